@@ -1,0 +1,94 @@
+/** A compiled graph, in terms that hold for every framework. */
+import type { DType, Shape } from '../tensor/types';
+
+export type Pass = 'forward' | 'backward' | 'optimizer';
+
+/** One frame of a stack that the framework recorded. It is a hint: it can name another use of the same callee. */
+export interface RecordedFrame {
+  /** The path on the machine that ran the training. */
+  readonly file: string;
+  /** Lines count from 1. Columns count code points from 0, and the end is exclusive. */
+  readonly line: number;
+  readonly endLine?: number;
+  readonly column?: number;
+  readonly endColumn?: number;
+  /** The text of `line` at the time of the run. */
+  readonly code?: string;
+  /** The enclosing function, and the first line of its definition with that line's text, where recorded. */
+  readonly definition?: { readonly name?: string; readonly line: number; readonly endLine?: number; readonly code?: string };
+  /** True for the framework's own code. */
+  readonly library: boolean;
+}
+
+/** Innermost frame first. */
+export type RecordedStack = readonly RecordedFrame[];
+
+export interface TensorType {
+  /** Absent for results that are not tensors. */
+  readonly dtype?: DType;
+  /** Absent when the graph does not give it. A dynamic size is negative. */
+  readonly shape?: Shape;
+}
+
+export type Literal = number | boolean | string | null | readonly Literal[];
+
+/** One result of a node. */
+export interface Port {
+  readonly node: GraphNode;
+  readonly slot: number;
+}
+
+/**
+ * - `kernel`: computes something.
+ * - `view`: a kernel that passes on its first operand's elements unchanged, perhaps in another shape.
+ * - `bookkeeping`: orders effects or packs tuples. It is never launched, and no operand refers to it.
+ * - `weight`: state that outlives a step. `input`: an argument of the compiled call.
+ * - `carried`: a value handed over by another graph of the same call, through control flow.
+ */
+export type NodeKind = 'kernel' | 'view' | 'bookkeeping' | 'weight' | 'input' | 'carried' | 'constant';
+
+export interface GraphNode {
+  /** The node's position in `Graph.nodes`. */
+  readonly index: number;
+  readonly kind: NodeKind;
+  /** The full name, such as `Default/net-Net/Add-op3` or `fc.weight`. */
+  readonly name: string;
+  /** The operator type, or `Parameter` or `Constant`. */
+  readonly type: string;
+  /** The cells around the node as the framework recorded them, outermost first. Like stacks, they are hints. */
+  readonly scope: readonly { readonly name: string; readonly className?: string }[];
+  /** The higher-level operator that the compiler expanded into this node and perhaps others, such as `SumExt`. */
+  readonly expandedFrom?: string;
+  readonly pass: Pass;
+  /** For a backward node, the type of the forward operator that it differentiates, where recorded. */
+  readonly gradientOf?: string;
+  /** The edges as recorded, bookkeeping included. */
+  readonly inputs: readonly GraphNode[];
+  /** The data operands in slot order, with bookkeeping followed through and tuples of tensors flattened. */
+  readonly operands: readonly Port[];
+  /** The positions in `operands` that the node overwrites. */
+  readonly overwrites: readonly number[];
+  readonly outputs: readonly TensorType[];
+  /** The nodes that have one of this node's results among their operands, each once. */
+  readonly consumers: readonly GraphNode[];
+  readonly attributes: Readonly<Record<string, Literal>>;
+  /** A constant's value, unless it is a tensor: those are read through `GraphRun.output`. */
+  readonly literal?: Literal;
+  /** For an input, its position among the call's arguments, where the name gives it. */
+  readonly position?: number;
+  /** For an input or a carried value, the Python variable that its name gives. */
+  readonly variable?: string;
+  /** One stack, or one for each operator fused into this one. A backward node has those of its forward node. */
+  readonly stacks: readonly RecordedStack[];
+}
+
+export interface Graph {
+  readonly id: number;
+  readonly name: string;
+  /** Every node comes after its inputs. */
+  readonly nodes: readonly GraphNode[];
+  /** What the graph returns, with bookkeeping followed through. */
+  readonly results: readonly Port[];
+}
+
+export const isOperator = (node: GraphNode): boolean => node.kind === 'kernel' || node.kind === 'view';

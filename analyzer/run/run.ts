@@ -1,0 +1,71 @@
+/** A recorded run: ranks, steps and handles to tensors. Everything is read on first use, and nothing is written. */
+import type { Reading } from '../tensor/types';
+import type { Dialect } from './dialect';
+import type { Graph, GraphNode, Port } from './graph';
+
+/** Something in the dump that could not be read. The rest still opens. */
+export interface Problem {
+  readonly file: string;
+  readonly cause: string;
+}
+
+export interface Run {
+  /** The folder that holds the ranks. */
+  readonly root: string;
+  readonly framework: string;
+  readonly version?: string;
+  readonly device?: string;
+  /** How the framework's Python interface turns into graph nodes. */
+  readonly dialect: Dialect;
+  /** In ascending order. */
+  readonly ranks: readonly Rank[];
+  /** The problems met so far, each once. The list grows as more of the dump is read. */
+  readonly problems: readonly Problem[];
+}
+
+export interface Rank {
+  readonly id: number;
+  graphs(): readonly Graph[];
+  /** The dumped step numbers in ascending order, perhaps with gaps. */
+  stepNumbers(): readonly number[];
+  /** Lists the step's files. The last few steps asked for are cached. */
+  step(number: number): Step;
+}
+
+export interface Step {
+  readonly rank: Rank;
+  readonly number: number;
+  /** The compiled calls filed under this step, in the order they ran. */
+  readonly calls: readonly CompiledCall[];
+}
+
+/** One call of compiled code from Python. Control flow splits it into several graph runs. */
+export interface CompiledCall {
+  readonly step: Step;
+  /** In the order they ran. A loop body appears once for each turn. */
+  readonly runs: readonly GraphRun[];
+}
+
+export interface GraphRun {
+  readonly call: CompiledCall;
+  readonly graph: Graph;
+  /** The operators known to have been launched, in the order they ran. */
+  launched(): readonly GraphNode[];
+  /** When the node ran, in the dump's own clock, if it left a file. */
+  timeOf(node: GraphNode): number | undefined;
+  /**
+   * The value of a port, from whichever file holds it. A weight gives the value that the call began with.
+   * The reading is missing, never a guess, when the file cannot be told from another node's.
+   */
+  output(port: Port): Reading;
+  /** The value that `node` read as the operand at `position`, before any overwriting by the node itself. */
+  operand(node: GraphNode, position: number): Reading;
+  /** A weight's value after the call. */
+  updated(weight: GraphNode): Reading;
+}
+
+/** One operator in one run of its graph. */
+export interface Launch {
+  readonly run: GraphRun;
+  readonly node: GraphNode;
+}

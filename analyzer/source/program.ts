@@ -1,0 +1,94 @@
+/** The run as Python would have stepped through it. This is all that the layers above know of source mapping. */
+import type { GraphNode, Graph, Pass, RecordedFrame } from '../run/graph';
+import type { GraphRun, Launch, Rank, Run, Step } from '../run/run';
+import type { Scope, Value } from '../tensor/value';
+
+export interface SourceOptions {
+  /** A folder in which to look for sources that have moved. */
+  readonly sourceRoot?: string;
+  /** Prefixes of recorded paths, and the local folders that stand for them. */
+  readonly pathMappings?: readonly { readonly remoteRoot: string; readonly localRoot: string }[];
+  /** More places to look, such as the files that the user has set breakpoints in. */
+  readonly knownFiles?: readonly string[];
+}
+
+/** A range of a local file. Lines count from 1, columns count UTF-16 units from 0, and the end is exclusive. */
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
+
+/** One execution of one statement: a frame of the call stack. */
+export interface Visit {
+  /** Such as `Block.construct`. */
+  readonly functionName: string;
+  /** The statement, or the header of an `if` or a loop. */
+  readonly location: Location;
+  /** The visit that called this function. */
+  readonly caller?: Visit;
+  /** The number of callers. */
+  readonly depth: number;
+  /** The framework's frames between this function and its caller, innermost first. */
+  libraryFrames(): readonly RecordedFrame[];
+  /** The local variables before the statement runs. Globals can be looked up, but are not among the names. */
+  readonly before: Scope;
+  /** The same once the statement has run. */
+  readonly after: Scope;
+  /** What a `return` statement returned. */
+  returned(): Value | undefined;
+  /**
+   * The value of the name or attribute chain at a position in this function: as this statement saw or assigned it,
+   * else as the nearest run of that token in the same call did. The location is that of the whole chain.
+   */
+  valueAt(line: number, column: number): { readonly location: Location; readonly value: Value } | undefined;
+}
+
+/** A place where the replay can stop. */
+export interface Moment {
+  readonly pass: Pass;
+  /** Absent when the operators have no known line in the user's code. */
+  readonly visit?: Visit;
+  /** The operators that the line itself launches here, apart from those of the user's functions that it calls. */
+  readonly launches: readonly Launch[];
+  /** The graph run to show beside this moment. */
+  readonly run: GraphRun;
+}
+
+/** Where a node belongs in the user's program. */
+export interface Placement {
+  /** The expression that made the node, or made its forward node. */
+  readonly location?: Location;
+  /** False when only the recorded stack supports `location`, so that it may be another use of the same callee. */
+  readonly certain: boolean;
+  /** The cells and helper functions around the node, outermost first. A cell called twice has two keys. */
+  readonly groups: readonly { readonly key: string; readonly label: string; readonly className?: string }[];
+  /** For a backward node, the forward node that it differentiates, where the data flow settles it. */
+  readonly forward?: GraphNode;
+}
+
+export interface SourceFile {
+  readonly recordedPath: string;
+  /** Absent when no local file fits. */
+  readonly localPath?: string;
+  /** The recorded lines whose text is no longer the same. */
+  readonly changedLines: readonly number[];
+}
+
+/** Whether a breakpoint can stop, and on which line: the first of the statement that covers the line asked for. */
+export type LineStatus = { readonly line: number; readonly reason?: undefined } | { readonly reason: string };
+
+export interface Program {
+  readonly run: Run;
+  /** The user's files that the recorded stacks name. */
+  sources(): readonly SourceFile[];
+  /** A step in replay order: for each compiled call its forward lines in source order, then the rest as recorded. */
+  moments(step: Step): readonly Moment[];
+  lineStatus(file: string, line: number): LineStatus;
+  /** The placement of a node in the given run, or in the first dumped run of its graph. */
+  placement(rank: Rank, graph: Graph, node: GraphNode, run?: GraphRun): Placement;
+  /** The weights of a compiled call by name, as the call found them. */
+  weights(run: GraphRun): Scope;
+}

@@ -1,0 +1,96 @@
+/** Tensors as plain data, so that a handle can cross to a worker thread. */
+
+export type DType =
+  | 'bool'
+  | 'int8'
+  | 'int16'
+  | 'int32'
+  | 'int64'
+  | 'uint8'
+  | 'uint16'
+  | 'uint32'
+  | 'uint64'
+  | 'float16'
+  | 'bfloat16'
+  | 'float32'
+  | 'float64'
+  | 'complex64'
+  | 'complex128';
+
+export const BYTES_PER_ELEMENT: Readonly<Record<DType, number>> = {
+  bool: 1,
+  int8: 1,
+  int16: 2,
+  int32: 4,
+  int64: 8,
+  uint8: 1,
+  uint16: 2,
+  uint32: 4,
+  uint64: 8,
+  float16: 2,
+  bfloat16: 2,
+  float32: 4,
+  float64: 8,
+  complex64: 8,
+  complex128: 16,
+};
+
+export type Shape = readonly number[];
+
+export const elementCount = (shape: Shape): number => shape.reduce((count, size) => count * size, 1);
+
+export const sameShape = (a: Shape, b: Shape): boolean => a.length === b.length && a.every((size, i) => size === b[i]);
+
+/** Little-endian elements in C order, starting `offset` bytes into `file`. */
+export interface StoredTensor {
+  readonly kind: 'stored';
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly file: string;
+  readonly offset: number;
+  /** The type of the elements in the file, where the device kept them in another type than `dtype`. */
+  readonly storedAs?: DType;
+}
+
+/** Little-endian elements in C order, held in memory. */
+export interface InlineTensor {
+  readonly kind: 'inline';
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly bytes: Uint8Array;
+}
+
+/** What a statistics-only dump recorded. An absent field was not recorded, which is not the same as zero. */
+export interface RecordedStatistics {
+  readonly min?: number;
+  readonly max?: number;
+  readonly mean?: number;
+  readonly l2Norm?: number;
+  readonly nanCount?: number;
+  readonly positiveInfCount?: number;
+  readonly negativeInfCount?: number;
+  readonly zeroCount?: number;
+}
+
+/** A tensor whose elements were not recorded. */
+export interface SummaryTensor {
+  readonly kind: 'summary';
+  readonly dtype: DType;
+  readonly shape: Shape;
+  readonly statistics: RecordedStatistics;
+}
+
+export type Tensor = StoredTensor | InlineTensor | SummaryTensor;
+
+/** A value that cannot be shown. */
+export interface Missing {
+  readonly kind: 'missing';
+  /** A clause that completes "h is not in the dump: ...". It names the file when one is at fault. */
+  readonly reason: string;
+  /** True when the dump should hold the value but its file is unreadable, or cannot be told from another's. */
+  readonly damaged?: boolean;
+}
+
+export type Reading = Tensor | Missing;
+
+export const missing = (reason: string): Missing => ({ kind: 'missing', reason });
