@@ -1,0 +1,99 @@
+// Bundles every entry point into dist/. An entry that fails does not keep the others from being written.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import esbuild from 'esbuild';
+import { licenceNotices } from './licence-notices.mjs';
+
+process.chdir(path.join(import.meta.dirname, '..'));
+
+/** Files that the bundles read at run time, by their name in dist/. */
+const assets = new Map();
+
+/** Points `require.resolve('package/NAME.wasm')` at a copy of that file beside the bundle. */
+const wasmBesideBundle = {
+  name: 'wasm-beside-bundle',
+  setup(build) {
+    build.onResolve({ filter: /\.wasm$/ }, (request) => {
+      if (request.kind !== 'require-resolve') return undefined;
+      const file = createRequire(request.importer).resolve(request.path);
+      assets.set(path.basename(file), file);
+      return { path: `./${path.basename(file)}`, external: true };
+    });
+  },
+};
+
+// Libraries written as ES modules ask for their own URL, which CommonJS does not provide.
+const PRELUDE = '"use strict";\nconst __moduleUrl = require("node:url").pathToFileURL(__filename).href;';
+const NODE = {
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  external: ['vscode'],
+  define: { 'import.meta.url': '__moduleUrl' },
+  banner: { js: PRELUDE },
+  plugins: [wasmBesideBundle],
+};
+const BROWSER = { platform: 'browser', format: 'iife', target: 'es2022', minify: true };
+
+function workers(folder, options) {
+  const files = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true }) : [];
+  return files
+    .filter((file) => file.endsWith('.worker.ts'))
+    .map((file) => ({ entry: path.join(folder, file), name: path.basename(file, '.ts'), options }));
+}
+
+/** Writes through a rename, so that a running test or a second build never sees half a file. */
+function publish(name, contents) {
+  const temporary = path.join('dist', `.${name}.${process.pid}`);
+  fs.writeFileSync(temporary, contents, { mode: name === 'cli.js' ? 0o755 : 0o644 });
+  fs.renameSync(temporary, path.join('dist', name));
+}
+
+/** Builds one entry point and returns the files that went into it. */
+async function bundle({ entry, name, options }) {
+  const { outputFiles, metafile } = await esbuild.build({
+    ...options,
+    absWorkingDir: process.cwd(),
+    entryPoints: [`./${entry}`],
+    outfile: `dist/${name}.js`,
+    bundle: true,
+    write: false,
+    metafile: true,
+    logLevel: 'warning',
+  });
+  for (const file of outputFiles) {
+    const needsShebang = name === 'cli' && !file.text.startsWith('#!');
+    publish(path.basename(file.path), needsShebang ? `#!/usr/bin/env node\n${file.text}` : file.contents);
+  }
+  return Object.keys(metafile.inputs);
+}
+
+fs.mkdirSync('dist', { recursive: true });
+const kernels = spawnSync(process.execPath, ['scripts/build-kernels.mjs'], { stdio: 'inherit' });
+const failed = kernels.status === 0 ? [] : ['scripts/build-kernels.mjs'];
+
+const inputs = await Promise.all(
+  [
+    { entry: 'cli/main.ts', name: 'cli', options: NODE },
+    { entry: 'extension/main.ts', name: 'extension', options: NODE },
+    { entry: 'webview/main.ts', name: 'webview', options: BROWSER },
+    ...workers('analyzer', NODE),
+    ...workers('webview', BROWSER),
+  ].map((target) =>
+    bundle(target).catch((error) => {
+      // esbuild has already printed its own errors, with their source lines.
+      if (!error.errors) throw error;
+      failed.push(target.entry);
+      return [];
+    }),
+  ),
+);
+for (const [name, file] of assets) publish(name, fs.readFileSync(file));
+publish('THIRD-PARTY-NOTICES.txt', licenceNotices([...inputs.flat(), ...assets.values()]));
+
+if (failed.length > 0) {
+  console.error(`Could not build: ${failed.join(', ')}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,50 @@
+/** Finds the programs that some suites need, and skips those suites by name on a machine that lacks them. */
+import fs from 'node:fs';
+import path from 'node:path';
+
+export type Requirement = 'mindspore' | 'vscode' | 'chromium';
+
+/** The program that `variable` names or, when that is unset, the first of `names` on PATH. */
+function findProgram(variable: string, names: string[]): string | undefined {
+  const given = process.env[variable];
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
+  const candidates = given
+    ? [path.resolve(given)]
+    : names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  return candidates.find((file) => fs.existsSync(file));
+}
+
+const PYTHON = {
+  file: findProgram('GRAPHSTEP_PYTHON', []),
+  absent: 'needs MindSpore 2.10: set GRAPHSTEP_PYTHON to a Python that has it',
+};
+const CHROMIUM = {
+  file: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
+  absent: 'needs Chromium: put it on PATH or set CHROMIUM',
+};
+const CODE_SERVER = {
+  file: findProgram('CODE_SERVER', ['code-server']),
+  absent: 'needs VS Code: put code-server on PATH or set CODE_SERVER',
+};
+const PROGRAMS = { mindspore: [PYTHON], chromium: [CHROMIUM], vscode: [CODE_SERVER, CHROMIUM] };
+
+/**
+ * Options for `test` or `describe` that skip it, with the reason, where the requirement is absent.
+ * With GRAPHSTEP_REQUIRE_ALL=1 an absent requirement throws instead, which fails the test file.
+ */
+export function needs(requirement: Requirement): { skip: string | false } {
+  const missing = PROGRAMS[requirement].find((program) => !program.file);
+  if (missing && process.env.GRAPHSTEP_REQUIRE_ALL === '1') throw new Error(`This suite ${missing.absent}`);
+  return { skip: missing?.absent ?? false };
+}
+
+function pathOf(program: typeof PYTHON): string {
+  if (!program.file) throw new Error(`This test ${program.absent}`);
+  return program.file;
+}
+
+/** The Python that has MindSpore. Call it inside a test guarded by `needs('mindspore')`. */
+export const pythonPath = (): string => pathOf(PYTHON);
+
+/** The browser for Playwright. Call it inside a test guarded by `needs('chromium')`. */
+export const chromiumPath = (): string => pathOf(CHROMIUM);
