@@ -59,6 +59,7 @@ async function bundle({ entry, name, options }) {
     entryPoints: [`./${entry}`],
     outfile: `dist/${name}.js`,
     bundle: true,
+    sourcemap: process.argv.includes('--sourcemap') && 'inline',
     write: false,
     metafile: true,
     logLevel: 'warning',

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Installs whichever of Chromium, code-server and MindSpore is missing; the last two go into $GRAPHSTEP_TOOLS.
+# It needs Debian or a relative, micromamba, and a python3 that MindSpore 2.10 supports.
+set -euo pipefail
+tools="${GRAPHSTEP_TOOLS:?Set GRAPHSTEP_TOOLS to a folder outside the checkout}"
+mkdir -p "$tools"
+
+if ! command -v "${CHROMIUM:-chromium}" >/dev/null; then
+  as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium fonts-dejavu-core
+fi
+
+# Each tool is checked by running it, so an install that was cut short is redone.
+if ! PATH="$tools/cs/bin:$PATH" "$tools/cs/bin/code-server" --config /dev/null --version 2>/dev/null | grep '^4\.114\.0 '; then
+  rm -rf "$tools/cs"
+  micromamba create --yes --quiet --prefix "$tools/cs" --channel conda-forge code-server=4.114.0
+fi
+
+if ! "$tools/ms210/bin/python" -c 'import mindspore; assert mindspore.__version__ == "2.10.0"' 2>/dev/null; then
+  python3 -m venv --clear "$tools/ms210"
+  # MindSpore's eager operators fail under NumPy 2.
+  "$tools/ms210/bin/python" -m pip install --quiet mindspore==2.10.0 'numpy<2'
+fi

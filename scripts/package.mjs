@@ -1,0 +1,5 @@
+import { installAndBuild } from './setup.mjs';
+import { writeVsix } from './vsix.mjs';
+
+installAndBuild();
+await writeVsix('graphstep.vsix');

@@ -1,0 +1,25 @@
+// Runs every test, or those under the files and folders given: `npm test -- test/tensor`.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { installAndBuild, runNode } from './setup.mjs';
+
+function testFiles(target) {
+  if (!fs.statSync(target).isDirectory()) return [target];
+  return fs
+    .readdirSync(target, { recursive: true })
+    .filter((file) => file.endsWith('.test.ts'))
+    .map((file) => path.join(target, file));
+}
+
+installAndBuild();
+const targets = process.argv.length > 2 ? process.argv.slice(2) : ['test'];
+// A test file may start VS Code, a browser or MindSpore, each of which keeps two cores busy.
+const concurrency = Math.max(1, Math.floor(os.availableParallelism() / 2));
+runNode([
+  '--import=tsx',
+  '--test',
+  '--test-reporter=spec',
+  `--test-concurrency=${concurrency}`,
+  ...targets.flatMap(testFiles).sort(),
+]);
