@@ -1,0 +1,56 @@
+import * as vscode from 'vscode';
+import type { CustomCommand, CustomEvents, PositionEvent } from '../../debug-adapter/protocol';
+import type { PanelRequest, ReplayState } from '../../webview/protocol';
+
+const POSITION_EVENT: keyof CustomEvents = 'graphstep/position';
+const PANEL_REQUEST: CustomCommand = 'graphstep/panel';
+
+/** Knows where each running replay stands. The panel shows the one that last moved or was made active. */
+export class Replays implements vscode.Disposable {
+  /** The replay to show comes last. */
+  private readonly stopped = new Map<string, { session: vscode.DebugSession; position: PositionEvent }>();
+  private anyEnded = false;
+  private readonly changed = new vscode.EventEmitter<{ readonly firstStop: boolean }>();
+  readonly onDidChange = this.changed.event;
+
+  private readonly subscriptions = vscode.Disposable.from(
+    this.changed,
+    vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
+      if (event === POSITION_EVENT) this.bringForward(session, body as PositionEvent);
+    }),
+    vscode.debug.onDidChangeActiveDebugSession((session) => {
+      const known = session && this.stopped.get(session.id);
+      if (known) this.bringForward(known.session, known.position);
+    }),
+    vscode.debug.onDidTerminateDebugSession((session) => {
+      if (!this.stopped.delete(session.id)) return;
+      this.anyEnded = true;
+      this.changed.fire({ firstStop: false });
+    }),
+  );
+
+  get state(): ReplayState {
+    const { shown } = this;
+    if (!shown) return { kind: this.anyEnded ? 'ended' : 'none' };
+    return { kind: 'stopped', session: shown.session.id, position: shown.position };
+  }
+
+  async request(request: PanelRequest): Promise<unknown> {
+    if (!this.shown) throw new Error('The replay has ended. Start it again to open more groups or read values.');
+    return (await this.shown.session.customRequest(PANEL_REQUEST, request)) as unknown;
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private get shown() {
+    return [...this.stopped.values()].at(-1);
+  }
+
+  private bringForward(session: vscode.DebugSession, position: PositionEvent): void {
+    const firstStop = !this.stopped.delete(session.id);
+    this.stopped.set(session.id, { session, position });
+    this.changed.fire({ firstStop });
+  }
+}

@@ -1,0 +1,95 @@
+/** The SVG elements for the shapes and wires of a scene. */
+import { count, svg } from '../dom';
+import { ICONS } from '../icons';
+import { HEADER_HEIGHT, TWISTIE_WIDTH } from './faces';
+import type { Shape } from './scene';
+import type { Wire } from './wires';
+
+const CORNER = 5;
+
+export function drawShape(shape: Shape): SVGGElement {
+  const { item, x, y, open, path } = shape;
+  const description = describe(shape);
+  const attributes = {
+    class: `item ${item.kind}${open ? ' open' : ''}`,
+    transform: `translate(${x} ${y})`,
+    role: 'treeitem',
+    tabindex: -1,
+    'aria-label': description.join(', '),
+    'aria-level': path.length,
+    'aria-expanded': item.kind === 'group' ? open : undefined,
+    'data-id': item.id,
+    'data-node-type': item.kind === 'group' ? undefined : item.type,
+    'data-group': item.kind === 'group' ? item.title : undefined,
+  };
+  const parts = item.kind !== 'group' ? nodeParts(shape) : open ? headerParts(shape) : closedParts(shape);
+  const height = open ? HEADER_HEIGHT : shape.height;
+  return svg(
+    'g',
+    attributes,
+    svg('title', {}, description.join('\n')),
+    ...parts,
+    svg('rect', { class: 'ring', x: -3, y: -3, width: shape.width + 6, height: height + 6, rx: CORNER + 2 }),
+    svg('path', { class: 'pointer', d: `M-14 ${height / 2 - 6}l9 6l-9 6z` }),
+  );
+}
+
+/** The background of an open group. It is apart from the header, since it lies under the wires and takes no clicks. */
+export function drawFrame({ x, y, width, height }: Shape): SVGRectElement {
+  return svg('rect', { class: 'frame', x, y, width, height, rx: CORNER });
+}
+
+export function drawWire({ line, arrow }: Pick<Wire, 'line' | 'arrow'>, kind: 'plain' | 'stub' | 'far'): SVGGElement {
+  return svg(
+    'g',
+    { class: `wire ${kind}` },
+    svg('path', { class: 'line', d: line }),
+    arrow && svg('path', { class: 'arrow', d: arrow }),
+  );
+}
+
+export function drawLabel({ label }: Wire): SVGTextElement[] {
+  return label ? [svg('text', { class: 'shape-label', x: label.x, y: label.y }, label.text)] : [];
+}
+
+function describe({ item }: Shape): string[] {
+  const lines =
+    item.kind === 'group'
+      ? [item.title, item.className, count(item.operators, 'operator')]
+      : [item.title, item.cell && `in ${item.cell}`, ...item.weights.map((weight) => `reads ${weight}`)];
+  return lines.filter((line) => line !== undefined);
+}
+
+function nodeParts({ item, face, width, height }: Shape): SVGElement[] {
+  const rx = item.kind === 'operator' ? CORNER : height / 2;
+  return [svg('rect', { class: 'body', width, height, rx }), ...textLines(face, width / 2, height)];
+}
+
+function closedParts({ face, width, height }: Shape): SVGElement[] {
+  return [
+    svg('rect', { class: 'body', width, height, rx: CORNER }),
+    svg('rect', { class: 'tint', width, height, rx: CORNER }),
+    twistie('right', height),
+    ...textLines(face, TWISTIE_WIDTH, height),
+  ];
+}
+
+function headerParts({ face, width }: Shape): SVGElement[] {
+  const corner = `a${CORNER} ${CORNER} 0 0 1 ${CORNER}`;
+  const band = `M0 ${HEADER_HEIGHT}V${CORNER}${corner} ${-CORNER}H${width - CORNER}${corner} ${CORNER}V${HEADER_HEIGHT}z`;
+  const note = face.note && svg('tspan', { class: 'note', dx: 7 }, face.note);
+  return [
+    svg('path', { class: 'tint', d: band }),
+    twistie('down', HEADER_HEIGHT),
+    svg('text', { class: 'title', x: TWISTIE_WIDTH, y: HEADER_HEIGHT / 2 + 4 }, face.title, note),
+  ];
+}
+
+function twistie(direction: 'right' | 'down', height: number): SVGElement {
+  return svg('path', { class: 'twistie', d: ICONS[direction], transform: `translate(4 ${height / 2 - 8})` });
+}
+
+function textLines({ title, note }: Shape['face'], x: number, height: number): SVGElement[] {
+  if (!note) return [svg('text', { class: 'title', x, y: height / 2 + 4 }, title)];
+  return [svg('text', { class: 'title', x, y: 16 }, title), svg('text', { class: 'note', x, y: 30 }, note)];
+}
