@@ -21,6 +21,8 @@ export interface Run {
   readonly ranks: readonly Rank[];
   /** The problems met so far, each once. The list grows as more of the dump is read. */
   readonly problems: readonly Problem[];
+  /** The older dumps under the folder that was opened, newest first. */
+  readonly otherDumps: readonly string[];
 }
 
 export interface Rank {

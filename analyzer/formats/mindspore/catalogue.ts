@@ -1,0 +1,143 @@
+/** A rank's graphs, and the folders that hold their tensors. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { readWhole } from '../../run/array-file';
+import { ensure, groupBy, once, RecentCache } from '../../run/cache';
+import type { ProblemLog } from '../../run/problems';
+import { isParameterEntry, type Entry } from './files/entry';
+import { listEntries } from './files/listing';
+import { buildGraph, folderOf } from './graph/build';
+import { graphFromFiles } from './graph/fallback';
+import { encodeName } from './graph/names';
+import type { DumpGraph } from './graph/node';
+import { parameterClassifier, readWeightFlags } from './graph/parameters';
+import { decodeGraph, type GraphRecord } from './graph/proto';
+import { StackParser } from './graph/stacks';
+import { Numbering, siblingGroups } from './join/numbering';
+import { graphFile, graphIds, networkFolders, numberedFolders } from './layout';
+import type { Settings } from './settings';
+
+const CACHED_LISTINGS = 4;
+
+/** The renumbering was observed from 2.7 on. For other versions the files themselves must show it. */
+function isKnownToRenumber(version = ''): boolean {
+  const [major = 0, minor = 0] = version.split('.').map(Number);
+  return major > 2 || (major === 2 && minor >= 7);
+}
+
+export class Catalogue {
+  private readonly parser = new StackParser();
+  private readonly listings = new RecentCache<string, Entry[]>(CACHED_LISTINGS);
+  private readonly numberings = new Map<number, Numbering>();
+  private readonly constantFiles = new Map<number, Map<string, Entry[]>>();
+  private readonly groupsByGraph = new Map<DumpGraph, ReturnType<typeof siblingGroups>>();
+  private readonly unreadable = new Set<number>();
+
+  constructor(
+    private readonly rank: string,
+    private readonly settings: Settings,
+    private readonly log: ProblemLog,
+  ) {}
+
+  private readonly network = once(() => {
+    const [newest, ...older] = networkFolders(this.rank);
+    for (const folder of older) this.log.report(folder, 'a later run under another net_name has replaced its graphs');
+    return newest ?? this.rank;
+  });
+
+  /** The dumped steps in ascending order, by the number of the folder that holds them. */
+  readonly steps = once(() => {
+    const numbersIn = (folder: string) => numberedFolders(this.log.attempt(folder, () => fs.readdirSync(folder)) ?? []);
+    const folders = numbersIn(this.network());
+    return new Map(folders.map((id) => [id, new Set(numbersIn(path.join(this.network(), String(id))))]));
+  });
+
+  /** In ascending order of id. A folder of tensors without a readable graph gets one made from its file names. */
+  readonly graphs = once((): DumpGraph[] => {
+    const ids = graphIds(this.rank);
+    const graphs = ids.flatMap((id) => this.readGraph(id, ids.length === 1) ?? []);
+    const covered = new Set(graphs.map((graph) => graph.folder));
+    for (const id of this.steps().keys()) {
+      if (covered.has(id) || this.steps().get(id)?.size === 0) continue;
+      if (!ids.includes(id)) this.log.report(graphFile(this.rank, id, 'pb'), 'it does not exist');
+      this.unreadable.add(id);
+      graphs.push(graphFromFiles(id, this.firstEntries(id)));
+    }
+    return graphs.sort((a, b) => a.id - b.id);
+  });
+
+  private readonly graphsByFolder = once(() => groupBy(this.graphs(), (graph) => graph.folder));
+
+  graphsIn(folder: number): readonly DumpGraph[] {
+    return this.graphsByFolder().get(folder) ?? [];
+  }
+
+  stepFolder(folder: number, step: number | 'constants'): string {
+    return path.join(this.network(), String(folder), String(step));
+  }
+
+  entries(folder: number, step: number): readonly Entry[] {
+    const directory = this.stepFolder(folder, step);
+    return this.listings.get(directory, () => listEntries(directory, this.log));
+  }
+
+  /** The file of a tensor constant, which older versions write once for each graph. */
+  constantFile(graph: DumpGraph, name: string): Entry | undefined {
+    const files = ensure(this.constantFiles, graph.id, () => {
+      const directory = this.stepFolder(graph.id, 'constants');
+      const entries = fs.existsSync(directory) ? listEntries(directory, this.log) : [];
+      return groupBy(entries, (entry) => /data-\d+$/.exec(entry.name)?.[0] ?? entry.name);
+    });
+    const found = files.get(/data-\d+$/.exec(name)?.[0] ?? name);
+    return found?.length === 1 ? found[0] : undefined;
+  }
+
+  numbering(folder: number): Numbering {
+    return ensure(this.numberings, folder, () => {
+      const graphs = this.graphsIn(folder);
+      const fromFiles = this.unreadable.has(folder);
+      return new Numbering(graphs, {
+        naming: fromFiles ? 'kept' : isKnownToRenumber(this.settings.version) ? 'renumbered' : undefined,
+        countBefore: (stem) => this.countBefore(graphs[0]?.id ?? 0, stem),
+      });
+    });
+  }
+
+  private countBefore(id: number, stem: string): number | undefined {
+    const earlier = this.graphs().filter((graph) => graph.id < id && !this.unreadable.has(graph.id));
+    if (earlier.length < id) return undefined;
+    const groupsOf = (graph: DumpGraph) => ensure(this.groupsByGraph, graph, () => siblingGroups([graph]));
+    return earlier.reduce((count, graph) => count + (groupsOf(graph).get(stem)?.length ?? 0), 0);
+  }
+
+  private firstEntries(folder: number): readonly Entry[] {
+    const [step] = this.steps().get(folder) ?? [];
+    return step === undefined ? [] : this.entries(folder, step);
+  }
+
+  private readGraph(id: number, alone: boolean): DumpGraph | undefined {
+    const file = graphFile(this.rank, id, 'pb');
+    return this.log.attempt(file, () => {
+      const record = decodeGraph(readWhole(file));
+      const weights = readWeightFlags(graphFile(this.rank, id, 'ir'), record.parameters?.length ?? 0);
+      const isArgument = alone ? () => true : this.argumentTest(id, record);
+      return buildGraph(id, record, this.parser, parameterClassifier(weights, isArgument));
+    });
+  }
+
+  /** A full CPU dump has a file for each argument of a call, and none for what control flow hands over. */
+  private argumentTest(id: number, record: GraphRecord): (name: string) => boolean {
+    const { device = 'CPU', everyKernel, outputs } = this.settings;
+    if (folderOf(record, id) !== id) return () => false;
+    if (device !== 'CPU' || everyKernel === false || outputs === false) return () => true;
+    const written = once(
+      () =>
+        new Set(
+          this.firstEntries(id)
+            .filter(isParameterEntry)
+            .map((entry) => encodeName(entry.name)),
+        ),
+    );
+    return (name) => written().has(encodeName(name));
+  }
+}

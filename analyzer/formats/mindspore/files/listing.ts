@@ -1,0 +1,34 @@
+/** Lists the tensors of one folder from names and tables, without opening a tensor file. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { readWhole } from '../../../run/array-file';
+import type { ProblemLog } from '../../../run/problems';
+import { encodeName } from '../graph/names';
+import { parseFileName, seriesOf, type Entry } from './entry';
+import { readStatistics, STATISTICS_FILE } from './statistics';
+
+const MAPPING_FILE = 'mapping.csv';
+const REPLACED_NAME = /^\d+(\.npy)?$/;
+
+/** Maps each replaced name to the original. The file has no quoting, and the original can hold commas. */
+function readMapping(folder: string, log: ProblemLog): Map<string, string> {
+  const file = path.join(folder, MAPPING_FILE);
+  const text = log.attempt(file, () => new TextDecoder().decode(readWhole(file))) ?? '';
+  return new Map(Array.from(text.matchAll(/^([^,\n]+),(.+)$/gm), ([, short = '', original = '']) => [short, original]));
+}
+
+/** Only names that the folder really has become entries, so no table can lead outside it. */
+export function listEntries(folder: string, log: ProblemLog): Entry[] {
+  const names = log.attempt(folder, () => fs.readdirSync(folder)) ?? [];
+  const originals = names.includes(MAPPING_FILE) ? readMapping(folder, log) : undefined;
+  const entries: Entry[] = [];
+  for (const name of names) {
+    const entry = parseFileName(folder, name, originals?.get(name) ?? name);
+    if (entry) entries.push(entry);
+    else if (REPLACED_NAME.test(name)) log.report(path.join(folder, name), `${MAPPING_FILE} does not give its name`);
+  }
+  if (!names.includes(STATISTICS_FILE)) return entries;
+  const key = (entry: Entry) => encodeName(seriesOf(entry));
+  const stored = new Set(entries.map(key));
+  return entries.concat(readStatistics(folder, log).filter((row) => !stored.has(key(row))));
+}

@@ -1,0 +1,235 @@
+/** The values of one run of one graph, each from whichever file holds it. */
+import path from 'node:path';
+import { groupBy, once } from '../../run/cache';
+import { isOperator, type GraphNode, type Port, type TensorType } from '../../run/graph';
+import type { GraphRun } from '../../run/run';
+import { missing, type Reading } from '../../tensor/types';
+import type { DumpCall, RecordedRun } from './call';
+import type { Entry, Side } from './files/entry';
+import { reconcileShape } from './files/tensor-files';
+import type { Turn } from './files/turns';
+import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
+import { PICKS_ELEMENT } from './graph/operators';
+import { Evidence } from './join/evidence';
+
+type Source = () => Reading | undefined;
+
+/** The first source's value that is present. Failing that, the first report of damage, or else the first excuse. */
+export function firstPresent(sources: Iterable<Source>, otherwise: Reading): Reading {
+  let failure: (Reading & { kind: 'missing' }) | undefined;
+  for (const source of sources) {
+    const reading = source();
+    if (reading && reading.kind !== 'missing') return reading;
+    if (reading && (!failure || (reading.damaged && !failure.damaged))) failure = reading;
+  }
+  return failure ?? otherwise;
+}
+
+const typeOf = ({ node, slot }: DumpPort): TensorType => node.outputs[slot] ?? {};
+
+/** The port whose memory a chain of views looks at. */
+function viewed(port: DumpPort): DumpPort {
+  let source = port;
+  while (source.node.kind === 'view' && source.node.operands[0]) source = source.node.operands[0];
+  return source;
+}
+
+export class DumpRun implements GraphRun {
+  readonly graph: DumpGraph;
+  readonly turn: Turn;
+  readonly evidence: Evidence;
+
+  readonly launched = once((): readonly GraphNode[] => {
+    const timed = this.graph.nodes.map((node) => ({ node, time: this.firstTime(node) ?? NaN }));
+    return timed
+      .filter(({ time }) => !Number.isNaN(time))
+      .sort((a, b) => a.time - b.time)
+      .map(({ node }) => node);
+  });
+
+  private readonly overwriters = once(() => {
+    const writes = this.graph.nodes.flatMap((node) =>
+      node.overwrites
+        .flatMap((position) => node.operands[position] ?? [])
+        .map((port) => ({ node, port: viewed(port) })),
+    );
+    return groupBy(writes, ({ port }) => port.node);
+  });
+
+  /** The carried values that this graph updates in place. */
+  readonly overwrittenCarried = once((): DumpPort[] =>
+    [...this.overwriters().keys()].filter(({ kind }) => kind === 'carried').map((node) => ({ node, slot: 0 })),
+  );
+
+  constructor(
+    readonly call: DumpCall,
+    { graph, turn, prediction }: RecordedRun,
+  ) {
+    this.graph = graph;
+    this.turn = turn;
+    this.evidence = new Evidence(turn, prediction, this.rank.files(), (node) => call.parameterFile(graph, node));
+  }
+
+  private get rank() {
+    return this.call.step.rank;
+  }
+
+  timeOf(node: GraphNode): number | undefined {
+    const times = this.candidateTimes(this.own(node));
+    return times.length === 1 ? times[0] : undefined;
+  }
+
+  output({ node, slot }: Port): Reading {
+    const port = { node: this.own(node), slot };
+    const type = typeOf(port);
+    const reading = firstPresent(this.sourcesOf(port), missing('no file holds it'));
+    if (reading.kind === 'missing') return reading;
+    const shape = reconcileShape(type.shape, reading.shape);
+    return shape ? { ...reading, shape } : missing('its shape was decided at run time, and no file gives it');
+  }
+
+  operand(node: GraphNode, position: number): Reading {
+    const consumer = this.own(node);
+    const port = consumer.operands[position];
+    if (!port) return missing(`${node.name} has no operand ${position}`);
+    const fromFile = () => (node.overwrites.includes(position) ? undefined : this.inputFile(consumer, position));
+    const fromProducer = () =>
+      this.overwrittenBefore(consumer, position) ? this.afterLastWrite(consumer, port) : this.output(port);
+    return firstPresent([fromFile, fromProducer], missing('it was updated in place, and that value was not recorded'));
+  }
+
+  updated(weight: GraphNode): Reading {
+    return this.call.finalValue(this, this.own(weight));
+  }
+
+  /** The file of an operand, written after the node ran. Undefined if there is none. */
+  inputFile(node: DumpNode, position: number): Reading | undefined {
+    const port = node.operands[position];
+    return port && position < node.numberedOperands ? this.file(node, 'input', position, typeOf(port)) : undefined;
+  }
+
+  /** Whether another operator may have overwritten the operand before `node` read it. */
+  overwrittenBefore(node: DumpNode, position: number): boolean {
+    const operand = node.operands[position];
+    if (!operand) return false;
+    const { node: source } = viewed(operand);
+    const shared = source.kind === 'weight' || source.kind === 'input';
+    return this.writesBefore(node, operand).length > 0 || (shared && this.call.overwrittenBefore(this, source));
+  }
+
+  private writesBefore(reader: DumpNode, operand: DumpPort): DumpNode[] {
+    const { node, slot } = viewed(operand);
+    const writes = (this.overwriters().get(node) ?? []).filter(
+      (write) => write.port.slot === slot && write.node !== reader,
+    );
+    const readAt = writes.length > 0 ? this.timeOf(reader) : undefined;
+    return writes
+      .map((write) => write.node)
+      .filter((writer) => {
+        const writtenAt = this.timeOf(writer);
+        return readAt === undefined || writtenAt === undefined ? writer.index < reader.index : writtenAt <= readAt;
+      });
+  }
+
+  private afterLastWrite(reader: DumpNode, port: DumpPort): Reading | undefined {
+    const writer = this.writesBefore(reader, port).at(-1);
+    const position = writer?.operands.findIndex(({ node, slot }) => node === port.node && slot === port.slot);
+    return writer && position !== undefined ? this.inputFile(writer, position) : undefined;
+  }
+
+  /** Everything that holds the port's value, best first. A view has the elements of its source. */
+  private *sourcesOf(start: DumpPort): Iterable<Source> {
+    for (let port: DumpPort | undefined = start; port;) {
+      const current: DumpPort = port;
+      const { node } = current;
+      yield () => this.ownValue(current);
+      if (node.kind === 'weight' || node.kind === 'input') return;
+      for (const use of usesOf(current)) {
+        const intact = () =>
+          !use.node.overwrites.includes(use.position) && !this.overwrittenBefore(use.node, use.position);
+        yield () => (intact() ? this.inputFile(use.node, use.position) : undefined);
+      }
+      if (node.kind === 'carried') {
+        yield () =>
+          this.call.carriedValue(this, current) ?? missing('control flow handed it over without writing a file');
+      }
+      port = node.kind === 'view' && !this.overwrittenBefore(node, 0) ? node.operands[0] : undefined;
+    }
+  }
+
+  private ownValue(port: DumpPort): Reading | undefined {
+    const { node, slot } = port;
+    if (isOperator(node)) return this.file(node, 'output', slot, typeOf(port)) ?? this.absentOutput(port);
+    if (node.kind === 'weight' || node.kind === 'input') {
+      return node.outputs.length === 1
+        ? this.call.initialValue(this, node)
+        : missing('tuple arguments are not recorded');
+    }
+    if (node.kind === 'bookkeeping') return missing(`${node.type} has no value of its own`);
+    if (node.kind === 'carried') return undefined;
+    const entry = this.rank.catalogue().constantFile(this.graph, node.name);
+    return node.tensor ?? (entry ? this.rank.files().read(entry) : missing('no file holds this constant'));
+  }
+
+  /** One of the node's own files. Undefined if it has no such file. */
+  private file(node: DumpNode, side: Side, slot: number, type: TensorType): Reading | undefined {
+    const names = this.rank.join(this.graph).namesOf(node, this.evidence);
+    const entries = (names ?? this.evidence.prediction.rivalNames(node)).map(
+      (name) => this.evidence.writer(name)?.[side][slot],
+    );
+    const [first] = entries;
+    if (entries.every((entry) => !entry)) return undefined;
+    const files = this.rank.files();
+    if (names && first && entries.length === 1) return files.read(first, type);
+    // Which of several files is the node's does not matter if all hold the same value.
+    const allShare = (measure: (entry: Entry) => string | undefined) => {
+      const expected = first && measure(first);
+      return expected !== undefined && entries.every((entry) => entry && measure(entry) === expected);
+    };
+    if (names && first && allShare((entry) => files.fingerprint(entry)) && allShare((entry) => files.digest(entry))) {
+      return files.read(first, type);
+    }
+    const reason = `the files of ${node.name} cannot be told from those of other ${node.type} operators in ${this.folder()}`;
+    return { kind: 'missing', reason, damaged: true };
+  }
+
+  /** Says why a result has no file: by the kind of dump or of operator, or else through damage. */
+  private absentOutput(port: DumpPort): Reading | undefined {
+    const { node, slot } = port;
+    const { dtype, shape } = typeOf(port);
+    if (dtype && shape?.includes(0) && shape.every((size) => size >= 0)) {
+      return { kind: 'inline', dtype, shape, bytes: new Uint8Array() };
+    }
+    const { outputs = [...this.turn.writers.values()].some(({ output }) => output.length > 0), everyKernel } =
+      this.rank.settings();
+    const [name = node.name] = this.rank.join(this.graph).namesOf(node, this.evidence) ?? [];
+    const wrote = this.turn.writers.has(name);
+    if (!outputs) return missing('the dump records only the inputs of operators');
+    if (!wrote && everyKernel === false)
+      return missing(`the dump records only selected operators, and not ${node.name}`);
+    if (!wrote && node.kind === 'view') return undefined;
+    const expected = (wrote || everyKernel) && dtype && (shape ? shape.every((size) => size > 0) : slot === 0);
+    if (!expected || PICKS_ELEMENT.has(node.type)) return missing(`${node.name} wrote no file for it`);
+    const pattern = `${node.type}.${name}.*.output.${slot}.*.npy`;
+    return this.rank.log.report(path.join(this.folder(), pattern), 'it does not exist');
+  }
+
+  private folder(): string {
+    return this.rank.catalogue().stepFolder(this.graph.folder, this.call.step.number);
+  }
+
+  private candidateTimes(node: DumpNode): number[] {
+    const names = isOperator(node) ? this.rank.join(this.graph).likelyNamesOf(node, this.evidence) : undefined;
+    return (names ?? []).flatMap((name) => this.turn.writers.get(name)?.time ?? []);
+  }
+
+  private firstTime(node: DumpNode): number | undefined {
+    return this.candidateTimes(node).sort((a, b) => a - b)[0];
+  }
+
+  private own(node: GraphNode): DumpNode {
+    const own = this.graph.nodes[node.index];
+    if (own !== node) throw new Error(`${node.name} is not a node of graph ${this.graph.id}.`);
+    return own;
+  }
+}

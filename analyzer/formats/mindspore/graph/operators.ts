@@ -1,0 +1,48 @@
+/** Facts about operator types that the graph does not record. */
+import type { NodeKind } from '../../../run/graph';
+import type { DumpNode } from './node';
+
+export const PACKS_TUPLE = new Set(['MakeTuple', 'make_tuple', 'MakeList', 'make_list']);
+export const PICKS_ELEMENT = new Set(['TupleGetItem', 'tuple_getitem', 'ListGetItem', 'list_getitem']);
+export const PASSES_FIRST = new Set(['Load', 'Depend']);
+
+const VIEWS = new Set(
+  `Reshape ReshapeExt View Flatten FlattenExt FlattenGrad Squeeze ExpandDims ExpandDimsView Unsqueeze Identity identity
+   Contiguous TensorMove StopGradient stop_gradient Clone`.split(/\s+/),
+);
+
+export function kindOf(type: string): NodeKind {
+  if (type === 'UpdateState' || PACKS_TUPLE.has(type) || PICKS_ELEMENT.has(type) || PASSES_FIRST.has(type)) {
+    return 'bookkeeping';
+  }
+  return VIEWS.has(type) ? 'view' : 'kernel';
+}
+
+/** The operands that each optimizer updates. */
+const OPTIMIZERS: readonly (readonly [RegExp, readonly number[]])[] = [
+  [/^SGD$/, [0, 3, 5]],
+  [/^(ApplyAdamWithAmsgrad(V2)?|ApplyCenteredRMSProp|AdamW)$/, [0, 1, 2, 3]],
+  [/^(Fused)?(Cast|Sparse)?(Lazy)?(Adam|AdamWeightDecay|Ftrl)$|^Lamb$/, [0, 1, 2]],
+  [/^(Sparse)?Apply(Adam|AdaMax|Adadelta|AdagradDA|RMSProp|Ftrl(V2)?)$/, [0, 1, 2]],
+  [/^(Sparse)?Apply((Keras)?Momentum|(Proximal)?Adagrad(V2)?|AddSign|PowerSign)$/, [0, 1]],
+  [/^Apply(Proximal)?GradientDescent$/, [0]],
+];
+
+export const optimizerState = (type: string): readonly number[] | undefined =>
+  OPTIMIZERS.find(([pattern]) => pattern.test(type))?.[1];
+
+/** `ordered` says that the node takes a monad, as every operator with an effect does. */
+export function overwrittenOperands(node: DumpNode, ordered: boolean): readonly number[] {
+  const present = (positions: readonly number[]) => positions.filter((position) => position < node.operands.length);
+  if (/^BatchNorm(Ext|WithActivation|WithAddAndActivation)?$/.test(node.type)) {
+    const training = node.attributes['is_training'] ?? node.operands[5]?.node.literal;
+    return training === false ? [] : present([3, 4]);
+  }
+  if (!ordered) return [];
+  if (/^(Assign|Inplace|Scatter|IndexAdd)/.test(node.type)) return present([0]);
+  const state = optimizerState(node.type);
+  if (state) return present(state);
+  if (node.attributes['side_effect_io'] === true || /^Print$|Summary$|^TensorDump$|Grad/.test(node.type)) return [];
+  // An unknown operator may write to any weight that it takes by reference, that is, not through a Load.
+  return present(node.inputs.flatMap((input, position) => (input.type === 'Parameter' ? [position] : [])));
+}

@@ -1,0 +1,101 @@
+/**
+ * Sorts nodes into forward, backward and optimizer. Scopes and stacks are only hints, since the compiler shares one
+ * copy of a function such as `add` among all three, so data flow has the last word.
+ */
+import { isOperator, type Pass } from '../../../run/graph';
+import type { DumpNode, DumpPort } from './node';
+import { optimizerState } from './operators';
+import { FORWARD_HEADING, FRAMEWORK_FILE } from './stacks';
+
+const OPTIMIZER_CODE = /[\\/]mindspore[\\/](?:nn|mint|experimental)[\\/]optim[\\/]/;
+const GRADIENT_SEED = /^(OnesLike|ZerosLike|Fill)/;
+
+interface Hints {
+  readonly pass?: Pass;
+  /** True when the node can be nothing but a gradient computation. */
+  readonly certain: boolean;
+  readonly hasStack: boolean;
+}
+
+function hintsOf(node: DumpNode): Hints {
+  const { source } = node;
+  const firstFrame = source.indexOf('In file ');
+  const heading = source.indexOf(FORWARD_HEADING);
+  const hasStack = firstFrame >= 0;
+  if (heading >= 0 || /^(recompute_)?Gradients\//.test(node.name)) {
+    // A node with frames of its own comes from a Python function, which forward code may share.
+    const certain = !hasStack || (heading >= 0 && heading < firstFrame) || /Grad|Backprop/.test(node.type);
+    return { pass: 'backward', certain, hasStack };
+  }
+  const optimizer =
+    OPTIMIZER_CODE.test(source) ||
+    node.scope.some(({ name }) => name === 'optimizer') ||
+    (node.overwrites.length > 0 && optimizerState(node.type) !== undefined);
+  return { pass: optimizer ? 'optimizer' : undefined, certain: false, hasStack };
+}
+
+/** The nodes that pass `test`, and all that depend on them. */
+function withDescendants(operators: readonly DumpNode[], test: (node: DumpNode) => boolean): Set<DumpNode> {
+  const found = new Set<DumpNode>();
+  for (const node of operators) {
+    if (test(node) || node.operands.some((operand) => found.has(operand.node))) found.add(node);
+  }
+  return found;
+}
+
+/** The nodes that pass `test`, and all that they depend on. */
+function withAncestors(operators: readonly DumpNode[], test: (node: DumpNode) => boolean): Set<DumpNode> {
+  const found = new Set<DumpNode>();
+  for (const node of operators.toReversed()) {
+    if (test(node) || node.consumers.some((consumer) => found.has(consumer))) found.add(node);
+  }
+  return found;
+}
+
+/** Sets `pass` on every operator and bookkeeping node. */
+export function assignPasses(nodes: readonly DumpNode[], results: readonly DumpPort[]): void {
+  const operators = nodes.filter(isOperator);
+  const hints = new Map(operators.map((node) => [node, hintsOf(node)]));
+  const hinted = (node: DumpNode) => hints.get(node)?.pass;
+  const hasStack = (node: DumpNode) => hints.get(node)?.hasStack === true;
+  const isGradient = (node: DumpNode) => hints.get(node)?.certain === true;
+  const looksForward = (node: DumpNode) => !hinted(node) && hasStack(node) && !GRADIENT_SEED.test(node.type);
+
+  const afterGradient = withDescendants(operators, isGradient);
+  const beforeGradient = withAncestors(operators, isGradient);
+  const afterForward = withDescendants(operators, looksForward);
+  const returned = new Set(results.map(({ node }) => node));
+  const forward = withAncestors(operators, (node) => {
+    if (afterGradient.has(node)) return false;
+    if (!looksForward(node))
+      return returned.has(node) && afterForward.has(node) && !node.gradientOf && !node.overwrites.length;
+    return returned.has(node) || node.overwrites.length > 0 || node.consumers.some(isGradient);
+  });
+
+  for (const node of operators) {
+    if (!afterGradient.has(node)) continue;
+    const sumsGradients = beforeGradient.has(node) && (/^AddN?$/.test(node.type) || !hasUserFrame(node));
+    const followsUpdate = node.operands.some((operand) => operand.node.pass === 'optimizer');
+    const generated = !hinted(node) && !hasStack(node) && !followsUpdate && node.overwrites.length === 0;
+    const hintHolds = hinted(node) === 'backward' && (beforeGradient.has(node) || !followsUpdate);
+    node.pass = hintHolds || sumsGradients || generated ? 'backward' : 'optimizer';
+  }
+  for (const node of operators.toReversed()) {
+    if (afterGradient.has(node) || forward.has(node)) continue;
+    node.pass = hinted(node) ?? passOfConsumers(node);
+  }
+  for (const node of nodes) {
+    if (node.kind === 'bookkeeping')
+      node.pass = node.inputs.find((input) => input.pass !== 'forward')?.pass ?? 'forward';
+  }
+}
+
+/** Reads the text, since `stacks` must not be asked before the pass is known. */
+function hasUserFrame(node: DumpNode): boolean {
+  return node.source.split('\n').some((line) => line.includes('In file ') && !FRAMEWORK_FILE.test(line));
+}
+
+function passOfConsumers({ consumers }: DumpNode): Pass {
+  if (consumers.length === 0 || consumers.some(({ pass }) => pass === 'forward')) return 'forward';
+  return consumers.some(({ pass }) => pass === 'backward') ? 'backward' : 'optimizer';
+}

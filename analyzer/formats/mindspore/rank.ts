@@ -1,0 +1,60 @@
+import type { ArrayHeaderReader } from '../../run/array-file';
+import { ensure, once, RecentCache } from '../../run/cache';
+import type { ProblemLog } from '../../run/problems';
+import type { Rank } from '../../run/run';
+import { Catalogue } from './catalogue';
+import { TensorFiles } from './files/tensor-files';
+import type { DumpGraph } from './graph/node';
+import type { Evidence } from './join/evidence';
+import { Join } from './join/join';
+import type { RankFolder } from './layout';
+import { readSettings } from './settings';
+import { DumpStep } from './step';
+
+const CACHED_STEPS = 4;
+const STEPS_TO_BREAK_TIES = 3;
+
+/** Reads nothing until it is asked. */
+export class DumpRank implements Rank {
+  readonly id: number;
+  private readonly steps = new RecentCache<number, DumpStep>(CACHED_STEPS);
+  private readonly joins = new Map<DumpGraph, Join>();
+
+  readonly settings = once(() => readSettings(this.location.folder, this.log));
+  readonly catalogue = once(() => new Catalogue(this.location.folder, this.settings(), this.log));
+  readonly files = once(() => new TensorFiles(this.readHeader, this.log, this.settings().sampled));
+
+  readonly stepNumbers = once((): readonly number[] => {
+    const numbers = [...this.catalogue().steps().values()].flatMap((steps) => [...steps]);
+    return [...new Set(numbers)].sort((a, b) => a - b);
+  });
+
+  constructor(
+    private readonly location: RankFolder,
+    readonly log: ProblemLog,
+    private readonly readHeader: ArrayHeaderReader,
+  ) {
+    this.id = location.id;
+  }
+
+  graphs(): readonly DumpGraph[] {
+    return this.catalogue().graphs();
+  }
+
+  /** A step that was not dumped has no calls. */
+  step(number: number): DumpStep {
+    return this.steps.get(number, () => new DumpStep(this, number));
+  }
+
+  join(graph: DumpGraph): Join {
+    return ensure(this.joins, graph, () => new Join(graph, () => this.firstRuns(graph)));
+  }
+
+  private firstRuns(graph: DumpGraph): Evidence[] {
+    const steps = [...(this.catalogue().steps().get(graph.folder) ?? [])].slice(0, STEPS_TO_BREAK_TIES);
+    return steps.flatMap((number) => {
+      const runs = this.step(number).calls.flatMap((call) => call.runs);
+      return runs.find((run) => run.graph === graph)?.evidence ?? [];
+    });
+  }
+}

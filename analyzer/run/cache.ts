@@ -1,0 +1,41 @@
+/** Wraps `compute` so that it runs at most once, on first use. */
+export function once<T>(compute: () => T): () => T {
+  let result: { value: T } | undefined;
+  return () => (result ??= { value: compute() }).value;
+}
+
+/** The map's value for `key`, which is made and stored if the map has none. */
+export function ensure<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as V;
+}
+
+/** Groups items by key, keeping their order. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Keeps the values of the last few keys asked for. */
+export class RecentCache<K, V> {
+  private readonly values = new Map<K, V>();
+
+  constructor(private readonly capacity: number) {}
+
+  get(key: K, make: () => V): V {
+    const value = ensure(this.values, key, make);
+    this.values.delete(key);
+    this.values.set(key, value);
+    for (const oldest of this.values.keys()) {
+      if (this.values.size <= this.capacity) break;
+      this.values.delete(oldest);
+    }
+    return value;
+  }
+}

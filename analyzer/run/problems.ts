@@ -1,0 +1,27 @@
+import { causeOf } from '../errors';
+import type { Missing } from '../tensor/types';
+import type { Problem } from './run';
+
+/** Collects what could not be read, each file and cause once. */
+export class ProblemLog {
+  readonly problems: Problem[] = [];
+  private readonly seen = new Set<string>();
+
+  /** Records the problem, and returns the reading that stands for the file's value. */
+  report(file: string, cause: string): Missing {
+    const reason = `${file} cannot be read: ${cause}`;
+    if (!this.seen.has(reason)) this.problems.push({ file, cause });
+    this.seen.add(reason);
+    return { kind: 'missing', reason, damaged: true };
+  }
+
+  /** Runs `read`. If it throws, records that against `file` and returns undefined. */
+  attempt<T>(file: string, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      this.report(file, causeOf(error));
+      return undefined;
+    }
+  }
+}
