@@ -1,0 +1,113 @@
+/**
+ * Whole-tensor reductions that follow from the tensor's statistics. This is the fast path for a dumped tensor,
+ * and the only path for one of which only statistics were dumped.
+ */
+import { UserError } from '../../errors';
+import { isComplex, isFloat, isInexact, isUnsigned } from '../dtype';
+import { statistics, type Statistics } from '../statistics';
+import { type DType, elementCount } from '../types';
+import { type LazyArray, scalar } from './array';
+
+/** Gives undefined when the statistics do not settle the answer. */
+type Rule = (known: Statistics) => number | undefined;
+
+const plus = (a?: number, b?: number) => (a === undefined || b === undefined ? undefined : a + b);
+const minus = (a: number, b?: number) => (b === undefined ? undefined : a - b);
+const infinities: Rule = (known) => plus(known.positiveInfCount, known.negativeInfCount);
+
+/** How many elements pass each test. */
+const COUNTS: Partial<Record<string, Rule>> = {
+  isnan: (known) => known.nanCount,
+  isinf: infinities,
+  isposinf: (known) => known.positiveInfCount,
+  isneginf: (known) => known.negativeInfCount,
+  isfinite: (known) => minus(known.count, plus(known.nanCount, infinities(known))),
+};
+
+const nonzero: Rule = (known) => minus(known.count, known.zeroCount);
+
+/** Statistics cover the finite elements, so the others are added back as arithmetic would add them. */
+function withInfinities({ positiveInfCount, negativeInfCount }: Statistics, finite?: number): number | undefined {
+  if (positiveInfCount) return negativeInfCount ? NaN : Infinity;
+  return negativeInfCount ? -Infinity : finite;
+}
+
+function bound(known: Statistics, finite: number | undefined, sign: 1 | -1): number | undefined {
+  const counts = [known.positiveInfCount, known.negativeInfCount];
+  const [near, far] = sign > 0 ? counts : counts.reverse();
+  if (near) return sign * Infinity;
+  return far && far + (known.nanCount ?? 0) === known.count ? -sign * Infinity : finite;
+}
+
+const allNaN = (known: Statistics): boolean => known.nanCount === known.count;
+
+/** Reductions that skip NaN. */
+const VALUES: Partial<Record<string, Rule>> = {
+  max: (known) => (allNaN(known) ? NaN : bound(known, known.max, 1)),
+  min: (known) => (allNaN(known) ? NaN : bound(known, known.min, -1)),
+  mean: (known) => (allNaN(known) ? NaN : withInfinities(known, known.mean)),
+  sum: (known) => withInfinities(known, known.sum),
+  norm: (known) => (infinities(known) ? Infinity : known.l2Norm),
+};
+
+/** The statistics of `abs(x)`, as far as those of `x` give them. */
+function ofAbsolute(known: Statistics): Statistics {
+  const { min, max } = known;
+  const bounded = min !== undefined && max !== undefined;
+  return {
+    ...known,
+    min: bounded && (min >= 0 || max <= 0) ? Math.min(Math.abs(min), Math.abs(max)) : known.zeroCount ? 0 : undefined,
+    max: bounded ? Math.max(Math.abs(min), Math.abs(max)) : undefined,
+    mean: known.absMean,
+    sum: known.absSum,
+    positiveInfCount: infinities(known),
+    negativeInfCount: 0,
+  };
+}
+
+type Shortcut = readonly [rule: Rule, dtype: DType];
+
+function countingShortcut(name: string, count: Rule, isMask: boolean): Shortcut | undefined {
+  const from = (finish: (passing: number, total: number) => number | boolean, dtype: DType): Shortcut => [
+    (known) => {
+      const passing = count(known);
+      return passing === undefined ? undefined : Number(finish(passing, known.count));
+    },
+    dtype,
+  ];
+  if (name === 'any') return from((passing) => passing > 0, 'bool');
+  if (name === 'all') return from((passing, total) => passing === total, 'bool');
+  if (name === 'count_nonzero' || (isMask && name === 'sum')) return from((passing) => passing, 'int64');
+  return isMask && name === 'mean' ? from((passing, total) => passing / total, 'float64') : undefined;
+}
+
+function findShortcut(name: string, dtype: DType, through: string | undefined): Shortcut | undefined {
+  if (through && through !== 'abs') return COUNTS[through] && countingShortcut(name, COUNTS[through], true);
+  const counting = countingShortcut(name, nonzero, dtype === 'bool');
+  const base = name.replace(/^nan/, '');
+  const value = VALUES[base];
+  if (counting || !value) return counting;
+  const rule: Rule = (known) => (base === name && known.nanCount ? NaN : value(through ? ofAbsolute(known) : known));
+  if (base === 'min' || base === 'max') return [rule, dtype];
+  return [rule, base !== 'sum' || isFloat(dtype) ? 'float64' : isUnsigned(dtype) ? 'uint64' : 'int64'];
+}
+
+/** The reduction of all of `array`, or undefined when its elements have to be streamed. */
+export async function fromStatistics(
+  name: string,
+  array: LazyArray,
+  signal?: AbortSignal,
+): Promise<LazyArray | undefined> {
+  if (!array.origin || elementCount(array.shape) === 0) return undefined;
+  const { tensor, through } = array.origin;
+  // Statistics are kept in doubles, so integers are streamed wherever that is possible, to stay exact.
+  const applies = tensor.kind === 'summary' ? !isComplex(tensor.dtype) : isFloat(tensor.dtype);
+  const shortcut = applies ? findShortcut(name, array.dtype, through) : undefined;
+  if (!shortcut) return undefined;
+  const known = await statistics(tensor, signal);
+  const finite = { nanCount: 0, positiveInfCount: 0, negativeInfCount: 0 };
+  const value = shortcut[0](isInexact(tensor.dtype) ? known : { ...known, ...finite });
+  if (value !== undefined) return scalar(value, shortcut[1]);
+  if (tensor.kind !== 'summary') return undefined;
+  throw new UserError('Only statistics were dumped for this tensor, and those recorded do not give this answer.');
+}

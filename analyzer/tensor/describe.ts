@@ -1,0 +1,80 @@
+/** Values as text for people. */
+import { isComplex, isInexact, isWide } from './dtype';
+import { formatElements } from './elements';
+import { formatNumber, formatShape } from './format';
+import { statistics, type Statistics } from './statistics';
+import { elementCount, type Tensor } from './types';
+import type { ConstantValue, Value } from './value';
+
+const SHOWN_ITEMS = 16;
+const SHOWN_DEPTH = 4;
+
+function describeConstant({ value, float }: ConstantValue): string {
+  if (value === null) return 'None';
+  if (typeof value === 'boolean') return formatNumber(Number(value), 'bool');
+  if (typeof value === 'number') return formatNumber(value, float ? 'float64' : 'int64');
+  return `'${JSON.stringify(value).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
+}
+
+function statisticsParts(tensor: Tensor, known: Statistics): string[] {
+  const counts = { NaN: known.nanCount, '+Inf': known.positiveInfCount, '-Inf': known.negativeInfCount };
+  const present = Object.entries(counts).filter(([, count]) => count);
+  const parts = present.map(([label, count]) => `${count} ${label}`);
+  if (present.reduce((rest, [, count]) => rest - count!, known.count) === 0) return parts;
+
+  const rounded = (value: number) => formatNumber(Number(value.toPrecision(6)));
+  // A 64-bit integer past 2^53 was rounded on its way here, and must not look exact.
+  const bound = (value: number) =>
+    isComplex(tensor.dtype) || (isWide(tensor.dtype) && !Number.isSafeInteger(value))
+      ? rounded(value)
+      : formatNumber(value, tensor.dtype);
+  const prefix = isComplex(tensor.dtype) ? 'abs ' : '';
+  if (known.min !== undefined) parts.push(`${prefix}min ${bound(known.min)}`);
+  if (known.max !== undefined) parts.push(`${prefix}max ${bound(known.max)}`);
+  if (known.mean !== undefined) parts.push(`${prefix}mean ${rounded(known.mean)}`);
+  if (tensor.kind === 'summary' && known.l2Norm !== undefined) parts.push(`norm ${rounded(known.l2Norm)}`);
+  return parts;
+}
+
+async function describeTensor(tensor: Tensor, signal?: AbortSignal): Promise<string> {
+  if (tensor.kind !== 'summary' && tensor.shape.length === 0) return formatElements(tensor, 0, 1)[0]!;
+  const heading = `${tensor.dtype} ${formatShape(tensor.shape)}`;
+  if (elementCount(tensor.shape) === 0) return `${heading} empty`;
+  const known = await statistics(tensor, signal);
+  const line = `${heading} ${statisticsParts(tensor, known).join(', ')}`.trimEnd();
+  if (tensor.kind !== 'summary') return line;
+  const uncounted = isInexact(tensor.dtype) && known.nanCount === undefined;
+  return `${line} (statistics only${uncounted ? ', NaN not counted' : ''})`;
+}
+
+async function describeAt(value: Value, depth: number, signal?: AbortSignal): Promise<string> {
+  switch (value.kind) {
+    case 'missing':
+      return `not in the dump: ${value.reason}`;
+    case 'constant':
+      return describeConstant(value);
+    case 'object':
+      return value.label;
+    case 'tensor': {
+      const reading = value.read();
+      return reading.kind === 'missing' ? describeAt(reading, depth) : describeTensor(reading, signal);
+    }
+    case 'sequence': {
+      const shown = value.items.slice(0, depth < SHOWN_DEPTH ? SHOWN_ITEMS : 0);
+      const texts = [];
+      for (const item of shown) {
+        const text = await describeAt(item, depth + 1, signal);
+        const hasCommas = item.kind === 'missing' || (item.kind === 'tensor' && text.includes(' '));
+        texts.push(hasCommas ? `<${text}>` : text);
+      }
+      if (shown.length < value.items.length) texts.push('...');
+      return value.type === 'list' ? `[${texts.join(', ')}]` : `(${texts.join(', ')}${shown.length === 1 ? ',' : ''})`;
+    }
+  }
+}
+
+/**
+ * One line, such as `2.5`, `(4, 8)` or `float32 (4, 8) 2 NaN, min -1.5, max 3.0, mean 0.25`.
+ * A missing value is described with its reason. An unreadable file throws a UserError.
+ */
+export const describe = (value: Value, signal?: AbortSignal): Promise<string> => describeAt(value, 0, signal);

@@ -1,0 +1,50 @@
+/** Worker threads that start on first use and never keep an idle process alive. */
+import os from 'node:os';
+import path from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { Measure, Outcome, Subject } from './measures';
+
+export interface Job {
+  readonly measure: Measure;
+  readonly subjects: readonly Subject[];
+}
+
+interface Member {
+  readonly worker: Worker;
+  /** A worker answers its jobs in order. */
+  readonly waiting: { resolve(outcomes: Outcome[]): void; reject(error: unknown): void }[];
+}
+
+/** More threads than this only compete for memory bandwidth, and each costs memory of its own. */
+export const poolSize = (): number => Math.min(os.availableParallelism(), 4);
+
+const members = new Set<Member>();
+
+function start(): Member {
+  // The worker lies beside this code with the same extension, both in the source tree and in the bundle.
+  const worker = new Worker(path.join(__dirname, `scan.worker${path.extname(__filename)}`), {
+    resourceLimits: { maxYoungGenerationSizeMb: 4 },
+  });
+  const member: Member = { worker, waiting: [] };
+  worker.on('message', (outcomes: Outcome[]) => {
+    member.waiting.shift()?.resolve(outcomes);
+    if (member.waiting.length === 0) worker.unref();
+  });
+  worker.on('error', (error) => {
+    members.delete(member);
+    for (const waiter of member.waiting.splice(0)) waiter.reject(error);
+  });
+  members.add(member);
+  return member;
+}
+
+/** Gives the job to the least busy worker. */
+export function runJob(job: Job): Promise<Outcome[]> {
+  const [leastBusy] = [...members].sort((a, b) => a.waiting.length - b.waiting.length);
+  const member = leastBusy && (leastBusy.waiting.length === 0 || members.size >= poolSize()) ? leastBusy : start();
+  return new Promise((resolve, reject) => {
+    member.worker.postMessage(job);
+    member.worker.ref();
+    member.waiting.push({ resolve, reject });
+  });
+}

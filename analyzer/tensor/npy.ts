@@ -1,0 +1,42 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { UserError } from '../errors';
+import { chunks, fromTensor } from './arrays/array';
+import { encode } from './blocks';
+import { isComplex, isFloat, isUnsigned } from './dtype';
+import { formatShape } from './format';
+import { requireElements } from './storage';
+import { BYTES_PER_ELEMENT, type DType, type Shape, type Tensor } from './types';
+
+function header(dtype: DType, shape: Shape): Buffer {
+  const width = BYTES_PER_ELEMENT[dtype];
+  const letter = dtype === 'bool' ? 'b' : isComplex(dtype) ? 'c' : isFloat(dtype) ? 'f' : isUnsigned(dtype) ? 'u' : 'i';
+  const descr = `${width === 1 ? '|' : '<'}${letter}${width}`;
+  const text = `\x93NUMPY\x01\x00\0\0{'descr': '${descr}', 'fortran_order': False, 'shape': ${formatShape(shape)}, }`;
+  const bytes = Buffer.from(`${text.padEnd(Math.ceil((text.length + 1) / 64) * 64 - 1)}\n`, 'latin1');
+  bytes.writeUInt16LE(bytes.length - 10, 8);
+  return bytes;
+}
+
+/** Streams the tensor to a .npy file, which appears only when complete. NumPy lacks bfloat16, so that becomes float32. */
+export async function writeNpy(tensor: Tensor, file: string, signal?: AbortSignal): Promise<void> {
+  const source = requireElements(tensor);
+  if (source.kind === 'stored' && path.resolve(source.file) === path.resolve(file)) {
+    throw new UserError(`Cannot write ${file}: it is the dump's own file.`);
+  }
+  const dtype = source.dtype === 'bfloat16' ? 'float32' : source.dtype;
+  async function* content(): AsyncGenerator<Uint8Array> {
+    yield header(dtype, source.shape);
+    for await (const { block } of chunks(fromTensor(source), signal)) yield encode(block, dtype);
+  }
+  const partial = path.join(path.dirname(file), `${randomUUID()}.partial`);
+  try {
+    await fs.writeFile(partial, content());
+    await fs.rename(partial, file);
+  } catch (error) {
+    await fs.unlink(partial).catch(() => undefined);
+    if (error instanceof UserError || signal?.aborted) throw error;
+    throw new UserError(`Cannot write ${file}: ${(error as Error).message.split(',')[0]}.`);
+  }
+}

@@ -1,0 +1,69 @@
+/** Reads the bytes behind a tensor. */
+import fs from 'node:fs';
+import { UserError } from '../errors';
+import { type Block, decodeAs } from './blocks';
+import { BYTES_PER_ELEMENT, type DType, type InlineTensor, type Shape, type StoredTensor, type Tensor } from './types';
+
+/** A tensor whose elements were recorded. */
+export type DenseTensor = StoredTensor | InlineTensor;
+
+/** Fills `target` with the bytes of the elements from number `start` on. */
+export type ByteReader = (target: Uint8Array, start: number) => void;
+
+export const storageType = (tensor: DenseTensor): DType =>
+  (tensor.kind === 'stored' ? tensor.storedAs : undefined) ?? tensor.dtype;
+
+export function requireElements(tensor: Tensor): DenseTensor {
+  if (tensor.kind !== 'summary') return tensor;
+  throw new UserError('Only statistics were dumped for this tensor, and this needs its elements.');
+}
+
+/** Runs a file operation, and turns its failure into an error that names the file. */
+export function onFile<T>(file: string, operation: () => T): T {
+  try {
+    return operation();
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new UserError(`Cannot read ${file}: ${code === 'ENOENT' ? 'the file no longer exists' : message}.`);
+  }
+}
+
+/** Lends `use` a reader of the tensor's bytes. A file stays open only for that call. */
+export function withReader<T>(tensor: DenseTensor, use: (read: ByteReader) => T): T {
+  const width = BYTES_PER_ELEMENT[storageType(tensor)];
+  if (tensor.kind === 'inline') {
+    return use((target, start) => {
+      const bytes = tensor.bytes.subarray(start * width, start * width + target.length);
+      if (bytes.length < target.length) throw new UserError('The tensor holds fewer bytes than its shape needs.');
+      target.set(bytes);
+    });
+  }
+  const { file, offset } = tensor;
+  const descriptor = onFile(file, () => fs.openSync(file, 'r'));
+  try {
+    return use((target, start) => {
+      for (let done = 0; done < target.length;) {
+        const position = offset + start * width + done;
+        const got = onFile(file, () => fs.readSync(descriptor, target, done, target.length - done, position));
+        if (got === 0) throw new UserError(`Cannot read ${file}: the file is cut off before the tensor's end.`);
+        done += got;
+      }
+    });
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function readBlock(tensor: DenseTensor, read: ByteReader, start: number, count: number): Block {
+  const bytes = new Uint8Array(count * BYTES_PER_ELEMENT[storageType(tensor)]);
+  read(bytes, start);
+  return decodeAs(bytes, storageType(tensor), tensor.dtype);
+}
+
+/** The tensor of `shape` that begins at element `start`. Nothing is read or copied. */
+export function subTensor(tensor: DenseTensor, start: number, shape: Shape): DenseTensor {
+  const width = BYTES_PER_ELEMENT[storageType(tensor)];
+  if (tensor.kind === 'stored') return { ...tensor, shape, offset: tensor.offset + start * width };
+  const length = shape.reduce((bytes, size) => bytes * size, width);
+  return { ...tensor, shape, bytes: tensor.bytes.subarray(start * width, start * width + length) };
+}
