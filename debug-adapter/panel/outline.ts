@@ -49,7 +49,10 @@ export class Outline {
     const passes = this.collect(graph, groupsOf);
     const cells = [...this.groups.values()].filter((group) => group !== this.root && !passes.includes(group));
     for (const cell of cells.reverse()) this.simplify(cell);
-    for (const pass of passes) this.summarise(pass);
+    for (const pass of passes) {
+      this.summarise(pass);
+      this.unwrap(pass);
+    }
     this.root.children = passes.length === 1 ? passes.flatMap((pass) => pass.children) : passes;
     for (const child of this.root.children) child.parent = this.root;
     openMainPath(passes[0]);
@@ -114,6 +117,16 @@ export class Outline {
     else only.cell = only.cell ? `${cell.title} › ${only.cell}` : cell.title;
     only.parent = cell.parent;
     this.groups.delete(cell.id);
+  }
+
+  /** A cell that holds all of a pass's operators shares the pass's frame. */
+  private unwrap(pass: Group): void {
+    const wrapper = pass.children.find((child) => child.kind === 'group' && child.operators === pass.operators);
+    if (wrapper?.kind !== 'group') return;
+    pass.className = wrapper.className;
+    pass.children = pass.children.flatMap((child) => (child === wrapper ? wrapper.children : [child]));
+    for (const child of wrapper.children) child.parent = pass;
+    this.groups.delete(wrapper.id);
   }
 
   /** Settles a group's children and counts its operators. The groups inside it must have been simplified. */

@@ -6,7 +6,7 @@ import type { PageWindow, ValuePage } from '../protocol';
 
 const ROWS = 6;
 /** The pixels that one number needs, and those that the row labels and margins need. */
-const COLUMN_WIDTH = 76;
+const COLUMN_WIDTH = 90;
 const RESERVED_WIDTH = 100;
 
 export type Corner = Pick<PageWindow, 'row' | 'column'>;

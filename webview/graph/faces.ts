@@ -8,7 +8,7 @@ export const TWISTIE_WIDTH = 22;
 
 const TITLE_FONT = '600 12px';
 const NOTE_FONT = '10px';
-const LONGEST_TEXT = 26;
+const LONGEST_TEXT = 30;
 const PADDING = 12;
 
 export interface Face {
@@ -29,8 +29,11 @@ function textWidth(text: string | undefined, font: string): number {
 
 export const noteWidth = (text: string | undefined): number => textWidth(text, NOTE_FONT);
 
-/** Keeps the end, which is the most specific part of a dotted name. */
-const shorten = (text: string): string => (text.length > LONGEST_TEXT ? `…${text.slice(1 - LONGEST_TEXT)}` : text);
+/** Cuts out the middle, since an operator's type is told by its start and a dotted name by its end. */
+function shorten(text: string): string {
+  const kept = LONGEST_TEXT / 2 - 1;
+  return text.length > LONGEST_TEXT ? `${text.slice(0, kept)}…${text.slice(-kept)}` : text;
+}
 
 function face(fullTitle: string, note: string | undefined, extraWidth: number, leastWidth: number): Face {
   const title = shorten(fullTitle);
