@@ -51,7 +51,7 @@ export class DumpCall implements CompiledCall {
   parameterFile(graph: DumpGraph, parameter: DumpNode): Entry | undefined {
     const namesakes = parametersNamed(graph, parameter.name);
     // File names spell `a.b` and `a_b` alike.
-    if (namesakes.length !== 1 || namesakes[0] !== parameter) return undefined;
+    if (!namesakes.includes(parameter) || namesakes.some(({ name }) => name !== parameter.name)) return undefined;
     const files = this.filesByName().get(encodeName(parameter.name)) ?? [];
     const folder = this.step.rank.catalogue().stepFolder(graph.folder, this.step.number);
     return files.find((entry) => entry.folder === folder) ?? (parameter.kind === 'weight' ? files[0] : undefined);
@@ -65,6 +65,11 @@ export class DumpCall implements CompiledCall {
         .flatMap((node) => usesOf({ node, slot: 0 }))
         .map((use) => ({ ...use, run, writes: use.node.overwrites.includes(use.position) })),
     );
+  }
+
+  /** How many operators of the call may overwrite the parameter. */
+  updateCount(parameter: DumpNode): number {
+    return this.uses(parameter.name).filter((use) => use.writes).length + this.aliasWriters(parameter).length;
   }
 
   /** Whether an operator in a run before `run` may have overwritten the parameter. */
@@ -88,11 +93,12 @@ export class DumpCall implements CompiledCall {
   initialValue(run: DumpRun, parameter: DumpNode): Reading {
     return ensure(this.initialValues, parameter.name, () => {
       const uses = this.uses(parameter.name);
-      const changed = uses.some((use) => use.writes) || this.aliasWriters(parameter).length > 0;
-      const fromReaders = uses.map((use) => () => {
-        const untouched = !use.writes && !use.run.overwrittenBefore(use.node, use.position);
-        return untouched ? use.run.inputFile(use.node, use.position) : undefined;
-      });
+      const changed = this.updateCount(parameter) > 0;
+      const fromReaders = uses.map(
+        ({ run: reader, node, position }) =>
+          () =>
+            reader.overwrittenBefore(node, position) ? undefined : reader.readBy(node, position),
+      );
       if (!changed) return firstPresent([() => this.storedValue(run, parameter), ...fromReaders], this.unrecorded());
       const lost = 'it is updated in place, and neither an earlier reader nor the step before recorded it';
       return firstPresent([...fromReaders, () => this.valueFromEarlierCall(parameter)], missing(lost));

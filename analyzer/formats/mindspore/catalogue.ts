@@ -10,7 +10,7 @@ import { buildGraph, folderOf } from './graph/build';
 import { graphFromFiles } from './graph/fallback';
 import { encodeName } from './graph/names';
 import type { DumpGraph } from './graph/node';
-import { parameterClassifier, readWeightFlags } from './graph/parameters';
+import { parameterClassifier, readDeclarations } from './graph/parameters';
 import { decodeGraph, type GraphRecord } from './graph/proto';
 import { StackParser } from './graph/stacks';
 import { Numbering, siblingGroups } from './join/numbering';
@@ -119,9 +119,9 @@ export class Catalogue {
     const file = graphFile(this.rank, id, 'pb');
     return this.log.attempt(file, () => {
       const record = decodeGraph(readWhole(file));
-      const weights = readWeightFlags(graphFile(this.rank, id, 'ir'), record.parameters?.length ?? 0);
+      const declarations = readDeclarations(graphFile(this.rank, id, 'ir'), record.parameters?.length ?? 0);
       const isArgument = alone ? () => true : this.argumentTest(id, record);
-      return buildGraph(id, record, this.parser, parameterClassifier(weights, isArgument));
+      return buildGraph(id, record, this.parser, parameterClassifier(declarations, isArgument));
     });
   }
 

@@ -6,10 +6,11 @@ import type { GraphRun } from '../../run/run';
 import { missing, type Reading } from '../../tensor/types';
 import type { DumpCall, RecordedRun } from './call';
 import type { Entry, Side } from './files/entry';
+import { rebuildView } from './files/strided';
 import { reconcileShape } from './files/tensor-files';
 import type { Turn } from './files/turns';
 import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
-import { PICKS_ELEMENT } from './graph/operators';
+import { isScratch, memoryOf, optimizerState, PICKS_ELEMENT } from './graph/operators';
 import { Evidence } from './join/evidence';
 
 type Source = () => Reading | undefined;
@@ -27,11 +28,9 @@ export function firstPresent(sources: Iterable<Source>, otherwise: Reading): Rea
 
 const typeOf = ({ node, slot }: DumpPort): TensorType => node.outputs[slot] ?? {};
 
-/** The port whose memory a chain of views looks at. */
-function viewed(port: DumpPort): DumpPort {
-  let source = port;
-  while (source.node.kind === 'view' && source.node.operands[0]) source = source.node.operands[0];
-  return source;
+/** An optimizer's results stand for the state it updated, but some kernels never write them. */
+function updatedOperand({ node, slot }: DumpPort): number | undefined {
+  return node.overwrites.length > 0 && optimizerState(node.type) ? node.overwrites[slot] : undefined;
 }
 
 export class DumpRun implements GraphRun {
@@ -51,7 +50,7 @@ export class DumpRun implements GraphRun {
     const writes = this.graph.nodes.flatMap((node) =>
       node.overwrites
         .flatMap((position) => node.operands[position] ?? [])
-        .map((port) => ({ node, port: viewed(port) })),
+        .map((port) => ({ node, port: memoryOf(port) })),
     );
     return groupBy(writes, ({ port }) => port.node);
   });
@@ -92,7 +91,7 @@ export class DumpRun implements GraphRun {
     const consumer = this.own(node);
     const port = consumer.operands[position];
     if (!port) return missing(`${node.name} has no operand ${position}`);
-    const fromFile = () => (node.overwrites.includes(position) ? undefined : this.inputFile(consumer, position));
+    const fromFile = () => this.readBy(consumer, position);
     const fromProducer = () =>
       this.overwrittenBefore(consumer, position) ? this.afterLastWrite(consumer, port) : this.output(port);
     return firstPresent([fromFile, fromProducer], missing('it was updated in place, and that value was not recorded'));
@@ -105,20 +104,52 @@ export class DumpRun implements GraphRun {
   /** The file of an operand, written after the node ran. Undefined if there is none. */
   inputFile(node: DumpNode, position: number): Reading | undefined {
     const port = node.operands[position];
-    return port && position < node.numberedOperands ? this.file(node, 'input', position, typeOf(port)) : undefined;
+    const usable = port && position < node.numberedOperands && this.filesHold(port);
+    return usable ? this.file(node, 'input', position, typeOf(port)) : undefined;
+  }
+
+  /** The operand as `node` read it, from the node's own files, provided that the node left it unchanged. */
+  readBy(node: DumpNode, position: number): Reading | undefined {
+    const port = node.operands[position];
+    if (!port || node.overwrites.includes(position)) return undefined;
+    const passesOn = node.kind === 'view' && position === 0 && this.filesHold(port);
+    return this.inputFile(node, position) ?? (passesOn ? this.file(node, 'output', 0, typeOf(port)) : undefined);
+  }
+
+  /** False for results whose files, at both ends of their edges, hold something else. */
+  private filesHold(port: DumpPort): boolean {
+    const onCpu = (this.rank.settings().device ?? 'CPU') === 'CPU';
+    return !port.node.strided && updatedOperand(port) === undefined && !(onCpu && isScratch(port));
+  }
+
+  /** The value of a result that its files do not hold. */
+  private derive(port: DumpPort): Reading | undefined {
+    const { node } = port;
+    const position = updatedOperand(port);
+    if (position !== undefined)
+      return this.afterWrite(node, position) ?? missing(`the state that ${node.name} updated was not recorded`);
+    if (!node.strided) return missing(`${node.type} leaves this result unset`);
+    return node.kind === 'view' ? undefined : rebuildView(port, () => this.operand(node, 0), this.rank.log);
+  }
+
+  /** An operand's value just after `node` overwrote it. */
+  private afterWrite(node: DumpNode, position: number): Reading | undefined {
+    const target = node.operands[position]?.node;
+    const isOnlyUpdate = target?.kind === 'weight' && this.call.updateCount(target) === 1;
+    return this.inputFile(node, position) ?? (isOnlyUpdate ? this.updated(target) : undefined);
   }
 
   /** Whether another operator may have overwritten the operand before `node` read it. */
   overwrittenBefore(node: DumpNode, position: number): boolean {
     const operand = node.operands[position];
     if (!operand) return false;
-    const { node: source } = viewed(operand);
+    const { node: source } = memoryOf(operand);
     const shared = source.kind === 'weight' || source.kind === 'input';
     return this.writesBefore(node, operand).length > 0 || (shared && this.call.overwrittenBefore(this, source));
   }
 
   private writesBefore(reader: DumpNode, operand: DumpPort): DumpNode[] {
-    const { node, slot } = viewed(operand);
+    const { node, slot } = memoryOf(operand);
     const writes = (this.overwriters().get(node) ?? []).filter(
       (write) => write.port.slot === slot && write.node !== reader,
     );
@@ -134,7 +165,7 @@ export class DumpRun implements GraphRun {
   private afterLastWrite(reader: DumpNode, port: DumpPort): Reading | undefined {
     const writer = this.writesBefore(reader, port).at(-1);
     const position = writer?.operands.findIndex(({ node, slot }) => node === port.node && slot === port.slot);
-    return writer && position !== undefined ? this.inputFile(writer, position) : undefined;
+    return writer && position !== undefined ? this.afterWrite(writer, position) : undefined;
   }
 
   /** Everything that holds the port's value, best first. A view has the elements of its source. */
@@ -145,9 +176,7 @@ export class DumpRun implements GraphRun {
       yield () => this.ownValue(current);
       if (node.kind === 'weight' || node.kind === 'input') return;
       for (const use of usesOf(current)) {
-        const intact = () =>
-          !use.node.overwrites.includes(use.position) && !this.overwrittenBefore(use.node, use.position);
-        yield () => (intact() ? this.inputFile(use.node, use.position) : undefined);
+        yield () => (this.overwrittenBefore(use.node, use.position) ? undefined : this.readBy(use.node, use.position));
       }
       if (node.kind === 'carried') {
         yield () =>
@@ -159,6 +188,7 @@ export class DumpRun implements GraphRun {
 
   private ownValue(port: DumpPort): Reading | undefined {
     const { node, slot } = port;
+    if (!this.filesHold(port)) return this.derive(port);
     if (isOperator(node)) return this.file(node, 'output', slot, typeOf(port)) ?? this.absentOutput(port);
     if (node.kind === 'weight' || node.kind === 'input') {
       return node.outputs.length === 1

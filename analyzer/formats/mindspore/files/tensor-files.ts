@@ -131,6 +131,9 @@ export class TensorFiles {
     try {
       const header = this.readHeader(file);
       const { dtype, shape, offset } = header;
+      if (elementCount(shape) === 1 && header.payloadBytes > BYTES_PER_ELEMENT.complex128) {
+        return missing(`${file} holds a kernel's working memory, not a tensor`);
+      }
       return { kind: 'stored', dtype, shape, file, offset, storedAs: payloadType(header) } satisfies StoredTensor;
     } catch (error) {
       return this.log.report(file, causeOf(error));

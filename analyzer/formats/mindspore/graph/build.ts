@@ -1,9 +1,9 @@
 /** Turns a decoded `.pb` into the neutral graph. */
 import { ensure } from '../../../run/cache';
 import { isOperator } from '../../../run/graph';
-import { parseParameterName, parseScope } from './names';
+import { parseParameterName, parseScope, withoutMarks } from './names';
 import { DumpNode, type DumpGraph, type DumpPort } from './node';
-import { kindOf, overwrittenOperands, PACKS_TUPLE, PASSES_FIRST, PICKS_ELEMENT } from './operators';
+import { isStrided, kindOf, overwrittenOperands, PACKS_TUPLE, PASSES_FIRST, PICKS_ELEMENT } from './operators';
 import { assignPasses } from './passes';
 import { isMonad, isSequence, literalOf, resultTypes, tensorOf } from './proto';
 import type { GraphRecord, NamedRecord, NodeRecord, TypeRecord } from './proto';
@@ -107,6 +107,7 @@ class GraphBuilder {
     const [source] = node.operands;
     const dtype = source?.node.outputs[source.slot]?.dtype;
     if (node.type === 'Cast' && dtype && dtype === node.outputs[0]?.dtype) node.kind = 'view';
+    node.strided = isStrided(node);
   }
 
   private followThrough(node: DumpNode, taken: readonly Meaning[]): Meaning {
@@ -153,7 +154,8 @@ export function buildGraph(
   for (const node of nodes) {
     if (node.kind !== 'input') continue;
     node.kind = classify(node, builder.loaded.has(node));
-    if (node.kind !== 'weight') Object.assign(node, parseParameterName(node.name));
+    if (node.kind === 'weight') node.name = withoutMarks(node.name);
+    else Object.assign(node, parseParameterName(node.name));
   }
   assignPasses(nodes, results);
   return { id, name: record.name ?? '', nodes, results, folder: folderOf(record, id) };

@@ -23,19 +23,21 @@ export function parseScope(text: string): Scope {
 }
 
 const CARRY_MARK = /^[фΦ▸]+/;
-const ANONYMOUS = /^(\[?Parameter\]?_?\d+|\[?CNode\]?_?\d+|_\d+)$/;
+const ANONYMOUS = /^(\[?Parameter\]?_?\d+|\[?CNode\]?_?\d+|_\d+|equiv_\d+_.*)$/;
+
+export const withoutMarks = (name: string): string => name.replace(CARRY_MARK, '');
 
 /** Whether the compiler named the parameter after a variable that branches or turns of a loop assign. */
-export const isMergedVariable = (name: string): boolean => CARRY_MARK.test(name);
+export const isMergedVariable = (name: string): boolean => /^▸*[фΦ]/.test(name);
 
 /** Whether the name is one that the compiler gives to the parameters of sub-graphs. */
-export const isGeneratedName = (name: string): boolean => isMergedVariable(name) || ANONYMOUS.test(name);
+export const isGeneratedName = (name: string): boolean => CARRY_MARK.test(name) || ANONYMOUS.test(name);
 
 /** The argument position or Python variable that a parameter's name gives. */
 export function parseParameterName(name: string): Pick<GraphNode, 'position' | 'variable'> {
   const position = /^(?:inputs|args|arg)_?(\d+)$/.exec(name)?.[1];
   if (position !== undefined) return { position: Number(position) };
-  const variable = name.replace(CARRY_MARK, '');
+  const variable = withoutMarks(name);
   return /^[\p{ID_Start}_]\p{ID_Continue}*$/u.test(variable) && !ANONYMOUS.test(variable) ? { variable } : {};
 }
 

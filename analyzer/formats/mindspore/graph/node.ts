@@ -23,6 +23,8 @@ export class DumpNode implements GraphNode {
   variable?: string;
   /** How many leading operands are known to have their position as the slot in their file's name. */
   numberedOperands = 0;
+  /** True when the results look at another tensor's memory with strides of their own. Their files hold that memory. */
+  strided = false;
   /** The value of a tensor constant, where the graph holds it. */
   tensor?: InlineTensor;
 
@@ -33,7 +35,7 @@ export class DumpNode implements GraphNode {
   constructor(
     readonly index: number,
     public kind: NodeKind,
-    readonly name: string,
+    public name: string,
     readonly type: string,
     origin?: { record: NodeRecord; parser: StackParser },
   ) {

@@ -1,13 +1,13 @@
 /** Facts about operator types that the graph does not record. */
 import type { NodeKind } from '../../../run/graph';
-import type { DumpNode } from './node';
+import type { DumpNode, DumpPort } from './node';
 
 export const PACKS_TUPLE = new Set(['MakeTuple', 'make_tuple', 'MakeList', 'make_list']);
 export const PICKS_ELEMENT = new Set(['TupleGetItem', 'tuple_getitem', 'ListGetItem', 'list_getitem']);
 export const PASSES_FIRST = new Set(['Load', 'Depend']);
 
 const VIEWS = new Set(
-  `Reshape ReshapeExt View Flatten FlattenExt FlattenGrad Squeeze ExpandDims ExpandDimsView Unsqueeze Identity identity
+  `Reshape ReshapeExt View ViewAs Flatten FlattenExt FlattenGrad Squeeze ExpandDims ExpandDimsView Unsqueeze Identity identity
    Contiguous TensorMove StopGradient stop_gradient Clone`.split(/\s+/),
 );
 
@@ -16,6 +16,34 @@ export function kindOf(type: string): NodeKind {
     return 'bookkeeping';
   }
   return VIEWS.has(type) ? 'view' : 'kernel';
+}
+
+const STRIDED = /.View$|^(AsStrided|ViewDtype|ExpandAs|TExt)$/;
+const COPIES = new Set(['TensorMove', 'Clone']);
+
+/** Whether the node is a strided view, or reshapes or overwrites one. */
+export function isStrided(node: DumpNode): boolean {
+  if (node.kind !== 'view' && !node.overwrites.includes(0)) return STRIDED.test(node.type);
+  return node.operands[0]?.node.strided === true;
+}
+
+/** The port whose memory a chain of views looks at. */
+export function memoryOf(port: DumpPort): DumpPort {
+  let source = port;
+  while (
+    (source.node.kind === 'view' || source.node.strided) &&
+    !COPIES.has(source.node.type) &&
+    source.node.operands[0]
+  ) {
+    source = source.node.operands[0];
+  }
+  return source;
+}
+
+/** Whether the CPU's kernel never writes this result, so that its file holds whatever was in that memory. */
+export function isScratch({ node, slot }: DumpPort): boolean {
+  const training = node.overwrites.length > 0;
+  return node.type === 'BatchNorm' && slot > 0 && (slot < 3 || !training);
 }
 
 /** The operands that each optimizer updates. */
@@ -38,7 +66,7 @@ export function overwrittenOperands(node: DumpNode, ordered: boolean): readonly 
     const training = node.attributes['is_training'] ?? node.operands[5]?.node.literal;
     return training === false ? [] : present([3, 4]);
   }
-  if (!ordered) return [];
+  if (!ordered || STRIDED.test(node.type) || node.kind === 'view') return [];
   if (/^(Assign|Inplace|Scatter|IndexAdd)/.test(node.type)) return present([0]);
   const state = optimizerState(node.type);
   if (state) return present(state);

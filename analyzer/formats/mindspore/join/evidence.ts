@@ -22,6 +22,7 @@ export interface SharedValue {
 }
 
 function valuesOf(port: DumpPort): SharedValue[] {
+  if (port.node.strided) return [];
   const uses = usesOf(port);
   const writes = uses.filter(({ node, position }) => node.overwrites.includes(position));
   const firstWrite = writes[0]?.node.index ?? Infinity;
@@ -100,10 +101,13 @@ export class Evidence {
 
   /** False when a result under `name` has another size than the node's. */
   sizesFit(node: DumpNode, name: string | undefined): boolean {
-    return node.outputs.every(({ shape }, slot) => {
-      const entry = this.writer(name)?.output[slot];
-      const tensor = entry && this.files.asRecorded(entry);
-      return !tensor || tensor.kind === 'missing' || reconcileShape(shape, tensor.shape) !== undefined;
-    });
+    return (
+      node.strided ||
+      node.outputs.every(({ shape }, slot) => {
+        const entry = this.writer(name)?.output[slot];
+        const tensor = entry && this.files.asRecorded(entry);
+        return !tensor || tensor.kind === 'missing' || reconcileShape(shape, tensor.shape) !== undefined;
+      })
+    );
   }
 }
