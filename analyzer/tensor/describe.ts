@@ -1,4 +1,5 @@
 /** Values as text for people. */
+import { soleElement } from './arrays/array';
 import { isComplex, isInexact, isWide } from './dtype';
 import { formatElements } from './elements';
 import { formatNumber, formatShape } from './format';
@@ -37,7 +38,10 @@ function statisticsParts(tensor: Tensor, known: Statistics): string[] {
 }
 
 async function describeTensor(tensor: Tensor, signal?: AbortSignal): Promise<string> {
-  if (tensor.kind !== 'summary' && tensor.shape.length === 0) return formatElements(tensor, 0, 1)[0]!;
+  if (tensor.shape.length === 0) {
+    if (tensor.kind !== 'summary') return formatElements(tensor, 0, 1)[0]!;
+    if (soleElement(tensor) !== undefined) return `${formatElements(tensor, 0, 1)[0]} (statistics only)`;
+  }
   const heading = `${tensor.dtype} ${formatShape(tensor.shape)}`;
   if (elementCount(tensor.shape) === 0) return `${heading} empty`;
   const known = await statistics(tensor, signal);

@@ -1,4 +1,4 @@
-/** Access to a few elements of a tensor of any size. All of it throws a UserError for a SummaryTensor. */
+/** Access to a few elements of a tensor of any size. Elements that were not dumped give a UserError. */
 import { UserError } from '../errors';
 import { fromTensor } from './arrays/array';
 import { resolveIndex } from './arrays/indexing';

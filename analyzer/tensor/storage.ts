@@ -1,6 +1,6 @@
 /** Reads the bytes behind a tensor. */
 import fs from 'node:fs';
-import { UserError } from '../errors';
+import { causeOf, UserError } from '../errors';
 import { type Block, decodeAs } from './blocks';
 import { BYTES_PER_ELEMENT, type DType, type InlineTensor, type Shape, type StoredTensor, type Tensor } from './types';
 
@@ -23,8 +23,7 @@ export function onFile<T>(file: string, operation: () => T): T {
   try {
     return operation();
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    throw new UserError(`Cannot read ${file}: ${code === 'ENOENT' ? 'the file no longer exists' : message}.`);
+    throw new UserError(`Cannot read ${file}: ${causeOf(error)}.`);
   }
 }
 

@@ -1,6 +1,7 @@
 /** Lazy arrays: a shape, a type and a way to compute any few elements on demand. */
 import { UserError } from '../../errors';
 import { allocate, type Block, type Cells, convert, decodeAs, encode, placesPerElement } from '../blocks';
+import { isComplex } from '../dtype';
 import { formatShape } from '../format';
 import { pace } from '../pacing';
 import { type DenseTensor, readBlock, requireElements, storageType, withReader } from '../storage';
@@ -87,8 +88,17 @@ function gather(tensor: DenseTensor, positions: Float64Array): Block {
   return decodeAs(bytes, storageType(tensor), tensor.dtype);
 }
 
+/** The value of a one-element summary, such as a loss, where its statistics give it. */
+export function soleElement(tensor: Tensor): number | undefined {
+  if (tensor.kind !== 'summary' || elementCount(tensor.shape) !== 1 || isComplex(tensor.dtype)) return undefined;
+  const { nanCount, positiveInfCount, negativeInfCount, max, min } = tensor.statistics;
+  return nanCount ? NaN : positiveInfCount ? Infinity : negativeInfCount ? -Infinity : (max ?? min);
+}
+
 export function fromTensor(tensor: Tensor): LazyArray {
   const array = lazy(tensor.dtype, tensor.shape, (selection) => {
+    const sole = soleElement(tensor);
+    if (sole !== undefined) return convert(new Float64Array(selection.length).fill(sole), 'float64', tensor.dtype);
     const dense = requireElements(tensor);
     if (selection instanceof Float64Array) return gather(dense, selection);
     return withReader(dense, (read) => readBlock(dense, read, selection.start, selection.length));

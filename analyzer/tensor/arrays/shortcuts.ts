@@ -6,7 +6,7 @@ import { UserError } from '../../errors';
 import { isComplex, isFloat, isInexact, isUnsigned } from '../dtype';
 import { statistics, type Statistics } from '../statistics';
 import { type DType, elementCount } from '../types';
-import { type LazyArray, scalar } from './array';
+import { type LazyArray, scalar, soleElement } from './array';
 
 /** Gives undefined when the statistics do not settle the answer. */
 type Rule = (known: Statistics) => number | undefined;
@@ -107,7 +107,9 @@ export async function fromStatistics(
   const known = await statistics(tensor, signal);
   const finite = { nanCount: 0, positiveInfCount: 0, negativeInfCount: 0 };
   const value = shortcut[0](isInexact(tensor.dtype) ? known : { ...known, ...finite });
-  if (value !== undefined) return scalar(value, shortcut[1]);
-  if (tensor.kind !== 'summary') return undefined;
+  // Some writers let a NaN into the recorded bounds and mean, which then say nothing of the other elements.
+  const spoiled = name.startsWith('nan') && Number.isNaN(value) && !allNaN(known);
+  if (value !== undefined && !spoiled) return scalar(value, shortcut[1]);
+  if (tensor.kind !== 'summary' || soleElement(tensor) !== undefined) return undefined;
   throw new UserError('Only statistics were dumped for this tensor, and those recorded do not give this answer.');
 }

@@ -22,7 +22,9 @@ const members = new Set<Member>();
 
 function start(): Member {
   // The worker lies beside this code with the same extension, both in the source tree and in the bundle.
-  const worker = new Worker(path.join(__dirname, `scan.worker${path.extname(__filename)}`), {
+  const extension = path.extname(__filename);
+  const worker = new Worker(path.join(__dirname, `scan.worker${extension}`), {
+    execArgv: extension === '.ts' ? ['--require', 'tsx/cjs'] : [],
     resourceLimits: { maxYoungGenerationSizeMb: 4 },
   });
   const member: Member = { worker, waiting: [] };
