@@ -1,0 +1,21 @@
+/** Values as the debugger and the terminal show them. */
+import { UserError } from '../errors';
+import { describe, preview, type Value } from '../tensor';
+
+/** A value in full: its one-line description and, below it, a tensor's elements as NumPy lays them out. */
+export async function display(value: Value): Promise<string> {
+  const summary = await describe(value);
+  const tensor = value.kind === 'tensor' ? value.read() : undefined;
+  const hasElements = (tensor?.kind === 'stored' || tensor?.kind === 'inline') && tensor.shape.length > 0;
+  return hasElements ? `${summary}\n${preview(tensor)}` : summary;
+}
+
+/** One line about a value. A file that turns out to be unreadable gives its message, so that the rest of a list shows. */
+export async function summarise(value: Value): Promise<string> {
+  try {
+    return await describe(value);
+  } catch (error) {
+    if (error instanceof UserError) return error.message;
+    throw error;
+  }
+}

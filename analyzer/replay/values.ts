@@ -1,0 +1,72 @@
+/** The values that a frame offers, and the names by which expressions reach them. */
+import type { Launch } from '../run/run';
+import type { Visit } from '../source/program';
+import { missing } from '../tensor/types';
+import type { Scope, Value } from '../tensor/value';
+import { launchesOf, type Frame } from './frame';
+
+export interface NamedValue {
+  readonly name: string;
+  readonly value: Value;
+}
+
+export const entriesOf = (scope: Scope): NamedValue[] =>
+  scope.names().flatMap((name) => {
+    const value = scope.lookup(name);
+    return value ? [{ name, value }] : [];
+  });
+
+/** The variables that a statement assigned, or what it returned under the name `return`. */
+export function madeBy(visit: Visit): NamedValue[] {
+  const returned = visit.returned();
+  if (returned) return [{ name: 'return', value: returned }];
+  const known = new Set(visit.before.names());
+  return entriesOf(visit.after).filter(({ name, value }) => !known.has(name) || visit.before.lookup(name) !== value);
+}
+
+export function operandsOf({ run, node }: Launch): Value[] {
+  return node.operands.map((port, position): Value => {
+    const { literal } = port.node;
+    const isScalar = literal !== undefined && (literal === null || typeof literal !== 'object');
+    return isScalar
+      ? { kind: 'constant', value: literal }
+      : { kind: 'tensor', read: () => run.operand(node, position) };
+  });
+}
+
+export const outputsOf = ({ run, node }: Launch): Value[] =>
+  node.outputs.map((_, slot) => ({ kind: 'tensor', read: () => run.output({ node, slot }) }));
+
+const oneOrTuple = (items: readonly Value[]): Value | undefined =>
+  items.length > 1 ? { kind: 'sequence', type: 'tuple', items } : items[0];
+
+/** What a forward line returns or assigns. Elsewhere, and at a single kernel, what the last operator makes. */
+export function resultOf(frame: Frame): Value {
+  const { visit, position } = frame;
+  const isLine =
+    visit !== position.moment.visit || (position.moment.pass === 'forward' && position.kernel === undefined);
+  const made = visit && isLine ? madeBy(visit).map(({ value }) => value) : [];
+  const last = launchesOf(frame).at(-1);
+  return oneOrTuple(made) ?? (last && oneOrTuple(outputsOf(last))) ?? missing('this line makes no value');
+}
+
+/**
+ * The frame's variables before or after its statement, with `step`, `rank` and `result`. A local variable hides
+ * those three, and they hide globals: scripts often call their training cell `step`.
+ */
+export function scopeOf(frame: Frame, when: 'before' | 'after', result = () => resultOf(frame)): Scope {
+  const { step } = frame.position.plan;
+  const variables = frame.visit?.[when];
+  const extras = new Map<string, () => Value>([
+    ['step', () => ({ kind: 'constant', value: step.number })],
+    ['rank', () => ({ kind: 'constant', value: step.rank.id })],
+    ['result', result],
+  ]);
+  return {
+    names: () => [...new Set([...(variables?.names() ?? []), ...extras.keys()])],
+    lookup(name) {
+      const extra = extras.get(name);
+      return extra && !variables?.names().includes(name) ? extra() : variables?.lookup(name);
+    },
+  };
+}

@@ -1,0 +1,36 @@
+/** What the commands that read a dump have in common. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../analyzer/errors';
+import { openRun } from '../analyzer/open';
+import { Notices } from '../analyzer/replay/notices';
+import { openSources } from '../analyzer/replay/sources';
+import type { Rank, Run } from '../analyzer/run/run';
+import type { Program } from '../analyzer/source/program';
+import { warn } from './output';
+
+export interface CommonOptions {
+  readonly sourceRoot?: string;
+  readonly json?: boolean;
+}
+
+export async function openDump(dump: string, { sourceRoot }: CommonOptions, knownFiles?: string[]): Promise<Program> {
+  if (sourceRoot && !fs.existsSync(sourceRoot)) throw new UserError(`The source root ${sourceRoot} does not exist.`);
+  return openSources(openRun(dump), { sourceRoot: sourceRoot ? path.resolve(sourceRoot) : undefined, knownFiles });
+}
+
+/** Runs a command's work, and then tells of the problems that it met, also when they made it fail. */
+export async function withNotices<T>(program: Program, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } finally {
+    new Notices(program.run, '--source-root').fresh(program.sources()).forEach(warn);
+  }
+}
+
+/** The rank with that number, or else the first. */
+export function chooseRank(run: Run, id: number | undefined): Rank {
+  const rank = run.ranks.find((candidate) => id === undefined || candidate.id === id);
+  if (!rank) throw new UserError(`Rank ${id} is not in the dump. It has: ${run.ranks.map((r) => r.id).join(', ')}.`);
+  return rank;
+}

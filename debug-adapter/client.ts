@@ -1,0 +1,70 @@
+/** The other end of the protocol: its way of counting and naming files, and the events that it is sent. */
+import path from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { Event } from '@vscode/debugadapter';
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { CustomEvents } from './protocol';
+
+type Events = CustomEvents & {
+  initialized: undefined;
+  stopped: DebugProtocol.StoppedEvent['body'];
+  breakpoint: DebugProtocol.BreakpointEvent['body'];
+  output: DebugProtocol.OutputEvent['body'];
+};
+
+/** The local path that a path, a `file:` URI or a `vscode-remote:` URI stands for. */
+export function localPath(pathOrUri: string): string {
+  // The adapter runs on the remote machine, so the authority of a remote URI names this one.
+  const uri = pathOrUri.replace(/^vscode-remote:\/\/[^/]*/, 'file://');
+  // VS Code writes a Windows drive letter in lower case, and Node in upper case.
+  return path.resolve(uri.startsWith('file:') ? fileURLToPath(uri) : uri).replace(/^[a-z]:/, (d) => d.toUpperCase());
+}
+
+/** Our lines count from 1 and our columns from 0. */
+export class Client {
+  private settings: Partial<DebugProtocol.InitializeRequestArguments> = {};
+
+  constructor(private readonly sendEvent: (event: DebugProtocol.Event) => void) {}
+
+  configure(settings: DebugProtocol.InitializeRequestArguments): void {
+    this.settings = settings;
+  }
+
+  line(ours: number): number {
+    return ours + this.lineShift;
+  }
+
+  ourLine(theirs: number): number {
+    return theirs - this.lineShift;
+  }
+
+  column(ours: number): number {
+    return ours + this.columnShift;
+  }
+
+  ourColumn(theirs: number): number {
+    return theirs - this.columnShift;
+  }
+
+  source(file: string): DebugProtocol.Source {
+    return { name: path.basename(file), path: this.settings.pathFormat === 'uri' ? pathToFileURL(file).href : file };
+  }
+
+  emit<Name extends keyof Events>(name: Name, body: Events[Name]): void {
+    this.sendEvent(new Event(name, body));
+  }
+
+  /** Writes a line to the debug console. */
+  print(category: 'console' | 'stdout' | 'stderr', text: string, place?: { file: string; line: number }): void {
+    const origin = place && { source: this.source(place.file), line: this.line(place.line) };
+    this.emit('output', { category, output: `${text}\n`, ...origin });
+  }
+
+  private get lineShift(): number {
+    return this.settings.linesStartAt1 === false ? -1 : 0;
+  }
+
+  private get columnShift(): number {
+    return this.settings.columnsStartAt1 === false ? 0 : 1;
+  }
+}

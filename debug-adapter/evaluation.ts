@@ -1,0 +1,66 @@
+/** Watch, the debug console, hovers and completion. */
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import { UserError } from '../analyzer/errors';
+import { display } from '../analyzer/replay/display';
+import type { Frame } from '../analyzer/replay/frame';
+import { scopeOf } from '../analyzer/replay/values';
+import { complete, describe, evaluate, NotInDump, parseExpression, type Value } from '../analyzer/tensor';
+import { localPath, type Client } from './client';
+import { parseHover, tokensAt } from './hover';
+import type { Variables } from './variables';
+
+type Evaluated = DebugProtocol.EvaluateResponse['body'];
+
+/** The value of a hovered token, or nothing if the expression carries no position. */
+function hoveredValue(frame: Frame, { expression, source }: DebugProtocol.EvaluateArguments): Value | undefined {
+  const hover = parseHover(expression);
+  if (!hover) return undefined;
+  const tokens = [...tokensAt(frame, hover.line, hover.column, source?.path && localPath(source.path))];
+  // Without a file, two frames can have a token at the same place.
+  const token = tokens.find(({ text }) => text === hover.text) ?? (source?.path ? tokens[0] : undefined);
+  if (!token) throw new UserError(`No frame of the call stack has ${hover.text} at line ${hover.line}.`);
+  return token.value;
+}
+
+export class Evaluation {
+  constructor(
+    private readonly client: Client,
+    private readonly variables: Variables,
+  ) {}
+
+  async evaluate(frame: Frame, args: DebugProtocol.EvaluateArguments): Promise<Evaluated> {
+    const expression = args.expression.trim();
+    const compute = () => evaluate(parseExpression(expression), scopeOf(frame, 'before'));
+    if (args.context === 'hover') {
+      // A client shows nothing for a failed hover, and the reason for a missing value is worth showing.
+      const value = hoveredValue(frame, args) ?? (await compute().catch(asMissing));
+      return this.hover(value);
+    }
+    const value = await compute();
+    const result = await (args.context === 'clipboard' ? display(value) : describe(value));
+    const path = /^[\p{XID_Continue}.]+$/u.test(expression) ? expression : `(${expression})`;
+    return { result, ...this.variables.expansion(value, path) };
+  }
+
+  completions(frame: Frame, { text, line, column }: DebugProtocol.CompletionsArguments) {
+    const typed = text.split('\n')[line === undefined ? 0 : this.client.ourLine(line) - 1] ?? '';
+    const cursor = this.client.ourColumn(column);
+    // Without `start`, clients replace the `length` characters before the cursor. They disagree on what `start` counts from.
+    return complete(typed, cursor, scopeOf(frame, 'before')).map(({ label, type, start }) => ({
+      label,
+      type,
+      length: cursor - start,
+    }));
+  }
+
+  /** VS Code shows several lines only for a value without children, so a tensor's hover has none. */
+  private async hover(value: Value): Promise<Evaluated> {
+    const expansion = value.kind === 'tensor' ? { variablesReference: 0 } : this.variables.expansion(value);
+    return { result: await display(value), ...expansion };
+  }
+}
+
+function asMissing(error: unknown): Value {
+  if (error instanceof NotInDump) return error.missing;
+  throw error;
+}

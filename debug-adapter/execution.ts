@@ -1,0 +1,152 @@
+/** Moves the replay, and tells the client where it stopped. */
+import { setImmediate } from 'node:timers/promises';
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import { whereabouts, type Direction, type Position } from '../analyzer/replay/position';
+import { requireStep, type Replay, type Stop } from '../analyzer/replay/replay';
+import type { Stride } from '../analyzer/replay/stepping';
+import type { Rank } from '../analyzer/run/run';
+import type { Client } from './client';
+import { explain } from './errors';
+import { placeLabel } from './labels';
+import type { BodyOf } from './protocol';
+import { threadOf, type Target } from './target';
+
+const HEADLINES: Readonly<Record<string, string>> = {
+  entry: 'Start of the recording',
+  end: 'End of the recording',
+  breakpoint: 'Breakpoint',
+};
+
+export class Execution {
+  private moving = Promise.resolve();
+  private lastMove = 0;
+  private paused = false;
+  private kernelStepping = false;
+  private viewed?: Rank;
+  /** A restart replaces the target's replay while the old one may still be running. */
+  private lastMoved?: Replay;
+
+  /** `onMove` is called when what was shown of the last stop no longer holds. */
+  constructor(
+    private readonly client: Client,
+    private readonly target: Target,
+    private readonly onMove: () => void,
+  ) {}
+
+  /** The rank that the user is looking at. */
+  get focus(): Rank {
+    return this.viewed ?? this.target.replay.leader;
+  }
+
+  get position(): Position {
+    return this.target.replay.positionOf(this.focus) ?? this.target.replay.stop.position;
+  }
+
+  /** Runs from the entry, or stops there if the launch asks for that. */
+  start(): void {
+    this.viewed = undefined;
+    this.move((replay) => (this.target.attributes.stopOnEntry ? replay.stop : replay.continue(1)));
+  }
+
+  continue(direction: Direction): void {
+    this.move((replay) => replay.continue(direction));
+  }
+
+  step(stride: Stride, { threadId, granularity }: DebugProtocol.NextArguments): void {
+    const rank = this.target.rankOf(threadId);
+    const byKernel = stride !== 'out' && (this.kernelStepping || granularity === 'instruction');
+    this.move((replay) => (byKernel ? replay.stepKernel(rank, stride === 'back' ? -1 : 1) : replay.step(rank, stride)));
+  }
+
+  steps(): BodyOf<'graphstep/steps'> {
+    return { steps: this.focus.stepNumbers(), current: this.position.plan.step.number };
+  }
+
+  goToStep(step: number): void {
+    const rank = this.focus;
+    requireStep(rank, step);
+    this.move((replay) => replay.goToStep(rank, step));
+  }
+
+  /** Tells the client of the current stop again, after the frames have changed under it. */
+  refresh(): void {
+    this.move((replay) => replay.stop);
+  }
+
+  pause(): void {
+    this.paused = true;
+    this.lastMoved?.pause();
+  }
+
+  /** Ends the running move, if there is one, without a `stopped` event. */
+  async halt(): Promise<void> {
+    this.lastMove++;
+    this.lastMoved?.pause();
+    await this.moving;
+  }
+
+  setKernelStepping(enabled: boolean): void {
+    this.kernelStepping = enabled;
+    this.sendPosition();
+  }
+
+  view(rank: Rank): void {
+    if (rank === this.focus) return;
+    this.viewed = rank;
+    this.sendPosition();
+  }
+
+  /** Starts a move in place of any that is running. Exactly one `stopped` event ends the last move asked for. */
+  private move(go: (replay: Replay) => Stop | Promise<Stop>): void {
+    const { replay } = this.target;
+    const halted = this.halt();
+    const ticket = this.lastMove;
+    this.paused = false;
+    this.lastMoved = replay;
+    this.moving = (async () => {
+      await halted;
+      // The protocol wants the response to the request before the event that follows from it.
+      await setImmediate();
+      if (ticket !== this.lastMove) return;
+      const stop = await this.attempt(replay, go);
+      if (ticket === this.lastMove) this.announce(stop);
+    })().catch((error: unknown) => this.client.print('stderr', explain(error)));
+  }
+
+  /** A move that fails leaves the replay where it was, and still stops, so that the client is not left running. */
+  private async attempt(replay: Replay, go: (replay: Replay) => Stop | Promise<Stop>): Promise<Stop> {
+    try {
+      if (!this.paused) return await go(replay);
+    } catch (error) {
+      this.client.print('stderr', explain(error));
+    }
+    return { ...replay.stop, reason: 'pause', hits: [] };
+  }
+
+  private announce({ reason, position, hits }: Stop): void {
+    this.viewed = undefined;
+    this.onMove();
+    this.target.reportNotices();
+    this.sendPosition();
+    const place = placeLabel(this.target.program.run, position);
+    const problem = hits.find(({ message }) => message?.kind === 'problem')?.message?.text;
+    this.client.emit('stopped', {
+      reason,
+      description: `${problem ? 'Condition failed' : (HEADLINES[reason] ?? 'Paused')}: ${place}`,
+      text: problem,
+      threadId: threadOf(position.plan.step.rank),
+      allThreadsStopped: true,
+      hitBreakpointIds: hits.length > 0 ? hits.map(({ rule }) => rule.id) : undefined,
+    });
+  }
+
+  private sendPosition(): void {
+    const { graph, nodes, ...place } = whereabouts(this.position);
+    this.client.emit('graphstep/position', {
+      ...place,
+      graph: graph.id,
+      nodes: nodes.map((node) => node.index),
+      kernelStepping: this.kernelStepping,
+    });
+  }
+}

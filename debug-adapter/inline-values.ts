@@ -1,0 +1,43 @@
+/** The short texts at the ends of lines that have run. */
+import { UserError } from '../analyzer/errors';
+import { statementsAbove, type Frame } from '../analyzer/replay/frame';
+import { madeBy } from '../analyzer/replay/values';
+import { describe, formatNumber, formatShape, statistics, type Tensor, type Value } from '../analyzer/tensor';
+import type { BodyOf } from './protocol';
+
+const MAX_LENGTH = 40;
+
+async function tensorText(tensor: Tensor): Promise<string> {
+  const { nanCount, positiveInfCount = 0, negativeInfCount = 0, min, max } = await statistics(tensor);
+  const counts = Object.entries({ NaN: nanCount, Inf: positiveInfCount + negativeInfCount });
+  const faults = counts.filter(([, count]) => count).map(([label, count]) => `${count} ${label}`);
+  const rounded = (bound: number) =>
+    Number.isInteger(bound) && Math.abs(bound) < 1e6 ? `${bound}` : formatNumber(Number(bound.toPrecision(3)));
+  const range = min === undefined || max === undefined || Number.isNaN(min) ? '' : `${rounded(min)} … ${rounded(max)}`;
+  return `${formatShape(tensor.shape)} ${faults.join(', ') || range}`.trimEnd();
+}
+
+/** A shape with its range, or with what is wrong. The hover has the rest. */
+async function shortText(value: Value): Promise<string> {
+  const reading = value.kind === 'tensor' ? value.read() : value;
+  if (reading.kind === 'missing') return reading.damaged ? 'unreadable' : 'not in the dump';
+  try {
+    if ('shape' in reading && reading.shape.length > 0) return await tensorText(reading);
+    const text = await describe(value);
+    return text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH)}…` : text;
+  } catch (error) {
+    if (error instanceof UserError) return 'unreadable';
+    throw error;
+  }
+}
+
+export async function inlineValues(frame: Frame): Promise<BodyOf<'graphstep/inlineValues'>> {
+  const lines = new Map<number, string[]>();
+  for (const visit of statementsAbove(frame)) {
+    const { line } = visit.location;
+    for (const { name, value } of madeBy(visit)) {
+      lines.set(line, [...(lines.get(line) ?? []), `${name} = ${await shortText(value)}`]);
+    }
+  }
+  return [...lines].map(([line, texts]) => ({ line, text: texts.join('; ') }));
+}

@@ -1,0 +1,188 @@
+/** Passes each request to the owner of the state that it concerns. */
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { UserError } from '../analyzer/errors';
+import { framesAt, type Frame } from '../analyzer/replay/frame';
+import { Breakpoints } from './breakpoints';
+import { localPath, type Client } from './client';
+import { Evaluation } from './evaluation';
+import { Execution } from './execution';
+import { tokensAt } from './hover';
+import { inlineValues } from './inline-values';
+import { Listings } from './listings';
+import { handlePanelRequest } from './panel';
+import type { ArgumentsOf, BodyOf, CustomCommand, LaunchAttributes } from './protocol';
+import { Stack } from './stack';
+import { Target } from './target';
+import { Variables } from './variables';
+
+const CAPABILITIES: Dap.Capabilities = {
+  supportsConfigurationDoneRequest: true,
+  supportsConditionalBreakpoints: true,
+  supportsHitConditionalBreakpoints: true,
+  supportsLogPoints: true,
+  supportsStepBack: true,
+  supportsSteppingGranularity: true,
+  supportsRestartRequest: true,
+  supportsEvaluateForHovers: true,
+  supportsClipboardContext: true,
+  supportsCompletionsRequest: true,
+  completionTriggerCharacters: ['.'],
+};
+
+/** These replace what other requests work on, so later requests wait for them. */
+const EXCLUSIVE = new Set(['launch', 'restart', 'setBreakpoints', 'graphstep/hoverRange']);
+
+type CustomHandlers = {
+  [Command in CustomCommand]: (args: ArgumentsOf<Command>) => BodyOf<Command> | Promise<BodyOf<Command>> | void;
+};
+
+export class Router {
+  private readonly variables = new Variables();
+  private readonly listings = new Listings();
+  private readonly target: Target;
+  private readonly breakpoints: Breakpoints;
+  private readonly stack: Stack;
+  private readonly execution: Execution;
+  private readonly evaluation: Evaluation;
+  private readonly handlers: Map<string, (args: never) => unknown>;
+  private exclusive: Promise<unknown> = Promise.resolve();
+  private configured = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly shutDown: () => void,
+  ) {
+    this.target = new Target(client);
+    this.breakpoints = new Breakpoints(client, this.target);
+    this.stack = new Stack(client, this.target, this.listings);
+    this.evaluation = new Evaluation(client, this.variables);
+    this.execution = new Execution(client, this.target, () => {
+      this.stack.clear();
+      this.variables.clear();
+    });
+    const all = { ...this.lifecycle(), ...this.motion(), ...this.inspection(), ...this.custom() };
+    this.handlers = new Map(Object.entries(all));
+  }
+
+  /** The body of the response. */
+  async handle(command: string, args: unknown): Promise<unknown> {
+    const handler = this.handlers.get(command);
+    if (!handler) throw new UserError(`The request "${command}" is not supported.`);
+    const body = this.exclusive.then(() => handler((args ?? {}) as never));
+    if (EXCLUSIVE.has(command)) this.exclusive = body.catch(() => undefined);
+    try {
+      return await body;
+    } finally {
+      this.target.reportNotices();
+    }
+  }
+
+  private lifecycle() {
+    return {
+      initialize: (args: Dap.InitializeRequestArguments) => {
+        this.client.configure(args);
+        setImmediate(() => this.client.emit('initialized', undefined));
+        return CAPABILITIES;
+      },
+      launch: (args: LaunchAttributes) => this.launch(args),
+      restart: (args: { arguments?: LaunchAttributes }) =>
+        this.launch({ ...this.target.attributes, ...args.arguments }),
+      setBreakpoints: async ({ source, breakpoints = [] }: Dap.SetBreakpointsArguments) => {
+        const file = localPath(source.path ?? '');
+        if (breakpoints.length > 0 && this.target.learnOf(file, { replace: true })) await this.reread();
+        return { breakpoints: this.breakpoints.set(file, breakpoints) };
+      },
+      setExceptionBreakpoints: () => ({ breakpoints: [] }),
+      configurationDone: () => {
+        this.configured = true;
+        if (this.target.isOpen) this.execution.start();
+      },
+      disconnect: async () => {
+        await this.execution.halt();
+        this.shutDown();
+      },
+    };
+  }
+
+  private motion() {
+    const { execution } = this;
+    return {
+      continue: () => {
+        execution.continue(1);
+        return { allThreadsContinued: true };
+      },
+      reverseContinue: () => execution.continue(-1),
+      next: (args: Dap.NextArguments) => execution.step('over', args),
+      stepIn: (args: Dap.StepInArguments) => execution.step('in', args),
+      stepOut: (args: Dap.StepOutArguments) => execution.step('out', args),
+      stepBack: (args: Dap.StepBackArguments) => execution.step('back', args),
+      pause: () => execution.pause(),
+    };
+  }
+
+  private inspection() {
+    return {
+      threads: () => ({ threads: this.stack.threads() }),
+      stackTrace: (args: Dap.StackTraceArguments) => this.stack.trace(args),
+      source: ({ source, sourceReference }: Dap.SourceArguments) => ({
+        content: this.listings.text(source?.sourceReference ?? sourceReference),
+      }),
+      scopes: ({ frameId }: Dap.ScopesArguments) => {
+        const frame = this.frame(frameId);
+        // The protocol has no word of which thread the user selected, but clients ask for its scopes.
+        this.execution.view(frame.position.plan.step.rank);
+        return { scopes: this.variables.scopes(this.target.program, frame) };
+      },
+      variables: async (args: Dap.VariablesArguments) => ({ variables: await this.variables.list(args) }),
+      evaluate: (args: Dap.EvaluateArguments) => this.evaluation.evaluate(this.frame(args.frameId), args),
+      completions: (args: Dap.CompletionsArguments) => ({
+        targets: this.evaluation.completions(this.frame(args.frameId), args),
+      }),
+    };
+  }
+
+  private custom(): CustomHandlers {
+    return {
+      'graphstep/steps': () => this.execution.steps(),
+      'graphstep/goToStep': ({ step }) => this.execution.goToStep(step),
+      'graphstep/setKernelStepping': ({ enabled }) => this.execution.setKernelStepping(enabled),
+      'graphstep/inlineValues': ({ frameId }) => inlineValues(this.frame(frameId)),
+      'graphstep/hoverRange': async ({ line, column, ...args }) => {
+        const file = localPath(args.file);
+        if (this.target.learnOf(file, { replace: false })) await this.reread();
+        const [token] = tokensAt(this.frame(), line, column, file);
+        if (!token) return undefined;
+        const { location } = token;
+        const range = {
+          line: location.line,
+          column: location.column,
+          endLine: location.endLine,
+          endColumn: location.endColumn,
+        };
+        return { range, text: token.text };
+      },
+      'graphstep/panel': (request) => {
+        const { moment, plan } = this.execution.position;
+        return handlePanelRequest({ program: this.target.program, run: moment.run, rank: plan.step.rank }, request);
+      },
+    };
+  }
+
+  /** The innermost frame of the rank in view, unless the request names another. */
+  private frame(id?: number): Frame {
+    return id ? this.stack.frame(id) : framesAt(this.execution.position)[0];
+  }
+
+  private async launch(attributes: LaunchAttributes): Promise<void> {
+    await this.target.open(attributes, this.breakpoints);
+    this.breakpoints.rebind();
+    if (this.configured) this.execution.start();
+  }
+
+  private async reread(): Promise<void> {
+    await this.execution.halt();
+    await this.target.reread();
+    this.breakpoints.rebind();
+    if (this.configured) this.execution.refresh();
+  }
+}

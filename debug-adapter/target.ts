@@ -1,0 +1,118 @@
+/** The dump being replayed. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../analyzer/errors';
+import { openRun } from '../analyzer/open';
+import { Notices } from '../analyzer/replay/notices';
+import { Replay, type ReplayHost } from '../analyzer/replay/replay';
+import { openSources, pathSegments } from '../analyzer/replay/sources';
+import type { Rank } from '../analyzer/run/run';
+import type { Program, SourceOptions } from '../analyzer/source/program';
+import { localPath, type Client } from './client';
+import type { LaunchAttributes } from './protocol';
+
+/** Thread numbers start at 1, because clients take 0 for no thread. */
+export const threadOf = (rank: Rank): number => rank.id + 1;
+
+function dumpFolder({ dump, program }: LaunchAttributes): string {
+  if (program !== undefined) {
+    throw new UserError('Launching a "program" is not supported. Record a dump of it, and give its folder as "dump".');
+  }
+  if (typeof dump !== 'string' || !dump) throw new UserError('Give the folder to replay as "dump".');
+  return localPath(dump);
+}
+
+function sourceOptions({ sourceRoot, pathMappings = [] }: LaunchAttributes): SourceOptions {
+  const isMapping = (mapping: Record<string, unknown> | null) =>
+    typeof mapping?.localRoot === 'string' && typeof mapping.remoteRoot === 'string';
+  if (!Array.isArray(pathMappings as unknown) || !pathMappings.every(isMapping)) {
+    throw new UserError('"pathMappings" must be a list of { "localRoot": ..., "remoteRoot": ... }.');
+  }
+  if (sourceRoot && (typeof sourceRoot !== 'string' || !fs.existsSync(localPath(sourceRoot)))) {
+    throw new UserError(`The "sourceRoot" ${sourceRoot} does not exist.`);
+  }
+  return {
+    sourceRoot: sourceRoot ? localPath(sourceRoot) : undefined,
+    pathMappings: pathMappings.map(({ localRoot, remoteRoot }) => ({ localRoot: localPath(localRoot), remoteRoot })),
+  };
+}
+
+interface Opened {
+  readonly attributes: LaunchAttributes;
+  readonly notices: Notices;
+  readonly host: ReplayHost;
+  replay: Replay;
+}
+
+/** Owns what `launch` opened, and reads the sources again when the user points at a file that fits the dump. */
+export class Target {
+  private opened?: Opened;
+  private readonly knownFiles = new Set<string>();
+
+  constructor(private readonly client: Client) {}
+
+  get isOpen(): boolean {
+    return this.opened !== undefined;
+  }
+
+  get attributes(): LaunchAttributes {
+    return this.state.attributes;
+  }
+
+  get replay(): Replay {
+    return this.state.replay;
+  }
+
+  get program(): Program {
+    return this.replay.program;
+  }
+
+  rankOf(threadId: number): Rank {
+    const rank = this.program.run.ranks.find((candidate) => threadOf(candidate) === threadId);
+    if (!rank) throw new UserError(`There is no thread ${threadId}.`);
+    return rank;
+  }
+
+  /** On failure, whatever was open stays open. */
+  async open(attributes: LaunchAttributes, host: ReplayHost): Promise<void> {
+    const folder = dumpFolder(attributes);
+    const options = sourceOptions(attributes);
+    const run = openRun(folder);
+    const program = await openSources(run, { ...options, knownFiles: [...this.knownFiles] });
+    this.opened = { attributes, host, replay: new Replay(program, host), notices: new Notices(run, '"sourceRoot"') };
+  }
+
+  /**
+   * Notes a file that the user works in, and tells whether the program has to be read again with it. With `replace`,
+   * the file may take the place of a source that was already found.
+   */
+  learnOf(file: string, { replace }: { replace: boolean }): boolean {
+    if (this.knownFiles.has(file)) return false;
+    const sources = this.opened?.replay.program.sources() ?? [];
+    const fits =
+      sources.every((source) => source.localPath !== file) &&
+      sources.some(
+        (source) => (replace || !source.localPath) && pathSegments(source.recordedPath).at(-1) === path.basename(file),
+      );
+    if (fits || replace) this.knownFiles.add(file);
+    return fits;
+  }
+
+  /** Reads the sources again, and keeps the replay's place. */
+  async reread(): Promise<void> {
+    const { state } = this;
+    const options = { ...sourceOptions(state.attributes), knownFiles: [...this.knownFiles] };
+    state.replay = new Replay(await openSources(this.program.run, options), state.host, state.replay.stop);
+  }
+
+  /** Writes to the console whatever has turned up since the last call. */
+  reportNotices(): void {
+    const notices = this.opened?.notices.fresh(this.program.sources()) ?? [];
+    for (const notice of notices) this.client.print('console', notice);
+  }
+
+  private get state(): Opened {
+    if (!this.opened) throw new UserError('No dump is open: send a launch request first.');
+    return this.opened;
+  }
+}
