@@ -63,6 +63,7 @@ export default defineConfig(
   { languageOptions: { globals: globals.node } },
   // These files hand functions to Playwright, which runs them in the page.
   { files: ['test/**', 'bench/**'], languageOptions: { globals: globals.browser } },
+  { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   {
     files: ['{analyzer,cli,debug-adapter,extension,webview}/**/*.ts'],

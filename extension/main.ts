@@ -1,0 +1,35 @@
+import * as vscode from 'vscode';
+import { DEFAULT_LAUNCH, openExample, replayDump, resolveLaunch } from './launch';
+import { registerPanel } from './panel';
+import { ReplayControls } from './replay-controls';
+import { DEBUG_TYPE } from './session';
+import { registerValueProviders } from './value-providers';
+
+export function activate(context: vscode.ExtensionContext): void {
+  const controls = new ReplayControls();
+  const commands = {
+    'graphstep.replayDump': replayDump,
+    'graphstep.openExample': () => openExample(context.extensionUri),
+    'graphstep.goToStep': () => controls.goToStep(),
+    'graphstep.toggleKernelStepping': () => controls.toggleKernelStepping(),
+  };
+  context.subscriptions.push(
+    controls,
+    registerValueProviders(),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
+      resolveDebugConfiguration: (_folder, configuration) =>
+        // F5 without a launch.json arrives empty, and only after VS Code or the user has chosen this debugger.
+        configuration.type ? configuration : { ...configuration, ...DEFAULT_LAUNCH },
+      resolveDebugConfigurationWithSubstitutedVariables: resolveLaunch,
+    }),
+    vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {
+      // The editor's own runtime runs the adapter, so users need no Node.
+      createDebugAdapterDescriptor: () =>
+        new vscode.DebugAdapterExecutable(process.execPath, [context.asAbsolutePath('dist/cli.js'), 'dap'], {
+          env: { ELECTRON_RUN_AS_NODE: '1' },
+        }),
+    }),
+  );
+  registerPanel(context);
+}

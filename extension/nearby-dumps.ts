@@ -1,0 +1,16 @@
+import path from 'node:path';
+import { findDumps } from '../analyzer/open';
+
+export function isInside(file: string, folder: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+}
+
+/** The dumps under `start` or, failing that, under its nearest ancestor within `limit` that has any. Newest first. */
+export function nearbyDumps(start: string, limit: string): string[] {
+  for (let folder = start; ; folder = path.dirname(folder)) {
+    const dumps = findDumps(folder);
+    const parent = path.dirname(folder);
+    if (dumps.length > 0 || parent === folder || !isInside(parent, limit)) return dumps;
+  }
+}

@@ -1,0 +1,19 @@
+import * as vscode from 'vscode';
+import type { ArgumentsOf, BodyOf, CustomCommand } from '../debug-adapter/protocol';
+
+export const DEBUG_TYPE = 'graphstep';
+
+/** The debug session that has the focus, if it is a replay. */
+export function activeReplay(): vscode.DebugSession | undefined {
+  const session = vscode.debug.activeDebugSession;
+  return session?.type === DEBUG_TYPE ? session : undefined;
+}
+
+/** Sends one of the adapter's custom requests. A refusal rejects with the adapter's message. */
+export async function request<Command extends CustomCommand>(
+  session: vscode.DebugSession,
+  command: Command,
+  args: ArgumentsOf<Command>,
+): Promise<BodyOf<Command>> {
+  return (await session.customRequest(command, args)) as BodyOf<Command>;
+}

@@ -1,0 +1,57 @@
+import * as vscode from 'vscode';
+import { hoverExpression } from '../debug-adapter/protocol';
+import { activeReplay, request } from './session';
+
+const PYTHON = { language: 'python' };
+
+/** Puts the token's position into the hovered expression, since one name can hold two tensors on one line. */
+function hoverProvider(session: vscode.DebugSession): vscode.EvaluatableExpressionProvider {
+  return {
+    async provideEvaluatableExpression(document, position) {
+      const token = await request(session, 'graphstep/hoverRange', {
+        file: document.uri.fsPath,
+        line: position.line + 1,
+        column: position.character,
+      });
+      if (!token?.range) return undefined;
+      const { line, column, endLine, endColumn } = token.range;
+      return new vscode.EvaluatableExpression(
+        new vscode.Range(line - 1, column, endLine - 1, endColumn),
+        hoverExpression(token.text, line, column),
+      );
+    },
+  };
+}
+
+function inlineValuesProvider(session: vscode.DebugSession): vscode.InlineValuesProvider {
+  return {
+    async provideInlineValues(document, _viewport, { frameId }) {
+      const values = await request(session, 'graphstep/inlineValues', { frameId });
+      return values
+        .filter(({ line }) => line <= document.lineCount)
+        .map(({ line, text }) => new vscode.InlineValueText(document.lineAt(line - 1).range, text));
+    },
+  };
+}
+
+/**
+ * Provides hovers and inline values while a replay has the focus. VS Code picks these providers by language, not by
+ * debugger, so leaving them registered would change what the Python debugger shows.
+ */
+export function registerValueProviders(): vscode.Disposable {
+  let providers: vscode.Disposable | undefined;
+  const listener = vscode.debug.onDidChangeActiveDebugSession(() => {
+    providers?.dispose();
+    const session = activeReplay();
+    providers =
+      session &&
+      vscode.Disposable.from(
+        vscode.languages.registerEvaluatableExpressionProvider(PYTHON, hoverProvider(session)),
+        vscode.languages.registerInlineValuesProvider(PYTHON, inlineValuesProvider(session)),
+      );
+  });
+  return new vscode.Disposable(() => {
+    listener.dispose();
+    providers?.dispose();
+  });
+}
