@@ -143,6 +143,9 @@ test('float16 neither overflows in a sum nor distorts a threshold', () =>
     { large: stored('float16', new Uint16Array(100).fill(0x7bff)) },
   ));
 
+test('a small spread around a large mean is not lost', () =>
+  check([['x.var(), x.std()', '(0.25, 0.5)']], { x: stored('float64', Float64Array.of(1e9, 1e9 + 1)) }));
+
 test('a tensor stored in another type keeps its own', () =>
   check(
     [

@@ -50,8 +50,8 @@ export function fromBlock(block: Block, dtype: DType, shape: Shape): LazyArray {
       return block.subarray(selection.start * places, (selection.start + selection.length) * places);
     }
     const result: Cells = allocate(dtype, selection.length);
-    for (let i = 0; i < selection.length; i++) {
-      for (let part = 0; part < places; part++) result[i * places + part] = block[selection[i]! * places + part]!;
+    for (let part = 0; part < places; part++) {
+      for (let i = 0; i < selection.length; i++) result[i * places + part] = block[selection[i]! * places + part]!;
     }
     return result as Block;
   });

@@ -57,6 +57,16 @@ export function unary(name: UnaryName, operand: LazyArray): LazyArray {
   return { ...lazy(output, shape, (selection) => compute(input.take(selection))), origin };
 }
 
+/** A call that the compiler cannot inline boxes every number, so the commonest operations have loops of their own. */
+function combineReals(apply: BinaryOperation['real'], a: Float64Array, b: Float64Array, result: Float64Array): void {
+  const { length } = result;
+  if (apply === BINARY.add.real) for (let i = 0; i < length; i++) result[i] = a[i]! + b[i]!;
+  else if (apply === BINARY.subtract.real) for (let i = 0; i < length; i++) result[i] = a[i]! - b[i]!;
+  else if (apply === BINARY.multiply.real) for (let i = 0; i < length; i++) result[i] = a[i]! * b[i]!;
+  else if (apply === BINARY.divide.real) for (let i = 0; i < length; i++) result[i] = a[i]! / b[i]!;
+  else for (let i = 0; i < length; i++) result[i] = apply(a[i]!, b[i]!);
+}
+
 function combine(operation: BinaryOperation, dtype: DType, a: Block, b: Block): Block {
   if (!(a instanceof Float64Array)) return a.map((value, i) => operation.wide!(value, b[i] as bigint));
   const other = b as Float64Array;
@@ -65,7 +75,7 @@ function combine(operation: BinaryOperation, dtype: DType, a: Block, b: Block): 
     for (let i = 0; i < a.length; i += 2) result.set(operation.complex!(a[i]!, a[i + 1]!, other[i]!, other[i + 1]!), i);
   } else {
     const apply = (isInteger(dtype) && operation.integer) || operation.real;
-    for (let i = 0; i < a.length; i++) result[i] = apply(a[i]!, other[i]!);
+    combineReals(apply, a, other, result);
   }
   return narrow(result, dtype);
 }
@@ -95,11 +105,12 @@ export function compare(name: ComparisonName, a: LazyArray, b: LazyArray): LazyA
   // Integers of any two types compare exactly as they are.
   const exact = !isInexact(a.dtype) && !isInexact(b.dtype);
   const [left, right] = [a, b].map((operand) => broadcastTo(exact ? operand : cast(operand, dtype), shape));
-  const holds = COMPARISONS[name];
+  // Two elements are unordered, less, greater or equal, and the comparison is asked once about each case.
+  const answers = Float64Array.of(NaN, -1, 1, 0).map((difference) => Number(COMPARISONS[name](difference, 0)));
   return lazy('bool', shape, (selection) => {
     const [x, y] = [left!.take(selection), right!.take(selection)];
     const result = new Float64Array(x.length);
-    for (let i = 0; i < x.length; i++) result[i] = Number(holds(x[i]!, y[i]!));
+    for (let i = 0; i < x.length; i++) result[i] = answers[Number(x[i]! <= y[i]!) + 2 * Number(x[i]! >= y[i]!)]!;
     return isComplex(common) ? mapComplex(result, name === '==' ? Math.min : Math.max) : result;
   });
 }

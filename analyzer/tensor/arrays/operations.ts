@@ -142,16 +142,15 @@ export const BINARY = {
   bitwise_xor: { real: (a, b) => a ^ b, wide: (a, b) => a ^ b, rejects: isInexact },
 } satisfies Record<string, BinaryOperation>;
 
-type Ordered = number | bigint | string;
+type Ordered = number | string;
 
-/** Equality is spelled with inequalities, which compare a number with a bigint by value. */
 export const COMPARISONS = {
   '<': (a, b) => a < b,
   '<=': (a, b) => a <= b,
   '>': (a, b) => a > b,
   '>=': (a, b) => a >= b,
-  '==': (a, b) => a <= b && a >= b,
-  '!=': (a, b) => !(a <= b && a >= b),
+  '==': (a, b) => a === b,
+  '!=': (a, b) => a !== b,
 } satisfies Record<string, (a: Ordered, b: Ordered) => boolean>;
 
 export type UnaryName = keyof typeof UNARY;

@@ -25,10 +25,11 @@ async function fold(array: LazyArray, plan: Plan, add: (block: Block, slots: Flo
     size: array.shape[i]!,
     stride: size === 1 ? 0 : stride,
   }));
-  const single = elementCount(plan.shape) === 1;
+  let zeros: Float64Array | undefined;
   for await (const { block, start } of chunks(array, plan.signal)) {
     const length = block.length / placesPerElement(array.dtype);
-    add(block, single ? new Float64Array(length) : sourcePositions(axes, 0, { start, length }));
+    if (elementCount(plan.shape) === 1) add(block, (zeros ??= new Float64Array(length)));
+    else add(block, sourcePositions(axes, 0, { start, length }));
   }
 }
 
@@ -46,7 +47,12 @@ const sum: Reduction = async (array, plan) => {
   const totals = accumulator(input.dtype, plan);
   const shift = placesPerElement(dtype) - 1;
   await fold(input, plan, (block, slots) => {
-    if (totals instanceof Float64Array) {
+    if (totals instanceof Float64Array && totals.length === 1) {
+      // A subtotal for each chunk keeps the rounding error of a long sum small.
+      let subtotal = 0;
+      for (let i = 0; i < block.length; i++) subtotal += block[i] as number;
+      totals[0]! += subtotal;
+    } else if (totals instanceof Float64Array) {
       for (let i = 0; i < block.length; i++) totals[(slots[i >> shift]! << shift) + (i & shift)]! += block[i] as number;
     } else {
       for (let i = 0; i < block.length; i++) totals[slots[i]!]! += block[i] as bigint;
@@ -154,7 +160,7 @@ export async function reduce(name: ReductionName, array: LazyArray, options: Red
   const axes = options.axes ? normalizeAxes(options.axes, array.shape.length) : [...array.shape.keys()];
   const shape = array.shape.map((size, i) => (axes.includes(i) ? 1 : size));
   const length = elementCount(axes.map((axis) => array.shape[axis]!));
-  const known = elementCount(shape) === 1 ? await fromStatistics(name, array, signal) : undefined;
+  const known = elementCount(shape) === 1 && ddof === 0 ? await fromStatistics(name, array, signal) : undefined;
   const result = known ?? (await REDUCTIONS[name](array, { shape, length, ddof, signal }));
   return reshape(result, keepdims ? shape : shape.filter((_, i) => !axes.includes(i)));
 }

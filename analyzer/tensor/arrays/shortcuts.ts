@@ -41,12 +41,27 @@ function bound(known: Statistics, finite: number | undefined, sign: 1 | -1): num
 
 const allNaN = (known: Statistics): boolean => known.nanCount === known.count;
 
+function variance(known: Statistics): number | undefined {
+  if (infinities(known) || allNaN(known)) return NaN;
+  // Only measured statistics have a sum. Recorded ones have too few digits for this difference.
+  if (known.sum === undefined) return undefined;
+  const meanSquare = known.l2Norm! ** 2 / (known.count - known.nanCount!);
+  const spread = meanSquare - known.mean! ** 2;
+  // Where the two terms nearly cancel, a second pass over the elements is needed.
+  return spread > meanSquare / 100 ? spread : undefined;
+}
+
 /** Reductions that skip NaN. */
 const VALUES: Partial<Record<string, Rule>> = {
   max: (known) => (allNaN(known) ? NaN : bound(known, known.max, 1)),
   min: (known) => (allNaN(known) ? NaN : bound(known, known.min, -1)),
   mean: (known) => (allNaN(known) ? NaN : withInfinities(known, known.mean)),
   sum: (known) => withInfinities(known, known.sum),
+  var: variance,
+  std: (known) => {
+    const squared = variance(known);
+    return squared && Math.sqrt(squared);
+  },
   norm: (known) => (infinities(known) ? Infinity : known.l2Norm),
 };
 

@@ -1,9 +1,10 @@
 /** Arrays that show another's elements in a different arrangement. */
 import { UserError } from '../../errors';
+import { isComplex, isWide } from '../dtype';
 import { formatShape } from '../format';
 import { subTensor } from '../storage';
 import { elementCount, sameShape, type Shape } from '../types';
-import { fromBlock, fromTensor, lazy, type LazyArray, type Selection } from './array';
+import { firstElement, fromBlock, fromTensor, lazy, type LazyArray, type Selection } from './array';
 
 /** How far each index along an axis moves in the source: evenly, or by a table. */
 export interface Axis {
@@ -74,6 +75,9 @@ export function broadcastTo(array: LazyArray, shape: Shape): LazyArray {
   // A small operand is computed once per chunk, and not once for each place that it is repeated in.
   const count = elementCount(array.shape);
   return lazy(array.dtype, shape, (selection) => {
+    if (count === 1 && !isComplex(array.dtype) && !isWide(array.dtype)) {
+      return new Float64Array(selection.length).fill(Number(firstElement(array)));
+    }
     const small = count <= selection.length;
     const source = small ? fromBlock(array.take({ start: 0, length: count }), array.dtype, array.shape) : array;
     return source.take(sourcePositions(axes, 0, selection));
