@@ -143,6 +143,19 @@ test('float16 neither overflows in a sum nor distorts a threshold', () =>
     { large: stored('float16', new Uint16Array(100).fill(0x7bff)) },
   ));
 
+test('integer sums do not wrap around', () =>
+  check(
+    [
+      ['u.sum()', '2.7670116110564327e+19'],
+      ['u[:1].sum()', '9223372036854775809'],
+      ['abs(i).sum()', '129.0'],
+    ],
+    {
+      u: stored('uint64', new BigUint64Array(3).fill(2n ** 63n + 1n)),
+      i: stored('int8', Int8Array.of(-128, 1)),
+    },
+  ));
+
 test('a small spread around a large mean is not lost', () =>
   check([['x.var(), x.std()', '(0.25, 0.5)']], { x: stored('float64', Float64Array.of(1e9, 1e9 + 1)) }));
 

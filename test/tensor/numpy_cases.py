@@ -23,7 +23,7 @@ x.astype('bool'); x.astype('float16'); x.astype('complex64'); x + x_float32; x *
 REAL = """e + e; e * e; abs(e); -e; ~e; e & e[::-1]; e ^ e[1]; x // x[1]; x % x[1]; e // e[::-1]; e % e[::-1]; x ** 3; x > 1
 e <= e[::-1]; e > e_int64; e == e_uint64; maximum(e, e[::-1]); minimum(x, 1); sign(x); sqrt(x); floor(x)
 e.max(); e.min(); x.max(); x.min(axis=0); e.argmax(); x.argmin(axis=1); e.astype('float64'); abs(x).max(); abs(x).min()"""
-INTEGER = "e.astype('int8'); e.astype('uint32'); e.astype('int64'); e ** 3; e.sum(); abs(x).sum(); e < -1; e > 70000"
+INTEGER = "e.astype('int8'); e.astype('uint32'); e.astype('int64'); e ** 3; e[3:].sum(); abs(x).sum(); e < -1; e > 70000"
 FLOAT = """exp(x); log(e); tanh(x); rint(e); x.astype('int32'); e ** e[::-1]; nanmax(e); nanmin(e); isnan(e).sum()
 isinf(e).any(); isfinite(e).all(); isposinf(e).sum(); e[1:].max(); abs(e[2:]).max(); e[1:].min(); e[:1].max()"""
 # NumPy computes these on operands widened to float64, which is how the language defines them.

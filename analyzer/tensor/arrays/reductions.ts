@@ -1,7 +1,7 @@
 /** Reductions along any axes. They stream their operand once or twice, and hold only the result in memory. */
 import { UserError } from '../../errors';
-import { allocate, type Block, type Cells, placesPerElement } from '../blocks';
-import { isComplex, isInexact, isInteger, isUnsigned, promote } from '../dtype';
+import { allocate, type Block, type Cells, placesPerElement, toDoubles } from '../blocks';
+import { isComplex, isInexact, isInteger, isUnsigned, isWide, promote } from '../dtype';
 import { BYTES_PER_ELEMENT, type DType, elementCount, type Shape } from '../types';
 import { cast, checkResultSize, chunks, fromBlock, type LazyArray, scalar } from './array';
 import { binary, compare, unary, where } from './elementwise';
@@ -42,6 +42,12 @@ const inDoubles = (array: LazyArray): LazyArray => cast(array, promote(array.dty
 
 const sum: Reduction = async (array, plan) => {
   const dtype = isInexact(array.dtype) ? promote(array.dtype, 'float64') : isUnsigned(array.dtype) ? 'uint64' : 'int64';
+  if (isWide(array.dtype)) {
+    // A total that would wrap around is given as a float.
+    const rough = await sum(inDoubles(array), plan);
+    const totals = toDoubles(rough.take({ start: 0, length: elementCount(plan.shape) }));
+    if (totals.some((total) => Math.abs(total) >= 2 ** (dtype === 'int64' ? 63 : 64))) return rough;
+  }
   // Doubles add narrow integers exactly, and much faster than bigints.
   const input = isInteger(array.dtype) && BYTES_PER_ELEMENT[array.dtype] >= 4 ? cast(array, dtype) : inDoubles(array);
   const totals = accumulator(input.dtype, plan);

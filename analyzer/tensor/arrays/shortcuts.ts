@@ -5,7 +5,7 @@
 import { UserError } from '../../errors';
 import { isComplex, isFloat, isInexact, isUnsigned } from '../dtype';
 import { statistics, type Statistics } from '../statistics';
-import { type DType, elementCount } from '../types';
+import { BYTES_PER_ELEMENT, type DType, elementCount } from '../types';
 import { type LazyArray, scalar, soleElement } from './array';
 
 /** Gives undefined when the statistics do not settle the answer. */
@@ -115,6 +115,11 @@ export async function fromStatistics(
 ): Promise<LazyArray | undefined> {
   if (!array.origin || elementCount(array.shape) === 0) return undefined;
   const { tensor, through } = array.origin;
+  if (name === 'sum' && through === 'abs' && tensor.kind !== 'summary' && tensor.dtype.startsWith('int')) {
+    // The most negative integer stays negative under abs(), but a sum of magnitudes must count it as positive.
+    const { min, absSum } = await statistics(tensor, signal);
+    if (min === -(2 ** (8 * BYTES_PER_ELEMENT[tensor.dtype] - 1))) return scalar(absSum);
+  }
   // Statistics are kept in doubles, so integers are streamed wherever that is possible, to stay exact.
   const applies = tensor.kind === 'summary' ? !isComplex(tensor.dtype) : isFloat(tensor.dtype);
   const shortcut = applies ? findShortcut(name, array.dtype, through) : undefined;
