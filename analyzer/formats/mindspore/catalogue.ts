@@ -127,7 +127,7 @@ export class Catalogue {
 
   /** A full CPU dump has a file for each argument of a call, and none for what control flow hands over. */
   private argumentTest(id: number, record: GraphRecord): (name: string) => boolean {
-    const { device = 'CPU', everyKernel, outputs } = this.settings;
+    const { device, everyKernel, outputs } = this.settings;
     if (folderOf(record, id) !== id) return () => false;
     if (device !== 'CPU' || everyKernel === false || outputs === false) return () => true;
     const written = once(

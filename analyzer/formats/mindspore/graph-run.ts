@@ -1,45 +1,38 @@
 /** The values of one run of one graph, each from whichever file holds it. */
-import path from 'node:path';
 import { groupBy, once } from '../../run/cache';
-import { isOperator, type GraphNode, type Port, type TensorType } from '../../run/graph';
+import { isOperator, type GraphNode, type Port } from '../../run/graph';
 import type { GraphRun } from '../../run/run';
 import { missing, type Reading } from '../../tensor/types';
-import type { DumpCall, RecordedRun } from './call';
-import type { Entry, Side } from './files/entry';
+import type { DumpCall } from './call';
 import { rebuildView } from './files/strided';
 import { reconcileShape } from './files/tensor-files';
 import type { Turn } from './files/turns';
-import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
-import { isScratch, memoryOf, optimizerState, PICKS_ELEMENT } from './graph/operators';
+import { typeOf, usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
+import { isScratch, memoryOf, optimizerState } from './graph/operators';
 import { Evidence } from './join/evidence';
+import type { Prediction } from './join/numbering';
+import { NodeFiles } from './node-files';
+import { firstPresent, type Source } from './readings';
 
-type Source = () => Reading | undefined;
-
-/** The first source's value that is present. Failing that, the first report of damage, or else the first excuse. */
-export function firstPresent(sources: Iterable<Source>, otherwise: Reading): Reading {
-  let failure: (Reading & { kind: 'missing' }) | undefined;
-  for (const source of sources) {
-    const reading = source();
-    if (reading && reading.kind !== 'missing') return reading;
-    if (reading && (!failure || (reading.damaged && !failure.damaged))) failure = reading;
-  }
-  return failure ?? otherwise;
+export interface RecordedRun {
+  readonly graph: DumpGraph;
+  readonly turn: Turn;
+  readonly prediction: Prediction;
 }
-
-const typeOf = ({ node, slot }: DumpPort): TensorType => node.outputs[slot] ?? {};
 
 /** An optimizer's results stand for the state it updated, but some kernels never write them. */
 function updatedOperand({ node, slot }: DumpPort): number | undefined {
-  return node.overwrites.length > 0 && optimizerState(node.type) ? node.overwrites[slot] : undefined;
+  return optimizerState(node.type)?.[slot];
 }
 
 export class DumpRun implements GraphRun {
   readonly graph: DumpGraph;
   readonly turn: Turn;
   readonly evidence: Evidence;
+  private readonly files: NodeFiles;
 
   readonly launched = once((): readonly GraphNode[] => {
-    const timed = this.graph.nodes.map((node) => ({ node, time: this.firstTime(node) ?? NaN }));
+    const timed = this.graph.nodes.map((node) => ({ node, time: this.files.times(node)[0] ?? NaN }));
     return timed
       .filter(({ time }) => !Number.isNaN(time))
       .sort((a, b) => a.time - b.time)
@@ -55,9 +48,15 @@ export class DumpRun implements GraphRun {
     return groupBy(writes, ({ port }) => port.node);
   });
 
-  /** The carried values that this graph updates in place. */
-  readonly overwrittenCarried = once((): DumpPort[] =>
-    [...this.overwriters().keys()].filter(({ kind }) => kind === 'carried').map((node) => ({ node, slot: 0 })),
+  /** The parameters that this graph overwrites without naming a weight or input: carried values, and through views. */
+  readonly indirectlyOverwritten = once((): DumpPort[] =>
+    [...this.overwriters()]
+      .filter(
+        ([target, writes]) =>
+          target.kind === 'carried' ||
+          (target.type === 'Parameter' && writes.some(({ node }) => !target.consumers.includes(node))),
+      )
+      .map(([node]) => ({ node, slot: 0 })),
   );
 
   constructor(
@@ -67,6 +66,7 @@ export class DumpRun implements GraphRun {
     this.graph = graph;
     this.turn = turn;
     this.evidence = new Evidence(turn, prediction, this.rank.files(), (node) => call.parameterFile(graph, node));
+    this.files = new NodeFiles(call.step, graph, this.evidence);
   }
 
   private get rank() {
@@ -74,7 +74,7 @@ export class DumpRun implements GraphRun {
   }
 
   timeOf(node: GraphNode): number | undefined {
-    const times = this.candidateTimes(this.own(node));
+    const times = this.files.times(this.own(node));
     return times.length === 1 ? times[0] : undefined;
   }
 
@@ -105,7 +105,7 @@ export class DumpRun implements GraphRun {
   inputFile(node: DumpNode, position: number): Reading | undefined {
     const port = node.operands[position];
     const usable = port && position < node.numberedOperands && this.filesHold(port);
-    return usable ? this.file(node, 'input', position, typeOf(port)) : undefined;
+    return usable ? this.files.read(node, 'input', position, typeOf(port)) : undefined;
   }
 
   /** The operand as `node` read it, from the node's own files, provided that the node left it unchanged. */
@@ -113,7 +113,7 @@ export class DumpRun implements GraphRun {
     const port = node.operands[position];
     if (!port || node.overwrites.includes(position)) return undefined;
     const passesOn = node.kind === 'view' && position === 0 && this.filesHold(port);
-    return this.inputFile(node, position) ?? (passesOn ? this.file(node, 'output', 0, typeOf(port)) : undefined);
+    return this.inputFile(node, position) ?? (passesOn ? this.files.read(node, 'output', 0, typeOf(port)) : undefined);
   }
 
   /** False for results whose files, at both ends of their edges, hold something else. */
@@ -126,9 +126,10 @@ export class DumpRun implements GraphRun {
   private derive(port: DumpPort): Reading | undefined {
     const { node } = port;
     const position = updatedOperand(port);
-    if (position !== undefined)
+    if (position !== undefined) {
       return this.afterWrite(node, position) ?? missing(`the state that ${node.name} updated was not recorded`);
-    if (!node.strided) return missing(`${node.type} leaves this result unset`);
+    }
+    if (!node.strided) return missing(`${node.type} uses this result only as working memory`);
     return node.kind === 'view' ? undefined : rebuildView(port, () => this.operand(node, 0), this.rank.log);
   }
 
@@ -189,7 +190,7 @@ export class DumpRun implements GraphRun {
   private ownValue(port: DumpPort): Reading | undefined {
     const { node, slot } = port;
     if (!this.filesHold(port)) return this.derive(port);
-    if (isOperator(node)) return this.file(node, 'output', slot, typeOf(port)) ?? this.absentOutput(port);
+    if (isOperator(node)) return this.files.read(node, 'output', slot, typeOf(port)) ?? this.files.explainAbsence(port);
     if (node.kind === 'weight' || node.kind === 'input') {
       return node.outputs.length === 1
         ? this.call.initialValue(this, node)
@@ -199,62 +200,6 @@ export class DumpRun implements GraphRun {
     if (node.kind === 'carried') return undefined;
     const entry = this.rank.catalogue().constantFile(this.graph, node.name);
     return node.tensor ?? (entry ? this.rank.files().read(entry) : missing('no file holds this constant'));
-  }
-
-  /** One of the node's own files. Undefined if it has no such file. */
-  private file(node: DumpNode, side: Side, slot: number, type: TensorType): Reading | undefined {
-    const names = this.rank.join(this.graph).namesOf(node, this.evidence);
-    const entries = (names ?? this.evidence.prediction.rivalNames(node)).map(
-      (name) => this.evidence.writer(name)?.[side][slot],
-    );
-    const [first] = entries;
-    if (entries.every((entry) => !entry)) return undefined;
-    const files = this.rank.files();
-    if (names && first && entries.length === 1) return files.read(first, type);
-    // Which of several files is the node's does not matter if all hold the same value.
-    const allShare = (measure: (entry: Entry) => string | undefined) => {
-      const expected = first && measure(first);
-      return expected !== undefined && entries.every((entry) => entry && measure(entry) === expected);
-    };
-    if (names && first && allShare((entry) => files.fingerprint(entry)) && allShare((entry) => files.digest(entry))) {
-      return files.read(first, type);
-    }
-    const reason = `the files of ${node.name} cannot be told from those of other ${node.type} operators in ${this.folder()}`;
-    return { kind: 'missing', reason, damaged: true };
-  }
-
-  /** Says why a result has no file: by the kind of dump or of operator, or else through damage. */
-  private absentOutput(port: DumpPort): Reading | undefined {
-    const { node, slot } = port;
-    const { dtype, shape } = typeOf(port);
-    if (dtype && shape?.includes(0) && shape.every((size) => size >= 0)) {
-      return { kind: 'inline', dtype, shape, bytes: new Uint8Array() };
-    }
-    const { outputs = [...this.turn.writers.values()].some(({ output }) => output.length > 0), everyKernel } =
-      this.rank.settings();
-    const [name = node.name] = this.rank.join(this.graph).namesOf(node, this.evidence) ?? [];
-    const wrote = this.turn.writers.has(name);
-    if (!outputs) return missing('the dump records only the inputs of operators');
-    if (!wrote && everyKernel === false)
-      return missing(`the dump records only selected operators, and not ${node.name}`);
-    if (!wrote && node.kind === 'view') return undefined;
-    const expected = (wrote || everyKernel) && dtype && (shape ? shape.every((size) => size > 0) : slot === 0);
-    if (!expected || PICKS_ELEMENT.has(node.type)) return missing(`${node.name} wrote no file for it`);
-    const pattern = `${node.type}.${name}.*.output.${slot}.*.npy`;
-    return this.rank.log.report(path.join(this.folder(), pattern), 'it does not exist');
-  }
-
-  private folder(): string {
-    return this.rank.catalogue().stepFolder(this.graph.folder, this.call.step.number);
-  }
-
-  private candidateTimes(node: DumpNode): number[] {
-    const names = isOperator(node) ? this.rank.join(this.graph).likelyNamesOf(node, this.evidence) : undefined;
-    return (names ?? []).flatMap((name) => this.turn.writers.get(name)?.time ?? []);
-  }
-
-  private firstTime(node: DumpNode): number | undefined {
-    return this.candidateTimes(node).sort((a, b) => a - b)[0];
   }
 
   private own(node: GraphNode): DumpNode {

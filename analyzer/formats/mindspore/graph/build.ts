@@ -2,7 +2,7 @@
 import { ensure } from '../../../run/cache';
 import { isOperator } from '../../../run/graph';
 import { parseParameterName, parseScope, withoutMarks } from './names';
-import { DumpNode, type DumpGraph, type DumpPort } from './node';
+import { DumpNode, typeOf, type DumpGraph, type DumpPort } from './node';
 import { isStrided, kindOf, overwrittenOperands, PACKS_TUPLE, PASSES_FIRST, PICKS_ELEMENT } from './operators';
 import { assignPasses } from './passes';
 import { isMonad, isSequence, literalOf, resultTypes, tensorOf } from './proto';
@@ -118,7 +118,9 @@ class GraphBuilder {
     if (!PICKS_ELEMENT.has(node.type)) return NOTHING;
 
     const position = 'node' in second ? second.node.literal : undefined;
-    const element = typeof position === 'number' && !('node' in first) ? first.at(position) : undefined;
+    // The compiler replaces a tuple of one tensor by that tensor.
+    const elements = !('node' in first) ? first : typeOf(first).dtype ? [first] : [];
+    const element = typeof position === 'number' ? elements.at(position) : undefined;
     if (!element) {
       // The tuple is opaque, so the element is a value of its own that only its consumers' files hold.
       node.kind = 'kernel';

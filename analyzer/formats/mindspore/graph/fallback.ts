@@ -1,7 +1,7 @@
 import { groupBy } from '../../../run/cache';
 import { isParameterEntry, type Entry } from '../files/entry';
 import { DumpNode, type DumpGraph } from './node';
-import { kindOf, optimizerState } from './operators';
+import { isStrided, kindOf, optimizerState } from './operators';
 
 /** Stands in for a graph whose `.pb` is unreadable: a node for each name in one step's files, without edges or stacks. */
 export function graphFromFiles(id: number, entries: readonly Entry[]): DumpGraph {
@@ -15,8 +15,11 @@ export function graphFromFiles(id: number, entries: readonly Entry[]): DumpGraph
       node.outputs = Array.from({ length: Math.max(0, ...slots) + 1 }, () => ({}));
       if (name.startsWith('Gradients_') || /Grad|Backprop/.test(type)) node.pass = 'backward';
       else if (name.includes('_optimizer-') || optimizerState(type)) node.pass = 'optimizer';
+      node.strided = isStrided(node);
       return node;
     },
   );
+  // Without edges, any view may be that of a strided one, whose files hold other elements.
+  if (nodes.some((node) => node.strided)) for (const node of nodes) node.strided ||= node.kind === 'view';
   return { id, name: `graph ${id}`, nodes, results: [], folder: id };
 }

@@ -1,4 +1,5 @@
 /** Facts about operator types that the graph does not record. */
+import { ensure } from '../../../run/cache';
 import type { NodeKind } from '../../../run/graph';
 import type { DumpNode, DumpPort } from './node';
 
@@ -40,8 +41,9 @@ export function memoryOf(port: DumpPort): DumpPort {
   return source;
 }
 
-/** Whether the CPU's kernel never writes this result, so that its file holds whatever was in that memory. */
+/** Whether the CPU's kernel leaves this result unwritten or uses it as working memory, so that its file is no tensor. */
 export function isScratch({ node, slot }: DumpPort): boolean {
+  if (node.type === 'LSTM') return slot >= 3;
   const training = node.overwrites.length > 0;
   return node.type === 'BatchNorm' && slot > 0 && (slot < 3 || !training);
 }
@@ -56,8 +58,10 @@ const OPTIMIZERS: readonly (readonly [RegExp, readonly number[]])[] = [
   [/^Apply(Proximal)?GradientDescent$/, [0]],
 ];
 
+const statesByType = new Map<string, readonly number[] | undefined>();
+
 export const optimizerState = (type: string): readonly number[] | undefined =>
-  OPTIMIZERS.find(([pattern]) => pattern.test(type))?.[1];
+  ensure(statesByType, type, () => OPTIMIZERS.find(([pattern]) => pattern.test(type))?.[1]);
 
 /** `ordered` says that the node takes a monad, as every operator with an effect does. */
 export function overwrittenOperands(node: DumpNode, ordered: boolean): readonly number[] {

@@ -7,6 +7,8 @@ import type { DumpGraph, DumpNode } from '../graph/node';
 import { SharedValues, type Evidence, type Place, type SharedValue } from './evidence';
 import { Solver } from './solver';
 
+const NEAREST_NODES = 64;
+
 export class Join {
   private readonly values = new SharedValues();
   private readonly checked = new Set<DumpNode>();
@@ -41,9 +43,12 @@ export class Join {
   }
 
   private solve(node: DumpNode, evidence: Evidence): readonly string[] | undefined {
-    if (!this.learnt.has(evidence)) this.solver.learn(evidence);
-    this.learnt.add(evidence);
-    if (this.solver.namesOf(node, evidence)?.length !== 1 && !this.triedOtherRuns) {
+    const isOpen = () => (this.solver.namesOf(node, evidence)?.length ?? 0) > 1;
+    if (isOpen() && !this.learnt.has(evidence)) {
+      this.learnt.add(evidence);
+      this.solver.learn(evidence);
+    }
+    if (isOpen() && !this.triedOtherRuns) {
       this.triedOtherRuns = true;
       for (const other of this.otherRuns()) this.solver.learn(other);
     }
@@ -62,10 +67,14 @@ export class Join {
     );
   }
 
-  /** Checks the node and its ancestors, back to those that have no sibling to be confused with. Each is checked once. */
+  /**
+   * Checks the node, its nearest descendants and all its ancestors, as far as nodes that have no sibling to be confused
+   * with. Each is checked once.
+   */
   private contentsAgree(start: DumpNode, evidence: Evidence): boolean {
     const { prediction } = evidence;
     const pending = [start];
+    const enough = this.checked.size + NEAREST_NODES;
     for (let node = pending.pop(); node; node = pending.pop()) {
       if (this.checked.has(node) || !isOperator(node) || prediction.siblings(node).length === 1) continue;
       const name = prediction.nameOf(node);
@@ -76,6 +85,8 @@ export class Join {
       if (!evidence.sizesFit(node, name) && fitsAnother()) return false;
       if (this.values.of(node).some(({ place, value }) => this.contradicts(place, value, evidence))) return false;
       for (const operand of node.operands) pending.push(operand.node);
+      if (this.checked.size < enough)
+        for (const consumer of node.consumers.slice(0, NEAREST_NODES)) pending.push(consumer);
     }
     return true;
   }
