@@ -1,10 +1,11 @@
 /**
- * SYNTHETIC layouts for hardware that the tests lack. Each function rewrites an unpacked real CPU dump in place, after
- * the framework's source and manual, and returns its folder. No GPU or Ascend device wrote any of this.
+ * SYNTHETIC dumps, made from real CPU dumps: for scale, and for hardware that the tests lack. Each `asSynthetic`
+ * function rewrites an unpacked dump in place, after the framework's source and manual, and returns its folder.
  */
 import fs from 'node:fs';
 import path from 'node:path';
 import protobuf from 'protobufjs';
+import { unpackDump } from './fixtures';
 
 const TENSOR_NAME = /^([^.]+)\.(.+)\.0\.0\.(\d+)\.(input|output)\.(\d+)\.DefaultFormat(?:\.(\w+))?\.npy$/;
 
@@ -112,4 +113,27 @@ export function asSyntheticStatistics(dump: string): string {
     );
   }
   return dump;
+}
+
+const TIMESTAMP = /\d+(?=\.(?:input|output)\.\d+\.)/;
+const MICROSECONDS_PER_ROUND = 3_600_000_000;
+
+/** Repeats the steps of a fixture with one rank and one graph until the dump has at least `minFiles` tensor files. */
+export function repeatSteps(name: string, version: string, minFiles: number) {
+  const dump = unpackDump(name, version);
+  const graph = path.join(dump, 'rank_0', 'Net', '0');
+  const realSteps = fs.readdirSync(graph).map((_, step) => fs.readdirSync(path.join(graph, `${step}`)));
+  let steps = realSteps.length;
+  let files = realSteps.flat().length;
+  for (; files < minFiles; steps++) {
+    const original = steps % realSteps.length;
+    const delay = Math.floor(steps / realSteps.length) * MICROSECONDS_PER_ROUND;
+    fs.mkdirSync(path.join(graph, `${steps}`));
+    for (const file of realSteps[original]!) {
+      const later = file.replace(TIMESTAMP, (time) => `${Number(time) + delay}`);
+      fs.linkSync(path.join(graph, `${original}`, file), path.join(graph, `${steps}`, later));
+      files++;
+    }
+  }
+  return { dump, steps, files };
 }
