@@ -1,22 +1,16 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { test, type TestContext } from 'node:test';
+import { test } from 'node:test';
 import { UserError } from '../../analyzer/errors';
 import { findDumps, openRun } from '../../analyzer/open';
 import { unpackDump } from '../support/fixtures';
 import { filesOf, replaceFile } from '../support/synthetic-dump';
+import { temporaryFolder } from '../support/temporary-folder';
 import { allResults, assertMissing, floatsOf, open, outputOf, runsOf } from './reading';
 
-function scratch(context: TestContext): string {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'graphstep-find-'));
-  context.after(() => fs.rmSync(folder, { recursive: true }));
-  return folder;
-}
-
-test('a folder without a dump is refused with its name and the cause', (context) => {
-  const folder = scratch(context);
+test('a folder without a dump is refused with its name and the cause', () => {
+  const folder = temporaryFolder();
   const refuses = (target: string, cause: string) =>
     assert.throws(
       () => openRun(target),
@@ -30,8 +24,8 @@ test('a folder without a dump is refused with its name and the cause', (context)
   refuses(folder, 'no rank folder');
 });
 
-test('a parent opens its newest dump, past link loops and environments', (context) => {
-  const parent = scratch(context);
+test('a parent opens its newest dump, past link loops and environments', () => {
+  const parent = temporaryFolder();
   const [old, recent] = ['runs/b', 'runs/a', 'node_modules/c', 'env/d'].map((name) => {
     fs.cpSync(unpackDump('overflow_cast', '2.10'), path.join(parent, name), { recursive: true });
     return path.join(parent, name);
@@ -114,10 +108,10 @@ for (const [cause, damage] of Object.entries(TENSOR_DAMAGE)) {
   });
 }
 
-test('mapping.csv cannot lead outside its folder', (context) => {
+test('mapping.csv cannot lead outside its folder', () => {
   const dump = unpackDump('long_names', '2.10');
   const [mapping] = filesOf(dump, /mapping\.csv$/);
-  const outside = scratch(context);
+  const outside = temporaryFolder();
   const lines = fs
     .readFileSync(mapping, 'utf8')
     .trim()

@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { test } from 'node:test';
 import { openRun } from '../../analyzer/open';
@@ -10,6 +9,7 @@ import type { Run } from '../../analyzer/run/run';
 import { formatElements } from '../../analyzer/tensor';
 import type { Reading } from '../../analyzer/tensor/types';
 import { sampleFolder } from '../support/fixtures';
+import { temporaryFolder } from '../support/temporary-folder';
 import { allResults, assertMissing, floatsOf, nodeNamed, open, outputOf, runsOf, shareKept } from './reading';
 
 const readJson = (name: string, file: string) =>
@@ -58,9 +58,8 @@ test('a header that names the wrong type is corrected', () => {
   assert.deepEqual(floatsOf(maximum), [Math.max(...floatsOf(outputOf(run, 'Mul-op0')))]);
 });
 
-test("a strided view has the elements that the framework's next kernel saw", (context) => {
-  const dump = fs.mkdtempSync(path.join(os.tmpdir(), 'graphstep-views-'));
-  context.after(() => fs.rmSync(dump, { recursive: true }));
+test("a strided view has the elements that the framework's next kernel saw", () => {
+  const dump = temporaryFolder();
   execFileSync('tar', ['-xzf', 'test/formats/views/dump-2.10.tar.gz', '-C', dump]);
   const opened = openRun(dump);
   const [run] = runsOf(opened);
