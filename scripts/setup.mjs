@@ -1,4 +1,4 @@
-// What `npm start`, `npm test` and `npm run package` do first. It runs before anything is installed, so it imports only Node.
+// What the npm scripts do first. It runs before anything is installed, so it imports only Node.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -24,7 +24,10 @@ export function installAndBuild() {
   if (!dependenciesAreInstalled()) {
     console.error('Installing dependencies...');
     // The install scripts only fetch or compile native code that this project never loads.
-    const { status } = spawnSync('npm ci --include=dev --ignore-scripts', { shell: true, stdio: 'inherit' });
+    const { status } = spawnSync('npm ci --include=dev --ignore-scripts --global=false', {
+      shell: true,
+      stdio: 'inherit',
+    });
     if (status !== 0) process.exit(status ?? 1);
   }
   runNode(['scripts/build.mjs']);
