@@ -36,8 +36,11 @@ const NETWORKS = [
   'branches',
 ];
 
-for (const name of NETWORKS) {
-  const unpack = () => unpackDump(name, '2.10');
+// Under @jit, as in gan, 2.7 keeps the saved names. Otherwise it renumbers.
+const DUMPS = [...NETWORKS.map((name) => `${name} 2.10`), 'gan 2.7', 'detection 2.7'];
+
+for (const name of DUMPS) {
+  const unpack = () => unpackDump(...(name.split(' ') as [string, string]));
   const reference = allResults(openRun(unpack()));
 
   test(`${name}: contents settle files whose numbers are shuffled`, () => {

@@ -75,6 +75,8 @@ for (const { name, version } of listDumps()) {
       for (const graphRun of runsOf(run)) {
         for (const node of graphRun.launched()) {
           node.operands.forEach((port, position) => {
+            // In 2.0, GatherD makes a negative axis positive in its input's memory.
+            if (node.type === 'GatherD' && position === 1) return;
             if (!isOperator(port.node) || port.node.consumers.some((other) => other.overwrites.length > 0)) return;
             assert.ok((graphRun.timeOf(port.node) ?? 0) <= graphRun.timeOf(node)!, node.name);
             const [read, made] = [graphRun.operand(node, position), graphRun.output(port)];

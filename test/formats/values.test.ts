@@ -10,7 +10,7 @@ import { formatElements } from '../../analyzer/tensor';
 import type { Reading } from '../../analyzer/tensor/types';
 import { sampleFolder } from '../support/fixtures';
 import { temporaryFolder } from '../support/temporary-folder';
-import { allResults, assertMissing, floatsOf, nodeNamed, open, outputOf, runsOf, shareKept } from './reading';
+import { allResults, assertMissing, floatsOf, nodeNamed, open, outputOf, runsOf } from './reading';
 
 const readJson = (name: string, file: string) =>
   JSON.parse(fs.readFileSync(path.join(sampleFolder(name), file), 'utf8'));
@@ -146,9 +146,19 @@ test('ranks, gaps and metadata are as recorded', () => {
 
 test('partial dumps give the values of the full one, and say what they leave out', () => {
   const full = allResults(open('reuse'));
-  assert.equal(shareKept(allResults(open('reuse', '2.10-outputs')), full), 1);
-  assert.ok(shareKept(allResults(open('reuse', '2.10-inputs')), full) > 0.8);
-  assert.ok(shareKept(allResults(open('reuse', '2.10-selected')), full) > 0.3);
+  const floats = (result = '') => new Float32Array(new Uint8Array(Buffer.from(result.split(' ')[1], 'hex')).buffer);
+  for (const [variant, share] of Object.entries({ outputs: 1, inputs: 0.8, selected: 0.3 })) {
+    const partial = allResults(open('reuse', `2.10-${variant}`));
+    assert.ok(partial.size >= share * full.size, variant);
+    for (const [key, result] of partial) {
+      // Separate runs round differently.
+      const expected = floats(full.get(key));
+      assert.ok(
+        floats(result).every((value, i) => Math.abs(value - expected[i]) < 1e-4 * Math.max(1, Math.abs(value))),
+        `${variant} ${key}`,
+      );
+    }
+  }
   assertMissing(outputOf(runsOf(open('reuse', '2.10-selected'), 0)[0], 'Log-op0'), /only selected operators/, false);
   assertMissing(outputOf(runsOf(open('reuse', '2.10-inputs'), 0)[0], '_Divs/Div-op0'), /only the inputs/, false);
 });

@@ -19,10 +19,10 @@ import type { Settings } from './settings';
 
 const CACHED_LISTINGS = 4;
 
-/** The renumbering was observed from 2.7 on. For other versions the files themselves must show it. */
+/** 2.10 renumbers in every mode. For older versions the files themselves must show whether they did. */
 function isKnownToRenumber(version = ''): boolean {
   const [major = 0, minor = 0] = version.split('.').map(Number);
-  return major > 2 || (major === 2 && minor >= 7);
+  return major > 2 || (major === 2 && minor >= 10);
 }
 
 export class Catalogue {

@@ -2,7 +2,8 @@
  * Predicts the name under which a node writes its files.
  *
  * Newer versions renumber the nodes after saving the graph: within each scope and operator type, they count up in the
- * order of the saved graph, carrying on from the graphs compiled before. Older versions keep the saved names.
+ * order of the saved graph, carrying on from the graphs compiled before. Older versions keep the saved names, and
+ * so does 2.7 under `@jit`.
  */
 import { ensure, groupBy, once } from '../../../run/cache';
 import { encodeName, splitNumber } from '../graph/names';
@@ -60,13 +61,7 @@ export class Numbering {
     const scoped = [...present.keys()].some((stem) => this.groups.has(stem));
     if (!scoped || this.context.naming === 'kept') return this.predictKept(names);
 
-    const renumbered = once(
-      () =>
-        this.context.naming === 'renumbered' ||
-        [...present].some(
-          ([stem, found]) => this.groups.has(stem) && found.some((name) => !this.savedNames().has(name)),
-        ),
-    );
+    const naming = once(() => this.namingOf(present));
     const firstNumbers = new Map<string, number | undefined>();
     const stem = (node: DumpNode) => this.places.get(node)?.stem ?? '';
     const siblings = (node: DumpNode) => this.groups.get(stem(node)) ?? [node];
@@ -75,13 +70,26 @@ export class Numbering {
       const rivals = rivalNames(node);
       if (rivals.length === 1 && siblings(node).length === 1) return rivals[0];
       const saved = encodeName(node.name);
-      if (rivals.length === 0 || (!renumbered() && this.numbersAreUnique())) return saved;
+      if (rivals.length === 0 || naming() === 'kept') return saved;
       const first = ensure(firstNumbers, stem(node), () => this.firstNumber(stem(node), rivals));
       const counted =
         first === undefined ? undefined : `${stem(node)}-op${first + (this.places.get(node)?.place ?? 0)}`;
-      return renumbered() || counted === saved ? counted : undefined;
+      return naming() === 'renumbered' || counted === saved ? counted : undefined;
     };
     return { nameOf, siblings, rivalNames };
+  }
+
+  /** Whether the names present, by stem, are the saved ones or new ones. Undefined when they could be either. */
+  private namingOf(present: ReadonlyMap<string, readonly string[]>): NumberingContext['naming'] {
+    const groups = [...present].filter(([stem]) => this.groups.has(stem));
+    if (groups.some(([, names]) => names.some((name) => !this.savedNames().has(name)))) return 'renumbered';
+    if (this.context.naming) return this.context.naming;
+    const couldBeCounted = ([stem, names]: (typeof groups)[number]) => {
+      const first = this.firstNumber(stem, names);
+      const before = this.context.countBefore(stem);
+      return before === undefined || first === before;
+    };
+    return this.numbersAreUnique() || !groups.every(couldBeCounted) ? 'kept' : undefined;
   }
 
   /** For files that are named after their nodes, though perhaps without the scope. */

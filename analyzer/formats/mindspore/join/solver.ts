@@ -6,6 +6,9 @@ import type { Evidence, SharedValue, SharedValues } from './evidence';
 
 /** A node with more candidates than this says too little about its neighbours to be worth reading. */
 const FEW = 16;
+/** Narrowing by times and sizes compares every candidate of every node in each round, so both are bounded. */
+const MAX_TIMED_CANDIDATES = 256;
+const MAX_ROUNDS = 16;
 
 export class Solver {
   /** A node that is absent could have any of its group's names. */
@@ -40,13 +43,15 @@ export class Solver {
     };
     const count = (node: DumpNode) => (this.candidates.get(node) ?? evidence.prediction.rivalNames(node)).length;
 
-    while (progress) {
+    for (let round = 0; progress && round < MAX_ROUNDS; round++) {
       for (const value of pending) {
         pending.delete(value);
         for (const [node, names] of this.agreeingNames(value, evidence)) narrow(node, names, count(node));
       }
       progress = false;
-      for (const node of operators.filter((node) => count(node) > 1)) {
+      const open = operators.filter((node) => count(node) > 1 && count(node) <= MAX_TIMED_CANDIDATES);
+      // Earliest times spread forwards along a chain, and latest times backwards.
+      for (const node of round % 2 === 0 ? open : open.reverse()) {
         const names = this.namesOf(node, evidence) ?? [];
         narrow(node, names.filter(this.plausibleFor(node, evidence)), count(node));
       }
