@@ -4,9 +4,8 @@ import path from 'node:path';
 import { UserError } from '../analyzer/errors';
 import { openRun } from '../analyzer/open';
 import { Notices } from '../analyzer/replay/notices';
-import { openSources } from '../analyzer/replay/sources';
 import type { Rank, Run } from '../analyzer/run/run';
-import type { Program } from '../analyzer/source/program';
+import { openProgram, type Program } from '../analyzer/source';
 import { warn } from './output';
 
 export interface CommonOptions {
@@ -16,7 +15,7 @@ export interface CommonOptions {
 
 export async function openDump(dump: string, { sourceRoot }: CommonOptions, knownFiles?: string[]): Promise<Program> {
   if (sourceRoot && !fs.existsSync(sourceRoot)) throw new UserError(`The source root ${sourceRoot} does not exist.`);
-  return openSources(openRun(dump), { sourceRoot: sourceRoot ? path.resolve(sourceRoot) : undefined, knownFiles });
+  return openProgram(openRun(dump), { sourceRoot: sourceRoot ? path.resolve(sourceRoot) : undefined, knownFiles });
 }
 
 /** Runs a command's work, and then tells of the problems that it met, also when they made it fail. */
@@ -24,7 +23,8 @@ export async function withNotices<T>(program: Program, work: () => T | Promise<T
   try {
     return await work();
   } finally {
-    new Notices(program.run, '--source-root').fresh(program.sources()).forEach(warn);
+    const notices = new Notices(program.run, '--source-root');
+    [...notices.ofDump(), ...notices.ofSources(program.sources())].forEach(warn);
   }
 }
 

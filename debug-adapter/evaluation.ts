@@ -1,26 +1,14 @@
 /** Watch, the debug console, hovers and completion. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { UserError } from '../analyzer/errors';
 import { display } from '../analyzer/replay/display';
 import type { Frame } from '../analyzer/replay/frame';
 import { scopeOf } from '../analyzer/replay/values';
 import { complete, describe, evaluate, NotInDump, parseExpression, type Value } from '../analyzer/tensor';
 import { localPath, type Client } from './client';
-import { parseHover, tokensAt } from './hover';
+import { hoveredValue } from './hover';
 import type { Variables } from './variables';
 
 type Evaluated = DebugProtocol.EvaluateResponse['body'];
-
-/** The value of a hovered token, or nothing if the expression carries no position. */
-function hoveredValue(frame: Frame, { expression, source }: DebugProtocol.EvaluateArguments): Value | undefined {
-  const hover = parseHover(expression);
-  if (!hover) return undefined;
-  const tokens = [...tokensAt(frame, hover.line, hover.column, source?.path && localPath(source.path))];
-  // Without a file, two frames can have a token at the same place.
-  const token = tokens.find(({ text }) => text === hover.text) ?? (source?.path ? tokens[0] : undefined);
-  if (!token) throw new UserError(`No frame of the call stack has ${hover.text} at line ${hover.line}.`);
-  return token.value;
-}
 
 export class Evaluation {
   constructor(
@@ -33,7 +21,8 @@ export class Evaluation {
     const compute = () => evaluate(parseExpression(expression), scopeOf(frame, 'before'));
     if (args.context === 'hover') {
       // A client shows nothing for a failed hover, and the reason for a missing value is worth showing.
-      const value = hoveredValue(frame, args) ?? (await compute().catch(asMissing));
+      const file = args.source?.path ? localPath(args.source.path) : undefined;
+      const value = hoveredValue(frame, expression, file) ?? (await compute().catch(asMissing));
       return this.hover(value);
     }
     const value = await compute();

@@ -126,7 +126,8 @@ export class Execution {
   private announce({ reason, position, hits }: Stop): void {
     this.viewed = undefined;
     this.onMove();
-    this.target.reportNotices();
+    this.target.reportProblems();
+    this.target.reportSources();
     this.sendPosition();
     const place = placeLabel(this.target.program.run, position);
     const problem = hits.find(({ message }) => message?.kind === 'problem')?.message?.text;

@@ -1,6 +1,7 @@
 /** Values for single tokens of the source. */
+import { UserError } from '../analyzer/errors';
 import { framesAt, type Frame } from '../analyzer/replay/frame';
-import { readLines } from '../analyzer/replay/source-text';
+import { readLines } from '../analyzer/source/files/python-file';
 import type { Location } from '../analyzer/source/program';
 import type { Value } from '../analyzer/tensor';
 
@@ -14,10 +15,7 @@ function textAt({ file, line, column, endLine, endColumn }: Location): string {
   const covered = readLines(file)
     .slice(line - 1, endLine)
     .map((text, i) => (line + i === endLine ? text.slice(0, endColumn) : text));
-  return covered
-    .join('')
-    .slice(column)
-    .replace(/[\s\\]+/g, '');
+  return covered.join('\n').slice(column);
 }
 
 /** What each frame that has a token at this line and column saw there: the selected frame first, then the stack. */
@@ -29,8 +27,16 @@ export function* tokensAt(selected: Frame, line: number, column: number, file?: 
   }
 }
 
-/** Takes apart what `hoverExpression` made. */
-export function parseHover(expression: string): { text: string; line: number; column: number } | undefined {
-  const [, text, line, column] = /^(.+)@(\d+):(\d+)$/s.exec(expression) ?? [];
-  return text === undefined ? undefined : { text, line: Number(line), column: Number(column) };
+/** The value that an expression from `hoverExpression` asks for, or nothing if it carries no position. */
+export function hoveredValue(frame: Frame, expression: string, file?: string): Value | undefined {
+  const [, text, lineText, columnText] = /^(.+)@(\d+):(\d+)$/s.exec(expression) ?? [];
+  if (text === undefined) return undefined;
+  const [line, column] = [Number(lineText), Number(columnText)];
+  const rows = text.split('\n');
+  const lastColumn = (rows.length === 1 ? column : 0) + (rows.at(-1)?.length ?? 0) - 1;
+  // The position may be the start of a chain such as `self.fc`, where only `self` stands, so its end is tried too.
+  const tokens = [...tokensAt(frame, line, column, file), ...tokensAt(frame, line + rows.length - 1, lastColumn, file)];
+  const token = tokens.find((candidate) => candidate.text === text);
+  if (!token) throw new UserError(`No frame of the call stack has ${text} at line ${line}.`);
+  return token.value;
 }

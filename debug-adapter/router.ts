@@ -73,7 +73,7 @@ export class Router {
     try {
       return await body;
     } finally {
-      this.target.reportNotices();
+      this.target.reportProblems();
     }
   }
 

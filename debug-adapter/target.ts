@@ -5,14 +5,16 @@ import { UserError } from '../analyzer/errors';
 import { openRun } from '../analyzer/open';
 import { Notices } from '../analyzer/replay/notices';
 import { Replay, type ReplayHost } from '../analyzer/replay/replay';
-import { openSources, pathSegments } from '../analyzer/replay/sources';
 import type { Rank } from '../analyzer/run/run';
-import type { Program, SourceOptions } from '../analyzer/source/program';
+import { openProgram, type Program, type SourceOptions } from '../analyzer/source';
 import { localPath, type Client } from './client';
 import type { LaunchAttributes } from './protocol';
 
 /** Thread numbers start at 1, because clients take 0 for no thread. */
 export const threadOf = (rank: Rank): number => rank.id + 1;
+
+/** The Windows rules accept both separators, and a path may have been recorded on either system. */
+const nameOf = (file: string): string => path.win32.basename(file);
 
 function dumpFolder({ dump, program }: LaunchAttributes): string {
   if (program !== undefined) {
@@ -25,7 +27,8 @@ function dumpFolder({ dump, program }: LaunchAttributes): string {
 function sourceOptions({ sourceRoot, pathMappings = [] }: LaunchAttributes): SourceOptions {
   const isMapping = (mapping: Record<string, unknown> | null) =>
     typeof mapping?.localRoot === 'string' && typeof mapping.remoteRoot === 'string';
-  if (!Array.isArray(pathMappings as unknown) || !pathMappings.every(isMapping)) {
+  const given: unknown = pathMappings;
+  if (!Array.isArray(given) || !pathMappings.every(isMapping)) {
     throw new UserError('"pathMappings" must be a list of { "localRoot": ..., "remoteRoot": ... }.');
   }
   if (sourceRoot && (typeof sourceRoot !== 'string' || !fs.existsSync(localPath(sourceRoot)))) {
@@ -78,7 +81,7 @@ export class Target {
     const folder = dumpFolder(attributes);
     const options = sourceOptions(attributes);
     const run = openRun(folder);
-    const program = await openSources(run, { ...options, knownFiles: [...this.knownFiles] });
+    const program = await openProgram(run, { ...options, knownFiles: [...this.knownFiles] });
     this.opened = { attributes, host, replay: new Replay(program, host), notices: new Notices(run, '"sourceRoot"') };
   }
 
@@ -91,9 +94,7 @@ export class Target {
     const sources = this.opened?.replay.program.sources() ?? [];
     const fits =
       sources.every((source) => source.localPath !== file) &&
-      sources.some(
-        (source) => (replace || !source.localPath) && pathSegments(source.recordedPath).at(-1) === path.basename(file),
-      );
+      sources.some((source) => (replace || !source.localPath) && nameOf(source.recordedPath) === nameOf(file));
     if (fits || replace) this.knownFiles.add(file);
     return fits;
   }
@@ -102,13 +103,17 @@ export class Target {
   async reread(): Promise<void> {
     const { state } = this;
     const options = { ...sourceOptions(state.attributes), knownFiles: [...this.knownFiles] };
-    state.replay = new Replay(await openSources(this.program.run, options), state.host, state.replay.stop);
+    state.replay = new Replay(await openProgram(this.program.run, options), state.host, state.replay.stop);
   }
 
-  /** Writes to the console whatever has turned up since the last call. */
-  reportNotices(): void {
-    const notices = this.opened?.notices.fresh(this.program.sources()) ?? [];
-    for (const notice of notices) this.client.print('console', notice);
+  /** Writes to the console what has turned out to be unreadable since the last call. */
+  reportProblems(): void {
+    for (const notice of this.opened?.notices.ofDump() ?? []) this.client.print('console', notice);
+  }
+
+  /** The same for missing and changed sources. Call it at a stop: until then, a breakpoint may yet supply a file. */
+  reportSources(): void {
+    for (const notice of this.state.notices.ofSources(this.program.sources())) this.client.print('console', notice);
   }
 
   private get state(): Opened {

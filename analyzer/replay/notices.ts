@@ -1,7 +1,9 @@
-import type { Run } from '../run/run';
+import type { Problem, Run } from '../run/run';
 import type { SourceFile } from '../source/program';
 
 const LISTED_LINES = 10;
+
+export const problemText = ({ file, cause }: Problem): string => `${file}: ${cause}`;
 
 function sourceNotice({ recordedPath, localPath, changedLines }: SourceFile, rootOption: string): string[] {
   if (!localPath) return [`${recordedPath}: the source was not found. Give its folder as ${rootOption}.`];
@@ -22,16 +24,21 @@ export class Notices {
     private readonly rootOption: string,
   ) {}
 
-  /** The notices that have not been told yet. */
-  fresh(sources: readonly SourceFile[]): string[] {
+  ofDump(): string[] {
     const { root, otherDumps, problems } = this.run;
-    const standing = [
-      ...(otherDumps.length > 0 ? [`Reading ${root}. Other dumps there: ${otherDumps.join(', ')}`] : []),
-      ...sources.flatMap((source) => sourceNotice(source, this.rootOption)),
-    ].filter((notice) => !this.told.has(notice));
-    for (const notice of standing) this.told.add(notice);
-    const newProblems = problems.slice(this.problemsTold).map(({ file, cause }) => `${file}: ${cause}`);
+    const choice = otherDumps.length > 0 ? [`Reading ${root}. Other dumps there: ${otherDumps.join(', ')}`] : [];
+    const newProblems = problems.slice(this.problemsTold).map(problemText);
     this.problemsTold = problems.length;
-    return [...standing, ...newProblems];
+    return [...this.untold(choice), ...newProblems];
+  }
+
+  ofSources(sources: readonly SourceFile[]): string[] {
+    return this.untold(sources.flatMap((source) => sourceNotice(source, this.rootOption)));
+  }
+
+  private untold(notices: readonly string[]): string[] {
+    const fresh = notices.filter((notice) => !this.told.has(notice));
+    for (const notice of fresh) this.told.add(notice);
+    return fresh;
   }
 }

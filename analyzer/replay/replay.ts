@@ -3,6 +3,7 @@ import { UserError } from '../errors';
 import type { Rank } from '../run/run';
 import type { Program } from '../source/program';
 import { Errand, Interrupted } from './errand';
+import { problemText } from './notices';
 import { counterpart, StepPlan, type Direction, type Position } from './position';
 import type { Finding, StopRule } from './rules/stop-rule';
 import { adjacentKernel, arrival, type Stride } from './stepping';
@@ -48,8 +49,12 @@ export class Replay {
     private readonly host: ReplayHost,
     previous?: Stop,
   ) {
-    const position = previous ? this.carryOver(previous.position) : this.timeline().edge(-1);
-    if (!position) throw new UserError(`Nothing to replay: ${program.run.root} holds no step that could be read.`);
+    const position = previous ? this.carryOver(previous) : this.timeline().edge(-1);
+    if (!position) {
+      const { root, problems } = program.run;
+      const causes = problems.slice(0, 1).map(problemText);
+      throw new UserError([`Nothing to replay: ${root} holds no step that could be read.`, ...causes].join(' '));
+    }
     this.current = { reason: previous?.reason ?? 'entry', position, hits: [] };
   }
 
@@ -155,8 +160,10 @@ export class Replay {
     return new Timeline(this.program, rank ? [rank] : this.program.run.ranks);
   }
 
-  private carryOver(position: Position): Position | undefined {
-    return counterpart(position, new StepPlan(this.program, position.plan.step));
+  private carryOver({ reason, position }: Stop): Position | undefined {
+    const plan = new StepPlan(this.program, position.plan.step);
+    if (reason === 'entry' || reason === 'end') return plan.entrance(reason === 'entry' ? 1 : -1);
+    return counterpart(position, plan);
   }
 
   private requirePosition(rank: Rank): Position {

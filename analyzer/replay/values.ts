@@ -1,4 +1,5 @@
 /** The values that a frame offers, and the names by which expressions reach them. */
+import { isDeepStrictEqual } from 'node:util';
 import type { Launch } from '../run/run';
 import type { Visit } from '../source/program';
 import { missing } from '../tensor/types';
@@ -16,12 +17,21 @@ export const entriesOf = (scope: Scope): NamedValue[] =>
     return value ? [{ name, value }] : [];
   });
 
-/** The variables that a statement assigned, or what it returned under the name `return`. */
+/** What tells two values apart without reading their elements: for a tensor, where they are kept. */
+function identity(value: Value | undefined): unknown {
+  if (value?.kind === 'tensor') return value.read();
+  if (value?.kind === 'sequence') return value.items.map(identity);
+  return value?.kind === 'object' ? value.label : value;
+}
+
+/** The variables that a statement gave a new value, or what it returned under the name `return`. */
 export function madeBy(visit: Visit): NamedValue[] {
   const returned = visit.returned();
   if (returned) return [{ name: 'return', value: returned }];
   const known = new Set(visit.before.names());
-  return entriesOf(visit.after).filter(({ name, value }) => !known.has(name) || visit.before.lookup(name) !== value);
+  return entriesOf(visit.after).filter(
+    ({ name, value }) => !known.has(name) || !isDeepStrictEqual(identity(visit.before.lookup(name)), identity(value)),
+  );
 }
 
 export function operandsOf({ run, node }: Launch): Value[] {

@@ -6,7 +6,6 @@ import { display } from '../../analyzer/replay/display';
 import { continuesLine, endOfLine, framesAt } from '../../analyzer/replay/frame';
 import { StepPlan, type Position } from '../../analyzer/replay/position';
 import { requireStep } from '../../analyzer/replay/replay';
-import { pathSegments } from '../../analyzer/replay/sources';
 import { scopeOf } from '../../analyzer/replay/values';
 import type { Rank } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source/program';
@@ -32,8 +31,7 @@ export interface EvalOptions extends CommonOptions {
 function findFile(program: Program, file: string): string {
   const found = program.sources().flatMap((source) => source.localPath ?? []);
   if (found.includes(path.resolve(file))) return path.resolve(file);
-  const suffix = `/${pathSegments(file).join('/')}`;
-  const [match, ...others] = found.filter((local) => `/${pathSegments(local).join('/')}`.endsWith(suffix));
+  const [match, ...others] = found.filter((local) => local.endsWith(path.join(path.sep, file)));
   if (others.length > 0) throw new UserError(`${file} could be any of: ${[match, ...others].join(', ')}.`);
   return match ?? path.resolve(file);
 }

@@ -58,6 +58,7 @@ test('a hover answers for its token, also in a calling frame', async (t) => {
   assertDescribes(await hover('h'), eager('reuse', 17, 'h'));
   assertDescribes(await hover('x@31:22'), eager('reuse', 31, 'x'));
   assertDescribes(await hover('x@16:20'), eager('reuse', 16, 'x'));
+  assert.match(await hover('self.act@17:12'), /ReLU/);
   assert.match(await hover('h@17:8'), /\n\[\[/);
 
   assert.deepEqual(await client.request('graphstep/hoverRange', { file, line: 17, column: 18 }), {
@@ -102,7 +103,7 @@ test('the console completes names and members, and survives nonsense', async (t)
   const { client, stop } = await replay(t, 'nan_log', [20]);
   const completions = async (text) =>
     (await client.request('completions', { frameId: stop.frameId, text, column: text.length + 1 })).targets;
-  assert.deepEqual(await completions('abs(logi'), [{ label: 'logits', type: 'variable', length: 4 }]);
+  assert.deepEqual(await completions('abs(logit'), [{ label: 'logits', type: 'variable', length: 5 }]);
   assert.deepEqual(
     (await completions('self.fc')).map(({ label }) => label),
     ['fc1', 'fc2'],
@@ -121,5 +122,5 @@ test('the panel is told where the replay stands, and its requests are answered',
   const { rank, step, graph, nodes } = stop;
   const { at } = await client.request('graphstep/panel', { kind: 'locate', arguments: { rank, step, graph, nodes } });
   const details = await client.request('graphstep/panel', { kind: 'node', arguments: { at, node: nodes[0] } });
-  assert.equal(details.type, 'Log');
+  assert.match(details.name, /Log-op\d+$/);
 });
