@@ -1,5 +1,116 @@
-/** How a framework's Python interface turns into graph nodes. */
+/** How a framework's Python interface turns into graph nodes. Source mapping knows a framework through this alone. */
+import type { DType } from '../tensor/types';
+import type { GraphNode, Literal, RecordedFrame } from './graph';
+
+/**
+ * What a class or function of the framework is for.
+ * - `compile`: returns a compiled form of its first argument. `wrapper`: returns something that calls it.
+ * - `gradient`, `value-and-gradient`: return a function that calls their first argument and differentiates it.
+ * - `gradient-maker`: returns a `gradient`.
+ * - `with-loss`: calls its first argument on the data, and its second on that result and the label.
+ * - `chain`: a list of cells that calls them in turn. `list`, `mapping`: plain containers.
+ * - `map`: calls its first argument on the items of the others.
+ */
+export type Role =
+  | 'weight'
+  | 'tensor'
+  | 'compile'
+  | 'wrapper'
+  | 'gradient'
+  | 'value-and-gradient'
+  | 'gradient-maker'
+  | 'with-loss'
+  | 'chain'
+  | 'list'
+  | 'mapping'
+  | 'map';
+
+/** How a result's shape follows from the arguments, named after the NumPy function that works the same way. */
+export type ShapeRule =
+  | 'same'
+  | 'reshape'
+  | 'reshape-as'
+  | 'flatten'
+  | 'flatten-batch'
+  | 'squeeze'
+  | 'expand-dims'
+  | 'transpose'
+  | 'swapaxes'
+  | 'reduce'
+  | 'index'
+  | 'matmul'
+  | 'dense'
+  | 'embedding';
+
+export interface OperatorRule {
+  /**
+   * - `single`: one node of one of `types`, perhaps with casts and broadcasts around it.
+   * - `binary`: the same, with two operands in the order of the arguments, either of which may be a number.
+   * - `view`: no node is needed, since the elements are those of the first argument.
+   * - `layer`: several nodes, each of which always carries the call's own stack or weights.
+   * - `composite`: several nodes that only the data flow can delimit.
+   * - `fill`: a constant whose elements are all `fill`, or all its second argument.
+   * - `property`: the same as reading the tensor's `property`.
+   */
+  readonly form: 'single' | 'binary' | 'view' | 'layer' | 'composite' | 'fill' | 'property';
+  readonly property?: 'shape' | 'ndim' | 'size' | 'dtype';
+  readonly types?: readonly string[];
+  readonly shape?: ShapeRule;
+  /** The operands need not come in the order of the arguments. */
+  readonly anyOrder?: boolean;
+  /** The operator that gives the same result with the arguments swapped. */
+  readonly mirror?: string;
+  /** The second argument with which the result is the first. */
+  readonly neutral?: number;
+  /** The compiler drops the call where it changes nothing. */
+  readonly mayVanish?: boolean;
+  /** The call converts its argument to this type, or to the one that it is given. */
+  readonly castsTo?: DType | 'argument';
+  /** Layers that are no longer plain when given one of these keywords. */
+  readonly unlessKeywords?: readonly string[];
+  readonly fill?: number;
+  /** The call returns a tuple of this structure. Each leaf lists the node types that can make it, as `Type` or `Type:slot`. */
+  readonly returns?: ResultPattern;
+}
+
+export type ResultPattern = { readonly madeBy: readonly string[] } | readonly ResultPattern[];
+
+/** What a slicing node takes from one axis, in the terms of a Python slice. */
+export interface AxisSlice {
+  readonly start?: number;
+  readonly stop?: number;
+  readonly step?: number;
+}
+
+/** A call of a function, a method or an instance of a class. */
+export interface Callee {
+  /** Its last name. Python's operators go by their dunder names. */
+  readonly name: string;
+  /** Its dotted name. A tensor's method has none. */
+  readonly path?: string;
+  readonly keywords?: readonly string[];
+}
+
 export interface Dialect {
   /** The method that runs when a cell is called. */
   readonly callMethod: string;
+  /** Whether a dotted name belongs to the framework. */
+  owns(path: string): boolean;
+  role(path: string): Role | undefined;
+  /** The attributes under which a class of the framework keeps its first arguments. */
+  keptArguments(path: string): readonly string[];
+  /** Whether a method of a cell or of a primitive only configures it, and returns it. */
+  returnsSelf(method: string): boolean;
+  dtype(path: string): DType | undefined;
+  operator(callee: Callee): OperatorRule | undefined;
+  /** Whether a node type is one that the compiler puts around an operator to make its operands fit. */
+  isAdapter(type: string): boolean;
+  /** Whether a frame belongs to a container that only passes a call on to its cells. */
+  isContainer(frame: RecordedFrame): boolean;
+  /** The slot of a node's results that Python gets, when it gets one tensor. */
+  valueSlot(node: GraphNode): number;
+  /** The slots that Python gets when the callee returns a tuple, in order. An item that no slot holds is -1. */
+  tupleSlots(node: GraphNode, callee: Callee): readonly number[] | undefined;
+  /** What a slicing node takes from each axis of an operand of the given rank. */
+  selection(node: GraphNode, rank: number, operand: (position: number) => Literal | undefined): AxisSlice[] | undefined;
 }

@@ -15,7 +15,12 @@ export interface RecordedFrame {
   /** The text of `line` at the time of the run. */
   readonly code?: string;
   /** The enclosing function, and the first line of its definition with that line's text, where recorded. */
-  readonly definition?: { readonly name?: string; readonly line: number; readonly endLine?: number; readonly code?: string };
+  readonly definition?: {
+    readonly name?: string;
+    readonly line: number;
+    readonly endLine?: number;
+    readonly code?: string;
+  };
   /** True for the framework's own code. */
   readonly library: boolean;
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../../run/array-file';
+import { mindsporeDialect } from './dialect';
 import { ProblemLog } from '../../run/problems';
 import type { Run } from '../../run/run';
 import { rankFolders } from './layout';
@@ -16,7 +17,7 @@ export function openMindSporeDump(dump: string, readHeader: ArrayHeaderReader): 
     framework: 'MindSpore',
     version: settings?.version,
     device: settings?.device,
-    dialect: { callMethod: 'construct' },
+    dialect: mindsporeDialect,
     ranks,
     problems: log.problems,
   };

@@ -1,0 +1,109 @@
+/** The user's lines in one compiled call, and where each of the call's operators belongs among them. */
+import { once } from '../../run/cache';
+import { isOperator } from '../../run/graph';
+import { sameShape } from '../../tensor/types';
+import type { PythonFile } from '../files/python-file';
+import type { Abstract } from '../interpret/values';
+import type { Context } from '../match/context';
+import type { Flow, Op } from '../match/flow';
+import type { Binding } from '../match/solve';
+import type { Traced } from '../match/traced';
+import type { Span } from '../python/ast';
+import type { Attempt } from './attempt';
+import { linkBackward } from './backward';
+import type { Line } from './recorder';
+
+/** Where an operator stands in the source. */
+export interface Place {
+  readonly line?: Line;
+  readonly file?: PythonFile;
+  readonly span?: Span;
+  /** The expression that it is part of. */
+  readonly maker?: Traced;
+  /** The data flow puts it here, and not only its stack. */
+  readonly certain: boolean;
+}
+
+export class Alignment {
+  readonly flow: Flow;
+  readonly stacks: Context['stacks'];
+  readonly dialect: Context['dialect'];
+  /** The lines at which the replay stops, in order. */
+  readonly lines: readonly Line[];
+  private readonly bindings: ReadonlyMap<Traced, Binding>;
+  private readonly places = new Map<Op, Place>();
+  private readonly forwardOps = once(() => linkBackward(this.context));
+  private readonly recordedLines = new Map<string, Line | undefined>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly attempts: readonly Attempt[],
+  ) {
+    ({ flow: this.flow, stacks: this.stacks, dialect: this.dialect } = context);
+    this.lines = attempts
+      .flatMap(({ lines }) => lines)
+      .filter((line) => !line.unsure && !fileOf(line).doubt(line.span));
+    this.bindings = new Map(attempts.flatMap(({ bindings }) => [...bindings]));
+    for (const { bindings, madeAt } of attempts) {
+      for (const [maker, { ops, held }] of bindings) {
+        const line = madeAt.get(maker);
+        if (!line || !maker.operation) continue;
+        const views = held?.wire.views.filter(
+          ({ outputs: [view] }) => view?.shape && held.shape && sameShape(view.shape, held.shape),
+        );
+        const place = { line, file: fileOf(line), span: maker.operation.site.span, maker, certain: true };
+        for (const op of [...ops, ...(views ?? [])])
+          if (!this.places.has(op) && op.node.pass !== 'backward') this.places.set(op, place);
+      }
+    }
+    this.placeHelpers();
+  }
+
+  binding(value: Traced): Binding {
+    return this.bindings.get(value) ?? { reason: value.reason, ops: [] };
+  }
+
+  /** The tensor that a weight or a constant of the set-up became when the compiled code used it. */
+  lifted(value: Abstract): Traced | undefined {
+    return this.attempts.map(({ lifted }) => lifted.get(value)).find(Boolean);
+  }
+
+  /** The forward operator that a backward one differentiates, or several that the data flow cannot choose among. */
+  forwardOf(op: Op): readonly Op[] {
+    return op.node.pass === 'backward' ? (this.forwardOps().get(op) ?? []) : [];
+  }
+
+  place(op: Op): Place {
+    const known = this.places.get(op);
+    if (known) return known;
+    const [first, ...rest] = this.forwardOf(op).map((forward) => this.place(forward));
+    if (first) return { ...first, certain: first.certain && rest.every(({ span }) => span?.line === first.span?.line) };
+    const frame = op.node.stacks[0]?.find((candidate) => !candidate.library);
+    const file = frame && this.context.stacks.sources.of(frame);
+    if (!frame || !file || file.doubt(file.lineSpan(frame.line))) return { certain: false };
+    const key = `${file.path}:${frame.line}`;
+    if (!this.recordedLines.has(key)) {
+      this.recordedLines.set(
+        key,
+        this.lines.find(
+          (line) => fileOf(line) === file && line.span.line <= frame.line && frame.line <= line.span.endLine,
+        ),
+      );
+    }
+    return { line: this.recordedLines.get(key), file, span: file.lineSpan(frame.line), certain: false };
+  }
+
+  /** Reshapes, weights and what is computed from weights alone stand with the first operator that reads them. */
+  private placeHelpers(): void {
+    for (const op of this.flow.ops.toReversed()) {
+      const place = op.node.pass === 'backward' ? undefined : this.places.get(op);
+      if (!place) continue;
+      for (const { op: source } of op.operands) {
+        const helps = source.node.kind === 'view' || (source.fixed && source.node.pass === 'forward');
+        if (helps && (!this.places.has(source) || !isOperator(source.node))) this.places.set(source, place);
+      }
+    }
+  }
+}
+
+export const fileOf = (line: Line): PythonFile => line.activation.frame.environment.file;

@@ -1,0 +1,144 @@
+/** Interprets one of the user's functions against a compiled call's graph. */
+import type { PythonFile } from '../files/python-file';
+import { callFunction } from '../interpret/calls';
+import { type Frame, newFrame, type Site } from '../interpret/frame';
+import { type SetUp, withinFuel } from '../interpret/set-up';
+import { type Abstract, leaves, NONE, positional, type UserFunction } from '../interpret/values';
+import type { Context } from '../match/context';
+import type { Op, Wire } from '../match/flow';
+import { type Binding, solve } from '../match/solve';
+import { standing, traced, type Traced } from '../match/traced';
+import { GraphTracer } from '../match/tracer';
+import type { FunctionDefinition, Statement } from '../python/ast';
+import { type Line, Recorder } from './recorder';
+
+const FUEL = 300_000;
+
+export interface Entry {
+  readonly setUp: SetUp;
+  readonly callable: UserFunction;
+  /** The values that the library may have passed in. Absent when it passed the call's own inputs, in order. */
+  readonly arguments?: readonly Wire[];
+}
+
+export interface Attempt {
+  readonly entry: Entry;
+  readonly lines: readonly Line[];
+  readonly functions: ReadonlySet<FunctionDefinition>;
+  readonly bindings: ReadonlyMap<Traced, Binding>;
+  /** The line that made each tensor. */
+  readonly madeAt: ReadonlyMap<Traced, Line>;
+  readonly lifted: ReadonlyMap<Abstract, Traced>;
+  readonly explained: ReadonlySet<Op>;
+  /** The operations that found no nodes. */
+  readonly failures: number;
+}
+
+export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>): Attempt {
+  const { setUp, callable } = entry;
+  const base = setUp.machine(FUEL);
+  const start = base.journal.mark();
+  const recorder = new Recorder(base.journal);
+  const madeAt = new Map<Traced, Line>();
+  const made = (value: Traced, site: Site | undefined): void => {
+    const line = site && recorder.lineOf(site);
+    if (line) madeAt.set(value, line);
+  };
+  const calledAt = (site: Site, readers: readonly Op[]): Abstract | undefined =>
+    discoverCallee(context, setUp, site, readers);
+  const mentions = (frame: Frame, statements: readonly Statement[]): boolean =>
+    isMentioned(context, frame.environment.file, statements);
+  const tracer = new GraphTracer(context, base.journal, { made, calledAt, mentions }, taken);
+  const frame = newFrame({ ...base, tracer, observer: recorder }, callable.closure);
+  const args = entryArguments(context, entry).map((value) => tracer.add(value));
+  let result: Abstract = NONE;
+  const finished = withinFuel(
+    () => (result = callFunction(callable, positional(...args), { frame, span: callable.definition.span })),
+  );
+
+  const returned = tensorsIn(result);
+  // Where the interpreter gave up, anything may still have been used.
+  const bindings = solve(context.flow, tracer.all, finished ? tracer.roots : tracer.all, returned);
+  const explained = new Set([...bindings.values()].flatMap(({ ops }) => ops).filter((op) => !taken.has(op)));
+  const functions = new Set(recorder.activations.flatMap((activation) => activation.frame.function?.definition ?? []));
+  const outcome = {
+    entry,
+    lines: [...recorder.lines],
+    functions,
+    bindings,
+    madeAt,
+    lifted: tracer.lifted,
+    explained,
+    failures: tracer.supportSince(0).failed,
+  };
+  // The set-up serves other attempts, so its objects get back what compiled code assigned. The records stay.
+  base.journal.restoreObjects(
+    start,
+    new Set(recorder.activations.map((activation) => activation.frame.environment.variables)),
+  );
+  return outcome;
+}
+
+const tensorsIn = (value: Abstract): Traced[] =>
+  leaves(value).flatMap((leaf) =>
+    leaf.kind === 'mapping' ? [...leaf.entries.values()].flatMap(tensorsIn) : leaf.kind === 'traced' ? [leaf] : [],
+  );
+
+function entryArguments({ flow }: Context, { callable, arguments: passed }: Entry): Traced[] {
+  const inputs = new Map<string, Wire>();
+  for (const {
+    node,
+    outputs: [wire],
+  } of flow.ops)
+    if (node.kind === 'input' && wire && !inputs.has(node.name)) inputs.set(node.name, wire);
+  const wires = [...inputs.values()];
+  const reason = 'the graph does not read this argument, or the compiler took it as a constant';
+  const count = Math.max(0, ...wires.map(({ op }) => (op.node.position ?? -1) + 1));
+  const parameters = callable.definition.parameters.slice(callable.self ? 1 : 0);
+  const plain = parameters.filter(({ form }) => form === 'plain');
+  const hasRest = parameters.some(({ form }) => form === 'rest');
+  const values = Array.from({ length: Math.max(plain.length, hasRest ? count : 0) }, (_, position) => {
+    const parameter = plain[position];
+    const byName = wires.find(({ op }) => parameter && op.node.variable === parameter.name);
+    const own = passed ? undefined : (byName ?? wires.find(({ op }) => op.node.position === position));
+    if (own) return traced({ options: [standing(own, true)], reason });
+    const others =
+      passed ??
+      wires.filter(({ op }) => op.node.position === undefined && !plain.some(({ name }) => name === op.node.variable));
+    if (others.length === 0 && parameter?.fallback && position >= count && count > 0) return undefined;
+    const options = others.map((wire) => standing(wire, false));
+    return traced({ options, open: options.length ? 'lost' : 'constant', mayBeConstant: !passed, reason });
+  });
+  // What the library did not pass has its default.
+  return values
+    .slice(0, values.includes(undefined) ? values.indexOf(undefined) : undefined)
+    .filter((value) => value !== undefined);
+}
+
+/** The function that the stacks of an argument's readers enter from a site, if they agree on one. */
+function discoverCallee({ stacks }: Context, setUp: SetUp, site: Site, readers: readonly Op[]): Abstract | undefined {
+  const found = new Map<FunctionDefinition, PythonFile>();
+  for (const stack of readers.flatMap(({ node }) => node.stacks)) {
+    const frames = stack.filter((frame) => !frame.library);
+    const inner = frames[frames.findIndex((frame) => stacks.isAt(frame, site)) - 1];
+    const file = inner && stacks.sources.of(inner);
+    const definition = inner && file?.functionAt(inner.line);
+    if (file && definition && definition !== site.frame.function?.definition) found.set(definition, file);
+  }
+  const [only, other] = found;
+  if (!only || other) return undefined;
+  const callable = setUp.generic(...only);
+  return callable.self?.kind === 'instance' && only[0].name === site.frame.machine.dialect.callMethod
+    ? callable.self
+    : callable;
+}
+
+function isMentioned({ flow, stacks }: Context, file: PythonFile, statements: readonly Statement[]): boolean {
+  const within = (line: number): boolean => statements.some(({ span }) => span.line <= line && line <= span.endLine);
+  return (
+    statements.length > 0 &&
+    flow.ops.some(({ node }) =>
+      node.stacks.flat().some((frame) => stacks.sources.of(frame) === file && within(frame.line)),
+    )
+  );
+}

@@ -1,0 +1,96 @@
+/** Writes down each statement that the interpreter runs, with the variables around it. */
+import type { Frame, Observer, Site } from '../interpret/frame';
+import type { Journal } from '../interpret/journal';
+import type { Abstract } from '../interpret/values';
+import type { Span, Statement } from '../python/ast';
+
+export type Variables = ReadonlyMap<string, Abstract>;
+
+export interface Token {
+  readonly span: Span;
+  readonly value: Abstract;
+}
+
+/** One call of one of the user's functions. */
+export interface Activation {
+  readonly id: number;
+  readonly frame: Frame;
+  readonly caller?: Line;
+  readonly parameters: readonly Token[];
+  readonly lines: Line[];
+}
+
+/** One run of one line. Like Python's debugger, it takes the statements of a line together. */
+export interface Line {
+  readonly activation: Activation;
+  span: Span;
+  readonly before: Variables;
+  after: Variables;
+  returned?: Abstract;
+  readonly tokens: Token[];
+  /** The line is not known to have run. */
+  readonly unsure: boolean;
+}
+
+/** Lists are the only values that change in place. */
+const frozen = (value: Abstract): Abstract =>
+  value.kind === 'sequence' && value.type === 'list' ? { ...value } : value;
+
+const snapshot = ({ environment }: Frame): Variables =>
+  new Map([...environment.variables].map(([name, value]) => [name, frozen(value)]));
+
+export class Recorder implements Observer {
+  readonly lines: Line[] = [];
+  readonly activations: Activation[] = [];
+  private readonly stack: Activation[] = [];
+
+  constructor(private readonly journal: Journal) {}
+
+  lineOf({ frame }: Pick<Site, 'frame'>): Line | undefined {
+    return this.stack[frame.depth]?.lines.at(-1);
+  }
+
+  enter(frame: Frame): void {
+    const parameters = (frame.function?.definition.parameters ?? []).flatMap(({ name, span }) => {
+      const value = frame.environment.variables.get(name);
+      return value ? [{ span, value: frozen(value) }] : [];
+    });
+    const activation = {
+      id: this.activations.length,
+      frame,
+      caller: frame.calledAt && this.lineOf(frame.calledAt),
+      parameters,
+      lines: [],
+    };
+    this.journal.push(this.activations, activation);
+    this.stack[frame.depth] = activation;
+  }
+
+  begin(frame: Frame, { span }: Statement): void {
+    const activation = this.stack[frame.depth];
+    const last = activation?.lines.at(-1);
+    if (!activation || frame.environment.class) return;
+    if (last?.span.line === span.line) {
+      if (span.column > last.span.column) last.span = { ...span, column: last.span.column };
+      return;
+    }
+    const before = snapshot(frame);
+    const unsure = frame.earlyReturns.length > 0 || Boolean(activation.caller?.unsure);
+    const line = { activation, span, before, after: before, tokens: [], unsure };
+    this.journal.push(activation.lines, line);
+    this.journal.push(this.lines, line);
+  }
+
+  end(frame: Frame, returned?: Abstract): void {
+    const line = this.lineOf({ frame });
+    if (!line || frame.environment.class) return;
+    const { after, returned: earlier } = line;
+    this.journal.onUndo(() => Object.assign(line, { after, returned: earlier }));
+    Object.assign(line, { after: snapshot(frame), returned: returned && frozen(returned) });
+  }
+
+  token(frame: Frame, span: Span, value: Abstract): void {
+    const line = this.lineOf({ frame });
+    if (line) this.journal.push(line.tokens, { span, value: frozen(value) });
+  }
+}

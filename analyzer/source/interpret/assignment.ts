@@ -1,0 +1,86 @@
+/** Binds values to names, attributes and items. */
+import type { Expression, ExpressionOf, Span } from '../python/ast';
+import { evaluate } from './expressions';
+import type { Frame, Machine } from './frame';
+import { itemsOf } from './members';
+import { onTensors } from './operators';
+import { type Abstract, equal, house, keyText, numberOf, sequence, unknown } from './values';
+
+export function assign(target: Expression, value: Abstract, frame: Frame, origin?: Span): void {
+  const { machine, environment } = frame;
+  switch (target.kind) {
+    case 'name': {
+      const scope = environment.outerNames.has(target.name) ? environment.parent?.holder(target.name) : environment;
+      const { variables, parent, origins } = scope ?? environment;
+      machine.journal.set(variables, target.name, parent ? value : settled(machine, variables.get(target.name), value));
+      if (origin) origins.set(target.name, origin);
+      if (value.kind === 'traced') value.names.add(target.name);
+      machine.observer?.token(frame, target.span, value);
+      break;
+    }
+    case 'attribute':
+      setAttribute(evaluate(target.object, frame), target.name, value, machine);
+      machine.observer?.token(frame, target.span, value);
+      break;
+    case 'subscript':
+      setItem(target, value, frame);
+      break;
+    case 'sequence':
+      unpack(target, value, frame, origin);
+      break;
+    default:
+  }
+}
+
+/** A constant that changes after compiled code first ran may or may not be the one that the compiler saw. */
+const settled = (machine: Machine, old: Abstract | undefined, value: Abstract): Abstract =>
+  machine.inventory?.started && old?.kind === 'constant' && !equal(old, value) ? unknown() : value;
+
+export function setAttribute(owner: Abstract, name: string, value: Abstract, machine: Machine): void {
+  if (owner.kind !== 'instance' && owner.kind !== 'object' && owner.kind !== 'class') return;
+  const stored = value.kind === 'unknown' ? { ...value, homes: [...value.homes] } : value;
+  if (owner.kind !== 'class') house(stored, owner, name);
+  machine.journal.set(owner.attributes, name, settled(machine, owner.attributes.get(name), stored));
+}
+
+function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Frame): void {
+  const { journal } = frame.machine;
+  const [owner, index] = [evaluate(target.object, frame), evaluate(target.index, frame)];
+  if (owner.kind === 'mapping') {
+    const key = keyText(index);
+    if (key === undefined) owner.open = true;
+    else {
+      house(value, owner, key);
+      journal.set(owner.keys, key, index);
+      journal.set(owner.entries, key, value);
+    }
+  } else if (owner.kind === 'sequence') {
+    const position = numberOf(index);
+    const placed = position !== undefined && !owner.open && owner.items.at(position);
+    if (placed) journal.refill(owner, owner.items.with(position, value));
+    else journal.refill(owner, [...owner.items, value], true);
+  } else {
+    // In a graph, writing into a tensor makes a new one, and the name then stands for that.
+    const updated = onTensors('__setitem__', [owner, index, value], { frame, span: target.span });
+    if (updated && target.object.kind === 'name') assign(target.object, updated, frame);
+  }
+}
+
+function unpack(
+  { items: targets, span }: ExpressionOf<'sequence'>,
+  value: Abstract,
+  frame: Frame,
+  origin?: Span,
+): void {
+  const star = targets.findIndex((target) => target.kind === 'starred');
+  const { items, open } = itemsOf(value, { frame, span: origin ?? span }, star < 0 ? targets.length : undefined);
+  const extra = items.length - targets.length;
+  const fits = !open && (star < 0 ? extra === 0 : extra >= -1);
+  targets.forEach((target, i) => {
+    const inner = target.kind === 'starred' ? target.value : target;
+    let part = items[star >= 0 && i > star ? i + extra : i];
+    if (i === star) part = sequence('list', items.slice(i, i + extra + 1));
+    if (!fits || !part) part = frame.machine.tracer?.either(items, 'what was unpacked here is not known') ?? unknown();
+    assign(inner, part, frame, origin);
+  });
+}

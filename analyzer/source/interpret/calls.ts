@@ -1,0 +1,160 @@
+/** Calls. The user's functions and cells are entered, and everything else is one step. */
+import { merge, repeat, repeatWhileBorneOut } from './branches';
+import { callBuiltin } from './builtins';
+import { callContainerMethod } from './containers';
+import { Environment } from './environment';
+import type { Frame, Site } from './frame';
+import { callLibrary, callLibraryObject } from './library';
+import { classMember, lineage } from './members';
+import { runBlock } from './statements';
+import type { Abstract, Arguments, Instance, Sequence, UserClass, UserFunction } from './values';
+import { argumentLeaves, constant, house, lastName, mapping, NONE, positional, sequence, unknown } from './values';
+
+const DEEPEST_CALL = 60;
+
+export function callValue(callee: Abstract, given: Arguments, site: Site): Abstract {
+  const { tracer, inventory, dialect } = site.frame.machine;
+  switch (callee.kind) {
+    case 'function':
+      if (!tracer && (callee.compiled || callee.definition.name === dialect.callMethod)) break;
+      return callFunction(callee, given, site);
+    case 'class':
+      return instantiate(callee, given, site);
+    case 'instance': {
+      const classes = lineage(callee.class);
+      const method = classMember(classes, '__call__') ?? classMember(classes, dialect.callMethod);
+      if (method?.kind === 'function') return callValue({ ...method, self: callee }, given, site);
+      return callValue(callee.base ?? unknown(), given, site);
+    }
+    case 'sequence':
+      if (!tracer) break;
+      return callChain(callee, given, site);
+    case 'partial': {
+      const keywords = new Map([...callee.given.keywords, ...given.keywords]);
+      return callValue(callee.callee, { ...given, args: [...callee.given.args, ...given.args], keywords }, site);
+    }
+    case 'library':
+      return callBuiltin(callee.path, given, site) ?? callLibrary(callee.path, given, site);
+    case 'object':
+      return callLibraryObject(callee, given, site);
+    case 'method':
+      return callMethod(callee.receiver, callee.name, given, site);
+    case 'unknown':
+      return callee.unlessNone ? callValue(callee.unlessNone, given, site) : callUnseen(callee, '', given, site);
+    default:
+      return callUnseen(callee, '', given, site);
+  }
+  if (inventory) inventory.started = true;
+  return unknown();
+}
+
+/** Calls something whose code we do not have. The recorded stacks may show that it leads into the user's own. */
+export function callUnseen(object: Abstract, name: string, given: Arguments, site: Site): Abstract {
+  const { tracer } = site.frame.machine;
+  if (!tracer) return unknown();
+  const hasTensors = argumentLeaves(given).some((leaf) => tracer.lift(leaf).kind === 'traced');
+  if (!hasTensors && object.kind !== 'object' && !name) return unknown();
+  const inner = object.kind === 'unknown' ? tracer.calledAt(site, given) : undefined;
+  if (!inner) return tracer.apply({ name, object, ...given, site });
+  if (inner.kind === 'instance' && object.kind === 'unknown') {
+    for (const { owner, name: place } of object.homes) house(inner, owner, place);
+  }
+  let result = callValue(inner, given, site);
+  if (given.args.length !== 1 || inner.kind !== 'instance') return result;
+  // The unseen callee may be a chain of cells, in which case the stacks show more calls from the same site.
+  const state = new Map([['result', result]]);
+  const again = (): undefined => {
+    const input = positional(state.get('result') ?? NONE);
+    const next = tracer.calledAt(site, input);
+    if (next) site.frame.machine.journal.set(state, 'result', callValue(next, input, site));
+  };
+  repeatWhileBorneOut(site.frame, [again]);
+  result = state.get('result') ?? result;
+  return result;
+}
+
+function callChain(chain: Sequence, given: Arguments, site: Site): Abstract {
+  const state = new Map([['value', given.args[0] ?? NONE]]);
+  repeat(site.frame, chain, (cell) => {
+    site.frame.machine.journal.set(state, 'value', callValue(cell, positional(state.get('value') ?? NONE), site));
+    return undefined;
+  });
+  return state.get('value') ?? NONE;
+}
+
+function callMethod(receiver: Abstract, name: string, given: Arguments, site: Site): Abstract {
+  const { dialect, tracer } = site.frame.machine;
+  if (receiver.kind === 'traced')
+    return tracer?.apply({ name, ...given, args: [receiver, ...given.args], site }) ?? unknown();
+  if (receiver.kind === 'super') {
+    if (name === '__init__') initialiseBase(receiver.self, given, site);
+    else return callValue((name === dialect.callMethod && receiver.self.base) || unknown(), given, site);
+    return NONE;
+  }
+  if (dialect.returnsSelf(name)) return receiver;
+  const container = receiver.kind === 'instance' ? (receiver.base ?? receiver) : receiver;
+  return callContainerMethod(container, name, given, site) ?? callUnseen(unknown(), '', given, site);
+}
+
+function initialiseBase(self: Instance, given: Arguments, site: Site): void {
+  const { dialect, journal } = site.frame.machine;
+  const base = lineage(self.class).find((entry) => entry.kind === 'library' && dialect.owns(entry.path));
+  if (base?.kind !== 'library' || !/^_*[A-Z]/.test(lastName(base.path))) return;
+  const made = callLibrary(base.path, given, site);
+  // The base stands where the instance does, so that the names of its weights are found.
+  self.base = 'homes' in made ? Object.assign(made, { homes: self.homes }) : made;
+  if (made.kind === 'object') for (const [name, value] of made.attributes) journal.set(self.attributes, name, value);
+}
+
+export function instantiate(of: UserClass, given: Arguments, site: Site): Instance {
+  const { inventory, journal } = site.frame.machine;
+  const instance: Instance = { kind: 'instance', class: of, attributes: new Map(), homes: [] };
+  inventory?.instances.push(instance);
+  const initialiser = classMember(lineage(of), '__init__');
+  if (initialiser?.kind === 'function') {
+    // A constructor is set-up code even where a compiled call reaches it.
+    const machine = { ...site.frame.machine, tracer: undefined, observer: undefined };
+    callFunction({ ...initialiser, self: instance }, given, { ...site, frame: { ...site.frame, machine } });
+    site.frame.machine.fuel = machine.fuel;
+  } else {
+    initialiseBase(instance, given, site);
+    instance.vague = given.args.length > 0 || given.incomplete;
+    for (const [name, value] of given.keywords) journal.set(instance.attributes, name, value);
+  }
+  return instance;
+}
+
+export function callFunction(callee: UserFunction, given: Arguments, site: Site): Abstract {
+  const { machine, depth } = site.frame;
+  const { definition, closure } = callee;
+  if (depth >= DEEPEST_CALL || definition.generator) {
+    return machine.tracer?.derived(given.args, `Graphstep does not follow ${definition.name}`, site) ?? unknown();
+  }
+  const environment = new Environment(closure.file, closure);
+  const frame: Frame = { machine, environment, function: callee, calledAt: site, depth: depth + 1, earlyReturns: [] };
+  bindParameters(callee, given, environment.variables);
+  machine.observer?.enter(frame);
+  const exit = runBlock(definition.body, frame);
+  return frame.earlyReturns.reduce((a, b) => merge(frame, a, b), exit?.kind === 'return' ? exit.value : NONE);
+}
+
+function bindParameters(
+  { definition, defaults, self }: UserFunction,
+  given: Arguments,
+  into: Map<string, Abstract>,
+): void {
+  const args = self ? [self, ...given.args] : [...given.args];
+  const keywords = new Map(given.keywords);
+  for (const { name, form } of definition.parameters) {
+    let value = (form === 'plain' ? args.shift() : undefined) ?? keywords.get(name);
+    keywords.delete(name);
+    if (form === 'rest') value = sequence('tuple', args.splice(0), given.incomplete);
+    if (form === 'keywords') {
+      value = mapping([...keywords].map(([key, entry]) => [constant(key), entry]));
+      value.open = Boolean(given.incomplete);
+    }
+    value ??= (given.incomplete ? undefined : defaults.get(name)) ?? unknown();
+    if (value.kind === 'traced') value.names.add(name);
+    into.set(name, value);
+  }
+}

@@ -1,0 +1,85 @@
+/** The methods of lists, dicts and strings. */
+import type { Site } from './frame';
+import { itemsOf } from './members';
+import type { Abstract, Arguments, Mapping, Sequence } from './values';
+import { constant, house, keyText, NONE, numberOf, sequence, unknown } from './values';
+
+/** Absent where the receiver is no container. */
+export function callContainerMethod(
+  receiver: Abstract,
+  name: string,
+  given: Arguments,
+  site: Site,
+): Abstract | undefined {
+  if (receiver.kind === 'sequence') return onSequence(receiver, name, given.args, site);
+  if (receiver.kind === 'mapping') return onMapping(receiver, name, given.args, site);
+  if (receiver.kind !== 'constant' || typeof receiver.value !== 'string') return undefined;
+  if (name === 'lower') return constant(receiver.value.toLowerCase());
+  return name === 'upper' ? constant(receiver.value.toUpperCase()) : unknown();
+}
+
+function onSequence(
+  list: Sequence,
+  name: string,
+  [first = NONE, second = NONE]: readonly Abstract[],
+  site: Site,
+): Abstract {
+  const { journal, tracer } = site.frame.machine;
+  const { items } = list;
+  const position = list.open ? undefined : first === NONE ? -1 : numberOf(first);
+  switch (name) {
+    case 'append':
+    case 'extend': {
+      const more = name === 'append' ? sequence('list', [first]) : itemsOf(first, site);
+      more.items.forEach((item, i) => house(item, list, list.open || more.open ? '*' : String(items.length + i)));
+      journal.refill(list, [...items, ...more.items], list.open || more.open);
+      return NONE;
+    }
+    case 'insert':
+      journal.refill(list, items.toSpliced(position ?? 0, 0, second), position === undefined);
+      return NONE;
+    case 'pop':
+      if (position === undefined) break;
+      journal.refill(list, items.toSpliced(position, 1));
+      return items.at(position) ?? unknown();
+    case 'reverse':
+      journal.refill(list, items.toReversed());
+      return NONE;
+    case 'copy':
+    case 'cells':
+      return sequence('list', items, list.open);
+    case 'sort':
+    case 'remove':
+    case 'clear':
+      break;
+    default:
+      return unknown();
+  }
+  journal.refill(list, items, true);
+  return tracer?.either(items, 'the list changed in a way that Graphstep does not follow') ?? unknown();
+}
+
+function onMapping(table: Mapping, name: string, [first, second]: readonly Abstract[], site: Site): Abstract {
+  const { journal } = site.frame.machine;
+  const key = keyText(first);
+  switch (name) {
+    case 'keys':
+      return itemsOf(table, site);
+    case 'values':
+      return sequence('list', [...table.entries.values()], table.open);
+    case 'items': {
+      const pairs = [...table.entries].map(([text, value]) =>
+        sequence('tuple', [table.keys.get(text) ?? unknown(), value]),
+      );
+      return sequence('list', pairs, table.open);
+    }
+    case 'get':
+      return key === undefined ? unknown() : (table.entries.get(key) ?? (table.open ? unknown() : (second ?? NONE)));
+    case 'copy':
+      return { ...table, entries: new Map(table.entries), keys: new Map(table.keys) };
+    default:
+      table.open = true;
+      for (const text of table.entries.keys()) journal.set(table.entries, text, unknown());
+      return unknown();
+  }
+}

@@ -1,0 +1,137 @@
+/** Reading attributes and items. */
+import { rangeOf } from '../match/indexing';
+import { callValue } from './calls';
+import type { Site } from './frame';
+import { onTensors } from './operators';
+import type { Abstract, Instance, LibraryObject, Sequence, UserClass } from './values';
+import { constant, house, keyText, NONE, numberOf, positional, sequence, unknown } from './values';
+
+const MATH: Readonly<Record<string, number>> = { pi: Math.PI, e: Math.E, inf: Infinity };
+
+/** A class and its bases, nearest first. */
+export function lineage(of: UserClass): Abstract[] {
+  const all = [of, ...of.bases.flatMap((base) => (base.kind === 'class' ? lineage(base) : [base]))];
+  return all.filter((entry, i) => all.lastIndexOf(entry) === i);
+}
+
+export function classMember(classes: readonly Abstract[], name: string): Abstract | undefined {
+  for (const entry of classes)
+    if (entry.kind === 'class' && entry.attributes.has(name)) return entry.attributes.get(name);
+  return undefined;
+}
+
+export function attribute(object: Abstract, name: string, site: Site): Abstract {
+  const { tracer, dialect } = site.frame.machine;
+  switch (object.kind) {
+    case 'module':
+      return object.member(name) ?? unknown();
+    case 'library': {
+      const number = ['math', 'numpy'].includes(object.path) ? MATH[name] : undefined;
+      return number ? constant(number, true) : { kind: 'library', path: `${object.path}.${name}` };
+    }
+    case 'class':
+      return bind(classMember(lineage(object), name), object, site) ?? unknown();
+    case 'super': {
+      const classes = lineage(object.self.class);
+      const found = classMember(classes.slice(classes.indexOf(object.after) + 1), name);
+      return bind(found, object.self, site) ?? { kind: 'method', receiver: object, name };
+    }
+    case 'instance': {
+      const inherited = classMember(lineage(object.class), name);
+      const trusted = object.vague && inherited?.kind !== 'function' ? undefined : inherited;
+      const own = object.attributes.get(name) ?? bind(trusted, object, site);
+      if (own) return own;
+      return object.base?.kind === 'sequence' || dialect.returnsSelf(name)
+        ? method(object, name)
+        : unseen(object, name);
+    }
+    case 'unknown': {
+      if (object.unlessNone) return attribute(object.unlessNone, name, site);
+      const lifted = tracer?.lift(object);
+      if (lifted?.kind === 'traced') return attribute(lifted, name, site);
+      if (dialect.returnsSelf(name)) return method(object, name);
+      const part = unknown(object.reason);
+      house(part, object, name);
+      return part;
+    }
+    case 'object': {
+      const lifted = tracer?.lift(object);
+      if (lifted?.kind === 'traced') return attribute(lifted, name, site);
+      return object.attributes.get(name) ?? (dialect.returnsSelf(name) ? method(object, name) : unseen(object, name));
+    }
+    case 'traced':
+      return tracer?.property(object, name, site) ?? method(object, name);
+    case 'sequence':
+      return object.items[object.names?.indexOf(name) ?? -1] ?? method(object, name);
+    default:
+      return method(object, name);
+  }
+}
+
+const method = (receiver: Abstract, name: string): Abstract => ({ kind: 'method', receiver, name });
+
+/** An attribute that library code set. It keeps its place, since that may name a weight. */
+function unseen(owner: Instance | LibraryObject, name: string): Abstract {
+  const value = unknown();
+  house(value, owner, name);
+  return value;
+}
+
+function bind(member: Abstract | undefined, receiver: Instance | UserClass, site: Site): Abstract | undefined {
+  if (member?.kind !== 'function' || member.binding === 'staticmethod') return member;
+  if (member.binding === 'classmethod')
+    return { ...member, self: receiver.kind === 'class' ? receiver : receiver.class };
+  if (receiver.kind === 'class') return member;
+  const bound = { ...member, self: receiver };
+  return member.binding === 'property' ? callValue(bound, positional(), site) : bound;
+}
+
+export function item(object: Abstract, index: Abstract, site: Site): Abstract {
+  const { tracer } = site.frame.machine;
+  if (object.kind === 'instance') {
+    const getter = bind(classMember(lineage(object.class), '__getitem__'), object, site);
+    if (getter) return callValue(getter, positional(index), site);
+    if (object.base) return item(object.base, index, site);
+  }
+  if (object.kind === 'unknown' && object.unlessNone) return item(object.unlessNone, index, site);
+  if (object.kind === 'sequence' || object.kind === 'mapping') {
+    const found = object.kind === 'sequence' ? sequenceItem(object, index) : object.entries.get(keyText(index) ?? '');
+    if (found) return found;
+    const choices = object.kind === 'sequence' ? object.items : [...object.entries.values()];
+    return tracer?.either(choices, 'the index that picked it is not known') ?? unknown();
+  }
+  const traced = onTensors('__getitem__', [object, index], site);
+  if (traced) return traced;
+  const part = unknown();
+  if (object.kind === 'unknown') house(part, object, keyText(index) ?? '*');
+  return part;
+}
+
+function sequenceItem(from: Sequence, index: Abstract): Abstract | undefined {
+  if (from.open) {
+    if (index.kind === 'slice') return { ...sequence(from.type, from.items, true), chain: from.chain };
+    // Only an example of the items is known, which is enough to call a cell but not to name a value.
+    const [example] = from.items;
+    return from.items.length === 1 && (example?.kind === 'instance' || example?.kind === 'object')
+      ? example
+      : undefined;
+  }
+  if (index.kind !== 'slice') return from.items.at(numberOf(index) ?? Infinity);
+  const range = rangeOf(index.bounds, from.items.length);
+  if (!range) return sequence(from.type, from.items, true);
+  const items = Array.from({ length: range.count }, (_, i) => from.items[range.start + i * range.step] ?? NONE);
+  return { ...sequence(from.type, items), chain: from.chain };
+}
+
+/** What a loop over a value would see. Where the length is unknown, the result is open. */
+export function itemsOf(value: Abstract, site: Site, count?: number): Sequence {
+  const { tracer } = site.frame.machine;
+  if (value.kind === 'sequence') return value;
+  if (value.kind === 'mapping') return sequence('list', [...value.keys.values()], value.open);
+  const inner = value.kind === 'instance' ? value.base : value.kind === 'unknown' ? value.unlessNone : undefined;
+  if (inner) return itemsOf(inner, site, count);
+  const lifted = tracer?.lift(value) ?? value;
+  const items = lifted.kind === 'traced' ? tracer?.unpack(lifted, site, count) : undefined;
+  if (items) return sequence('tuple', items);
+  return sequence('list', [item(lifted, unknown(), site)], true);
+}

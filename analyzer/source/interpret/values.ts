@@ -1,0 +1,196 @@
+/** What the interpreter knows of a Python value without running anything. */
+import type { Traced } from '../match/traced';
+import type { FunctionDefinition } from '../python/ast';
+import type { Environment } from './environment';
+
+export interface Constant {
+  readonly kind: 'constant';
+  readonly value: number | boolean | string | null;
+  readonly float?: boolean;
+}
+
+/** The attribute or item under which an object was stored. The names of weights are made of these. */
+export interface Home {
+  readonly owner: Housed;
+  readonly name: string;
+}
+
+export interface Sequence {
+  readonly kind: 'sequence';
+  readonly type: 'tuple' | 'list';
+  items: readonly Abstract[];
+  /** The length is unknown, and the items are only examples of what it holds. */
+  open: boolean;
+  /** Calling it calls the items in turn. */
+  readonly chain?: boolean;
+  /** The names of the items, where they are not their positions. */
+  readonly names?: readonly string[];
+  readonly homes: Home[];
+  /** Orders sequences by creation, so that undoing a branch leaves alone those made inside it. */
+  readonly serial: number;
+}
+
+export interface Mapping {
+  readonly kind: 'mapping';
+  readonly entries: Map<string, Abstract>;
+  /** The keys as values, under the same text as in `entries`. */
+  readonly keys: Map<string, Abstract>;
+  /** It may hold more than `entries`. */
+  open: boolean;
+  readonly homes: Home[];
+}
+
+export interface UserFunction {
+  readonly kind: 'function';
+  readonly definition: FunctionDefinition;
+  readonly closure: Environment;
+  readonly defaults: ReadonlyMap<string, Abstract>;
+  readonly binding?: 'staticmethod' | 'classmethod' | 'property';
+  readonly compiled?: boolean;
+  readonly self?: Abstract;
+}
+
+export interface UserClass {
+  readonly kind: 'class';
+  readonly name: string;
+  readonly bases: readonly Abstract[];
+  readonly attributes: Map<string, Abstract>;
+}
+
+export interface Instance {
+  readonly kind: 'instance';
+  readonly class: UserClass;
+  readonly attributes: Map<string, Abstract>;
+  readonly homes: Home[];
+  /** What the constructor of a library base class made. */
+  base?: Abstract;
+  /** Its fields were given in a way that we do not follow, so the class's defaults may not hold. */
+  vague?: boolean;
+}
+
+/** An instance of a library class, such as a layer, a weight or a differentiated function. */
+export interface LibraryObject {
+  readonly kind: 'object';
+  readonly path: string;
+  readonly args: readonly Abstract[];
+  readonly keywords: ReadonlyMap<string, Abstract>;
+  readonly attributes: Map<string, Abstract>;
+  readonly homes: Home[];
+}
+
+/** A value that does not depend on the graph's inputs, and of which nothing else is known. */
+export interface Unknown {
+  readonly kind: 'unknown';
+  readonly homes: Home[];
+  /** What the value is if it is not None. */
+  readonly unlessNone?: Abstract;
+  /** Why it is unknown, where there is more to say than that it was computed outside the graph. */
+  readonly reason?: string;
+}
+
+export type Housed = Sequence | Mapping | Instance | LibraryObject | Unknown;
+
+export type Abstract =
+  | Constant
+  | Housed
+  | UserFunction
+  | UserClass
+  | Traced
+  | { readonly kind: 'slice'; readonly bounds: readonly Abstract[] }
+  | { readonly kind: 'ellipsis' }
+  | { readonly kind: 'module'; readonly member: (name: string) => Abstract | undefined }
+  | { readonly kind: 'import'; readonly load: () => Abstract }
+  | { readonly kind: 'library'; readonly path: string }
+  | { readonly kind: 'method'; readonly receiver: Abstract; readonly name: string }
+  | { readonly kind: 'partial'; readonly callee: Abstract; readonly given: Arguments }
+  | { readonly kind: 'super'; readonly self: Instance; readonly after: UserClass };
+
+export interface Arguments {
+  readonly args: readonly Abstract[];
+  readonly keywords: ReadonlyMap<string, Abstract>;
+  /** Something of unknown length was unpacked into the call. */
+  readonly incomplete?: boolean;
+}
+
+let sequencesMade = 0;
+
+export const nextSerial = (): number => sequencesMade;
+
+export const constant = (value: Constant['value'], float?: boolean): Constant => ({ kind: 'constant', value, float });
+
+export const NONE = constant(null);
+
+export const unknown = (reason?: string): Unknown => ({ kind: 'unknown', homes: [], reason });
+
+export const sequence = (type: Sequence['type'], items: readonly Abstract[], open = false): Sequence => ({
+  kind: 'sequence',
+  type,
+  items,
+  open,
+  homes: [],
+  serial: sequencesMade++,
+});
+
+export const mapping = (pairs: Iterable<readonly [Abstract, Abstract]> = []): Mapping => {
+  const made: Mapping = { kind: 'mapping', entries: new Map(), keys: new Map(), open: false, homes: [] };
+  for (const [key, value] of pairs) {
+    const text = keyText(key);
+    if (text === undefined) made.open = true;
+    else {
+      made.entries.set(text, value);
+      made.keys.set(text, key);
+    }
+  }
+  return made;
+};
+
+export const libraryObject = (path: string, { args, keywords }: Arguments): LibraryObject => ({
+  kind: 'object',
+  path,
+  args,
+  keywords,
+  attributes: new Map(),
+  homes: [],
+});
+
+export const positional = (...args: Abstract[]): Arguments => ({ args, keywords: new Map() });
+
+export const keyText = (key: Abstract | undefined): string | undefined =>
+  key?.kind === 'constant' ? String(key.value) : undefined;
+
+export const isNone = (value: Abstract | undefined): boolean => value?.kind === 'constant' && value.value === null;
+
+export const numberOf = (value: Abstract | undefined): number | undefined =>
+  value?.kind === 'constant' && (typeof value.value === 'number' || typeof value.value === 'boolean')
+    ? Number(value.value)
+    : undefined;
+
+export const lastName = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
+
+/** The value itself, or all that it holds if it is a sequence or a slice. */
+export const leaves = (value: Abstract): Abstract[] => {
+  if (value.kind === 'slice') return value.bounds.flatMap(leaves);
+  return value.kind === 'sequence' && !value.chain ? value.items.flatMap(leaves) : [value];
+};
+
+export const argumentLeaves = ({ args, keywords }: Arguments): Abstract[] =>
+  [...args, ...keywords.values()].flatMap(leaves);
+
+export function house(value: Abstract, owner: Housed, name: string): void {
+  if (value.kind === 'unknown' && value.unlessNone) house(value.unlessNone, owner, name);
+  if ('homes' in value && !value.homes.some((home) => home.owner === owner && home.name === name)) {
+    value.homes.push({ owner, name });
+  }
+}
+
+/** Whether two values are known to be equal or known to differ. */
+export function equal(a: Abstract, b: Abstract): boolean | undefined {
+  if (a.kind === 'constant' && b.kind === 'constant') return (numberOf(a) ?? a.value) === (numberOf(b) ?? b.value);
+  if (a.kind === 'sequence' && b.kind === 'sequence' && !a.open && !b.open) {
+    if (a.type !== b.type || a.items.length !== b.items.length) return false;
+    const each = a.items.map((item, i) => equal(item, b.items[i] ?? NONE));
+    return each.includes(false) ? false : each.includes(undefined) ? undefined : true;
+  }
+  if (a === b) return true;
+  return a.kind === 'library' && b.kind === 'library' && a.path === b.path ? true : undefined;
+}

@@ -1,0 +1,37 @@
+import type { Dialect, OperatorRule } from '../../run/dialect';
+import type { Operation } from '../interpret/frame';
+import type { Stacks } from './evidence';
+import type { Flow, Op, Wire } from './flow';
+import type { Option, Traced } from './traced';
+import type { Weights } from './weights';
+
+/** What all matching within one compiled call shares. */
+export interface Context {
+  readonly flow: Flow;
+  readonly stacks: Stacks;
+  readonly weights: Weights;
+  readonly dialect: Dialect;
+}
+
+/** The search for one operation's nodes in one graph run. */
+export interface Search extends Context {
+  readonly operation: Operation;
+  readonly rule?: OperatorRule;
+  /** The tensors among the operation's arguments, in order. */
+  readonly tensors: readonly Traced[];
+  readonly runIndex: number;
+  /** Whether an earlier operation has settled on this op. */
+  isClaimed(op: Op): boolean;
+  /** The wires of this run that may hold an option's value. */
+  wiresOf(option: Option): readonly Wire[];
+}
+
+/** The backward pass is no part of any Python expression. */
+export const isExpressible = (op: Op): boolean => op.node.kind === 'kernel' && op.node.pass !== 'backward';
+
+/** Whether an open value can be this operand. */
+export function admits({ open }: Traced, wire: Wire, onSite: boolean): boolean {
+  if (open === 'constant') return wire.isConstant || wire.isCarried;
+  if (open === 'gradient') return wire.isCarried || wire.base.op.node.pass !== 'forward';
+  return open === 'lost' && onSite;
+}

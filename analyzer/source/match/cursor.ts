@@ -1,0 +1,95 @@
+/** Which nodes are spoken for, and how far through the graph runs of a call with control flow the program has come. */
+import type { Journal } from '../interpret/journal';
+import type { Search } from './context';
+import { Evidence } from './evidence';
+import type { Flow, Op, Wire } from './flow';
+import { likeliest, type Option, type Traced } from './traced';
+
+export class Cursor {
+  private readonly claimed = new Set<Op>();
+  /** The value that each carried wire has been found to hold. */
+  private readonly carried = new Map<Wire, Wire>();
+  /** The run that computed the last condition. What follows a condition in the source runs after it. */
+  private decided = 0;
+
+  constructor(
+    private readonly flow: Flow,
+    private readonly journal: Journal,
+    private readonly taken: ReadonlySet<Op>,
+  ) {}
+
+  isClaimed(op: Op): boolean {
+    return this.claimed.has(op) || this.taken.has(op);
+  }
+
+  claim({ ops, uses }: Option): void {
+    for (const op of ops.filter((candidate) => !this.claimed.has(candidate))) {
+      this.claimed.add(op);
+      this.journal.onUndo(() => this.claimed.delete(op));
+    }
+    for (const { operand, fitting = [] } of uses.values()) {
+      const [only, other] = fitting;
+      if (!operand?.isCarried || !only || other || this.carried.has(operand.base)) continue;
+      this.carried.set(operand.base, only.held.wire);
+      this.journal.onUndo(() => this.carried.delete(operand.base));
+    }
+  }
+
+  passed(runIndex: number): void {
+    const before = this.decided;
+    this.decided = Math.max(before, runIndex);
+    this.journal.onUndo(() => (this.decided = before));
+  }
+
+  /** The first run in which all the arguments exist. */
+  runOf(tensors: readonly Traced[]): number {
+    const made = tensors.flatMap(likeliest).filter(({ held }) => held.wire.op.node.kind === 'kernel');
+    return Math.max(0, ...made.map(({ held }) => held.wire.op.runIndex));
+  }
+
+  search(fields: Omit<Search, 'isClaimed' | 'wiresOf'>): Search {
+    const found = new Map<Wire, Wire[]>();
+    const wiresOf = ({ held: { wire } }: Option): Wire[] => {
+      const wires =
+        found.get(wire) ??
+        this.flow
+          .standIns(wire, fields.runIndex)
+          .filter((one) => one === wire || (this.carried.get(one) ?? wire) === wire);
+      found.set(wire, wires);
+      return wires;
+    };
+    return { ...fields, wiresOf, isClaimed: (op) => this.isClaimed(op) };
+  }
+
+  /** The options in the earliest run that has an unclaimed one. A loop's turns take its body's runs in order. */
+  find(tensors: readonly Traced[], inRun: (runIndex: number) => Option[]): Option[] | undefined {
+    const first = this.runOf(tensors);
+    const start = Math.max(first, this.decided);
+    let shared: Option[] | undefined;
+    // The caller's own code can run before a condition in a function that it called earlier.
+    for (let i = 0, count = this.flow.runs.length - first; i < count; i++) {
+      const runIndex = first + ((start - first + i) % count);
+      const options = inRun(runIndex);
+      const sure = options.filter((option) => option.sure);
+      if (sure.some(({ held }) => !this.isClaimed(held.wire.op))) return options;
+      const direct = sure.some(({ uses }) => [...uses.values()].every(({ operand }) => !operand?.isCarried));
+      if (direct) shared ??= options;
+    }
+    return shared;
+  }
+
+  /** Whether a library call has control flow of its own, so that its nodes go on in later graphs. */
+  spansRuns({ rule, stacks, operation }: Search, found: readonly Option[]): boolean {
+    const last = found[0]?.held.wire.op;
+    if (!last || this.flow.runs.length === 1 || (rule && rule.form !== 'composite')) return false;
+    const signatures = new Set(found.flatMap(({ ops }) => ops.map((op) => stacks.signature(op.node))));
+    return this.flow.ops.some(
+      ({ node, runIndex }) =>
+        runIndex > last.runIndex &&
+        node.kind === 'kernel' &&
+        node.pass === 'forward' &&
+        !signatures.has(stacks.signature(node)) &&
+        stacks.evidence(node, operation) === Evidence.Chain,
+    );
+  }
+}

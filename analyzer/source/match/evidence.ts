@@ -1,0 +1,118 @@
+/** What a node's recorded stack says about the expression that it belongs to. */
+import type { Dialect } from '../../run/dialect';
+import type { GraphNode, RecordedFrame, RecordedStack } from '../../run/graph';
+import type { Sources } from '../files/sources';
+import type { Operation, Site } from '../interpret/frame';
+import { coversLine, type Expression, type Span } from '../python/ast';
+
+/**
+ * The compiler shares one copy of a library function among its callers, so the inner frames of a stack are true and
+ * the outer ones can be those of another caller. These levels follow from that.
+ */
+export enum Evidence {
+  /** Made directly by another expression of the user's, with no shared function in between. */
+  Elsewhere,
+  /** Recorded elsewhere, but inside a library function that this expression may also use. */
+  Foreign,
+  /** No stack of the user's. */
+  None,
+  /** Recorded at another use of the same callee. */
+  Callee,
+  /** Recorded at this expression, perhaps under another caller. */
+  Site,
+  /** Recorded at this expression, under these very callers. */
+  Chain,
+}
+
+export const plainName = (name: string): string =>
+  name
+    .toLowerCase()
+    .replaceAll('_', '')
+    .replace(/(ext|v\d)$/, '');
+
+const calleeName = (expression: Expression): string | undefined => {
+  if (expression.kind === 'call') return calleeName(expression.callee);
+  return expression.kind === 'attribute' || expression.kind === 'name' ? expression.name : undefined;
+};
+
+export class Stacks {
+  constructor(
+    readonly sources: Sources,
+    private readonly dialect: Dialect,
+  ) {}
+
+  evidence(node: GraphNode, operation: Operation): Evidence {
+    const named = plainName(operation.name);
+    const byType = named !== '' && [node.type, node.expandedFrom ?? ''].some((type) => plainName(type) === named);
+    const best = Math.max(
+      ...node.stacks.map((stack) => this.ofStack(stack, operation, named)),
+      node.stacks.length ? 0 : Evidence.None,
+    );
+    return byType && best !== Number(Evidence.Elsewhere) ? Math.max(best, Evidence.Callee) : best;
+  }
+
+  /** Whether a frame names a site. Old dumps have no columns, and then the line is all there is. */
+  isAt(frame: RecordedFrame, { frame: { environment }, span, callee }: Site): boolean {
+    const { file } = environment;
+    if (this.sources.of(frame) !== file) return false;
+    const { line, column, endLine = line, endColumn = 0 } = frame;
+    if (column === undefined) return coversLine(span, line);
+    const origin = callee?.kind === 'name' ? environment.origins.get(callee.name) : undefined;
+    const is = (candidate: Span | undefined): boolean =>
+      candidate?.line === line &&
+      candidate.endLine === endLine &&
+      candidate.column === file.column(line, column) &&
+      candidate.endColumn === file.column(endLine, endColumn);
+    return is(span) || is(callee?.span) || is(origin);
+  }
+
+  /** The library function that the user's code called to make a node, or nothing if it made the node directly. */
+  entryFrame(node: GraphNode): RecordedFrame | undefined {
+    const [stack = []] = node.stacks;
+    const user = stack.findIndex((frame) => !frame.library);
+    return stack.slice(0, user < 0 ? undefined : user).findLast((frame) => !this.dialect.isContainer(frame));
+  }
+
+  /** Equal for the nodes that one place in the library's code makes. */
+  signature(node: GraphNode): string {
+    const [stack = []] = node.stacks;
+    const user = stack.findIndex((frame) => !frame.library);
+    const frames = stack.slice(0, user < 0 ? undefined : Math.max(user, 1));
+    return [node.type, ...frames.map(({ file, line, column }) => `${file}:${line}:${column}`)].join(' ');
+  }
+
+  private ofStack(stack: RecordedStack, operation: Operation, named: string): Evidence {
+    const frames = stack.filter((frame) => !frame.library);
+    const at = frames.findIndex((frame) => this.isAt(frame, operation.site));
+    // Only a callee that we could not enter has the user's frames below its own site.
+    if (at === 0 || (at > 0 && operation.object && operation.object.kind !== 'object') || (at > 0 && !operation.name)) {
+      return this.callersAgree(frames.slice(at + 1), operation.site) ? Evidence.Chain : Evidence.Site;
+    }
+    const [innermost] = frames;
+    if (innermost && innermost === stack[0]) return Evidence.Elsewhere;
+    const inner = innermost ? stack.slice(0, stack.indexOf(innermost)) : stack;
+    if (named && inner.some((frame) => plainName(frame.definition?.name ?? '') === named)) return Evidence.Callee;
+    if (!innermost) return Evidence.Foreign;
+    return !operation.object && this.calleesAt(innermost).includes(operation.name) ? Evidence.Callee : Evidence.Foreign;
+  }
+
+  private callersAgree(frames: readonly RecordedFrame[], { frame }: Site): boolean {
+    let caller = frame.calledAt;
+    for (const recorded of frames) {
+      if (!caller?.frame.function) break;
+      if (!this.isAt(recorded, caller)) return false;
+      caller = caller.frame.calledAt;
+    }
+    return true;
+  }
+
+  private calleesAt(frame: RecordedFrame): (string | undefined)[] {
+    const file = this.sources.of(frame);
+    const { line, column, endLine = line, endColumn = 0 } = frame;
+    const ends = ({ span }: Expression): boolean =>
+      span.endLine === endLine && span.endColumn === file?.column(endLine, endColumn);
+    const here = (call: Expression): boolean =>
+      call.kind === 'call' && (column === undefined || ends(call) || ends(call.callee));
+    return (file?.syntax.operations.get(line) ?? []).filter(here).map(calleeName);
+  }
+}

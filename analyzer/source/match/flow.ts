@@ -1,0 +1,144 @@
+/** The data flow of one compiled call: its graph runs side by side, with views seen through. */
+import type { GraphNode, Literal } from '../../run/graph';
+import type { CompiledCall } from '../../run/run';
+import { type DType, elementCount, type Reading, type Shape } from '../../tensor/types';
+import { mayBeEqual, peek } from './peek';
+
+/** A node in one graph run. */
+export interface Op {
+  /** Operands have smaller ids. */
+  readonly id: number;
+  readonly runIndex: number;
+  readonly node: GraphNode;
+  readonly operands: readonly Wire[];
+  readonly outputs: readonly Wire[];
+  /** It does not depend on the call's inputs. */
+  readonly fixed: boolean;
+  /** The weights that a fixed op is made from. */
+  readonly weights: readonly GraphNode[];
+}
+
+export class Wire {
+  /** The wire whose elements this one is a view of, or itself. */
+  readonly base: Wire;
+  /** On a base: the kernels that read it or one of its views, and those views. */
+  readonly readers: Op[] = [];
+  readonly views: Op[] = [];
+  readonly dtype?: DType;
+  readonly shape?: Shape;
+
+  constructor(
+    readonly op: Op,
+    readonly slot: number,
+    viewed?: Wire,
+  ) {
+    const { dtype, shape } = op.node.outputs[slot] ?? {};
+    this.base = viewed?.base ?? this;
+    this.dtype = dtype;
+    this.shape = shape?.every((size) => size >= 0) ? shape : undefined;
+  }
+
+  get isConstant(): boolean {
+    return this.op.fixed && this.op.weights.length === 0;
+  }
+
+  get isCarried(): boolean {
+    return this.base.op.node.kind === 'carried';
+  }
+
+  fits(shape: Shape | undefined): boolean {
+    return !shape || !this.shape || elementCount(shape) === elementCount(this.shape);
+  }
+}
+
+/** Enough to tell a layer's own weights from another's. */
+const MOST_WEIGHTS = 16;
+
+export class Flow {
+  /** The ops of each run, at their nodes' indexes. */
+  readonly runs: (Op | undefined)[][] = [];
+  readonly ops: Op[] = [];
+  private readonly results = new Set<Wire>();
+  private readonly sources: Wire[][] = [];
+  private readonly literals = new Map<Wire, Literal | undefined>();
+
+  constructor(readonly call: CompiledCall) {
+    for (const [runIndex, { graph }] of call.runs.entries()) {
+      const ops: (Op | undefined)[] = [];
+      const wireOf = ({ node, slot }: { node: GraphNode; slot: number }): Wire[] =>
+        ops[node.index]?.outputs.slice(slot, slot + 1) ?? [];
+      for (const node of graph.nodes) {
+        if (node.kind !== 'bookkeeping') ops[node.index] = this.add(node, runIndex, node.operands.flatMap(wireOf));
+      }
+      this.runs.push(ops);
+      this.sources.push(
+        ops.flatMap((op) => (op && ['carried', 'weight', 'input'].includes(op.node.kind) ? op.outputs : [])),
+      );
+      for (const wire of graph.results.flatMap(wireOf)) this.results.add(wire.base);
+    }
+  }
+
+  isResult(wire: Wire): boolean {
+    return this.results.has(wire.base);
+  }
+
+  read({ op, slot }: Wire): Reading | undefined {
+    return this.call.runs[op.runIndex]?.output({ node: op.node, slot });
+  }
+
+  /** The value of a small constant, seen through casts. */
+  literal(wire: Wire | undefined): Literal | undefined {
+    if (!wire?.isConstant) return undefined;
+    const { node, operands } = wire.base.op;
+    if (node.literal !== undefined) return node.literal;
+    if (!this.literals.has(wire)) {
+      const numbers = wire.shape && elementCount(wire.shape) > 16 ? undefined : peek(this.read(wire));
+      const cast =
+        operands[0]?.fits(wire.shape) && operands[0].dtype !== wire.dtype ? this.literal(operands[0]) : undefined;
+      this.literals.set(wire, numbers ? (numbers.length === 1 && !wire.shape?.length ? numbers[0] : numbers) : cast);
+    }
+    return this.literals.get(wire);
+  }
+
+  /** The wires of one run that may hold a value which an earlier run, or this one, made. */
+  standIns(wire: Wire, runIndex: number): Wire[] {
+    const { op } = wire;
+    if (op.runIndex === runIndex) return [wire];
+    const isArgument = op.node.kind === 'weight' || op.node.kind === 'input' || op.node.kind === 'carried';
+    if (!isArgument && (op.runIndex > runIndex || !this.results.has(wire))) return [];
+    const sources = this.sources[runIndex] ?? [];
+    const namesake =
+      op.node.kind !== 'carried' && isArgument && sources.find((source) => source.op.node.name === op.node.name);
+    if (namesake) return [namesake];
+    return sources.filter(
+      (source) =>
+        source.isCarried &&
+        source.dtype === wire.dtype &&
+        source.fits(wire.shape) &&
+        mayBeEqual(this.read(source), this.read(wire)),
+    );
+  }
+
+  private add(node: GraphNode, runIndex: number, operands: Wire[]): Op {
+    const fixed = node.kind !== 'input' && node.kind !== 'carried' && operands.every((operand) => operand.op.fixed);
+    const inherited = fixed
+      ? [...new Set(operands.flatMap((operand) => operand.op.weights))].slice(0, MOST_WEIGHTS)
+      : [];
+    const outputs: Wire[] = [];
+    const op: Op = {
+      id: this.ops.length,
+      runIndex,
+      node,
+      operands,
+      outputs,
+      fixed,
+      weights: node.kind === 'weight' ? [node] : inherited,
+    };
+    const viewed = node.kind === 'view' ? operands[0] : undefined;
+    for (let slot = 0; slot < Math.max(1, node.outputs.length); slot++) outputs.push(new Wire(op, slot, viewed));
+    if (viewed) viewed.base.views.push(op);
+    else for (const base of new Set(operands.map((operand) => operand.base))) base.readers.push(op);
+    this.ops.push(op);
+    return op;
+  }
+}

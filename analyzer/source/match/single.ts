@@ -1,0 +1,200 @@
+/** Finds the node of an operation that compiles to one node of a known type. */
+import type { OperatorRule } from '../../run/dialect';
+import { sameShape } from '../../tensor/types';
+import { type Abstract, argumentLeaves, numberOf } from '../interpret/values';
+import { checkSettings, isNumber, type Verdict } from './checks';
+import { admits, isExpressible, type Search } from './context';
+import { Evidence } from './evidence';
+import type { Op, Wire } from './flow';
+import { resultShape } from './shapes';
+import { type Option, shapeOf, type Traced, type Use } from './traced';
+
+/** How one argument fits one operand. */
+interface Fit {
+  readonly argument: Abstract;
+  readonly use?: Use;
+  readonly adapters: readonly Op[];
+  readonly verdict: Verdict;
+}
+
+export interface SingleMatch {
+  readonly options: Option[];
+  /** A node of the right type reads the arguments, but its constants are another expression's. */
+  readonly refuted: boolean;
+}
+
+export function matchSingle(search: Search, rule: OperatorRule, allowLost: boolean): SingleMatch {
+  const mirror = rule.mirror ? search.dialect.operator({ name: rule.mirror }) : undefined;
+  const isOwn = (op: Op): boolean => Boolean(rule.types?.includes(op.node.type));
+  const options: Option[] = [];
+  let refuted = false;
+  for (const op of candidates(search, allowLost)) {
+    const swapped = Boolean(mirror?.types?.includes(op.node.type));
+    if (!isOwn(op) && !swapped) continue;
+    const evidence = search.stacks.evidence(op.node, search.operation);
+    const fit = (argument: Abstract, operand: Wire): Fit | undefined =>
+      fitOperand(search, rule, argument, operand, allowLost && evidence >= Evidence.Site && !search.isClaimed(op));
+    const fits =
+      rule.form === 'binary' ? fitBinary(search, op, isOwn(op), swapped, fit) : fitInOrder(search, rule, op, fit);
+    if (!fits) continue;
+    const verdicts = [...fits.map((one) => one.verdict), rule.form === 'binary' || checkSettings(search, op)];
+    if (verdicts.includes(false)) refuted = true;
+    else options.push(...toOptions(search, rule, op, fits, evidence, !verdicts.includes(undefined)));
+  }
+  const verified = options.filter((option) => option.verified);
+  return { options: verified.length ? verified : options, refuted };
+}
+
+/** The kernels that read an argument, directly or through adapters. */
+function candidates(search: Search, allowLost: boolean): Op[] {
+  const anchor = search.tensors.find(
+    ({ open, options }) => options.length > 0 && (!open || (open === 'lost' && !allowLost)),
+  );
+  if (!anchor) {
+    const all = (search.flow.runs[search.runIndex] ?? []).filter((op) => op !== undefined).filter(isExpressible);
+    const unanchored = allowLost || search.tensors.every(({ open }) => open !== 'lost');
+    return unanchored ? all.filter((op) => !search.isClaimed(op)) : [];
+  }
+  const found = new Set(anchor.options.flatMap((option) => search.wiresOf(option)).flatMap((wire) => wire.readers));
+  for (const op of found) {
+    if (search.dialect.isAdapter(op.node.type)) for (const reader of op.outputs[0]?.readers ?? []) found.add(reader);
+  }
+  return [...found].filter(isExpressible);
+}
+
+function fitOperand(
+  search: Search,
+  rule: OperatorRule,
+  argument: Abstract,
+  operand: Wire,
+  mayBeLost: boolean,
+): Fit | undefined {
+  if (argument.kind !== 'traced') {
+    const number = numberOf(argument);
+    if (operand.isCarried) return { argument, adapters: [], verdict: undefined };
+    if (argument.kind === 'unknown' ? !operand.op.fixed : !operand.isConstant) return undefined;
+    return { argument, adapters: [], verdict: number === undefined ? undefined : isNumber(search, operand, number) };
+  }
+  const adapters: Op[] = [];
+  for (let wire: Wire | undefined = operand; wire; wire = wire.base.op.operands[0]) {
+    const read = wire;
+    // Matrix products reshape their operands, and so does whatever needs an adapter.
+    const exact = adapters.length === 0 && rule.shape !== 'matmul' && rule.shape !== 'index' && !rule.anyOrder;
+    const fitting = argument.options.filter(({ held }, i, all) => {
+      if (!search.wiresOf(all[i] as Option).includes(read.base)) return false;
+      return (
+        !exact ||
+        !held.shape ||
+        !read.shape ||
+        sameShape(held.shape, read.shape) ||
+        (rule.form !== 'binary' && read.base.views.length > 0 && !viewedAs(read.base, held.shape))
+      );
+    });
+    if (fitting.length)
+      return { argument, use: { fitting: new Set(fitting), operand: read, exact }, adapters, verdict: true };
+    const { op } = read.base;
+    if (
+      !search.dialect.isAdapter(op.node.type) ||
+      search.stacks.evidence(op.node, search.operation) === Evidence.Elsewhere
+    )
+      break;
+    adapters.push(op);
+  }
+  if (!admits(argument, operand, mayBeLost) || !operand.fits(argument.shape)) return undefined;
+  const adapted = search.dialect.isAdapter(operand.base.op.node.type);
+  const verdict = argument.fill === undefined ? undefined : isNumber(search, operand, argument.fill) && undefined;
+  return {
+    argument,
+    use: { operand: adapted ? undefined : operand, exact: rule.shape !== 'matmul' },
+    adapters: [],
+    verdict,
+  };
+}
+
+/** Whether some kernel reads a wire in this shape. If none does, the reshape that gave it was merged into another. */
+const viewedAs = (base: Wire, shape: readonly number[]): boolean =>
+  base.readers.some(({ operands }) =>
+    operands.some((wire) => wire.base === base && wire.shape && sameShape(wire.shape, shape)),
+  );
+
+type Fitter = (argument: Abstract, operand: Wire) => Fit | undefined;
+
+function fitBinary({ operation }: Search, op: Op, straight: boolean, swapped: boolean, fit: Fitter): Fit[] | undefined {
+  const [a, b] = [...operation.args, ...operation.keywords.values()];
+  const [first, second] = op.operands;
+  if (!a || !b || !first || !second) return undefined;
+  const orders = [
+    ...(straight ? [[fit(a, first), fit(b, second)]] : []),
+    ...(swapped ? [[fit(b, first), fit(a, second)]] : []),
+  ];
+  return orders.map((pair) => pair.filter((one) => one !== undefined)).find((pair) => pair.length === 2);
+}
+
+/** Each tensor takes an operand, and each operand that depends on the inputs needs an argument. */
+function fitInOrder(search: Search, rule: OperatorRule, op: Op, fit: Fitter): Fit[] | undefined {
+  const anyOrder = rule.anyOrder || [...search.operation.keywords.values()].some((value) => value.kind === 'traced');
+  const free = [...op.operands];
+  const spare: Wire[] = [];
+  const fits: Fit[] = [];
+  const closedFirst = anyOrder
+    ? search.tensors.toSorted((a, b) => Number(!a.options.length) - Number(!b.options.length))
+    : search.tensors;
+  for (const tensor of closedFirst) {
+    const each = free.map((operand, i) =>
+      anyOrder || free.slice(0, i).every((skipped) => skipped.op.fixed) ? fit(tensor, operand) : undefined,
+    );
+    const position = each.findIndex(Boolean);
+    const found = each[position];
+    if (!found && !tensor.mayBeConstant) return undefined;
+    if (!found) continue;
+    fits.push(found);
+    if (anyOrder) free.splice(position, 1);
+    else spare.push(...free.splice(0, position + 1).slice(0, -1));
+  }
+  const hasUnknown =
+    argumentLeaves(search.operation).some((leaf) => leaf.kind === 'unknown') || search.operation.object;
+  const explained = (wire: Wire): boolean =>
+    wire.isConstant || wire.isCarried || (wire.op.fixed && Boolean(hasUnknown));
+  return [...spare, ...free].every(explained) ? fits : undefined;
+}
+
+function toOptions(
+  search: Search,
+  rule: OperatorRule,
+  op: Op,
+  fits: readonly Fit[],
+  evidence: Evidence,
+  verified: boolean,
+): Option[] {
+  const uses = new Map<Traced, Use>();
+  for (const { argument, use } of fits) if (argument.kind === 'traced' && use) uses.set(argument, use);
+  const adapters = fits.flatMap((fit) => fit.adapters);
+  const back = castBack(search, op, adapters);
+  const slot = search.dialect.valueSlot(op.node);
+  const wire = back?.outputs[0] ?? op.outputs[slot];
+  const [first] = search.tensors;
+  const written = resultShape(rule.shape, search.operation, first && shapeOf(first), wire?.shape);
+  if (!wire || (rule.shape === 'index' && !wire.fits(written))) return [];
+  const misnamed = [...uses].some(([{ names }, { operand }]) => {
+    const variable = operand?.isCarried ? operand.base.op.node.variable : undefined;
+    return variable !== undefined && !names.has(variable);
+  });
+  const cost =
+    (evidence === Evidence.Chain ? 0 : evidence === Evidence.Site ? 0.5 : 1) +
+    adapters.length * 2 +
+    Number(misnamed) * 2;
+  const shape = written && wire.fits(written) ? written : wire.shape;
+  const ops = [...adapters, op, ...(back ? [back] : [])];
+  return [{ held: { wire, shape }, ops, uses, cost, sure: true, verified, onSite: evidence >= Evidence.Site }];
+}
+
+/** Where a device lacks a kernel for a type, the compiler casts to another type before the node and back after it. */
+function castBack({ stacks, operation }: Search, op: Op, adapters: readonly Op[]): Op | undefined {
+  const from = adapters.find(
+    ({ node, operands, outputs }) => !node.stacks.length && operands[0]?.dtype !== outputs[0]?.dtype,
+  );
+  const readers = op.outputs[0]?.readers.filter(isExpressible) ?? [];
+  const [only] = readers;
+  const returns = from && only?.node.type === from.node.type && only.outputs[0]?.dtype === from.operands[0]?.dtype;
+  return returns && readers.length === 1 && stacks.evidence(only.node, operation) >= Evidence.None ? only : undefined;
+}

@@ -1,0 +1,328 @@
+/** Follows the interpreter through a compiled call, and keeps for each tensor the graph values that it may be. */
+import type { OperatorRule, ResultPattern } from '../../run/dialect';
+import { elementCount } from '../../tensor/types';
+import type { Frame, Operation, Site, Support, Tracer } from '../interpret/frame';
+import type { Journal } from '../interpret/journal';
+import {
+  type Abstract,
+  argumentLeaves,
+  type Arguments,
+  constant,
+  leaves,
+  numberOf,
+  positional,
+  sequence,
+  unknown,
+} from '../interpret/values';
+import type { Statement } from '../python/ast';
+import { startsOf } from './composite';
+import { constantResult } from './constants';
+import type { Context, Search } from './context';
+import { Cursor } from './cursor';
+import { Evidence } from './evidence';
+import type { Op } from './flow';
+import { findOptions, guesses, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
+import { peek } from './peek';
+import { dtypeOf, likeliest, type Option, passing, shapeOf, standing, traced, type Traced } from './traced';
+
+const NO_NODE =
+  'no node of the graph computes it: the compiler dropped it as unused, or folded or fused it into another operator';
+const FOLDED = 'it does not depend on the inputs, so the compiler computed it in advance';
+const LONGEST_UNPACKING = 1024;
+
+export interface TracerHooks {
+  /** Told of each tensor as it is made. */
+  made(value: Traced, site: Site | undefined): void;
+  calledAt(site: Site, readers: readonly Op[]): Abstract | undefined;
+  mentions(frame: Frame, statements: readonly Statement[]): boolean;
+}
+
+export class GraphTracer implements Tracer {
+  /** Every tensor, each after its arguments. */
+  readonly all: Traced[] = [];
+  /** The tensors that matter even if nothing reads them. */
+  readonly roots: Traced[] = [];
+  private readonly outcomes: ('found' | 'exact' | 'failed')[] = [];
+  readonly lifted = new Map<Abstract, Traced>();
+  private readonly cursor: Cursor;
+
+  constructor(
+    private readonly context: Context,
+    private readonly journal: Journal,
+    private readonly hooks: TracerHooks,
+    taken: ReadonlySet<Op>,
+  ) {
+    this.cursor = new Cursor(context.flow, journal, taken);
+  }
+
+  add(value: Traced, site?: Site): Traced {
+    this.journal.push(this.all, value);
+    this.hooks.made(value, site);
+    return value;
+  }
+
+  lift(value: Abstract): Abstract {
+    if (value.kind === 'sequence' && !value.chain) {
+      const items = value.items.map((item) => this.lift(item));
+      return items.some((item, i) => item !== value.items[i]) ? { ...value, items } : value;
+    }
+    if (value.kind !== 'object' && value.kind !== 'unknown') return value;
+    const role = value.kind === 'object' ? this.context.dialect.role(value.path) : undefined;
+    const wires =
+      role === 'weight' || (value.kind === 'unknown' && value.homes.length) ? this.context.weights.named(value) : [];
+    if (wires.length === 0 && role !== 'weight' && role !== 'tensor') return value;
+    let made = this.lifted.get(value);
+    if (!made) {
+      const options = wires.map((wire) => standing(wire, true));
+      const fields =
+        role === 'weight'
+          ? { open: 'lost' as const, reason: 'the graph has no such weight' }
+          : { open: 'constant' as const, reason: FOLDED };
+      made = this.add(
+        wires.length
+          ? traced({ options, reason: 'several weights have such a name' })
+          : traced({ ...fields, ...constantResult(value, this.context.dialect) }),
+      );
+      this.lifted.set(value, made);
+      this.journal.onUndo(() => this.lifted.delete(value));
+    }
+    return made;
+  }
+
+  apply(given: Operation): Abstract {
+    const keywords = new Map([...given.keywords].map(([name, value]) => [name, this.lift(value)]));
+    const operation = { ...given, args: given.args.map((arg) => this.lift(arg)), keywords };
+    const tensors = argumentLeaves(operation).filter((leaf) => leaf.kind === 'traced');
+    const rule = this.context.dialect.operator(describeCall(operation));
+    const [first] = tensors;
+    const make = (fields: Partial<Traced>): Traced =>
+      this.add(traced({ args: tensors, operation, reason: NO_NODE, ...fields }), operation.site);
+    const searchIn = (runIndex: number): Search =>
+      this.cursor.search({ ...this.context, operation, rule, tensors, runIndex });
+    const here = searchIn(this.cursor.runOf(tensors));
+
+    if (rule?.form === 'property' && first)
+      return this.property(first, rule.property ?? '', operation.site) ?? unknown();
+    const isConstant = tensors.every(({ open }) => open === 'constant') && !this.holdsWeights(operation);
+    if (rule?.form === 'fill' || (isConstant && this.context.flow.runs.length === 1)) {
+      return make({
+        open: 'constant',
+        reason: FOLDED,
+        args: [],
+        mayBeConstant: !rule,
+        ...constantResult(operation, this.context.dialect, rule),
+      });
+    }
+    const kept = unchangedShape(here);
+    if (first && (kept || rule?.form === 'view')) {
+      const options = kept ? first.options.map((option) => passing(first, option, kept)) : viewOptions(here, first);
+      return make({ options, open: first.open, args: [first], reason: first.reason });
+    }
+    if (rule?.returns) return this.tuple(rule.returns, here, make);
+
+    const lost = tensors.some(({ open }) => open === 'lost');
+    const found =
+      this.cursor.find(tensors, (runIndex) => findOptions(searchIn(runIndex), false)) ??
+      (lost ? this.cursor.find(tensors, (runIndex) => findOptions(searchIn(runIndex), true)) : undefined) ??
+      [];
+    const options = [...found, ...vanishedOptions(here, found.length === 0)];
+    if (!options.some((option) => option.sure || option.ops.length === 0) || this.cursor.spansRuns(here, found)) {
+      if (isConstant) return make({ open: 'constant', reason: FOLDED, args: [] });
+      if (!tensors.some(({ open }) => open === 'gradient')) this.note('failed');
+      return make(this.hole(here));
+    }
+    const result = make({
+      options,
+      open: found.length ? undefined : first?.open,
+      parts: rule ? undefined : () => guesses(here),
+    });
+    this.settle(result);
+    return this.unpackNode(result, rule, operation);
+  }
+
+  property(tensor: Traced, name: string, site: Site): Abstract | undefined {
+    const shape = shapeOf(tensor);
+    const dtype = dtypeOf(tensor);
+    switch (name) {
+      case 'shape':
+        return shape
+          ? sequence(
+              'tuple',
+              shape.map((size) => constant(size)),
+            )
+          : unknown();
+      case 'ndim':
+        return shape ? constant(shape.length) : unknown();
+      case 'size':
+        return shape ? constant(elementCount(shape)) : unknown();
+      case 'dtype':
+        return dtype ? { kind: 'library', path: dtype } : unknown();
+      default:
+        return /^(T|mT)$/.test(name) ? this.apply({ name, ...positional(tensor), site }) : undefined;
+    }
+  }
+
+  unpack(tensor: Traced, site: Site, count?: number): Abstract[] | undefined {
+    const length = shapeOf(tensor)?.[0];
+    if (tensor.parts && count !== undefined && length !== count) tensor.refused = true;
+    if (tensor.refused || (tensor.open && !length)) {
+      const part = (): Traced =>
+        traced({
+          args: tensor.args,
+          options: tensor.parts?.() ?? [],
+          open: tensor.open ?? 'lost',
+          reason: tensor.reason,
+        });
+      return count === undefined ? undefined : Array.from({ length: count }, () => this.add(part(), site));
+    }
+    if (length === undefined || length > LONGEST_UNPACKING) return undefined;
+    return Array.from({ length }, (_, i) =>
+      this.apply({ name: '__getitem__', ...positional(tensor, constant(i)), site }),
+    );
+  }
+
+  truth(tensor: Traced): boolean | undefined {
+    this.journal.push(this.roots, tensor);
+    const wires = likeliest(tensor).map((option) => option.held.wire);
+    const facts = new Set(wires.map((wire) => peek(this.context.flow.read(wire))?.map(Boolean)[0]));
+    if (wires[0]) this.cursor.passed(wires[0].op.runIndex);
+    return facts.size === 1 ? [...facts][0] : undefined;
+  }
+
+  either(values: readonly Abstract[], reason: string): Abstract {
+    const tensors = values.map((value) => this.lift(value)).filter((value) => value.kind === 'traced');
+    if (tensors.length === 0) return unknown(reason);
+    const options = tensors
+      .flatMap((tensor) => tensor.options)
+      .map((option) => ({ ...option, uses: new Map(), sure: false }));
+    return this.add(
+      traced({ options, args: tensors, open: 'lost', mayBeConstant: tensors.length < values.length, reason }),
+    );
+  }
+
+  derived(values: readonly Abstract[], reason: string, site: Site): Abstract {
+    const tensors = values.flatMap(leaves).filter((value) => value.kind === 'traced');
+    if (tensors.length === 0) return unknown(reason);
+    const operation = { name: '', object: unknown(), ...positional(...tensors), site };
+    const search = this.cursor.search({ ...this.context, operation, tensors, runIndex: this.cursor.runOf(tensors) });
+    return this.add(traced({ ...this.hole(search), args: tensors, reason }), site);
+  }
+
+  gradients(input: Abstract | undefined, of: Abstract): Abstract {
+    for (const leaf of leaves(of)) if (leaf.kind === 'traced') this.journal.push(this.roots, leaf);
+    const shape = input?.kind === 'traced' ? shapeOf(input) : undefined;
+    return this.add(
+      traced({ open: 'gradient', shape, reason: 'it holds gradients, which grad(x) gives one at a time' }),
+    );
+  }
+
+  calledAt(site: Site, given: Arguments): Abstract | undefined {
+    const tensors = argumentLeaves(given).filter((leaf) => leaf.kind === 'traced');
+    const readers = tensors.flatMap(({ options }) =>
+      options.flatMap(({ held }) => [...held.wire.readers, ...held.wire.views]),
+    );
+    return this.hooks.calledAt(
+      site,
+      readers.filter((op) => op.node.pass === 'forward' && !this.cursor.isClaimed(op)),
+    );
+  }
+
+  mentions(frame: Frame, statements: readonly Statement[]): boolean {
+    return this.hooks.mentions(frame, statements);
+  }
+
+  count(): number {
+    return this.outcomes.length;
+  }
+
+  supportSince(count: number): Support {
+    const since = this.outcomes.slice(count);
+    const [failed, exact] = ['failed', 'exact'].map((kind) => since.filter((outcome) => outcome === kind).length) as [
+      number,
+      number,
+    ];
+    return { found: since.length - failed, exact, failed };
+  }
+
+  private note(outcome: 'found' | 'exact' | 'failed'): void {
+    this.journal.push(this.outcomes, outcome);
+  }
+
+  private holdsWeights({ object }: Operation): boolean {
+    return this.context.flow.ops.some(({ node }) => node.kind === 'weight' && this.context.weights.owns(object, node));
+  }
+
+  private settle(value: Traced): void {
+    const best = likeliest(value).filter(({ ops }) => ops.some((op) => !this.cursor.isClaimed(op)));
+    if (best.length) this.note(best.some((option) => option.onSite) ? 'exact' : 'found');
+    const [only, ...others] = likeliest(value);
+    if (only && others.every((option) => option.held.wire === only.held.wire)) this.cursor.claim(only);
+  }
+
+  /** A value that no node was found for. Later operations may still find their own nodes behind it. */
+  private hole(search: Search): Partial<Traced> {
+    const { tensors, operation, stacks } = search;
+    const [first] = tensors;
+    // An item of what a library call returned can be an item of a tuple, and need not be a slice.
+    if (operation.name === '__getitem__' && first?.parts && numberOf(operation.args[1]) !== undefined) {
+      first.refused = true;
+      return { options: first.parts(), open: 'lost' };
+    }
+    const folded = tensors
+      .flatMap(({ options }) => options.slice(0, 8))
+      .map((option): Option => {
+        const viewed = option.held.wire.views.some(
+          ({ node }) => !search.rule && stacks.evidence(node, operation) >= Evidence.Callee,
+        );
+        return {
+          ...standing(option.held.wire, false, 3),
+          held: { wire: option.held.wire },
+          merged: viewed ? undefined : 'into-next',
+        };
+      });
+    const gradient = tensors.find(({ open }) => open === 'gradient');
+    const options = [...guesses(search), ...folded];
+    return { options, open: gradient ? 'gradient' : 'lost', parts: () => options, reason: gradient?.reason ?? NO_NODE };
+  }
+
+  private tuple(pattern: ResultPattern, search: Search, make: (fields: Partial<Traced>) => Traced): Abstract {
+    const starts = startsOf(search, { lenient: false, strict: false });
+    const own = starts.flatMap(({ region }) =>
+      region.filter((member) => member.own && !this.cursor.isClaimed(member.op)),
+    );
+    this.note(own.length === 0 ? 'failed' : own.some((member) => member.evidence >= Evidence.Site) ? 'exact' : 'found');
+    const build = (part: ResultPattern): Abstract => {
+      if (!('madeBy' in part)) return sequence('tuple', part.map(build));
+      const item = make({ options: itemOptions(search, starts, part), open: 'lost' });
+      const [only, other] = likeliest(item);
+      if (only && !other) this.cursor.claim(only);
+      return item;
+    };
+    return build(pattern);
+  }
+
+  /** The tuple that a node with several results stands for, or else the value itself. */
+  private unpackNode(whole: Traced, rule: OperatorRule | undefined, operation: Operation): Abstract {
+    const slotsOf = ({ held }: Option): readonly number[] | undefined =>
+      this.context.dialect.tupleSlots(held.wire.op.node, describeCall(operation));
+    const [best] = likeliest(whole);
+    const slots = rule && best?.ops.length ? slotsOf(best) : undefined;
+    if (!slots) return whole;
+    const item = (_: number, i: number): Traced => {
+      const options = whole.options.flatMap((option) => {
+        const wire = option.held.wire.op.outputs[slotsOf(option)?.[i] ?? -1];
+        return wire ? [{ ...passing(whole, option), held: { wire, shape: wire.shape } }] : [];
+      });
+      return this.add(
+        traced({ options, args: [whole], open: options.length ? undefined : 'constant', reason: NO_NODE }),
+      );
+    };
+    return sequence('tuple', slots.map(item));
+  }
+}
+
+const describeCall = ({ name, path, object, keywords }: Operation) => ({
+  name,
+  path: object?.kind === 'object' ? object.path : path,
+  keywords: [...keywords.keys()],
+});

@@ -1,0 +1,68 @@
+/** Which weights belong to an object. A weight is named after the attributes that lead to it. */
+import type { GraphNode } from '../../run/graph';
+import type { Abstract, Housed } from '../interpret/values';
+import type { Flow, Wire } from './flow';
+
+const MOST_PATHS = 16;
+const LONGEST_PATH = 24;
+
+/** The attribute paths that lead to an object, each innermost name first. */
+export function pathsOf(object: Housed, seen: readonly Housed[] = []): string[][] {
+  if (object.homes.length === 0 || seen.includes(object) || seen.length > LONGEST_PATH) return [[]];
+  const paths = object.homes
+    .slice(0, 4)
+    .flatMap(({ owner, name }) => pathsOf(owner, [...seen, object]).map((path) => [name, ...path]));
+  return paths.slice(0, MOST_PATHS);
+}
+
+export class Weights {
+  private readonly all = new Map<string, { wire: Wire; parts: string[] }>();
+  private readonly known = new WeakMap<Housed, Set<string>>();
+
+  constructor(flow: Flow) {
+    for (const {
+      node,
+      outputs: [wire],
+    } of flow.ops) {
+      const read = wire?.readers.some((reader) => reader.node.pass === 'forward') || (wire && flow.isResult(wire));
+      if (node.kind === 'weight' && wire && read && !this.all.has(node.name)) {
+        this.all.set(node.name, { wire, parts: node.name.split('.').reverse() });
+      }
+    }
+  }
+
+  /** The weights that an object may be. */
+  named(object: Housed): Wire[] {
+    const given = object.kind === 'object' ? (object.keywords.get('name') ?? object.args[1]) : undefined;
+    const alias = given?.kind === 'constant' ? String(given.value) : undefined;
+    const paths = pathsOf(object).flatMap((path) => (alias ? [path, [alias, ...path.slice(1)]] : [path]));
+    return this.best(paths, () => [0]).flatMap((name) => this.all.get(name)?.wire ?? []);
+  }
+
+  /** Whether a layer holds a weight, however deep. */
+  owns(layer: Abstract | undefined, weight: GraphNode): boolean {
+    if (!layer || !('homes' in layer)) return false;
+    const names = this.known.get(layer) ?? new Set(this.best(pathsOf(layer), (parts) => [...parts.keys()].slice(1)));
+    this.known.set(layer, names);
+    return names.has(weight.name);
+  }
+
+  /** The weights whose names share the longest run with the end of a path. Wrappers add prefixes that we cannot know. */
+  private best(paths: readonly string[][], offsets: (parts: string[]) => number[]): string[] {
+    let [longest, names] = [1, [] as string[]];
+    for (const [name, { parts }] of this.all) {
+      let length = 0;
+      for (const offset of offsets(parts)) {
+        for (const path of paths) {
+          const stop = path.findIndex(
+            (part, i) => part !== parts[offset + i] && !(part === '*' && offset + i < parts.length),
+          );
+          length = Math.max(length, stop < 0 ? path.length : stop);
+        }
+      }
+      if (length > longest) [longest, names] = [length, []];
+      if (length === longest) names.push(name);
+    }
+    return names;
+  }
+}

@@ -1,0 +1,70 @@
+/** Where a node stands in the user's program: its expression, and the cells and functions around it. */
+import type { Alignment, Place } from './align/alignment';
+import type { Activation } from './align/recorder';
+import { type Abstract, type Housed, lastName } from './interpret/values';
+import type { Op } from './match/flow';
+import type { Placement } from './program';
+
+type Group = Placement['groups'][number];
+
+/** The attribute under which a cell's parent holds it, such as `layers.0`. */
+function labelOf(cell: Housed, parent: Abstract | undefined): string | undefined {
+  const names: string[] = [];
+  for (let object: Housed | undefined = cell; object && names.length < 8;) {
+    const home: Housed['homes'][number] | undefined =
+      object.homes.find(({ owner }) => owner === parent) ?? object.homes.at(-1);
+    if (home) names.unshift(home.name);
+    object = home?.owner.kind === 'instance' || home?.owner.kind === 'object' ? undefined : home?.owner;
+  }
+  return names.join('.') || undefined;
+}
+
+function groupsOf(activation: Activation, callMethod: string): Group[] {
+  const { frame, caller, id } = activation;
+  const outer = caller ? groupsOf(caller.activation, callMethod) : [];
+  const { self, definition } = frame.function ?? {};
+  const parent = caller?.activation.frame.function?.self;
+  const key = `${definition?.qualifiedName}#${id}`;
+  if (self?.kind !== 'instance' || definition?.name !== callMethod)
+    return [...outer, { key, label: definition?.name ?? '' }];
+  if (self === parent) return outer;
+  return [...outer, { key, label: (caller && labelOf(self, parent)) ?? self.class.name, className: self.class.name }];
+}
+
+function groupsAt({ line, maker }: Place, alignment: Alignment): Group[] {
+  if (!line) return [];
+  const groups = groupsOf(line.activation, alignment.dialect.callMethod);
+  const layer = maker?.operation?.object;
+  const made = maker ? alignment.binding(maker).ops : [];
+  const hasParts = made.length > 1 || made.some(({ operands }) => operands.some(({ op }) => op.weights.length > 0));
+  if (!maker?.operation || !(layer ? hasParts : made.length > 2)) return groups;
+  const className = layer?.kind === 'object' ? lastName(layer.path) : undefined;
+  const label = layer && 'homes' in layer ? labelOf(layer, line.activation.frame.function?.self) : undefined;
+  return [
+    ...groups,
+    {
+      key: `call#${made.at(-1)?.id}`,
+      label: label ?? className ?? maker.operation.name.replaceAll('__', ''),
+      className,
+    },
+  ];
+}
+
+export function placementOf(alignment: Alignment, op: Op): Placement {
+  const place = alignment.place(op);
+  const { file, span, certain } = place;
+  const [forward, other] = alignment.forwardOf(op);
+  const recorded = op.node.scope.map(({ name, className }) => ({ key: name, label: name, className }));
+  // The scopes around the library's own nodes are wrappers, which the user's groups do not have either.
+  const groups = place.line
+    ? groupsAt(place, alignment)
+    : alignment.lines.length
+      ? recorded.slice(1).slice(-1)
+      : recorded;
+  return {
+    location: file && span && { file: file.path, ...span },
+    certain,
+    groups,
+    forward: other ? undefined : forward?.node,
+  };
+}

@@ -1,0 +1,154 @@
+/** Turns what the interpreter knows into values that expressions can read, for one compiled call of one step. */
+import { once } from '../run/cache';
+import type { GraphNode, Port } from '../run/graph';
+import type { CompiledCall, GraphRun } from '../run/run';
+import { encode } from '../tensor/blocks';
+import { isComplex, isWide } from '../tensor/dtype';
+import { type DType, elementCount, missing, type Reading, type Shape } from '../tensor/types';
+import type { Scope, Value } from '../tensor/value';
+import type { Alignment } from './align/alignment';
+import { type Abstract, house, type Housed, lastName, unknown } from './interpret/values';
+import type { Held, Traced } from './match/traced';
+import { Weights } from './match/weights';
+
+const LARGEST_FILL = 1 << 22;
+const OUTSIDE = 'it is a Python value from outside the graph, and the source alone does not give it';
+
+/** The run of the same graph in the nearest earlier step that has one. */
+function previousRun({ call, graph }: GraphRun): GraphRun | undefined {
+  const { rank, number } = call.step;
+  const runsIn = (calls: readonly CompiledCall[]): GraphRun[] =>
+    calls.flatMap(({ runs }) => runs).filter((run) => run.graph === graph);
+  if (runsIn([call]).length > 1) return undefined;
+  const steps = rank.stepNumbers();
+  const earlier = steps.slice(Math.max(0, steps.indexOf(number) - 8), steps.indexOf(number)).reverse();
+  for (const step of earlier) {
+    const [run, again] = runsIn(rank.step(step).calls);
+    if (run) return again ? undefined : run;
+  }
+  return undefined;
+}
+
+/** A port as a tensor, in the shape that Python saw. */
+export function portValue(run: GraphRun, port: Port, shape?: Shape): Value {
+  const read = once((): Reading => {
+    const reading = run.output(port);
+    if (reading.kind === 'missing' || !shape) return reading;
+    return elementCount(reading.shape) === elementCount(shape)
+      ? { ...reading, shape }
+      : missing('its file holds another number of elements');
+  });
+  const previous = (): Value => {
+    const before = previousRun(run);
+    return before ? portValue(before, port, shape) : missing('no earlier dumped step ran this code exactly once');
+  };
+  return { kind: 'tensor', read, previous };
+}
+
+function filled(fill: number, dtype: DType, shape: Shape): Value {
+  const count = elementCount(shape);
+  const block = () =>
+    isWide(dtype) ? new BigInt64Array(count).fill(BigInt(Math.trunc(fill))) : new Float64Array(count).fill(fill);
+  return { kind: 'tensor', read: once(() => ({ kind: 'inline', dtype, shape, bytes: encode(block(), dtype) })) };
+}
+
+export class CallValues {
+  private readonly weights = once(() => new Weights(this.alignment.flow));
+
+  constructor(
+    private readonly alignment: Alignment,
+    private readonly call: CompiledCall,
+  ) {}
+
+  scope(variables: ReadonlyMap<string, Abstract>, outer: (name: string) => Abstract | undefined): Scope {
+    const lookup = (name: string): Value | undefined => {
+      const value = variables.get(name) ?? outer(name);
+      return value && (variables.has(name) || isData(value)) ? this.of(value) : undefined;
+    };
+    return { names: () => [...variables.keys()], lookup };
+  }
+
+  of(value: Abstract): Value {
+    switch (value.kind) {
+      case 'traced':
+        return this.tensor(value);
+      case 'constant':
+        return value;
+      case 'sequence':
+        if (value.open) return missing('its length is not known');
+        return { kind: 'sequence', type: value.type, items: value.items.map((item) => this.of(item)) };
+      case 'mapping':
+        return this.object('dict', value.entries);
+      case 'instance':
+        return this.object(value.class.name, value.attributes, value);
+      case 'object':
+      case 'unknown':
+        return (
+          this.weight(value) ??
+          (value.kind === 'object' ? this.libraryObject(value.path, value) : missing(value.reason ?? OUTSIDE))
+        );
+      case 'function':
+        return this.object(`function ${value.definition.name}`, new Map());
+      case 'class':
+        return this.object(`class ${value.name}`, value.attributes);
+      case 'library':
+        return this.object(value.path, new Map());
+      default:
+        return this.object(value.kind, new Map());
+    }
+  }
+
+  private tensor(value: Traced): Value {
+    const binding = this.alignment.binding(value);
+    if (binding.held) return this.held(binding.held);
+    const { fill, dtype, shape } = value;
+    const known = fill !== undefined && dtype && shape && !isComplex(dtype) && elementCount(shape) <= LARGEST_FILL;
+    return known && (Number.isFinite(fill) || !isWide(dtype)) ? filled(fill, dtype, shape) : missing(binding.reason);
+  }
+
+  private held({ wire: { op, slot }, shape }: Held): Value {
+    const run = this.call.runs[op.runIndex];
+    return run ? portValue(run, { node: op.node, slot }, shape) : missing('its graph did not run');
+  }
+
+  private weight(value: Housed): Value | undefined {
+    const used = this.alignment.lifted(value);
+    if (used) return this.tensor(used);
+    const [wire, other] =
+      value.kind === 'object' && lastName(value.path) !== 'Parameter' ? [] : this.weights().named(value);
+    if (other) return missing('several weights have such a name');
+    return wire && this.held({ wire, shape: wire.shape });
+  }
+
+  private libraryObject(path: string, value: Housed & { attributes: ReadonlyMap<string, Abstract> }): Value {
+    const role = this.alignment.dialect.role(path);
+    return role === 'weight' || role === 'tensor'
+      ? missing('the graph does not read it')
+      : this.object(lastName(path), value.attributes, value);
+  }
+
+  /** A layer's weights are not in the source, so they are found by their names. */
+  private object(label: string, members: ReadonlyMap<string, Abstract>, owner?: Housed): Value {
+    const part = (name: string): Value | undefined => {
+      const child = unknown();
+      if (owner) house(child, owner, name);
+      const [wire, other] = this.weights().named(child);
+      const isOwn = wire && this.weights().owns(owner, wire.op.node);
+      return isOwn && !other ? this.held({ wire, shape: wire.shape }) : undefined;
+    };
+    const weightNames = (): string[] => {
+      const owned = this.alignment.flow.ops
+        .map(({ node }): GraphNode => node)
+        .filter((node) => node.kind === 'weight' && this.weights().owns(owner, node));
+      return owner?.kind === 'object' ? owned.map(({ name }) => lastName(name)).filter(part) : [];
+    };
+    const member = (name: string): Value | undefined => {
+      const known = members.get(name);
+      return known ? this.of(known) : part(name);
+    };
+    return { kind: 'object', label, names: () => [...new Set([...members.keys(), ...weightNames()])], member };
+  }
+}
+
+/** Modules and functions would hide the expression language's own `np` and `abs`. */
+const isData = ({ kind }: Abstract): boolean => !['module', 'library', 'function', 'class', 'method'].includes(kind);

@@ -1,0 +1,76 @@
+/** The lines of one compiled call as the frames of a debugger. */
+import { ensure } from '../run/cache';
+import type { RecordedFrame } from '../run/graph';
+import type { CompiledCall } from '../run/run';
+import { type Alignment, fileOf } from './align/alignment';
+import type { Line, Token } from './align/recorder';
+import type { Visit } from './program';
+import { covers } from './python/ast';
+import { CallValues } from './values';
+
+export class Visits {
+  private readonly values: CallValues;
+  private readonly made = new Map<Line, Visit>();
+
+  constructor(
+    private readonly alignment: Alignment,
+    call: CompiledCall,
+  ) {
+    this.values = new CallValues(alignment, call);
+  }
+
+  of(line: Line): Visit {
+    return ensure(this.made, line, () => {
+      const { frame, caller } = line.activation;
+      const file = fileOf(line).path;
+      const outer = (name: string) => frame.environment.parent?.lookup(name);
+      return {
+        functionName: frame.function?.definition.qualifiedName ?? '<module>',
+        location: { file, ...line.span },
+        caller: caller && this.of(caller),
+        depth: caller ? this.of(caller).depth + 1 : 0,
+        libraryFrames: () => this.libraryFrames(line),
+        before: this.values.scope(line.before, outer),
+        after: this.values.scope(line.after, outer),
+        returned: () => line.returned && this.values.of(line.returned),
+        valueAt: (row, column) => {
+          const token = tokenAt(line, row, column);
+          return token && { location: { file, ...token.span }, value: this.values.of(token.value) };
+        },
+      };
+    });
+  }
+
+  /** Taken from a stack that passes through both this function and its caller. */
+  private libraryFrames(line: Line): RecordedFrame[] {
+    const { frame, caller } = line.activation;
+    const { sources } = this.alignment.stacks;
+    for (const stack of this.alignment.flow.ops.flatMap(({ node }) => (node.pass === 'forward' ? node.stacks : []))) {
+      const own = stack.findIndex(
+        (recorded) => sources.of(recorded)?.functionAt(recorded.line) === frame.function?.definition,
+      );
+      const above = stack.slice(own + 1);
+      const next = above.find((recorded) => !recorded.library);
+      const fits = caller ? next && frame.calledAt && this.alignment.stacks.isAt(next, frame.calledAt) : !next;
+      if (own >= 0 && fits) return above.slice(0, next && above.indexOf(next));
+    }
+    return [];
+  }
+}
+
+/** The shortest chain that ends in the name at a position: on this line, else on its last run, else on its next. */
+function tokenAt(line: Line, row: number, column: number): Token | undefined {
+  const { lines, parameters } = line.activation;
+  const now = lines.indexOf(line);
+  const sure = (some: Line[]): (readonly Token[])[] => some.filter((one) => !one.unsure).map((one) => one.tokens);
+  const length = ({ span }: Token): number => (span.endLine - span.line) * 1e6 + span.endColumn - span.column;
+  for (const tokens of [...sure(lines.slice(0, now + 1).reverse()), parameters, ...sure(lines.slice(now + 1))]) {
+    const [shortest] = tokens.filter(({ span }) => covers(span, row, column)).sort((a, b) => length(a) - length(b));
+    // A chain such as `(a + b).T` also covers operators, which are not its name.
+    if (shortest)
+      return shortest.value.kind === 'method' || shortest.value.kind === 'library' || shortest.value.kind === 'module'
+        ? undefined
+        : shortest;
+  }
+  return undefined;
+}
