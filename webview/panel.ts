@@ -23,13 +23,16 @@ interface GraphView {
 export class Panel {
   private readonly canvas = new Canvas((shape) => this.attempt(this.activate(shape)));
   private readonly notice = html('p', { class: 'notice', role: 'alert' });
-  private readonly toolbar = new Toolbar([
-    iconButton('current', 'Show the current operator', () => this.attempt(this.followReplay())),
-    iconButton('collapse', 'Reset groups', () => this.attempt(this.resetGroups())),
-    iconButton('zoomOut', 'Zoom out', () => this.canvas.viewport.zoomBy(1 / ZOOM_STEP)),
-    iconButton('zoomIn', 'Zoom in', () => this.canvas.viewport.zoomBy(ZOOM_STEP)),
-    iconButton('fit', 'Fit the graph', () => this.canvas.viewport.fit(this.canvas.scene.bounds)),
-  ]);
+  private readonly toolbar = new Toolbar(
+    [
+      iconButton('current', 'Show the current operator', () => this.attempt(this.followReplay())),
+      iconButton('collapse', 'Reset groups', () => this.attempt(this.resetGroups())),
+      iconButton('zoomOut', 'Zoom out', () => this.canvas.viewport.zoomBy(1 / ZOOM_STEP)),
+      iconButton('zoomIn', 'Zoom in', () => this.canvas.viewport.zoomBy(ZOOM_STEP)),
+      iconButton('fit', 'Fit the graph', () => this.canvas.viewport.fit(this.canvas.scene.bounds)),
+    ],
+    (run) => this.attempt(this.showRun(run)),
+  );
   private readonly details: DetailsPane;
 
   private readonly views = new Map<string, GraphView>();
@@ -67,7 +70,7 @@ export class Panel {
     if (state.kind === 'stopped') return this.attempt(this.moveTo(state));
     this.located = undefined;
     this.canvas.markCurrent([]);
-    this.toolbar.showRuns([], 0, () => undefined);
+    this.toolbar.showRuns([], 0);
     if (state.kind === 'ended') this.toolbar.showPosition('Replay ended');
     this.say(
       this.drawn
@@ -103,7 +106,7 @@ export class Panel {
     if (view !== this.view) this.deselect();
     view.at = at;
     this.view = view;
-    this.toolbar.showRuns(located.runs, run, (chosen) => this.attempt(this.showRun(chosen)));
+    this.toolbar.showRuns(located.runs, run);
     view.groups.follow(this.currentPaths());
     const [first = []] = this.currentPaths();
     const refreshed = moved && this.selected ? this.refreshSelection(this.selected.node) : undefined;

@@ -7,8 +7,13 @@ export class Toolbar {
   private readonly position = html('span', { class: 'position', role: 'status' });
   private readonly runs = html('span', { class: 'runs' });
   readonly element: HTMLElement;
+  private labels: readonly string[] = [];
+  private chosen = 0;
 
-  constructor(buttons: readonly HTMLElement[]) {
+  constructor(
+    buttons: readonly HTMLElement[],
+    private readonly onChoose: (run: number) => void,
+  ) {
     const actions = html('span', { class: 'actions' }, ...buttons);
     this.element = html('header', { class: 'toolbar' }, this.position, this.runs, actions);
   }
@@ -19,8 +24,13 @@ export class Toolbar {
   }
 
   /** Offers the step's graph runs, if there is a choice. */
-  showRuns(runs: readonly RunSummary[], chosen: number, onChoose: (run: number) => void): void {
+  showRuns(runs: readonly RunSummary[], chosen: number): void {
     const labels = runs.map((run) => run.label);
-    this.runs.replaceChildren(...(runs.length > 1 ? [dropdown('Graph of this step', labels, chosen, onChoose)] : []));
+    // Replacing a list that is already right would take the keyboard's focus from it.
+    if (chosen === this.chosen && labels.join() === this.labels.join()) return;
+    this.labels = labels;
+    this.chosen = chosen;
+    const list = dropdown('Graph of this step', labels, chosen, (run) => this.onChoose((this.chosen = run)));
+    this.runs.replaceChildren(...(runs.length > 1 ? [list] : []));
   }
 }

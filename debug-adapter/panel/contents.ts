@@ -57,7 +57,7 @@ function leafOwners(group: Group): Map<Leaf, Member> {
 function describeMember(member: Member): Item {
   if (member.kind === 'group') {
     const { kind, id, title, className, operators, startsOpen } = member;
-    return { kind, id, title, className, operators, startsOpen };
+    return { kind, id, title, className: className === title ? undefined : className, operators, startsOpen };
   }
   const { kind, id, node, cell } = member;
   if (kind === 'result') return { kind, id, node: node.index, title: 'result', weights: [] };

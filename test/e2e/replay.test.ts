@@ -25,6 +25,7 @@ describe('a replay in VS Code', needs('vscode'), () => {
 
   async function hover(line: number, word: string): Promise<string> {
     const shown = await vs.hover(line, word, { wait: 20_000 });
+    if (!shown) await vs.shoot(`no-hover-${line}`);
     assert.equal(shown?.kind, 'debug');
     return shown.text;
   }
@@ -32,7 +33,7 @@ describe('a replay in VS Code', needs('vscode'), () => {
   before(async () => {
     const workspace = path.join(temporaryFolder(), 'my classifier');
     fs.cpSync('examples/nan_log', workspace, { recursive: true });
-    vs = await startEditor({ workspace });
+    vs = await startEditor({ workspace, settings: { 'debug.internalConsoleOptions': 'neverOpen' } });
     await vs.openFile('train.py');
   });
   after(() => vs?.stop());

@@ -100,8 +100,14 @@ function layoutInput({ items, edges }: GroupContents, frames: ReadonlyMap<string
   const labelled = new Set(edges.filter((edge) => !outlets.has(edge.to)).map((edge) => edge.from));
   const nodes = items.map((item): LayoutNode => {
     if (!isBorder(item)) {
-      const { width, height } = frames.get(item.id) ?? faceOf(item, false);
-      return { width, height, clearance: labelled.has(item.id) ? LABELLED_GAP : PLAIN_GAP };
+      const frame = frames.get(item.id);
+      const { width, height } = frame ?? faceOf(item, false);
+      return {
+        width,
+        height,
+        axis: frame && axisOf(frame),
+        clearance: labelled.has(item.id) ? LABELLED_GAP : PLAIN_GAP,
+      };
     }
     if (item.kind === 'inlet') return { width: 8, height: 0, clearance: PLAIN_GAP + 4, pin: 'top' };
     // The parent writes the shape beside each outlet.
@@ -130,6 +136,13 @@ function borderPoints(frame: Frame | undefined, kind: 'inlet' | 'outlet', x: num
   return points;
 }
 
+/** An open group lines up with its neighbours at its only inlet or outlet, so that the main path stays straight. */
+function axisOf(frame: Frame): number {
+  const borders = [borderPoints(frame, 'inlet', 0), borderPoints(frame, 'outlet', 0)];
+  const [axis = frame.width / 2] = borders.find((points) => points.size === 1)?.values() ?? [];
+  return axis;
+}
+
 function assemble(frames: ReadonlyMap<string, Frame>): Scene {
   const shapes = new Map<string, Shape>();
   const wires: Wire[] = [];
@@ -149,7 +162,7 @@ function assemble(frames: ReadonlyMap<string, Frame>): Scene {
       if (!isBorder(item)) {
         const face = faceOf(item, inner !== undefined);
         const { width, height } = inner ?? face;
-        box = { ...box, x: box.x - width / 2, width, height };
+        box = { ...box, x: box.x - (inner ? axisOf(inner) : width / 2), width, height };
         children.push({ ...box, item, path: [...path, item.id], face, open: inner !== undefined });
       }
       terminals.set(item.id, {

@@ -14,6 +14,7 @@ const READABLE_SCALE = 0.85;
 export class Viewport {
   private readonly behaviour = zoom<SVGSVGElement, unknown>();
   private readonly surface;
+  private width = 0;
 
   constructor(
     private readonly element: SVGSVGElement,
@@ -30,6 +31,7 @@ export class Viewport {
       });
     this.surface = select<SVGSVGElement, unknown>(element).call(this.behaviour).on('dblclick.zoom', null);
     element.addEventListener('wheel', (event) => this.scroll(event), { passive: false });
+    new ResizeObserver(() => this.measure()).observe(element);
   }
 
   zoomBy(factor: number): void {
@@ -53,8 +55,8 @@ export class Viewport {
 
   /** Pans no further than needed to show the box, or its top if it is too tall. */
   reveal(box: Box): void {
+    const { width, height } = this.measure();
     const { x, y, k } = zoomTransform(this.element);
-    const { width, height } = this.element.getBoundingClientRect();
     const across = shortfall(x + box.x * k, box.width * k, width, 2 * MARGIN);
     const down = shortfall(y + box.y * k, box.height * k, height, CONTEXT);
     this.shift(across / k, down / k);
@@ -62,19 +64,27 @@ export class Viewport {
 
   /** Pans so that no part of the picture is cut off while there is empty room on its other side. */
   tidy(bounds: Box): void {
+    const { width, height } = this.measure();
     const { x, y, k } = zoomTransform(this.element);
-    const { width, height } = this.element.getBoundingClientRect();
     const across = slack(x + bounds.x * k, bounds.width * k, width);
     this.shift(across / k, slack(y + bounds.y * k, bounds.height * k, height) / k);
   }
 
+  /** The size of the view. If its width has changed, the picture moves so that its middle stays in the middle. */
+  private measure(): DOMRect {
+    const size = this.element.getBoundingClientRect();
+    this.shift((size.width - this.width) / 2 / zoomTransform(this.element).k, 0);
+    this.width = size.width;
+    return size;
+  }
+
   private scaleFor(box: Box): number {
-    const { width, height } = this.element.getBoundingClientRect();
+    const { width, height } = this.measure();
     return Math.min(1, (width - 2 * MARGIN) / box.width, (height - 2 * MARGIN) / box.height);
   }
 
   private centre(box: Box, scale: number): void {
-    const { width, height } = this.element.getBoundingClientRect();
+    const { width, height } = this.measure();
     const x = width / 2 - (box.x + box.width / 2) * scale;
     const y = Math.max(0, (height - box.height * scale) / 2) - box.y * scale;
     this.behaviour.transform(this.surface, zoomIdentity.translate(x, y).scale(scale));

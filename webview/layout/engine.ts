@@ -3,6 +3,8 @@
 export interface LayoutNode {
   readonly width: number;
   readonly height: number;
+  /** The distance from the left side to the point that lines up with the node's neighbours. By default, the middle. */
+  readonly axis?: number;
   /** The room that edges and their labels need below the node. */
   readonly clearance: number;
   /** Puts the node in a row of its own kind, above or below all others. */
@@ -20,7 +22,7 @@ export interface LayoutInput {
   readonly edges: readonly LayoutEdge[];
 }
 
-/** A place in a row: the middle of a node or a passing edge, and the extent of the whole row. */
+/** A place in a row: the axis of a node, or a passing edge, and the extent of the whole row. */
 export interface Lane {
   readonly x: number;
   readonly top: number;

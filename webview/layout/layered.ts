@@ -1,5 +1,5 @@
 /** A layered layout by d3-dag, which orders each row and places its nodes. */
-import { coordGreedy, coordSimplex, decrossTwoLayer, graph, sugifyLayer, type SugiNode } from 'd3-dag';
+import { coordGreedy, coordSimplex, decrossDfs, decrossTwoLayer, graph, sugifyLayer, type SugiNode } from 'd3-dag';
 import type { Lane, Layout, LayoutInput } from './engine';
 import { assignRows } from './rows';
 
@@ -10,7 +10,6 @@ export const LONGEST_EDGE = 12;
 const MOST_FOR_SIMPLEX = 120;
 
 const NODE_GAP = 16;
-const LANE_WIDTH = 2;
 
 type Slot = SugiNode<number, number>;
 
@@ -28,10 +27,16 @@ export function layeredLayout(input: LayoutInput): Layout {
 
   const [layers] = sugifyLayer(dag, () => 1, 0, Math.max(...rows) + 1, assignRows);
   const nodeIn = ({ data }: Slot) => (data.role === 'node' ? input.nodes[data.node.data] : undefined);
-  const widthOf = (slot?: Slot): number => (slot ? (nodeIn(slot)?.width ?? LANE_WIDTH) : 0);
+  const reach = (slot: Slot | undefined, side: 'left' | 'right'): number => {
+    const { width = 0, axis = width / 2 } = (slot && nodeIn(slot)) ?? {};
+    return side === 'left' ? axis : width - axis;
+  };
   const separation = (left?: Slot, right?: Slot): number =>
-    (widthOf(left) + widthOf(right)) / 2 + (left && right ? NODE_GAP : 0);
-  decrossTwoLayer().passes(4)(layers);
+    reach(left, 'right') + reach(right, 'left') + (left && right ? NODE_GAP : 0);
+  // The order of the input is tried first, so that parallel branches keep it unless another crosses less.
+  const position = ({ data }: Slot): number => (data.role === 'node' ? data.node : data.link.source).data;
+  const inputOrder = (all: Slot[][]) => all.forEach((layer) => layer.sort((a, b) => position(a) - position(b)));
+  decrossTwoLayer().passes(4).inits([inputOrder, decrossDfs()])(layers);
   // Edges between neighbouring rows weigh most, so that the main path is straight and skip connections go round it.
   const place = layers.flat().length <= MOST_FOR_SIMPLEX ? coordSimplex().weight([4, 1, 8]) : coordGreedy();
   const width = place(layers, separation);

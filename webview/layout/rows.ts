@@ -23,14 +23,17 @@ export function assignRows({ nodes, edges }: LayoutInput): number[] {
     target.parents.push(source);
   }
   const sorted = sortByFlow(vertices).filter((vertex) => !vertex.pin);
+  // These can move down together with everything above them, which stretches no edge.
+  const movable = new Set<Vertex>();
   for (const vertex of sorted) {
+    if (vertex.parents.every((parent) => movable.has(parent) && parent.children.length === 1)) movable.add(vertex);
     const above = vertex.parents.filter((parent) => !parent.pin && parent.order < vertex.order);
     vertex.row = Math.max(-1, ...above.map((parent) => parent.row)) + 1;
   }
   // A side input, such as a label or a transposed weight, belongs beside the place where it is used.
   for (const vertex of sorted.toReversed()) {
     const below = vertex.children.filter((child) => !child.pin && child.order > vertex.order);
-    if (below.length > 0 && isSideInput(vertex)) vertex.row = Math.min(...below.map((child) => child.row)) - 1;
+    if (below.length > 0 && movable.has(vertex)) vertex.row = Math.min(...below.map((child) => child.row)) - 1;
   }
   wrapParts(vertices);
   for (const vertex of vertices) {
@@ -39,12 +42,6 @@ export function assignRows({ nodes, edges }: LayoutInput): number[] {
   const used = [...new Set(vertices.map((vertex) => vertex.row))].sort((a, b) => a - b);
   const compact = new Map(used.map((row, position) => [row, position]));
   return vertices.map((vertex) => compact.get(vertex.row) ?? 0);
-}
-
-/** Whether the vertex can move down without stretching more edges than it shortens, once its sources follow it. */
-function isSideInput(vertex: Vertex): boolean {
-  const parents = vertex.parents.filter((parent) => parent.pin || parent.children.length > 1);
-  return parents.length < vertex.children.length;
 }
 
 /** A topological order. Groups can feed each other, and such a cycle is entered at its earliest vertex. */
