@@ -6,8 +6,10 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const FOUNDATION = ['analyzer/errors', 'analyzer/tensor/types'];
-const ENGINE = ['run', 'source', 'tensor', 'watch', 'replay', 'open'].map((layer) => `analyzer/${layer}`);
-const PROTOCOLS = ['debug-adapter/protocol', 'webview/protocol'];
+const ENGINE = ['run', 'source', 'tensor', 'watch', 'replay', 'what-if', 'record', 'open'].map(
+  (layer) => `analyzer/${layer}`,
+);
+const PROTOCOLS = ['debug-adapter/protocol', 'debug-adapter/*/protocol', 'webview/protocol', 'webview/*/protocol'];
 
 /** What each layer may import besides itself. A `*` stands for one folder, which is a layer of its own. */
 const LAYERS = {
@@ -19,9 +21,13 @@ const LAYERS = {
   'analyzer/source': [...FOUNDATION, 'analyzer/run', 'analyzer/tensor'],
   'analyzer/watch': [...FOUNDATION, 'analyzer/run', 'analyzer/source', 'analyzer/tensor'],
   'analyzer/replay': [...FOUNDATION, ...ENGINE],
+  'analyzer/what-if': [...FOUNDATION, ...ENGINE],
+  'analyzer/record': [...FOUNDATION, ...ENGINE],
+  library: [...FOUNDATION, ...ENGINE],
+  'language-server': [...FOUNDATION, 'analyzer/source/python', 'package'],
   'debug-adapter': [...FOUNDATION, ...ENGINE, ...PROTOCOLS],
-  cli: [...FOUNDATION, ...ENGINE, 'debug-adapter', 'package'],
-  extension: ['analyzer/errors', 'analyzer/open', ...PROTOCOLS],
+  cli: [...FOUNDATION, ...ENGINE, 'debug-adapter', 'language-server', 'library', 'package'],
+  extension: ['analyzer/errors', 'analyzer/open', 'language-server/protocol', ...PROTOCOLS],
   webview: PROTOCOLS,
 };
 
@@ -66,7 +72,7 @@ export default defineConfig(
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   {
-    files: ['{analyzer,cli,debug-adapter,extension,webview}/**/*.ts'],
+    files: ['{analyzer,cli,debug-adapter,extension,language-server,library,webview}/**/*.ts'],
     ignores: [ASSEMBLY],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
@@ -74,6 +80,6 @@ export default defineConfig(
     rules: { 'graphstep/layers': 'error' },
   },
   { files: ['analyzer/**'], rules: forbid('vscode', '@vscode/') },
-  { files: ['cli/**', 'debug-adapter/**'], rules: forbid('vscode$') },
+  { files: ['cli/**', 'debug-adapter/**', 'language-server/**', 'library/**'], rules: forbid('vscode$') },
   { files: ['webview/**'], rules: forbid('vscode$', 'node:', `(${builtinModules.join('|')})$`) },
 );

@@ -68,6 +68,11 @@ export class Execution {
     this.move((replay) => replay.goToStep(rank, step));
   }
 
+  /** Moves straight to a position, which may lie in any step of any rank. A `stopped` event follows. */
+  jumpTo(position: Position, reason = 'goto'): void {
+    this.move((replay) => replay.jumpTo(position, reason));
+  }
+
   /** Tells the client of the current stop again, after the frames have changed under it. */
   refresh(): void {
     this.move((replay) => replay.stop);

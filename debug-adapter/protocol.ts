@@ -24,7 +24,7 @@ export interface TextRange {
   readonly endColumn: number;
 }
 
-/** Each custom request, with its arguments and the body of its response. */
+/** Each custom request, with its arguments and the body of its response. A feature's `protocol.ts` merges in its own. */
 export interface CustomRequests {
   /** The dumped steps of the current rank, in ascending order. */
   'graphstep/steps': {
@@ -85,3 +85,8 @@ export interface CustomEvents {
 
 /** The `evaluate` expression that asks for one token's value, which may differ from the variable's before the line. */
 export const hoverExpression = (text: string, line: number, column: number): string => `${text}@${line}:${column}`;
+
+/** Handlers for some of the custom requests. */
+export type CustomHandlers = {
+  [Command in CustomCommand]?: (args: ArgumentsOf<Command>) => BodyOf<Command> | Promise<BodyOf<Command>> | void;
+};

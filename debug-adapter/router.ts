@@ -2,6 +2,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { UserError } from '../analyzer/errors';
 import { framesAt, type Frame } from '../analyzer/replay/frame';
+import type { Run } from '../analyzer/run/run';
 import { Breakpoints } from './breakpoints';
 import { localPath, type Client } from './client';
 import { Evaluation } from './evaluation';
@@ -10,9 +11,13 @@ import { tokensAt } from './hover';
 import { inlineValues } from './inline-values';
 import { Listings } from './listings';
 import { handlePanelRequest } from './panel';
-import type { ArgumentsOf, BodyOf, CustomCommand, LaunchAttributes } from './protocol';
+import type { CustomHandlers, LaunchAttributes } from './protocol';
 import { Stack } from './stack';
 import { Target } from './target';
+import { traceFeature } from './trace';
+import { watchFeature } from './watch';
+import { whatIfFeature } from './what-if';
+import { tensorFeature } from './tensor';
 import { Variables } from './variables';
 
 const CAPABILITIES: Dap.Capabilities = {
@@ -29,12 +34,10 @@ const CAPABILITIES: Dap.Capabilities = {
   completionTriggerCharacters: ['.'],
 };
 
+const FEATURES = [watchFeature, traceFeature, whatIfFeature, tensorFeature];
+
 /** These replace what other requests work on, so later requests wait for them. */
 const EXCLUSIVE = new Set(['launch', 'restart', 'setBreakpoints', 'graphstep/hoverRange']);
-
-type CustomHandlers = {
-  [Command in CustomCommand]: (args: ArgumentsOf<Command>) => BodyOf<Command> | Promise<BodyOf<Command>> | void;
-};
 
 export class Router {
   private readonly variables = new Variables();
@@ -45,6 +48,7 @@ export class Router {
   private readonly execution: Execution;
   private readonly evaluation: Evaluation;
   private readonly handlers: Map<string, (args: never) => unknown>;
+  private readonly capabilities: Dap.Capabilities;
   private exclusive: Promise<unknown> = Promise.resolve();
   private configured = false;
 
@@ -60,8 +64,21 @@ export class Router {
       this.stack.clear();
       this.variables.clear();
     });
-    const all = { ...this.lifecycle(), ...this.motion(), ...this.inspection(), ...this.custom() };
-    this.handlers = new Map(Object.entries(all));
+    const { target, breakpoints, execution, variables, evaluation } = this;
+    const parts = {
+      client,
+      target,
+      breakpoints,
+      execution,
+      variables,
+      evaluation,
+      frame: this.frame.bind(this),
+      showRun: this.reread.bind(this),
+    };
+    const features = FEATURES.map((feature) => feature(parts));
+    const own = { ...this.lifecycle(), ...this.motion(), ...this.inspection(), ...this.custom() };
+    this.handlers = new Map([own, ...features.map(({ handlers }) => handlers)].flatMap((all) => Object.entries(all)));
+    this.capabilities = features.reduce((all, { capabilities }) => ({ ...all, ...capabilities }), CAPABILITIES);
   }
 
   /** The body of the response. */
@@ -82,7 +99,7 @@ export class Router {
       initialize: (args: Dap.InitializeRequestArguments) => {
         this.client.configure(args);
         setImmediate(() => this.client.emit('initialized', undefined));
-        return CAPABILITIES;
+        return this.capabilities;
       },
       launch: (args: LaunchAttributes) => this.launch(args),
       restart: (args: { arguments?: LaunchAttributes }) =>
@@ -179,9 +196,9 @@ export class Router {
     if (this.configured) this.execution.start();
   }
 
-  private async reread(): Promise<void> {
+  private async reread(run?: Run): Promise<void> {
     await this.execution.halt();
-    await this.target.reread();
+    await this.target.reread(run);
     this.breakpoints.rebind();
     if (this.configured) this.execution.refresh();
   }

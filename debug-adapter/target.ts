@@ -5,7 +5,7 @@ import { UserError } from '../analyzer/errors';
 import { openRun } from '../analyzer/open';
 import { Notices } from '../analyzer/replay/notices';
 import { Replay, type ReplayHost } from '../analyzer/replay/replay';
-import type { Rank } from '../analyzer/run/run';
+import type { Rank, Run } from '../analyzer/run/run';
 import { openProgram, type Program, type SourceOptions } from '../analyzer/source';
 import { localPath, type Client } from './client';
 import type { LaunchAttributes } from './protocol';
@@ -44,6 +44,8 @@ interface Opened {
   readonly attributes: LaunchAttributes;
   readonly notices: Notices;
   readonly host: ReplayHost;
+  /** The run as it was recorded. */
+  readonly run: Run;
   replay: Replay;
 }
 
@@ -82,7 +84,13 @@ export class Target {
     const options = sourceOptions(attributes);
     const run = openRun(folder);
     const program = await openProgram(run, { ...options, knownFiles: [...this.knownFiles] });
-    this.opened = { attributes, host, replay: new Replay(program, host), notices: new Notices(run, '"sourceRoot"') };
+    this.opened = {
+      attributes,
+      host,
+      run,
+      replay: new Replay(program, host),
+      notices: new Notices(run, '"sourceRoot"'),
+    };
   }
 
   /**
@@ -99,11 +107,16 @@ export class Target {
     return fits;
   }
 
-  /** Reads the sources again, and keeps the replay's place. */
-  async reread(): Promise<void> {
+  /** The run as it was recorded, whatever stands in for it. */
+  get recorded(): Run {
+    return this.state.run;
+  }
+
+  /** Reads the sources again, and keeps the replay's place. `run` may be a view of the recorded run with other values. */
+  async reread(run = this.program.run): Promise<void> {
     const { state } = this;
     const options = { ...sourceOptions(state.attributes), knownFiles: [...this.knownFiles] };
-    state.replay = new Replay(await openProgram(this.program.run, options), state.host, state.replay.stop);
+    state.replay = new Replay(await openProgram(run, options), state.host, state.replay.stop);
   }
 
   /** Writes to the console what has turned out to be unreadable since the last call. */

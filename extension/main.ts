@@ -2,6 +2,12 @@ import * as vscode from 'vscode';
 import { DEFAULT_LAUNCH, openExample, replayDump, resolveLaunch } from './launch';
 import { registerPanel } from './panel';
 import { ReplayControls } from './replay-controls';
+import { registerTrace } from './trace';
+import { registerWatch } from './watch';
+import { registerRecord } from './record';
+import { registerWhatIf } from './what-if';
+import { registerLanguage } from './language';
+import { registerTensor } from './tensor';
 import { DEBUG_TYPE } from './session';
 import { registerValueProviders } from './value-providers';
 
@@ -32,4 +38,10 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
   );
   registerPanel(context);
+  registerTensor(context);
+  registerLanguage(context);
+  registerWhatIf(context);
+  registerRecord(context);
+  registerWatch(context);
+  registerTrace(context);
 }

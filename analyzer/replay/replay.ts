@@ -123,6 +123,10 @@ export class Replay {
     return this.arrive('goto', position);
   }
 
+  jumpTo(position: Position, reason: string): Stop {
+    return this.arrive(reason, position);
+  }
+
   /** Makes the running move stop where it has got to. */
   pause(): void {
     this.errand?.interrupt();
@@ -161,7 +165,9 @@ export class Replay {
   }
 
   private carryOver({ reason, position }: Stop): Position | undefined {
-    const plan = new StepPlan(this.program, position.plan.step);
+    const { rank, number } = position.plan.step;
+    const sameRank = this.program.run.ranks.find(({ id }) => id === rank.id) ?? rank;
+    const plan = new StepPlan(this.program, sameRank.step(number));
     if (reason === 'entry' || reason === 'end') return plan.entrance(reason === 'entry' ? 1 : -1);
     return counterpart(position, plan);
   }

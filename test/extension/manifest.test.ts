@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -12,8 +13,19 @@ const filesIn = (folder: string) =>
     .map((entry) => path.join(entry.parentPath, entry.name));
 
 test('menus and the walkthrough name only declared commands', () => {
-  const used = JSON.stringify([contributes.menus, contributes.walkthroughs]).match(/graphstep\.\w+/g);
-  assert.deepEqual([...new Set(used)].sort(), declared);
+  const inMenus = Object.values(contributes.menus).flatMap((items: any) =>
+    items.flatMap((item: any) => item.command ?? []),
+  );
+  const inWalkthroughs = JSON.stringify(contributes.walkthroughs).match(/graphstep\.\w+/g)!;
+  assert.deepEqual(
+    [...inMenus, ...inWalkthroughs].filter((command) => !declared.includes(command)),
+    [],
+  );
+});
+
+test('package.json holds what extension/contributions declares', () => {
+  const { status, stderr } = spawnSync(process.execPath, ['scripts/manifest.mjs'], { encoding: 'utf8' });
+  assert.equal(status, 0, stderr);
 });
 
 test("the example's paths leave 75 of Windows' 260 characters for the folder that holds them", () => {

@@ -12,7 +12,7 @@ export interface AxisRange {
 }
 
 export function resolveRange(slice: AxisSlice, length: number): AxisRange {
-  const { first, size, step } = resolveSlice(slice, length);
+  const { first, size, step } = resolveSlice({ kind: 'slice', ...slice }, length);
   return { start: first, count: size, step };
 }
 

@@ -1,0 +1,15 @@
+import { InvalidArgumentError, type Command } from 'commander';
+
+export function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+/** Adds a command that reads a dump, with the argument and options that they all have. */
+export const dumpCommand = (program: Command, name: string, description: string): Command =>
+  program
+    .command(name)
+    .description(description)
+    .argument('<dump>', "the dump's root, a rank folder, or a parent of several dumps")
+    .option('--source-root <dir>', 'where to look for sources that have moved (default: near the dump)')
+    .option('--json', 'print JSON');
