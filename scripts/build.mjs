@@ -44,6 +44,14 @@ function workers(folder, options) {
     .map((file) => ({ entry: path.join(folder, file), name: path.basename(file, '.ts'), options }));
 }
 
+/** The pages besides the graph panel: `webview/NAME/main.ts` becomes `dist/NAME.js`, with its styles in `dist/NAME.css`. */
+function pages() {
+  return fs
+    .readdirSync('webview')
+    .map((name) => ({ entry: `webview/${name}/main.ts`, name, options: BROWSER }))
+    .filter(({ entry }) => fs.existsSync(entry));
+}
+
 /** Writes through a rename, so that a running test or a second build never sees half a file. */
 function publish(name, contents) {
   const temporary = path.join('dist', `.${name}.${process.pid}`);
@@ -80,6 +88,7 @@ const inputs = await Promise.all(
     { entry: 'cli/main.ts', name: 'cli', options: NODE },
     { entry: 'extension/main.ts', name: 'extension', options: NODE },
     { entry: 'webview/main.ts', name: 'webview', options: BROWSER },
+    ...pages(),
     ...workers('analyzer', NODE),
     ...workers('webview', BROWSER),
   ].map((target) =>
