@@ -1,8 +1,14 @@
-/** Runs every benchmark, or those named as arguments, and fails if one misses its target. */
+/**
+ * Runs every benchmark, or those named as arguments, and fails if one misses its target. A benchmark is a file
+ * `bench/NAME.ts` that exports `benchmark`. What only serves a benchmark goes in a folder below this one.
+ */
+import fs from 'node:fs';
 import type { Benchmark, Outcome } from './measure';
-import { largeDump } from './large-dump';
 
-const BENCHMARKS: Record<string, Benchmark> = { 'large-dump': largeDump };
+const NAMES = fs
+  .readdirSync('bench')
+  .flatMap((file) => /^(.+)\.ts$/.exec(file)?.[1] ?? [])
+  .filter((name) => name !== 'index' && name !== 'measure');
 
 function report({ name, value, unit, atMost, detail }: Outcome): boolean {
   const met = value <= atMost;
@@ -11,16 +17,16 @@ function report({ name, value, unit, atMost, detail }: Outcome): boolean {
 }
 
 async function main(names: string[]): Promise<void> {
+  const unknown = names.find((name) => !NAMES.includes(name));
+  if (unknown) throw new Error(`There is no benchmark ${unknown}. Choose from: ${NAMES.join(', ')}.`);
   for (const name of names) {
-    const benchmark = BENCHMARKS[name];
-    if (!benchmark)
-      throw new Error(`There is no benchmark ${name}. Choose from: ${Object.keys(BENCHMARKS).join(', ')}.`);
+    const { benchmark } = (await import(`./${name}.ts`)) as { benchmark: Benchmark };
     console.log(`# ${name}: ${benchmark.description}`);
     for (const outcome of await benchmark.run()) if (!report(outcome)) process.exitCode = 1;
   }
 }
 
-main(process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS)).catch((error) => {
+main(process.argv.length > 2 ? process.argv.slice(2) : NAMES).catch((error) => {
   console.error(error);
   process.exitCode = 2;
 });

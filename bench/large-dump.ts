@@ -82,7 +82,7 @@ async function interaction(dump: Dump) {
   };
 }
 
-export const largeDump: Benchmark = {
+export const benchmark: Benchmark = {
   description: 'synthetic dumps, made by repeating the steps of the real dump reuse/2.10',
   async run() {
     const [small, large] = [10_000, 100_000].map((files) => repeatSteps('reuse', '2.10', files)) as [Dump, Dump];
