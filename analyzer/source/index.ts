@@ -14,6 +14,7 @@ import { loadPythonParser } from './python/parse';
 import { portValue } from './values';
 
 export type * from './program';
+export { type Origin, originOf, portValue } from './values';
 
 /** How many steps are listed in search of a run of some graph. */
 const MOST_STEPS_SEARCHED = 4;

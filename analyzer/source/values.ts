@@ -29,6 +29,17 @@ function previousRun({ call, graph }: GraphRun): GraphRun | undefined {
   return undefined;
 }
 
+/** One result in one run of its graph. */
+export interface Origin {
+  readonly run: GraphRun;
+  readonly port: Port;
+}
+
+const origins = new WeakMap<Value, Origin>();
+
+/** Where a value of the program lies in the graph. Absent for what an expression computed, and for folded constants. */
+export const originOf = (value: Value): Origin | undefined => origins.get(value);
+
 /** A port as a tensor, in the shape that Python saw. */
 export function portValue(run: GraphRun, port: Port, shape?: Shape): Value {
   const read = once((): Reading => {
@@ -42,7 +53,9 @@ export function portValue(run: GraphRun, port: Port, shape?: Shape): Value {
     const before = previousRun(run);
     return before ? portValue(before, port, shape) : missing('no earlier dumped step ran this code exactly once');
   };
-  return { kind: 'tensor', read, previous };
+  const value: Value = { kind: 'tensor', read, previous };
+  origins.set(value, { run, port });
+  return value;
 }
 
 function filled(fill: number, dtype: DType, shape: Shape): Value {

@@ -21,7 +21,7 @@ interface Trial {
   readonly changes: Changes;
 }
 
-const NO_SUPPORT: Support = { found: 0, exact: 0, failed: 0 };
+const NO_SUPPORT: Support = { found: 0, exact: 0, failed: 0, settled: 0 };
 const UNDECIDED = 'the dump does not show which way an earlier branch or loop went';
 
 function attempt<T>(frame: Frame, run: () => T): { value: T; support: Support; undo: () => Changes } {
@@ -119,7 +119,8 @@ export function repeatWhileBorneOut(frame: Frame, turns: readonly (() => Exit | 
     for (const turn of turns) {
       spend(frame);
       const { value: exit, support, undo } = attempt(frame, turn);
-      progress = ran(support);
+      // A turn that used up no node would find the same ones for ever.
+      progress = ran(support) && support.settled > 0;
       if (progress && endsLoop(exit)) return exit;
       if (progress) break;
       trials.push({ support, changes: undo() });

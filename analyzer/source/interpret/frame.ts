@@ -42,6 +42,8 @@ export interface Support {
   readonly exact: number;
   /** Operations that must have left nodes, and found none. */
   readonly failed: number;
+  /** Operations that settled on their nodes, so that no other can take them. */
+  readonly settled: number;
 }
 
 /** The graph's side of interpreting a compiled call. */

@@ -30,6 +30,8 @@ const NO_NODE =
 const FOLDED = 'it does not depend on the inputs, so the compiler computed it in advance';
 const LONGEST_UNPACKING = 1024;
 
+type Outcome = 'found' | 'exact' | 'failed' | 'settled';
+
 export interface TracerHooks {
   /** Told of each tensor as it is made. */
   made(value: Traced, site: Site | undefined): void;
@@ -42,7 +44,7 @@ export class GraphTracer implements Tracer {
   readonly all: Traced[] = [];
   /** The tensors that matter even if nothing reads them. */
   readonly roots: Traced[] = [];
-  private readonly outcomes: ('found' | 'exact' | 'failed')[] = [];
+  private readonly outcomes: Outcome[] = [];
   readonly lifted = new Map<Abstract, Traced>();
   private readonly cursor: Cursor;
 
@@ -237,15 +239,18 @@ export class GraphTracer implements Tracer {
 
   supportSince(count: number): Support {
     const since = this.outcomes.slice(count);
-    const [failed, exact] = ['failed', 'exact'].map((kind) => since.filter((outcome) => outcome === kind).length) as [
-      number,
-      number,
-    ];
-    return { found: since.length - failed, exact, failed };
+    const times = (kind: Outcome): number => since.filter((outcome) => outcome === kind).length;
+    const exact = times('exact');
+    return { found: times('found') + exact, exact, failed: times('failed'), settled: times('settled') };
   }
 
-  private note(outcome: 'found' | 'exact' | 'failed'): void {
+  private note(outcome: Outcome): void {
     this.journal.push(this.outcomes, outcome);
+  }
+
+  private claim(option: Option): void {
+    if (option.ops.some((op) => !this.cursor.isClaimed(op))) this.note('settled');
+    this.cursor.claim(option);
   }
 
   private holdsWeights({ object }: Operation): boolean {
@@ -256,7 +261,7 @@ export class GraphTracer implements Tracer {
     const best = likeliest(value).filter(({ ops }) => ops.some((op) => !this.cursor.isClaimed(op)));
     if (best.length) this.note(best.some((option) => option.onSite) ? 'exact' : 'found');
     const [only, ...others] = likeliest(value);
-    if (only && others.every((option) => option.held.wire === only.held.wire)) this.cursor.claim(only);
+    if (only && others.every((option) => option.held.wire === only.held.wire)) this.claim(only);
   }
 
   /** A value that no node was found for. Later operations may still find their own nodes behind it. */
@@ -295,7 +300,7 @@ export class GraphTracer implements Tracer {
       if (!('madeBy' in part)) return sequence('tuple', part.map(build));
       const item = make({ options: itemOptions(search, starts, part), open: 'lost' });
       const [only, other] = likeliest(item);
-      if (only && !other) this.cursor.claim(only);
+      if (only && !other) this.claim(only);
       return item;
     };
     return build(pattern);
