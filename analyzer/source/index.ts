@@ -11,10 +11,10 @@ import { momentsOf } from './moments';
 import { placementOf } from './placement';
 import type { LineStatus, Moment, Placement, Program, SourceFile, SourceOptions } from './program';
 import { loadPythonParser } from './python/parse';
-import { portValue } from './values';
+import { portValue } from './port-value';
 
 export type * from './program';
-export { type Origin, originOf, portValue } from './values';
+export { type Origin, originOf, portValue } from './port-value';
 
 /** How many steps are listed in search of a run of some graph. */
 const MOST_STEPS_SEARCHED = 4;

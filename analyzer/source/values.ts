@@ -1,62 +1,21 @@
 /** Turns what the interpreter knows into values that expressions can read, for one compiled call of one step. */
 import { once } from '../run/cache';
-import type { GraphNode, Port } from '../run/graph';
-import type { CompiledCall, GraphRun } from '../run/run';
+import type { GraphNode } from '../run/graph';
+import type { CompiledCall } from '../run/run';
 import { encode } from '../tensor/blocks';
 import { isComplex, isWide } from '../tensor/dtype';
-import { type DType, elementCount, missing, type Reading, type Shape } from '../tensor/types';
+import { type DType, elementCount, missing, type Shape } from '../tensor/types';
 import type { Scope, Value } from '../tensor/value';
 import type { Alignment } from './align/alignment';
 import { type Abstract, house, type Housed, lastName, unknown } from './interpret/values';
+import { forwardReaders } from './match/flow';
 import type { Held, Traced } from './match/traced';
 import { Weights } from './match/weights';
+import { portValue } from './port-value';
 
 const LARGEST_FILL = 1 << 22;
+const SHARED_GRADIENT = 'the graph does not tell it from the tensor that it is a view of';
 const OUTSIDE = 'it is a Python value from outside the graph, and the source alone does not give it';
-
-/** The run of the same graph in the nearest earlier step that has one. */
-function previousRun({ call, graph }: GraphRun): GraphRun | undefined {
-  const { rank, number } = call.step;
-  const runsIn = (calls: readonly CompiledCall[]): GraphRun[] =>
-    calls.flatMap(({ runs }) => runs).filter((run) => run.graph === graph);
-  if (runsIn([call]).length > 1) return undefined;
-  const steps = rank.stepNumbers();
-  const earlier = steps.slice(Math.max(0, steps.indexOf(number) - 8), steps.indexOf(number)).reverse();
-  for (const step of earlier) {
-    const [run, again] = runsIn(rank.step(step).calls);
-    if (run) return again ? undefined : run;
-  }
-  return undefined;
-}
-
-/** One result in one run of its graph. */
-export interface Origin {
-  readonly run: GraphRun;
-  readonly port: Port;
-}
-
-const origins = new WeakMap<Value, Origin>();
-
-/** Where a value of the program lies in the graph. Absent for what an expression computed, and for folded constants. */
-export const originOf = (value: Value): Origin | undefined => origins.get(value);
-
-/** A port as a tensor, in the shape that Python saw. */
-export function portValue(run: GraphRun, port: Port, shape?: Shape): Value {
-  const read = once((): Reading => {
-    const reading = run.output(port);
-    if (reading.kind === 'missing' || !shape) return reading;
-    return elementCount(reading.shape) === elementCount(shape)
-      ? { ...reading, shape }
-      : missing('its file holds another number of elements');
-  });
-  const previous = (): Value => {
-    const before = previousRun(run);
-    return before ? portValue(before, port, shape) : missing('no earlier dumped step ran this code exactly once');
-  };
-  const value: Value = { kind: 'tensor', read, previous };
-  origins.set(value, { run, port });
-  return value;
-}
 
 function filled(fill: number, dtype: DType, shape: Shape): Value {
   const count = elementCount(shape);
@@ -113,7 +72,13 @@ export class CallValues {
 
   private tensor(value: Traced): Value {
     const binding = this.alignment.binding(value);
-    if (binding.held) return this.held(binding.held);
+    if (binding.held) {
+      const held = this.held(binding.held);
+      // A reshape shares its elements with its argument, but not the gradients of the argument's other readers.
+      const shares = value.operation && binding.ops.length === 0 && forwardReaders(binding.held.wire).length > 1;
+      if (shares && held.kind === 'tensor') held.gradient = () => missing(SHARED_GRADIENT);
+      return held;
+    }
     const { fill, dtype, shape } = value;
     const known = fill !== undefined && dtype && shape && !isComplex(dtype) && elementCount(shape) <= LARGEST_FILL;
     return known && (Number.isFinite(fill) || !isWide(dtype)) ? filled(fill, dtype, shape) : missing(binding.reason);
@@ -128,7 +93,7 @@ export class CallValues {
     const used = this.alignment.lifted(value);
     if (used) return this.tensor(used);
     const [wire, other] =
-      value.kind === 'object' && lastName(value.path) !== 'Parameter' ? [] : this.weights().named(value);
+      value.kind === 'object' && this.alignment.dialect.role(value.path) !== 'weight' ? [] : this.weights().named(value);
     if (other) return missing('several weights have such a name');
     return wire && this.held({ wire, shape: wire.shape });
   }

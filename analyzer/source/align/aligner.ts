@@ -1,6 +1,7 @@
 /** Finds the functions through which a compiled call entered the user's code, and aligns each with the graph. */
 import { ensure, RecentCache } from '../../run/cache';
 import type { Dialect } from '../../run/dialect';
+import { isOperator } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
 import type { PythonFile } from '../files/python-file';
 import type { Sources } from '../files/sources';
@@ -126,7 +127,7 @@ export class Aligner {
   private roots(flow: Flow): Root[] {
     const roots = new Map<FunctionDefinition, Root>();
     for (const op of flow.ops.filter(
-      ({ node }) => node.pass !== 'backward' && (node.kind === 'kernel' || node.kind === 'view'),
+      ({ node, repeats }) => node.pass !== 'backward' && isOperator(node) && !repeats,
     )) {
       const frame = op.node.stacks[0]?.findLast((candidate) => !candidate.library);
       const file = frame && this.sources.of(frame);

@@ -32,7 +32,7 @@ export class Alignment {
   readonly lines: readonly Line[];
   private readonly bindings: ReadonlyMap<Traced, Binding>;
   private readonly places = new Map<Op, Place>();
-  private readonly forwardOps = once(() => linkBackward(this.context));
+  private readonly forwardOps = once(() => linkBackward(this.flow));
   private readonly recordedLines = new Map<string, Line | undefined>();
 
   constructor(
@@ -74,7 +74,7 @@ export class Alignment {
   }
 
   place(op: Op): Place {
-    const known = this.places.get(op);
+    const known = this.places.get(op.repeats ?? op);
     if (known) return known;
     const [first, ...rest] = this.forwardOf(op).map((forward) => this.place(forward));
     if (first) return { ...first, certain: first.certain && rest.every(({ span }) => span?.line === first.span?.line) };

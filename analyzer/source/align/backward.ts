@@ -4,9 +4,8 @@
  */
 import { groupBy } from '../../run/cache';
 import { type GraphNode, isOperator } from '../../run/graph';
-import type { Context } from '../match/context';
 import { plainName } from '../match/evidence';
-import type { Op } from '../match/flow';
+import type { Flow, Op } from '../match/flow';
 
 const FARTHEST_STEP = 12;
 
@@ -15,9 +14,9 @@ const stackKey = ({ stacks }: GraphNode): string[] =>
     stack.map(({ file, line, column, endColumn }) => `${file}:${line}:${column}:${endColumn}`).join(' '),
   );
 
-export function linkBackward({ flow }: Context): Map<Op, Op[]> {
+export function linkBackward(flow: Flow): Map<Op, Op[]> {
   const operators = flow.ops.filter(({ node }) => isOperator(node));
-  const forward = operators.filter(({ node }) => node.pass === 'forward');
+  const forward = operators.filter(({ node, repeats }) => node.pass === 'forward' && !repeats);
   const byStack = groupBy(
     forward.flatMap((op) => stackKey(op.node).map((key) => ({ key, op }))),
     ({ key }) => key,
@@ -36,7 +35,7 @@ export function linkBackward({ flow }: Context): Map<Op, Op[]> {
       ),
     ];
     const reads = op.operands
-      .map(({ base }) => base)
+      .map(({ base }) => base.op.repeats?.outputs[base.slot] ?? base)
       .filter((wire) => wire.op.node.pass === 'forward' && !wire.isConstant);
     const touches = ({ operands, outputs }: Op): boolean =>
       reads.every((wire) => [...operands, ...outputs].some(({ base }) => base === wire));

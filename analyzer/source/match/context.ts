@@ -27,7 +27,7 @@ export interface Search extends Context {
 }
 
 /** The backward pass is no part of any Python expression. */
-export const isExpressible = (op: Op): boolean => op.node.kind === 'kernel' && op.node.pass !== 'backward';
+export const isExpressible = (op: Op): boolean => op.node.kind === 'kernel' && op.node.pass !== 'backward' && !op.repeats;
 
 /** Whether an open value can be this operand. */
 export function admits({ open }: Traced, wire: Wire, onSite: boolean): boolean {

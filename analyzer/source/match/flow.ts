@@ -3,6 +3,7 @@ import type { GraphNode, Literal } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
 import { type DType, elementCount, type Reading, type Shape } from '../../tensor/types';
 import { mayBeEqual, peek } from './peek';
+import { findRepeats } from './repeats';
 
 /** A node in one graph run. */
 export interface Op {
@@ -16,6 +17,8 @@ export interface Op {
   readonly fixed: boolean;
   /** The weights that a fixed op is made from. */
   readonly weights: readonly GraphNode[];
+  /** The op whose work it does again, for the backward pass alone. */
+  repeats?: Op;
 }
 
 export class Wire {
@@ -76,6 +79,7 @@ export class Flow {
       );
       for (const wire of graph.results.flatMap(wireOf)) this.results.add(wire.base);
     }
+    for (const [op, original] of findRepeats(this.ops, this.results)) op.repeats = original;
   }
 
   isResult(wire: Wire): boolean {
@@ -142,3 +146,7 @@ export class Flow {
     return op;
   }
 }
+
+/** The kernels of the forward pass that read a wire or a view of it. */
+export const forwardReaders = ({ base }: Wire): Op[] =>
+  base.readers.filter(({ node, repeats }) => node.pass === 'forward' && !repeats);

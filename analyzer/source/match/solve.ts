@@ -231,7 +231,8 @@ class Solver {
     const agreed = wire && rest.every((other) => other.base === wire.base);
     // A number in the source is a tensor in the graph, and a folded constant may have been broadcast or merged.
     const plausible = value.open !== 'constant' || (!value.mayBeConstant && value.fill === undefined);
-    return agreed && plausible && value.open !== 'lost' ? { wire: wire.base, shape: wire.shape } : undefined;
+    const named = wire?.isCarried && value.names.has(wire.base.op.node.variable ?? '');
+    return agreed && (plausible || named) && value.open !== 'lost' ? { wire: wire.base, shape: wire.shape } : undefined;
   }
 
   private shapeOf(value: Traced): Shape | undefined {

@@ -1,0 +1,120 @@
+/** Finds where the backward pass holds the gradient of a weight or an activation. It answers only when one value fits. */
+import { once } from '../../run/cache';
+import { isOperator } from '../../run/graph';
+import { elementCount, sameShape } from '../../tensor/types';
+import { type Flow, forwardReaders, type Op, type Wire } from '../match/flow';
+import { linkBackward } from './backward';
+
+/** Operators whose gradient is that of their result, for each operand of the result's shape. */
+const PASSES_GRADIENT = /^(Add|BiasAdd|AddN|AddV2)$/;
+
+const only = <T>(items: Iterable<T>): T | undefined => {
+  const [first, second] = new Set(items);
+  return second === undefined ? first : undefined;
+};
+
+const hasSizeOf = (a: Wire, b: Wire): boolean =>
+  Boolean(a.shape && b.shape && elementCount(a.shape) === elementCount(b.shape));
+
+export class Gradients {
+  private readonly links = once(() => linkBackward(this.flow));
+  /** The backward operators that may be part of each forward operator's gradient. */
+  private readonly parts = once(() => {
+    const parts = new Map<Op, Op[]>();
+    for (const [op, candidates] of this.links()) {
+      for (const forward of candidates) parts.set(forward, [...(parts.get(forward) ?? []), op]);
+    }
+    return parts;
+  });
+
+  constructor(private readonly flow: Flow) {}
+
+  /** The wire that holds the gradient, or the reason that there is none. */
+  of(wire: Wire): Wire | string {
+    const { base } = wire;
+    if (this.flow.ops.every(({ node }) => node.pass !== 'backward')) return 'this call has no backward pass';
+    if (base.op.node.kind === 'weight') {
+      return this.ofWeight(base) ?? this.leavingReader(base) ?? 'no gradient in this call is known to update it';
+    }
+    if (this.flow.runs.length > 1) return 'gradients of activations are not followed through control flow';
+    return this.ofActivation(base) ?? 'the backward pass does not hold it as a value of its own';
+  }
+
+  /** Walks back from the weight's update, past clipping, decay and moments, to what the backward pass made. */
+  private ofWeight(weight: Wire): Wire | undefined {
+    const { name } = weight.op.node;
+    const namesakes = this.flow.ops.filter(({ node }) => node.kind === 'weight' && node.name === name);
+    const wires = namesakes.flatMap(({ outputs }) => outputs);
+    if (!wires.some((wire) => forwardReaders(wire).length > 0 || this.flow.isResult(wire))) return undefined;
+    const updates = wires.flatMap((wire) =>
+      wire.readers.filter(
+        ({ node, operands }) => node.pass === 'optimizer' && node.overwrites.some((i) => operands[i]?.base === wire),
+      ),
+    );
+    const [path, found] = [new Set(updates), new Array<Wire>()];
+    for (const { operands } of path) {
+      for (const operand of operands.filter(({ shape }) => shape && weight.shape && sameShape(shape, weight.shape))) {
+        const { node } = operand.op;
+        if (node.kind === 'carried' || (isOperator(node) && node.pass === 'backward')) found.push(operand);
+        else if (isOperator(node) && node.pass === 'optimizer') path.add(operand.op);
+      }
+    }
+    return only(found);
+  }
+
+  private ofActivation(wire: Wire): Wire | undefined {
+    return this.enteringMaker(wire) ?? this.passedToOperand(wire) ?? this.leavingReader(wire);
+  }
+
+  /** The backward operators of one forward operator, if none of them could be another's. */
+  private partsOf(forward: Op): Set<Op> | undefined {
+    const parts = this.parts().get(forward) ?? [];
+    return parts.length && parts.every((op) => this.links().get(op)?.length === 1) ? new Set(parts) : undefined;
+  }
+
+  /** The one backward value that the gradient of the wire's own operator starts from. */
+  private enteringMaker(wire: Wire): Wire | undefined {
+    const parts = this.partsOf(wire.op);
+    const used = wire.op.outputs.filter((output) => forwardReaders(output).length > 0);
+    if (!parts || used.some((output) => output !== wire)) return undefined;
+    const entering = [...parts]
+      .flatMap(({ operands }) => operands.map(({ base }) => base))
+      .filter(({ op }) => op.node.pass === 'backward' && isOperator(op.node) && !parts.has(op));
+    const found = only(entering);
+    return found && hasSizeOf(found, wire) && this.comesFromLater(found.op, wire.op) ? found : undefined;
+  }
+
+  /** An operator that nothing links could be the first of this very gradient, unless it only adds gradients up. */
+  private comesFromLater(backward: Op, forward: Op): boolean {
+    const links = this.links().get(backward) ?? [];
+    return links.length ? links.every(({ id }) => id > forward.id) : PASSES_GRADIENT.test(backward.node.type);
+  }
+
+  /** A sum hands its gradient on unchanged, so an operand that nothing else reads has the same one. */
+  private passedToOperand(wire: Wire): Wire | undefined {
+    if (!PASSES_GRADIENT.test(wire.op.node.type)) return undefined;
+    const { operands } = wire.op;
+    for (const { base } of operands) {
+      const isAddedOnce = operands.filter((other) => other.base === base).length === 1;
+      if (!isAddedOnce || !hasSizeOf(base, wire) || forwardReaders(base).length > 1) continue;
+      const found = this.enteringMaker(base) ?? this.passedToOperand(base);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** The one value of the wire's size that the gradient of its only reader hands on. */
+  private leavingReader(wire: Wire): Wire | undefined {
+    const reader = only(forwardReaders(wire));
+    const parts = reader && this.flow.runs.length === 1 ? this.partsOf(reader) : undefined;
+    const rivals = reader?.operands.filter((operand) => !operand.isConstant && hasSizeOf(operand, wire));
+    if (!parts || rivals?.length !== 1 || this.flow.isResult(wire)) return undefined;
+    const leaving = [...parts]
+      .flatMap(({ outputs }) => outputs.filter((output) => output === output.base))
+      .filter(({ readers }) => !readers.some((op) => parts.has(op)));
+    const handsOn = (output: Wire): boolean =>
+      this.flow.isResult(output) ||
+      output.readers.some((op) => op.node.pass === 'optimizer' || this.links().get(op)?.includes(wire.op));
+    return only(leaving.filter((output) => hasSizeOf(output, wire) && handsOn(output)));
+  }
+}

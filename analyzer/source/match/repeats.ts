@@ -1,0 +1,29 @@
+/**
+ * Around an in-place operator the compiler runs the forward pass twice: once for the result, and once more for the
+ * backward pass to read. Python saw only the first.
+ */
+import { groupBy } from '../../run/cache';
+import { isOperator } from '../../run/graph';
+import type { Op, Wire } from './flow';
+
+const isForward = ({ node }: Op): boolean => isOperator(node) && node.pass === 'forward';
+
+/** For each operator that the results do not need, the needed one whose work it repeats. */
+export function findRepeats(ops: readonly Op[], results: Iterable<Wire>): Map<Op, Op> {
+  const needed = new Set([...results].map(({ op }) => op).filter(isForward));
+  for (const op of needed) for (const { op: source } of op.operands) if (isForward(source)) needed.add(source);
+  const repeats = new Map<Op, Op>();
+  const spare = ops.filter((op) => isForward(op) && !needed.has(op));
+  if (spare.length === 0) return repeats;
+
+  const operand = ({ op, slot }: Wire): string =>
+    op.node.literal === undefined ? `${(repeats.get(op) ?? op).id}:${slot}` : JSON.stringify(op.node.literal);
+  const work = ({ node, operands }: Op): string => `${node.type}(${operands.map(operand).join(' ')})`;
+  const place = ({ node }: Op): string => String(node.stacks.flat().map(({ line, column }) => `${line}:${column}`));
+  const originals = groupBy(needed, work);
+  for (const op of spare) {
+    const original = originals.get(work(op))?.find((candidate) => place(candidate) === place(op));
+    if (original) repeats.set(op, original);
+  }
+  return repeats;
+}

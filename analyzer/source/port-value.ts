@@ -1,0 +1,72 @@
+/** A result in the graph as a value that expressions can read, with its earlier value and its gradient. */
+import { once, RecentCache } from '../run/cache';
+import type { Port } from '../run/graph';
+import type { CompiledCall, GraphRun } from '../run/run';
+import { elementCount, missing, type Reading, type Shape } from '../tensor/types';
+import type { Value } from '../tensor/value';
+import { Gradients } from './align/gradients';
+import { Flow } from './match/flow';
+
+/** The run of the same graph in the nearest earlier step that has one. */
+function previousRun({ call, graph }: GraphRun): GraphRun | undefined {
+  const { rank, number } = call.step;
+  const runsIn = (calls: readonly CompiledCall[]): GraphRun[] =>
+    calls.flatMap(({ runs }) => runs).filter((run) => run.graph === graph);
+  if (runsIn([call]).length > 1) return undefined;
+  const steps = rank.stepNumbers();
+  const earlier = steps.slice(Math.max(0, steps.indexOf(number) - 8), steps.indexOf(number)).reverse();
+  for (const step of earlier) {
+    const [run, again] = runsIn(rank.step(step).calls);
+    if (run) return again ? undefined : run;
+  }
+  return undefined;
+}
+
+/** One result in one run of its graph. */
+export interface Origin {
+  readonly run: GraphRun;
+  readonly port: Port;
+}
+
+const origins = new WeakMap<Value, Origin>();
+
+/** Where a value of the program lies in the graph. Absent for what an expression computed, and for folded constants. */
+export const originOf = (value: Value): Origin | undefined => origins.get(value);
+
+const gradients = new RecentCache<object, { flow: Flow; finder: Gradients }>(8);
+
+/** A graph without control flow has its gradients in the same places in every step. */
+function gradientOf(run: GraphRun, { node, slot }: Port): (Origin & { shape?: Shape }) | string {
+  const { call } = run;
+  const { flow, finder } = gradients.get(call.runs.length === 1 ? run.graph : call, () => {
+    const flow = new Flow(call);
+    return { flow, finder: new Gradients(flow) };
+  });
+  const wire = flow.runs[call.runs.indexOf(run)]?.[node.index]?.outputs[slot];
+  const found = wire ? finder.of(wire) : 'it is not a tensor of the graph';
+  if (typeof found === 'string') return found;
+  return { run: call.runs[found.op.runIndex] ?? run, port: { node: found.op.node, slot: found.slot }, shape: wire?.shape };
+}
+
+/** A port as a tensor, in the shape that Python saw. */
+export function portValue(run: GraphRun, port: Port, shape?: Shape): Value {
+  const read = once((): Reading => {
+    const reading = run.output(port);
+    if (reading.kind === 'missing' || !shape) return reading;
+    return elementCount(reading.shape) === elementCount(shape)
+      ? { ...reading, shape }
+      : missing('its file holds another number of elements');
+  });
+  const previous = (): Value => {
+    const before = previousRun(run);
+    return before ? portValue(before, port, shape) : missing('no earlier dumped step ran this code exactly once');
+  };
+  const gradient = (): Value => {
+    const found = gradientOf(run, port);
+    return typeof found === 'string' ? missing(found) : portValue(found.run, found.port, shape ?? found.shape);
+  };
+  const value: Value = { kind: 'tensor', read, previous, gradient };
+  origins.set(value, { run, port });
+  return value;
+}
+
