@@ -1,36 +1,22 @@
-/** The page's side of the message bridge to the extension. */
-import type {
-  FromWebview,
-  ReplayState,
-  Reply,
-  RequestArguments,
-  RequestKind,
-  SourceRange,
-  ToWebview,
-} from './protocol';
-
-/** What the page keeps through a reload. It holds for one debug session. */
-export interface SavedState {
-  readonly session: string;
-  /** For each graph, the groups that the user has opened or closed. */
-  readonly chosen: Record<string, Record<string, boolean>>;
-}
+/** A page's side of the message bridge to the extension. */
+import type { FromPage, RequestTable, ToPage } from './protocol';
 
 declare function acquireVsCodeApi(): {
-  postMessage(message: FromWebview): void;
-  getState(): SavedState | undefined;
-  setState(state: SavedState): void;
+  postMessage(message: FromPage): void;
+  getState(): unknown;
+  setState(state: unknown): void;
 };
 
-export class Host {
+/** `Requests` is what the page may ask, `State` what the extension tells it, and `Saved` what outlives a reload. */
+export class Host<Requests extends RequestTable<Requests>, State, Saved> {
   private readonly api = acquireVsCodeApi();
   private readonly pending = new Map<number, { resolve(body: unknown): void; reject(error: Error): void }>();
   // Starting at random keeps a late reply to the page before a reload from matching a request of this one.
   private nextId = Math.floor(Math.random() * 2 ** 40);
 
-  /** Starts listening, and asks the extension for the replay's state. */
-  connect(onState: (state: ReplayState) => void): void {
-    window.addEventListener('message', ({ data }: MessageEvent<ToWebview>) => {
+  /** Starts listening, and asks the extension for the state. The same state may arrive more than once. */
+  connect(onState: (state: State) => void): void {
+    window.addEventListener('message', ({ data }: MessageEvent<ToPage<State>>) => {
       if (data.type === 'state') return onState(data.state);
       const waiting = this.pending.get(data.id);
       this.pending.delete(data.id);
@@ -40,8 +26,11 @@ export class Host {
     this.api.postMessage({ type: 'ready' });
   }
 
-  /** Rejects with the adapter's own message when the request fails. */
-  request<Kind extends RequestKind>(kind: Kind, args: RequestArguments<Kind>): Promise<Reply<Kind>> {
+  /** Rejects with the message of whatever refused the request. */
+  request<Kind extends keyof Requests & string>(
+    kind: Kind,
+    args: Requests[Kind]['arguments'],
+  ): Promise<Requests[Kind]['reply']> {
     const id = this.nextId++;
     return new Promise((resolve, reject) => {
       this.pending.set(id, { resolve, reject });
@@ -49,16 +38,11 @@ export class Host {
     });
   }
 
-  reveal(location: SourceRange): void {
-    this.api.postMessage({ type: 'reveal', location });
+  restore(): Saved | undefined {
+    return (this.api.getState() ?? undefined) as Saved | undefined;
   }
 
-  restore(session: string): SavedState {
-    const saved = this.api.getState();
-    return saved?.session === session ? saved : { session, chosen: {} };
-  }
-
-  save(state: SavedState): void {
+  save(state: Saved): void {
     this.api.setState(state);
   }
 }

@@ -5,9 +5,10 @@ import { html } from './dom';
 import { Canvas, ZOOM_STEP } from './graph/canvas';
 import { Groups } from './graph/groups';
 import { SceneBuilder, visibleShape, type Shape } from './graph/scene';
-import { messageOf, type Host, type SavedState } from './host';
+import type { GraphHost, SavedState } from './graph/host';
+import { messageOf } from './host';
 import type { LayoutEngine } from './layout/engine';
-import type { ItemPath, NodeDetails, NodeLink, ReplayState, Reply, RunAddress } from './protocol';
+import type { ItemPath, NodeDetails, NodeLink, ReplayState, Reply, RunAddress } from './graph/protocol';
 import { Toolbar } from './toolbar';
 
 type Stopped = Extract<ReplayState, { kind: 'stopped' }>;
@@ -48,7 +49,7 @@ export class Panel {
 
   constructor(
     private readonly root: HTMLElement,
-    private readonly host: Host,
+    private readonly host: GraphHost,
     private readonly engine: LayoutEngine,
   ) {
     this.details = new DetailsPane(host, {
@@ -81,7 +82,8 @@ export class Panel {
 
   private async moveTo(state: Stopped): Promise<void> {
     if (this.saved?.session !== state.session) {
-      this.saved = this.host.restore(state.session);
+      const saved = this.host.restore();
+      this.saved = saved?.session === state.session ? saved : { session: state.session, chosen: {} };
       this.views.clear();
     }
     const { rank, step, pass, graph, nodes } = state.position;
@@ -172,7 +174,7 @@ export class Panel {
   private async select(node: number): Promise<void> {
     const details = await this.refreshSelection(node);
     if (details?.path) this.canvas.reveal([details.path]);
-    if (details?.location) this.host.reveal(details.location);
+    if (details?.location) await this.host.request('reveal', details.location);
   }
 
   /** Shows a node with the values of the view's run. Returns nothing if the selection has changed meanwhile. */

@@ -1,6 +1,6 @@
 /** One group of an outline as the panel draws it: its direct children, and the values that flow between them. */
 import type { GraphNode, Port } from '../../analyzer/run/graph';
-import type { BorderItem, Edge, GroupContents, Item } from '../../webview/protocol';
+import type { BorderItem, Edge, GroupContents, Item } from '../../webview/graph/protocol';
 import { nodeTitle, shortShape } from './labels';
 import type { Group, Leaf, Member } from './outline';
 

@@ -4,7 +4,7 @@ import type { GraphNode, Port } from '../../analyzer/run/graph';
 import type { GraphRun } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source/program';
 import type { Reading } from '../../analyzer/tensor/types';
-import type { NodeDetails, NodeLink, TensorAddress, TensorEntry } from '../../webview/protocol';
+import type { NodeDetails, NodeLink, TensorAddress, TensorEntry } from '../../webview/graph/protocol';
 import { literalText, nodeTitle, typeText } from './labels';
 import type { Outline } from './outline';
 

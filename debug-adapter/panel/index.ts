@@ -1,4 +1,4 @@
-/** Answers the graph panel's requests, which webview/protocol.ts declares. */
+/** Answers the graph panel's requests, which webview/graph/protocol.ts declares. */
 import { UserError } from '../../analyzer/errors';
 import type { Graph } from '../../analyzer/run/graph';
 import type { GraphRun, Rank } from '../../analyzer/run/run';
@@ -10,7 +10,7 @@ import type {
   RequestKind,
   RunAddress,
   RunSummary,
-} from '../../webview/protocol';
+} from '../../webview/graph/protocol';
 import { groupContents } from './contents';
 import { nodeDetails, nodeOf, readTensor } from './details';
 import { Outline } from './outline';
@@ -28,6 +28,9 @@ type Handlers = {
 };
 
 const HANDLERS: Handlers = {
+  reveal() {
+    throw new UserError('Only an editor can reveal a line.');
+  },
   locate(context, { rank, step, graph, nodes }) {
     const runs = runsOf(context, rank, step);
     // The replay may have moved on since the panel asked. Its next position event then corrects the answer.

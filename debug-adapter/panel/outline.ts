@@ -1,7 +1,7 @@
 /** The tree of groups that the panel draws for a graph, with the data flow between its leaves. */
 import { isOperator, type Graph, type GraphNode, type Pass, type Port } from '../../analyzer/run/graph';
 import type { Placement } from '../../analyzer/source/program';
-import { ROOT_GROUP, type ItemPath } from '../../webview/protocol';
+import { ROOT_GROUP, type ItemPath } from '../../webview/graph/protocol';
 
 /** A group with more children than this is cut into parts, so that no reply or layout grows with the graph. */
 export const MOST_CHILDREN = 200;

@@ -2,7 +2,7 @@
 import { UserError } from '../../analyzer/errors';
 import { elementCount, formatElements, formatNumber, statistics } from '../../analyzer/tensor';
 import type { Reading, Shape, Tensor } from '../../analyzer/tensor/types';
-import type { PageWindow, Reply, ValuePage } from '../../webview/protocol';
+import type { PageWindow, Reply, ValuePage } from '../../webview/graph/protocol';
 
 const LONGEST_SIDE = 256;
 

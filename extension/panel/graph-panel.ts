@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { FromWebview, SourceRange, ToWebview } from '../../webview/protocol';
-import { panelPage } from './page';
+import type { PanelRequest, SourceRange } from '../../webview/graph/protocol';
+import { servePage } from './bridge';
 import type { Replays } from './replays';
 
 export const VIEW_TYPE = 'graphstep.graph';
@@ -10,7 +10,7 @@ export class GraphPanel {
   private panel?: vscode.WebviewPanel;
 
   constructor(
-    private readonly bundles: vscode.Uri,
+    private readonly extensionUri: vscode.Uri,
     private readonly replays: Replays,
   ) {}
 
@@ -25,40 +25,17 @@ export class GraphPanel {
   adopt(panel: vscode.WebviewPanel): void {
     this.panel?.dispose();
     this.panel = panel;
-    const { webview } = panel;
-    webview.options = { enableScripts: true, localResourceRoots: [this.bundles] };
-    const urlOf = (bundle: string) => webview.asWebviewUri(vscode.Uri.joinPath(this.bundles, bundle)).toString();
-    webview.html = panelPage(webview.cspSource, urlOf);
-    const subscriptions = vscode.Disposable.from(
-      webview.onDidReceiveMessage((message: FromWebview) => this.receive(message)),
-      panel.onDidChangeViewState(() => this.sendState()),
-      this.replays.onDidChange(() => this.sendState()),
-    );
+    const { replays } = this;
+    servePage(panel, this.extensionUri, {
+      bundle: 'webview',
+      state: () => replays.state,
+      onDidChange: replays.onDidChange,
+      answer: (request: PanelRequest) =>
+        request.kind === 'reveal' ? this.reveal(request.arguments as SourceRange) : replays.request(request),
+    });
     panel.onDidDispose(() => {
-      subscriptions.dispose();
       if (this.panel === panel) this.panel = undefined;
     });
-  }
-
-  /** A hidden page has no size to lay the graph out in, so it gets the state when it is shown again. */
-  private sendState(): void {
-    if (this.panel?.visible) this.send({ type: 'state', state: this.replays.state });
-  }
-
-  private send(message: ToWebview): void {
-    void this.panel?.webview.postMessage(message);
-  }
-
-  private async receive(message: FromWebview): Promise<void> {
-    if (message.type === 'ready') return this.sendState();
-    try {
-      if (message.type === 'reveal') await this.reveal(message.location);
-      else this.send({ type: 'reply', id: message.id, body: await this.replays.request(message.request) });
-    } catch (error) {
-      const text = error instanceof Error ? error.message : String(error);
-      if (message.type === 'request') this.send({ type: 'failure', id: message.id, message: text });
-      else void vscode.window.showErrorMessage(`The node's source could not be opened. ${text}`);
-    }
   }
 
   /** Selects an expression in the code's column, and leaves the focus in the graph. */

@@ -5,7 +5,7 @@ import { Replays } from './replays';
 /** Adds the graph panel: its command, its opening at a replay's first stop, and its return after a window reload. */
 export function registerPanel(context: vscode.ExtensionContext): void {
   const replays = new Replays();
-  const panel = new GraphPanel(vscode.Uri.joinPath(context.extensionUri, 'dist'), replays);
+  const panel = new GraphPanel(context.extensionUri, replays);
   context.subscriptions.push(
     replays,
     vscode.commands.registerCommand('graphstep.showGraph', () => panel.show(false)),

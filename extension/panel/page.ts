@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
 
-/** The panel's HTML. `source` is the origin of the bundles, and `urlOf` gives the address of one of them. */
-export function panelPage(source: string, urlOf: (bundle: string) => string): string {
+/**
+ * The HTML of a page whose script and styles are `dist/BUNDLE.js` and `dist/BUNDLE.css`. `source` is the origin of
+ * those files, and `urlOf` gives the address of one of them.
+ */
+export function pageHtml(bundle: string, source: string, urlOf: (file: string) => string): string {
   const scriptNonce = randomUUID();
   // The component toolkit adds one style element, and reads this nonce for it from the page.
   const styleNonce = randomUUID();
@@ -19,11 +22,11 @@ export function panelPage(source: string, urlOf: (bundle: string) => string): st
     <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
     <meta property="csp-nonce" content="${styleNonce}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Graph</title>
-    <link rel="stylesheet" href="${urlOf('webview.css')}">
+    <title>Graphstep</title>
+    <link rel="stylesheet" href="${urlOf(`${bundle}.css`)}">
   </head>
-  <body data-layout-worker="${urlOf('layout.worker.js')}">
-    <script nonce="${scriptNonce}" src="${urlOf('webview.js')}"></script>
+  <body>
+    <script nonce="${scriptNonce}" src="${urlOf(`${bundle}.js`)}"></script>
   </body>
 </html>`;
 }

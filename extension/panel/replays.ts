@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { CustomCommand, CustomEvents, PositionEvent } from '../../debug-adapter/protocol';
-import type { PanelRequest, ReplayState } from '../../webview/protocol';
+import type { PanelRequest, ReplayState } from '../../webview/graph/protocol';
 
 const POSITION_EVENT: keyof CustomEvents = 'graphstep/position';
 const PANEL_REQUEST: CustomCommand = 'graphstep/panel';

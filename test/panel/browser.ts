@@ -1,77 +1,69 @@
-/** Runs the panel's page in Chromium, under its real security policy, with a bridge in place of the extension. */
+/** Runs a page in Chromium, under its real security policy, with a bridge in place of the extension. */
 import path from 'node:path';
 import esbuild from 'esbuild';
 import { chromium } from 'playwright-core';
-import { panelPage } from '../../extension/panel/page';
+import { pageHtml } from '../../extension/panel/page';
 import { chromiumPath } from '../support/requirements';
-import type { Replay } from './replay';
+import { themeVariables, type Theme } from './themes';
 
 /** Every request to this origin is answered by the test itself, so nothing listens there. */
 const ORIGIN = 'http://localhost';
 
-/** The variables that VS Code sets on a webview, as far as the page uses them. */
-const THEME = {
-  'font-family': 'sans-serif',
-  'font-size': '13px',
-  'editor-font-family': 'monospace',
-  foreground: '#cccccc',
-  descriptionForeground: '#9d9d9d',
-  errorForeground: '#f85149',
-  focusBorder: '#0078d4',
-  'editor-background': '#1f1f1f',
-  'editorWarning-foreground': '#cca700',
-  'panel-border': '#2b2b2b',
-  'textLink-foreground': '#4daafc',
-  'charts-blue': '#59a4f9',
-  'debugIcon-breakpointCurrentStackframeForeground': '#ffcc00',
-};
-
-const BRIDGE = `
-  window.acquireVsCodeApi = () => ({
-    postMessage: (message) => void window.toExtension(message),
-    getState: () => JSON.parse(sessionStorage.state ?? 'null'),
-    setState: (state) => (sessionStorage.state = JSON.stringify(state)),
-  });
-  new MutationObserver((changes, observer) => {
-    if (!document.documentElement) return;
-    observer.disconnect();
-    for (const [name, value] of ${JSON.stringify(Object.entries(THEME))}) {
-      document.documentElement.style.setProperty('--vscode-' + name, value);
+const bridge = (theme: Theme) => `
+  window.acquireVsCodeApi = () => {
+    for (const [name, value] of ${JSON.stringify(themeVariables(theme))}) {
+      document.documentElement.style.setProperty(name, value);
     }
-  }).observe(document, { childList: true });`;
+    document.body.className = document.body.dataset.vscodeThemeKind = '${theme}';
+    return {
+      postMessage: (message) => void window.toExtension(JSON.stringify(message)),
+      getState: () => JSON.parse(sessionStorage.state ?? 'null'),
+      setState: (state) => (sessionStorage.state = JSON.stringify(state)),
+    };
+  };`;
 
-export async function startBrowser() {
-  const { outputFiles } = await esbuild.build({
-    entryPoints: { webview: 'webview/main.ts', 'layout.worker': 'webview/layout/layout.worker.ts' },
-    bundle: true,
-    write: false,
-    outdir: 'dist',
-  });
+/** Stands in for the extension's `PageSource`. */
+export interface FakeSource {
+  state(): unknown;
+  answer(request: any): unknown;
+}
+
+export interface PageOptions {
+  theme?: Theme;
+  width?: number;
+  height?: number;
+  scale?: number;
+  /** Other contents for some of the bundles, by paths such as `/layout.worker.js`. */
+  replaced?: Record<string, string>;
+}
+
+export type Browser = Awaited<ReturnType<typeof startBrowser>>;
+export type OpenPage = Awaited<ReturnType<Browser['open']>>;
+
+/** `entryPoints` gives each bundle's source file. The first is the page. */
+export async function startBrowser(entryPoints: Record<string, string>) {
+  const { outputFiles } = await esbuild.build({ entryPoints, bundle: true, write: false, outdir: 'dist' });
   const files = new Map(outputFiles.map((file) => [`/${path.basename(file.path)}`, file.text]));
   files.set(
     '/index.html',
-    panelPage(ORIGIN, (bundle) => `${ORIGIN}/${bundle}`),
+    pageHtml(Object.keys(entryPoints)[0], ORIGIN, (file) => `${ORIGIN}/${file}`),
   );
   const browser = await chromium.launch({
     executablePath: chromiumPath(),
     args: ['--disable-gpu', '--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND'],
   });
 
-  /** `replaced` gives other contents for some of the bundles. Without a replay, the panel starts empty. */
-  async function openPanel(replay?: Pick<Replay, 'position' | 'request'>, replaced: Record<string, string> = {}) {
-    const page = await browser.newPage({ viewport: { width: 480, height: 820 } });
+  async function open(source: FakeSource, options: PageOptions = {}) {
+    const { theme = 'vscode-dark', width = 480, height = 820, scale = 1, replaced = {} } = options;
+    const page = await browser.newPage({ viewport: { width, height }, deviceScaleFactor: scale });
     const errors: string[] = [];
     const requests: any[] = [];
-    const revealed: any[] = [];
-    let ended = false;
+    // Messages go through JSON, as they do between the adapter and the editor.
     const send = (message: unknown) =>
       page
-        .evaluate((sent) => window.postMessage(sent), message)
-        .catch((error) => page.isClosed() || errors.push(error));
-    const sendState = () => {
-      const stopped = replay && { kind: 'stopped', session: 'one', position: replay.position() };
-      return send({ type: 'state', state: ended ? { kind: 'ended' } : (stopped ?? { kind: 'none' }) });
-    };
+        .evaluate((text) => window.postMessage(JSON.parse(text)), JSON.stringify(message))
+        .catch((error) => page.isClosed() || /context was destroyed/.test(error) || errors.push(error));
+    const sendState = () => send({ type: 'state', state: source.state() });
 
     page.on('pageerror', (error) => errors.push(String(error)));
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
@@ -80,25 +72,20 @@ export async function startBrowser() {
       const contentType = `text/${{ '.js': 'javascript', '.css': 'css' }[path.extname(name)] ?? 'html'}; charset=utf-8`;
       return route.fulfill({ contentType, body: replaced[name] ?? files.get(name) ?? '' });
     });
-    await page.exposeFunction('toExtension', async ({ type, id, request, location }) => {
+    await page.exposeFunction('toExtension', async (text: string) => {
+      const { type, id, request } = JSON.parse(text);
       if (type === 'ready') return void sendState();
-      if (type === 'reveal') return void revealed.push(location);
       requests.push(request);
       try {
-        if (ended) throw new Error('The replay has ended.');
-        await send({ type: 'reply', id, body: await replay!.request(request) });
+        await send({ type: 'reply', id, body: await source.answer(request) });
       } catch (error) {
         await send({ type: 'failure', id, message: (error as Error).message });
       }
     });
-    await page.addInitScript(BRIDGE);
+    await page.addInitScript(bridge(theme));
     await page.goto(`${ORIGIN}/index.html`);
-    const end = () => {
-      ended = true;
-      return sendState();
-    };
-    return { page, errors, requests, revealed, sendState, end };
+    return { page, errors, requests, sendState };
   }
 
-  return { openPanel, stop: () => browser.close() };
+  return { open, chromium: browser, stop: () => browser.close() };
 }

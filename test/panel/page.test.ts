@@ -10,11 +10,11 @@ import { atLine, openReplay, tensorFiles, type Replay } from './replay';
 
 describe('the graph panel in a browser', needs('chromium'), () => {
   let browser: Awaited<ReturnType<typeof startBrowser>>;
-  let panel: Awaited<ReturnType<typeof browser.openPanel>>;
+  let panel: Awaited<ReturnType<typeof openPanel>>;
   let reuse: Replay;
 
   before(async () => {
-    browser = await startBrowser();
+    browser = await startBrowser({ webview: 'webview/main.ts', 'layout.worker': 'webview/layout/layout.worker.ts' });
     reuse = await openReplay('reuse', '2.10-debug');
   });
   after(() => browser.stop());
@@ -22,6 +22,21 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     await panel.page.close();
     assert.deepEqual(panel.errors, [], 'the page logged errors or broke its security policy');
   });
+
+  async function openPanel(replay?: Pick<Replay, 'position' | 'request'>, replaced?: Record<string, string>) {
+    const revealed: any[] = [];
+    let ended = false;
+    const state = () =>
+      replay && !ended
+        ? { kind: 'stopped', session: 'one', position: replay.position() }
+        : { kind: ended ? 'ended' : 'none' };
+    const answer = (request) => {
+      if (ended) throw new Error('The replay has ended.');
+      return request.kind === 'reveal' ? revealed.push(request.arguments) : replay!.request(request);
+    };
+    const opened = await browser.open({ state, answer }, { replaced });
+    return { ...opened, revealed, end: () => ((ended = true), opened.sendState()) };
+  }
 
   const find = (selector: string) => panel.page.locator(selector);
   const node = (type: string) => find(`[data-node-type="${type}"]`);
@@ -35,8 +50,8 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     return box.y >= canvas.y && box.y + box.height <= canvas.y + canvas.height;
   }
 
-  async function show(replay: Parameters<typeof browser.openPanel>[0], replaced?: Record<string, string>) {
-    panel = await browser.openPanel(replay, replaced);
+  async function show(replay: Parameters<typeof openPanel>[0], replaced?: Record<string, string>) {
+    panel = await openPanel(replay, replaced);
     await find('.item, .notice:not(:empty)').first().waitFor();
   }
 
@@ -247,7 +262,7 @@ describe('the graph panel in a browser', needs('chromium'), () => {
 
   test('terminates a layout that is still running when the replay moves on', async () => {
     reuse.moveTo(0, atLine(31));
-    panel = await browser.openPanel(reuse, { '/layout.worker.js': 'onmessage = () => {};' });
+    panel = await openPanel(reuse, { '/layout.worker.js': 'onmessage = () => {};' });
     const worker = await until('a worker', () => panel.page.workers()[0]);
     await stepTo(reuse, 0, atLine(33));
     await until(

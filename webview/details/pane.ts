@@ -1,8 +1,8 @@
 /** The pane that describes the selected node: its line, its tensors and its attributes. */
 import { iconButton } from '../controls';
 import { html, linkButton, type Child } from '../dom';
-import type { Host } from '../host';
-import type { Fact, NodeDetails, NodeLink, RunAddress, TensorEntry } from '../protocol';
+import type { GraphHost } from '../graph/host';
+import type { Fact, NodeDetails, NodeLink, RunAddress, TensorEntry } from '../graph/protocol';
 import { nodeLink, tensorCard, type OpenTables } from './tensor';
 
 const UNCERTAIN =
@@ -20,7 +20,7 @@ export class DetailsPane {
   private tables: OpenTables = new Map();
 
   constructor(
-    private readonly host: Host,
+    private readonly host: GraphHost,
     private readonly actions: DetailsActions,
   ) {}
 
@@ -68,7 +68,9 @@ export class DetailsPane {
       html(
         'p',
         {},
-        line ? linkButton(line, location.file, () => this.host.reveal(location)) : 'No line in your code is known.',
+        line
+          ? linkButton(line, location.file, () => void this.host.request('reveal', location))
+          : 'No line in your code is known.',
         forward && html('span', {}, ' · gradient of ', nodeLink(forward, this.actions.goTo)),
       ),
       location && !certain && html('p', { class: 'warning' }, UNCERTAIN),

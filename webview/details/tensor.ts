@@ -1,8 +1,9 @@
 /** One input or output of the selected node: its type, where it flows, its statistics and its table of values. */
 import { html, linkButton, type Child } from '../dom';
-import { messageOf, type Host } from '../host';
+import type { GraphHost } from '../graph/host';
+import { messageOf } from '../host';
 import { icon } from '../icons';
-import type { NodeLink, RunAddress, TensorEntry } from '../protocol';
+import type { NodeLink, RunAddress, TensorEntry } from '../graph/protocol';
 import { ValueTable, type Corner } from './values';
 
 const MOST_LINKS = 8;
@@ -11,7 +12,7 @@ const MOST_LINKS = 8;
 export type OpenTables = Map<string, Corner>;
 
 export interface TensorContext {
-  readonly host: Host;
+  readonly host: GraphHost;
   readonly at: RunAddress;
   readonly tables: OpenTables;
   readonly goTo: (link: NodeLink) => void;

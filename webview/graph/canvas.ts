@@ -1,6 +1,6 @@
 /** The drawing surface: shows a scene with its marks, and reports what the mouse and the keyboard ask of its items. */
 import { svg } from '../dom';
-import type { ItemPath, NodeDetails, TensorEntry } from '../protocol';
+import type { ItemPath, NodeDetails, TensorEntry } from './protocol';
 import { drawFrame, drawLabel, drawShape, drawWire } from './draw';
 import { HEADER_HEIGHT } from './faces';
 import { visibleShape, type Box, type Scene, type Shape } from './scene';

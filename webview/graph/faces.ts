@@ -1,6 +1,6 @@
 /** The lines of text on each item, and the size that they give it. */
 import { count } from '../dom';
-import type { GroupItem, NodeItem } from '../protocol';
+import type { GroupItem, NodeItem } from './protocol';
 
 export const HEADER_HEIGHT = 24;
 /** The room for the arrow that opens and closes a group. */

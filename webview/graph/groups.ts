@@ -1,4 +1,4 @@
-import type { GroupContents, GroupItem, ItemPath } from '../protocol';
+import type { GroupContents, GroupItem, ItemPath } from './protocol';
 import type { SceneSource } from './scene';
 
 /** The groups of one graph: their contents, fetched once each, and which of them are open. */

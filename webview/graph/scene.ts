@@ -1,6 +1,6 @@
 /** Builds the picture of a graph: each open group is laid out alone, and then stands as one box in its parent. */
 import type { Layout, LayoutEngine, LayoutInput, LayoutNode } from '../layout/engine';
-import { ROOT_GROUP, type GroupContents, type GroupItem, type Item, type ItemPath, type NodeItem } from '../protocol';
+import { ROOT_GROUP, type GroupContents, type GroupItem, type Item, type ItemPath, type NodeItem } from './protocol';
 import { closedFace, HEADER_HEIGHT, headerFace, nodeFace, noteWidth, type Face } from './faces';
 import { routeWires, type Terminal, type Wire } from './wires';
 

@@ -1,7 +1,7 @@
 /** Turns the edges of one laid-out group into curves with labels. */
 import { count } from '../dom';
 import type { Lane, Layout } from '../layout/engine';
-import type { Edge } from '../protocol';
+import type { Edge } from './protocol';
 import type { Box } from './scene';
 
 const ARROW_LENGTH = 6;
