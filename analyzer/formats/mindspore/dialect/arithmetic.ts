@@ -1,0 +1,82 @@
+/** What MindSpore's operators do to numbers. One that is not listed is still traced, but with less precision. */
+import type { Arithmetic, Exchange, Formula, Spread } from '../../../run/arithmetic';
+import type { GraphNode } from '../../../run/graph';
+
+const rules = new Map<string, Arithmetic>();
+
+function define(spread: Spread, types: string, formula?: Formula, operands?: readonly number[]): void {
+  for (const type of types.split(/\s+/)) rules.set(type, { spread, formula, operands });
+}
+
+const elementwise = (types: string, formula?: Formula, operands?: readonly number[]): void =>
+  define('elementwise', types, formula, operands);
+
+elementwise('Add Adds AddScalar AssignAdd', 'add');
+elementwise('Sub SubScalar AssignSub', 'subtract');
+elementwise('Mul Muls', 'multiply');
+elementwise('Div Divs RealDiv FloorDiv TruncateDiv DivMod Xdivy', 'divide');
+elementwise('Mod FloorMod TruncateMod RemainderTensorScalar RemainderTensorTensor', 'remainder');
+elementwise('Reciprocal Inv', 'reciprocal');
+elementwise('Pow PowTensorScalar PowScalarTensor', 'power');
+elementwise('Square', 'square');
+elementwise('Exp Exp2 Expm1 Sinh Cosh', 'exp');
+elementwise('Log Log2 Log10', 'log');
+elementwise('Xlogy XLogy', 'log', [1]);
+elementwise('Log1p', 'log1p');
+elementwise('Sqrt', 'sqrt');
+elementwise('Rsqrt', 'rsqrt');
+elementwise('Asin ACos Acos Atanh Erfinv', 'arc');
+elementwise('Cast', 'cast');
+elementwise('Select', 'select');
+elementwise('MaskedFill MaskedFillScalar MaskedFillTensor', 'select', [1, 2, 0]);
+elementwise('SqrtGrad', 'sqrt-gradient');
+elementwise('AsinGrad ACosGrad', 'arc-gradient');
+elementwise('Adam ApplyAdam', 'adam', [0, 1, 2, 8, 9]);
+elementwise('AdamWeightDecay', 'adam', [0, 1, 2, 6, 8]);
+elementwise('AdamW', 'adam', [0, 1, 2, 10, 4]);
+elementwise(
+  `AddN Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Logit Maximum Minimum ClampScalar
+   ClampTensor ClipByValue NanToNum DivNoNan MulNoNan SquaredDifference Lerp Addcmul Addcdiv ReLU Relu ReLU6 LeakyReLU Elu
+   SeLU GeLU FastGeLU SiLU Sigmoid Softplus Softsign Mish HSwish HSigmoid ReluGrad ReLU6Grad EluGrad GeLUGrad SiLUGrad
+   SigmoidGrad TanhGrad SoftplusGrad AbsGrad RsqrtGrad ReciprocalGrad InvGrad ApplyMomentum SGD ApplyGradientDescent`,
+);
+
+define('rows', 'Softmax', 'softmax');
+define(
+  'copies',
+  `Assign Transpose Concat Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad
+   Narrow Gather GatherD GatherNd Embedding MaskedSelect Tile BroadcastTo DynamicBroadcastTo Pad PadV3 MirrorPad Reverse
+   Roll Tril Triu Fill FillScalar ScalarToTensor ReduceMax ReduceMin Max Min MaxDim MinDim ArgMaxWithValue ArgMinWithValue
+   MaxPool TopK Sort TensorScatterUpdate ScatterUpdate ScatterNdUpdate AllGather Broadcast Send Receive`,
+);
+define(
+  'mixes',
+  `ReduceSum Sum ReduceMean Mean CumSum MatMul BatchMatMul Dense Conv2D Conv3D Convolution Conv2DBackpropInput
+   Conv2DBackpropFilter BiasAddGrad MatMulBiasAddFusion MatMulBiasAddReluFusion FusedMatMulBiasAdd`,
+  'accumulate',
+);
+// The bias lies along the channel axis, which broadcasting would not find.
+define('mixes', 'BiasAdd');
+
+const COLLECTIVE = /^(InnerComm|DistComm)?(AllReduce|AllGather|ReduceScatter|Broadcast|All[tT]oAll|Reduce$|Collective)/;
+
+function exchangeOf({ type, attributes }: GraphNode): Exchange | undefined {
+  const channel = (...parts: unknown[]): string => JSON.stringify([attributes['group'], ...parts]);
+  if (COLLECTIVE.test(type)) return { channel: channel(type), sends: true, receives: true };
+  if (type !== 'Send' && type !== 'Receive') return undefined;
+  return { channel: channel(attributes['sr_tag']), sends: type === 'Send', receives: type === 'Receive' };
+}
+
+/** Older versions keep the axis in an attribute, and newer ones in an operand. Either may be a tuple of one. */
+function axisOf({ attributes, operands }: GraphNode): number | undefined {
+  const [axis] = [attributes['axis'] ?? operands[1]?.node.literal].flat();
+  return typeof axis === 'number' ? axis : undefined;
+}
+
+export function arithmetic(node: GraphNode): Arithmetic {
+  if (node.kind === 'view') return { spread: 'copies' };
+  // `SelectExt` takes an index, and is no variant of `Select`.
+  if (node.type.startsWith('SelectExt')) return { spread: 'copies' };
+  const rule = rules.get(node.type.replace(/^Inplace|(Ext)?(View)?(V2)?$/g, '')) ?? { spread: 'mixes' };
+  return { ...rule, axis: rule.spread === 'rows' ? axisOf(node) : undefined, exchange: exchangeOf(node) };
+}
