@@ -47,7 +47,7 @@ export function checkbox(text: string, checked: boolean, onChange: (checked: boo
 }
 
 /** Fires `input` at each keystroke, and `change` on Enter or on losing the focus. */
-export function textField(label: string, placeholder = label): Control & { value: string; select(): void } {
+export function textField(label: string, placeholder = label): Control & { value: string } {
   return fill(new TextField(), { 'aria-label': label, title: label, placeholder }, []);
 }
 

@@ -124,7 +124,7 @@ test("the turns of a loop are told apart among a step's graphs", async () => {
 
 test('a cut-off tensor file is reported by name', async () => {
   const replay = await openReplay('reuse', '2.10', (dump) => {
-    for (const file of tensorFiles(dump, /^Softmax\..*output|^Log\..*input/)) fs.truncateSync(file, 20);
+    for (const file of tensorFiles(dump, /^Softmax\..*output|\.input\./)) fs.truncateSync(file, 20);
   });
   const { outputs } = await ask(replay, 'node', { node: firstOfType(replay, 'Softmax') });
   const { content, address } = outputs[0];
