@@ -23,6 +23,20 @@ export interface Run {
   readonly problems: readonly Problem[];
   /** The older dumps under the folder that was opened, newest first. */
   readonly otherDumps: readonly string[];
+  /** The copies that a recording keeps of the user's files, by the path that each had during the run. */
+  readonly sourceCopies?: ReadonlyMap<string, string>;
+  /** How the script was run, if Graphstep recorded it. Like the rest of a dump, this is untrusted text. */
+  readonly recording?: RecordingNotes;
+}
+
+export interface RecordingNotes {
+  /** The script, by its path during the run. */
+  readonly program: string;
+  /** The interpreter, by its path during the run. */
+  readonly python?: string;
+  /** `graph`, or `pynative` where only `@jit` functions are compiled. */
+  readonly mode?: string;
+  readonly os: string;
 }
 
 export interface Rank {
