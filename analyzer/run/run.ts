@@ -65,6 +65,8 @@ export interface CompiledCall {
 export interface GraphRun {
   readonly call: CompiledCall;
   readonly graph: Graph;
+  /** Set when some values of this step are what-if ones: the same run as it was recorded. */
+  readonly recorded?: GraphRun;
   /** The operators known to have been launched, in the order they ran. */
   launched(): readonly GraphNode[];
   /** When the node ran, in the dump's own clock, if it left a file. */
