@@ -1,8 +1,9 @@
 """Records a fixture's dumps, and its true values, with the MindSpore of the interpreter that runs this file.
 
-    python record_fixture.py FOLDER [truth] [default] [debug] [outputs] [inputs] [selected] [gaps]
+    python record_fixture.py FOLDER [truth] [gradients] [default] [debug] [outputs] [inputs] [selected] [gaps]
 
-FOLDER holds `train.py` and what it imports. `truth` writes `truth.json` and `printed.txt` from an eager run.
+FOLDER holds `train.py` and what it imports. `truth` writes `truth.json` and `printed.txt` from an eager run,
+and `gradients` writes `gradients.json`.
 Each other word writes `dump-VERSION[-WORD].tar.gz`, unless the graph run prints other numbers than
 `printed.txt` holds: the true values would then belong to another computation.
 """
@@ -122,7 +123,7 @@ def record_dump(fixture: Path, project: Path, variant: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("recordings", nargs="+", choices=["truth", *VARIANTS])
+    parser.add_argument("recordings", nargs="+", choices=["truth", "gradients", *VARIANTS])
     options = parser.parse_args()
     fixture = options.folder.resolve()
     # With its eight random characters, the scratch path is exactly as long as the neutral one.
@@ -133,6 +134,8 @@ def main() -> None:
         for recording in options.recordings:
             if recording == "truth":
                 record_truth(fixture, project)
+            elif recording == "gradients":
+                run_python([str(EAGER_TRUTH), "train.py", os.devnull, str(fixture / "gradients.json")], project)
             else:
                 record_dump(fixture, project, recording)
 

@@ -80,6 +80,8 @@ export class Aligner {
       // A stack that was cut short begins in a function that a better root calls.
       if (best?.functions.has(root.definition) && best.failures === 0) continue;
       for (const entry of this.entries(context, root, taken)) {
+        // A guess at the set-up could explain more nodes than the script's own set-up, but not more truly.
+        if (entry.guessed && best?.entry.callable.definition === root.definition && best.failures === 0) continue;
         const tried = attempt(context, entry, taken);
         if (!best || score(tried) > score(best)) best = tried;
         if (
@@ -119,7 +121,7 @@ export class Aligner {
         for (const callable of setUp.callables(definition, file).slice(0, MOST_INSTANCES))
           yield { setUp, callable, arguments: args };
       }
-      yield { setUp: setUpOf(file), callable: setUpOf(file).generic(definition, file), arguments: args };
+      yield { setUp: setUpOf(file), callable: setUpOf(file).generic(definition, file), arguments: args, guessed: true };
     }
   }
 

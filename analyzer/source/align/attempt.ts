@@ -19,6 +19,8 @@ export interface Entry {
   readonly callable: UserFunction;
   /** The values that the library may have passed in. Absent when it passed the call's own inputs, in order. */
   readonly arguments?: readonly Wire[];
+  /** The script does not show how the function's object was made. */
+  readonly guessed?: boolean;
 }
 
 export interface Attempt {

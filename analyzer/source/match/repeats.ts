@@ -14,12 +14,12 @@ export function findRepeats(ops: readonly Op[], results: Iterable<Wire>): Map<Op
   for (const op of needed) for (const { op: source } of op.operands) if (isForward(source)) needed.add(source);
   const repeats = new Map<Op, Op>();
   const spare = ops.filter((op) => isForward(op) && !needed.has(op));
-  if (spare.length === 0) return repeats;
+  if (spare.length === 0 || ![...needed].some(({ node }) => node.overwrites.length > 0)) return repeats;
 
-  const operand = ({ op, slot }: Wire): string =>
-    op.node.literal === undefined ? `${(repeats.get(op) ?? op).id}:${slot}` : JSON.stringify(op.node.literal);
+  const operand = ({ op, slot, shape, isConstant }: Wire): string =>
+    isConstant ? JSON.stringify([op.node.literal, shape]) : `${(repeats.get(op) ?? op).id}:${slot}`;
   const work = ({ node, operands }: Op): string => `${node.type}(${operands.map(operand).join(' ')})`;
-  const place = ({ node }: Op): string => String(node.stacks.flat().map(({ line, column }) => `${line}:${column}`));
+  const place = ({ node }: Op): string => String(node.stacks.flat().flatMap(({ line, column, library }) => (library ? [] : `${line}:${column}`)));
   const originals = groupBy(needed, work);
   for (const op of spare) {
     const original = originals.get(work(op))?.find((candidate) => place(candidate) === place(op));

@@ -228,10 +228,12 @@ class Solver {
     )
       return undefined;
     const [wire, ...rest] = this.exactReads(value);
-    const agreed = wire && rest.every((other) => other.base === wire.base);
+    // Each graph of a call with control flow gets its own copy, under the variable's name.
+    const isNamed = (read: Wire): boolean => read.isCarried && value.names.has(read.base.op.node.variable ?? '');
+    const named = wire && [wire, ...rest].every(isNamed);
+    const agreed = wire && (named || rest.every((other) => other.base === wire.base));
     // A number in the source is a tensor in the graph, and a folded constant may have been broadcast or merged.
     const plausible = value.open !== 'constant' || (!value.mayBeConstant && value.fill === undefined);
-    const named = wire?.isCarried && value.names.has(wire.base.op.node.variable ?? '');
     return agreed && (plausible || named) && value.open !== 'lost' ? { wire: wire.base, shape: wire.shape } : undefined;
   }
 
