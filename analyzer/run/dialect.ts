@@ -1,5 +1,6 @@
 /** How a framework's Python interface turns into graph nodes. Source mapping knows a framework through this alone. */
 import type { DType } from '../tensor/types';
+import type { Arithmetic } from './arithmetic';
 import type { GraphNode, Literal, RecordedFrame } from './graph';
 
 /**
@@ -103,6 +104,8 @@ export interface Dialect {
   returnsSelf(method: string): boolean;
   dtype(path: string): DType | undefined;
   operator(callee: Callee): OperatorRule | undefined;
+  /** What an operator does to numbers. */
+  arithmetic(node: GraphNode): Arithmetic;
   /** Whether a node type is one that the compiler puts around an operator to make its operands fit. */
   isAdapter(type: string): boolean;
   /** Whether a frame belongs to a container that only passes a call on to its cells. */

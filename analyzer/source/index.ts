@@ -20,7 +20,7 @@ export { type Origin, originOf, portValue } from './port-value';
 const MOST_STEPS_SEARCHED = 4;
 
 export async function openProgram(run: Run, options: SourceOptions = {}): Promise<Program> {
-  const sources = new Sources(run.root, options, await loadPythonParser());
+  const sources = new Sources(run, options, await loadPythonParser());
   sources.note(run.ranks[0]?.graphs() ?? []);
   return new AlignedProgram(run, sources);
 }
@@ -46,6 +46,9 @@ class AlignedProgram implements Program {
   }
 
   lineStatus(path: string, line: number): LineStatus {
+    const copy = this.files.copies.replacing(path);
+    if (copy)
+      return { reason: `This file has changed since the run. Set the breakpoint in the recording's copy, ${copy}.` };
     const [rank] = this.run.ranks;
     const alignments: Alignment[] = (rank ? this.sampleCalls(rank) : []).map((call) => this.aligner.align(call));
     return lineStatus(this.files.open(path), line, alignments);

@@ -50,8 +50,18 @@ function groupsAt({ line, maker }: Place, alignment: Alignment): Group[] {
   ];
 }
 
+/** A sum of gradients has no source, and its recorded scope is arbitrary. It stands where all its terms do. */
+function sharedGroups(alignment: Alignment, { operands }: Op): Group[] {
+  const places = operands.map(({ op }) => alignment.place(op)).filter(({ line }) => line);
+  const [first = [], ...rest] = places.map((place) => groupsAt(place, alignment));
+  return first.filter(({ key }, depth) => rest.every((groups) => groups[depth]?.key === key));
+}
+
 export function placementOf(alignment: Alignment, op: Op): Placement {
   const place = alignment.place(op);
+  if (!place.line && op.node.pass === 'backward' && op.node.stacks.length === 0) {
+    return { certain: false, groups: sharedGroups(alignment, op) };
+  }
   const { file, span, certain } = place;
   const [forward, other] = alignment.forwardOf(op);
   const recorded = op.node.scope.map(({ name, className }) => ({ key: name, label: name, className }));

@@ -45,7 +45,11 @@ function gradientOf(run: GraphRun, { node, slot }: Port): (Origin & { shape?: Sh
   const wire = flow.runs[call.runs.indexOf(run)]?.[node.index]?.outputs[slot];
   const found = wire ? finder.of(wire) : 'it is not a tensor of the graph';
   if (typeof found === 'string') return found;
-  return { run: call.runs[found.op.runIndex] ?? run, port: { node: found.op.node, slot: found.slot }, shape: wire?.shape };
+  return {
+    run: call.runs[found.op.runIndex] ?? run,
+    port: { node: found.op.node, slot: found.slot },
+    shape: wire?.shape,
+  };
 }
 
 /** A port as a tensor, in the shape that Python saw. */
@@ -69,4 +73,3 @@ export function portValue(run: GraphRun, port: Port, shape?: Shape): Value {
   origins.set(value, { run, port });
   return value;
 }
-

@@ -93,7 +93,9 @@ export class CallValues {
     const used = this.alignment.lifted(value);
     if (used) return this.tensor(used);
     const [wire, other] =
-      value.kind === 'object' && this.alignment.dialect.role(value.path) !== 'weight' ? [] : this.weights().named(value);
+      value.kind === 'object' && this.alignment.dialect.role(value.path) !== 'weight'
+        ? []
+        : this.weights().named(value);
     if (other) return missing('several weights have such a name');
     return wire && this.held({ wire, shape: wire.shape });
   }

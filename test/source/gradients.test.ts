@@ -41,7 +41,9 @@ for (const { name, version } of listDumps().filter(hasGradients)) {
     );
     const [rank] = program.run.ranks;
     const weights = program.weights(rank.step(rank.stepNumbers()[0]).calls[0].runs[0]);
-    const trained = share(Object.entries(expected.weights).map(([key, gradient]) => [key, weights.lookup(key), gradient]));
+    const trained = share(
+      Object.entries(expected.weights).map(([key, gradient]) => [key, weights.lookup(key), gradient]),
+    );
 
     t.diagnostic(`${Math.round(100 * trained)}% of weights, ${Math.round(100 * activations)}% of activations`);
     assert.deepEqual(wrong, []);

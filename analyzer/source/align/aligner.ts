@@ -128,9 +128,7 @@ export class Aligner {
   /** With the most operators first. */
   private roots(flow: Flow): Root[] {
     const roots = new Map<FunctionDefinition, Root>();
-    for (const op of flow.ops.filter(
-      ({ node, repeats }) => node.pass !== 'backward' && isOperator(node) && !repeats,
-    )) {
+    for (const op of flow.ops.filter(({ node, repeats }) => node.pass !== 'backward' && isOperator(node) && !repeats)) {
       const frame = op.node.stacks[0]?.findLast((candidate) => !candidate.library);
       const file = frame && this.sources.of(frame);
       const definition = frame && file?.functionAt(frame.line);

@@ -1,25 +1,29 @@
 /** The user's source files: those that the recorded stacks name, and those that they import. */
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Graph, RecordedFrame } from '../../run/graph';
+import type { Run } from '../../run/run';
 import type { SourceFile, SourceOptions } from '../program';
 import type { ParsePython } from '../python/parse';
+import { Copies } from './copies';
 import { entriesOf, isSource, SourceLocator } from './locate';
 import { PythonFile, readLines } from './python-file';
 
 const MOST_SCRIPTS = 12;
 
 export class Sources {
+  readonly copies: Copies;
   private readonly locator: SourceLocator;
   private readonly noted = new WeakSet<Graph>();
   private readonly recorded = new Map<string, PythonFile | undefined>();
   private readonly parsed = new Map<string, PythonFile | undefined>();
 
   constructor(
-    dump: string,
+    private readonly run: Run,
     private readonly options: SourceOptions,
     private readonly parse: ParsePython,
   ) {
-    this.locator = new SourceLocator(dump, options);
+    this.locator = new SourceLocator(run.root, options);
+    this.copies = new Copies(run.sourceCopies ?? [], this.locator);
   }
 
   /** Finds the files that these graphs name, and compares them with the recorded text. */
@@ -36,7 +40,8 @@ export class Sources {
       }
     }
     for (const [path, lines] of files) {
-      if (!this.recorded.has(path)) this.recorded.set(path, this.open(this.locator.locate(path, lines)));
+      if (!this.recorded.has(path))
+        this.recorded.set(path, this.open(this.copies.forRecorded(path) ?? this.locator.locate(path, lines)));
       this.recorded.get(path)?.compare(lines);
     }
   }
@@ -55,7 +60,7 @@ export class Sources {
 
   open(path: string | undefined): PythonFile | undefined {
     if (path === undefined) return undefined;
-    const full = resolve(path);
+    const full = this.copies.shown(resolve(path));
     if (!this.parsed.has(full)) this.parsed.set(full, this.read(full));
     return this.parsed.get(full);
   }
@@ -64,11 +69,11 @@ export class Sources {
   module(name: string, importer: PythonFile, script: PythonFile): { file?: PythonFile } | undefined {
     const dots = /^\.*/.exec(name)?.[0].length ?? 0;
     const parts = name.slice(dots).split('.').filter(Boolean);
-    const here = dirname(importer.path);
+    const here = dirname(this.copies.kept(importer.path));
     const above = (levels: number): string => resolve(here, '../'.repeat(levels));
     const roots = dots
       ? [above(dots - 1)]
-      : [dirname(script.path), here, this.options.sourceRoot ?? here, above(1), above(2)];
+      : [dirname(this.copies.kept(script.path)), here, this.options.sourceRoot ?? here, above(1), above(2)];
     for (const root of roots) {
       const path = join(root, ...parts);
       const file = [`${path}.py`, join(path, '__init__.py')].find(isSource);
@@ -80,6 +85,8 @@ export class Sources {
 
   /** The files that may have been the training script for code in `file`, likeliest first. */
   scripts(file: PythonFile): PythonFile[] {
+    const program = this.run.recording && this.open(this.copies.forRecorded(this.run.recording.program));
+    if (program) return [...new Set([program, file])];
     const names = [basename(file.path, '.py'), basename(dirname(file.path))];
     const imports = (path: string): boolean =>
       this.attempt(() =>

@@ -27,7 +27,8 @@ export interface Search extends Context {
 }
 
 /** The backward pass is no part of any Python expression. */
-export const isExpressible = (op: Op): boolean => op.node.kind === 'kernel' && op.node.pass !== 'backward' && !op.repeats;
+export const isExpressible = (op: Op): boolean =>
+  op.node.kind === 'kernel' && op.node.pass !== 'backward' && !op.repeats;
 
 /** Whether an open value can be this operand. */
 export function admits({ open }: Traced, wire: Wire, onSite: boolean): boolean {

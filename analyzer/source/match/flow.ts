@@ -87,7 +87,9 @@ export class Flow {
   }
 
   read({ op, slot }: Wire): Reading | undefined {
-    return this.call.runs[op.runIndex]?.output({ node: op.node, slot });
+    const run = this.call.runs[op.runIndex];
+    // What-if values must not change which branch is taken to have run.
+    return (run?.recorded ?? run)?.output({ node: op.node, slot });
   }
 
   /** The value of a small constant, seen through casts. */

@@ -19,7 +19,8 @@ export function findRepeats(ops: readonly Op[], results: Iterable<Wire>): Map<Op
   const operand = ({ op, slot, shape, isConstant }: Wire): string =>
     isConstant ? JSON.stringify([op.node.literal, shape]) : `${(repeats.get(op) ?? op).id}:${slot}`;
   const work = ({ node, operands }: Op): string => `${node.type}(${operands.map(operand).join(' ')})`;
-  const place = ({ node }: Op): string => String(node.stacks.flat().flatMap(({ line, column, library }) => (library ? [] : `${line}:${column}`)));
+  const place = ({ node }: Op): string =>
+    String(node.stacks.flat().flatMap(({ line, column, library }) => (library ? [] : `${line}:${column}`)));
   const originals = groupBy(needed, work);
   for (const op of spare) {
     const original = originals.get(work(op))?.find((candidate) => place(candidate) === place(op));

@@ -1,20 +1,19 @@
 import { Language, Parser } from 'web-tree-sitter';
+import { once } from '../../run/cache';
 import type { Syntax } from './ast';
 import { ExpressionReader } from './expressions';
 import { StatementReader } from './statements';
 
 export type ParsePython = (text: string) => Syntax;
 
-let loading: Promise<ParsePython> | undefined;
-
-/** Loads the grammar on the first call. */
-export const loadPythonParser = (): Promise<ParsePython> => (loading ??= load());
-
-async function load(): Promise<ParsePython> {
+/** The Python grammar, loaded on the first call. */
+export const loadTreeSitter = once(async (): Promise<Parser> => {
   await Parser.init({ locateFile: () => require.resolve('web-tree-sitter/web-tree-sitter.wasm') });
-  const parser = new Parser().setLanguage(
-    await Language.load(require.resolve('tree-sitter-python/tree-sitter-python.wasm')),
-  );
+  return new Parser().setLanguage(await Language.load(require.resolve('tree-sitter-python/tree-sitter-python.wasm')));
+});
+
+export async function loadPythonParser(): Promise<ParsePython> {
+  const parser = await loadTreeSitter();
   return (text) => {
     const tree = parser.parse(text);
     if (!tree) throw new Error('The Python parser has no grammar.');

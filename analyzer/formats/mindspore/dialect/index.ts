@@ -2,6 +2,7 @@
 import type { Callee, Dialect, Role } from '../../../run/dialect';
 import type { GraphNode } from '../../../run/graph';
 import { BYTES_PER_ELEMENT, type DType } from '../../../tensor/types';
+import { arithmetic } from './arithmetic';
 import { operatorRule } from './operators';
 import { selection } from './slices';
 
@@ -83,6 +84,7 @@ export const mindsporeDialect: Dialect = {
     return Object.hasOwn(BYTES_PER_ELEMENT, name) ? (name as DType) : undefined;
   },
   operator: operatorRule,
+  arithmetic,
   isAdapter: (type) => ADAPTERS.has(type),
   isContainer: (frame) => /[\\/]nn[\\/]layer[\\/]container\.py$/.test(frame.file),
   valueSlot: (node) => (VALUE_AFTER_INDEX.test(node.type) ? 1 : 0),
