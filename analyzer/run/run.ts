@@ -46,6 +46,18 @@ export interface Rank {
   stepNumbers(): readonly number[];
   /** Lists the step's files. The last few steps asked for are cached. */
   step(number: number): Step;
+  /** Every tensor that the step recorded, without joining any to a node. It opens no tensor file. */
+  recordings(step: number): readonly Recording[];
+  /** The files of the step that hold the results of operators which the device marked as having overflowed. */
+  overflowedFiles(step: number): ReadonlySet<string>;
+}
+
+/** One tensor as it was written. Its node is not known, and its shape may be that of a view's source. */
+export interface Recording {
+  readonly file: string;
+  /** The same for the file that the same operator writes for the same slot in another step or turn of a loop. */
+  readonly series: string;
+  read(): Reading;
 }
 
 export interface Step {

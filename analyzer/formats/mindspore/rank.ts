@@ -1,8 +1,12 @@
+import path from 'node:path';
 import type { ArrayHeaderReader } from '../../run/array-file';
 import { ensure, once, RecentCache } from '../../run/cache';
 import type { ProblemLog } from '../../run/problems';
-import type { Rank } from '../../run/run';
+import type { Rank, Recording } from '../../run/run';
+import type { Reading } from '../../tensor/types';
 import { Catalogue } from './catalogue';
+import { type Entry, fileOf, seriesOf } from './files/entry';
+import { overflowedEntries } from './files/overflow';
 import { TensorFiles } from './files/tensor-files';
 import type { DumpGraph } from './graph/node';
 import type { Evidence } from './join/evidence';
@@ -13,6 +17,26 @@ import { DumpStep } from './step';
 
 const CACHED_STEPS = 4;
 const STEPS_TO_BREAK_TIES = 3;
+
+class DumpRecording implements Recording {
+  constructor(
+    private readonly entry: Entry,
+    private readonly folder: number,
+    private readonly files: TensorFiles,
+  ) {}
+
+  get file(): string {
+    return fileOf(this.entry);
+  }
+
+  get series(): string {
+    return `${this.folder} ${seriesOf(this.entry)}`;
+  }
+
+  read(): Reading {
+    return this.files.read(this.entry);
+  }
+}
 
 /** Reads nothing until it is asked. */
 export class DumpRank implements Rank {
@@ -44,6 +68,25 @@ export class DumpRank implements Rank {
   /** A step that was not dumped has no calls. */
   step(number: number): DumpStep {
     return this.steps.get(number, () => new DumpStep(this, number));
+  }
+
+  recordings(step: number): Recording[] {
+    return this.foldersOf(step).flatMap((folder) =>
+      this.catalogue()
+        .entries(folder, step)
+        .map((entry) => new DumpRecording(entry, folder, this.files())),
+    );
+  }
+
+  overflowedFiles(step: number): Set<string> {
+    const folders = this.settings().device === 'CPU' ? [] : this.foldersOf(step);
+    const entries = folders.flatMap((folder) => this.catalogue().entries(folder, step));
+    return new Set(overflowedEntries(entries, path.join(this.location.folder, 'debug_files', `${step}`)).map(fileOf));
+  }
+
+  /** The numbers of the graph folders that hold the step. */
+  foldersOf(step: number): number[] {
+    return [...this.catalogue().steps()].filter(([, steps]) => steps.has(step)).map(([folder]) => folder);
   }
 
   join(graph: DumpGraph): Join {

@@ -20,8 +20,7 @@ export class DumpStep implements Step {
     readonly number: number,
   ) {
     const catalogue = rank.catalogue();
-    const folders = [...catalogue.steps()].filter(([, steps]) => steps.has(number)).map(([folder]) => folder);
-    const listings = folders.map((folder) => ({ folder, entries: catalogue.entries(folder, number) }));
+    const listings = rank.foldersOf(number).map((folder) => ({ folder, entries: catalogue.entries(folder, number) }));
     const all = once(() => listings.flatMap(({ entries }) => entries).sort((a, b) => a.time - b.time));
     const runs = listings.flatMap(({ folder, entries }) => this.runsIn(folder, entries, all));
     const parameters = listings.flatMap(({ entries }) => entries.filter(isParameterEntry));

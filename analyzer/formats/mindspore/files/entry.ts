@@ -10,6 +10,8 @@ export interface Entry {
   readonly type: string;
   /** The operator's name, whose number need not be that of its node. */
   readonly name: string;
+  /** The task and stream numbers, as `task.stream`. */
+  readonly task?: string;
   readonly time: number;
   readonly side: Side;
   readonly slot: number;
@@ -23,10 +25,10 @@ export interface Entry {
 export const PACKED_FORMAT = 'bin';
 
 // An operator's name can hold dots, so the fields after it are matched from the right.
-const NPY_NAME = /^([^.]+)\.(.+)\.\d+\.\d+\.(\d+)\.(input|output)\.(\d{1,5})\.([^.]+)(?:\.([^.]+))?\.npy$/;
-const PACKED_NAME = /^([^.]+)\.(.+)\.\d+\.\d+\.(\d+)$/;
+const NPY_NAME = /^([^.]+)\.(.+)\.(\d+\.\d+)\.(\d+)\.(input|output)\.(\d{1,5})\.([^.]+)(?:\.([^.]+))?\.npy$/;
+const PACKED_NAME = /^([^.]+)\.(.+)\.(\d+\.\d+)\.(\d+)$/;
 
-export const fileOf = (entry: Entry): string => path.join(entry.folder, entry.fileName);
+export const fileOf = (entry: Entry): string => entry.folder + path.sep + entry.fileName;
 
 export const isParameterEntry = (entry: Entry): boolean => entry.type === 'Parameter';
 
@@ -44,11 +46,12 @@ export function parseFileName(folder: string, fileName: string, fullName: string
     fileName,
     type: match[1] ?? '',
     name: match[2] ?? '',
-    time: Number(match[3]),
-    side: match[4] === 'input' ? 'input' : 'output',
-    slot: Number(match[5] ?? 0),
-    format: match[6] ?? PACKED_FORMAT,
-    dtype: dtypeNamed(match[7]),
+    task: match[3],
+    time: Number(match[4]),
+    side: match[5] === 'input' ? 'input' : 'output',
+    slot: Number(match[6] ?? 0),
+    format: match[7] ?? PACKED_FORMAT,
+    dtype: dtypeNamed(match[8]),
   };
 }
 
