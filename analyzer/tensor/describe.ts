@@ -4,7 +4,7 @@ import { isComplex, isInexact, isWide } from './dtype';
 import { formatElements } from './elements';
 import { formatNumber, formatShape } from './format';
 import { statistics, type Statistics } from './statistics';
-import { elementCount, type Tensor } from './types';
+import { elementCount, type Reading, type Tensor } from './types';
 import type { ConstantValue, Value } from './value';
 
 const SHOWN_ITEMS = 16;
@@ -51,18 +51,27 @@ async function describeTensor(tensor: Tensor, signal?: AbortSignal): Promise<str
   return `${line} (statistics only${uncounted ? ', NaN not counted' : ''})`;
 }
 
+async function describeReading(reading: Reading, signal?: AbortSignal): Promise<string> {
+  const text =
+    reading.kind === 'missing' ? `not in the dump: ${reading.reason}` : await describeTensor(reading, signal);
+  const recorded = 'recorded' in reading ? reading.recorded : undefined;
+  if (!recorded) return text;
+  const isReshaped =
+    'shape' in reading && 'shape' in recorded && elementCount(reading.shape) === elementCount(recorded.shape);
+  const before = await describeReading(isReshaped ? { ...recorded, shape: reading.shape } : recorded, signal);
+  return `${text} (what-if; recorded ${before})`;
+}
+
 async function describeAt(value: Value, depth: number, signal?: AbortSignal): Promise<string> {
   switch (value.kind) {
     case 'missing':
-      return `not in the dump: ${value.reason}`;
+      return describeReading(value, signal);
     case 'constant':
       return describeConstant(value);
     case 'object':
       return value.label;
-    case 'tensor': {
-      const reading = value.read();
-      return reading.kind === 'missing' ? describeAt(reading, depth) : describeTensor(reading, signal);
-    }
+    case 'tensor':
+      return describeReading(value.read(), signal);
     case 'sequence': {
       const shown = value.items.slice(0, depth < SHOWN_DEPTH ? SHOWN_ITEMS : 0);
       const texts = [];

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { UserError } from '../errors';
-import { chunks, fromTensor } from './arrays/array';
+import { chunks, fromTensor, type LazyArray } from './arrays/array';
 import { encode } from './blocks';
 import { isComplex, isFloat, isUnsigned } from './dtype';
 import { formatShape } from './format';
@@ -20,15 +20,16 @@ function header(dtype: DType, shape: Shape): Buffer {
 }
 
 /** Streams the tensor to a .npy file, which appears only when complete. NumPy lacks bfloat16, so that becomes float32. */
-export async function writeNpy(tensor: Tensor, file: string, signal?: AbortSignal): Promise<void> {
-  const source = requireElements(tensor);
-  if (source.kind === 'stored' && path.resolve(source.file) === path.resolve(file)) {
+export async function writeNpy(tensor: Tensor | LazyArray, file: string, signal?: AbortSignal): Promise<void> {
+  const source = tensor.kind === 'array' ? tensor : fromTensor(requireElements(tensor));
+  const origin = source.origin?.tensor;
+  if (origin?.kind === 'stored' && path.resolve(origin.file) === path.resolve(file)) {
     throw new UserError(`Cannot write ${file}: it is the dump's own file.`);
   }
   const dtype = source.dtype === 'bfloat16' ? 'float32' : source.dtype;
   async function* content(): AsyncGenerator<Uint8Array> {
     yield header(dtype, source.shape);
-    for await (const { block } of chunks(fromTensor(source), signal)) yield encode(block, dtype);
+    for await (const { block } of chunks(source, signal)) yield encode(block, dtype);
   }
   const partial = path.join(path.dirname(file), `${randomUUID()}.partial`);
   try {

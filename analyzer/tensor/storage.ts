@@ -62,7 +62,10 @@ export function readBlock(tensor: DenseTensor, read: ByteReader, start: number, 
 /** The tensor of `shape` that begins at element `start`. Nothing is read or copied. */
 export function subTensor(tensor: DenseTensor, start: number, shape: Shape): DenseTensor {
   const width = BYTES_PER_ELEMENT[storageType(tensor)];
-  if (tensor.kind === 'stored') return { ...tensor, shape, offset: tensor.offset + start * width };
+  if (tensor.kind === 'stored') {
+    const { kind, dtype, file, offset, storedAs } = tensor;
+    return { kind, dtype, shape, file, offset: offset + start * width, ...(storedAs && { storedAs }) };
+  }
   const length = shape.reduce((bytes, size) => bytes * size, width);
   return { ...tensor, shape, bytes: tensor.bytes.subarray(start * width, start * width + length) };
 }

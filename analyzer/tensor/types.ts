@@ -50,6 +50,8 @@ export interface StoredTensor {
   readonly offset: number;
   /** The type of the elements in the file, where the device kept them in another type than `dtype`. */
   readonly storedAs?: DType;
+  /** Set on a what-if value: what the run recorded in its place. */
+  readonly recorded?: Reading;
 }
 
 /** Little-endian elements in C order, held in memory. */
@@ -89,6 +91,8 @@ export interface Missing {
   readonly reason: string;
   /** True when the dump should hold the value but its file is unreadable, or cannot be told from another's. */
   readonly damaged?: boolean;
+  /** Set on a what-if value: what the run recorded in its place. */
+  readonly recorded?: Reading;
 }
 
 export type Reading = Tensor | Missing;
