@@ -1,0 +1,55 @@
+/** Tells an operator that makes a condition true from one that only passes such a value on. */
+import { isOperator } from '../run/graph';
+import type { Step } from '../run/run';
+import { isFloat } from '../tensor/dtype';
+import { elementCount, missing, type Reading } from '../tensor/types';
+import { type Condition, isOverflow } from './conditions';
+import { judge } from './judge';
+import type { Subject } from './subjects';
+import type { Verdict } from './verdict';
+
+/** These take data from other ranks, which their inputs do not show. */
+const COLLECTIVE = /^(All(Reduce|Gather|[Tt]oAll)|Broadcast$|ReduceScatter|Receive|NeighborExchange)/;
+
+const overflowedFiles = new WeakMap<Step, ReadonlySet<string>>();
+
+/** Whether the device itself reported that the operator which wrote this result overflowed. */
+export function isMarkedByDevice(step: Step, result: Reading): boolean {
+  if (!overflowedFiles.has(step)) overflowedFiles.set(step, step.rank.overflowedFiles(step.number));
+  return result.kind === 'stored' && overflowedFiles.get(step)!.has(result.file);
+}
+
+/** The operands that could have passed the condition on. A flag, an index or a factor says nothing about sizes. */
+function causes({ run, operator }: Subject, condition: Condition): Reading[] {
+  const readings = operator.operands.flatMap(({ node }, position) => {
+    const reading = run.operand(operator, position);
+    const isSetting = node.literal !== undefined || (isOverflow(condition) && node.kind === 'constant');
+    return reading.kind === 'missing' && isSetting ? [] : reading;
+  });
+  if (isOverflow(condition)) return readings;
+  return readings.filter((one) => one.kind === 'missing' || (isFloat(one.dtype) && elementCount(one.shape) > 1));
+}
+
+/** Narrows the verdict on a result to a hit only if the condition holds for none of the operator's inputs. */
+export async function atOrigin(
+  subject: Subject,
+  condition: Condition,
+  verdict: Verdict,
+  signal?: AbortSignal,
+): Promise<Verdict> {
+  const { run, port, operator } = subject;
+  if (condition.name === 'OperatorOverflow' && isMarkedByDevice(run.call.step, subject.current())) {
+    return { outcome: 'hit', comparisons: [], detail: 'the device marked it as having overflowed' };
+  }
+  if (verdict.outcome !== 'hit') return verdict;
+  if (!isOperator(port.node) || COLLECTIVE.test(operator.type)) return { outcome: 'clear' };
+  const previous = () => missing('origin=True does not compare steps');
+  const trials = causes(subject, condition).map((current) => ({ condition, current, previous }));
+  const verdicts = await judge(trials, { signal });
+  const isIndex = !isFloat(port.node.outputs[port.slot]?.dtype ?? 'float32');
+  const isByDesign = !isOverflow(condition) && (isIndex || verdicts.length === 0);
+  if (isByDesign || verdicts.some(({ outcome }) => outcome === 'hit')) return { outcome: 'clear' };
+  const unknown = verdicts.find((input) => 'reason' in input);
+  if (unknown) return { ...unknown, reason: `an input of ${operator.name} is not known: ${unknown.reason}` };
+  return isOverflow(condition) ? { ...verdict, detail: `${verdict.detail}, from finite inputs` } : verdict;
+}

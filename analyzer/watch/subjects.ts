@@ -1,0 +1,161 @@
+/** The tensors of a step that can be watched, and which of them a watchpoint selects. */
+import { once } from '../run/cache';
+import { type GraphNode, isOperator, type Pass, type Port } from '../run/graph';
+import type { CompiledCall, GraphRun, Launch, Rank, Step } from '../run/run';
+import { originOf, portValue } from '../source/port-value';
+import { isFloat } from '../tensor/dtype';
+import { missing, type Reading } from '../tensor/types';
+import type { Value } from '../tensor/value';
+import { type Condition, thresholdsOf } from './conditions';
+import { STUCK_ACTIVATIONS, type Target } from './presets';
+import type { Watchpoint } from './watchpoint';
+
+/** An operator's result, an input of a call, or a weight as the call leaves it. */
+export interface Subject {
+  readonly run: GraphRun;
+  readonly port: Port;
+  /** The operator at which a hit shows: the one that made or last updated the value, or else its first reader. */
+  readonly operator: GraphNode;
+  current(): Reading;
+  /** For a weight that the call updates, the value before. Otherwise the value in the previous run of the same code. */
+  previous(): Reading;
+}
+
+const PASSES: readonly Pass[] = ['forward', 'backward', 'optimizer'];
+const ACTIVATION =
+  /^((fast)?gelu|[cs]?elu|h(sigmoid|swish)|(leaky|p)?relu|relu(6|v2)|(log)?(sigmoid|softmax)|tanh|silu|mish|softplus)$/;
+
+export const readingOf = (value: Value | undefined): Reading =>
+  value?.kind === 'tensor' ? value.read() : value?.kind === 'missing' ? value : missing('it is not a tensor');
+
+function previousValue(run: GraphRun, port: Port): Value | undefined {
+  const value = portValue(run, port);
+  return value.kind === 'tensor' ? value.previous?.() : undefined;
+}
+
+const writes = (operator: GraphNode, weight: GraphNode): boolean =>
+  operator.overwrites.some((position) => operator.operands[position]?.node === weight);
+
+const writersOf = (weight: GraphNode): GraphNode[] => weight.consumers.filter((node) => writes(node, weight));
+
+const resultSubject = (run: GraphRun, port: Port, operator: GraphNode): Subject => ({
+  run,
+  port,
+  operator,
+  current: once(() => run.output(port)),
+  previous: once(() => readingOf(previousValue(run, port))),
+});
+
+function weightSubject(run: GraphRun, node: GraphNode, operator: GraphNode): Subject {
+  const port = { node, slot: 0 };
+  const previous = (): Reading => {
+    if (writersOf(node).length > 0) return run.output(port);
+    const value = previousValue(run, port);
+    return (value && originOf(value)?.run.updated(node)) ?? readingOf(value);
+  };
+  return { run, port, operator, current: once(() => run.updated(node)), previous: once(previous) };
+}
+
+/** A weight as the call found it. */
+export function initialSubject({ run, port }: Subject): Subject {
+  const { name } = port.node;
+  const uses = run.call.runs.flatMap((run) =>
+    weightsOf(run).flatMap((node) => (node.name === name ? { run, node } : [])),
+  );
+  const [first = { run, node: port.node }] = uses;
+  return resultSubject(first.run, { node: first.node, slot: 0 }, first.node.consumers[0]!);
+}
+
+const weightsOf = ({ graph }: GraphRun): GraphNode[] =>
+  graph.nodes.filter((node) => node.kind === 'weight' && node.consumers.length > 0);
+
+/** The operator's results. */
+export const resultsOf = ({ run, node }: Launch): Subject[] =>
+  node.outputs.map((_, slot) => resultSubject(run, { node, slot }, node));
+
+/** Each weight once: in the last graph run that updates it, or else in the first that reads it. */
+export function weightsIn(step: Step): Subject[] {
+  const found = new Map<string, Subject>();
+  for (const run of step.calls.flatMap(({ runs }) => runs)) {
+    for (const node of weightsOf(run)) {
+      const writer = writersOf(node).at(-1);
+      if (writer || !found.has(node.name)) found.set(node.name, weightSubject(run, node, writer ?? node.consumers[0]!));
+    }
+  }
+  return [...found.values()];
+}
+
+const subjectsOfCall = ({ runs }: CompiledCall): Subject[] =>
+  runs.flatMap((run) =>
+    run.graph.nodes.flatMap((node) => {
+      const [reader] = node.consumers;
+      if (node.kind === 'input' && reader) return resultSubject(run, { node, slot: 0 }, reader);
+      return isOperator(node) ? resultsOf({ run, node }) : [];
+    }),
+  );
+
+export const subjectsIn = (step: Step): Subject[] => [...step.calls.flatMap(subjectsOfCall), ...weightsIn(step)];
+
+/** Orders the subjects of one step by call, then pass, then data flow. */
+export function compareSubjects(a: Subject, b: Subject): number {
+  const place = ({ run, operator, port }: Subject): number[] => [
+    run.call.step.calls.indexOf(run.call),
+    PASSES.indexOf(operator.pass),
+    run.call.runs.indexOf(run),
+    operator.index,
+    port.node === operator ? 0 : writes(operator, port.node) ? 1 : -1,
+  ];
+  const [first, second] = [place(a), place(b)];
+  return first.map((value, i) => value - second[i]!).find((difference) => difference !== 0) ?? 0;
+}
+
+const modelWeights = new WeakMap<Rank, Set<string>>();
+
+/** The forward pass reads a model's weights without writing them. That leaves out moments and running means. */
+function isModelWeight(rank: Rank, weight: GraphNode): boolean {
+  if (!modelWeights.has(rank)) {
+    const weights = rank.graphs().flatMap(({ nodes }) => nodes.filter(({ kind }) => kind === 'weight'));
+    const isRead = (node: GraphNode) => node.consumers.some((user) => user.pass === 'forward' && !writes(user, node));
+    modelWeights.set(rank, new Set(weights.filter(isRead).map(({ name }) => name)));
+  }
+  return modelWeights.get(rank)!.has(weight.name);
+}
+
+const activationOf = ({ type }: GraphNode): string => type.toLowerCase().replace(/^inplace|ext$/g, '');
+
+function isTarget(target: Target, { run, port: { node, slot } }: Subject): boolean {
+  if (target === 'tensor') return true;
+  if (!isFloat(node.outputs[slot]?.dtype ?? 'float32')) return false;
+  if (target === 'weight') return node.kind === 'weight' && isModelWeight(run.call.step.rank, node);
+  if (target === 'gradient') return isOperator(node) && node.pass === 'backward';
+  return node.pass === 'forward' && slot === 0 && ACTIVATION.test(activationOf(node));
+}
+
+function isOfWeight({ run, port }: Subject): boolean {
+  const { node } = port;
+  if (node.kind === 'weight') return isModelWeight(run.call.step.rank, node);
+  const isPort = (other: Port) => other.node === node && other.slot === port.slot;
+  const isUpdate = (user: GraphNode) => user.pass === 'optimizer' && user.operands.some(isPort);
+  // The sub-graphs of control flow return partial gradients, which are zero for a branch that was not taken.
+  const isReturned = run.call.runs.length === 1 && run.graph.results.some(isPort);
+  return node.pass === 'backward' && (isReturned || node.consumers.some(isUpdate));
+}
+
+/** The condition that the watchpoint puts on the subject, or undefined if it does not watch it. */
+export function conditionOn({ preset, condition, filter }: Watchpoint, subject: Subject): Condition | undefined {
+  const { node, slot } = subject.port;
+  const selected =
+    isTarget(preset.target, subject) &&
+    (filter.node === undefined || node.name.includes(filter.node)) &&
+    (filter.regex?.test(node.name) ?? true) &&
+    (filter.op === undefined || node.type.toLowerCase() === filter.op.toLowerCase()) &&
+    (filter.pass === undefined || subject.operator.pass === filter.pass) &&
+    (!filter.weights || isOfWeight(subject)) &&
+    (node.outputs[slot]?.shape?.length ?? Infinity) >= (filter.minDims ?? 0);
+  if (!selected) return undefined;
+  if (condition.name === 'OperatorOverflow') return node.kind === 'kernel' ? condition : undefined;
+  if (condition.name === 'TensorInitialization') return subject.run.call.step.number === 0 ? condition : undefined;
+  if (preset.target !== 'activation' || thresholdsOf(condition).length > 0) return condition;
+  const parameters = STUCK_ACTIVATIONS.get(activationOf(node));
+  return parameters && { ...condition, parameters };
+}
