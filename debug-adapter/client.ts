@@ -10,6 +10,11 @@ type Events = CustomEvents & {
   stopped: DebugProtocol.StoppedEvent['body'];
   breakpoint: DebugProtocol.BreakpointEvent['body'];
   output: DebugProtocol.OutputEvent['body'];
+  continued: DebugProtocol.ContinuedEvent['body'];
+  terminated: undefined;
+  progressStart: DebugProtocol.ProgressStartEvent['body'];
+  progressUpdate: DebugProtocol.ProgressUpdateEvent['body'];
+  progressEnd: DebugProtocol.ProgressEndEvent['body'];
 };
 
 /** The local path that a path, a `file:` URI or a `vscode-remote:` URI stands for. */
@@ -28,6 +33,15 @@ export class Client {
 
   configure(settings: DebugProtocol.InitializeRequestArguments): void {
     this.settings = settings;
+  }
+
+  /** Whether the client is VS Code, and so has the extension's commands and views. */
+  get isEditor(): boolean {
+    return this.settings.clientID === 'vscode';
+  }
+
+  get showsColour(): boolean {
+    return this.settings.supportsANSIStyling === true;
   }
 
   line(ours: number): number {
@@ -50,7 +64,9 @@ export class Client {
     return { name: path.basename(file), path: this.settings.pathFormat === 'uri' ? pathToFileURL(file).href : file };
   }
 
+  /** Progress events are dropped for a client that did not ask for them. */
   emit<Name extends keyof Events>(name: Name, body: Events[Name]): void {
+    if (name.startsWith('progress') && !this.settings.supportsProgressReporting) return;
     this.sendEvent(new Event(name, body));
   }
 

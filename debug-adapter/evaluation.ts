@@ -6,6 +6,7 @@ import { scopeOf } from '../analyzer/replay/values';
 import { complete, describe, evaluate, NotInDump, parseExpression, type Value } from '../analyzer/tensor';
 import { localPath, type Client } from './client';
 import { hoveredValue } from './hover';
+import { hoverText } from './hover-text';
 import type { Variables } from './variables';
 
 type Evaluated = DebugProtocol.EvaluateResponse['body'];
@@ -28,7 +29,7 @@ export class Evaluation {
     const value = await compute();
     const result = await (args.context === 'clipboard' ? display(value) : describe(value));
     const path = /^[\p{XID_Continue}.]+$/u.test(expression) ? expression : `(${expression})`;
-    return { result, ...this.variables.expansion(value, path) };
+    return { result, ...this.variables.expansion(value, path, frame) };
   }
 
   completions(frame: Frame, { text, line, column }: DebugProtocol.CompletionsArguments) {
@@ -45,7 +46,7 @@ export class Evaluation {
   /** VS Code shows several lines only for a value without children, so a tensor's hover has none. */
   private async hover(value: Value): Promise<Evaluated> {
     const expansion = value.kind === 'tensor' ? { variablesReference: 0 } : this.variables.expansion(value);
-    return { result: await display(value), ...expansion };
+    return { result: await hoverText(value, this.client), ...expansion };
   }
 }
 

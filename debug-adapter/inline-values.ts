@@ -22,7 +22,8 @@ async function shortText(value: Value): Promise<string> {
   const reading = value.kind === 'tensor' ? value.read() : value;
   if (reading.kind === 'missing') return reading.damaged ? 'unreadable' : 'not in the dump';
   try {
-    if ('shape' in reading && reading.shape.length > 0) return await tensorText(reading);
+    const mark = 'recorded' in reading && reading.recorded ? ' (what-if)' : '';
+    if ('shape' in reading && reading.shape.length > 0) return (await tensorText(reading)) + mark;
     const text = await describe(value);
     return text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH)}…` : text;
   } catch (error) {

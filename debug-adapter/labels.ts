@@ -7,7 +7,13 @@ const NAMED_OPERATORS = 3;
 /** Such as `step 2, forward`. The rank is named only where there are several. */
 export function placeLabel(run: Run, position: Position): string {
   const { rank, step, pass } = whereabouts(position);
-  return `step ${step}, ${pass}${run.ranks.length > 1 ? `, rank ${rank}` : ''}`;
+  const parts = [
+    `step ${step}`,
+    pass,
+    run.ranks.length > 1 && `rank ${rank}`,
+    position.moment.run.recorded && 'what-if',
+  ];
+  return parts.filter(Boolean).join(', ');
 }
 
 /** The operator types that run at a position, or else its graph. */

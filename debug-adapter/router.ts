@@ -13,6 +13,7 @@ import { Listings } from './listings';
 import { handlePanelRequest } from './panel';
 import type { CustomHandlers, LaunchAttributes } from './protocol';
 import { Stack } from './stack';
+import { exceptionInfo } from './stopped';
 import { Target } from './target';
 import { traceFeature } from './trace';
 import { watchFeature } from './watch';
@@ -31,6 +32,8 @@ const CAPABILITIES: Dap.Capabilities = {
   supportsEvaluateForHovers: true,
   supportsClipboardContext: true,
   supportsCompletionsRequest: true,
+  supportsExceptionInfoRequest: true,
+  supportsANSIStyling: true,
   completionTriggerCharacters: ['.'],
 };
 
@@ -141,6 +144,7 @@ export class Router {
     return {
       threads: () => ({ threads: this.stack.threads() }),
       stackTrace: (args: Dap.StackTraceArguments) => this.stack.trace(args),
+      exceptionInfo: () => exceptionInfo(this.target.replay.stop),
       source: ({ source, sourceReference }: Dap.SourceArguments) => ({
         content: this.listings.text(source?.sourceReference ?? sourceReference),
       }),

@@ -1,13 +1,14 @@
 /** Scopes, and the tree of values below them. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { UserError } from '../analyzer/errors';
 import { summarise } from '../analyzer/replay/display';
-import { launchesOf, type Frame } from '../analyzer/replay/frame';
-import { entriesOf, madeBy, operandsOf, outputsOf } from '../analyzer/replay/values';
-import type { Launch } from '../analyzer/run/run';
+import type { Frame } from '../analyzer/replay/frame';
+import { entriesOf } from '../analyzer/replay/values';
 import type { Program } from '../analyzer/source/program';
 import { elementCount, formatElements, sliceFirstAxis, tensorValue } from '../analyzer/tensor';
 import type { DenseTensor, Value } from '../analyzer/tensor';
 import { References } from './references';
+import { resultRows } from './result-rows';
 
 /** A request for more rows than this gets ranges to open instead, so that a client without paging stays quick. */
 const MAX_ROWS = 100;
@@ -21,14 +22,27 @@ interface Child {
   readonly path?: string;
 }
 
+/** What a row of the tree belongs to. For a row of a tensor, this is the whole tensor. */
+export interface Located extends Child {
+  /** The frame whose scope holds it. */
+  readonly frame?: Frame;
+  /** The indexes that lead from `value` to the row. */
+  readonly indexes: readonly number[];
+}
+
+interface Members {
+  readonly children: () => readonly Child[];
+  readonly frame?: Frame;
+}
+
 interface Rows {
   readonly tensor: DenseTensor;
   readonly first: number;
   readonly count: number;
   readonly path?: string;
+  readonly owner: Located;
 }
 
-type Container = (() => readonly Child[]) | Rows;
 type Expansion = Pick<DebugProtocol.Variable, 'type' | 'variablesReference' | 'indexedVariables'>;
 
 const IDENTIFIER = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
@@ -38,30 +52,21 @@ function memberPath(path: string | undefined, name: string): string | undefined 
   return IDENTIFIER.test(name) ? `${path}.${name}` : `${path}[${/^\d+$/.test(name) ? name : JSON.stringify(name)}]`;
 }
 
-/** One row for each result and each operand, the last operator first: that is the line's outcome. */
-function operatorRows(launches: readonly Launch[]): Child[] {
-  const totals = new Map<string, number>();
-  const numbered = launches.map((launch) => {
-    const turn = (totals.get(launch.node.type) ?? 0) + 1;
-    totals.set(launch.node.type, turn);
-    return { launch, turn };
-  });
-  return numbered.reverse().flatMap(({ launch, turn }) => {
-    const { type } = launch.node;
-    const label = totals.get(type) === 1 ? type : `${type} #${turn}`;
-    const rows = (role: string, values: Value[]) =>
-      values.map((value, i) => ({ name: `${label} ${role}${values.length > 1 ? ` ${i}` : ''}`, value }));
-    return [...rows('output', outputsOf(launch)), ...rows('input', operandsOf(launch))];
-  });
+function rowOf({ tensor, path, owner }: Rows, index: number): { row: DenseTensor; child: Child; owner: Located } {
+  const row = sliceFirstAxis(tensor, index);
+  const child = { name: `[${index}]`, value: tensorValue(row), path: memberPath(path, `${index}`) };
+  return { row, child, owner: { ...owner, indexes: [...owner.indexes, index] } };
 }
 
-function resultRows(frame: Frame): Child[] {
-  const made = frame.visit && frame.position.moment.pass === 'forward' && frame.position.kernel === undefined;
-  return [...(made ? madeBy(frame.visit) : []), ...operatorRows(launchesOf(frame))];
-}
+const whole = (child: Child, frame?: Frame): Located => ({
+  ...child,
+  name: child.path ?? child.name,
+  frame,
+  indexes: [],
+});
 
 export class Variables {
-  private readonly containers = new References<Container>();
+  private readonly containers = new References<Members | Rows>();
 
   clear(): void {
     this.containers.clear();
@@ -70,7 +75,7 @@ export class Variables {
   scopes(program: Program, frame: Frame): DebugProtocol.Scope[] {
     const scope = (name: string, children: () => readonly Child[]) => ({
       name,
-      variablesReference: this.containers.add(children),
+      variablesReference: this.containers.add({ children, frame }),
       expensive: false,
     });
     const { visit } = frame;
@@ -86,18 +91,47 @@ export class Variables {
 
   async list({ variablesReference, filter, start = 0, count }: DebugProtocol.VariablesArguments) {
     const container = this.containers.get(variablesReference);
-    if (filter === (typeof container === 'function' ? 'indexed' : 'named')) return [];
-    if (typeof container !== 'function') {
+    if (filter === ('children' in container ? 'indexed' : 'named')) return [];
+    if (!('children' in container)) {
       const rest = Math.max(0, container.count - start);
       return this.rows({ ...container, first: container.first + start, count: Math.min(count || rest, rest) });
     }
-    const children = container().slice(start, count ? start + count : undefined);
-    return Promise.all(children.map(async (child) => this.variable(child, await summarise(child.value))));
+    const children = container.children().slice(start, count ? start + count : undefined);
+    return Promise.all(
+      children.map(async (child) => this.variable(child, whole(child, container.frame), await summarise(child.value))),
+    );
   }
 
-  /** How a client can look inside a value. */
-  expansion(value: Value, path?: string): Expansion {
-    const members = (children: () => Child[]) => this.containers.add(children);
+  /** The value that a row shows. */
+  find(variablesReference: number, name: string): Child {
+    return this.row(variablesReference, name).child;
+  }
+
+  /** The variable, or the element of one, that a row stands for. It is named by its path, where it has one. */
+  locate(variablesReference: number, name: string): Located {
+    return this.row(variablesReference, name).owner;
+  }
+
+  /** How a client can look inside the value of an expression. */
+  expansion(value: Value, path?: string, frame?: Frame): Expansion {
+    const child = { name: 'value', value, path };
+    return this.expand(child, whole(child, frame));
+  }
+
+  private row(variablesReference: number, name: string): { child: Child; owner: Located } {
+    const container = this.containers.get(variablesReference);
+    if ('children' in container) {
+      const child = container.children().find((candidate) => candidate.name === name);
+      if (child) return { child, owner: whole(child, container.frame) };
+    } else {
+      const index = Number(/^\[(\d+)\]$/.exec(name)?.[1]);
+      if (index >= container.first && index < container.first + container.count) return rowOf(container, index);
+    }
+    throw new UserError(`${name} is not a value of its own.`);
+  }
+
+  private expand({ value, path }: Child, owner: Located): Expansion {
+    const members = (children: () => Child[]) => this.containers.add({ children, frame: owner.frame });
     if (value.kind === 'sequence' && value.items.length > 0) {
       const items = () =>
         value.items.map((item, i) => ({ name: `[${i}]`, value: item, path: memberPath(path, `${i}`) }));
@@ -114,28 +148,29 @@ export class Variables {
     if (tensor.kind === 'summary' || !count || elementCount(tensor.shape) === 0) {
       return { type: tensor.dtype, variablesReference: 0 };
     }
-    return { type: tensor.dtype, ...this.paged({ tensor, first: 0, count, path }) };
+    return { type: tensor.dtype, ...this.paged({ tensor, first: 0, count, path, owner }) };
   }
 
   private paged(rows: Rows): Expansion {
     return { variablesReference: this.containers.add(rows), indexedVariables: rows.count };
   }
 
-  private variable({ name, value, path }: Child, text: string): DebugProtocol.Variable {
-    return { name, value: text, evaluateName: path, ...this.expansion(value, path) };
+  private variable(child: Child, owner: Located, text: string): DebugProtocol.Variable {
+    const { name, value, path } = child;
+    // VS Code offers this to the `when` clauses of the Variables view's menu.
+    const menu = value.kind === 'tensor' &&
+      value.read().kind !== 'missing' && { __vscodeVariableMenuContext: 'tensor' };
+    return { name, value: text, evaluateName: path, ...menu, ...this.expand(child, owner) };
   }
 
   private async rows(rows: Rows): Promise<DebugProtocol.Variable[]> {
-    const { tensor, first, count, path } = rows;
-    if (count > MAX_ROWS) return this.ranges(rows);
-    const indexes = Array.from({ length: count }, (_, i) => first + i);
+    if (rows.count > MAX_ROWS) return this.ranges(rows);
     return Promise.all(
-      indexes.map(async (index) => {
-        const row = sliceFirstAxis(tensor, index);
-        const child = { name: `[${index}]`, value: tensorValue(row), path: memberPath(path, `${index}`) };
+      Array.from({ length: rows.count }, async (_, i) => {
+        const { row, child, owner } = rowOf(rows, rows.first + i);
         const isShort = row.shape.length === 1 && elementCount(row.shape) <= SHORT_ROW;
         const text = isShort ? `[${formatElements(row, 0, SHORT_ROW).join(', ')}]` : await summarise(child.value);
-        return this.variable(child, text);
+        return this.variable(child, owner, text);
       }),
     );
   }

@@ -1,13 +1,18 @@
 /** Values as the debugger and the terminal show them. */
 import { UserError } from '../errors';
-import { describe, preview, type Value } from '../tensor';
+import { describe, preview, type DenseTensor, type Reading, type Value } from '../tensor';
+
+const hasElements = (reading?: Reading): reading is DenseTensor =>
+  (reading?.kind === 'stored' || reading?.kind === 'inline') && reading.shape.length > 0;
 
 /** A value in full: its one-line description and, below it, a tensor's elements as NumPy lays them out. */
 export async function display(value: Value): Promise<string> {
   const summary = await describe(value);
   const tensor = value.kind === 'tensor' ? value.read() : undefined;
-  const hasElements = (tensor?.kind === 'stored' || tensor?.kind === 'inline') && tensor.shape.length > 0;
-  return hasElements ? `${summary}\n${preview(tensor)}` : summary;
+  if (!hasElements(tensor)) return summary;
+  const before = tensor.kind === 'stored' ? tensor.recorded : undefined;
+  const recorded = hasElements(before) ? ['recorded:', preview(before)] : [];
+  return [summary, preview(tensor), ...recorded].join('\n');
 }
 
 /** One line about a value. A file that turns out to be unreadable gives its message, so that the rest of a list shows. */

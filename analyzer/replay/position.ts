@@ -1,4 +1,5 @@
 /** Places in a replay. A position holds on to one step only, so memory does not grow with the run. */
+import { ensure } from '../run/cache';
 import type { Graph, GraphNode, Pass } from '../run/graph';
 import type { GraphRun, Launch, Step } from '../run/run';
 import type { Moment, Program, Visit } from '../source/program';
@@ -19,6 +20,7 @@ export interface Position {
 export class StepPlan {
   readonly moments: readonly Moment[];
   private kernelOrder?: readonly Position[];
+  private readonly kernelsByNode = new Map<GraphRun, Map<GraphNode | undefined, Position>>();
 
   constructor(
     program: Program,
@@ -45,6 +47,14 @@ export class StepPlan {
   /** A position for each launch, in the order they ran. */
   kernels(): readonly Position[] {
     return (this.kernelOrder ??= this.orderKernels());
+  }
+
+  /** The position of a node's kernel, if it was launched. */
+  kernelAt(run: GraphRun, node: GraphNode): Position | undefined {
+    return ensure(this.kernelsByNode, run, () => {
+      const own = this.kernels().filter(({ moment }) => moment.run === run);
+      return new Map(own.map((position) => [position.moment.launches[0]?.node, position]));
+    }).get(node);
   }
 
   private orderKernels(): Position[] {

@@ -5,7 +5,7 @@ import type { Program } from '../source/program';
 import { Errand, Interrupted } from './errand';
 import { problemText } from './notices';
 import { counterpart, StepPlan, type Direction, type Position } from './position';
-import type { Finding, StopRule } from './rules/stop-rule';
+import type { Explanation, Finding, StopRule } from './rules/stop-rule';
 import { adjacentKernel, arrival, type Stride } from './stepping';
 import { stepFrom, Timeline } from './timeline';
 
@@ -14,6 +14,8 @@ export interface Stop {
   readonly reason: string;
   readonly position: Position;
   readonly hits: readonly Finding[];
+  /** Why a jump came here. */
+  readonly explanation?: Explanation;
 }
 
 export interface ReplayHost {
@@ -55,7 +57,9 @@ export class Replay {
       const causes = problems.slice(0, 1).map(problemText);
       throw new UserError([`Nothing to replay: ${root} holds no step that could be read.`, ...causes].join(' '));
     }
-    this.current = { reason: previous?.reason ?? 'entry', position, hits: [] };
+    // What stopped the other reading may not hold in this one.
+    const reason = previous?.reason === 'exception' ? 'goto' : (previous?.reason ?? 'entry');
+    this.current = { reason, position, hits: [] };
   }
 
   get stop(): Stop {
@@ -123,8 +127,8 @@ export class Replay {
     return this.arrive('goto', position);
   }
 
-  jumpTo(position: Position, reason: string): Stop {
-    return this.arrive(reason, position);
+  jumpTo(position: Position, reason: string, explanation?: Explanation): Stop {
+    return (this.current = { ...this.arrive(reason, position), explanation });
   }
 
   /** Makes the running move stop where it has got to. */
@@ -169,7 +173,7 @@ export class Replay {
     const sameRank = this.program.run.ranks.find(({ id }) => id === rank.id) ?? rank;
     const plan = new StepPlan(this.program, sameRank.step(number));
     if (reason === 'entry' || reason === 'end') return plan.entrance(reason === 'entry' ? 1 : -1);
-    return counterpart(position, plan);
+    return position.kernel === undefined ? counterpart(position, plan) : plan.kernels()[position.kernel];
   }
 
   private requirePosition(rank: Rank): Position {

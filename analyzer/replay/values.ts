@@ -1,7 +1,7 @@
 /** The values that a frame offers, and the names by which expressions reach them. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Launch } from '../run/run';
-import type { Visit } from '../source/program';
+import { portValue, type Visit } from '../source';
 import { missing } from '../tensor/types';
 import type { Scope, Value } from '../tensor/value';
 import { launchesOf, type Frame } from './frame';
@@ -38,14 +38,15 @@ export function operandsOf({ run, node }: Launch): Value[] {
   return node.operands.map((port, position): Value => {
     const { literal } = port.node;
     const isScalar = literal !== undefined && (literal === null || typeof literal !== 'object');
-    return isScalar
-      ? { kind: 'constant', value: literal }
-      : { kind: 'tensor', read: () => run.operand(node, position) };
+    if (isScalar) return { kind: 'constant', value: literal };
+    const source = portValue(run, port);
+    // An operator that ran in between may have overwritten what the port first held.
+    return source.kind === 'tensor' ? Object.assign(source, { read: () => run.operand(node, position) }) : source;
   });
 }
 
 export const outputsOf = ({ run, node }: Launch): Value[] =>
-  node.outputs.map((_, slot) => ({ kind: 'tensor', read: () => run.output({ node, slot }) }));
+  node.outputs.map((_, slot) => portValue(run, { node, slot }));
 
 const oneOrTuple = (items: readonly Value[]): Value | undefined =>
   items.length > 1 ? { kind: 'sequence', type: 'tuple', items } : items[0];

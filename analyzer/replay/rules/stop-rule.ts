@@ -1,6 +1,12 @@
 import type { Errand } from '../errand';
 import type { Position } from '../position';
 
+/** Why the replay stopped, in plain text for the editor's exception widget. */
+export interface Explanation {
+  readonly title: string;
+  readonly text: string;
+}
+
 /** What a rule found at a position. */
 export interface Finding {
   readonly rule: StopRule;
