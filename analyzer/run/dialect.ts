@@ -70,6 +70,8 @@ export interface OperatorRule {
   /** Layers that are no longer plain when given one of these keywords. */
   readonly unlessKeywords?: readonly string[];
   readonly fill?: number;
+  /** What the second argument of a split gives: the parts' sizes, their count, or the positions between them. */
+  readonly splitsBy?: 'sizes' | 'count' | 'positions';
   /** The call returns a tuple of this structure. Each leaf lists the node types that can make it, as `Type` or `Type:slot`. */
   readonly returns?: ResultPattern;
 }

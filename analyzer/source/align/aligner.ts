@@ -24,6 +24,13 @@ interface Root {
   readonly ops: Op[];
 }
 
+/** Leftovers of an earlier call must not pass for another call of the same function, which would be about as large. */
+const isFurtherCall = ({ entry, explained, failures }: Attempt, earlier: readonly Attempt[]): boolean =>
+  explained.size > failures &&
+  earlier.every(
+    (other) => !other.functions.has(entry.callable.definition) || explained.size >= 0.8 * other.explained.size,
+  );
+
 export class Aligner {
   private readonly setUps = new Map<PythonFile, SetUp>();
   private readonly stacks: Stacks;
@@ -64,7 +71,7 @@ export class Aligner {
         roots.filter((root) => chosen.length === 0 || isOpen(root)),
         taken,
       );
-      if (!best || (chosen.length > 0 && best.explained.size <= best.failures)) break;
+      if (!best || (chosen.length > 0 && !isFurtherCall(best, chosen))) break;
       chosen.push(best);
       for (const op of best.explained) taken.add(op);
     }
@@ -73,8 +80,9 @@ export class Aligner {
   }
 
   private best(context: Context, roots: readonly Root[], taken: ReadonlySet<Op>): Attempt | undefined {
-    const score = ({ explained, failures, functions }: Attempt): number =>
-      explained.size - failures / 2 + functions.size / 1000;
+    // Arguments that may be anything fit more nodes than the call's own inputs do, whether or not they are right.
+    const score = ({ entry, explained, failures, functions }: Attempt): number =>
+      explained.size * (entry.arguments ? 0.8 : 1) - failures / 2 + functions.size / 1000;
     let best: Attempt | undefined;
     for (const root of roots) {
       // A stack that was cut short begins in a function that a better root calls.

@@ -7,9 +7,10 @@ import { type Abstract, leaves, NONE, positional, type UserFunction } from '../i
 import type { Context } from '../match/context';
 import type { Op, Wire } from '../match/flow';
 import { type Binding, solve } from '../match/solve';
-import { standing, traced, type Traced } from '../match/traced';
+import type { Traced } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
 import type { FunctionDefinition, Statement } from '../python/ast';
+import { entryArguments } from './arguments';
 import { type Line, Recorder } from './recorder';
 
 const FUEL = 300_000;
@@ -52,7 +53,7 @@ export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>):
     isMentioned(context, frame.environment.file, statements);
   const tracer = new GraphTracer(context, base.journal, { made, calledAt, mentions }, taken);
   const frame = newFrame({ ...base, tracer, observer: recorder }, callable.closure);
-  const args = entryArguments(context, entry).map((value) => tracer.add(value));
+  const args = entryArguments(context.flow, callable, entry.arguments).map((value) => tracer.add(value));
   let result: Abstract = NONE;
   const finished = withinFuel(
     () => (result = callFunction(callable, positional(...args), { frame, span: callable.definition.span })),
@@ -85,37 +86,6 @@ const tensorsIn = (value: Abstract): Traced[] =>
   leaves(value).flatMap((leaf) =>
     leaf.kind === 'mapping' ? [...leaf.entries.values()].flatMap(tensorsIn) : leaf.kind === 'traced' ? [leaf] : [],
   );
-
-function entryArguments({ flow }: Context, { callable, arguments: passed }: Entry): Traced[] {
-  const inputs = new Map<string, Wire>();
-  for (const {
-    node,
-    outputs: [wire],
-  } of flow.ops)
-    if (node.kind === 'input' && wire && !inputs.has(node.name)) inputs.set(node.name, wire);
-  const wires = [...inputs.values()];
-  const reason = 'the graph does not read this argument, or the compiler took it as a constant';
-  const count = Math.max(0, ...wires.map(({ op }) => (op.node.position ?? -1) + 1));
-  const parameters = callable.definition.parameters.slice(callable.self ? 1 : 0);
-  const plain = parameters.filter(({ form }) => form === 'plain');
-  const hasRest = parameters.some(({ form }) => form === 'rest');
-  const values = Array.from({ length: Math.max(plain.length, hasRest ? count : 0) }, (_, position) => {
-    const parameter = plain[position];
-    const byName = wires.find(({ op }) => parameter && op.node.variable === parameter.name);
-    const own = passed ? undefined : (byName ?? wires.find(({ op }) => op.node.position === position));
-    if (own) return traced({ options: [standing(own, true)], reason });
-    const others =
-      passed ??
-      wires.filter(({ op }) => op.node.position === undefined && !plain.some(({ name }) => name === op.node.variable));
-    if (others.length === 0 && parameter?.fallback && position >= count && count > 0) return undefined;
-    const options = others.map((wire) => standing(wire, false));
-    return traced({ options, open: options.length ? 'lost' : 'constant', mayBeConstant: !passed, reason });
-  });
-  // What the library did not pass has its default.
-  return values
-    .slice(0, values.includes(undefined) ? values.indexOf(undefined) : undefined)
-    .filter((value) => value !== undefined);
-}
 
 /** The function that the stacks of an argument's readers enter from a site, if they agree on one. */
 function discoverCallee({ stacks }: Context, setUp: SetUp, site: Site, readers: readonly Op[]): Abstract | undefined {

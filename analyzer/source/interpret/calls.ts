@@ -11,6 +11,7 @@ import type { Abstract, Arguments, Instance, Sequence, UserClass, UserFunction }
 import { argumentLeaves, constant, house, lastName, mapping, NONE, positional, sequence, unknown } from './values';
 
 const DEEPEST_CALL = 60;
+const IN_PLACE = /^[a-z].*[a-z]_$/;
 
 export function callValue(callee: Abstract, given: Arguments, site: Site): Abstract {
   const { tracer, inventory, dialect } = site.frame.machine;
@@ -82,10 +83,21 @@ function callChain(chain: Sequence, given: Arguments, site: Site): Abstract {
   return state.get('value') ?? NONE;
 }
 
+/** After a method such as `add_`, every variable that held the tensor holds the result. */
+function replaceEverywhere(innermost: Frame, old: Abstract, value: Abstract): void {
+  for (let frame: Frame | undefined = innermost; frame?.function; frame = frame.calledAt?.frame) {
+    const { variables } = frame.environment;
+    for (const [name, held] of variables) if (held === old) frame.machine.journal.set(variables, name, value);
+  }
+}
+
 function callMethod(receiver: Abstract, name: string, given: Arguments, site: Site): Abstract {
   const { dialect, tracer } = site.frame.machine;
-  if (receiver.kind === 'traced')
-    return tracer?.apply({ name, ...given, args: [receiver, ...given.args], site }) ?? unknown();
+  if (receiver.kind === 'traced') {
+    const result = tracer?.apply({ name, ...given, args: [receiver, ...given.args], site }) ?? unknown();
+    if (IN_PLACE.test(name)) replaceEverywhere(site.frame, receiver, result);
+    return result;
+  }
   if (receiver.kind === 'super') {
     if (name === '__init__') initialiseBase(receiver.self, given, site);
     else return callValue((name === dialect.callMethod && receiver.self.base) || unknown(), given, site);

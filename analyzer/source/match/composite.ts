@@ -1,10 +1,12 @@
 /** Finds the nodes of a library call that compiles to several, or to nodes of unknown types. */
 import { sameShape, type Shape } from '../../tensor/types';
+import { withCastBack } from './adapters';
 import { holdsNumbers } from './checks';
 import { isExpressible, type Search } from './context';
+import { mayDescendTo } from './descent';
 import { Evidence } from './evidence';
 import type { Op, Wire } from './flow';
-import { ancestorsOf, growRegion, type Growth, type Member } from './region';
+import { ancestorsOf, growRegion, type Growth, type Member, stopsShort } from './region';
 import { resultShape } from './shapes';
 import type { Option, Traced, Use } from './traced';
 
@@ -50,8 +52,12 @@ function seedsOf(search: Search, allowLost: boolean): Op[] {
   const free = (flow.runs[runIndex] ?? [])
     .filter((op) => op !== undefined)
     .filter((op) => isExpressible(op) && !search.isClaimed(op));
-  const possible = free.filter(
-    (op) => allowLost || op.operands.every((operand) => operand.op.fixed || operand.isCarried),
+  const lost = search.tensors.filter(({ open }) => open === 'lost');
+  const readsLost = ({ operands }: Op): boolean =>
+    operands.some((operand) => lost.some((value) => mayDescendTo(value, operand))) ||
+    operands.every(({ op }) => op.fixed);
+  const possible = free.filter((op) =>
+    allowLost ? readsLost(op) : op.operands.every((operand) => operand.op.fixed || operand.isCarried),
   );
   const weighted = possible.filter((op) =>
     op.operands.some(({ op: from }) => from.weights.some((weight) => weights.owns(operation.object, weight))),
@@ -112,16 +118,22 @@ export function matchComposite(search: Search, starts: readonly Start[], strict:
             ? 4 + 1 / (1 + end.op.id)
             : 2 + end.gap / 10;
         const wire = end.op.outputs[search.dialect.valueSlot(end.op.node)];
-        return wire ? [optionAt(search, start, end, wire, cost, isNatural)] : [];
+        const sure = isNatural && doesWork(search, region, end) && !stopsShort(search, region, end);
+        return wire ? [withCastBack(search, optionAt(search, start, end, wire, cost, sure))] : [];
       });
     const complete = made.filter(({ uses }) => [...uses.values()].every((use) => use.operand));
-    return (complete.some((option) => option.sure) ? complete : made)
+    // An end that leaves an argument unread is more likely the middle of the call.
+    return (complete.some((option) => option.sure) ? complete : made.map((option) => ({ ...option, sure: false })))
       .sort((a, b) => a.cost - b.cost)
       .slice(0, MOST_ENDS);
   });
   const unstolen = options.filter((option) => !startsInArgument(search, option));
   return unstolen.some((option) => option.sure) ? unstolen : options;
 }
+
+/** A layer is more than the casts of its argument. */
+const doesWork = ({ rule, dialect }: Search, region: readonly Member[], end: Member): boolean =>
+  rule?.form !== 'layer' || ancestorsOf(region, end).some(({ op }) => !dialect.isAdapter(op.node.type));
 
 function naturalCost(search: Search, region: readonly Member[], end: Member, rivals: number): number {
   const members = ancestorsOf(region, end);

@@ -1,5 +1,6 @@
 import type { Dialect, OperatorRule } from '../../run/dialect';
 import type { Operation } from '../interpret/frame';
+import { mayDescendTo } from './descent';
 import type { Stacks } from './evidence';
 import type { Flow, Op, Wire } from './flow';
 import type { Option, Traced } from './traced';
@@ -31,8 +32,9 @@ export const isExpressible = (op: Op): boolean =>
   op.node.kind === 'kernel' && op.node.pass !== 'backward' && !op.repeats;
 
 /** Whether an open value can be this operand. */
-export function admits({ open }: Traced, wire: Wire, onSite: boolean): boolean {
+export function admits(value: Traced, wire: Wire, onSite: boolean): boolean {
+  const { open } = value;
   if (open === 'constant') return wire.isConstant || wire.isCarried;
   if (open === 'gradient') return wire.isCarried || wire.base.op.node.pass !== 'forward';
-  return open === 'lost' && onSite;
+  return open === 'lost' && onSite && mayDescendTo(value, wire);
 }

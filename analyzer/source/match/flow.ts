@@ -57,6 +57,12 @@ export class Wire {
 /** Enough to tell a layer's own weights from another's. */
 const MOST_WEIGHTS = 16;
 
+/** An in-place operator on an activation is compiled to the operator and a store, whose result is the value stored. */
+function storedValue({ type, pass }: GraphNode, [target, value]: readonly Wire[]): Wire | undefined {
+  const stores = type === 'Assign' && pass === 'forward' && target?.base.op.node.kind === 'kernel';
+  return stores && target.dtype === value?.dtype && String(target.shape) === String(value?.shape) ? value : undefined;
+}
+
 export class Flow {
   /** The ops of each run, at their nodes' indexes. */
   readonly runs: (Op | undefined)[][] = [];
@@ -140,7 +146,7 @@ export class Flow {
       fixed,
       weights: node.kind === 'weight' ? [node] : inherited,
     };
-    const viewed = node.kind === 'view' ? operands[0] : undefined;
+    const viewed = node.kind === 'view' ? operands[0] : storedValue(node, operands);
     for (let slot = 0; slot < Math.max(1, node.outputs.length); slot++) outputs.push(new Wire(op, slot, viewed));
     if (viewed) viewed.base.views.push(op);
     else for (const base of new Set(operands.map((operand) => operand.base))) base.readers.push(op);

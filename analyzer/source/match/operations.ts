@@ -3,7 +3,7 @@ import type { ResultPattern } from '../../run/dialect';
 import { elementCount, sameShape, type Shape } from '../../tensor/types';
 import { NONE, numberOf } from '../interpret/values';
 import { matchComposite, naturalEnds, optionAt, type Start, startsOf } from './composite';
-import type { Search } from './context';
+import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
 import { rangesText, select } from './indexing';
 import { ancestorsOf } from './region';
@@ -106,7 +106,8 @@ export function vanishedOptions(search: Search, nothingElse: boolean): Option[] 
   const unknownCast = rule?.castsTo && !(castTarget(search) && dtypeOf(argument));
   if (tensors.length === 1 && (neutral || unknownCast || rule?.mayVanish)) {
     // A dropout that did run, or a cast, has nodes. Those must then be ruled out by what reads the result.
-    const sure = (option: Option): boolean => option.sure && nothingElse && !hasOwnReader(search, option);
+    const vanished = nothingElse && !hasOwnNode(search);
+    const sure = (option: Option): boolean => option.sure && vanished && !hasOwnReader(search, option);
     return argument.options.map((option) => ({
       ...passing(argument, option),
       sure: sure(option),
@@ -124,6 +125,17 @@ export function vanishedOptions(search: Search, nothingElse: boolean): Option[] 
     return fused ? [{ ...passing(argument, option), merged: 'into-argument' as const }] : [];
   });
 }
+
+/** A node that was made here, and that nothing has taken, shows that the call did not vanish. */
+const hasOwnNode = (search: Search): boolean =>
+  Boolean(search.rule?.mayVanish) &&
+  search.flow.ops.some(
+    (op) =>
+      search.rule?.types?.includes(op.node.type) &&
+      isExpressible(op) &&
+      !search.isClaimed(op) &&
+      search.stacks.evidence(op.node, search.operation) === Evidence.Chain,
+  );
 
 const hasOwnReader = (search: Search, option: Option): boolean =>
   search

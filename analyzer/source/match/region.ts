@@ -1,5 +1,5 @@
 /** The kernels that a library call can have run: those that need nothing but its arguments and its own weights. */
-import type { RecordedFrame } from '../../run/graph';
+import { isOperator, type RecordedFrame } from '../../run/graph';
 import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
 import type { Op, Wire } from './flow';
@@ -7,6 +7,7 @@ import type { Op, Wire } from './flow';
 /** A region stops growing after this many kernels in a row that nothing ties to the call. */
 const LONGEST_GAP = 6;
 const LARGEST_REGION = 3000;
+const MOST_FIXED_ANCESTORS = 32;
 /** Old dumps do not name functions, so frames this close together count as one function's. */
 const FUNCTION_LINES = 45;
 
@@ -40,6 +41,41 @@ function sameFunction(a: RecordedFrame | undefined, b: RecordedFrame | undefined
     : Math.abs(a.line - b.line) <= FUNCTION_LINES;
 }
 
+/** Equal for the nodes that one place in the library's code makes from the same weights. */
+function workOf({ stacks }: Search, { node, operands }: Op, counts: (wire: Wire) => boolean = () => true): string {
+  const weights = operands.filter(counts).flatMap(({ op }) => op.weights);
+  return [stacks.signature(node), ...weights.map(({ name }) => name)].join(' ');
+}
+
+const isWeight = ({ base }: Wire): boolean => base.op.node.kind === 'weight';
+
+/** What a call computes from weights and constants alone, such as a recurrent cell from its first state. */
+function fixedAncestors(op: Op): Op[] {
+  const found = new Set([op]);
+  for (const { operands } of found) {
+    for (const { op: source } of operands) {
+      if (source.weights.length > 0 && isOperator(source.node) && found.size < MOST_FIXED_ANCESTORS) found.add(source);
+    }
+  }
+  return [...found].slice(1);
+}
+
+/** Whether the call goes on after a member, in a kernel that needs a value which the region lacks. */
+export function stopsShort(search: Search, region: readonly Member[], end: Member): boolean {
+  const { stacks, operation } = search;
+  const entry = stacks.entryFrame(end.op.node);
+  const goesOn = (reader: Op): boolean =>
+    isExpressible(reader) &&
+    region.every(({ op }) => op !== reader) &&
+    stacks.evidence(reader.node, operation) >= Evidence.Site &&
+    sameFunction(entry, stacks.entryFrame(reader.node));
+  const readers = entry ? end.op.outputs.flatMap((wire) => wire.readers).filter(goesOn) : [];
+  if (readers.length === 0) return false;
+  const done = ancestorsOf(region, end).flatMap(({ op }) => [op, ...fixedAncestors(op)]);
+  const signatures = new Set(done.map(({ node }) => stacks.signature(node)));
+  return readers.some(({ node }) => !signatures.has(stacks.signature(node)));
+}
+
 export function growRegion(search: Search, given: readonly Wire[], seeds: readonly Op[], growth: Growth): Member[] {
   const { stacks, operation, weights, rule, dialect } = search;
   const available = new Set(given);
@@ -69,13 +105,14 @@ export function growRegion(search: Search, given: readonly Wire[], seeds: readon
         evidence = Evidence.Foreign;
     }
     const ancestors = parents.reduce((bits, parent) => bits | parent.lineage, 0n);
-    const signature = [stacks.signature(op.node), ...read.map((weight) => weight.name)].join(' ');
+    const signature = workOf(search, op);
     const repeats = Boolean((bitsBySignature.get(signature) ?? 0n) & ancestors);
     const tied = weighted || evidence >= Evidence.Callee;
     if (growth.strict) {
       const adapts = dialect.isAdapter(op.node.type) && evidence >= Evidence.None;
-      const again = parents.some((parent) => parent.op.node.type === op.node.type);
-      if (repeats || again || !(adapts || (tied && rule?.types?.includes(op.node.type)))) continue;
+      const again = repeats || parents.some((parent) => parent.op.node.type === op.node.type);
+      if (adapts ? repeats && op.node.stacks.length > 0 : again || !tied || !rule?.types?.includes(op.node.type))
+        continue;
     }
     const own = tied && !repeats;
     const gap = own ? 0 : 1 + Math.min(...parents.map((parent) => parent.gap), parents.length ? Infinity : 0);
@@ -91,7 +128,8 @@ export function growRegion(search: Search, given: readonly Wire[], seeds: readon
       lineage: ancestors | bit,
       bit,
     });
-    bitsBySignature.set(signature, (bitsBySignature.get(signature) ?? 0n) | bit);
+    const folded = fixedAncestors(op).flatMap((source) => [workOf(search, source), workOf(search, source, isWeight)]);
+    for (const done of [signature, ...folded]) bitsBySignature.set(done, (bitsBySignature.get(done) ?? 0n) | bit);
     for (const reader of op.outputs.flatMap((wire) => wire.readers)) {
       if (!queued.has(reader)) queue.push(reader);
       queued.add(reader);

@@ -2,6 +2,7 @@
 import type { OperatorRule } from '../../run/dialect';
 import { sameShape } from '../../tensor/types';
 import { type Abstract, argumentLeaves, numberOf } from '../interpret/values';
+import { adapts, withCastBack } from './adapters';
 import { checkSettings, isNumber, type Verdict } from './checks';
 import { admits, isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
@@ -57,7 +58,7 @@ function candidates(search: Search, allowLost: boolean): Op[] {
   }
   const found = new Set(anchor.options.flatMap((option) => search.wiresOf(option)).flatMap((wire) => wire.readers));
   for (const op of found) {
-    if (search.dialect.isAdapter(op.node.type)) for (const reader of op.outputs[0]?.readers ?? []) found.add(reader);
+    if (adapts(search, op)) for (const reader of op.outputs[0]?.readers ?? []) found.add(reader);
   }
   return [...found].filter(isExpressible);
 }
@@ -93,11 +94,7 @@ function fitOperand(
     if (fitting.length)
       return { argument, use: { fitting: new Set(fitting), operand: read, exact }, adapters, verdict: true };
     const { op } = read.base;
-    if (
-      !search.dialect.isAdapter(op.node.type) ||
-      search.stacks.evidence(op.node, search.operation) === Evidence.Elsewhere
-    )
-      break;
+    if (!adapts(search, op)) break;
     adapters.push(op);
   }
   if (!admits(argument, operand, mayBeLost) || !operand.fits(argument.shape)) return undefined;
@@ -169,9 +166,8 @@ function toOptions(
   const uses = new Map<Traced, Use>();
   for (const { argument, use } of fits) if (argument.kind === 'traced' && use) uses.set(argument, use);
   const adapters = fits.flatMap((fit) => fit.adapters);
-  const back = castBack(search, op, adapters);
   const slot = search.dialect.valueSlot(op.node);
-  const wire = back?.outputs[0] ?? op.outputs[slot];
+  const wire = op.outputs[slot];
   const [first] = search.tensors;
   const written = resultShape(rule.shape, search.operation, first && shapeOf(first), wire?.shape);
   if (!wire || (rule.shape === 'index' && !wire.fits(written))) return [];
@@ -184,17 +180,11 @@ function toOptions(
     adapters.length * 2 +
     Number(misnamed) * 2;
   const shape = written && wire.fits(written) ? written : wire.shape;
-  const ops = [...adapters, op, ...(back ? [back] : [])];
-  return [{ held: { wire, shape }, ops, uses, cost, sure: true, verified, onSite: evidence >= Evidence.Site }];
-}
-
-/** Where a device lacks a kernel for a type, the compiler casts to another type before the node and back after it. */
-function castBack({ stacks, operation }: Search, op: Op, adapters: readonly Op[]): Op | undefined {
-  const from = adapters.find(
-    ({ node, operands, outputs }) => !node.stacks.length && operands[0]?.dtype !== outputs[0]?.dtype,
+  const onSite = evidence >= Evidence.Site;
+  // A node that only reads a guess needs its own stack, or it may be any other call of the same kind.
+  const restsOnGuess = [...uses].every(
+    ([{ open }, { fitting = [] }]) => open === 'lost' && [...fitting].every((option) => !option.sure),
   );
-  const readers = op.outputs[0]?.readers.filter(isExpressible) ?? [];
-  const [only] = readers;
-  const returns = from && only?.node.type === from.node.type && only.outputs[0]?.dtype === from.operands[0]?.dtype;
-  return returns && readers.length === 1 && stacks.evidence(only.node, operation) >= Evidence.None ? only : undefined;
+  const sure = onSite || uses.size === 0 || !restsOnGuess;
+  return [withCastBack(search, { held: { wire, shape }, ops: [...adapters, op], uses, cost, sure, verified, onSite })];
 }

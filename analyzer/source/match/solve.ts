@@ -115,8 +115,9 @@ class Solver {
       else if (wiresOf(value).size > 1) decline(value.options.some((one) => one.sure) ? AMBIGUOUS : value.reason);
       else {
         const end = option.ops.at(-1);
-        const others =
-          (end && rivals.get(end)?.filter((other) => other !== value && signature(other) !== signature(value))) ?? [];
+        const mayShare = (other: Traced): boolean =>
+          signature(other) === signature(value) && !value.args.some((arg) => arg.open === 'lost');
+        const others = (end && rivals.get(end)?.filter((other) => other !== value && !mayShare(other))) ?? [];
         const outranked = others.some(
           (other) => credit(other) > credit(value) && (!option.verified || credit(value) % 2 === 0),
         );

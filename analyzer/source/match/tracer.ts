@@ -9,7 +9,6 @@ import {
   type Arguments,
   constant,
   leaves,
-  numberOf,
   positional,
   sequence,
   unknown,
@@ -21,12 +20,12 @@ import type { Context, Search } from './context';
 import { Cursor } from './cursor';
 import { Evidence } from './evidence';
 import type { Op } from './flow';
+import { hole, NO_NODE } from './holes';
 import { findOptions, guesses, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
 import { peek } from './peek';
+import { subscriptsOfSplit } from './splits';
 import { dtypeOf, likeliest, type Option, passing, shapeOf, standing, traced, type Traced } from './traced';
 
-const NO_NODE =
-  'no node of the graph computes it: the compiler dropped it as unused, or folded or fused it into another operator';
 const FOLDED = 'it does not depend on the inputs, so the compiler computed it in advance';
 const LONGEST_UNPACKING = 1024;
 
@@ -127,16 +126,23 @@ export class GraphTracer implements Tracer {
       this.cursor.find(tensors, (runIndex) => findOptions(searchIn(runIndex), false)) ??
       (lost ? this.cursor.find(tensors, (runIndex) => findOptions(searchIn(runIndex), true)) : undefined) ??
       [];
+    const isUsual = found.some(({ ops }) => ops.some(({ node }) => rule?.types?.includes(node.type)));
+    const subscripts = rule && first && !isUsual && subscriptsOfSplit(operation, rule, shapeOf(first));
+    if (subscripts)
+      return sequence(
+        'tuple',
+        subscripts.map((index) => this.item(first, index, operation.site)),
+      );
     const options = [...found, ...vanishedOptions(here, found.length === 0)];
     if (!options.some((option) => option.sure || option.ops.length === 0) || this.cursor.spansRuns(here, found)) {
       if (isConstant) return make({ open: 'constant', reason: FOLDED, args: [] });
       if (!tensors.some(({ open }) => open === 'gradient')) this.note('failed');
-      return make(this.hole(here));
+      return make(hole(here));
     }
     const result = make({
       options,
       open: found.length ? undefined : first?.open,
-      parts: rule ? undefined : () => guesses(here),
+      parts: rule && (isUsual || rule.shape) ? undefined : () => guesses(here),
     });
     this.settle(result);
     return this.unpackNode(result, rule, operation);
@@ -178,9 +184,7 @@ export class GraphTracer implements Tracer {
       return count === undefined ? undefined : Array.from({ length: count }, () => this.add(part(), site));
     }
     if (length === undefined || length > LONGEST_UNPACKING) return undefined;
-    return Array.from({ length }, (_, i) =>
-      this.apply({ name: '__getitem__', ...positional(tensor, constant(i)), site }),
-    );
+    return Array.from({ length }, (_, i) => this.item(tensor, constant(i), site));
   }
 
   truth(tensor: Traced): boolean | undefined {
@@ -207,7 +211,7 @@ export class GraphTracer implements Tracer {
     if (tensors.length === 0) return unknown(reason);
     const operation = { name: '', object: unknown(), ...positional(...tensors), site };
     const search = this.cursor.search({ ...this.context, operation, tensors, runIndex: this.cursor.runOf(tensors) });
-    return this.add(traced({ ...this.hole(search), args: tensors, reason }), site);
+    return this.add(traced({ ...hole(search), args: tensors, reason }), site);
   }
 
   gradients(input: Abstract | undefined, of: Abstract): Abstract {
@@ -244,6 +248,10 @@ export class GraphTracer implements Tracer {
     return { found: times('found') + exact, exact, failed: times('failed'), settled: times('settled') };
   }
 
+  private item(tensor: Traced, index: Abstract, site: Site): Abstract {
+    return this.apply({ name: '__getitem__', ...positional(tensor, index), site });
+  }
+
   private note(outcome: Outcome): void {
     this.journal.push(this.outcomes, outcome);
   }
@@ -262,32 +270,6 @@ export class GraphTracer implements Tracer {
     if (best.length) this.note(best.some((option) => option.onSite) ? 'exact' : 'found');
     const [only, ...others] = likeliest(value);
     if (only && others.every((option) => option.held.wire === only.held.wire)) this.claim(only);
-  }
-
-  /** A value that no node was found for. Later operations may still find their own nodes behind it. */
-  private hole(search: Search): Partial<Traced> {
-    const { tensors, operation, stacks } = search;
-    const [first] = tensors;
-    // An item of what a library call returned can be an item of a tuple, and need not be a slice.
-    if (operation.name === '__getitem__' && first?.parts && numberOf(operation.args[1]) !== undefined) {
-      first.refused = true;
-      return { options: first.parts(), open: 'lost' };
-    }
-    const folded = tensors
-      .flatMap(({ options }) => options.slice(0, 8))
-      .map((option): Option => {
-        const viewed = option.held.wire.views.some(
-          ({ node }) => !search.rule && stacks.evidence(node, operation) >= Evidence.Callee,
-        );
-        return {
-          ...standing(option.held.wire, false, 3),
-          held: { wire: option.held.wire },
-          merged: viewed ? undefined : 'into-next',
-        };
-      });
-    const gradient = tensors.find(({ open }) => open === 'gradient');
-    const options = [...guesses(search), ...folded];
-    return { options, open: gradient ? 'gradient' : 'lost', parts: () => options, reason: gradient?.reason ?? NO_NODE };
   }
 
   private tuple(pattern: ResultPattern, search: Search, make: (fields: Partial<Traced>) => Traced): Abstract {

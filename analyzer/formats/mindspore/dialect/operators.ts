@@ -75,7 +75,10 @@ define('matmul mm bmm BatchMatMul', 'single', 'MatMul BatchMatMul Mm', { shape: 
 define('concat cat concatenate', 'single', 'Concat');
 define('stack', 'single', 'Stack');
 define('where select', 'single', 'Select', { anyOrder: true });
-define('split chunk tensor_split', 'single', 'Split SplitV SplitTensor SplitWithSize Chunk');
+const SPLITS = 'Split SplitV SplitTensor SplitWithSize Chunk';
+define('split', 'single', SPLITS, { splitsBy: 'sizes' });
+define('chunk', 'single', SPLITS, { splitsBy: 'count' });
+define('tensor_split', 'single', SPLITS, { splitsBy: 'positions' });
 define('unstack unbind', 'single', 'Unstack');
 define('topk', 'single', 'TopK Topk');
 define('sort', 'single', 'Sort');

@@ -3,7 +3,15 @@ import { ensure } from '../../../run/cache';
 import { isOperator } from '../../../run/graph';
 import { parseParameterName, parseScope, withoutMarks } from './names';
 import { DumpNode, typeOf, type DumpGraph, type DumpPort } from './node';
-import { isStrided, kindOf, overwrittenOperands, PACKS_TUPLE, PASSES_FIRST, PICKS_ELEMENT } from './operators';
+import {
+  changesNothing,
+  isStrided,
+  kindOf,
+  overwrittenOperands,
+  PACKS_TUPLE,
+  PASSES_FIRST,
+  PICKS_ELEMENT,
+} from './operators';
 import { assignPasses } from './passes';
 import { isMonad, isSequence, literalOf, resultTypes, tensorOf } from './proto';
 import type { GraphRecord, NamedRecord, NodeRecord, TypeRecord } from './proto';
@@ -104,9 +112,7 @@ class GraphBuilder {
     for (const operand of node.operands) {
       if (operand.node.consumers.at(-1) !== node) operand.node.consumers.push(node);
     }
-    const [source] = node.operands;
-    const dtype = source?.node.outputs[source.slot]?.dtype;
-    if (node.type === 'Cast' && dtype && dtype === node.outputs[0]?.dtype) node.kind = 'view';
+    if (changesNothing(node)) node.kind = 'view';
     node.strided = isStrided(node);
   }
 

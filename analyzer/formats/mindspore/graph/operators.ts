@@ -1,6 +1,7 @@
 /** Facts about operator types that the graph does not record. */
 import { ensure } from '../../../run/cache';
 import type { NodeKind } from '../../../run/graph';
+import { elementCount } from '../../../tensor/types';
 import type { DumpNode, DumpPort } from './node';
 
 export const PACKS_TUPLE = new Set(['MakeTuple', 'make_tuple', 'MakeList', 'make_list']);
@@ -19,8 +20,20 @@ export function kindOf(type: string): NodeKind {
   return VIEWS.has(type) ? 'view' : 'kernel';
 }
 
+/** Whether an operator that can compute something here only passes on its operand's elements. */
+export function changesNothing({ type, operands, outputs: [made], attributes }: DumpNode): boolean {
+  const [source, , , strides] = operands;
+  const given = source?.node.outputs[source.slot];
+  if (type === 'Cast') return given?.dtype !== undefined && given.dtype === made?.dtype;
+  if (type !== 'StridedSlice' || !given?.shape?.every((size) => size > 0) || !made?.shape) return false;
+  const steps = strides?.node.literal ?? attributes['strides'];
+  return (
+    elementCount(given.shape) === elementCount(made.shape) && Array.isArray(steps) && steps.every((step) => step === 1)
+  );
+}
+
 const STRIDED = /.View$|^(AsStrided|ViewDtype|ExpandAs|TExt)$/;
-const COPIES = new Set(['TensorMove', 'Clone']);
+const COPIES = new Set(['TensorMove', 'Clone', 'StridedSlice']);
 
 /** Whether the node is a strided view, or reshapes or overwrites one. */
 export function isStrided(node: DumpNode): boolean {

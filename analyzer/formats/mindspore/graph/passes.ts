@@ -72,9 +72,17 @@ export function assignPasses(nodes: readonly DumpNode[], results: readonly DumpP
     return returned.has(node) || node.overwrites.length > 0 || node.consumers.some(isGradient);
   });
 
+  // A loss can be made from a gradient, as in a physics-informed network, and is then differentiated again.
+  const losses = withAncestors(operators, (node) => returned.has(node) && !hinted(node) && isScalar(node));
+  const usesGradient = (node: DumpNode) =>
+    afterGradient.has(node) && beforeGradient.has(node) && !hinted(node) && !isSum(node) && hasUserFrame(node);
+  if ([...losses].some(usesGradient)) {
+    for (const node of losses) if (!isGradient(node) && hasStack(node)) forward.add(node);
+  }
+
   for (const node of operators) {
-    if (!afterGradient.has(node)) continue;
-    const sumsGradients = beforeGradient.has(node) && (/^AddN?$/.test(node.type) || !hasUserFrame(node));
+    if (!afterGradient.has(node) || forward.has(node)) continue;
+    const sumsGradients = beforeGradient.has(node) && (isSum(node) || !hasUserFrame(node));
     const followsUpdate = node.operands.some((operand) => operand.node.pass === 'optimizer');
     const generated = !hinted(node) && !hasStack(node) && !followsUpdate && node.overwrites.length === 0;
     const hintHolds = hinted(node) === 'backward' && (beforeGradient.has(node) || !followsUpdate);
@@ -89,6 +97,9 @@ export function assignPasses(nodes: readonly DumpNode[], results: readonly DumpP
       node.pass = node.inputs.find((input) => input.pass !== 'forward')?.pass ?? 'forward';
   }
 }
+
+const isSum = ({ type }: DumpNode): boolean => /^AddN?$/.test(type);
+const isScalar = ({ outputs }: DumpNode): boolean => outputs[0]?.shape?.length === 0;
 
 /** Reads the text, since `stacks` must not be asked before the pass is known. */
 function hasUserFrame(node: DumpNode): boolean {

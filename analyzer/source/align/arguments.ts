@@ -1,0 +1,42 @@
+/** The tensors that the first of the user's functions is called with. */
+import type { Flow, Wire } from '../match/flow';
+import { standing, traced, type Traced } from '../match/traced';
+import type { UserFunction } from '../interpret/values';
+
+export function entryArguments(flow: Flow, callable: UserFunction, passed: readonly Wire[] | undefined): Traced[] {
+  const inputs = new Map<string, Wire>();
+  for (const {
+    node,
+    outputs: [wire],
+  } of flow.ops)
+    if (node.kind === 'input' && wire && !inputs.has(node.name)) inputs.set(node.name, wire);
+  const wires = [...inputs.values()];
+  const reason = 'the graph does not read this argument, or the compiler took it as a constant';
+  const parameters = callable.definition.parameters.slice(callable.self ? 1 : 0);
+  const plain = parameters.filter(({ form }) => form === 'plain');
+  const rest = parameters.find(({ form }) => form === 'rest');
+  // The items of `*batch` are named `batch0`, `batch1` and so on.
+  const positionOf = ({ op: { node } }: Wire): number | undefined => {
+    const [, name, index] = /^(.*?)_?(\d+)$/.exec(node.name) ?? [];
+    return rest && name === rest.name ? plain.length + Number(index) : node.position;
+  };
+  const count = Math.max(0, ...wires.map((wire) => (positionOf(wire) ?? -1) + 1));
+  const values = Array.from({ length: Math.max(plain.length, rest ? count : 0) }, (_, position) => {
+    const parameter = plain[position];
+    const byName = wires.find(({ op }) => parameter && op.node.variable === parameter.name);
+    const own = passed ? undefined : (byName ?? wires.find((wire) => positionOf(wire) === position));
+    if (own) return traced({ options: [standing(own, true)], reason });
+    const others =
+      passed ??
+      wires.filter(
+        (wire) => positionOf(wire) === undefined && !plain.some(({ name }) => name === wire.op.node.variable),
+      );
+    if (others.length === 0 && parameter?.fallback && position >= count && count > 0) return undefined;
+    const options = others.map((wire) => standing(wire, false));
+    return traced({ options, open: options.length ? 'lost' : 'constant', mayBeConstant: !passed, reason });
+  });
+  // What the library did not pass has its default.
+  return values
+    .slice(0, values.includes(undefined) ? values.indexOf(undefined) : undefined)
+    .filter((value) => value !== undefined);
+}

@@ -1,0 +1,34 @@
+/** Values that no node was found for. Later operations may still find their own nodes behind them. */
+import { numberOf } from '../interpret/values';
+import type { Search } from './context';
+import { Evidence } from './evidence';
+import { guesses } from './operations';
+import { type Option, standing, type Traced } from './traced';
+
+export const NO_NODE =
+  'no node of the graph computes it: the compiler dropped it as unused, or folded or fused it into another operator';
+
+export function hole(search: Search): Partial<Traced> {
+  const { tensors, operation, stacks } = search;
+  const [first] = tensors;
+  // An item of what a library call returned can be an item of a tuple, and need not be a slice.
+  if (operation.name === '__getitem__' && first?.parts && numberOf(operation.args[1]) !== undefined) {
+    first.refused = true;
+    return { options: first.parts(), open: 'lost' };
+  }
+  const folded = tensors
+    .flatMap(({ options }) => options.slice(0, 8))
+    .map((option): Option => {
+      const viewed = option.held.wire.views.some(
+        ({ node }) => !search.rule && stacks.evidence(node, operation) >= Evidence.Callee,
+      );
+      return {
+        ...standing(option.held.wire, false, 3),
+        held: { wire: option.held.wire },
+        merged: viewed ? undefined : 'into-next',
+      };
+    });
+  const gradient = tensors.find(({ open }) => open === 'gradient');
+  const options = [...guesses(search), ...folded];
+  return { options, open: gradient ? 'gradient' : 'lost', parts: () => options, reason: gradient?.reason ?? NO_NODE };
+}
