@@ -3,19 +3,14 @@ import { setImmediate } from 'node:timers/promises';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { whereabouts, type Direction, type Position } from '../analyzer/replay/position';
 import { requireStep, type Replay, type Stop } from '../analyzer/replay/replay';
+import type { Explanation } from '../analyzer/replay/rules/stop-rule';
 import type { Stride } from '../analyzer/replay/stepping';
 import type { Rank } from '../analyzer/run/run';
 import type { Client } from './client';
 import { explain } from './errors';
-import { placeLabel } from './labels';
 import type { BodyOf } from './protocol';
-import { threadOf, type Target } from './target';
-
-const HEADLINES: Readonly<Record<string, string>> = {
-  entry: 'Start of the recording',
-  end: 'End of the recording',
-  breakpoint: 'Breakpoint',
-};
+import { stoppedEvent } from './stopped';
+import type { Target } from './target';
 
 export class Execution {
   private moving = Promise.resolve();
@@ -69,8 +64,8 @@ export class Execution {
   }
 
   /** Moves straight to a position, which may lie in any step of any rank. A `stopped` event follows. */
-  jumpTo(position: Position, reason = 'goto'): void {
-    this.move((replay) => replay.jumpTo(position, reason));
+  jumpTo(position: Position, reason = 'goto', explanation?: Explanation): void {
+    this.move((replay) => replay.jumpTo(position, reason, explanation));
   }
 
   /** Tells the client of the current stop again, after the frames have changed under it. */
@@ -125,25 +120,16 @@ export class Execution {
     } catch (error) {
       this.client.print('stderr', explain(error));
     }
-    return { ...replay.stop, reason: 'pause', hits: [] };
+    return { ...replay.stop, reason: 'pause', hits: [], explanation: undefined };
   }
 
-  private announce({ reason, position, hits }: Stop): void {
+  private announce(stop: Stop): void {
     this.viewed = undefined;
     this.onMove();
     this.target.reportProblems();
     this.target.reportSources();
     this.sendPosition();
-    const place = placeLabel(this.target.program.run, position);
-    const problem = hits.find(({ message }) => message?.kind === 'problem')?.message?.text;
-    this.client.emit('stopped', {
-      reason,
-      description: `${problem ? 'Condition failed' : (HEADLINES[reason] ?? 'Paused')}: ${place}`,
-      text: problem,
-      threadId: threadOf(position.plan.step.rank),
-      allThreadsStopped: true,
-      hitBreakpointIds: hits.length > 0 ? hits.map(({ rule }) => rule.id) : undefined,
-    });
+    this.client.emit('stopped', stoppedEvent(this.target.program.run, stop));
   }
 
   private sendPosition(): void {

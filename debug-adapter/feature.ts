@@ -25,6 +25,11 @@ export interface SessionParts {
 
 export type Feature = (session: SessionParts) => {
   readonly capabilities?: DebugProtocol.Capabilities;
+  /** Is offered what the user types in the debug console. Nothing leaves it to be evaluated as an expression. */
+  readonly intercept?: (
+    frame: Frame,
+    args: DebugProtocol.EvaluateArguments,
+  ) => Promise<DebugProtocol.EvaluateResponse['body']> | undefined;
   /** By request name. Each gives the body of its response, or throws. */
   readonly handlers: Readonly<Record<string, (args: never) => unknown>>;
 };

@@ -7,6 +7,7 @@ import { Breakpoints } from './breakpoints';
 import { localPath, type Client } from './client';
 import { Evaluation } from './evaluation';
 import { Execution } from './execution';
+import type { Feature } from './feature';
 import { tokensAt } from './hover';
 import { inlineValues } from './inline-values';
 import { Listings } from './listings';
@@ -51,6 +52,7 @@ export class Router {
   private readonly execution: Execution;
   private readonly evaluation: Evaluation;
   private readonly handlers: Map<string, (args: never) => unknown>;
+  private readonly features: readonly ReturnType<Feature>[];
   private readonly capabilities: Dap.Capabilities;
   private exclusive: Promise<unknown> = Promise.resolve();
   private configured = false;
@@ -78,7 +80,7 @@ export class Router {
       frame: this.frame.bind(this),
       showRun: this.reread.bind(this),
     };
-    const features = FEATURES.map((feature) => feature(parts));
+    const features = (this.features = FEATURES.map((feature) => feature(parts)));
     const own = { ...this.lifecycle(), ...this.motion(), ...this.inspection(), ...this.custom() };
     this.handlers = new Map([own, ...features.map(({ handlers }) => handlers)].flatMap((all) => Object.entries(all)));
     this.capabilities = features.reduce((all, { capabilities }) => ({ ...all, ...capabilities }), CAPABILITIES);
@@ -112,7 +114,6 @@ export class Router {
         if (breakpoints.length > 0 && this.target.learnOf(file, { replace: true })) await this.reread();
         return { breakpoints: this.breakpoints.set(file, breakpoints) };
       },
-      setExceptionBreakpoints: () => ({ breakpoints: [] }),
       configurationDone: () => {
         this.configured = true;
         if (this.target.isOpen) this.execution.start();
@@ -155,7 +156,7 @@ export class Router {
         return { scopes: this.variables.scopes(this.target.program, frame) };
       },
       variables: async (args: Dap.VariablesArguments) => ({ variables: await this.variables.list(args) }),
-      evaluate: (args: Dap.EvaluateArguments) => this.evaluation.evaluate(this.frame(args.frameId), args),
+      evaluate: (args: Dap.EvaluateArguments) => this.evaluate(this.frame(args.frameId), args),
       completions: (args: Dap.CompletionsArguments) => ({
         targets: this.evaluation.completions(this.frame(args.frameId), args),
       }),
@@ -187,6 +188,14 @@ export class Router {
         return handlePanelRequest({ program: this.target.program, run: moment.run, rank: plan.step.rank }, request);
       },
     };
+  }
+
+  private evaluate(frame: Frame, args: Dap.EvaluateArguments) {
+    for (const { intercept } of args.context === 'repl' ? this.features : []) {
+      const answer = intercept?.(frame, args);
+      if (answer) return answer;
+    }
+    return this.evaluation.evaluate(frame, args);
   }
 
   /** The innermost frame of the rank in view, unless the request names another. */

@@ -1,3 +1,3 @@
 import type { Feature } from '../feature';
 
-export const watchFeature: Feature = () => ({ handlers: {} });
+export const watchFeature: Feature = () => ({ handlers: { setExceptionBreakpoints: () => ({ breakpoints: [] }) } });
