@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import esbuild from 'esbuild';
+import { declarationsOf } from './declarations.mjs';
 import { licenceNotices } from './licence-notices.mjs';
 
 process.chdir(path.join(import.meta.dirname, '..'));
@@ -54,7 +55,8 @@ function pages() {
 
 /** Writes through a rename, so that a running test or a second build never sees half a file. */
 function publish(name, contents) {
-  const temporary = path.join('dist', `.${name}.${process.pid}`);
+  const temporary = path.join('dist', `.${path.basename(name)}.${process.pid}`);
+  fs.mkdirSync(path.dirname(path.join('dist', name)), { recursive: true });
   fs.writeFileSync(temporary, contents, { mode: name === 'cli.js' ? 0o755 : 0o644 });
   fs.renameSync(temporary, path.join('dist', name));
 }
@@ -87,6 +89,7 @@ const inputs = await Promise.all(
   [
     { entry: 'cli/main.ts', name: 'cli', options: NODE },
     { entry: 'extension/main.ts', name: 'extension', options: NODE },
+    { entry: 'library/index.ts', name: 'library', options: NODE },
     { entry: 'webview/main.ts', name: 'webview', options: BROWSER },
     ...pages(),
     ...workers('analyzer', NODE),
@@ -100,6 +103,7 @@ const inputs = await Promise.all(
     }),
   ),
 );
+for (const [name, text] of declarationsOf('library/index')) publish(`types/${name}`, text);
 for (const [name, file] of assets) publish(name, fs.readFileSync(file));
 publish('THIRD-PARTY-NOTICES.txt', licenceNotices([...inputs.flat(), ...assets.values()]));
 

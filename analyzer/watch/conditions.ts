@@ -75,13 +75,14 @@ export const countsInRange = ({ parameters }: Condition): boolean =>
   parameters.range_percentage_gt !== undefined || parameters.range_percentage_lt !== undefined;
 
 /** Throws unless the condition has a threshold where it takes any, and a range where it counts in one. */
-export function requireComplete(condition: Condition, label: string): void {
+export function requireComplete(condition: Condition, label: string, spell = (name: string) => name): void {
   const thresholds = parametersOf(condition.name).filter(isThreshold);
   if (thresholds.length > 0 && thresholdsOf(condition).length === 0) {
-    throw new UserError(`${label} needs ${thresholds.length > 1 ? 'one of ' : ''}${thresholds.join(', ')}.`);
+    throw new UserError(`${label} needs ${thresholds.length > 1 ? 'one of ' : ''}${thresholds.map(spell).join(', ')}.`);
   }
   const { range_start_inclusive: start, range_end_inclusive: end } = condition.parameters;
   if (countsInRange(condition) && (start === undefined || end === undefined)) {
-    throw new UserError(`${label} needs range_start_inclusive and range_end_inclusive to count a percentage.`);
+    const bounds = ['range_start_inclusive', 'range_end_inclusive'].map(spell).join(' and ');
+    throw new UserError(`${label} needs ${bounds} to count a percentage.`);
   }
 }

@@ -106,12 +106,25 @@ export function fromTensor(tensor: Tensor): LazyArray {
   return { ...array, tensor, origin: { tensor } };
 }
 
-/** All elements in C order, a chunk at a time, leaving the event loop free in between. */
-export async function* chunks(array: LazyArray, signal?: AbortSignal): AsyncGenerator<{ block: Block; start: number }> {
+interface Chunk {
+  readonly block: Block;
+  readonly start: number;
+}
+
+/** All elements in C order, a chunk at a time. */
+export function* chunksSync(array: LazyArray): Generator<Chunk> {
   const count = elementCount(array.shape);
   for (let start = 0; start < count; start += CHUNK) {
-    await pace(signal);
     yield { block: array.take({ start, length: Math.min(CHUNK, count - start) }), start };
+  }
+}
+
+/** The same, leaving the event loop free in between. */
+export async function* chunks(array: LazyArray, signal?: AbortSignal): AsyncGenerator<Chunk> {
+  signal?.throwIfAborted();
+  for (const chunk of chunksSync(array)) {
+    await pace(signal);
+    yield chunk;
   }
 }
 

@@ -1,0 +1,116 @@
+/** Tests the library's watchpoints, and reports failures under MindInsight's error codes. */
+import { groupBy } from '../analyzer/run/cache';
+import type { GraphRun } from '../analyzer/run/run';
+import { missing, type Reading } from '../analyzer/tensor/types';
+import { comparesSteps, isOverflow } from '../analyzer/watch/conditions';
+import { judge, type JudgeOptions, type Trial } from '../analyzer/watch/judge';
+import { isMarkedByDevice } from '../analyzer/watch/origin';
+import type { Verdict } from '../analyzer/watch/verdict';
+import type { DebuggerTensor } from './tensor';
+import { ErrorCode, type Outcome, type Watchpoint, WatchpointHit } from './watchpoint';
+
+interface Test extends Trial {
+  readonly watchpoint: Watchpoint;
+  readonly tensor: DebuggerTensor;
+  readonly run: GraphRun | undefined;
+  readonly turn: number;
+}
+
+const CONSTANT = missing('constants are not checked');
+
+/** The tensor where its graph last ran. An undumped step in between may have run it too, so the search ends there. */
+function previousOf(tensor: DebuggerTensor): Reading {
+  const { view } = tensor.node;
+  for (let step = tensor.iteration - 1; view.rank.stepNumbers().includes(step); step--) {
+    const run = view.runsIn(step).at(-1);
+    if (run) return tensor.readIn(run);
+  }
+  return missing('the iteration before it was not dumped');
+}
+
+function testsOf(watchpoint: Watchpoint, tensor: DebuggerTensor): Test[] {
+  const { view, source } = tensor.node;
+  const { condition } = watchpoint.condition;
+  const runs = view.runsIn(tensor.iteration);
+  const isComputed = source.kind === 'kernel' || source.kind === 'view' || source.kind === 'carried';
+  return (isComputed && runs.length > 0 ? runs : [runs.at(-1)]).map((run, turn) => {
+    const current = source.kind === 'constant' ? CONSTANT : tensor.readIn(run);
+    return { watchpoint, tensor, run, turn, condition, current, previous: () => previousOf(tensor) };
+  });
+}
+
+/** A device's mark needs no elements. */
+function markVerdict({ run, current }: Test): Verdict {
+  if (current.kind === 'missing') return { outcome: current.damaged ? 'undecided' : 'absent', reason: current.reason };
+  const marked = run && isMarkedByDevice(run.call.step, current);
+  return marked ? { outcome: 'hit', comparisons: [], detail: '' } : { outcome: 'clear' };
+}
+
+async function verdictsOf(tests: readonly Test[], options: JudgeOptions): Promise<Verdict[]> {
+  const goesByMark = ({ condition }: Test) => condition.name === 'OperatorOverflow';
+  const judged = (
+    await judge(
+      tests.filter((test) => !goesByMark(test)),
+      options,
+    )
+  ).values();
+  return tests.map((test) => (goesByMark(test) ? markVerdict(test) : judged.next().value!));
+}
+
+/** Undefined for a tensor that was tested and did not hit. */
+function outcomeOf({ condition }: Test, verdict: Verdict): Outcome | undefined {
+  const { measured } = verdict;
+  const reason = 'reason' in verdict ? verdict.reason : undefined;
+  const nonFinite =
+    (measured?.nanCount ? ErrorCode.nan : 0) |
+    (measured?.positiveInfCount || measured?.negativeInfCount ? ErrorCode.inf : 0);
+  const lacksPrevious = comparesSteps(condition) && measured && !measured.change;
+  const errorCode = (isOverflow(condition) ? 0 : nonFinite) | (lacksPrevious ? ErrorCode.noPrevious : 0);
+  if (errorCode !== 0) return { errorCode, reason: lacksPrevious ? reason : undefined };
+  if (verdict.outcome === 'clear') return undefined;
+  // With a finite tensor, only a NaN or infinity in the previous one leaves a measured change undecided.
+  if (verdict.outcome !== 'hit')
+    return { errorCode: measured?.change ? ErrorCode.noPrevious : ErrorCode.noValue, reason };
+  return { errorCode, actual: Object.fromEntries(verdict.comparisons.map((one) => [one.parameter, one.actual])) };
+}
+
+/** Parameters are written when the call ends. Tensors without a value come last of all. */
+function timeOf({ run, tensor }: Test, { errorCode }: Outcome): number {
+  if (!run || errorCode === ErrorCode.noValue) return Number.MAX_VALUE;
+  const { source } = tensor.node;
+  const last = source.kind === 'carried' ? run : run.call.runs.at(-1)!;
+  return run.timeOf(source) ?? (last.timeOf(last.launched().at(-1) ?? source) ?? 0) + 0.5;
+}
+
+export async function checkWatchpoints(
+  watchpoints: readonly Watchpoint[],
+  errorOnNoValue: boolean,
+  { signal, onProgress }: JudgeOptions,
+): Promise<WatchpointHit[]> {
+  const pairs = watchpoints.flatMap((watchpoint) => watchpoint.tensors.map((tensor) => ({ watchpoint, tensor })));
+  const steps = [...groupBy(pairs, ({ tensor }) => tensor.iteration)].sort(([a], [b]) => a - b);
+  const found: { hit: WatchpointHit; watchpoint: Watchpoint; optional: boolean }[] = [];
+  const effective = new Set<Watchpoint>();
+  for (const [done, [, step]] of steps.entries()) {
+    const tests = step.flatMap(({ watchpoint, tensor }) => testsOf(watchpoint, tensor));
+    const verdicts = await verdictsOf(tests, { signal });
+    const results = tests.flatMap((test, i) => {
+      const verdict = verdicts[i]!;
+      const optional = verdict.outcome === 'absent' && !verdict.measured;
+      if (!optional) effective.add(test.watchpoint);
+      const outcome = outcomeOf(test, verdict);
+      return outcome ? { test, outcome, optional, time: timeOf(test, outcome) } : [];
+    });
+    const position = ({ test, time }: (typeof results)[number]) =>
+      time === Number.MAX_VALUE ? 0 : test.tensor.node.source.index + test.tensor.slot / 2 ** 20;
+    for (const { test, outcome, optional } of results.sort((a, b) => a.time - b.time || position(a) - position(b))) {
+      const { tensor, turn, watchpoint } = test;
+      found.push({ hit: new WatchpointHit(tensor, turn, watchpoint.condition, outcome), watchpoint, optional });
+    }
+    onProgress?.((done + 1) / steps.length);
+  }
+  // A watchpoint none of whose tensors could be tested must not look as if it had passed.
+  const isWanted = ({ watchpoint, optional }: (typeof found)[number]) =>
+    !optional || errorOnNoValue || !effective.has(watchpoint);
+  return found.filter(isWanted).map(({ hit }) => hit);
+}
