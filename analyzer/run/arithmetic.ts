@@ -33,7 +33,9 @@ export type Formula =
   | 'sqrt-gradient'
   /** The forward operand, and the incoming gradient. */
   | 'arc-gradient'
+  | 'sigmoid'
   | 'softmax'
+  | 'log-softmax'
   /** Adds up many elements or products: a sum, a mean, a matrix product or a convolution. */
   | 'accumulate'
   /** The weight, its two moments, epsilon and the gradient. */

@@ -26,6 +26,7 @@ elementwise('Log1p', 'log1p');
 elementwise('Sqrt', 'sqrt');
 elementwise('Rsqrt', 'rsqrt');
 elementwise('Asin ACos Acos Atanh Erfinv', 'arc');
+elementwise('Sigmoid', 'sigmoid');
 elementwise('Cast', 'cast');
 elementwise('Select', 'select');
 elementwise('MaskedFill MaskedFillScalar MaskedFillTensor', 'select', [1, 2, 0]);
@@ -37,11 +38,12 @@ elementwise('AdamW', 'adam', [0, 1, 2, 10, 4]);
 elementwise(
   `AddN Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Logit Maximum Minimum ClampScalar
    ClampTensor ClipByValue NanToNum DivNoNan MulNoNan SquaredDifference Lerp Addcmul Addcdiv ReLU Relu ReLU6 LeakyReLU Elu
-   SeLU GeLU FastGeLU SiLU Sigmoid Softplus Softsign Mish HSwish HSigmoid ReluGrad ReLU6Grad EluGrad GeLUGrad SiLUGrad
+   SeLU GeLU FastGeLU SiLU Softplus Softsign Mish HSwish HSigmoid ReluGrad ReLU6Grad EluGrad GeLUGrad SiLUGrad
    SigmoidGrad TanhGrad SoftplusGrad AbsGrad RsqrtGrad ReciprocalGrad InvGrad ApplyMomentum SGD ApplyGradientDescent`,
 );
 
 define('rows', 'Softmax', 'softmax');
+define('rows', 'LogSoftmax', 'log-softmax');
 define(
   'copies',
   `Assign Transpose Concat Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad

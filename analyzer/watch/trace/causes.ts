@@ -1,0 +1,100 @@
+/** One hop back from a bad value. */
+import { isOperator } from '../../run/graph';
+import { blame } from './blame';
+import { ANY, type Kinds, looksSame } from './health';
+import { causesAcrossCalls } from './history';
+import { examineOperands, handedOver, operandsOf } from './operands';
+import { canBeBad, lacksEdges, type Spot } from './spots';
+import type { Survey } from './survey';
+
+export interface Cause {
+  readonly spot: Spot;
+  /** The kinds that matter in it. */
+  readonly kinds: Kinds;
+  /** What the dump lacks between the cause and its effect. */
+  readonly gap?: string;
+}
+
+export interface Causes {
+  readonly causes: readonly Cause[];
+  /** Whether the value went bad here, as far as the dump shows. It may have inherited bad elements too. */
+  readonly fresh: boolean;
+  /** Why a fresh value may yet have gone bad earlier. */
+  readonly gap?: string;
+  /** For a fresh weight or input, how it came in. */
+  readonly entry?: string;
+}
+
+const NAMED_GAPS = 3;
+
+function unreadText(unread: readonly Spot[]): string {
+  const names = [...new Set(unread.map(({ node }) => node.name))];
+  const more = names.length > NAMED_GAPS ? ` and ${names.length - NAMED_GAPS} more` : '';
+  const reason = unread[0]?.health?.unread?.reason;
+  return `The path runs through ${names.slice(0, NAMED_GAPS).join(', ')}${more}, which the dump lacks (${reason}). The origin may lie in that gap.`;
+}
+
+function upstream(survey: Survey, spot: Spot): Spot[] {
+  if (spot.node.kind === 'carried') return handedOver(spot);
+  return operandsOf(survey, spot).flatMap(({ sources }) => sources.filter(canBeBad));
+}
+
+/** Looks back through values that the dump lacks, for the nearest bad ones. */
+export async function lookThrough(survey: Survey, start: readonly Spot[]): Promise<Causes> {
+  const seen = new Set(start);
+  const [bad, unread]: [Spot[], Spot[]] = [[], []];
+  for (const spot of seen) {
+    const health = await survey.health(spot);
+    if (health.kinds && spot.node.kind !== 'constant') bad.push(spot);
+    if (!health.unread) continue;
+    // A carried value is one of those that may have been handed over, so it hides no computation.
+    if (spot.node.kind !== 'carried') unread.push(spot);
+    for (const source of upstream(survey, spot)) seen.add(source);
+  }
+  const guess = bad.length > 1 ? 'Control flow handed over a value without recording which one it was.' : undefined;
+  const gap = unread.length > 0 ? unreadText(unread) : guess;
+  return { causes: bad.map((spot) => ({ spot, kinds: ANY, gap })), fresh: bad.length === 0, gap };
+}
+
+async function causesOfCarried(survey: Survey, spot: Spot, kinds: Kinds): Promise<Causes> {
+  const candidates = handedOver(spot);
+  const same = (await survey.badAmong(candidates)).find((other) => looksSame(other.read(), spot.read()));
+  if (same) return { causes: [{ spot: same, kinds }], fresh: false };
+  const unread = candidates.filter(({ health }) => health?.unread);
+  const hidden = await lookThrough(survey, unread);
+  const entry = 'Control flow handed it over, and no earlier graph of the call returned it';
+  return { ...hidden, entry, gap: hidden.gap ?? 'It may be an argument, a weight or a constant of the call.' };
+}
+
+function blindSpot(survey: Survey, spot: Spot): string | undefined {
+  if (lacksEdges(spot.run)) return 'The graph could not be read, so this is only the first bad value in time.';
+  if (!survey.arithmetic(spot.node).exchange?.receives) return undefined;
+  return `${spot.node.type} takes values from other ranks. The origin may lie in a rank that is not in the dump.`;
+}
+
+async function causesOfResult(survey: Survey, spot: Spot, wanted: Kinds): Promise<Causes> {
+  const operands = await examineOperands(survey, spot);
+  const { matters, fresh } = await blame(survey, spot, operands, wanted);
+  const guilty = operands
+    .map((operand, position) => ({ ...operand, kinds: matters[position] ?? 0 }))
+    .filter(({ health, kinds }) => health.kinds & kinds);
+  const inherited = guilty.filter(({ isConstant }) => !isConstant);
+  const causes = inherited.flatMap(({ sources, kinds }) =>
+    sources.filter(({ health }) => health!.kinds & kinds).map((source) => ({ spot: source, kinds })),
+  );
+  if (causes.length > 0) return { causes, fresh: fresh || inherited.length < guilty.length };
+  if (guilty.length > inherited.length) return { causes, fresh: true };
+  const doubtful = [...inherited, ...operands.filter(({ health }) => health.unread)];
+  const hidden = await lookThrough(
+    survey,
+    doubtful.flatMap(({ sources }) => sources.filter(({ health }) => health?.unread)),
+  );
+  const unexplained = inherited[0] && 'An operand was already bad, and the dump does not show what wrote it.';
+  return { ...hidden, gap: hidden.gap ?? unexplained ?? blindSpot(survey, spot) };
+}
+
+/** With `near`, a weight is not followed back to the step in which it broke. */
+export function causesOf(survey: Survey, spot: Spot, kinds: Kinds, near: boolean): Promise<Causes> {
+  if (isOperator(spot.node)) return causesOfResult(survey, spot, kinds);
+  return spot.node.kind === 'carried' ? causesOfCarried(survey, spot, kinds) : causesAcrossCalls(survey, spot, near);
+}

@@ -1,0 +1,113 @@
+/** Says which element of a value went bad and why, with the numbers in the dump. */
+import { isOperator } from '../../run/graph';
+import { type DenseTensor, statistics } from '../../tensor';
+import { elementCount, type Reading } from '../../tensor/types';
+import { type Diagnosis, diagnose, numberText, overflow, REMEDIES } from './diagnosis';
+import { eachBadElement, indexText, lookupOf } from './elements';
+import { isDense, kindOf, type Kinds, MINUS_INF, NAN, PLUS_INF } from './health';
+import { linkOf, mention, placementOf } from './links';
+import { type ExaminedOperand, examineOperands } from './operands';
+import { canBeBad, type Spot, spotAt } from './spots';
+import type { Survey } from './survey';
+
+export interface Explanation extends Diagnosis {
+  /** Such as `-inf at [0, 1]`. */
+  readonly element: string;
+}
+
+/** The largest absolute value among the finite elements, or NaN where that is not known. */
+export async function magnitudeOf(survey: Survey, reading: Reading): Promise<number> {
+  if (reading.kind === 'missing') return NaN;
+  const { min = NaN, max = NaN } = await statistics(reading, survey.signal);
+  return Math.max(Math.abs(min), Math.abs(max));
+}
+
+interface Witness {
+  readonly index: number;
+  readonly value: number;
+  /** By operand position. */
+  readonly inputs: readonly (number | undefined)[];
+}
+
+/** The element of the wanted kinds that owes least to the operands' own bad elements. */
+async function findWitness(survey: Survey, result: DenseTensor, operands: readonly ExaminedOperand[], wanted: Kinds) {
+  const lookups = operands.map((operand) => lookupOf(operand, result.shape));
+  let best: (Witness & { debt: number }) | undefined;
+  await eachBadElement(result, survey.signal, (index, value) => {
+    if (!(kindOf(value) & wanted)) return false;
+    const inputs = lookups.map((lookup) => lookup?.(index));
+    const kinds = inputs.map((input, i) => (operands[i]?.isConstant ? 0 : kindOf(input ?? 0)));
+    const debt = kinds.includes(NAN) ? 2 : kinds.some(Boolean) ? 1 : 0;
+    if (!best || debt < best.debt) best = { index, value, inputs, debt };
+    return debt === 0;
+  });
+  return best;
+}
+
+async function diagnoseWhole(survey: Survey, spot: Spot, operands: readonly ExaminedOperand[]): Promise<Diagnosis> {
+  const { spread, formula } = survey.arithmetic(spot.node);
+  const kinds = operands.reduce((all, { health }) => all | health.kinds, 0);
+  if (spread === 'rows' && kinds & PLUS_INF) return { what: 'a softmax over inf computes inf - inf' };
+  if (spread === 'rows' && kinds === MINUS_INF) return { what: 'a whole row is -inf', remedy: REMEDIES.fullMask };
+  if (kinds) return { what: formula === 'accumulate' ? 'it meets inf - inf or 0 × inf' : 'an operand is not finite' };
+  const tensors = operands.filter(({ sources: [source] }) => source && canBeBad(source) && !source.node.literal);
+  const sizes = await Promise.all(tensors.map((operand) => magnitudeOf(survey, operand.read())));
+  const known = sizes.filter((size) => !Number.isNaN(size)).map((size) => numberText(size));
+  if (known.length === 0) return { what: 'the dump does not show its operands' };
+  const { dtype = 'float32' } = spot.type;
+  if (formula === 'accumulate' && Math.max(...sizes) > 1) {
+    return overflow(`a sum over operands as large as ${known.join(' and ')}`, dtype);
+  }
+  return { what: `its recorded operands are finite, with magnitudes up to ${known.join(' and ')}` };
+}
+
+/** Adds where a harmful 0 came from, and the remedy that suits its maker. */
+function withZeroSource(survey: Survey, diagnosis: Diagnosis, operand: ExaminedOperand | undefined): Diagnosis {
+  let source = operand?.sources[0];
+  while (source?.node.kind === 'view' && source.node.operands[0]) source = spotAt(source.run, source.node.operands[0]);
+  if (!source || source.node.kind === 'constant') return diagnosis;
+  const what = `${diagnosis.what}. The 0 came from ${mention(linkOf(survey.program, source))}`;
+  const { formula } = survey.arithmetic(source.node);
+  if (diagnosis.remedy !== REMEDIES.log) return { ...diagnosis, what };
+  if (formula === 'softmax') return { what: `${what}, which saturated`, remedy: REMEDIES.logOfSoftmax };
+  return { what, remedy: formula === 'sigmoid' ? REMEDIES.logOfSigmoid : diagnosis.remedy };
+}
+
+/** In the backward pass, the remedy is one for the forward operator. */
+function forGradient(survey: Survey, spot: Spot, diagnosis: Diagnosis): Diagnosis {
+  const { forward } = placementOf(survey.program, spot);
+  const formula = forward && survey.arithmetic(forward).formula;
+  if (diagnosis.overflow && spot.type.dtype === 'float16') return { ...diagnosis, remedy: REMEDIES.scaledGradient };
+  if (diagnosis.zero === undefined) return diagnosis;
+  if (formula === 'log') return { ...diagnosis, remedy: REMEDIES.log };
+  return formula === 'sqrt' || formula === 'power' ? { ...diagnosis, remedy: REMEDIES.rootGradient } : diagnosis;
+}
+
+function diagnoseElement(survey: Survey, spot: Spot, operands: readonly ExaminedOperand[], witness: Witness) {
+  const { spread, formula, operands: order = [...operands.keys()] } = survey.arithmetic(spot.node);
+  const { inputs, value } = witness;
+  const constant = operands.findIndex(({ isConstant, health }) => isConstant && health.kinds);
+  const isElementwise = spread === 'elementwise';
+  if (constant >= 0 && (!isElementwise || Object.is(inputs[constant], value))) {
+    return { what: `it takes ${numberText(value)} from a constant` };
+  }
+  const element = { operands: order.map((i) => inputs[i]), result: value, dtype: spot.type.dtype ?? 'float32' };
+  const diagnosis = isElementwise ? diagnose(formula, element) : undefined;
+  if (diagnosis?.zero === undefined || spot.node.pass === 'backward') return diagnosis;
+  return withZeroSource(survey, diagnosis, operands[order[diagnosis.zero] ?? -1]);
+}
+
+/** Explains one of the spot's elements that are of the wanted kinds. */
+export async function explain(survey: Survey, spot: Spot, wanted: Kinds): Promise<Explanation> {
+  const result = spot.read();
+  const operands = await examineOperands(survey, spot);
+  const lined = survey.arithmetic(spot.node).spread === 'elementwise' ? operands : [];
+  const witness = isDense(result) ? await findWitness(survey, result, lined, wanted) : undefined;
+  const shape = result.kind === 'missing' ? [] : result.shape;
+  const place = witness && elementCount(shape) > 1 ? ` at ${indexText(witness.index, shape)}` : '';
+  const element = witness ? `${numberText(witness.value)}${place}` : spot.health!.kinds & NAN ? 'NaN' : 'an infinity';
+  if (!isOperator(spot.node)) return { element, what: '' };
+  const diagnosis =
+    (witness && diagnoseElement(survey, spot, operands, witness)) ?? (await diagnoseWhole(survey, spot, operands));
+  return { element, ...(spot.node.pass === 'backward' ? forGradient(survey, spot, diagnosis) : diagnosis) };
+}

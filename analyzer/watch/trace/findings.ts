@@ -1,0 +1,110 @@
+/** Turns what a walk reached into origins, a chain and the sentences that go with them. */
+import { isOperator } from '../../run/graph';
+import type { Launch } from '../../run/run';
+import { REMEDIES } from './diagnosis';
+import { explain } from './explain';
+import { growthOf } from './growth';
+import { NAN } from './health';
+import { inReplayOrder, linkOf, mention, placementOf, shownAt } from './links';
+import { type Spot, spotAt, valuesOf } from './spots';
+import type { Survey } from './survey';
+import type { Link, Origin, Trace } from './types';
+import { type Hop, pathFrom, type Root, type Walk } from './walk';
+
+/** Explaining an origin reads its tensors, and a broken step can have hundreds. */
+const MOST_OTHERS = 20;
+
+export type Findings = Omit<Trace, 'harmless' | 'complete'>;
+
+export const NOTHING_FOUND: Findings = { chain: [], effects: [], others: [], growth: [], gaps: [] };
+
+function subjectOf(survey: Survey, link: Link): string {
+  if (link.pass !== 'backward') return link.label;
+  const forward = placementOf(survey.program, link).forward?.type ?? link.node.gradientOf;
+  return forward ? `${link.label}, in the gradient of ${forward},` : `${link.label}, in the backward pass,`;
+}
+
+export async function originOf(survey: Survey, { hop, found }: Root, readers?: readonly Launch[]) {
+  const { spot, kinds } = hop;
+  const link = linkOf(survey.program, spot, readers);
+  const { element, what, remedy, overflow } = await explain(survey, spot, kinds);
+  const extent = link.summary.includes(' in ') ? ` (${link.summary})` : '';
+  if (isOperator(spot.node)) {
+    const origin: Origin = { ...link, reason: `${subjectOf(survey, link)} made ${element}${extent}: ${what}.`, remedy };
+    return { origin, overflow };
+  }
+  const reason = `The ${link.label} already held ${element}${extent} when step ${link.step} began. ${found.entry}.`;
+  const advice = found.gap ? undefined : spot.node.kind === 'weight' ? REMEDIES.weights : REMEDIES.data;
+  return { origin: { ...link, reason, remedy: advice } };
+}
+
+/** The nearest operator that takes a bad value of this origin, and makes only good ones. */
+export async function maskOf(survey: Survey, origin: Spot): Promise<Spot | undefined> {
+  const bad = new Set([origin.node]);
+  for (const { consumers } of bad) {
+    for (const node of consumers) {
+      const launch = { run: origin.run, node };
+      const values = valuesOf(launch);
+      if ((await survey.badAmong(values)).length > 0) bad.add(node);
+      else if (values.every(({ health }) => !health?.unread)) return spotAt(origin.run, { node, slot: 0 });
+    }
+  }
+  return undefined;
+}
+
+function symptomText({ outcome }: Hop, link: Link): string[] {
+  const where = `step ${link.step}${link.file ? `, from ${mention({ ...link, label: link.op })}` : ''}`;
+  if (outcome?.kind === 'weight') return [`It reaches the weight ${outcome.spot.target?.node.name} in step ${link.step}.`];
+  if (!outcome || outcome.doubt) return [];
+  return [`It reaches ${outcome.kind === 'gradient' ? 'a returned gradient' : 'an output'} in ${where}.`];
+}
+
+/** What became of the origin's value, and a remedy if that says more than the origin's own. */
+async function effectsOf(survey: Survey, path: readonly Hop[], chain: readonly Link[]) {
+  const effects: string[] = [];
+  let remedy: string | undefined;
+  const turn = path.findIndex(({ spot, kinds }) => spot.health!.kinds & kinds & NAN);
+  const turning = path[turn]?.spot;
+  if (turn > 0 && turning && isOperator(turning.node)) {
+    const link = chain[turn]!;
+    const explanation = await explain(survey, turning, NAN);
+    effects.push(`It turns into NaN in ${link.pass === 'backward' ? 'the backward ' : ''}${mention(link)}: ${explanation.what}.`);
+    if (explanation.remedy === REMEDIES.fullMask) remedy = explanation.remedy;
+  }
+  const mask = chain[0]?.pass === 'forward' && chain[turn]?.pass === 'backward' && (await maskOf(survey, path[0]!.spot));
+  if (mask && survey.arithmetic(mask.node).formula === 'select') {
+    effects.unshift(`${mention(linkOf(survey.program, mask))} hides it in the forward pass only.`);
+    remedy = REMEDIES.unusedBranch;
+  }
+  const weight = path.slice(0, -1).find(({ spot }) => spot.target?.node.kind === 'weight')?.spot;
+  if (weight) effects.push(`It breaks the weight ${weight.target?.node.name} in step ${weight.run.call.step.number}.`);
+  return { effects: [...effects, ...symptomText(path.at(-1)!, chain.at(-1)!)], remedy };
+}
+
+/** One root for each node, in replay order. */
+export function orderedRoots(survey: Survey, walk: Walk, lastStep = Infinity): Root[] {
+  const { program } = survey;
+  const seen = new Set<unknown>();
+  const roots = walk.roots.filter(({ hop }) => hop.spot.run.call.step.number <= lastStep);
+  const placed = ({ hop: { spot } }: Root): Launch => shownAt(program, spot, walk.readers.get(spot));
+  return inReplayOrder(program, roots, placed).filter(({ hop: { spot } }) => !seen.has(spot.node) && seen.add(spot.node));
+}
+
+export async function findingsOf(survey: Survey, walk: Walk, lastStep?: number): Promise<Findings> {
+  const [first, ...rest] = orderedRoots(survey, walk, lastStep);
+  if (!first) return NOTHING_FOUND;
+  const describe = (root: Root) => originOf(survey, root, walk.readers.get(root.hop.spot));
+  const { origin, overflow } = await describe(first);
+  const path = pathFrom(first.hop);
+  const chain = path.map(({ spot, next }, i) => (i === 0 ? origin : linkOf(survey.program, spot, next && [next.spot])));
+  const { effects, remedy = origin.remedy } = await effectsOf(survey, path, chain);
+  const others = [];
+  for (const root of rest.slice(0, MOST_OTHERS)) others.push((await describe(root)).origin);
+  if (rest.length > others.length) effects.push(`${rest.length - others.length} more origins are not listed.`);
+  const gaps = [first.found.gap, ...path.map(({ gap }) => gap)].filter((gap) => gap !== undefined);
+  if (origin.file && !origin.certain) {
+    gaps.push('Only the recorded stack supports this line, so it may be another use of the same function.');
+  }
+  const growth = overflow ? await growthOf(survey, first.hop.spot) : [];
+  return { origin: { ...origin, remedy }, chain, effects, others, growth, gaps: [...new Set(gaps)] };
+}

@@ -1,0 +1,44 @@
+/** Collects the NaNs and infinities that reach no symptom, each place once however many steps repeat it. */
+import { causesOf } from './causes';
+import { maskOf, originOf } from './findings';
+import { ANY } from './health';
+import { linkOf, mention } from './links';
+import type { Spot } from './spots';
+import type { Survey } from './survey';
+import type { Outcome } from './symptoms';
+import type { Harmless } from './types';
+
+async function whyHarmless(survey: Survey, spot: Spot, outcomes: readonly Outcome[]): Promise<string> {
+  const isSkipped = outcomes.some(({ kind, spot: { run } }) => kind === 'skipped' && run.call === spot.run.call);
+  if (isSkipped && spot.node.pass !== 'forward') return 'No weight takes it, as when a loss scaler skips the step.';
+  const mask = await maskOf(survey, spot);
+  return mask ? `${mention(linkOf(survey.program, mask))} masks it.` : 'It reaches no output and no weight.';
+}
+
+export class HarmlessList {
+  /** Undefined stands for a value that was found to inherit its bad elements. */
+  private readonly places = new Map<string, Harmless | undefined>();
+
+  get entries(): Harmless[] {
+    return [...this.places.values()].filter((entry) => entry !== undefined);
+  }
+
+  /** Takes the bad values of one step that do no harm. */
+  async add(survey: Survey, spots: readonly Spot[], outcomes: readonly Outcome[]): Promise<void> {
+    for (const spot of spots) {
+      const { rank, number } = spot.run.call.step;
+      const key = [rank.id, spot.run.graph.id, spot.node.index, spot.health?.kinds].join();
+      if (!this.places.has(key)) this.places.set(key, await this.describe(survey, spot, outcomes));
+      const steps = this.places.get(key)?.steps;
+      if (steps && steps.at(-1) !== number) steps.push(number);
+    }
+  }
+
+  private async describe(survey: Survey, spot: Spot, outcomes: readonly Outcome[]): Promise<Harmless | undefined> {
+    const found = await causesOf(survey, spot, ANY, true);
+    if (!found.fresh) return undefined;
+    const { origin } = await originOf(survey, { hop: { spot, kinds: ANY }, found });
+    const reason = `${origin.reason} ${await whyHarmless(survey, spot, outcomes)}`;
+    return { ...origin, reason, remedy: undefined, steps: [] };
+  }
+}

@@ -1,0 +1,88 @@
+/** Places values in the source and in replay order. */
+import path from 'node:path';
+import { ensure } from '../../run/cache';
+import { type GraphNode, isOperator } from '../../run/graph';
+import type { GraphRun, Launch, Step } from '../../run/run';
+import type { Placement, Program } from '../../source/program';
+import { CLEAN, healthText } from './health';
+import type { Spot } from './spots';
+import type { Link } from './types';
+
+const PASS_ORDER = ['forward', 'backward', 'optimizer'];
+
+export const placementOf = (program: Program, { run, node }: Launch): Placement =>
+  program.placement(run.call.step.rank, run.graph, node, run);
+
+const orders = new WeakMap<Step, Map<GraphRun, Map<GraphNode, number>>>();
+
+function replayIndex(program: Program, { run, node }: Launch): number {
+  const { step } = run.call;
+  if (!orders.has(step)) {
+    const order = new Map<GraphRun, Map<GraphNode, number>>();
+    for (const [index, launch] of program
+      .moments(step)
+      .flatMap(({ launches }) => launches)
+      .entries()) {
+      ensure(order, launch.run, () => new Map<GraphNode, number>()).set(launch.node, index);
+    }
+    orders.set(step, order);
+  }
+  return orders.get(step)?.get(run)?.get(node) ?? Number.MAX_SAFE_INTEGER;
+}
+
+/** Sorts by step and call, then by pass across all ranks, then as the replay goes. */
+export function inReplayOrder<T>(program: Program, items: readonly T[], launchOf: (item: T) => Launch): T[] {
+  const keyOf = (launch: Launch): number[] => {
+    const { call } = launch.run;
+    const place = [call.step.number, call.step.calls.indexOf(call), PASS_ORDER.indexOf(launch.node.pass)];
+    return [...place, call.step.rank.id, replayIndex(program, launch), launch.node.index];
+  };
+  const keyed = items.map((item) => ({ item, key: keyOf(launchOf(item)) }));
+  keyed.sort((a, b) => a.key.map((part, i) => part - b.key[i]!).find(Boolean) ?? 0);
+  return keyed.map(({ item }) => item);
+}
+
+/** A weight or an input is shown at the first of the operators that read it. */
+export function shownAt(program: Program, spot: Spot, readers: readonly Launch[] = []): Launch {
+  const { run, node } = spot;
+  if (isOperator(node)) return { run, node };
+  const own = readers.filter((reader) => reader.run.call === run.call && isOperator(reader.node));
+  const candidates = own.length > 0 ? own : node.consumers.map((consumer) => ({ run, node: consumer }));
+  const [first = spot] = inReplayOrder(program, candidates, (reader) => reader);
+  return { run: first.run, node: first.node };
+}
+
+function sourceOf(program: Program, launch: Launch): Pick<Link, 'file' | 'line' | 'certain'> {
+  const { location, certain } = placementOf(program, launch);
+  if (location) return { file: location.file, line: location.line, certain };
+  const frame = launch.node.stacks[0]?.find(({ library }) => !library);
+  return { file: frame?.file, line: frame?.line, certain: false };
+}
+
+function labelOf({ node, target }: Spot): string {
+  if (node.kind === 'weight') return `weight ${node.name}`;
+  if (!isOperator(node)) return `${node.kind === 'input' ? 'input' : 'variable'} ${node.variable ?? node.name}`;
+  return target?.node.kind === 'weight' ? `${node.type} updating ${target.node.name}` : node.type;
+}
+
+export function linkOf(program: Program, spot: Spot, readers?: readonly Launch[]): Link {
+  const { run, node } = spot;
+  const { number, rank } = run.call.step;
+  const at = shownAt(program, spot, readers);
+  return {
+    run,
+    node,
+    step: number,
+    rank: rank.id,
+    pass: node.kind === 'weight' || node.kind === 'input' ? 'input' : at.node.pass,
+    op: node.type,
+    ...sourceOf(program, at),
+    label: labelOf(spot),
+    summary: healthText(spot.health ?? CLEAN, spot.read()),
+    shownAt: at,
+  };
+}
+
+/** Such as `Log at train.py:19`. The Windows rules accept both separators. */
+export const mention = ({ label, file, line }: Link): string =>
+  file ? `${label} at ${path.win32.basename(file)}:${line}` : label;

@@ -1,0 +1,156 @@
+/** Answers where a NaN or Inf came from, and whether it matters. */
+import { UserError } from '../../errors';
+import { isOperator } from '../../run/graph';
+import type { Launch, Step } from '../../run/run';
+import type { Program } from '../../source/program';
+import { type Findings, findingsOf, NOTHING_FOUND } from './findings';
+import { HarmlessList } from './harmless';
+import { ANY } from './health';
+import { undumpedSteps } from './history';
+import { shownAt } from './links';
+import { type Spot, spotAt, valuesIn, valuesOf } from './spots';
+import { Survey } from './survey';
+import { type Outcome, outcomesOf } from './symptoms';
+import type { Trace, TraceOptions, Verdict } from './types';
+import { Walk } from './walk';
+
+/** The steps of one number, in all ranks. */
+interface Judgement {
+  readonly outcomes: readonly Outcome[];
+  readonly walk: Walk;
+}
+
+async function outcomesIn(survey: Survey, number: number): Promise<Outcome[]> {
+  const outcomes = [];
+  for (const call of survey.stepsNumbered(number).flatMap(({ calls }) => calls)) {
+    outcomes.push(...(await outcomesOf(survey, call)));
+  }
+  return outcomes;
+}
+
+async function judge(survey: Survey, number: number): Promise<Judgement> {
+  const outcomes = await outcomesIn(survey, number);
+  const walk = new Walk(survey, number);
+  await walk.fromOutcomes(outcomes);
+  return { outcomes, walk };
+}
+
+const isBadOutput = ({ kind, spot, doubt }: Outcome): boolean => kind === 'output' && !doubt && !spot.health?.unread;
+
+/**
+ * Follows a step's symptoms into earlier steps, where a value may have lain harmless. If only weights broke, the chain
+ * goes on to the next step's output, which is what the user saw.
+ */
+async function findingsInStep(survey: Survey, outcomes: readonly Outcome[], number: number, next?: number) {
+  const later = next === undefined || outcomes.some(isBadOutput) ? [] : await outcomesIn(survey, next);
+  const walk = new Walk(survey);
+  await walk.fromOutcomes(later.filter(isBadOutput));
+  await walk.fromOutcomes(outcomes);
+  return findingsOf(survey, walk, number);
+}
+
+/** What could not be read in the steps that were searched. */
+class Unread {
+  private count = 0;
+  private first?: string;
+
+  add(values: readonly Spot[], outcomes: readonly Outcome[]): void {
+    const damaged = values.filter(({ health }) => health?.unread?.damaged);
+    for (const { health, node, run } of new Set([...damaged, ...outcomes.map(({ spot }) => spot)])) {
+      if (!health?.unread) continue;
+      this.count++;
+      this.first ??= `${node.name} in step ${run.call.step.number}: ${health.unread.reason}`;
+    }
+  }
+
+  get gaps(): string[] {
+    if (this.count === 0) return [];
+    const values = this.count === 1 ? '1 value' : `${this.count} values`;
+    return [`${values} could not be checked, and an origin may lie in that gap. The first is ${this.first}.`];
+  }
+}
+
+export class Tracer {
+  private readonly judgements = new WeakMap<Step, Judgement>();
+
+  constructor(private readonly program: Program) {}
+
+  /** Searches the steps in order, and traces the first in which a bad value reaches an output or a weight. */
+  async findFirst({ signal, onProgress }: TraceOptions = {}): Promise<Trace> {
+    const { ranks, problems } = this.program.run;
+    const numbers = [...new Set(ranks.flatMap((rank) => rank.stepNumbers()))].sort((a, b) => a - b);
+    const [harmless, unread] = [new HarmlessList(), new Unread()];
+    let findings: Findings = NOTHING_FOUND;
+    let searched = 0;
+    for (const [index, number] of numbers.entries()) {
+      onProgress?.(number, index / numbers.length);
+      const survey = new Survey(this.program, signal);
+      const values = survey.stepsNumbered(number).flatMap(({ calls }) => calls.flatMap(valuesIn));
+      const bad = await survey.badAmong(values);
+      const { walk, outcomes } = await judge(survey, number);
+      const spared = bad.filter((spot) => !valuesOf(spot).some((value) => walk.reached(value)));
+      await harmless.add(survey, spared, outcomes);
+      unread.add(values, outcomes);
+      searched += values.length;
+      if (spared.length === bad.length) continue;
+      findings = await findingsInStep(survey, outcomes, number, numbers[index + 1]);
+      if (findings.origin) break;
+    }
+    const blind = searched === 0 ? ['The dump holds no value that could be checked.'] : [];
+    const gaps = [...findings.gaps, ...this.undumped(findings, numbers.at(-1) ?? 0), ...unread.gaps, ...blind];
+    const complete = unread.gaps.length + blind.length + problems.length === 0;
+    return { ...findings, harmless: harmless.entries, gaps, complete };
+  }
+
+  /** Traces a node's bad values, or only that of one slot. Throws a UserError if it has none. */
+  async traceFrom(start: Launch & { readonly slot?: number }, { signal }: TraceOptions = {}): Promise<Trace> {
+    const { run, node, slot } = start;
+    const survey = new Survey(this.program, signal, run.call.step);
+    const values = slot === undefined ? valuesOf(start) : [spotAt(run, { node, slot })];
+    const bad = await survey.badAmong(values);
+    if (bad.length === 0) {
+      const reason = values.find(({ health }) => health?.unread)?.health?.unread?.reason;
+      throw new UserError(reason ? `${node.name} is not in the dump: ${reason}.` : `${node.name} holds no NaN or Inf.`);
+    }
+    if (node.kind === 'constant') throw new UserError('This value is a constant, so no operator made it.');
+    const { outcomes } = await this.judgement(run.call.step, signal);
+    const walk = new Walk(survey);
+    await walk.from(bad.map((spot) => ({ spot, kinds: ANY, outcome: outcomes.find((one) => one.spot === spot) })));
+    const findings = await findingsOf(survey, walk);
+    const isHarmless = (await this.verdict(start, { signal })) === 'harmless';
+    const effects = isHarmless ? ['This value is harmless: it reaches no output and no weight.'] : findings.effects;
+    return { ...findings, effects, harmless: [], complete: true };
+  }
+
+  /** What the values of an operator, a weight or an input amount to. */
+  async verdict(launch: Launch, { signal }: TraceOptions = {}): Promise<Verdict> {
+    const { step } = launch.run.call;
+    const values = valuesOf(launch);
+    const bad = await new Survey(this.program, signal, step).badAmong(values);
+    if (bad.length === 0) return values.some(({ health }) => health?.unread) ? 'unread' : 'clean';
+    const { walk } = await this.judgement(step, signal);
+    if (!bad.some((spot) => walk.reached(spot))) return 'harmless';
+    const isHere = ({ run, node }: Launch): boolean => run === launch.run && node === launch.node;
+    const startsHere = (spot: Spot): boolean =>
+      isHere(spot) || (!isOperator(spot.node) && isHere(shownAt(this.program, spot, walk.readers.get(spot))));
+    return walk.roots.some(({ hop }) => startsHere(hop.spot)) ? 'origin' : 'spreads';
+  }
+
+  /** Whether a bad value reaches an output or a weight in this step. It reads little else unless one does. */
+  async goesWrong(step: Step, { signal }: TraceOptions = {}): Promise<boolean> {
+    const { outcomes } = await this.judgement(step, signal);
+    return outcomes.some(({ kind, spot }) => kind !== 'skipped' && spot.health?.kinds);
+  }
+
+  private async judgement(step: Step, signal?: AbortSignal): Promise<Judgement> {
+    const judgement = this.judgements.get(step) ?? (await judge(new Survey(this.program, signal, step), step.number));
+    this.judgements.set(step, judgement);
+    return judgement;
+  }
+
+  private undumped({ origin, gaps }: Findings, lastStep: number): string[] {
+    const texts = this.program.run.ranks.flatMap((rank) => undumpedSteps(rank, 0, origin?.step ?? lastStep + 1) ?? []);
+    const untold = [...new Set(texts)].filter((text) => !gaps.some((gap) => gap.startsWith(text)));
+    return untold.map((text) => `${text}. ${origin ? 'An earlier' : 'An'} origin may lie in that gap.`);
+  }
+}

@@ -1,0 +1,78 @@
+/** The search from bad values back to the places where they began. */
+import { ensure } from '../../run/cache';
+import { pace } from '../../tensor/pacing';
+import { type Cause, type Causes, causesOf, lookThrough } from './causes';
+import { ANY, type Kinds } from './health';
+import type { Spot } from './spots';
+import type { Survey } from './survey';
+import type { Outcome } from './symptoms';
+
+/** A value on the way from an origin to a symptom. */
+export interface Hop extends Cause {
+  /** The value that it made bad. */
+  readonly next?: Hop;
+  readonly outcome?: Outcome;
+}
+
+export interface Root {
+  readonly hop: Hop;
+  readonly found: Causes;
+}
+
+export function pathFrom(start: Hop): Hop[] {
+  const path = [];
+  for (let hop: Hop | undefined = start; hop; hop = hop.next) path.push(hop);
+  return path;
+}
+
+/** Each value keeps the first path that reaches it, so the symptoms that matter most should be followed first. */
+export class Walk {
+  /** The values that went bad by themselves. */
+  readonly roots: Root[] = [];
+  /** For each value that is not an operator's, the values that it made bad. */
+  readonly readers = new Map<Spot, Spot[]>();
+  private readonly asked = new Map<Spot, Set<Kinds>>();
+
+  /** With `within`, the search stays in the steps of that number. */
+  constructor(
+    private readonly survey: Survey,
+    private readonly within?: number,
+  ) {}
+
+  reached(spot: Spot): boolean {
+    return this.asked.has(spot);
+  }
+
+  async fromOutcomes(outcomes: readonly Outcome[]): Promise<void> {
+    const harmful = outcomes.filter(({ kind }) => kind !== 'skipped');
+    const certain = harmful.filter(({ spot, doubt }) => spot.health?.kinds && !doubt);
+    const start = (outcome: Outcome): Hop => ({ spot: outcome.spot, kinds: ANY, outcome, gap: outcome.doubt });
+    for (const kind of ['output', 'weight', 'gradient']) {
+      await this.from(certain.filter((outcome) => outcome.kind === kind).map(start));
+    }
+    await this.from(harmful.filter(({ doubt }) => doubt).map(start));
+    const unread = harmful.filter(({ spot }) => spot.health?.unread).map(({ spot }) => spot);
+    const gap = 'The dump lacks the values after this one, so it may yet be masked before it does harm.';
+    const { causes } = await lookThrough(this.survey, unread);
+    await this.from(causes.map((cause) => ({ ...cause, gap })));
+  }
+
+  async from(starts: readonly Hop[]): Promise<void> {
+    const queue = [...starts];
+    for (const hop of queue) {
+      const { spot, kinds, next } = hop;
+      if (next && spot.node.operands.length === 0) ensure(this.readers, spot, (): Spot[] => []).push(next.spot);
+      if (!this.isNew(hop)) continue;
+      await pace(this.survey.signal);
+      const found = await causesOf(this.survey, spot, kinds, this.within !== undefined);
+      if (found.fresh) this.roots.push({ hop, found });
+      for (const cause of found.causes) queue.push({ ...cause, next: hop });
+    }
+  }
+
+  private isNew({ spot, kinds }: Hop): boolean {
+    if (this.within !== undefined && spot.run.call.step.number !== this.within) return false;
+    const asked = ensure(this.asked, spot, () => new Set<Kinds>());
+    return !asked.has(kinds) && Boolean(asked.add(kinds));
+  }
+}
