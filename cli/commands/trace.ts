@@ -1,0 +1,82 @@
+/** `graphstep trace`: the first NaN or Inf that does harm, and the line that caused it. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { type Link, type Trace, traceLines, tracerOf, whenText } from '../../analyzer/watch/trace';
+import { ExitCode } from '../exit-code';
+import { type CommonOptions, openDump, withNotices } from '../open';
+import { print, printJson, warn } from '../output';
+
+/** A report shows this many links at each end of a chain, and this many entries of a list. */
+const SHOWN = 5;
+
+const linkJson = ({ step, rank, pass, op, file, line }: Link) => ({
+  step,
+  rank,
+  pass,
+  op,
+  file: file ?? null,
+  line: line ?? null,
+});
+
+function traceJson(trace: Trace) {
+  const { origin, chain, harmless } = trace;
+  return {
+    origin: origin ? { ...linkJson(origin), reason: traceLines(trace, { withOthers: true }).join(' ') } : null,
+    chain: chain.map((link) => ({ ...linkJson(link), node: link.node.name, value: link.summary })),
+    harmless: harmless.map((entry) => ({ ...linkJson(entry), reason: entry.reason, steps: entry.steps })),
+  };
+}
+
+function placeOf({ file, line }: Link): string {
+  if (!file) return 'no source line';
+  const relative = path.relative('.', file);
+  return `${relative.startsWith('..') ? file : relative}:${line}`;
+}
+
+function section(title: string, rows: readonly string[], tail = 0): string[] {
+  const hidden = rows.length - SHOWN - tail;
+  const shown = hidden > 1 ? rows.toSpliced(SHOWN, hidden, `… ${hidden} more`) : rows;
+  return rows.length > 0 ? ['', `${title}:`, ...shown.map((row) => `  ${row}`)] : [];
+}
+
+/** Only a file that source mapping found is read: a recorded path is untrusted. */
+function quote({ file, line }: Link, found: readonly (string | undefined)[]): string[] {
+  const text = file && line && found.includes(file) && fs.readFileSync(file, 'utf8').split(/\r\n?|\n/)[line - 1];
+  return text ? [`  ${line} | ${text.trim()}`] : [];
+}
+
+function report(trace: Trace, found: readonly (string | undefined)[], withRank: boolean): string[] {
+  const { origin, chain, others, harmless } = trace;
+  const where = (link: Link): string => `${placeOf(link)} (${whenText(link, withRank || link.rank !== 0)})`;
+  const links = chain.map((link) => `${where(link)} ${link.label}: ${link.summary}`);
+  const spared = harmless.map((entry) => {
+    const repeats = entry.steps.length > 1 ? ` It occurs in ${entry.steps.length} steps.` : '';
+    return `${where(entry)} ${entry.reason}${repeats}`;
+  });
+  const rest = others.map((other) => `${where(other)} ${other.reason}`);
+  return [
+    ...(origin ? [`Origin: ${origin.label} at ${where(origin)}`, ...quote(origin, found), ''] : []),
+    ...traceLines(trace),
+    ...section('Chain', links, SHOWN),
+    ...section('Other origins', rest),
+    ...section('Harmless', spared),
+  ];
+}
+
+export async function trace(dump: string, options: CommonOptions): Promise<ExitCode> {
+  const program = await openDump(dump, options);
+  return withNotices(program, async () => {
+    const show = (text: string): boolean => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
+    const found = await tracerOf(program).findFirst({ onProgress: (step) => show(`Searching step ${step}`) });
+    show('');
+    if (options.json) {
+      printJson(traceJson(found));
+      if (!found.origin) found.gaps.forEach(warn);
+    } else {
+      const files = program.sources().map(({ localPath }) => localPath);
+      print(report(found, files, program.run.ranks.length > 1).join('\n'));
+    }
+    if (found.origin) return ExitCode.findings;
+    return found.complete ? ExitCode.clean : ExitCode.couldNotTell;
+  });
+}
