@@ -35,7 +35,8 @@ export const REMEDIES = {
   exp: 'Subtract the maximum first, or clamp the operand.',
   half: 'Keep this value in float32 or bfloat16, or scale it down first.',
   scaledGradient: 'Lower the loss scale, or use a dynamic one that skips such steps.',
-  diverged: 'If the values grew over the steps, lower the learning rate or clip the gradients. Otherwise scale the inputs.',
+  diverged:
+    'If the values grew over the steps, lower the learning rate or clip the gradients. Otherwise scale the inputs.',
   fullMask: 'Mask with a large finite number, or leave at least one element of each row unmasked.',
   unusedBranch:
     'Both branches of a where are computed and differentiated, so make the operand safe before the branch, with a clamp or a second where.',

@@ -54,7 +54,8 @@ export async function maskOf(survey: Survey, origin: Spot): Promise<Spot | undef
 
 function symptomText({ outcome }: Hop, link: Link): string[] {
   const where = `step ${link.step}${link.file ? `, from ${mention({ ...link, label: link.op })}` : ''}`;
-  if (outcome?.kind === 'weight') return [`It reaches the weight ${outcome.spot.target?.node.name} in step ${link.step}.`];
+  if (outcome?.kind === 'weight')
+    return [`It reaches the weight ${outcome.spot.target?.node.name} in step ${link.step}.`];
   if (!outcome || outcome.doubt) return [];
   return [`It reaches ${outcome.kind === 'gradient' ? 'a returned gradient' : 'an output'} in ${where}.`];
 }
@@ -68,10 +69,13 @@ async function effectsOf(survey: Survey, path: readonly Hop[], chain: readonly L
   if (turn > 0 && turning && isOperator(turning.node)) {
     const link = chain[turn]!;
     const explanation = await explain(survey, turning, NAN);
-    effects.push(`It turns into NaN in ${link.pass === 'backward' ? 'the backward ' : ''}${mention(link)}: ${explanation.what}.`);
+    effects.push(
+      `It turns into NaN in ${link.pass === 'backward' ? 'the backward ' : ''}${mention(link)}: ${explanation.what}.`,
+    );
     if (explanation.remedy === REMEDIES.fullMask) remedy = explanation.remedy;
   }
-  const mask = chain[0]?.pass === 'forward' && chain[turn]?.pass === 'backward' && (await maskOf(survey, path[0]!.spot));
+  const mask =
+    chain[0]?.pass === 'forward' && chain[turn]?.pass === 'backward' && (await maskOf(survey, path[0]!.spot));
   if (mask && survey.arithmetic(mask.node).formula === 'select') {
     effects.unshift(`${mention(linkOf(survey.program, mask))} hides it in the forward pass only.`);
     remedy = REMEDIES.unusedBranch;
@@ -87,7 +91,9 @@ export function orderedRoots(survey: Survey, walk: Walk, lastStep = Infinity): R
   const seen = new Set<unknown>();
   const roots = walk.roots.filter(({ hop }) => hop.spot.run.call.step.number <= lastStep);
   const placed = ({ hop: { spot } }: Root): Launch => shownAt(program, spot, walk.readers.get(spot));
-  return inReplayOrder(program, roots, placed).filter(({ hop: { spot } }) => !seen.has(spot.node) && seen.add(spot.node));
+  return inReplayOrder(program, roots, placed).filter(
+    ({ hop: { spot } }) => !seen.has(spot.node) && seen.add(spot.node),
+  );
 }
 
 export async function findingsOf(survey: Survey, walk: Walk, lastStep?: number): Promise<Findings> {

@@ -50,8 +50,10 @@ async function overSteps(survey: Survey, spot: Spot, position: number | undefine
   const points = [];
   for (const { label, run } of runsUpTo(survey, spot.run)) {
     // A loop's operand may have no file. It is then the result of the turn before.
-    const reading = position === undefined ? run.output({ node: spot.node, slot: 0 }) : run.operand(spot.node, position);
-    if (position !== undefined || run !== spot.run) points.push({ label, magnitude: await magnitudeOf(survey, reading) });
+    const reading =
+      position === undefined ? run.output({ node: spot.node, slot: 0 }) : run.operand(spot.node, position);
+    if (position !== undefined || run !== spot.run)
+      points.push({ label, magnitude: await magnitudeOf(survey, reading) });
   }
   return rise('steps', points, 3, 2);
 }

@@ -56,7 +56,8 @@ async function firstBadUse(survey: Survey, known: Spot): Promise<Spot> {
     const middle = (low + high) >>> 1;
     const nearby = numbers.slice(middle, Math.min(high, middle + STEPS_WITHOUT_WEIGHT));
     let probe: Spot | undefined;
-    for (const step of nearby) probe ??= survey.step(rank, step).calls.flatMap((call) => weightIn(call, known) ?? [])[0];
+    for (const step of nearby)
+      probe ??= survey.step(rank, step).calls.flatMap((call) => weightIn(call, known) ?? [])[0];
     if (probe && (await endsBad(survey, probe))) [use, high] = [probe, middle];
     else low = middle + 1;
   }

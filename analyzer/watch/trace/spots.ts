@@ -73,7 +73,8 @@ export function ranBefore(a: Launch, b: Launch): boolean {
 
 /** Everything that a call wrote in place, in the order of its runs and graphs. */
 export function writesIn(call: CompiledCall): readonly Spot[] {
-  const all = writes.get(call) ?? call.runs.flatMap((run) => run.graph.nodes.flatMap((node) => writtenBy({ run, node })));
+  const all =
+    writes.get(call) ?? call.runs.flatMap((run) => run.graph.nodes.flatMap((node) => writtenBy({ run, node })));
   writes.set(call, all);
   return all;
 }

@@ -28,7 +28,14 @@ export function traceLines(trace: Trace, { withOthers = false } = {}): string[] 
     return [`No NaN or Inf reaches an output or a weight${scope}.`, ...gaps];
   }
   const remedy = origin.remedy ? [`Remedy: ${origin.remedy}`] : [];
-  return [origin.reason, ...growth.map(growthText), ...effects, ...remedy, ...gaps, ...(withOthers ? othersText(trace) : [])];
+  return [
+    origin.reason,
+    ...growth.map(growthText),
+    ...effects,
+    ...remedy,
+    ...gaps,
+    ...(withOthers ? othersText(trace) : []),
+  ];
 }
 
 /** The whole explanation, headed by the origin's place. */
