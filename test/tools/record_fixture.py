@@ -1,6 +1,6 @@
 """Records a fixture's dumps, and its true values, with the MindSpore of the interpreter that runs this file.
 
-    python record_fixture.py FOLDER [truth] [gradients] [default] [debug] [outputs] [inputs] [selected] [gaps]
+    python record_fixture.py FOLDER [truth] [gradients] [default] [debug] [outputs] [inputs] [selected] [gaps] [sparse] [ends]
 
 FOLDER holds `train.py` and what it imports. `truth` writes `truth.json` and `printed.txt` from an eager run,
 and `gradients` writes `gradients.json`.
@@ -30,6 +30,8 @@ VARIANTS: dict[str, dict[str, object]] = {
     "inputs": {"input_output": 1},
     "selected": {"dump_mode": 1, "kernels": ["MatMul", "Tanh", "Softmax"]},
     "gaps": {"iteration": "0|2"},
+    "sparse": {"iteration": "0|2|4-5|11"},
+    "ends": {"iteration": "0-1|10-11"},
 }
 # No environment variable sets the debug level, and editing the script would move its lines.
 RUN_WITH_TRUE_STACKS = (
