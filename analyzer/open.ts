@@ -1,67 +1,22 @@
-/** Finds dumps on disk and opens them. This is the only way into the formats. */
-import fs from 'node:fs';
+/** Finds dumps on disk and opens them, whatever their format. This is the only way into the formats. */
 import path from 'node:path';
-import { causeOf, UserError } from './errors';
-import { isMindSporeDump, lastWritten } from './formats/mindspore/layout';
-import { openMindSporeDump } from './formats/mindspore/open';
-import { readNpyHeader } from './formats/npy/header';
+import { UserError } from './errors';
+import { searchDumps, whyNoDump } from './open/find';
+import { openWithNotes } from './open/recording';
 import type { Run } from './run/run';
 
-const MAX_DEPTH = 5;
-const MAX_FOLDERS = 2000;
-const SKIPPED_FOLDER = /^(node_modules|site-packages|dist-packages|__pycache__|\.(git|hg|svn|cache|tox))$/;
-const ENVIRONMENT_MARKERS = ['pyvenv.cfg', 'conda-meta'];
-
-/** The folder's entries and real path, or undefined for what is not a readable folder. */
-function look(folder: string): { real: string; entries: fs.Dirent[] } | undefined {
-  try {
-    return { real: fs.realpathSync.native(folder), entries: fs.readdirSync(folder, { withFileTypes: true }) };
-  } catch {
-    return undefined;
-  }
-}
+export { FORMAT_VERSION, type Manifest, writeManifest } from './formats/recording/manifest';
+export { GrowingRun } from './open/growing-run';
 
 /**
  * The dumps in or under `folder`, newest first, as absolute paths that `openRun` accepts. A rank folder counts as a
- * dump of that rank. The search is breadth first and bounded, and passes over whatever it cannot read.
+ * dump of that rank.
  */
-export function findDumps(folder: string): string[] {
-  const dumps: string[] = [];
-  const visited = new Set<string>();
-  const queue = [{ folder: path.resolve(folder), depth: 0 }];
-  for (const { folder, depth } of queue) {
-    const found = look(folder);
-    if (!found || visited.has(found.real)) continue;
-    visited.add(found.real);
-    const children = found.entries.filter((entry) => !entry.isFile()).map((entry) => entry.name);
-    if (isMindSporeDump(folder, children)) {
-      dumps.push(folder);
-    } else if (depth === 0 || !found.entries.some((entry) => ENVIRONMENT_MARKERS.includes(entry.name))) {
-      for (const child of children) {
-        if (depth === MAX_DEPTH || queue.length === MAX_FOLDERS) break;
-        if (!SKIPPED_FOLDER.test(child)) queue.push({ folder: path.join(folder, child), depth: depth + 1 });
-      }
-    }
-  }
-  if (dumps.length < 2) return dumps;
-  return dumps
-    .map((dump) => ({ dump, time: lastWritten(dump) }))
-    .sort((a, b) => b.time - a.time)
-    .map(({ dump }) => dump);
-}
-
-function whyNoDump(folder: string): string {
-  try {
-    if (fs.readdirSync(folder).length === 0) return 'the folder is empty';
-  } catch (error) {
-    return causeOf(error);
-  }
-  return `no rank folder, such as rank_0, with graphs or tensors lies within ${MAX_DEPTH} levels of it`;
-}
+export const findDumps = (folder: string): string[] => searchDumps(folder).map((dump) => dump.folder);
 
 /** Opens the dump in `folder`, or the newest one under it. Throws a `UserError` if there is none. */
 export function openRun(folder: string): Run {
-  const [newest, ...others] = findDumps(folder);
-  if (newest === undefined) throw new UserError(`No dump in ${path.resolve(folder)}: ${whyNoDump(folder)}.`);
-  return { ...openMindSporeDump(newest, readNpyHeader), otherDumps: others };
+  const [newest, ...others] = searchDumps(folder);
+  if (!newest) throw new UserError(`No dump in ${path.resolve(folder)}: ${whyNoDump(folder)}.`);
+  return { ...openWithNotes(newest, Infinity).run, otherDumps: others.map((dump) => dump.folder) };
 }

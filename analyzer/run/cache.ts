@@ -38,4 +38,8 @@ export class RecentCache<K, V> {
     }
     return value;
   }
+
+  delete(key: K): void {
+    this.values.delete(key);
+  }
 }

@@ -1,11 +1,11 @@
 /** A rank's graphs, and the folders that hold their tensors. */
 import fs from 'node:fs';
-import path from 'node:path';
 import { readWhole } from '../../run/array-file';
 import { ensure, groupBy, once, RecentCache } from '../../run/cache';
-import type { ProblemLog } from '../../run/problems';
+import { ProblemLog } from '../../run/problems';
 import { isParameterEntry, type Entry } from './files/entry';
 import { listEntries } from './files/listing';
+import { readSummary } from './files/summary';
 import { buildGraph, folderOf } from './graph/build';
 import { graphFromFiles } from './graph/fallback';
 import { encodeName } from './graph/names';
@@ -14,8 +14,9 @@ import { parameterClassifier, readDeclarations } from './graph/parameters';
 import { decodeGraph, type GraphRecord } from './graph/proto';
 import { StackParser } from './graph/stacks';
 import { Numbering, siblingGroups } from './join/numbering';
-import { graphFile, graphIds, networkFolders, numberedFolders } from './layout';
+import { graphFile, graphIds } from './layout';
 import type { Settings } from './settings';
+import type { StepIndex } from './step-index';
 
 const CACHED_LISTINGS = 4;
 
@@ -37,28 +38,16 @@ export class Catalogue {
     private readonly rank: string,
     private readonly settings: Settings,
     private readonly log: ProblemLog,
+    private readonly index: StepIndex,
   ) {}
-
-  private readonly network = once(() => {
-    const [newest, ...older] = networkFolders(this.rank);
-    for (const folder of older) this.log.report(folder, 'a later run under another net_name has replaced its graphs');
-    return newest ?? this.rank;
-  });
-
-  /** The dumped steps in ascending order, by the number of the folder that holds them. */
-  readonly steps = once(() => {
-    const numbersIn = (folder: string) => numberedFolders(this.log.attempt(folder, () => fs.readdirSync(folder)) ?? []);
-    const folders = numbersIn(this.network());
-    return new Map(folders.map((id) => [id, new Set(numbersIn(path.join(this.network(), String(id))))]));
-  });
 
   /** In ascending order of id. A folder of tensors without a readable graph gets one made from its file names. */
   readonly graphs = once((): DumpGraph[] => {
     const ids = graphIds(this.rank);
     const graphs = ids.flatMap((id) => this.readGraph(id, ids.length === 1) ?? []);
     const covered = new Set(graphs.map((graph) => graph.folder));
-    for (const id of this.steps().keys()) {
-      if (covered.has(id) || this.steps().get(id)?.size === 0) continue;
+    for (const id of this.index.byFolder.keys()) {
+      if (covered.has(id)) continue;
       if (!ids.includes(id)) this.log.report(graphFile(this.rank, id, 'pb'), 'it does not exist');
       this.unreadable.add(id);
       graphs.push(graphFromFiles(id, this.firstEntries(id)));
@@ -73,12 +62,19 @@ export class Catalogue {
   }
 
   stepFolder(folder: number, step: number | 'constants'): string {
-    return path.join(this.network(), String(folder), String(step));
+    return this.index.stepFolder(folder, step);
   }
 
   entries(folder: number, step: number): readonly Entry[] {
     const directory = this.stepFolder(folder, step);
-    return this.listings.get(directory, () => listEntries(directory, this.log));
+    return this.listings.get(directory, () => {
+      const summary = this.index.summaryFile(folder, step);
+      return fs.existsSync(summary) ? readSummary(summary, directory, this.log) : listEntries(directory, this.log);
+    });
+  }
+
+  forget(folder: number, step: number): void {
+    this.listings.delete(this.stepFolder(folder, step));
   }
 
   /** The file of a tensor constant, which older versions write once for each graph. */
@@ -111,13 +107,15 @@ export class Catalogue {
   }
 
   private firstEntries(folder: number): readonly Entry[] {
-    const [step] = this.steps().get(folder) ?? [];
+    const [step] = this.index.byFolder.get(folder) ?? [];
     return step === undefined ? [] : this.entries(folder, step);
   }
 
   private readGraph(id: number, alone: boolean): DumpGraph | undefined {
     const file = graphFile(this.rank, id, 'pb');
-    return this.log.attempt(file, () => {
+    // A graph that has not run yet may be half written.
+    const log = this.index.isGrowing && !this.index.byFolder.has(id) ? new ProblemLog() : this.log;
+    return log.attempt(file, () => {
       const record = decodeGraph(readWhole(file));
       const declarations = readDeclarations(graphFile(this.rank, id, 'ir'), record.parameters?.length ?? 0);
       const isArgument = alone ? () => true : this.argumentTest(id, record);

@@ -9,7 +9,9 @@ export interface RankFolder {
 
 const RANK_NAME = /^rank_(\d+)$/;
 const GRAPH_FILE = /^ms_output_trace_code_graph_(\d+)\.pb$/;
-const NOT_NETWORKS = new Set(['.dump_metadata', 'graphs', 'execution_order', 'debug_files']);
+/** Where a recording keeps the statistics of steps whose tensors it has deleted. */
+export const STATISTICS_FOLDER = '.statistics';
+const NOT_NETWORKS = new Set([STATISTICS_FOLDER, '.dump_metadata', 'graphs', 'execution_order', 'debug_files']);
 
 /** For probing, where a folder that is absent and one that is unreadable both hold nothing. */
 function namesIn(folder: string): string[] {

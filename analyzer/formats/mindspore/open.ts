@@ -1,24 +1,53 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../../run/array-file';
-import { mindsporeDialect } from './dialect';
-import { ProblemLog } from '../../run/problems';
+import type { ProblemLog } from '../../run/problems';
 import type { Run } from '../../run/run';
+import { mindsporeDialect } from './dialect';
+import { fileOf } from './files/entry';
 import { rankFolders } from './layout';
 import { DumpRank } from './rank';
+import { summariseStep, type Measure } from './summarise';
 
-/** Opens a dump's root or one rank folder, reading no more than the first rank's settings. */
-export function openMindSporeDump(dump: string, readHeader: ArrayHeaderReader): Omit<Run, 'otherDumps'> {
-  const log = new ProblemLog();
-  const folders = rankFolders(dump);
-  const ranks = folders.map((folder) => new DumpRank(folder, log, readHeader));
-  const settings = ranks[0]?.settings();
-  return {
-    root: folders[0]?.folder === dump ? path.dirname(dump) : dump,
-    framework: 'MindSpore',
-    version: settings?.version,
-    device: settings?.device,
-    dialect: mindsporeDialect,
-    ranks,
-    problems: log.problems,
-  };
+/** A dump's root or one rank folder. Opening it reads no more than the first rank's settings. */
+export class MindSporeDump {
+  readonly run: Omit<Run, 'otherDumps'>;
+  private readonly ranks: readonly DumpRank[];
+
+  /** Steps after `lastStep` are still being written. */
+  constructor(
+    private readonly dump: string,
+    log: ProblemLog,
+    lastStep: number,
+    readHeader: ArrayHeaderReader,
+    private readonly measure: Measure,
+  ) {
+    const folders = rankFolders(dump);
+    this.ranks = folders.map((folder) => new DumpRank(folder, log, readHeader, lastStep));
+    const settings = this.ranks[0]?.settings();
+    this.run = {
+      root: folders[0]?.folder === dump ? path.dirname(dump) : dump,
+      framework: 'MindSpore',
+      version: settings?.version,
+      device: settings?.device,
+      dialect: mindsporeDialect,
+      ranks: this.ranks,
+      problems: log.problems,
+    };
+  }
+
+  reveal(last: number): boolean {
+    return rankFolders(this.dump).length === this.ranks.length && this.ranks.every((rank) => rank.index().reveal(last));
+  }
+
+  bytesOf(step: number): number {
+    const files = new Set(this.ranks.flatMap((rank) => rank.entriesOf(step).map(fileOf)));
+    // Most files are far smaller than the block that each takes up.
+    const sizes = [...files].map((file) => (fs.statSync(file, { throwIfNoEntry: false })?.blocks ?? 0) * 512);
+    return sizes.reduce((sum, size) => sum + size, 0);
+  }
+
+  async summarise(step: number): Promise<void> {
+    for (const rank of this.ranks) await summariseStep(rank, step, this.measure);
+  }
 }

@@ -14,6 +14,7 @@ import { Join } from './join/join';
 import type { RankFolder } from './layout';
 import { readSettings } from './settings';
 import { DumpStep } from './step';
+import { StepIndex } from './step-index';
 
 const CACHED_STEPS = 4;
 const STEPS_TO_BREAK_TIES = 3;
@@ -45,24 +46,26 @@ export class DumpRank implements Rank {
   private readonly joins = new Map<DumpGraph, Join>();
 
   readonly settings = once(() => readSettings(this.location.folder, this.log));
-  readonly catalogue = once(() => new Catalogue(this.location.folder, this.settings(), this.log));
+  readonly index = once(() => new StepIndex(this.location.folder, this.log, this.lastStep));
+  readonly catalogue = once(() => new Catalogue(this.location.folder, this.settings(), this.log, this.index()));
   readonly files = once(() => new TensorFiles(this.readHeader, this.log, this.settings().sampled));
 
-  readonly stepNumbers = once((): readonly number[] => {
-    const numbers = [...this.catalogue().steps().values()].flatMap((steps) => [...steps]);
-    return [...new Set(numbers)].sort((a, b) => a - b);
-  });
-
+  /** Steps after `lastStep` are still being written. */
   constructor(
     private readonly location: RankFolder,
     readonly log: ProblemLog,
     private readonly readHeader: ArrayHeaderReader,
+    private readonly lastStep = Infinity,
   ) {
     this.id = location.id;
   }
 
   graphs(): readonly DumpGraph[] {
     return this.catalogue().graphs();
+  }
+
+  stepNumbers(): readonly number[] {
+    return this.index().numbers;
   }
 
   /** A step that was not dumped has no calls. */
@@ -79,14 +82,23 @@ export class DumpRank implements Rank {
   }
 
   overflowedFiles(step: number): Set<string> {
-    const folders = this.settings().device === 'CPU' ? [] : this.foldersOf(step);
-    const entries = folders.flatMap((folder) => this.catalogue().entries(folder, step));
+    const entries = this.settings().device === 'CPU' ? [] : this.entriesOf(step);
     return new Set(overflowedEntries(entries, path.join(this.location.folder, 'debug_files', `${step}`)).map(fileOf));
   }
 
   /** The numbers of the graph folders that hold the step. */
   foldersOf(step: number): number[] {
-    return [...this.catalogue().steps()].filter(([, steps]) => steps.has(step)).map(([folder]) => folder);
+    return [...this.index().byFolder].filter(([, steps]) => steps.has(step)).map(([folder]) => folder);
+  }
+
+  entriesOf(step: number): Entry[] {
+    return this.foldersOf(step).flatMap((folder) => this.catalogue().entries(folder, step));
+  }
+
+  /** Drops what was listed of a step whose files have changed. */
+  forget(step: number): void {
+    this.steps.delete(step);
+    for (const folder of this.foldersOf(step)) this.catalogue().forget(folder, step);
   }
 
   join(graph: DumpGraph): Join {
@@ -94,7 +106,7 @@ export class DumpRank implements Rank {
   }
 
   private firstRuns(graph: DumpGraph): Evidence[] {
-    const steps = [...(this.catalogue().steps().get(graph.folder) ?? [])].slice(0, STEPS_TO_BREAK_TIES);
+    const steps = this.index().fullestSteps(graph.folder, STEPS_TO_BREAK_TIES);
     return steps.flatMap((number) => {
       const runs = this.step(number).calls.flatMap((call) => call.runs);
       return runs.find((run) => run.graph === graph)?.evidence ?? [];

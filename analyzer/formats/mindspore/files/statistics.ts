@@ -11,7 +11,7 @@ export const STATISTICS_FILE = 'statistic.csv';
 
 type Row = Readonly<Record<string, string | undefined>>;
 
-const COLUMNS: Readonly<Record<keyof RecordedStatistics, string>> = {
+export const COLUMNS: Readonly<Record<keyof RecordedStatistics, string>> = {
   min: 'Min Value',
   max: 'Max Value',
   mean: 'Avg Value',
@@ -57,10 +57,14 @@ function toEntry(folder: string, row: Row): Entry | undefined {
 }
 
 /** Returns the rows that are whole, and reports the others. */
-export function readStatistics(folder: string, log: ProblemLog): Entry[] {
-  const file = path.join(folder, STATISTICS_FILE);
+export function readStatistics(
+  folder: string,
+  log: ProblemLog,
+  file = path.join(folder, STATISTICS_FILE),
+  read = () => readWhole(file),
+): Entry[] {
   const rows = log.attempt(file, () => {
-    const bytes = readWhole(file);
+    const bytes = read();
     if (bytes.length === 0) throw new Error('it is empty');
     // A row without its line end may have lost digits.
     const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);

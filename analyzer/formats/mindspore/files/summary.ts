@@ -1,0 +1,36 @@
+/** The statistics that a recording keeps of a step whose tensors it has deleted: a `statistic.csv`, compressed. */
+import fs from 'node:fs';
+import path from 'node:path';
+import zlib from 'node:zlib';
+import { stringify } from 'csv-stringify/sync';
+import { readWhole } from '../../../run/array-file';
+import type { ProblemLog } from '../../../run/problems';
+import type { RecordedStatistics, SummaryTensor } from '../../../tensor/types';
+import type { Entry } from './entry';
+import { COLUMNS, readStatistics } from './statistics';
+
+const MAX_TABLE_BYTES = 500 * 2 ** 20;
+const KEYS = Object.keys(COLUMNS) as (keyof RecordedStatistics)[];
+const HEADER = ['Op Type', 'Op Name', 'Timestamp', 'IO', 'Slot', 'Data Type', 'Shape', ...Object.values(COLUMNS)];
+
+/** `summary` is absent for a file that holds no tensor. */
+export interface SummaryRow {
+  readonly entry: Entry;
+  readonly summary?: SummaryTensor;
+}
+
+export function readSummary(file: string, stepFolder: string, log: ProblemLog): Entry[] {
+  const read = () => zlib.gunzipSync(readWhole(file), { maxOutputLength: MAX_TABLE_BYTES });
+  return readStatistics(stepFolder, log, file, read);
+}
+
+/** Writes through a rename, so that a summary is whole or absent. */
+export function writeSummary(file: string, rows: readonly SummaryRow[]): void {
+  const cells = rows.map(({ entry: { type, name, time, side, slot }, summary }) => [
+    ...[type, name, time, side, slot, summary?.dtype ?? 'unsupported', `(${summary?.shape.join() ?? ''})`],
+    ...KEYS.map((key) => String(summary?.statistics[key] ?? '')),
+  ]);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(`${file}.new`, zlib.gzipSync(stringify([HEADER, ...cells])));
+  fs.renameSync(`${file}.new`, file);
+}

@@ -1,0 +1,85 @@
+/** Which steps a rank has, and where each lies: as a folder of tensors, or as the statistics that stand for one. */
+import fs from 'node:fs';
+import path from 'node:path';
+import type { ProblemLog } from '../../run/problems';
+import { networkFolders, numberedFolders, STATISTICS_FOLDER } from './layout';
+
+const SUMMARY_ENDING = '.csv.gz';
+
+export class StepIndex {
+  /** The steps in ascending order, by the number of the graph folder that holds them. */
+  byFolder: Map<number, Set<number>>;
+  numbers: readonly number[];
+  private readonly network: string;
+
+  /** Steps after `last` are still being written, and are left out. */
+  constructor(
+    private readonly rank: string,
+    private readonly log: ProblemLog,
+    private last: number,
+  ) {
+    const [newest, ...older] = networkFolders(rank);
+    for (const folder of older) log.report(folder, 'a later run under another net_name has replaced its graphs');
+    this.network = newest ?? rank;
+    this.byFolder = this.scan();
+    this.numbers = this.merge();
+  }
+
+  get isGrowing(): boolean {
+    return this.last < Infinity;
+  }
+
+  stepFolder(folder: number, step: number | 'constants'): string {
+    return path.join(this.network, String(folder), String(step));
+  }
+
+  summaryFile(folder: number, step: number): string {
+    return path.join(this.rank, STATISTICS_FOLDER, String(folder), `${step}${SUMMARY_ENDING}`);
+  }
+
+  /** The first few steps of a graph folder. Those that are down to statistics serve only if there are no others. */
+  fullestSteps(folder: number, count: number): number[] {
+    const steps = [...(this.byFolder.get(folder) ?? [])];
+    const whole = [];
+    for (const step of steps) {
+      if (!fs.existsSync(this.summaryFile(folder, step)) && whole.push(step) === count) break;
+    }
+    return whole.length > 0 ? whole : steps.slice(0, count);
+  }
+
+  /** Takes in the steps up to `last`. False if a graph has run for the first time, so that the rank must be reopened. */
+  reveal(last: number): boolean {
+    const known = this.byFolder.size;
+    const isNext = last === this.last + 1;
+    this.last = last;
+    if (isNext) {
+      // Listing every step after each new one would slow a long run down more and more.
+      const folders = this.numbersIn(this.network).filter((id) => fs.existsSync(this.stepFolder(id, last)));
+      for (const id of folders) this.byFolder.set(id, (this.byFolder.get(id) ?? new Set<number>()).add(last));
+      if (folders.length > 0) this.numbers = [...this.numbers, last];
+    } else {
+      this.byFolder = this.scan();
+      this.numbers = this.merge();
+    }
+    return this.byFolder.size === known;
+  }
+
+  private scan(): Map<number, Set<number>> {
+    const folders = this.numbersIn(this.network).map((id) => {
+      const summaries = path.dirname(this.summaryFile(id, 0));
+      const stored = this.numbersIn(path.join(this.network, String(id)));
+      const steps = [...stored, ...(fs.existsSync(summaries) ? this.numbersIn(summaries, SUMMARY_ENDING) : [])];
+      return [id, new Set(steps.filter((step) => step <= this.last).sort((a, b) => a - b))] as const;
+    });
+    return new Map(folders.filter(([, steps]) => steps.size > 0));
+  }
+
+  private merge(): number[] {
+    return [...new Set([...this.byFolder.values()].flatMap((steps) => [...steps]))].sort((a, b) => a - b);
+  }
+
+  private numbersIn(folder: string, ending = ''): number[] {
+    const names = this.log.attempt(folder, () => fs.readdirSync(folder)) ?? [];
+    return numberedFolders(names.filter((name) => name.endsWith(ending)).map((name) => path.basename(name, ending)));
+  }
+}

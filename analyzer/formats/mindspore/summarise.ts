@@ -1,0 +1,32 @@
+/** Replaces a step's tensors by their statistics. This is the only code that deletes from a dump. */
+import fs from 'node:fs';
+import type { RecordedStatistics, StoredTensor } from '../../tensor/types';
+import { writeSummary, type SummaryRow } from './files/summary';
+import type { DumpRank } from './rank';
+
+/** Gives an error in place of a tensor that cannot be read. */
+export type Measure = (tensors: readonly StoredTensor[]) => Promise<(RecordedStatistics | Error)[]>;
+
+/** A file that cannot be read gets no row, so that it still counts as lost. */
+async function rowsOf(rank: DumpRank, folder: number, step: number, measure: Measure): Promise<SummaryRow[]> {
+  const entries = rank.catalogue().entries(folder, step);
+  const readings = entries.map((entry) => ({ entry, reading: rank.files().read(entry) }));
+  const stored = readings.flatMap(({ reading }) => (reading.kind === 'stored' ? [reading] : []));
+  const results = (await measure(stored)).values();
+  return readings.flatMap(({ entry, reading }): SummaryRow[] => {
+    if (reading.kind === 'summary') return [{ entry, summary: reading }];
+    if (reading.kind !== 'stored') return reading.kind === 'missing' && reading.damaged ? [] : [{ entry }];
+    const statistics = results.next().value;
+    if (!statistics || statistics instanceof Error) return [];
+    return [{ entry, summary: { kind: 'summary', dtype: reading.dtype, shape: reading.shape, statistics } }];
+  });
+}
+
+export async function summariseStep(rank: DumpRank, step: number, measure: Measure): Promise<void> {
+  const index = rank.index();
+  for (const folder of rank.foldersOf(step)) {
+    writeSummary(index.summaryFile(folder, step), await rowsOf(rank, folder, step, measure));
+    rank.forget(step);
+    await fs.promises.rm(index.stepFolder(folder, step), { recursive: true });
+  }
+}

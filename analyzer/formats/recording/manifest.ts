@@ -1,0 +1,59 @@
+/** The file in which Graphstep describes a recording that it made. It lies beside the dump's ranks. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { readWhole } from '../../run/array-file';
+import type { RecordingNotes } from '../../run/run';
+
+export const MANIFEST_FILE = 'graphstep-recording.json';
+
+/** Raised when an older reader would misread the recording. A new field alone does not raise it. */
+export const FORMAT_VERSION = 1;
+
+export interface Manifest extends RecordingNotes {
+  readonly formatVersion: number;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  /** In ISO 8601. */
+  readonly startedAt: string;
+  readonly framework?: { readonly name: string; readonly version: string; readonly device: string };
+  /** The copy of each source, relative to the recording, by the path that the source had during the run. */
+  readonly sources: Readonly<Record<string, string>>;
+  /** Absent while the script runs. */
+  readonly exitCode?: number;
+  /** The last whole step of a script that Graphstep ended. What follows it was cut off, and is not read. */
+  readonly stoppedAfter?: number;
+}
+
+const isText = (value: unknown) => typeof value === 'string';
+
+/** Undefined if the folder has none. Throws the cause if it has one that cannot be used. */
+export function readManifest(folder: string): Manifest | undefined {
+  const file = path.join(folder, MANIFEST_FILE);
+  if (!fs.existsSync(file)) return undefined;
+  const manifest = JSON.parse(new TextDecoder().decode(readWhole(file))) as Partial<Manifest> | null;
+  const { formatVersion, program, os, python = '', mode = '', sources, framework, stoppedAfter = 0 } = manifest ?? {};
+  if (typeof formatVersion === 'number' && formatVersion > FORMAT_VERSION) {
+    throw new Error(`it has format version ${formatVersion}, which needs a newer Graphstep`);
+  }
+  const platform = framework ? [framework.version, framework.device] : [];
+  const texts = [program, os, python, mode, ...platform, ...Object.values(sources ?? {})];
+  const isWellFormed = sources instanceof Object && texts.every(isText) && Number.isInteger(stoppedAfter);
+  if (formatVersion !== FORMAT_VERSION || !isWellFormed) throw new Error('it is not the manifest of a recording');
+  return manifest as Manifest;
+}
+
+/** Writes through a rename, so that a reader never sees half of it. */
+export function writeManifest(folder: string, manifest: Manifest): void {
+  const file = path.join(folder, MANIFEST_FILE);
+  fs.writeFileSync(`${file}.new`, `${JSON.stringify(manifest, null, 2)}\n`);
+  fs.renameSync(`${file}.new`, file);
+}
+
+/** The absolute path of a source's copy. Throws the cause unless it lies within the recording, links followed. */
+export function locateCopy(folder: string, copy: string): string {
+  const file = path.resolve(folder, copy);
+  if (!fs.realpathSync(file).startsWith(fs.realpathSync(folder) + path.sep)) {
+    throw new Error('it lies outside the recording');
+  }
+  return file;
+}

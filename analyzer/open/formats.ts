@@ -1,0 +1,38 @@
+/** The kinds of dump that can be read. Each is a folder of `analyzer/formats`, and knows nothing of the others. */
+import { isMindSporeDump, lastWritten } from '../formats/mindspore/layout';
+import { MindSporeDump } from '../formats/mindspore/open';
+import { Progress } from '../formats/mindspore/progress';
+import { readNpyHeader } from '../formats/npy/header';
+import type { ProblemLog } from '../run/problems';
+import type { Run } from '../run/run';
+import { sweepStatistics } from '../tensor/statistics';
+
+export interface OpenDump {
+  readonly run: Omit<Run, 'otherDumps'>;
+  /** Adds the steps up to `last` to the run. False if it has gained a graph or a rank, and must be opened again. */
+  reveal(last: number): boolean;
+  /** The space that a step takes on disk, over all ranks. */
+  bytesOf(step: number): number;
+  /** Replaces a step's tensors by their statistics, on disk. */
+  summarise(step: number): Promise<void>;
+}
+
+export interface DumpFormat {
+  /** Whether `folder`, which holds the subfolders and files of these names, is a dump. */
+  holds(folder: string, folders: readonly string[], files: readonly string[]): boolean;
+  /** In milliseconds since the epoch. */
+  lastWritten(dump: string): number;
+  /** Steps after `lastStep` are still being written, and are left out. */
+  open(dump: string, log: ProblemLog, lastStep: number): OpenDump;
+  /** Watches a dump that another job writes. `lastFinished` is -1 until every rank has finished a step. */
+  follow(dump: string): { lastFinished(): number };
+}
+
+export const FORMATS: readonly DumpFormat[] = [
+  {
+    holds: isMindSporeDump,
+    lastWritten,
+    open: (dump, log, lastStep) => new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics),
+    follow: (dump) => new Progress(dump, readNpyHeader),
+  },
+];

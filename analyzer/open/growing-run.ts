@@ -1,0 +1,61 @@
+/** A dump that is still being written, of which only the finished steps show. */
+import type { Run } from '../run/run';
+import { searchDumps, type FoundDump } from './find';
+import type { DumpFormat } from './formats';
+import { isFinishedRecording, openWithNotes } from './recording';
+
+export class GrowingRun {
+  private found?: FoundDump;
+  private opened?: ReturnType<typeof openWithNotes>;
+  private progress?: ReturnType<DumpFormat['follow']>;
+  private newest = -1;
+
+  /** The folder need not hold a dump yet, or even exist. */
+  constructor(private readonly folder: string) {}
+
+  /** Undefined until a step has been revealed. It gains steps in place, and is replaced when a graph first runs. */
+  get run(): Run | undefined {
+    return this.newest < 0 ? undefined : this.opened?.run;
+  }
+
+  /** The last step that the files show to be finished: -1 for none, and Infinity once the job is known to be over. */
+  lastFinished(): number {
+    const found = this.find();
+    if (!found) return isFinishedRecording(this.folder) ? Infinity : -1;
+    if (isFinishedRecording(found.folder)) return Infinity;
+    return (this.progress ??= found.format.follow(found.folder)).lastFinished();
+  }
+
+  /** Takes in the steps up to `last`, and returns the new ones in ascending order. */
+  reveal(last: number): number[] {
+    const found = this.find();
+    if (!found) return [];
+    if (!this.opened?.dump.reveal(last)) this.opened = openWithNotes(found, last);
+    const fresh = this.opened.run.ranks.flatMap((rank) => {
+      const numbers = rank.stepNumbers();
+      return numbers.slice(numbers.findLastIndex((step) => step <= this.newest) + 1);
+    });
+    const steps = [...new Set(fresh)].sort((a, b) => a - b);
+    this.newest = steps.at(-1) ?? this.newest;
+    return steps;
+  }
+
+  /** Whether any step has begun on disk, revealed or not. */
+  hasSteps(): boolean {
+    const found = this.find();
+    return found !== undefined && openWithNotes(found, Infinity).run.ranks.some((rank) => rank.stepNumbers().length);
+  }
+
+  bytesOf(step: number): number {
+    return this.opened?.dump.bytesOf(step) ?? 0;
+  }
+
+  /** Deletes the step's tensors, and keeps their statistics. Only the recorder that made the folder may call it. */
+  async summarise(step: number): Promise<void> {
+    await this.opened?.dump.summarise(step);
+  }
+
+  private find(): FoundDump | undefined {
+    return (this.found ??= searchDumps(this.folder)[0]);
+  }
+}

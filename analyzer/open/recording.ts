@@ -1,0 +1,41 @@
+/** Adds what Graphstep noted while it recorded a dump. */
+import path from 'node:path';
+import { locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
+import { ProblemLog } from '../run/problems';
+import type { Run } from '../run/run';
+import type { FoundDump } from './find';
+import type { OpenDump } from './formats';
+
+function copiesOf(root: string, { sources }: Manifest, log: ProblemLog): Map<string, string> {
+  const copies = new Map<string, string>();
+  for (const [source, copy] of Object.entries(sources)) {
+    log.attempt(path.resolve(root, copy), () => copies.set(source, locateCopy(root, copy)));
+  }
+  return copies;
+}
+
+/** Opens a dump up to `lastStep`. A manifest that cannot be used is one of the run's problems. */
+export function openWithNotes({ folder, format }: FoundDump, lastStep: number): { dump: OpenDump; run: Run } {
+  const log = new ProblemLog();
+  const whole = format.open(folder, log, lastStep);
+  const { root } = whole.run;
+  const manifest = log.attempt(path.join(root, MANIFEST_FILE), () => readManifest(root));
+  if (!manifest) return { dump: whole, run: { ...whole.run, otherDumps: [] } };
+
+  const { program, python, mode, os, framework, stoppedAfter = Infinity } = manifest;
+  const dump = stoppedAfter < lastStep ? format.open(folder, log, stoppedAfter) : whole;
+  const run = {
+    ...dump.run,
+    version: dump.run.version ?? framework?.version,
+    device: dump.run.device ?? framework?.device,
+    otherDumps: [],
+    sourceCopies: copiesOf(root, manifest, log),
+    recording: { program, python, mode, os },
+  };
+  return { dump, run };
+}
+
+/** Whether the folder is a recording whose script has ended. */
+export function isFinishedRecording(root: string): boolean {
+  return new ProblemLog().attempt(root, () => readManifest(root))?.exitCode !== undefined;
+}

@@ -1,0 +1,79 @@
+/** The folder of a new recording, with what Graphstep keeps there beside the dump. */
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { causeOf, UserError } from '../errors';
+import { FORMAT_VERSION, writeManifest, type Manifest } from '../open';
+import { resolveIn, type RecordOptions } from './options';
+
+const DEFAULT_PARENT = '.graphstep';
+
+/** Makes a folder named after the script and the time. Its last characters tell runs of the same second apart. */
+function makeDatedFolder(options: RecordOptions): string {
+  const parent = resolveIn(options, options.recordings ?? DEFAULT_PARENT);
+  const isNew = fs.mkdirSync(parent, { recursive: true }) !== undefined;
+  if (isNew && !options.recordings) fs.writeFileSync(path.join(parent, '.gitignore'), '*\n');
+  const time = new Date().toLocaleString('sv').replace(' ', '-').replaceAll(':', '');
+  return fs.mkdtempSync(path.join(parent, `${path.parse(options.program).name}-${time}-`));
+}
+
+/** Steps are deleted from a recording, so it never shares its folder with anything that was there before. */
+function claimFolder(folder: string): string {
+  fs.mkdirSync(folder, { recursive: true });
+  if (fs.readdirSync(folder).length > 0) throw new Error('it is not empty');
+  return folder;
+}
+
+export class RecordingFolder {
+  readonly path: string;
+  private manifest: Manifest;
+
+  /** `out` must be new or empty. Without it, the recording gets a new folder among the options' `recordings`. */
+  constructor(options: RecordOptions, out?: string) {
+    const program = resolveIn(options, options.program);
+    this.manifest = {
+      formatVersion: FORMAT_VERSION,
+      program,
+      args: options.args ?? [],
+      cwd: resolveIn(options, '.'),
+      startedAt: new Date().toISOString(),
+      os: `${os.type()} ${os.machine()}`,
+      sources: {},
+    };
+    try {
+      this.path = out === undefined ? makeDatedFolder(options) : claimFolder(resolveIn(options, out));
+      this.keepSources([program]);
+    } catch (error) {
+      const folder = resolveIn(options, out ?? options.recordings ?? DEFAULT_PARENT);
+      const { code } = error as NodeJS.ErrnoException;
+      const cause = { EACCES: 'there is no permission', EEXIST: 'it is not a folder' }[code ?? ''] ?? causeOf(error);
+      throw new UserError(`Cannot record into ${folder}: ${cause}.`);
+    }
+  }
+
+  note(facts: Partial<Manifest>): void {
+    this.manifest = { ...this.manifest, ...facts };
+    writeManifest(this.path, this.manifest);
+  }
+
+  /** Copies the files that it has no copy of yet. The copies mirror the absolute paths, so imports among them hold. */
+  keepSources(files: readonly string[]): void {
+    const sources = { ...this.manifest.sources };
+    // A module from an archive has a path and no file.
+    for (const file of files.filter((name) => !(name in sources) && fs.existsSync(name))) {
+      const copy = (sources[file] = path.join('sources', file));
+      fs.mkdirSync(path.dirname(path.join(this.path, copy)), { recursive: true });
+      fs.writeFileSync(path.join(this.path, copy), fs.readFileSync(file), { mode: 0o444 });
+    }
+    this.note({ sources });
+  }
+
+  keepFailure(traceback: string): void {
+    fs.writeFileSync(path.join(this.path, 'error.txt'), traceback);
+  }
+
+  /** Takes back what was made for a script that never started. */
+  discard(): void {
+    for (const name of fs.readdirSync(this.path)) fs.rmSync(path.join(this.path, name), { recursive: true });
+  }
+}

@@ -1,0 +1,137 @@
+/** The script's processes, and the private socket on which `recorder/record.py` reports from inside them. */
+import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
+import readline from 'node:readline';
+import { setTimeout } from 'node:timers/promises';
+import { causeOf, UserError } from '../errors';
+import { FRAMEWORKS } from './frameworks';
+import { Gate } from './gate';
+import { Guard } from './guard';
+import { resolveIn, type RecordOptions } from './options';
+import { recorderFile } from './python';
+
+export type Report =
+  | { event: 'started'; group: number; python: string; isRank: boolean }
+  | { event: 'imported'; module: string }
+  | { event: 'compiling'; name: string; version: string; device: string; mode: string; sources: string[] }
+  | { event: 'step'; step: number }
+  | { event: 'warning'; kind: string }
+  | { event: 'failed'; text: string };
+
+export interface JobHost {
+  /** The script's standard streams. What it writes to a `pipe` goes to `output`. */
+  readonly stdio: StdioOptions;
+  output?(stream: 'stdout' | 'stderr', text: string): void;
+}
+
+/** A socket's path has about 100 bytes at most, and a framework may refuse other characters. */
+const PLAIN_PATH = /^[\w/-]{1,60}$/;
+/** How long to wait for output that a process outside the script's group holds open. */
+const DRAIN_MS = 2000;
+
+function environmentOf(options: RecordOptions, settings: object): NodeJS.ProcessEnv {
+  const variables = {
+    ...process.env,
+    // The editor sets this for the adapter alone.
+    ELECTRON_RUN_AS_NODE: null,
+    PYTHONUNBUFFERED: '1',
+    ...options.env,
+    ...Object.fromEntries(FRAMEWORKS.flatMap((framework) => Object.entries(framework.environment(options)))),
+    GRAPHSTEP_RECORDER: JSON.stringify(settings),
+  };
+  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value ?? undefined]));
+}
+
+function commandOf(folder: string, options: RecordOptions): string[] {
+  const launcher = options.ranks
+    ? [recorderFile('record_ranks.py'), String(options.ranks), path.join(folder, 'logs')]
+    : [recorderFile('record.py')];
+  return [...launcher, resolveIn(options, options.program), ...(options.args ?? [])];
+}
+
+export class Job {
+  readonly gate: Gate;
+  /** Resolves once the script is running, and rejects with a `UserError` if it cannot be started. */
+  readonly started: Promise<void>;
+  /** The exit code as a shell gives it, once no process is left and all reports have been heard. */
+  readonly exited: Promise<number>;
+  private readonly child: ChildProcess;
+  private readonly guard: Guard;
+  private readonly server = net.createServer((socket) => this.listen(socket));
+  private readonly sockets = new Set<net.Socket>();
+
+  constructor(
+    folder: string,
+    options: RecordOptions,
+    host: JobHost,
+    private readonly onReport: (report: Report) => void,
+  ) {
+    const { python = 'python' } = options;
+    const scratch = fs.mkdtempSync(path.join(PLAIN_PATH.test(os.tmpdir()) ? os.tmpdir() : '/tmp', 'graphstep-'));
+    const socket = path.join(scratch, 'socket');
+    const frameworks = FRAMEWORKS.map((one) => [one.module, one.prepare(folder, scratch, options)] as const);
+    const env = environmentOf(options, { socket, ...Object.fromEntries(frameworks) });
+    this.gate = new Gate(options.ranks ?? 1);
+    this.guard = new Guard(scratch);
+    this.server.listen(socket);
+    const cwd = resolveIn(options, '.');
+    this.child = spawn(python, commandOf(folder, options), { cwd, env, stdio: host.stdio, detached: true });
+    if (this.child.pid !== undefined) this.guard.watch(this.child.pid);
+    for (const stream of ['stdout', 'stderr'] as const) {
+      this.child[stream]?.setEncoding('utf8').on('data', (text: string) => host.output?.(stream, text));
+    }
+    this.exited = this.waitForExit();
+    this.started = once(this.child, 'spawn').then(
+      () => undefined,
+      (error: unknown) => {
+        const cause = (error as NodeJS.ErrnoException).code === 'EACCES' ? 'it is not a program' : causeOf(error);
+        throw new UserError(`Cannot start ${python}: ${cause}. Choose an interpreter with the option "python".`);
+      },
+    );
+  }
+
+  /** Does what Ctrl+C would do in the script's own terminal. */
+  interrupt(): void {
+    this.child.kill('SIGINT');
+  }
+
+  async kill(): Promise<void> {
+    await this.guard.fire();
+    await this.exited;
+  }
+
+  private async waitForExit(): Promise<number> {
+    const drained = new Promise((resolve) => this.child.once('close', resolve));
+    const code = await new Promise<number>((resolve) => {
+      this.child.once('error', () => resolve(127));
+      this.child.once('exit', (code, signal) => resolve(code ?? 128 + os.constants.signals[signal ?? 'SIGKILL']));
+    });
+    await this.guard.fire();
+    const heard = new Promise((resolve) => this.server.close(resolve));
+    await Promise.race([Promise.all([drained, heard]), setTimeout(DRAIN_MS, undefined, { ref: false })]);
+    for (const stream of [...this.sockets, this.child.stdout, this.child.stderr]) stream?.destroy();
+    return code;
+  }
+
+  private listen(socket: net.Socket): void {
+    const rank = { release: () => void socket.write('\n') };
+    const lines = readline.createInterface({ input: socket });
+    this.sockets.add(socket);
+    // A process that dies breaks its connection, and its exit code tells of that.
+    for (const source of [socket, lines]) source.on('error', () => undefined);
+    lines.on('line', (line) => {
+      // A process that is killed can leave half a report.
+      if (!line.endsWith('}')) return;
+      const report = JSON.parse(line) as Report;
+      this.onReport(report);
+      if (report.event === 'step') this.gate.arrive(rank, report.step);
+      if (report.event !== 'started') return;
+      this.guard.watch(report.group);
+      if (report.isRank) socket.once('close', () => this.gate.leave(rank));
+    });
+  }
+}

@@ -1,0 +1,15 @@
+import type { Run } from '../run/run';
+
+/** A run that is still being written. Only finished steps show, and they appear only in `reveal`. */
+export interface LiveRun {
+  /** Undefined until a step has finished. It gains steps in place, and is replaced when a graph first runs. */
+  readonly run: Run | undefined;
+  /** True once `reveal` has shown the last of it. */
+  readonly ended: boolean;
+  /** Lets the job go on until there may be more to reveal. Until `reveal`, further calls join the same wait. */
+  wait(): Promise<void>;
+  /** Call it after `wait` has resolved. */
+  reveal(): void;
+  /** Ends the job, if it is ours. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,41 @@
+/** Says why MindSpore left no recording, or ended early, and what to change. */
+import type { Observations } from '../framework';
+import type { RecordOptions } from '../options';
+
+export const SINKING =
+  'The script sinks its dataset. MindSpore then refuses to dump on GPU, and on Ascend it runs many batches as one ' +
+  'step. Pass dataset_sink_mode=False to Model.train, or call the step function without mindspore.data_sink.';
+
+const NOTHING_COMPILED =
+  'Nothing was compiled, so nothing was recorded: MindSpore dumps only compiled code. Add ' +
+  'mindspore.set_context(mode=mindspore.GRAPH_MODE), or put @mindspore.jit on the training step. ' +
+  'Code that runs eagerly needs no recording: use the Python debugger.';
+
+const COMPLEX =
+  'MindSpore cannot dump a graph that holds a complex tensor, whichever operators are chosen. Move the complex ' +
+  'arithmetic out of the compiled code, or carry its real and imaginary parts as two tensors. Or use Debug Eagerly.';
+
+const NO_STATISTICS =
+  'Only GPU and Ascend can record statistics alone. On CPU, record tensors and limit the steps that are kept: ' +
+  'the statistics of all the others stay.';
+
+export function explainFailure(traceback: string): string | undefined {
+  if (traceback.includes('Unexpected type Complex')) return COMPLEX;
+  if (traceback.includes('storing statistic dump is only supported on')) return NO_STATISTICS;
+  return undefined;
+}
+
+export function explainEmptiness(seen: Observations, options: RecordOptions, exitCode: number): string | undefined {
+  if (seen.warnings.has('sinking')) return `Nothing was recorded. ${SINKING}`;
+  if (exitCode !== 0) return undefined;
+  if (!seen.compiled) return NOTHING_COMPILED;
+  const { steps, operators = [], cells = [] } = options;
+  const names = [...operators, ...cells];
+  const causes = [
+    steps && `none of the steps ${steps} was among them`,
+    names.length > 0 && `no operator matched ${names.join(', ')}`,
+  ].filter(Boolean);
+  const cause = causes.length > 0 ? causes.join(', or ') : 'the compiled code launched no operator';
+  const hint = cells.length > 0 ? ' Cells can be chosen in GRAPH_MODE only: @jit does not record them.' : '';
+  return `Nothing was recorded. The script ran ${seen.steps} steps, counted from 0, and ${cause}.${hint}`;
+}

@@ -1,0 +1,57 @@
+/** The JSON that makes MindSpore dump. The framework aborts training over any mistake in it. */
+import { UserError } from '../../errors';
+import type { Selection } from '../options';
+
+/** The line that makes MindSpore record true stacks, if it runs before anything is compiled. */
+export const TRUE_STACKS = 'mindspore.set_context(debug_level=1)';
+
+export const isDumpPath = (folder: string): boolean => /^\/[\w/-]*$/.test(folder);
+
+const LAST_STEP = 2 ** 31 - 1;
+const DEVICES = [0, 1, 2, 3, 4, 5, 6, 7];
+const STATISTICS = ['max', 'min', 'avg', 'l2norm', 'nan count', 'negative inf count', 'positive inf count', 'zero count'];
+
+function iterations(steps: string): string {
+  if (steps.trim() === 'all') return 'all';
+  const span = (part: string) => {
+    const [, first, dash, last] = /^\s*(\d+)\s*(?:(-)\s*(\d*)\s*)?$/.exec(part) ?? [];
+    const [from, to] = [Number(first), dash ? Number(last || LAST_STEP) : Number(first)];
+    if (!(from <= to && to <= LAST_STEP)) {
+      throw new UserError(`"${steps}" is no list of steps. Give numbers and ranges from 0, such as 0-3,10,500-.`);
+    }
+    return from === to ? `${from}` : `${from}-${to}`;
+  };
+  return steps.split(/[,|]/).map(span).join('|');
+}
+
+function requireName(name: string, pattern: RegExp, kind: string): string {
+  if (!pattern.test(name)) throw new UserError(`"${name}" is not the name of ${kind}.`);
+  return name;
+}
+
+/** A scope has a segment `attribute-Class` for each cell around the operator. */
+function cellPattern(cell: string): string {
+  const names = requireName(cell, /^[\p{L}\d_]+(\.[\p{L}\d_]+)*$/u, 'a cell').split('.');
+  return `name-regex(.*/${names.map((name) => `(${name}-[^/]+|[^/]+-${name})/`).join('')}.*)`;
+}
+
+/** `folder` must pass `isDumpPath`. */
+export function dumpConfig(folder: string, selection: Selection): object {
+  const { steps = 'all', operators = [], cells = [], statisticsOnly } = selection;
+  const kernels = [...operators.map((name) => requireName(name, /^\w+$/, 'an operator')), ...cells.map(cellPattern)];
+  return {
+    common_dump_settings: {
+      dump_mode: kernels.length > 0 ? 1 : 0,
+      path: folder,
+      net_name: 'Net',
+      iteration: iterations(steps),
+      saved_data: statisticsOnly ? 'statistic' : 'tensor',
+      ...(statisticsOnly && { statistic_category: STATISTICS }),
+      input_output: 0,
+      kernels,
+      support_device: DEVICES,
+      op_debug_mode: 0,
+    },
+    e2e_dump_settings: { enable: true, trans_flag: true },
+  };
+}

@@ -1,0 +1,41 @@
+/** Recording MindSpore. The other half is `recorder/graphstep_mindspore.py`. */
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Framework } from '../framework';
+import { LOG_LEVELS, resolveIn } from '../options';
+import { explainEmptiness, explainFailure, SINKING } from './diagnoses';
+import { dumpConfig } from './dump-config';
+
+export const mindspore: Framework = {
+  name: 'MindSpore',
+  module: 'mindspore',
+  warnings: { sinking: SINKING },
+  explainFailure,
+  explainEmptiness,
+
+  check: (options) => void dumpConfig('/', options),
+
+  prepare(recording, scratch, options) {
+    const write = (name: string, content: object) => {
+      fs.writeFileSync(path.join(scratch, name), JSON.stringify(content));
+      return path.join(scratch, name);
+    };
+    // MindSpore refuses most characters in the dump's path, but it follows a link.
+    const link = path.join(scratch, 'dump');
+    fs.symlinkSync(recording, link);
+    const { memoryReuse } = options;
+    return {
+      dumpConfig: write('dump.json', dumpConfig(link, options)),
+      contextFile: memoryReuse === undefined ? undefined : write('context.json', { sys: { mem_reuse: memoryReuse } }),
+    };
+  },
+
+  environment(options) {
+    const { logLevel, saveGraphs, rdr } = options;
+    return {
+      ...(logLevel && { GLOG_v: String(LOG_LEVELS.indexOf(logLevel)) }),
+      ...(saveGraphs && { MS_DEV_SAVE_GRAPHS: '1', MS_DEV_SAVE_GRAPHS_PATH: resolveIn(options, saveGraphs) }),
+      ...(rdr && { MS_RDR_ENABLE: '1', MS_RDR_MODE: '1', MS_RDR_PATH: resolveIn(options, rdr) }),
+    };
+  },
+};

@@ -1,0 +1,97 @@
+/** What the user can ask of a recording, under the names that a launch configuration has for it. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../errors';
+import { FEWEST_KEPT_STEPS } from './budget';
+
+/** In the order of MindSpore's `GLOG_v`. */
+export const LOG_LEVELS = ['debug', 'info', 'warning', 'error', 'critical'] as const;
+
+/** What to record. Whatever is left out means all. */
+export interface Selection {
+  /** Such as `0-3,10`. */
+  readonly steps?: string;
+  /** Operator types, or parts of them, in any case. */
+  readonly operators?: readonly string[];
+  /** The attribute or class names of cells, or paths such as `encoder.fc1`. */
+  readonly cells?: readonly string[];
+  /** Statistics in place of tensors, which only GPU and Ascend can write. */
+  readonly statisticsOnly?: boolean;
+}
+
+export interface RecordOptions extends Selection {
+  readonly program: string;
+  readonly args?: readonly string[];
+  readonly python?: string;
+  /** Relative paths among these options start here. */
+  readonly cwd?: string;
+  /** Null removes a variable. */
+  readonly env?: Readonly<Record<string, string | null>>;
+  /** The folder in which each recording gets a folder of its own. */
+  readonly recordings?: string;
+  /** The most steps whose tensors are on disk at any time. */
+  readonly keepSteps?: number;
+  /** The space to leave on the disk, in megabytes. */
+  readonly minFreeMb?: number;
+  /** Start this many ranks with `msrun`. */
+  readonly ranks?: number;
+  readonly logLevel?: (typeof LOG_LEVELS)[number];
+  /** A folder for the compiler's IR files. */
+  readonly saveGraphs?: string;
+  /** A folder for the Running Data Recorder. */
+  readonly rdr?: string;
+  readonly memoryReuse?: boolean;
+}
+
+type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
+
+const isText = (value: unknown) => typeof value === 'string';
+const TEXT: Rule = ['a string that is not empty', (value) => isText(value) && value !== ''];
+const TEXTS: Rule = ['a list of strings', (value) => Array.isArray(value) && value.every(isText)];
+const FLAG: Rule = ['true or false', (value) => typeof value === 'boolean'];
+const atLeast = (least: number): Rule => [
+  `a whole number of at least ${least}`,
+  (value) => Number.isInteger(value) && Number(value) >= least,
+];
+const isEnvironment = (value: unknown) =>
+  value instanceof Object && !Array.isArray(value) && Object.values(value).every((v) => v === null || isText(v));
+
+const RULES: Readonly<Record<keyof RecordOptions, Rule>> = {
+  program: TEXT,
+  args: TEXTS,
+  python: TEXT,
+  cwd: TEXT,
+  env: ['an object whose values are strings or null', isEnvironment],
+  recordings: TEXT,
+  steps: ['a string such as "0-3,10"', isText],
+  operators: TEXTS,
+  cells: TEXTS,
+  statisticsOnly: FLAG,
+  keepSteps: atLeast(FEWEST_KEPT_STEPS),
+  minFreeMb: atLeast(0),
+  ranks: atLeast(1),
+  logLevel: [`one of ${LOG_LEVELS.join(', ')}`, (value) => LOG_LEVELS.some((level) => level === value)],
+  saveGraphs: TEXT,
+  rdr: TEXT,
+  memoryReuse: FLAG,
+};
+
+export const resolveIn = ({ cwd = '.' }: RecordOptions, file: string): string => path.resolve(cwd, file);
+
+/** Throws a `UserError` for the first option that cannot work. */
+export function checkOptions(options: RecordOptions): void {
+  if (process.platform === 'win32') {
+    throw new UserError('Recording needs Linux or macOS. On Windows, open the folder in WSL.');
+  }
+  for (const [name, [expected, holds]] of Object.entries(RULES)) {
+    const value: unknown = options[name as keyof RecordOptions];
+    if (value !== undefined && !holds(value)) throw new UserError(`"${name}" must be ${expected}.`);
+  }
+  const [folder, script] = [resolveIn(options, '.'), resolveIn(options, options.program)];
+  const status = (file: string) => (fs.existsSync(file) ? fs.statSync(file) : undefined);
+  if (!status(folder)?.isDirectory()) throw new UserError(`The working folder ${folder} does not exist.`);
+  if (status(script)?.isFile()) return;
+  const isLauncher = /^(msrun|mpirun|python[\d.]*)$/.test(options.program);
+  const hint = isLauncher ? ' Name the script alone: the options "python" and "ranks" say how to start it.' : '';
+  throw new UserError(`The script ${script} is not a file.${hint}`);
+}

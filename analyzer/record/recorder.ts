@@ -1,0 +1,193 @@
+/** Records a script: runs it step by step, within the space that it is given. */
+import { causeOf } from '../errors';
+import { GrowingRun } from '../open';
+import type { Run } from '../run/run';
+import { StepBudget } from './budget';
+import { Disk } from './disk';
+import { RecordingFolder } from './folder';
+import type { Observations } from './framework';
+import { diagnose, FRAMEWORKS } from './frameworks';
+import { Job, type JobHost, type Report } from './job';
+import type { LiveRun } from './live-run';
+import { checkOptions, type RecordOptions } from './options';
+
+const DISK_POLL_MS = 200;
+/** The size of a step can change with its inputs, so it is measured again now and then. */
+const STEPS_PER_MEASUREMENT = 50;
+
+export interface RecorderHost extends JobHost {
+  /** A line for the user. */
+  notice(text: string): void;
+}
+
+export interface Outcome {
+  readonly exitCode: number;
+  /** Whether Graphstep ended the script. */
+  readonly killed: boolean;
+  /** Whether no step was recorded. */
+  readonly empty: boolean;
+  /** What went wrong and what to change, where that is known. */
+  readonly diagnosis?: string;
+}
+
+export class Recorder implements LiveRun {
+  readonly outcome: Promise<Outcome>;
+  ended = false;
+  private readonly job: Job;
+  private readonly dump: GrowingRun;
+  private readonly disk: Disk;
+  private readonly budget?: StepBudget;
+  private readonly seen: Observations = { imported: new Set(), warnings: new Set(), compiled: false, steps: 0 };
+  private waiting?: Promise<void>;
+  private finishedStep = -1;
+  private stepsShown = 0;
+  private surplus: number[] = [];
+  private toldOfBudget = false;
+  private exited = false;
+  private killed?: { readonly why?: string };
+
+  /** Throws a `UserError` if the script cannot be started. `out` is the recording's own folder. */
+  static async start(options: RecordOptions, host: RecorderHost, out?: string): Promise<Recorder> {
+    checkOptions(options);
+    for (const framework of FRAMEWORKS) framework.check(options);
+    const folder = new RecordingFolder(options, out);
+    let recorder: Recorder | undefined;
+    try {
+      recorder = new Recorder(options, host, folder);
+      await recorder.job.started;
+      return recorder;
+    } catch (error) {
+      await recorder?.outcome;
+      folder.discard();
+      throw error;
+    }
+  }
+
+  private constructor(
+    private readonly options: RecordOptions,
+    private readonly host: RecorderHost,
+    readonly folder: RecordingFolder,
+  ) {
+    this.disk = new Disk(folder.path, options.minFreeMb);
+    this.disk.requireRoomForStep();
+    this.dump = new GrowingRun(folder.path);
+    this.budget = options.keepSteps === undefined ? undefined : new StepBudget(options.keepSteps);
+    this.job = new Job(folder.path, options, host, (report) => this.attempt(() => this.hear(report)));
+    const poll = setInterval(() => this.attempt(() => this.watchDisk()), DISK_POLL_MS);
+    this.outcome = this.job.exited.then((exitCode) => {
+      clearInterval(poll);
+      return this.conclude(exitCode);
+    });
+    this.waiting = this.waitForHold();
+  }
+
+  get run(): Run | undefined {
+    return this.dump.run;
+  }
+
+  /** Throws a `UserError`, and keeps the script held, when the disk has no room for another step. */
+  async wait(): Promise<void> {
+    if (!this.waiting) {
+      if (!this.exited) this.disk.requireRoomForStep();
+      this.job.gate.open();
+      this.waiting = Promise.all([this.waitForHold(), this.summariseSurplus()]).then(() => undefined);
+    }
+    await this.waiting;
+  }
+
+  reveal(): void {
+    const before = this.run;
+    this.waiting = undefined;
+    this.ended = this.finishedStep === Infinity;
+    // The step in which the script was killed is half written.
+    if (this.ended && this.killed) return;
+    for (const step of this.dump.reveal(this.finishedStep)) {
+      const due = this.stepsShown++ % STEPS_PER_MEASUREMENT === 0;
+      if (due || this.run !== before) this.disk.noteStep(this.dump.bytesOf(step));
+      const surplus = this.budget?.admit(step);
+      if (surplus !== undefined) this.surplus.push(surplus);
+    }
+  }
+
+  interrupt(): void {
+    this.job.interrupt();
+  }
+
+  /** `why` becomes the outcome's diagnosis. */
+  async close(why?: string): Promise<void> {
+    if (!this.exited) this.killed ??= { why };
+    await this.job.kill();
+    await Promise.all([this.outcome, this.waiting]);
+  }
+
+  private async waitForHold(): Promise<void> {
+    this.finishedStep = await this.job.gate.closed;
+  }
+
+  /** This runs beside the script's next step. */
+  private async summariseSurplus(): Promise<void> {
+    for (const step of this.surplus.splice(0)) {
+      if (!this.toldOfBudget) {
+        this.host.notice(`Tensors are kept for at most ${this.options.keepSteps} steps. The others keep statistics.`);
+      }
+      this.toldOfBudget = true;
+      await this.dump.summarise(step).catch((error: unknown) => {
+        this.host.notice(`Step ${step} could not be reduced to statistics: ${causeOf(error)}.`);
+      });
+    }
+  }
+
+  private hear(report: Report): void {
+    const { seen, folder } = this;
+    switch (report.event) {
+      case 'started':
+        seen.python = report.python;
+        return folder.note({ python: report.python });
+      case 'imported':
+        return void seen.imported.add(report.module);
+      case 'compiling':
+        seen.compiled = true;
+        folder.note({
+          mode: report.mode,
+          framework: { name: report.name, version: report.version, device: report.device },
+        });
+        return folder.keepSources(report.sources);
+      case 'step':
+        seen.steps = Math.max(seen.steps, report.step + 1);
+        return;
+      case 'warning':
+        if (seen.warnings.has(report.kind)) return;
+        seen.warnings.add(report.kind);
+        return FRAMEWORKS.flatMap(({ warnings }) => warnings[report.kind] ?? []).forEach((t) => this.host.notice(t));
+      case 'failed':
+        seen.failure ??= report.text;
+    }
+  }
+
+  private watchDisk(): void {
+    const emergency = this.job.gate.isClosed ? undefined : this.disk.emergency();
+    if (emergency) void this.close(emergency);
+  }
+
+  /** The script must not run on when its recording can no longer be written. */
+  private attempt(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      void this.close(`Stopped because ${this.folder.path} cannot be written: ${causeOf(error)}.`);
+    }
+  }
+
+  private conclude(exitCode: number): Outcome {
+    const { seen, killed, folder } = this;
+    this.exited = true;
+    this.attempt(() => {
+      folder.note({ exitCode, stoppedAfter: killed && this.finishedStep });
+      if (seen.failure !== undefined) folder.keepFailure(seen.failure);
+    });
+    this.job.gate.end();
+    const empty = !this.dump.hasSteps();
+    const diagnosis = killed ? killed.why : diagnose(seen, this.options, exitCode, empty);
+    return { exitCode, killed: killed !== undefined, empty, diagnosis };
+  }
+}

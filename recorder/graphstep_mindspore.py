@@ -1,0 +1,45 @@
+"""Makes MindSpore dump with true stacks, and tells Graphstep what the script does with it."""
+import functools
+import os
+import sys
+from types import ModuleType
+from typing import Any
+
+from graphstep_channel import Channel
+from graphstep_mindspore_steps import Steps
+
+
+def record_mindspore(mindspore: ModuleType, channel: Channel, settings: dict[str, str]) -> None:
+    def claim_dump() -> None:
+        """The script may name a dump configuration of its own at any time."""
+        os.environ["MINDSPORE_DUMP_CONFIG"] = settings["dumpConfig"]
+
+    def platform() -> dict[str, str]:
+        mode = "graph" if mindspore.get_context("mode") == mindspore.GRAPH_MODE else "pynative"
+        device = mindspore.get_context("device_target")
+        return {"name": "MindSpore", "version": mindspore.__version__, "device": device, "mode": mode}
+
+    def before_call() -> None:
+        claim_dump()
+        channel.compiling(mindspore, platform)
+
+    context = mindspore.context._context()
+    # This is `set_context(debug_level=1)`, which makes stacks true, without its warning. Version 2.0 lacks it.
+    if hasattr(context, "set_debug_level"):
+        context.set_debug_level(1)
+    if "contextFile" in settings:
+        mindspore.set_context(env_config_path=settings["contextFile"])
+    claim_dump()
+    watch_sinking(type(sys.modules[mindspore.jit.__module__]._cell_graph_executor), channel)
+    Steps(mindspore, before_call, channel.hold)
+
+
+def watch_sinking(executor: Any, channel: Channel) -> None:
+    original = executor.init_dataset
+
+    @functools.wraps(original)
+    def init_dataset(*args: Any, **kwargs: Any) -> Any:
+        channel.report("warning", kind="sinking")
+        return original(*args, **kwargs)
+
+    executor.init_dataset = init_dataset

@@ -1,0 +1,72 @@
+"""Finds where the steps of a MindSpore run end."""
+import functools
+import os
+import sys
+from types import ModuleType
+from typing import Any, Callable, Hashable, Optional
+
+
+class Steps:
+    """Numbers the steps, and calls `on_end` with each number while all of that step's files are on disk.
+
+    Newer versions file a call under the number of times that the function before it has run, so training that resumes
+    after an evaluation lands in old steps. Where the framework allows it, the numbers are therefore ours. A step then
+    ends with the function that ended the last one, or else before a function would run in it for the second time.
+    """
+
+    def __init__(self, mindspore: ModuleType, on_call: Callable[[], None], on_end: Callable[[int], None]) -> None:
+        self.native = mindspore._c_expression
+        self.numbers_are_ours = hasattr(self.native, "_set_init_iter")
+        self.on_call = on_call
+        self.on_end = on_end
+        self.process = os.getpid()
+        self.number = 0
+        self.called: list[Hashable] = []
+        self.closer: Optional[Hashable] = None
+        self.in_call = False
+
+        api = sys.modules[mindspore.jit.__module__]
+        self.synchronize = api._pynative_executor.sync
+        self.watch(mindspore.nn.Cell, "compile_and_run", id)
+        executor = getattr(api, "_JitExecutor", None) or api._MindsporeFunctionExecutor
+        self.watch(executor, "__call__", lambda call: (call.fn.__code__, id(call.obj)))
+
+    def watch(self, owner: type, name: str, identify: Callable[[Any], Hashable]) -> None:
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def compiled_call(callee: Any, /, *args: Any, **kwargs: Any) -> Any:
+            # The compiler can run compiled code itself, and so can the workers that a dataset forks.
+            if self.in_call or os.getpid() != self.process:
+                return original(callee, *args, **kwargs)
+            self.before(identify(callee))
+            self.in_call = True
+            try:
+                result = original(callee, *args, **kwargs)
+            finally:
+                self.in_call = False
+            self.after(identify(callee))
+            return result
+
+        setattr(owner, name, compiled_call)
+
+    def before(self, function: Hashable) -> None:
+        if function in self.called:
+            self.end_step()
+        if self.numbers_are_ours and self.number == 0:
+            self.native._set_init_iter(0)
+        self.on_call()
+
+    def after(self, function: Hashable) -> None:
+        self.called.append(function)
+        if not self.numbers_are_ours or self.closer in (None, function):
+            self.end_step()
+
+    def end_step(self) -> None:
+        self.synchronize()
+        self.closer = self.called[-1]
+        self.called.clear()
+        self.on_end(self.number)
+        self.number += 1
+        if self.numbers_are_ours:
+            self.native._dump_step(1)
