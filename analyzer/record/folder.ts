@@ -68,8 +68,11 @@ export class RecordingFolder {
     this.note({ sources });
   }
 
-  keepFailure(traceback: string): void {
-    fs.writeFileSync(path.join(this.path, 'error.txt'), traceback);
+  /** Returns the file. */
+  keepFailure(traceback: string): string {
+    const file = path.join(this.path, 'error.txt');
+    fs.writeFileSync(file, traceback);
+    return file;
   }
 
   /** Takes back what was made for a script that never started. */

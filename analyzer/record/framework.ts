@@ -27,7 +27,7 @@ export interface Framework {
   check(options: RecordOptions): void;
   /** The settings of its recorder. `scratch` is a private folder whose path is short and plain. */
   prepare(recording: string, scratch: string, options: RecordOptions): object;
-  environment(options: RecordOptions): Record<string, string>;
+  environment(recording: string, options: RecordOptions): Record<string, string>;
   /** What to change, if the traceback is one that recording causes. */
   explainFailure(traceback: string): string | undefined;
   /** Why no step was written, unless the script's own failure is reason enough. */

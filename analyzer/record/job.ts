@@ -33,14 +33,14 @@ const PLAIN_PATH = /^[\w/-]{1,60}$/;
 /** How long to wait for output that a process outside the script's group holds open. */
 const DRAIN_MS = 2000;
 
-function environmentOf(options: RecordOptions, settings: object): NodeJS.ProcessEnv {
+function environmentOf(folder: string, options: RecordOptions, settings: object): NodeJS.ProcessEnv {
   const variables = {
     ...process.env,
     // The editor sets this for the adapter alone.
     ELECTRON_RUN_AS_NODE: null,
     PYTHONUNBUFFERED: '1',
     ...options.env,
-    ...Object.fromEntries(FRAMEWORKS.flatMap((framework) => Object.entries(framework.environment(options)))),
+    ...Object.fromEntries(FRAMEWORKS.flatMap((one) => Object.entries(one.environment(folder, options)))),
     GRAPHSTEP_RECORDER: JSON.stringify(settings),
   };
   return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value ?? undefined]));
@@ -74,7 +74,7 @@ export class Job {
     const scratch = fs.mkdtempSync(path.join(PLAIN_PATH.test(os.tmpdir()) ? os.tmpdir() : '/tmp', 'graphstep-'));
     const socket = path.join(scratch, 'socket');
     const frameworks = FRAMEWORKS.map((one) => [one.module, one.prepare(folder, scratch, options)] as const);
-    const env = environmentOf(options, { socket, ...Object.fromEntries(frameworks) });
+    const env = environmentOf(folder, options, { socket, ...Object.fromEntries(frameworks) });
     this.gate = new Gate(options.ranks ?? 1);
     this.guard = new Guard(scratch);
     this.server.listen(socket);

@@ -36,10 +36,10 @@ export interface RecordOptions extends Selection {
   /** Start this many ranks with `msrun`. */
   readonly ranks?: number;
   readonly logLevel?: (typeof LOG_LEVELS)[number];
-  /** A folder for the compiler's IR files. */
-  readonly saveGraphs?: string;
-  /** A folder for the Running Data Recorder. */
-  readonly rdr?: string;
+  /** Keep the compiler's IR files in the recording's folder `ir`. */
+  readonly saveGraphs?: boolean;
+  /** Let the Running Data Recorder write to the recording's folder `rdr`. */
+  readonly rdr?: boolean;
   readonly memoryReuse?: boolean;
 }
 
@@ -71,8 +71,8 @@ const RULES: Readonly<Record<keyof RecordOptions, Rule>> = {
   minFreeMb: atLeast(0),
   ranks: atLeast(1),
   logLevel: [`one of ${LOG_LEVELS.join(', ')}`, (value) => LOG_LEVELS.some((level) => level === value)],
-  saveGraphs: TEXT,
-  rdr: TEXT,
+  saveGraphs: FLAG,
+  rdr: FLAG,
   memoryReuse: FLAG,
 };
 

@@ -28,6 +28,8 @@ export interface Outcome {
   readonly empty: boolean;
   /** What went wrong and what to change, where that is known. */
   readonly diagnosis?: string;
+  /** The file that holds the traceback which ended the script. */
+  readonly errorLog?: string;
 }
 
 export class Recorder implements LiveRun {
@@ -181,13 +183,14 @@ export class Recorder implements LiveRun {
   private conclude(exitCode: number): Outcome {
     const { seen, killed, folder } = this;
     this.exited = true;
+    let errorLog: string | undefined;
     this.attempt(() => {
       folder.note({ exitCode, stoppedAfter: killed && this.finishedStep });
-      if (seen.failure !== undefined) folder.keepFailure(seen.failure);
+      if (seen.failure !== undefined) errorLog = folder.keepFailure(seen.failure);
     });
     this.job.gate.end();
     const empty = !this.dump.hasSteps();
     const diagnosis = killed ? killed.why : diagnose(seen, this.options, exitCode, empty);
-    return { exitCode, killed: killed !== undefined, empty, diagnosis };
+    return { exitCode, killed: killed !== undefined, empty, diagnosis, errorLog };
   }
 }

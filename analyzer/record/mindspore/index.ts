@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Framework } from '../framework';
-import { LOG_LEVELS, resolveIn } from '../options';
+import { LOG_LEVELS } from '../options';
 import { explainEmptiness, explainFailure, SINKING } from './diagnoses';
 import { dumpConfig } from './dump-config';
 
@@ -30,12 +30,11 @@ export const mindspore: Framework = {
     };
   },
 
-  environment(options) {
-    const { logLevel, saveGraphs, rdr } = options;
+  environment(recording, { logLevel, saveGraphs, rdr }) {
     return {
       ...(logLevel && { GLOG_v: String(LOG_LEVELS.indexOf(logLevel)) }),
-      ...(saveGraphs && { MS_DEV_SAVE_GRAPHS: '1', MS_DEV_SAVE_GRAPHS_PATH: resolveIn(options, saveGraphs) }),
-      ...(rdr && { MS_RDR_ENABLE: '1', MS_RDR_MODE: '1', MS_RDR_PATH: resolveIn(options, rdr) }),
+      ...(saveGraphs && { MS_DEV_SAVE_GRAPHS: '1', MS_DEV_SAVE_GRAPHS_PATH: path.join(recording, 'ir') }),
+      ...(rdr && { MS_RDR_ENABLE: '1', MS_RDR_MODE: '1', MS_RDR_PATH: path.join(recording, 'rdr') }),
     };
   },
 };
