@@ -5,7 +5,7 @@ import { missing, type Reading } from '../analyzer/tensor/types';
 import { comparesSteps, isOverflow } from '../analyzer/watch/conditions';
 import { judge, type JudgeOptions, type Trial } from '../analyzer/watch/judge';
 import { isMarkedByDevice } from '../analyzer/watch/origin';
-import type { Verdict } from '../analyzer/watch/verdict';
+import { isSpoilt, type Verdict } from '../analyzer/watch/verdict';
 import type { DebuggerTensor } from './tensor';
 import { ErrorCode, type Outcome, type Watchpoint, WatchpointHit } from './watchpoint';
 
@@ -67,10 +67,9 @@ function outcomeOf({ condition }: Test, verdict: Verdict): Outcome | undefined {
   const lacksPrevious = comparesSteps(condition) && measured && !measured.change;
   const errorCode = (isOverflow(condition) ? 0 : nonFinite) | (lacksPrevious ? ErrorCode.noPrevious : 0);
   if (errorCode !== 0) return { errorCode, reason: lacksPrevious ? reason : undefined };
-  if (verdict.outcome === 'clear') return undefined;
-  // With a finite tensor, only a NaN or infinity in the previous one leaves a measured change undecided.
-  if (verdict.outcome !== 'hit')
-    return { errorCode: measured?.change ? ErrorCode.noPrevious : ErrorCode.noValue, reason };
+  // A NaN in the previous tensor makes the ratio NaN, which passes no threshold.
+  if (verdict.outcome === 'clear' || isSpoilt(verdict)) return undefined;
+  if (verdict.outcome !== 'hit') return { errorCode: ErrorCode.noValue, reason };
   return { errorCode, actual: Object.fromEntries(verdict.comparisons.map((one) => [one.parameter, one.actual])) };
 }
 

@@ -8,7 +8,7 @@ import { judge, type JudgeOptions, type Trial } from './judge';
 import { atOrigin } from './origin';
 import { compareSubjects, conditionOn, initialSubject, readingOf, resultsOf, type Subject } from './subjects';
 import { subjectsIn, weightsIn } from './subjects';
-import type { Comparison, Verdict } from './verdict';
+import { type Comparison, isSpoilt, type Verdict } from './verdict';
 import type { Watchpoint } from './watchpoint';
 
 export interface Hit {
@@ -24,6 +24,8 @@ export interface Unchecked {
   readonly watchpoint: Watchpoint;
   readonly subject: Subject;
   readonly reason: string;
+  /** True if the tensor was read, and it is a NaN that keeps the condition from being decided. */
+  readonly spoilt: boolean;
 }
 
 export interface Report {
@@ -32,6 +34,8 @@ export interface Report {
   readonly unchecked: readonly Unchecked[];
   /** For each watchpoint, how many tensors it was decided on. */
   readonly checked: readonly number[];
+  /** For each watchpoint, how many of its tensors the dump was not meant to hold, or to hold enough of. */
+  readonly absent: readonly number[];
 }
 
 interface Test extends Trial {
@@ -67,13 +71,15 @@ async function checkSubjects(
 ): Promise<Report> {
   const tests = testsOf(subjects, watchpoints);
   const verdicts = await judge(tests, options);
-  const [hits, unchecked, checked] = [[] as Hit[], [] as Unchecked[], watchpoints.map(() => 0)];
+  const [hits, unchecked] = [[] as Hit[], [] as Unchecked[]];
+  const [checked, absent] = [watchpoints.map(() => 0), watchpoints.map(() => 0)];
   for (const [i, test] of tests.entries()) {
     const { watchpoint, subject, condition } = test;
     const wantsOrigin = watchpoint.filter.origin === true || condition.name === 'OperatorOverflow';
     const verdict = wantsOrigin ? await atOrigin(subject, condition, verdicts[i]!, options.signal) : verdicts[i]!;
-    if (verdict.outcome === 'undecided') unchecked.push({ watchpoint, subject, reason: verdict.reason });
-    else if (verdict.outcome !== 'absent') checked[watchpoints.indexOf(watchpoint)]!++;
+    if (verdict.outcome === 'undecided') {
+      unchecked.push({ watchpoint, subject, reason: verdict.reason, spoilt: isSpoilt(verdict) });
+    } else (verdict.outcome === 'absent' ? absent : checked)[watchpoints.indexOf(watchpoint)]!++;
     if (verdict.outcome !== 'hit') continue;
     hits.push({
       watchpoint,
@@ -82,7 +88,7 @@ async function checkSubjects(
       detail: verdict.detail + (await whatIfNote(test, options.signal)),
     });
   }
-  return { hits: hits.sort((a, b) => compareSubjects(a.subject, b.subject)), unchecked, checked };
+  return { hits: hits.sort((a, b) => compareSubjects(a.subject, b.subject)), unchecked, checked, absent };
 }
 
 /** Tests every result, input and weight of the step that the watchpoints select. Only an abort rejects. */

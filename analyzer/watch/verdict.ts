@@ -25,8 +25,11 @@ export type Verdict = {
   /** `detail` gives the actual values and their thresholds, such as `max 12.5 > 10`. */
   | { readonly outcome: 'hit'; readonly comparisons: readonly Comparison[]; readonly detail: string }
   /** `absent`: the dump was not meant to hold what is needed. `undecided`: it was, so this must not pass as clear. */
-  | { readonly outcome: 'absent' | 'undecided'; readonly reason: string }
+  | { readonly outcome: 'absent' | 'undecided'; readonly reason: string; readonly spoilt?: true }
 );
+
+/** Whether the tensor was read, but a NaN in it or in its previous value left a statistic without meaning. */
+export const isSpoilt = (verdict: Verdict): boolean => 'spoilt' in verdict;
 
 const LABELS: Record<Statistic, string> = {
   absMean: 'mean of abs',
@@ -126,5 +129,6 @@ export function decide(condition: Condition, measured: Measured): Verdict {
   if (tested.some(({ actual }) => actual === undefined)) return { outcome: 'absent', reason: NOT_RECORDED, measured };
   const spoilt = tested.find(({ actual }) => Number.isNaN(actual));
   if (!spoilt) return { outcome: 'clear', measured };
-  return { outcome: 'undecided', reason: `its ${LABELS[THRESHOLDS[spoilt.parameter].statistic]} is nan`, measured };
+  const reason = `its ${LABELS[THRESHOLDS[spoilt.parameter].statistic]} is nan`;
+  return { outcome: 'undecided', reason, spoilt: true, measured };
 }

@@ -1,0 +1,61 @@
+/** What `graphstep check` prints for people. */
+import path from 'node:path';
+import { groupBy } from '../analyzer/run/cache';
+import type { Audit, Finding } from '../analyzer/watch/audit';
+
+/** A NaN soon spreads to every tensor, and only the first hits say anything. */
+const SHOWN = 10;
+
+type Entry = Audit['unchecked'][number] | Finding;
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function lineOf({ file, line, certain }: Finding): string {
+  if (!file) return '';
+  const relative = path.relative('.', file);
+  return `${relative.startsWith('..') ? file : relative}:${line}${certain ? '' : '?'} `;
+}
+
+function describe(entry: Entry, withRank: boolean): string {
+  const when = `step ${entry.step}${withRank ? `, rank ${entry.rank}` : ''}`;
+  const tensor = `${entry.node}${entry.slot > 0 ? `:${entry.slot}` : ''}`;
+  return 'reason' in entry
+    ? `${when}: ${tensor}: ${entry.reason}`
+    : `${when}, ${entry.pass}: ${lineOf(entry)}${tensor}: ${entry.detail}`;
+}
+
+/** Each tensor once, at its first step. */
+function rowsOf(entries: readonly Entry[], withRank: boolean): string[] {
+  const rows = [...groupBy(entries, ({ rank, node, slot }) => [rank, slot, node].join()).values()].map((repeats) => {
+    const later = new Set(repeats.map(({ step }) => step)).size - 1;
+    return `  ${describe(repeats[0]!, withRank)}${later > 0 ? ` (and in ${counted(later, 'later step')})` : ''}`;
+  });
+  const more = `  … and ${counted(rows.length - SHOWN, 'more tensor')}, which --json lists`;
+  return rows.length > SHOWN ? [...rows.slice(0, SHOWN), more] : rows;
+}
+
+function summary({ hits, harmless, tallies }: Audit, complete: boolean): string {
+  const checks = tallies.reduce((sum, { checked }) => sum + checked, 0);
+  const lacking = tallies.find(({ watchpoint }) => watchpoint.text === 'tensor_overflow')?.absent ?? 0;
+  const result = hits.length > 0 ? counted(hits.length, 'hit') : complete ? 'No hits' : 'Could not tell: no hits';
+  return [
+    `${result} in ${counted(checks, 'check')}${harmless.length > 0 ? `, besides ${harmless.length} harmless` : ''}.`,
+    ...(complete ? [] : ['The check is incomplete.']),
+    ...(lacking > 0 ? [`The dump has no value for ${counted(lacking, 'result')}.`] : []),
+  ].join(' ');
+}
+
+export function checkReport(audit: Audit, { complete, withRank }: { complete: boolean; withRank: boolean }): string {
+  const section = (title: string, entries: readonly Entry[], ...notes: string[]): string[] =>
+    entries.length > 0 ? [title, ...rowsOf(entries, withRank), ...notes, ''] : [];
+  const hits = [...groupBy(audit.hits, ({ watchpoint }) => watchpoint)].flatMap(([text, own]) => {
+    const { advice } = audit.tallies.find(({ watchpoint }) => watchpoint.text === text)!.watchpoint.preset;
+    return section(`${text}: ${counted(own.length, 'hit')}`, own, `  Advice: ${advice}`);
+  });
+  return [
+    ...hits,
+    ...section('Harmless, since they reach no output and no weight:', audit.harmless),
+    ...section('Not checked:', audit.unchecked),
+    summary(audit, complete),
+  ].join('\n');
+}

@@ -1,0 +1,90 @@
+/** `graphstep check`: watchpoints on a whole run, for CI. */
+import { UserError } from '../../analyzer/errors';
+import { Notices } from '../../analyzer/replay/notices';
+import type { Run } from '../../analyzer/run/run';
+import { parseWatchpoint, recommendedWatchpoints, type Watchpoint } from '../../analyzer/watch';
+import { type Audit, auditRun, type Finding } from '../../analyzer/watch/audit';
+import { checkReport } from '../check-report';
+import { ExitCode } from '../exit-code';
+import { openLazily } from '../lazy-dump';
+import { chooseRank, type CommonOptions } from '../open';
+import { print, printJson, warn } from '../output';
+import { showProgress } from '../progress';
+
+export interface CheckOptions extends CommonOptions {
+  readonly watch?: readonly string[];
+  readonly steps?: readonly (readonly [first: number, last: number])[];
+  readonly rank?: number;
+  readonly failOnHarmless?: boolean;
+}
+
+const RECOMMENDED = 'recommended';
+
+function watchpointsIn(text: string): Watchpoint[] {
+  if (text.trim() === RECOMMENDED) return recommendedWatchpoints();
+  const watchpoint = parseWatchpoint(text);
+  if (!watchpoint.subject) return [watchpoint];
+  const example = `${watchpoint.preset.name}(node="fc1")`;
+  throw new UserError(`${watchpoint.subject.text} has a value only at a breakpoint. Choose tensors as in ${example}.`);
+}
+
+/** A watchpoint that met no tensor has proved nothing. Some of the recommended ones need not apply to a network. */
+function idleWatchpoints({ tallies, unchecked }: Audit, named: ReadonlySet<string>): string[] {
+  const required = tallies.filter(({ watchpoint: { text } }) => named.has(text) || text === 'tensor_overflow');
+  return required.flatMap(({ watchpoint: { text }, checked, absent }) => {
+    if (checked > 0 || unchecked.some(({ watchpoint }) => watchpoint === text)) return [];
+    return `${text} checked nothing: ${absent > 0 ? 'the dump lacks the values that it needs' : 'no tensor matches it'}.`;
+  });
+}
+
+function auditJson(run: Run, audit: Audit, complete: boolean) {
+  const finding = (found: Finding) => ({ ...found, file: found.file ?? null, line: found.line ?? null });
+  return {
+    root: run.root,
+    complete,
+    watchpoints: audit.tallies.map(({ watchpoint: { text, preset }, checked, absent }) => ({
+      watchpoint: text,
+      checked,
+      notInDump: absent,
+      advice: preset.advice,
+    })),
+    hits: audit.hits.map(finding),
+    harmless: audit.harmless.map(finding),
+    unchecked: audit.unchecked,
+    problems: run.problems,
+  };
+}
+
+function stepFilter(run: Run, spans: CheckOptions['steps']): ((step: number) => boolean) | undefined {
+  const dumped = run.ranks.flatMap((rank) => rank.stepNumbers());
+  for (const [first, last] of spans ?? []) {
+    if (dumped.some((step) => step >= first && step <= last)) continue;
+    throw new UserError(`The dump has no step ${first === last ? first : `from ${first} to ${last}`}.`);
+  }
+  return spans && ((step) => spans.some(([first, last]) => step >= first && step <= last));
+}
+
+export async function check(dump: string, options: CheckOptions): Promise<ExitCode> {
+  const { watch = [RECOMMENDED] } = options;
+  const given = watch.map(watchpointsIn);
+  const watchpoints = [...new Map(given.flat().map((watchpoint) => [watchpoint.text, watchpoint])).values()];
+  const named = new Set(given.flatMap((list) => (list.length === 1 ? list[0]!.text : [])));
+  const { run, program } = openLazily(dump, options);
+  const rank = options.rank === undefined ? undefined : chooseRank(run, options.rank);
+  const audit = await auditRun(run, watchpoints, {
+    program,
+    steps: stepFilter(run, options.steps),
+    ranks: rank && ((id) => id === rank.id),
+    onProgress: (fraction) => showProgress(`Checking: ${Math.floor(100 * fraction)}%`),
+  }).finally(() => showProgress(''));
+
+  const notices = new Notices(run, '--source-root');
+  const idle = idleWatchpoints(audit, named);
+  const isPlaced = audit.hits.length + audit.harmless.length > 0;
+  [...notices.ofDump(), ...notices.ofSources(isPlaced ? (await program()).sources() : []), ...idle].forEach(warn);
+  const complete = audit.unchecked.length + run.problems.length + idle.length === 0;
+  if (options.json) printJson(auditJson(run, audit, complete));
+  else print(checkReport(audit, { complete, withRank: run.ranks.length > 1 }));
+  if (audit.hits.length > 0 || (options.failOnHarmless && isPlaced)) return ExitCode.findings;
+  return complete ? ExitCode.clean : ExitCode.couldNotTell;
+}
