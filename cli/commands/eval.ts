@@ -1,92 +1,14 @@
 /** `graphstep eval`: one expression at one line of one step. */
-import fs from 'node:fs';
-import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
 import { display } from '../../analyzer/replay/display';
-import { continuesLine, endOfLine, framesAt } from '../../analyzer/replay/frame';
-import { StepPlan, type Position } from '../../analyzer/replay/position';
-import { requireStep } from '../../analyzer/replay/replay';
-import { scopeOf } from '../../analyzer/replay/values';
-import type { Rank } from '../../analyzer/run/run';
-import type { Program } from '../../analyzer/source/program';
-import { describe, evaluate, parseExpression, type Scope } from '../../analyzer/tensor';
+import { describe } from '../../analyzer/tensor';
 import { ExitCode } from '../exit-code';
-import { chooseRank, openDump, withNotices, type CommonOptions } from '../open';
-import { print, printJson, warn } from '../output';
+import { print, printJson } from '../output';
+import { withValueAt, type ValueOptions } from '../value-at';
 import { valueJson } from '../value-json';
 
-interface Line {
-  readonly file: string;
-  readonly line: number;
-}
-
-export interface EvalOptions extends CommonOptions {
-  readonly at: Line;
-  readonly step?: number;
-  readonly rank?: number;
-  readonly visit?: number;
-}
-
-/** The source that the user means: by its path, or else by the end of its path. */
-function findFile(program: Program, file: string): string {
-  const found = program.sources().flatMap((source) => source.localPath ?? []);
-  if (found.includes(path.resolve(file))) return path.resolve(file);
-  const [match, ...others] = found.filter((local) => local.endsWith(path.join(path.sep, file)));
-  if (others.length > 0) throw new UserError(`${file} could be any of: ${[match, ...others].join(', ')}.`);
-  return match ?? path.resolve(file);
-}
-
-function findLine(program: Program, at: Line): Line {
-  const file = findFile(program, at.file);
-  const status = program.lineStatus(file, at.line);
-  if (status.reason !== undefined) throw new UserError(`Cannot stop at ${at.file}:${at.line}. ${status.reason}`);
-  return { file, line: status.line };
-}
-
-/** Each run of the line in the forward pass of the step, or of the first step that has any. */
-function findVisits(program: Program, rank: Rank, { file, line }: Line, step: number | undefined): Position[] {
-  if (step !== undefined) requireStep(rank, step);
-  for (const number of step === undefined ? rank.stepNumbers() : [step]) {
-    const plan = new StepPlan(program, rank.step(number));
-    const visits = plan.positions().filter((position) => {
-      const { pass, visit } = position.moment;
-      const isThere = pass === 'forward' && visit?.location.file === file && visit.location.line === line;
-      return isThere && !continuesLine(position);
-    });
-    if (visits.length > 0) return visits;
-  }
-  throw new UserError(`${file}:${line} did not run in ${step === undefined ? 'any step' : `step ${step}`}.`);
-}
-
-/** The variables before the line, and those that the line is the first to assign. */
-function scopeAt(position: Position): Scope {
-  const before = scopeOf(framesAt(position)[0], 'before');
-  const after = scopeOf(framesAt(endOfLine(position))[0], 'after');
-  const known = new Set(position.moment.visit?.before.names());
-  return { names: () => after.names(), lookup: (name) => (known.has(name) ? before : after).lookup(name) };
-}
-
-export async function evaluateAt(dump: string, text: string, options: EvalOptions): Promise<ExitCode> {
-  const expression = parseExpression(text.trim());
-  const knownFiles = [path.resolve(options.at.file)].filter((file) => fs.existsSync(file));
-  const program = await openDump(dump, options, knownFiles);
-  return withNotices(program, async () => {
-    const rank = chooseRank(program.run, options.rank);
-    const line = findLine(program, options.at);
-    const visits = findVisits(program, rank, line, options.step);
-    const { visit = 1 } = options;
-    const position = visits[visit - 1];
-    const times = `The line ran ${visits.length === 1 ? 'once' : `${visits.length} times`} in this step`;
-    if (!position) throw new UserError(`${times}, so there is no visit ${visit}. Visits count from 1.`);
-    if (visits.length > 1 && options.visit === undefined) warn(`${times}. This is the first: --visit picks another.`);
-
-    const value = await evaluate(expression, scopeAt(position));
-    if (options.json) {
-      const place = { ...line, rank: rank.id, step: position.plan.step.number, visit, visits: visits.length };
-      printJson({ ...place, text: await describe(value), value: await valueJson(value) });
-    } else {
-      print(await display(value));
-    }
+export const evaluateAt = (dump: string, text: string, options: ValueOptions): Promise<ExitCode> =>
+  withValueAt(dump, text, options, async (value, _program, place) => {
+    if (options.json) printJson({ ...place, text: await describe(value), value: await valueJson(value) });
+    else print(await display(value));
     return ExitCode.clean;
   });
-}

@@ -5,6 +5,12 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export function fileAndLine(text: string): { file: string; line: number } {
+  const [, file, line] = /^(.+):(\d+)$/.exec(text) ?? [];
+  if (file === undefined) throw new InvalidArgumentError('Give a file and a line, such as train.py:20.');
+  return { file, line: Number(line) };
+}
+
 /** Adds a command that reads a dump, with the argument and options that they all have. */
 export const dumpCommand = (program: Command, name: string, description: string): Command =>
   program

@@ -1,14 +1,8 @@
-import { InvalidArgumentError, type Command } from 'commander';
-import type { EvalOptions } from '../commands/eval';
+import type { Command } from 'commander';
 import type { WalkOptions } from '../commands/walk';
 import type { CommonOptions } from '../open';
-import { dumpCommand, wholeNumber } from './common';
-
-function fileAndLine(text: string): EvalOptions['at'] {
-  const [, file, line] = /^(.+):(\d+)$/.exec(text) ?? [];
-  if (file === undefined) throw new InvalidArgumentError('Give a file and a line, such as train.py:20.');
-  return { file, line: Number(line) };
-}
+import type { ValueOptions } from '../value-at';
+import { dumpCommand, fileAndLine, wholeNumber } from './common';
 
 export function defineReplay(program: Command): void {
   dumpCommand(program, 'info', 'list the ranks, steps, graphs and sources of a dump').action(
@@ -23,7 +17,7 @@ export function defineReplay(program: Command): void {
     .option('--step <n>', 'the step (default: the first in which the line ran)', wholeNumber)
     .option('--rank <n>', 'the rank (default: the first)', wholeNumber)
     .option('--visit <n>', 'which run of the line within the step, from 1 (default: 1)', wholeNumber)
-    .action(async (dump: string, expression: string, options: EvalOptions) => {
+    .action(async (dump: string, expression: string, options: ValueOptions) => {
       process.exitCode = await (await import('../commands/eval')).evaluateAt(dump, expression, options);
     });
 
