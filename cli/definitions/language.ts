@@ -1,5 +1,25 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { LintOptions } from '../commands/lint';
 
 export function defineLanguage(program: Command): void {
-  void program;
+  program
+    .command('lint')
+    .description('find Python that fails, misbehaves or is slow when MindSpore compiles it')
+    .argument('<paths...>', 'Python files and folders')
+    .option('--mindspore <version>', "such as 2.10 (default: the project's, else the newest)")
+    .addOption(new Option('--mode <mode>', 'the mode of code that sets none').choices(['graph', 'pynative']))
+    .addOption(new Option('--syntax-level <level>', 'the level of code that sets none').choices(['lax', 'strict']))
+    .option('--json', 'print JSON')
+    .addOption(new Option('--sarif', 'print SARIF 2.1.0').conflicts('json'))
+    .action(async (paths: string[], options: LintOptions) => {
+      process.exitCode = await (await import('../commands/lint')).lint(paths, options);
+    });
+
+  program
+    .command('lsp')
+    .description('serve the Language Server Protocol on standard input and output')
+    // Editors pass these by convention, and the protocol's library reads them itself.
+    .addOption(new Option('--stdio').hideHelp())
+    .addOption(new Option('--clientProcessId <pid>').hideHelp())
+    .action(async () => (await import('../commands/lsp')).serveStdio());
 }

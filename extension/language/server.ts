@@ -1,0 +1,41 @@
+import * as vscode from 'vscode';
+import type { LanguageClient } from 'vscode-languageclient/node';
+
+const WATCHED = '**/{*.py,requirements.txt,pyproject.toml,setup.cfg,environment.yml}';
+
+/** The language server, which is neither loaded nor started until something needs it. */
+export class Server implements vscode.Disposable {
+  private client?: Promise<LanguageClient>;
+
+  constructor(private readonly context: vscode.ExtensionContext) {}
+
+  get isStarted(): boolean {
+    return this.client !== undefined;
+  }
+
+  start(): Promise<LanguageClient> {
+    return (this.client ??= this.launch());
+  }
+
+  dispose(): void {
+    void this.client?.then((client) => client.dispose());
+  }
+
+  private async launch(): Promise<LanguageClient> {
+    const { LanguageClient, TransportKind } = await import('vscode-languageclient/node');
+    const watcher = vscode.workspace.createFileSystemWatcher(WATCHED);
+    this.context.subscriptions.push(watcher);
+    const client = new LanguageClient(
+      'graphstep',
+      'Graphstep Language Server',
+      { module: this.context.asAbsolutePath('dist/cli.js'), args: ['lsp'], transport: TransportKind.stdio },
+      {
+        documentSelector: [{ scheme: 'file', language: 'python' }],
+        initializationOptions: () => vscode.workspace.getConfiguration().get('graphstep'),
+        synchronize: { configurationSection: 'graphstep', fileEvents: watcher },
+      },
+    );
+    await client.start();
+    return client;
+  }
+}

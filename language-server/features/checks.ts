@@ -1,0 +1,106 @@
+/** Graph-mode findings as diagnostics of the open files and of the code that they compile, with their quick fixes. */
+import { type CodeAction, type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
+import { UserError } from '../../analyzer/errors';
+import { ensure, groupBy } from '../../analyzer/run/cache';
+import type { LintSettings } from '../lint/assumptions';
+import { distinct, type Finding, type Fix } from '../lint/finding';
+import { Linter } from '../lint/linter';
+import { silencingFix } from '../lint/silence';
+import type { Settings } from '../protocol';
+import type { Workspace } from '../python/workspace';
+import { rulePage } from '../rule-pages';
+import type { Session } from '../session';
+import { locationOf, pathOf, rangeOf } from './convert';
+import type { Feature } from './feature';
+
+const TYPING_PAUSE_MS = 150;
+const SEVERITY = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+  hint: DiagnosticSeverity.Hint,
+};
+
+const lintSettings = ({ mindspore }: Settings): LintSettings => ({
+  version: mindspore?.version,
+  mode: (['graph', 'pynative'] as const).find((mode) => mode === mindspore?.mode),
+  level: (['lax', 'strict'] as const).find((level) => level === mindspore?.syntaxLevel),
+});
+
+const diagnosticOf = (finding: Finding): Diagnostic => ({
+  range: rangeOf(finding),
+  severity: SEVERITY[finding.severity],
+  source: 'graphstep',
+  code: finding.code,
+  codeDescription: { href: rulePage(finding.code) },
+  message: `${finding.message} (${finding.assumed})`,
+  relatedInformation: finding.callPath.map((step) => ({ location: locationOf(step), message: step.message })),
+});
+
+const actionOf = (uri: string, finding: Finding, fix: Fix): CodeAction => ({
+  title: fix.title,
+  kind: 'quickfix',
+  diagnostics: [diagnosticOf(finding)],
+  isPreferred: fix === finding.fix,
+  edit: { changes: { [uri]: fix.edits.map(({ place, text }) => ({ range: rangeOf(place), newText: text })) } },
+});
+
+export function checks(session: Session): Feature {
+  const linters = new Map<Workspace, Linter>();
+  let findings = new Map<string, Finding[]>();
+  let pending: NodeJS.Timeout | undefined;
+  /** A setting was refused. The user has been told, and nothing is checked until it changes. */
+  let refused = false;
+
+  function find(files: string[]): Finding[] {
+    if (refused || session.settings.checks?.enabled === false) return [];
+    try {
+      return [...groupBy(files, (file) => session.workspaceOf(file))].flatMap(([workspace, own]) => {
+        const linter = ensure(linters, workspace, () => new Linter(workspace, lintSettings(session.settings)));
+        return linter.check(own).findings;
+      });
+    } catch (error) {
+      refused = error instanceof UserError;
+      if (error instanceof UserError) session.warn(error.message);
+      else session.connection.console.error(String((error as Error).stack));
+      return [];
+    }
+  }
+
+  function check(): void {
+    clearTimeout(pending);
+    pending = undefined;
+    const open = [...session.openPython().keys()];
+    findings = groupBy(distinct(find(open)), ({ file }) => file);
+    const files = new Set([...open, ...findings.keys()]);
+    session.publish('checks', new Map([...files].map((file) => [file, findings.get(file)?.map(diagnosticOf) ?? []])));
+  }
+
+  function schedule(): void {
+    clearTimeout(pending);
+    pending = setTimeout(check, TYPING_PAUSE_MS);
+  }
+
+  session.on('python', schedule);
+  session.on('reset', () => {
+    linters.clear();
+    refused = false;
+    schedule();
+  });
+
+  return {
+    codeActions({ textDocument: { uri }, range, context }) {
+      const path = pathOf(uri);
+      // An edit drawn from an earlier text would land in the wrong place.
+      if (pending && context.diagnostics.length > 0) check();
+      const here = (!pending && path && findings.get(path)) || [];
+      return here
+        .filter(({ line }) => range.start.line < line && line <= range.end.line + 1)
+        .flatMap((finding) => {
+          const file = session.workspaceOf(finding.file).file(finding.file);
+          const fixes = [finding.fix, file && silencingFix(file, finding)];
+          return fixes.flatMap((fix) => (fix ? actionOf(uri, finding, fix) : []));
+        });
+    },
+  };
+}

@@ -1,0 +1,6 @@
+import type { CodeAction, CodeActionParams } from 'vscode-languageserver';
+
+/** A feature's part in the requests that several features answer. It registers its other handlers itself. */
+export interface Feature {
+  codeActions?(request: CodeActionParams): CodeAction[];
+}

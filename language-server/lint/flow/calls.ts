@@ -1,0 +1,149 @@
+/** Calls, and the points at which plain Python becomes graph code. */
+import { field, nameOf, type Node } from '../../python/tree';
+import { checkCreation, checkMissingCall } from '../rules/classes';
+import { checkConstexprCall, checkMethodKind, checkNestedCompilation } from '../rules/calls';
+import { checkEntry, checkGradientPositions, checkIgnoredJit } from '../rules/outside';
+import { bound, classMember, instanceMember, instantiate, isCell, isJitClass } from './classes';
+import { evaluate } from './expressions';
+import { type Frame, MAYBE, PERHAPS_INFERRED, SURELY, type Treatment } from './frame';
+import { invoke } from './functions';
+import { callExternal, callMade } from './library';
+import { callMethod } from './methods';
+import {
+  ANY_ARGUMENTS,
+  type Arguments,
+  type FunctionValue,
+  type Instance,
+  type Jit,
+  positionalArguments,
+  UNKNOWN,
+  type Value,
+  type ValueOf,
+} from './values';
+
+/** What the code around a callable asks of its compilation. */
+export type Wish = Partial<Pick<Treatment, 'level' | 'differentiated' | 'cause'>> & { readonly jit?: Jit };
+
+function argumentsOf(frame: Frame, call: Node): Arguments {
+  const list = field(call, 'arguments');
+  const positional: Value[] = [];
+  const keywords = new Map<string, Value>();
+  let open = false;
+  for (const node of list?.type === 'generator_expression' ? [list] : (list?.children ?? [])) {
+    const isKeyword = node.type === 'keyword_argument';
+    const value = evaluate(frame, isKeyword ? field(node, 'value') : node);
+    open ||= node.type.endsWith('_splat');
+    if (isKeyword) keywords.set(nameOf(node), value);
+    else if (!open) positional.push(value);
+  }
+  return { positional, keywords, open };
+}
+
+export function evaluateCall(frame: Frame, node: Node): Value {
+  const [target] = node.children;
+  if (target?.type !== 'attribute') return callValue(frame, node, evaluate(frame, target), argumentsOf(frame, node));
+  const receiver = evaluate(frame, target.children[0]);
+  return callMethod(frame, node, target, receiver, argumentsOf(frame, node));
+}
+
+/** The treatment that starts when plain Python calls this, if any does. */
+function startedBy(frame: Frame, jit: Jit | undefined, isCellCall: boolean, wish: Wish): Treatment | undefined {
+  const { mode, level, compiles, version } = frame.analysis.assumptions;
+  const { differentiated } = wish;
+  if (!compiles) return undefined;
+  if (wish.cause === 'export') return { capture: 'ast', level: 'strict', cause: 'export' };
+  if (jit) return { capture: jit.capture, level: jit.level ?? wish.level ?? level, cause: '@jit', differentiated };
+  if (mode === 'pynative' || !(isCellCall || differentiated)) return undefined;
+  // `grad` is itself under a bare `@jit`, which from 2.6 means LAX.
+  const own = differentiated && version.release >= 206 ? 'lax' : (wish.level ?? level);
+  return { capture: 'ast', level: own, cause: 'graph mode', modeIsOpen: mode === 'either', differentiated };
+}
+
+/** The treatment of a function that graph code calls. */
+function inheritedBy(frame: Frame, callee: FunctionValue, outer: Treatment, wish: Wish): Treatment {
+  const type = callee.self?.kind === 'instance' ? callee.self.of : undefined;
+  if (outer.capture === 'trace') return outer;
+  if (callee.role === 'constexpr') return { ...outer, capture: 'constexpr' };
+  if (type && !isCell(type) && !isJitClass(type)) return { ...outer, capture: 'interpreted' };
+  return frame.inGraph && wish.differentiated ? { ...outer, differentiated: true } : outer;
+}
+
+function callFunction(frame: Frame, site: Node, callee: FunctionValue, args: Arguments, wish: Wish, cell?: Instance) {
+  const outer = frame.treatment;
+  const jit = wish.jit ?? callee.jit;
+  checkIgnoredJit(frame, site, jit);
+  let treatment: Treatment | undefined;
+  if (outer && frame.inGraph) {
+    treatment = inheritedBy(frame, callee, outer, wish);
+    checkMethodKind(frame, site, callee);
+    if (callee.role === 'constexpr') checkConstexprCall(frame, site, callee, args);
+    if (treatment.capture === 'interpreted' && jit) checkNestedCompilation(frame, site);
+  } else {
+    treatment = startedBy(frame, jit, cell !== undefined, wish);
+    if (treatment && outer?.capture === 'interpreted') checkNestedCompilation(frame, site);
+    if (treatment && !outer) checkEntry(frame, site, cell ?? callee, args, treatment);
+    treatment = outer ?? treatment;
+  }
+  if (cell && treatment && frame.totalReach.inferred === SURELY) frame.analysis.compiled.add(cell.of.node);
+  const result = invoke(frame, site, callee, args, treatment);
+  if (cell && treatment?.differentiated) compileBprop(frame, site, cell, treatment);
+  // Types change on the way out of a compilation, and a constexpr's arguments are not what it is given.
+  return treatment?.capture === outer?.capture ? result : UNKNOWN;
+}
+
+function compileBprop(frame: Frame, site: Node, cell: Instance, treatment: Treatment): void {
+  const bprop = instanceMember(cell, 'bprop');
+  if (bprop?.kind === 'function') invoke(frame, site, bprop, ANY_ARGUMENTS, { ...treatment, differentiated: false });
+}
+
+function callInstance(frame: Frame, site: Node, instance: Instance, args: Arguments, wish: Wish): Value {
+  const custom = classMember(instance.of, '__call__');
+  if (!isCell(instance.of) || (custom && !frame.inGraph)) {
+    if (!custom) checkMissingCall(frame, site, instance.of);
+    return custom ? callValue(frame, site, bound(custom, instance), args) : UNKNOWN;
+  }
+  const construct = instance.attributes.get('construct') ?? classMember(instance.of, 'construct') ?? UNKNOWN;
+  const method = bound(construct, instance);
+  if (method.kind !== 'function') return UNKNOWN;
+  return callFunction(frame, site, method, args, { level: instance.level, ...wish }, instance);
+}
+
+function callWrapped(frame: Frame, site: Node, callee: ValueOf<'wrapped'>, args: Arguments, wish: Wish): Value {
+  const { inner, jit, gradientOf } = callee;
+  if (jit) return callValue(frame, site, inner, args, { ...wish, jit });
+  if (gradientOf) checkGradientPositions(frame, site, gradientOf, args);
+  callValue(frame, site, inner, gradientOf ? args : ANY_ARGUMENTS, gradientOf ? { ...wish, differentiated: true } : wish);
+  return UNKNOWN;
+}
+
+export function callValue(frame: Frame, site: Node, callee: Value, args: Arguments, wish: Wish = {}): Value {
+  switch (callee.kind) {
+    case 'function':
+      return callFunction(frame, site, callee, args, wish);
+    case 'instance':
+      return callInstance(frame, site, callee, args, wish);
+    case 'class':
+      checkCreation(frame, site, callee, args);
+      return instantiate(frame, callee, args, site);
+    case 'wrapped':
+      return callWrapped(frame, site, callee, args, wish);
+    case 'external':
+      return callExternal(frame, site, callee.name, args);
+    case 'made':
+      return callMade(frame, site, callee, args, wish);
+    case 'sequence':
+      if (callee.type !== 'SequentialCell') return UNKNOWN;
+      for (const [i, item] of callee.items.entries()) {
+        callValue(frame, site, item, i === 0 && callee.exact ? args : positionalArguments(UNKNOWN), wish);
+      }
+      return UNKNOWN;
+    case 'choice':
+      frame.within({ ...PERHAPS_INFERRED, parsed: MAYBE }, () => {
+        // Which arguments go with which option is not known.
+        for (const option of callee.options) callValue(frame, site, option, ANY_ARGUMENTS, wish);
+      });
+      return UNKNOWN;
+    default:
+      return UNKNOWN;
+  }
+}

@@ -1,0 +1,113 @@
+/** Classes, their instances and their members. */
+import { ensure } from '../../../analyzer/run/cache';
+import { ancestor, findAll, isFunction, isTarget, nameOf, type Node } from '../../python/tree';
+import type { Frame } from './frame';
+import { contextKey, invoke } from './functions';
+import {
+  anyOf,
+  type Arguments,
+  type ClassValue,
+  frameworkName,
+  type Instance,
+  UNKNOWN,
+  type Value,
+} from './values';
+
+const MOST_INSTANCES = 8;
+const HARMLESS_BASE = /^(builtins\.object|abc\.ABC|mindspore\.nn\.(cell\.)?Cell)$/;
+
+/** The class and the project's classes that it derives from, in the order that Python searches them. */
+export function lineage(type: ClassValue): ClassValue[] {
+  const inherited = type.bases.flatMap((base) => (base.kind === 'class' ? lineage(base) : []));
+  return [type, ...inherited.filter((base, i) => inherited.lastIndexOf(base) === i)];
+}
+
+const outsideBases = (type: ClassValue): Value[] =>
+  lineage(type).flatMap(({ bases }) => bases.filter((base) => base.kind !== 'class'));
+
+export const derivesFrom = (type: ClassValue, name: RegExp): boolean =>
+  outsideBases(type).some((base) => base.kind === 'external' && name.test(base.name));
+
+export const isCell = (type: ClassValue): boolean =>
+  derivesFrom(type, /^mindspore\.nn\.(cell\.)?Cell$/) ||
+  (derivesFrom(type, /^mindspore\.(mint\.)?nn\.(?!.*Metric)/) && classMember(type, 'construct') !== undefined);
+
+export const isJitClass = (type: ClassValue): boolean => lineage(type).some(({ jitClass }) => jitClass);
+
+/** Whether all of the class can be read in the project's source. */
+export const isFullyKnown = (type: ClassValue): boolean =>
+  lineage(type).every(({ altered }) => !altered) &&
+  outsideBases(type).every((base) => base.kind === 'external' && HARMLESS_BASE.test(base.name));
+
+export const isPlain = (type: ClassValue): boolean => isFullyKnown(type) && !isCell(type) && !isJitClass(type);
+
+/** With `after`, searches as `super()` does in that class. */
+export function classMember(type: ClassValue, name: string, after?: ClassValue): Value | undefined {
+  const order = lineage(type);
+  for (const owner of order.slice(after ? order.indexOf(after) + 1 : 0)) {
+    const member = owner.members.get(name);
+    if (member) return member.kind === 'function' ? { ...member, owner } : member;
+    // A base from elsewhere may define it first.
+    const [first] = owner.bases;
+    const isHarmless = first?.kind === 'class' || (first?.kind === 'external' && HARMLESS_BASE.test(first.name));
+    if (owner.bases.length > 1 && !isHarmless) return undefined;
+  }
+  return undefined;
+}
+
+export function bound(member: Value, self: Instance | ClassValue): Value {
+  if (member.kind !== 'function' || member.role === 'staticmethod' || member.self) return member;
+  if (member.role === 'classmethod') return { ...member, self: self.kind === 'class' ? self : self.of };
+  return self.kind === 'instance' ? { ...member, self } : member;
+}
+
+const storesByClass = new WeakMap<Node, Map<string, Node[]>>();
+
+/** Where the class and its bases assign `self.name`. */
+export function storesOf(type: ClassValue, name: string): Node[] {
+  return lineage(type).flatMap(({ node }) => {
+    if (!storesByClass.has(node)) {
+      const stores = new Map<string, Node[]>();
+      for (const store of findAll(node, (inner) => inner.type === 'attribute' && isTarget(inner))) {
+        ensure(stores, store.children[1]?.name ?? '', () => []).push(store);
+      }
+      storesByClass.set(node, stores);
+    }
+    return storesByClass.get(node)?.get(name) ?? [];
+  });
+}
+
+/** Whether a store runs outside both `__init__` and `construct`, at a time that is not known. */
+const isLate = (store: Node): boolean => !/^(__init__|construct)$/.test(nameOf(ancestor(store, isFunction) ?? store));
+
+/** Any code may set an attribute later, so only its kind is relied on. */
+export function instanceMember(instance: Instance, name: string): Value | undefined {
+  const value = instance.attributes.get(name);
+  if (!value) {
+    const member = storesOf(instance.of, name).length > 0 ? UNKNOWN : classMember(instance.of, name);
+    return member?.kind === 'scalar' ? UNKNOWN : member && bound(member, instance);
+  }
+  if (storesOf(instance.of, name).some(isLate)) return anyOf([value]);
+  if (value.kind === 'scalar') return value.type === 'none' ? UNKNOWN : { ...value, literal: undefined, counter: false };
+  return value;
+}
+
+/** Makes an instance and runs its `__init__`, which is plain Python even when graph code calls the class. */
+export function instantiate(frame: Frame, type: ClassValue, args: Arguments, site?: Node): Value {
+  const known = ensure(frame.analysis.instances, site ?? type.node, () => new Map<string, Instance>());
+  const key = contextKey(type, args);
+  if (known.has(key) || known.size >= MOST_INSTANCES || classMember(type, '__new__')) return known.get(key) ?? UNKNOWN;
+  const instance: Instance = { kind: 'instance', of: type, attributes: new Map(), site };
+  known.set(key, instance);
+  const init = classMember(type, '__init__');
+  if (init?.kind === 'function') invoke(frame, site ?? type.node, { ...init, self: instance }, args, undefined);
+  return instance;
+}
+
+export function isLazyInline(type: ClassValue): boolean {
+  const init = classMember(type, '__init__');
+  return init?.kind === 'function' && init.lazyInline === true;
+}
+
+export const isFrameworkName = (value: Value, ...names: string[]): boolean =>
+  value.kind === 'external' && names.includes(frameworkName(value.name) ?? '');

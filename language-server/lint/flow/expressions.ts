@@ -1,0 +1,118 @@
+import { field, findAll, type Node } from '../../python/tree';
+import { checkFlawedRead } from '../rules/branches';
+import { checkSyntax } from '../rules/syntax';
+import { assign } from './assignment';
+import { evaluateConditional } from './branches';
+import { evaluateCall } from './calls';
+import { defineFunction } from './definitions';
+import { type Frame, PERHAPS_INFERRED, REACHED } from './frame';
+import { sequence } from './library';
+import { itemOf } from './loops';
+import { attributeOf, bake, evaluateSubscript } from './methods';
+import { resolve, starredName } from './modules';
+import { evaluateBinary, evaluateComparison, evaluateLogical, evaluateNot, evaluateUnary } from './operators';
+import { Scope } from './scope';
+import { NONE, UNKNOWN, type Value } from './values';
+
+function lookUp(frame: Frame, node: Node): Value {
+  const { name } = node;
+  const holder = frame.scope.holderOf(name);
+  const binding = holder?.names.get(name);
+  if (!holder || !binding) {
+    const { module } = frame.scope;
+    const starred = starredName(frame.analysis, module, name);
+    // A star import from elsewhere may replace a built-in.
+    return starred ?? (module.starred.length > 0 && name !== 'super' ? UNKNOWN : { kind: 'external', name: `builtins.${name}` });
+  }
+  if (binding.kind === 'flawed') checkFlawedRead(frame, node, binding, holder);
+  if (!holder.parent) bake(frame, holder, name);
+  return holder.outerNames.has(name) ? UNKNOWN : resolve(frame.analysis, holder, binding);
+}
+
+function evaluateComprehension(frame: Frame, node: Node): Value {
+  const outer = frame.scope;
+  frame.scope = new Scope(frame.file, outer);
+  let reach = REACHED;
+  for (const clause of node.children.slice(1)) {
+    if (clause.type === 'for_in_clause') {
+      assign(frame, field(clause, 'left'), itemOf(evaluate(frame, field(clause, 'right'))));
+    } else {
+      evaluate(frame, clause);
+      reach = PERHAPS_INFERRED;
+    }
+  }
+  const item = frame.within(reach, () => evaluate(frame, node.children[0]));
+  frame.scope = outer;
+  if (node.type === 'set_comprehension') return UNKNOWN;
+  const type = node.type === 'list_comprehension' ? 'list' : node.type === 'generator_expression' ? 'generator' : 'dict';
+  return sequence(frame, type, [item], false);
+}
+
+function evaluateDisplay(frame: Frame, node: Node): Value {
+  const items = node.children.map((child) => evaluate(frame, child));
+  const exact = !node.children.some(({ type }) => type.endsWith('_splat'));
+  return sequence(frame, node.type === 'list' ? 'list' : node.type === 'dictionary' ? 'dict' : 'tuple', items, exact);
+}
+
+function evaluateNumber(frame: Frame, node: Node): Value {
+  const literal = Number(frame.file.textOf(node).replaceAll('_', ''));
+  return Number.isNaN(literal) ? UNKNOWN : { kind: 'scalar', type: node.type === 'float' ? 'float' : 'int', literal };
+}
+
+/** Walks an expression, checking it on the way, and returns what is known of its value. */
+export function evaluate(frame: Frame, node: Node | undefined): Value {
+  if (!node) return UNKNOWN;
+  if (node.name) return lookUp(frame, node);
+  if (frame.inGraph) checkSyntax(frame, node);
+  switch (node.type) {
+    case 'attribute':
+      return attributeOf(frame, node, evaluate(frame, node.children[0]));
+    case 'call':
+      return evaluateCall(frame, node);
+    case 'subscript':
+      return evaluateSubscript(frame, node);
+    case 'integer':
+    case 'float':
+      return evaluateNumber(frame, node);
+    case 'true':
+    case 'false':
+      return { kind: 'scalar', type: 'bool', literal: node.type === 'true' };
+    case 'none':
+      return NONE;
+    case 'string':
+      for (const part of findAll(node, (inner) => inner.field === 'expression')) evaluate(frame, part);
+      return { kind: 'scalar', type: 'str', literal: frame.file.stringOf(node) };
+    case 'parenthesized_expression':
+    case 'pair':
+      return node.children.map((child) => evaluate(frame, child)).at(-1) ?? UNKNOWN;
+    case 'tuple':
+    case 'expression_list':
+    case 'list':
+    case 'dictionary':
+      return evaluateDisplay(frame, node);
+    case 'list_comprehension':
+    case 'set_comprehension':
+    case 'dictionary_comprehension':
+    case 'generator_expression':
+      return evaluateComprehension(frame, node);
+    case 'binary_operator':
+      return evaluateBinary(frame, node);
+    case 'comparison_operator':
+      return evaluateComparison(frame, node);
+    case 'unary_operator':
+      return evaluateUnary(frame, node);
+    case 'not_operator':
+      return evaluateNot(frame, node);
+    case 'boolean_operator':
+      return evaluateLogical(frame, node);
+    case 'conditional_expression':
+      return evaluateConditional(frame, node);
+    case 'lambda':
+      return defineFunction(frame, node);
+    case 'named_expression':
+      return assign(frame, field(node, 'name'), evaluate(frame, field(node, 'value')));
+    default:
+      for (const child of node.children) evaluate(frame, child);
+      return UNKNOWN;
+  }
+}

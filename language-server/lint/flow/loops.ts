@@ -1,0 +1,71 @@
+import { field, findAll, isTarget, type Node } from '../../python/tree';
+import { checkUnrolling } from '../rules/branches';
+import { assign } from './assignment';
+import { walkCondition } from './branches';
+import { evaluate } from './expressions';
+import { type Frame, least, ONLY_PARSED, PERHAPS_INFERRED, REACHED } from './frame';
+import type { Binding } from './scope';
+import { walkBlock } from './statements';
+import { anyOf, literalOf, UNKNOWN, type Value } from './values';
+
+const COUNTER: Value = { kind: 'scalar', type: 'int', counter: true };
+
+/** What is known of every item of an iterable. */
+export function itemOf(source: Value): Value {
+  if (source.kind === 'sequence') return source.type === 'dict' ? UNKNOWN : anyOf(source.items);
+  if (source.kind !== 'made') return UNKNOWN;
+  if (source.by === 'builtins.range') return COUNTER;
+  if (source.by !== 'builtins.enumerate') return UNKNOWN;
+  const items = [COUNTER, itemOf(source.args.positional[0] ?? UNKNOWN)];
+  return { kind: 'sequence', type: 'tuple', items, exact: true, madeInGraph: true };
+}
+
+function turnsOf(source: Value): number | undefined {
+  if (source.kind !== 'made' || source.by !== 'builtins.range' || source.args.open) return undefined;
+  const bounds = source.args.positional.map((bound) => Number(literalOf(bound)));
+  const [start = NaN, stop = NaN, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
+  const turns = Math.ceil((stop - start) / step);
+  return Number.isFinite(turns) ? Math.max(0, turns) : undefined;
+}
+
+/** What stays true of a name that some turn assigns. */
+const widened = (binding: Binding): Binding =>
+  binding.kind === 'tensor' ? { kind: 'tensor', variable: binding.variable } : binding.kind === 'flawed' ? binding : UNKNOWN;
+
+export function walkLoop(frame: Frame, node: Node): void {
+  const { scope, reach, underVariable } = frame;
+  const source = evaluate(frame, field(node, 'right'));
+  const assigned = new Set(findAll(node, (inner) => inner.name !== '' && isTarget(inner)).map(({ name }) => name));
+  for (const [name, binding] of scope.names) if (assigned.has(name)) scope.names.set(name, widened(binding));
+  const before = new Map(scope.names);
+  const turns = turnsOf(source);
+  frame.branched = true;
+  frame.loops.push(turns);
+
+  let entry = turns === 0 ? ONLY_PARSED : REACHED;
+  if (node.type === 'for_statement') {
+    checkUnrolling(frame, node, source, turns);
+    assign(frame, field(node, 'left'), itemOf(source));
+  } else {
+    const { known, variable } = walkCondition(frame, field(node, 'condition'));
+    frame.underVariable ||= variable;
+    entry = known === false ? ONLY_PARSED : known || variable ? REACHED : PERHAPS_INFERRED;
+  }
+  frame.within(entry, () => walkBlock(frame, field(node, 'body')));
+  frame.loops.pop();
+  frame.underVariable = underVariable;
+
+  for (const [name, binding] of scope.names) {
+    const old = before.get(name);
+    if (old === binding && !assigned.has(name)) continue;
+    if (old?.kind === 'flawed') scope.names.set(name, old);
+    else if (old || !frame.inGraph) scope.names.set(name, old?.kind === binding.kind ? widened(binding) : UNKNOWN);
+    else {
+      const reason = `\`${name}\` is first assigned in the loop on line ${frame.file.place(node).line}`;
+      scope.names.set(name, { kind: 'flawed', code: 'GS116', reason });
+    }
+  }
+  const otherwise = field(field(node, 'alternative'), 'body');
+  frame.within(PERHAPS_INFERRED, () => walkBlock(frame, otherwise));
+  if (findAll(node, ({ type }) => type === 'return_statement').length > 0) frame.reach = least(reach, PERHAPS_INFERRED);
+}

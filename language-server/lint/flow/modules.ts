@@ -1,0 +1,68 @@
+/** Looks names up, through scopes and imports. */
+import path from 'node:path';
+import type { SourceFile } from '../../python/source-file';
+import { type Analysis, Frame, UNREACHED } from './frame';
+import { type Binding, Scope } from './scope';
+import { walkBlock } from './statements';
+import { UNKNOWN, type Value } from './values';
+
+const MOST_REEXPORTS = 12;
+const REBOUND = /^[ \t]+global[ \t]+(.+)/gm;
+
+/** Starts a module's frame. Names that functions rebind are noted, since their first value says nothing. */
+export function moduleFrame(analysis: Analysis, file: SourceFile): Frame {
+  const scope = new Scope(file);
+  for (const [, list] of file.text.matchAll(REBOUND)) list?.match(/\w+/g)?.forEach((name) => scope.outerNames.add(name));
+  analysis.modules.set(file, scope);
+  return new Frame(analysis, scope);
+}
+
+function moduleScope(analysis: Analysis, stem: string): Scope | undefined {
+  const found = analysis.workspace.moduleFile(stem);
+  const file = found === undefined ? undefined : analysis.workspace.file(found);
+  if (file && !analysis.modules.has(file)) {
+    const frame = moduleFrame(analysis, file);
+    // Its statements are checked when it is the root.
+    frame.reach = UNREACHED;
+    walkBlock(frame, file.tree.root);
+  }
+  return file && analysis.modules.get(file);
+}
+
+function imported(analysis: Analysis, scope: Scope, module: string, member?: string, depth = 0): Value | undefined {
+  const location = analysis.workspace.locate(module, scope.file.path);
+  if (analysis.assumptions.ignoredModules.includes(module.replace(/\..*/, ''))) return UNKNOWN;
+  if ('external' in location) {
+    return { kind: 'external', name: member ? `${location.external}.${member}` : location.external };
+  }
+  return member ? moduleMember(analysis, location.stem, member, depth + 1) : { kind: 'module', stem: location.stem };
+}
+
+export function resolve(analysis: Analysis, scope: Scope, binding: Binding, depth = 0): Value {
+  if (binding.kind === 'flawed') return UNKNOWN;
+  if (binding.kind !== 'deferred') return binding;
+  return imported(analysis, scope, binding.module, binding.member, depth) ?? UNKNOWN;
+}
+
+/** A name from one of a module's star imports. Only the project's modules can be asked what they hold. */
+export function starredName(analysis: Analysis, scope: Scope, name: string, seen = new Set<Scope>()): Value | undefined {
+  if (seen.has(scope) || name.startsWith('_')) return undefined;
+  seen.add(scope);
+  for (const module of scope.starred.toReversed()) {
+    const location = analysis.workspace.locate(module, scope.file.path);
+    const source = 'stem' in location ? moduleScope(analysis, location.stem) : undefined;
+    const binding = source?.names.get(name);
+    const value = source && (binding ? resolve(analysis, source, binding, 1) : starredName(analysis, source, name, seen));
+    if (value) return value;
+  }
+  return undefined;
+}
+
+export function moduleMember(analysis: Analysis, stem: string, name: string, depth = 0): Value | undefined {
+  const scope = depth < MOST_REEXPORTS ? moduleScope(analysis, stem) : undefined;
+  const binding = scope?.names.get(name);
+  if (scope && binding) return scope.outerNames.has(name) ? UNKNOWN : resolve(analysis, scope, binding, depth);
+  const inner = path.join(stem, name);
+  if (analysis.workspace.isModule(inner)) return { kind: 'module', stem: inner };
+  return scope && starredName(analysis, scope, name);
+}

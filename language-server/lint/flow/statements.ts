@@ -1,0 +1,118 @@
+import { importsIn } from '../../python/imports';
+import { field, findAll, isTarget, nameOf, type Node } from '../../python/tree';
+import { checkRaise } from '../rules/branches';
+import { checkContextManager } from '../rules/classes';
+import { checkSyntax } from '../rules/syntax';
+import { assign, walkSimple } from './assignment';
+import { walkIf } from './branches';
+import { defineClass, defineFunction } from './definitions';
+import { evaluate } from './expressions';
+import { type Frame, NEVER, PERHAPS_INFERRED, SURELY } from './frame';
+import { walkLoop } from './loops';
+import { NONE, UNKNOWN } from './values';
+
+/** How every path through a block leaves it, or undefined if one reaches its end. */
+export type Exit = 'raise' | 'jump' | undefined;
+
+export function walkBlock(frame: Frame, block: Node | undefined): Exit {
+  for (const statement of block?.children ?? []) {
+    const exit = walkStatement(frame, statement);
+    if (exit) return exit;
+  }
+  return undefined;
+}
+
+function walkImport(frame: Frame, node: Node): void {
+  for (const { name, module, member } of importsIn(frame.file, node)) {
+    if (name === '*') frame.scope.starred.push(module);
+    else frame.scope.names.set(name, { kind: 'deferred', module, member });
+  }
+}
+
+function walkWith(frame: Frame, node: Node): Exit {
+  for (const { children: [item] } of node.children[0]?.children ?? []) {
+    const [manager, alias] = item?.type === 'as_pattern' ? item.children : [item];
+    if (manager) checkContextManager(frame, manager, evaluate(frame, manager));
+    assign(frame, alias, UNKNOWN);
+  }
+  const mayExpectFailure = /raises|suppress/i.test(frame.file.textOf(node.children[0]));
+  if (!mayExpectFailure) return walkBlock(frame, field(node, 'body'));
+  frame.within(PERHAPS_INFERRED, () => walkBlock(frame, field(node, 'body')));
+  return undefined;
+}
+
+/** `try` and `match`. A name that more than their first block assigns may hold any of its values. */
+function walkAlternatives(frame: Frame, node: Node): void {
+  const isTry = node.type === 'try_statement';
+  const [first, ...others] = isTry ? node.children : [undefined, ...(field(node, 'body')?.children ?? [])];
+  walkBlock(frame, first);
+  for (const clause of others) {
+    const stores = findAll(clause, (inner) => inner.name !== '' && (isTarget(inner) || inner.parent?.type === 'dotted_name'));
+    const imports = [...frame.scope.names].filter(([, binding]) => binding.kind === 'deferred');
+    frame.within(PERHAPS_INFERRED, () => walkBlock(frame, clause?.children.at(-1)));
+    for (const store of stores.filter(({ name }) => !isTry || frame.scope.names.has(name))) assign(frame, store, UNKNOWN);
+    // An import with a fallback is taken to succeed.
+    for (const [name, binding] of imports) frame.scope.names.set(name, binding);
+  }
+  frame.branched = true;
+}
+
+function walkReturn(frame: Frame, node: Node): Exit {
+  const value = node.children[0] ? evaluate(frame, node.children[0]) : NONE;
+  const { reach, underVariable } = frame;
+  const isDead = reach.inferred === NEVER;
+  if (!isDead) frame.returns.push({ node, value, sure: reach.inferred === SURELY, underVariable });
+  return 'jump';
+}
+
+function walkStatement(frame: Frame, node: Node): Exit {
+  if (frame.inGraph) checkSyntax(frame, node);
+  switch (node.type) {
+    case 'expression_statement':
+      for (const child of node.children) walkSimple(frame, child);
+      return undefined;
+    case 'return_statement':
+      return walkReturn(frame, node);
+    case 'if_statement':
+      return walkIf(frame, node);
+    case 'for_statement':
+    case 'while_statement':
+      walkLoop(frame, node);
+      return undefined;
+    case 'with_statement':
+      return walkWith(frame, node);
+    case 'try_statement':
+    case 'match_statement':
+      walkAlternatives(frame, node);
+      return undefined;
+    case 'decorated_definition':
+      return walkStatement(frame, node.children.at(-1)!);
+    case 'function_definition':
+    case 'class_definition':
+      frame.scope.names.set(nameOf(node), (node.type === 'class_definition' ? defineClass : defineFunction)(frame, node));
+      return undefined;
+    case 'import_statement':
+    case 'import_from_statement':
+      walkImport(frame, node);
+      return undefined;
+    case 'global_statement':
+    case 'nonlocal_statement':
+      for (const { name } of node.children) {
+        frame.scope.outerNames.add(name);
+        if (node.type === 'nonlocal_statement') frame.scope.holderOf(name)?.outerNames.add(name);
+      }
+      return undefined;
+    case 'raise_statement':
+      checkRaise(frame, node, evaluate(frame, node.children[0]));
+      return 'raise';
+    case 'break_statement':
+    case 'continue_statement':
+      return 'jump';
+    case 'assert_statement':
+      evaluate(frame, node.children[0]);
+      frame.branched = true;
+      return undefined;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,35 @@
+/** The language server: each feature answers for the documents that it knows. */
+import { fileURLToPath } from 'node:url';
+import { type Connection, type InitializeParams, TextDocumentSyncKind } from 'vscode-languageserver';
+import { loadTreeSitter } from '../analyzer/source/python/parse';
+import { version } from '../package.json';
+import { checks } from './features/checks';
+import type { Feature } from './features/feature';
+import type { Settings } from './protocol';
+import { Session } from './session';
+
+const FEATURES = [checks];
+
+function rootsOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
+  const uris = workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
+  return uris.filter((uri) => uri.startsWith('file:')).map((uri) => fileURLToPath(uri));
+}
+
+export function serve(connection: Connection): void {
+  connection.onInitialize(async (params) => {
+    const settings = (params.initializationOptions ?? {}) as Settings;
+    const session = new Session(connection, await loadTreeSitter(), rootsOf(params), settings);
+    const features: Feature[] = FEATURES.map((start) => start(session));
+    connection.onCodeAction((request) => features.flatMap((feature) => feature.codeActions?.(request) ?? []));
+    if (params.capabilities.workspace?.workspaceFolders) connection.onInitialized(() => session.followFolders());
+    return {
+      serverInfo: { name: 'Graphstep', version },
+      capabilities: {
+        textDocumentSync: TextDocumentSyncKind.Incremental,
+        codeActionProvider: { codeActionKinds: ['quickfix'] },
+        workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
+      },
+    };
+  });
+  connection.listen();
+}
