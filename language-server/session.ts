@@ -1,7 +1,13 @@
 /** What the features of one connection share: documents, settings, the Python files and the diagnostics. */
 import { EventEmitter } from 'node:events';
 import path from 'node:path';
-import { type Connection, type Diagnostic, MessageType, ShowMessageNotification, TextDocuments } from 'vscode-languageserver';
+import {
+  type Connection,
+  type Diagnostic,
+  MessageType,
+  ShowMessageNotification,
+  TextDocuments,
+} from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Parser } from 'web-tree-sitter';
 import { ensure } from '../analyzer/run/cache';

@@ -60,7 +60,9 @@ export async function lint(paths: string[], options: LintOptions): Promise<ExitC
 
   if (!options.mindspore) warn(`Checked for MindSpore ${linter.version.text} (${linter.version.origin}).`);
   if (uncheckedCells > 0) {
-    warn(`Cells not checked, since nothing puts them in graph mode: ${uncheckedCells}. Pass --mode graph to check them.`);
+    warn(
+      `Cells not checked, since nothing puts them in graph mode: ${uncheckedCells}. Pass --mode graph to check them.`,
+    );
   }
   for (const { file, cause } of problems) warn(`${shown(file)} was not checked in full: ${cause}`);
   if (findings.some(({ severity }) => severity === 'error' || severity === 'warning')) return ExitCode.findings;

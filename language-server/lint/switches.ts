@@ -32,7 +32,9 @@ function interpret(key: string, text: string, mainOnly: boolean): Switch[] {
     }
     case 'jit_syntax_level':
     case 'MS_DEV_JIT_SYNTAX_LEVEL':
-      return [{ name: 'level', value: pick({ STRICT: 'strict', 0: 'strict', LAX: 'lax', 2: 'lax' } as const), mainOnly }];
+      return [
+        { name: 'level', value: pick({ STRICT: 'strict', 0: 'strict', LAX: 'lax', 2: 'lax' } as const), mainOnly },
+      ];
     case 'MS_DEV_ENABLE_FALLBACK':
       return text === '0' ? [{ name: 'level', value: 'strict', mainOnly }] : [];
     case 'MS_JIT':

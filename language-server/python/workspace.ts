@@ -132,5 +132,9 @@ export async function openPaths(
   const files = expandPaths(paths, PYTHON_FILE, problems);
   if (files.length === 0) throw new UserError(`There is no Python file in ${paths.join(', ')}.`);
   const folders = paths.map((given) => path.resolve(statOf(given).isDirectory() ? given : path.dirname(given)));
-  return { workspace: new Workspace([...new Set(folders.map(projectRootOf))], await loadTreeSitter()), files, problems };
+  return {
+    workspace: new Workspace([...new Set(folders.map(projectRootOf))], await loadTreeSitter()),
+    files,
+    problems,
+  };
 }

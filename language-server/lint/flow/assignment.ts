@@ -45,7 +45,9 @@ export function assign(frame: Frame, given: Node | undefined, value: Value): Val
   else {
     const isPaired = value.kind === 'sequence' && value.type === 'tuple' && value.exact;
     const items = isPaired && !target.children.some(({ type }) => type.includes('splat')) ? value.items : [];
-    target.children.forEach((part, i) => assign(frame, part, (items.length === target.children.length && items[i]) || UNKNOWN));
+    target.children.forEach((part, i) =>
+      assign(frame, part, (items.length === target.children.length && items[i]) || UNKNOWN),
+    );
   }
   return value;
 }

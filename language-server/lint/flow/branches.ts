@@ -74,15 +74,23 @@ function merged(frame: Frame, node: Node, arms: [Arm, Arm], variable: boolean, f
   const where = `the \`if\` on line ${frame.file.place(node).line}`;
   const mergedName = (name: string, a: Binding | undefined, b: Binding | undefined): Binding => {
     if (!a || !b) {
-      if (!frame.inGraph || (foldable && frame.release >= 210)) return (a ?? b)?.kind === 'flawed' ? UNKNOWN : (a ?? b)!;
-      return { kind: 'flawed', code: 'GS115', reason: `\`${name}\` is assigned in only one arm of ${where}`, doubtful: foldable };
+      if (!frame.inGraph || (foldable && frame.release >= 210))
+        return (a ?? b)?.kind === 'flawed' ? UNKNOWN : (a ?? b)!;
+      return {
+        kind: 'flawed',
+        code: 'GS115',
+        reason: `\`${name}\` is assigned in only one arm of ${where}`,
+        doubtful: foldable,
+      };
     }
     if (a === b) return a;
     if (a.kind === 'flawed' || b.kind === 'flawed') return foldable ? UNKNOWN : a.kind === 'flawed' ? a : b;
     if (arms[0].isDead || arms[1].isDead) return arms[0].isDead ? b : a;
     if (a.kind === 'deferred' || b.kind === 'deferred') return UNKNOWN;
     const clash = variable && arms.every(({ reach }) => reach.inferred === SURELY) && mismatch(frame, a, b);
-    return clash ? { kind: 'flawed', code: 'GS117', reason: `The arms of ${where} make \`${name}\` ${clash}` } : join(a, b);
+    return clash
+      ? { kind: 'flawed', code: 'GS117', reason: `The arms of ${where} make \`${name}\` ${clash}` }
+      : join(a, b);
   };
   for (const name of new Set([...arms[0].names.keys(), ...arms[1].names.keys()])) {
     names.set(name, mergedName(name, arms[0].names.get(name), arms[1].names.get(name)));
@@ -117,11 +125,14 @@ export function walkIf(frame: Frame, node: Node, [next, ...rest] = fields(node, 
   };
   const arms: [Arm, Arm] = [
     walkArm(true, () => walkBlock(frame, field(node, 'consequence'))),
-    walkArm(false, () => (next?.type === 'elif_clause' ? walkIf(frame, next, rest) : walkBlock(frame, field(next, 'body')))),
+    walkArm(false, () =>
+      next?.type === 'elif_clause' ? walkIf(frame, next, rest) : walkBlock(frame, field(next, 'body')),
+    ),
   ];
   const open = arms.filter(({ exit }) => !exit);
   const jumps = arms.some(({ exit }) => exit === 'jump');
-  scope.names = open.length === 2 ? merged(frame, node, arms, condition.variable, foldable) : (open[0]?.names ?? before);
+  scope.names =
+    open.length === 2 ? merged(frame, node, arms, condition.variable, foldable) : (open[0]?.names ?? before);
   frame.underVariable = underVariable || (condition.variable && jumps);
   frame.reach = reachAfter(reach, arms);
   return open.length > 0 ? undefined : jumps ? 'jump' : 'raise';

@@ -112,7 +112,13 @@ function callWrapped(frame: Frame, site: Node, callee: ValueOf<'wrapped'>, args:
   const { inner, jit, gradientOf } = callee;
   if (jit) return callValue(frame, site, inner, args, { ...wish, jit });
   if (gradientOf) checkGradientPositions(frame, site, gradientOf, args);
-  callValue(frame, site, inner, gradientOf ? args : ANY_ARGUMENTS, gradientOf ? { ...wish, differentiated: true } : wish);
+  callValue(
+    frame,
+    site,
+    inner,
+    gradientOf ? args : ANY_ARGUMENTS,
+    gradientOf ? { ...wish, differentiated: true } : wish,
+  );
   return UNKNOWN;
 }
 

@@ -3,15 +3,7 @@ import { ensure } from '../../../analyzer/run/cache';
 import { ancestor, findAll, isFunction, isTarget, nameOf, type Node } from '../../python/tree';
 import type { Frame } from './frame';
 import { contextKey, invoke } from './functions';
-import {
-  anyOf,
-  type Arguments,
-  type ClassValue,
-  frameworkName,
-  type Instance,
-  UNKNOWN,
-  type Value,
-} from './values';
+import { anyOf, type Arguments, type ClassValue, frameworkName, type Instance, UNKNOWN, type Value } from './values';
 
 const MOST_INSTANCES = 8;
 const HARMLESS_BASE = /^(builtins\.object|abc\.ABC|mindspore\.nn\.(cell\.)?Cell)$/;
@@ -88,7 +80,8 @@ export function instanceMember(instance: Instance, name: string): Value | undefi
     return member?.kind === 'scalar' ? UNKNOWN : member && bound(member, instance);
   }
   if (storesOf(instance.of, name).some(isLate)) return anyOf([value]);
-  if (value.kind === 'scalar') return value.type === 'none' ? UNKNOWN : { ...value, literal: undefined, counter: false };
+  if (value.kind === 'scalar')
+    return value.type === 'none' ? UNKNOWN : { ...value, literal: undefined, counter: false };
   return value;
 }
 

@@ -115,7 +115,9 @@ export function defineClass(frame: Frame, node: Node): Value {
   for (const [name, member] of body.names) {
     members.set(name, member.kind === 'flawed' || member.kind === 'deferred' ? UNKNOWN : member);
   }
-  const hasMetaclass = given.some((base) => base.type === 'keyword_argument' && !/ABCMeta$/.test(frame.file.textOf(base)));
+  const hasMetaclass = given.some(
+    (base) => base.type === 'keyword_argument' && !/ABCMeta$/.test(frame.file.textOf(base)),
+  );
   // Invalid text anywhere in the file may have cut methods off the class.
   const altered = hasMetaclass || frame.file.tree.errors.length > 0;
   const type: ClassValue = { kind: 'class', node, file: frame.file, members, bases, jitClass: false, altered };

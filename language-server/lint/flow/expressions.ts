@@ -1,4 +1,4 @@
-import { field, findAll, type Node } from '../../python/tree';
+import { field, type Node } from '../../python/tree';
 import { checkFlawedRead } from '../rules/branches';
 import { checkSyntax } from '../rules/syntax';
 import { assign } from './assignment';
@@ -22,7 +22,10 @@ function lookUp(frame: Frame, node: Node): Value {
     const { module } = frame.scope;
     const starred = starredName(frame.analysis, module, name);
     // A star import from elsewhere may replace a built-in.
-    return starred ?? (module.starred.length > 0 && name !== 'super' ? UNKNOWN : { kind: 'external', name: `builtins.${name}` });
+    return (
+      starred ??
+      (module.starred.length > 0 && name !== 'super' ? UNKNOWN : { kind: 'external', name: `builtins.${name}` })
+    );
   }
   if (binding.kind === 'flawed') checkFlawedRead(frame, node, binding, holder);
   if (!holder.parent) bake(frame, holder, name);
@@ -44,7 +47,8 @@ function evaluateComprehension(frame: Frame, node: Node): Value {
   const item = frame.within(reach, () => evaluate(frame, node.children[0]));
   frame.scope = outer;
   if (node.type === 'set_comprehension') return UNKNOWN;
-  const type = node.type === 'list_comprehension' ? 'list' : node.type === 'generator_expression' ? 'generator' : 'dict';
+  const type =
+    node.type === 'list_comprehension' ? 'list' : node.type === 'generator_expression' ? 'generator' : 'dict';
   return sequence(frame, type, [item], false);
 }
 
@@ -80,7 +84,7 @@ export function evaluate(frame: Frame, node: Node | undefined): Value {
     case 'none':
       return NONE;
     case 'string':
-      for (const part of findAll(node, (inner) => inner.field === 'expression')) evaluate(frame, part);
+      for (const part of node.children) evaluate(frame, field(part, 'expression'));
       return { kind: 'scalar', type: 'str', literal: frame.file.stringOf(node) };
     case 'parenthesized_expression':
     case 'pair':

@@ -76,7 +76,10 @@ function walkBody(call: Call, args: Arguments): Value {
     const value = form === 'rest' || form === 'keywords' ? UNKNOWN : given.get(name);
     const fallback = (!args.open && callee.defaults.get(name)) || assumed(frame, parameter);
     const isVague = !value || (isEntry && value === UNKNOWN);
-    frame.scope.names.set(name, isVague ? (value ? assumed(frame, parameter) : fallback) : isEntry ? entering(value) : value);
+    frame.scope.names.set(
+      name,
+      isVague ? (value ? assumed(frame, parameter) : fallback) : isEntry ? entering(value) : value,
+    );
   }
   if (frame.inGraph) checkDefinition(frame, callee, isEntry);
   const body = field(callee.node, 'body');

@@ -30,7 +30,11 @@ function turnsOf(source: Value): number | undefined {
 
 /** What stays true of a name that some turn assigns. */
 const widened = (binding: Binding): Binding =>
-  binding.kind === 'tensor' ? { kind: 'tensor', variable: binding.variable } : binding.kind === 'flawed' ? binding : UNKNOWN;
+  binding.kind === 'tensor'
+    ? { kind: 'tensor', variable: binding.variable }
+    : binding.kind === 'flawed'
+      ? binding
+      : UNKNOWN;
 
 export function walkLoop(frame: Frame, node: Node): void {
   const { scope, reach, underVariable } = frame;

@@ -14,7 +14,17 @@ import { walkLoader } from './library';
 import { moduleMember } from './modules';
 import type { Scope } from './scope';
 import { methodResult, TENSOR_ONLY } from './tensors';
-import { ANY_ARGUMENTS, anyOf, argument, type Arguments, type Instance, literalOf, type Sequence, UNKNOWN, type Value } from './values';
+import {
+  ANY_ARGUMENTS,
+  anyOf,
+  argument,
+  type Arguments,
+  type Instance,
+  literalOf,
+  type Sequence,
+  UNKNOWN,
+  type Value,
+} from './values';
 
 /** Notes that the compiler takes this attribute or global as a constant. */
 export function bake(frame: Frame, owner: Instance | Scope, name: string): void {
@@ -81,7 +91,8 @@ export function callMethod(frame: Frame, call: Node, target: Node, receiver: Val
     checkTensorMethod(frame, call, receiver, name);
     const holder = name === 'set_data' && !frame.treatment ? object?.children[0] : undefined;
     const owner = holder?.name ? evaluate(frame, holder) : UNKNOWN;
-    if (owner.kind === 'instance') frame.events.push({ kind: 'set_data', node: call, owner, name: object?.children[1]?.name ?? '' });
+    if (owner.kind === 'instance')
+      frame.events.push({ kind: 'set_data', node: call, owner, name: object?.children[1]?.name ?? '' });
     return methodResult(receiver, name, args);
   }
   if (receiver.kind === 'sequence') return callSequenceMethod(frame, call, receiver, name, args);

@@ -12,7 +12,8 @@ const REBOUND = /^[ \t]+global[ \t]+(.+)/gm;
 /** Starts a module's frame. Names that functions rebind are noted, since their first value says nothing. */
 export function moduleFrame(analysis: Analysis, file: SourceFile): Frame {
   const scope = new Scope(file);
-  for (const [, list] of file.text.matchAll(REBOUND)) list?.match(/\w+/g)?.forEach((name) => scope.outerNames.add(name));
+  for (const [, list] of file.text.matchAll(REBOUND))
+    list?.match(/\w+/g)?.forEach((name) => scope.outerNames.add(name));
   analysis.modules.set(file, scope);
   return new Frame(analysis, scope);
 }
@@ -45,14 +46,20 @@ export function resolve(analysis: Analysis, scope: Scope, binding: Binding, dept
 }
 
 /** A name from one of a module's star imports. Only the project's modules can be asked what they hold. */
-export function starredName(analysis: Analysis, scope: Scope, name: string, seen = new Set<Scope>()): Value | undefined {
+export function starredName(
+  analysis: Analysis,
+  scope: Scope,
+  name: string,
+  seen = new Set<Scope>(),
+): Value | undefined {
   if (seen.has(scope) || name.startsWith('_')) return undefined;
   seen.add(scope);
   for (const module of scope.starred.toReversed()) {
     const location = analysis.workspace.locate(module, scope.file.path);
     const source = 'stem' in location ? moduleScope(analysis, location.stem) : undefined;
     const binding = source?.names.get(name);
-    const value = source && (binding ? resolve(analysis, source, binding, 1) : starredName(analysis, source, name, seen));
+    const value =
+      source && (binding ? resolve(analysis, source, binding, 1) : starredName(analysis, source, name, seen));
     if (value) return value;
   }
   return undefined;

@@ -8,7 +8,11 @@ import { isVariable, join, literalOf, type Scalar, UNKNOWN, type Value } from '.
 const truth = (literal: boolean | undefined): Scalar => ({ kind: 'scalar', type: 'bool', literal });
 
 /** The tensor that an elementwise operator gives, if an operand is one. */
-function elementwise(left: Value, right: Value, dtype: (own: string | undefined) => string | undefined): Value | undefined {
+function elementwise(
+  left: Value,
+  right: Value,
+  dtype: (own: string | undefined) => string | undefined,
+): Value | undefined {
   const [tensor, other] = left.kind === 'tensor' ? [left, right] : [right, left];
   if (tensor.kind !== 'tensor' || !/^(tensor|scalar|unknown)$/.test(other.kind)) return undefined;
   const otherMany = other.kind === 'tensor' ? other.many : other.kind === 'scalar' ? false : undefined;
@@ -26,7 +30,12 @@ export function combine(left: Value, operator: string, right: Value): Value {
   if (tensor?.kind === 'tensor') return operator === '@' ? { ...tensor, many: undefined } : tensor;
   if (left.kind === 'scalar' && right.kind === 'scalar') {
     const type = left.type === right.type && /^(\+|-|\*|\/\/|%)$/.test(operator) ? left.type : undefined;
-    return { kind: 'scalar', type: type === 'bool' ? 'int' : type, variable: left.variable || right.variable, counter: left.counter || right.counter };
+    return {
+      kind: 'scalar',
+      type: type === 'bool' ? 'int' : type,
+      variable: left.variable || right.variable,
+      counter: left.counter || right.counter,
+    };
   }
   const [vague, other] = left.kind === 'unknown' ? [left, right] : [right, left];
   return vague.kind === 'unknown' && other.kind === 'scalar' ? vague : UNKNOWN;
@@ -45,7 +54,8 @@ function compare(left: Value, operator: string, right: Value): Value {
     return truth(b === null && a !== undefined ? (a === null) === (operator === 'is') : undefined);
   }
   if (operator.endsWith('in') || a === null || b === null) return UNKNOWN;
-  if (a !== undefined && typeof a === typeof b && /^[=!]=$/.test(operator)) return truth((a === b) === (operator === '=='));
+  if (a !== undefined && typeof a === typeof b && /^[=!]=$/.test(operator))
+    return truth((a === b) === (operator === '=='));
   return elementwise(left, right, () => 'bool') ?? UNKNOWN;
 }
 
@@ -64,7 +74,10 @@ export function evaluateUnary(frame: Frame, node: Node): Value {
   if (operator === '~') checkInversion(frame, node, operand);
   if (operand.kind === 'tensor') return { kind: 'tensor', variable: operand.variable, many: operand.many };
   if (operand.kind !== 'scalar' || operand.type === 'bool') return UNKNOWN;
-  return { ...operand, literal: operator === '-' && typeof operand.literal === 'number' ? -operand.literal : undefined };
+  return {
+    ...operand,
+    literal: operator === '-' && typeof operand.literal === 'number' ? -operand.literal : undefined,
+  };
 }
 
 export function evaluateNot(frame: Frame, node: Node): Value {

@@ -30,7 +30,9 @@ function walkImport(frame: Frame, node: Node): void {
 }
 
 function walkWith(frame: Frame, node: Node): Exit {
-  for (const { children: [item] } of node.children[0]?.children ?? []) {
+  for (const {
+    children: [item],
+  } of node.children[0]?.children ?? []) {
     const [manager, alias] = item?.type === 'as_pattern' ? item.children : [item];
     if (manager) checkContextManager(frame, manager, evaluate(frame, manager));
     assign(frame, alias, UNKNOWN);
@@ -47,10 +49,14 @@ function walkAlternatives(frame: Frame, node: Node): void {
   const [first, ...others] = isTry ? node.children : [undefined, ...(field(node, 'body')?.children ?? [])];
   walkBlock(frame, first);
   for (const clause of others) {
-    const stores = findAll(clause, (inner) => inner.name !== '' && (isTarget(inner) || inner.parent?.type === 'dotted_name'));
+    const stores = findAll(
+      clause,
+      (inner) => inner.name !== '' && (isTarget(inner) || inner.parent?.type === 'dotted_name'),
+    );
     const imports = [...frame.scope.names].filter(([, binding]) => binding.kind === 'deferred');
     frame.within(PERHAPS_INFERRED, () => walkBlock(frame, clause?.children.at(-1)));
-    for (const store of stores.filter(({ name }) => !isTry || frame.scope.names.has(name))) assign(frame, store, UNKNOWN);
+    for (const store of stores.filter(({ name }) => !isTry || frame.scope.names.has(name)))
+      assign(frame, store, UNKNOWN);
     // An import with a fallback is taken to succeed.
     for (const [name, binding] of imports) frame.scope.names.set(name, binding);
   }
@@ -89,7 +95,10 @@ function walkStatement(frame: Frame, node: Node): Exit {
       return walkStatement(frame, node.children.at(-1)!);
     case 'function_definition':
     case 'class_definition':
-      frame.scope.names.set(nameOf(node), (node.type === 'class_definition' ? defineClass : defineFunction)(frame, node));
+      frame.scope.names.set(
+        nameOf(node),
+        (node.type === 'class_definition' ? defineClass : defineFunction)(frame, node),
+      );
       return undefined;
     case 'import_statement':
     case 'import_from_statement':

@@ -17,7 +17,8 @@ export const TENSOR_ONLY = words('sum mean astype asnumpy reshape transpose sque
 function hasMany(data: Value | undefined): boolean | undefined {
   if (data?.kind === 'tensor') return data.many;
   if (data?.kind === 'scalar') return false;
-  if (data?.kind === 'sequence') return (data.exact && data.items.length > 1 && data.items.every(isNumber)) || undefined;
+  if (data?.kind === 'sequence')
+    return (data.exact && data.items.length > 1 && data.items.every(isNumber)) || undefined;
   if (data?.kind !== 'made') return undefined;
   const [first] = data.args.positional;
   if (/^numpy\.(as)?array$/.test(data.by)) return hasMany(first);
@@ -38,7 +39,8 @@ const shapeHoldsMany = (shape: Value | undefined): true | undefined =>
 export function makeTensor(args: Arguments): Tensor {
   const [data = UNKNOWN] = args.positional;
   const given = argument(args, 1, 'dtype');
-  const inherited = data.kind === 'made' ? dtypeOf(data.args.keywords.get('dtype') ?? data.args.positional[1]) : undefined;
+  const inherited =
+    data.kind === 'made' ? dtypeOf(data.args.keywords.get('dtype') ?? data.args.positional[1]) : undefined;
   return { kind: 'tensor', variable: isVariable(data), dtype: given ? dtypeOf(given) : inherited, many: hasMany(data) };
 }
 

@@ -11,10 +11,12 @@ export function checkCondition(frame: Frame, node: Node, value: Value, variable:
   if (value.kind === 'tensor' && value.many) {
     report(frame, 'GS118', node, 'A tensor of several elements is neither true nor false. Use `.any()` or `.all()`.');
   } else if (variable && frame.treatment?.capture === 'trace') {
-    const message = 'Tracing records the arm that the first call takes, and every later call repeats it. Use `ops.where`.';
+    const message =
+      'Tracing records the arm that the first call takes, and every later call repeats it. Use `ops.where`.';
     report(frame, 'GS209', node, message, { severity: 'warning' });
   } else if (variable && frame.loops.length > 0) {
-    const message = 'A condition on tensor data adds subgraphs on every turn. If both arms are cheap, use `ops.select`.';
+    const message =
+      'A condition on tensor data adds subgraphs on every turn. If both arms are cheap, use `ops.select`.';
     report(frame, 'GS305', node, message, { severity: 'hint' });
   }
 }
@@ -55,7 +57,9 @@ export function checkReturns(frame: Frame, isEntry: boolean): void {
   for (const { node, value } of isEntry ? frame.returns : []) {
     if (value.kind !== 'sequence' || (value.type !== 'dict' && value.type !== 'list')) continue;
     if (frame.release >= 200 && !(value.type === 'dict' && frame.release > 200 && isStrict(frame))) continue;
-    report(frame, 'GS208', node, `The caller gets this ${value.type} as a tuple of its values.`, { severity: 'warning' });
+    report(frame, 'GS208', node, `The caller gets this ${value.type} as a tuple of its values.`, {
+      severity: 'warning',
+    });
   }
 }
 
@@ -70,10 +74,14 @@ export function checkFlawedRead(frame: Frame, node: Node, { code, reason, doubtf
   const isOwn = !frame.call || frame.call.callee.scope.holderOf(node.name) === undefined;
   const mayBeOuter = holder.module.starred.length > 0 || BUILT_IN.test(node.name);
   if (!isOwn || (code !== 'GS117' && mayBeOuter)) return;
-  report(frame, code, node, `${reason}. ${ADVICE[code]}`, { whenParsed: code !== 'GS117', severity: doubtful ? 'warning' : 'error' });
+  report(frame, code, node, `${reason}. ${ADVICE[code]}`, {
+    whenParsed: code !== 'GS117',
+    severity: doubtful ? 'warning' : 'error',
+  });
 }
 
-const BUILT_IN = /^(abs|all|any|bin|dict|dir|filter|format|hash|id|input|iter|len|list|map|max|min|next|pow|range|round|set|slice|sum|type|vars|zip)$/;
+const BUILT_IN =
+  /^(abs|all|any|bin|dict|dir|filter|format|hash|id|input|iter|len|list|map|max|min|next|pow|range|round|set|slice|sum|type|vars|zip)$/;
 
 export function checkRaise(frame: Frame, node: Node, exception: Value): void {
   const given = exception.kind === 'made' ? exception.args.positional : [];

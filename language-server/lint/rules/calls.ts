@@ -12,7 +12,8 @@ export function checkSignature(call: Call, args: Arguments): boolean {
   const { fault } = matchArguments(callee, args);
   if (!fault) return true;
   const { self } = callee;
-  const mayBeOverridden = self?.kind === 'instance' && !self.site && caller.analysis.project.extended.has(nameOf(self.of.node));
+  const mayBeOverridden =
+    self?.kind === 'instance' && !self.site && caller.analysis.project.extended.has(nameOf(self.of.node));
   // A definition that is walked for its own sake has no call to blame.
   if (site.type === 'call' && !mayBeOverridden && (caller.inGraph || !caller.treatment)) {
     report(caller, 'GS111', site, `\`${nameOf(callee.node)}\` ${fault}.`, { anywhere: !caller.treatment });

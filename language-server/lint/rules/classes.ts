@@ -21,13 +21,17 @@ function checkBprop(frame: Frame, type: ClassValue): void {
 
 export function checkClass(frame: Frame, type: ClassValue): void {
   const [construct, init] = [type.members.get('construct'), type.members.get('__init__')];
-  const isOwn = (member: Value | undefined) => member?.kind === 'function' && member.scope.file === frame.file && !member.role;
+  const isOwn = (member: Value | undefined) =>
+    member?.kind === 'function' && member.scope.file === frame.file && !member.role;
   if (isCell(type)) checkBprop(frame, type);
   if (isCell(type) && construct?.kind === 'function' && isOwn(construct)) {
     const [first] = parametersOf(construct.node);
-    const usesSelf = !construct.scope.holderOf('self') && findAll(construct.node, ({ name }) => name === 'self').length > 0;
+    const usesSelf =
+      !construct.scope.holderOf('self') && findAll(construct.node, ({ name }) => name === 'self').length > 0;
     if (!first || (first.name !== 'self' && usesSelf)) {
-      report(frame, 'GS111', field(construct.node, 'name')!, '`construct` needs `self` as its first parameter.', { anywhere });
+      report(frame, 'GS111', field(construct.node, 'name')!, '`construct` needs `self` as its first parameter.', {
+        anywhere,
+      });
     }
   }
   if (init?.kind === 'function' && isOwn(init) && derivesFrom(type, /^mindspore\.dataset\.(.*\.)?Sampler$/)) {
@@ -54,32 +58,54 @@ export function checkCreation(frame: Frame, site: Node, type: ClassValue, args: 
   } else if (isPlain(type) && (frame.release <= 200 || (takesVariable && isStrict(frame)))) {
     report(frame, 'GS122', site, `Graph code cannot make this instance of the plain class ${name}. Make it outside.`);
   } else if (isPlain(type) && takesVariable) {
-    report(frame, 'GS301', site, `Python makes this ${name} on every step, which is slow and cannot be exported.`, { severity: 'info' });
+    report(frame, 'GS301', site, `Python makes this ${name} on every step, which is slow and cannot be exported.`, {
+      severity: 'info',
+    });
   } else if (isCell(type) && frame.release < 200 && args.keywords.size > 0) {
-    report(frame, 'GS129', site, 'Before 2.0, graph code may not build a Cell with keywords. Build it in `__init__`.', { severity: 'warning' });
+    report(frame, 'GS129', site, 'Before 2.0, graph code may not build a Cell with keywords. Build it in `__init__`.', {
+      severity: 'warning',
+    });
   }
   const repeats = frame.loops.some((turns) => turns !== undefined && turns >= MANY_BLOCKS);
-  if (repeats && isCell(type) && !isLazyInline(type) && frame.release > 200 && frame.analysis.assumptions.mode === 'graph') {
+  if (
+    repeats &&
+    isCell(type) &&
+    !isLazyInline(type) &&
+    frame.release > 200 &&
+    frame.analysis.assumptions.mode === 'graph'
+  ) {
     const message = `Each ${name} is compiled anew. With \`@lazy_inline\` on its \`__init__\`, equal ones share a graph.`;
     report(frame, 'GS306', site, message, { anywhere, severity: 'hint' });
   }
 }
 
 export function checkContextManager(frame: Frame, node: Node, manager: Value): void {
-  const isRefused = manager.kind === 'made' && (manager.by === 'builtins.open' || (manager.by === 'mindspore._no_grad' && frame.release >= 210));
+  const isRefused =
+    manager.kind === 'made' &&
+    (manager.by === 'builtins.open' || (manager.by === 'mindspore._no_grad' && frame.release >= 210));
   if (!isRefused && !(manager.kind === 'instance' && isPlain(manager.of))) return;
-  report(frame, 'GS125', node, 'In graph code, `with` takes only a Cell or an instance of a `@jit_class`. Move it to the caller.');
+  report(
+    frame,
+    'GS125',
+    node,
+    'In graph code, `with` takes only a Cell or an instance of a `@jit_class`. Move it to the caller.',
+  );
 }
 
 export function checkParameterNames(frame: Frame, site: Node, held: Value): void {
   if (held.kind !== 'sequence' || !held.exact || held.type === 'dict') return;
   const names = [...new Set(held.items)].flatMap((item) => (item.kind === 'tensor' && item.parameter?.name) || []);
   const repeated = names.find((name, i) => names.indexOf(name) !== i);
-  if (repeated) report(frame, 'GS126', site, `Two of these Parameters are named "${repeated}". Give each its own name.`, { anywhere });
+  if (repeated)
+    report(frame, 'GS126', site, `Two of these Parameters are named "${repeated}". Give each its own name.`, {
+      anywhere,
+    });
 }
 
 export function checkCellIndex(frame: Frame, node: Node, cells: Sequence, index: Value): void {
-  const holdsCells = cells.type === 'CellList' || (cells.items.length > 0 && cells.items.every((item) => item.kind === 'instance' && isCell(item.of)));
+  const holdsCells =
+    cells.type === 'CellList' ||
+    (cells.items.length > 0 && cells.items.every((item) => item.kind === 'instance' && isCell(item.of)));
   if (!holdsCells || index.kind !== 'tensor' || !index.variable || !index.dtype || index.dtype === 'int32') return;
   report(frame, 'GS130', node, `A tensor that picks a Cell must be int32, and this one is ${index.dtype}. Cast it.`);
 }

@@ -10,7 +10,9 @@ const MOST_TINY_OPERATIONS = 2;
 /** The end of the last statement. The node itself also covers the comments after that. */
 function endOfCode(node: Node): number {
   const last = node.children.at(-1);
-  return last && (node.type === 'block' || last.type === 'block' || last.type.endsWith('_clause')) ? endOfCode(last) : node.end;
+  return last && (node.type === 'block' || last.type === 'block' || last.type.endsWith('_clause'))
+    ? endOfCode(last)
+    : node.end;
 }
 
 function checkIndentation(frame: Frame, node: Node): void {
@@ -26,7 +28,8 @@ function checkIndentation(frame: Frame, node: Node): void {
     const inString = findAll(node, (inner) => inner.type === 'string' && inner.start < start && start < inner.end);
     const body = file.place(field(node, 'body') ?? node);
     const text = file.textOf(file.lineExtent(body.line)).match(/^\s*/)?.[0] ?? '';
-    const fix = inString.length > 0 ? undefined : { title: 'Indent the line', edits: [{ start, end: start + indent, text }] };
+    const fix =
+      inString.length > 0 ? undefined : { title: 'Indent the line', edits: [{ start, end: start + indent, text }] };
     const message = 'This line is indented less than its `def`, so the compiler cannot read the function. Indent it.';
     report(frame, 'GS132', { start: start + indent, end }, message, { whenParsed: true, fix });
   }
@@ -40,7 +43,12 @@ function checkOldLimits(frame: Frame, { node, defaults }: FunctionValue, isEntry
   }
   for (const parameter of parametersOf(node)) {
     if (isEntry && parameter.form === 'keywords') {
-      report(frame, 'GS109', parameter.node, 'Before 2.0, the outermost network cannot take `**kwargs`. Name its inputs.');
+      report(
+        frame,
+        'GS109',
+        parameter.node,
+        'Before 2.0, the outermost network cannot take `**kwargs`. Name its inputs.',
+      );
     }
     if (defaults.get(parameter.name)?.kind === 'tensor') {
       const message = 'Before 2.0, a tensor as a default value may not compile. Default to `None`.';

@@ -18,7 +18,9 @@ function checkFrozen(frame: Frame, site: Node, name: string): void {
   if (isOld && name.startsWith('time.') && site.parent?.type === 'binary_operator') {
     report(frame, 'GS201', site, `On 2.0, graph code cannot compute with \`${name}()\`. Pass the value in.`);
   } else if (!isOld || !name.startsWith('random.')) {
-    const advice = name.includes('random') ? 'Use an operator such as `ops.rand`, or pass the value in.' : 'Pass the value in.';
+    const advice = name.includes('random')
+      ? 'Use an operator such as `ops.rand`, or pass the value in.'
+      : 'Pass the value in.';
     const message = `\`${name}\` runs once, while compiling, so every step gets the same value. ${advice}`;
     report(frame, 'GS201', site, message, { severity: 'warning' });
   }
@@ -28,7 +30,9 @@ function checkGradientCut(frame: Frame, site: Node, what: string): boolean {
   if (!frame.treatment?.differentiated && frame.treatment?.capture !== 'trace') return false;
   const isOld = frame.release <= 200;
   if (frame.treatment.capture === 'trace') {
-    report(frame, 'GS202', site, `Tracing keeps the value that ${what} gives on the first call.`, { severity: 'warning' });
+    report(frame, 'GS202', site, `Tracing keeps the value that ${what} gives on the first call.`, {
+      severity: 'warning',
+    });
   } else if (isOld && what === '`float()`') {
     report(frame, 'GS202', site, 'Up to 2.0, the gradient of `float()` on a tensor cannot be compiled.');
   } else {
@@ -42,7 +46,9 @@ function checkBuiltin(frame: Frame, site: Node, name: string, args: Arguments, t
   const [first] = args.positional;
   const call = `\`${name.slice('builtins.'.length)}()\``;
   if (NOT_IN_FALLBACK.test(name)) {
-    report(frame, 'GS121', site, `Up to 2.0, ${call} cannot be compiled.`, { severity: frame.release <= 200 && 'error' });
+    report(frame, 'GS121', site, `Up to 2.0, ${call} cannot be compiled.`, {
+      severity: frame.release <= 200 && 'error',
+    });
   } else if (NOT_IN_STRICT.test(name) && takesVariable) {
     const severity = name === 'builtins.sorted' ? 'error' : 'warning';
     if (!lacksInterpreter(frame)) report(frame, 'GS301', site, SLOW, { severity: 'info' });
@@ -54,7 +60,9 @@ function checkBuiltin(frame: Frame, site: Node, name: string, args: Arguments, t
     checkGradientCut(frame, site, call);
   } else if (name === 'builtins.print' && frame.release >= 106 && frame.release < 200) {
     const severity = allArguments(args).every((value) => value.kind === 'scalar' && !value.variable) && 'warning';
-    report(frame, 'GS210', site, 'Before 2.0, this prints once, while compiling. Print a tensor with it.', { severity });
+    report(frame, 'GS210', site, 'Before 2.0, this prints once, while compiling. Print a tensor with it.', {
+      severity,
+    });
   }
 }
 
@@ -63,11 +71,19 @@ function checkFrameworkCall(frame: Frame, site: Node, name: string, args: Argume
   const [data] = args.positional;
   if (frame.treatment?.capture === 'loader') {
     const severity = (isTensor || /^mindspore\.(ops|mint)\./.test(name)) && (frame.release <= 200 ? 'warning' : 'info');
-    report(frame, 'GS401', site, 'Tensors and operators in a data loader can crash or hang its workers. Use NumPy.', { severity });
+    report(frame, 'GS401', site, 'Tensors and operators in a data loader can crash or hang its workers. Use NumPy.', {
+      severity,
+    });
   } else if (isTensor && frame.release < 106) {
     report(frame, 'GS110', site, 'Before 1.6, graph code cannot make a Tensor. Make it in `__init__`.');
   } else if (isTensor && frame.release === 200 && data?.kind === 'unknown' && data.extractedBy === 'asnumpy') {
-    report(frame, 'GS207', site, 'On 2.0, a Tensor made from `.asnumpy()` can hold wrong values. Use the tensor itself.', { severity: 'warning' });
+    report(
+      frame,
+      'GS207',
+      site,
+      'On 2.0, a Tensor made from `.asnumpy()` can hold wrong values. Use the tensor itself.',
+      { severity: 'warning' },
+    );
   } else if (frame.release < 200 && /^mindspore\.(ops|nn)\.(.*\.)?[A-Z]\w+$/.test(name) && args.keywords.size > 0) {
     const message = 'Before 2.0, graph code may not build an operator or Cell with keywords. Build it in `__init__`.';
     report(frame, 'GS129', site, message, { severity: 'warning' });
@@ -84,13 +100,24 @@ export function checkExternalCall(frame: Frame, site: Node, name: string, args: 
   else if (FRESH_EACH_CALL.test(name) && !takesVariable) checkFrozen(frame, site, name);
   else if (THIRD_PARTY.test(name) && takesTensor) {
     if (!lacksInterpreter(frame)) report(frame, 'GS301', site, SLOW, { severity: 'info' });
-    else report(frame, 'GS120', site, `Without the Python fallback, \`${name}\` takes only constants. Use \`ops\` or \`mint\`.`);
+    else
+      report(
+        frame,
+        'GS120',
+        site,
+        `Without the Python fallback, \`${name}\` takes only constants. Use \`ops\` or \`mint\`.`,
+      );
   }
 }
 
 export function checkTensorMethod(frame: Frame, call: Node, tensor: Tensor, name: string): void {
   if (name === 'asnumpy' && lacksInterpreter(frame) && (tensor.variable || frame.release >= 210)) {
-    report(frame, 'GS120', call, 'Without the Python fallback, `.asnumpy()` cannot be compiled. Use tensor operations.');
+    report(
+      frame,
+      'GS120',
+      call,
+      'Without the Python fallback, `.asnumpy()` cannot be compiled. Use tensor operations.',
+    );
   } else if (tensor.variable && (name === 'asnumpy' || name === 'item')) {
     const isCut = checkGradientCut(frame, call, `\`.${name}()\``);
     if (!isCut && name === 'asnumpy') report(frame, 'GS301', call, SLOW, { severity: 'info' });

@@ -34,20 +34,38 @@ export function checkMemberStore(frame: Frame, target: Node, owner: Value, value
   const [object, { name } = { name: '' }] = target.children;
   if (!frame.treatment && owner.kind === 'instance' && isCell(owner.of)) {
     checkParameterNames(frame, target, value);
-    const message = 'Cells under `@lazy_inline` that were built alike share one graph, which ignores this. Pass it to the constructor.';
-    report(frame, 'GS212', target, message, { anywhere: true, severity: object?.name !== 'self' && value.kind === 'scalar' && isLazyInline(owner.of) && 'warning' });
+    const message =
+      'Cells under `@lazy_inline` that were built alike share one graph, which ignores this. Pass it to the constructor.';
+    report(frame, 'GS212', target, message, {
+      anywhere: true,
+      severity: object?.name !== 'self' && value.kind === 'scalar' && isLazyInline(owner.of) && 'warning',
+    });
   }
   if (!frame.inGraph) return;
   const held = owner.kind === 'instance' && isFullyKnown(owner.of) ? instanceMember(owner, name) : undefined;
   const isFresh = owner.kind === 'instance' && held?.kind === 'unknown' && isOnlySetHere(frame, owner, name);
-  const isNoParameter = isFresh || held?.kind === 'scalar' || held?.kind === 'sequence' || (held?.kind === 'tensor' && !held.parameter);
+  const isNoParameter =
+    isFresh || held?.kind === 'scalar' || held?.kind === 'sequence' || (held?.kind === 'tensor' && !held.parameter);
   const text = `\`${frame.file.textOf(target)}\``;
   if (frame.release <= 200 && object?.name !== 'self') {
-    report(frame, 'GS119', target, `Up to 2.0, graph code cannot assign ${text}, an attribute of another object.`, { whenParsed: true });
+    report(frame, 'GS119', target, `Up to 2.0, graph code cannot assign ${text}, an attribute of another object.`, {
+      whenParsed: true,
+    });
   } else if (isNoParameter && (frame.release <= 200 || isStrict(frame))) {
-    report(frame, 'GS119', target, `Graph code cannot assign ${text}, which is not a Parameter. Use a local or a Parameter.`);
+    report(
+      frame,
+      'GS119',
+      target,
+      `Graph code cannot assign ${text}, which is not a Parameter. Use a local or a Parameter.`,
+    );
   } else if (isNoParameter) {
-    report(frame, 'GS301', target, `Python assigns ${text} on every step, which is slow and cannot be exported. Use a Parameter.`, { severity: 'info' });
+    report(
+      frame,
+      'GS301',
+      target,
+      `Python assigns ${text} on every step, which is slow and cannot be exported. Use a Parameter.`,
+      { severity: 'info' },
+    );
   }
 }
 
@@ -57,4 +75,3 @@ function isOnlySetHere(frame: Frame, { of: type, site, attributes }: Instance, n
   if (attributes.has(name) || foreignMembers.has(name) || (!site && extended.has(nameOf(type.node)))) return false;
   return storesOf(type, name).every((store) => frame.call && contains(frame.call.callee.node, store));
 }
-

@@ -20,24 +20,32 @@ export function checkEntry(frame: Frame, site: Node, target: Value, args: Argume
 function holds(target: Value, owner: Value, depth = 0): boolean {
   if (target === owner) return true;
   if (target.kind === 'function') return target.self !== undefined && holds(target.self, owner, depth);
-  return target.kind === 'instance' && depth < 3 && [...target.attributes.values()].some((inner) => holds(inner, owner, depth + 1));
+  return (
+    target.kind === 'instance' &&
+    depth < 3 &&
+    [...target.attributes.values()].some((inner) => holds(inner, owner, depth + 1))
+  );
 }
 
 function isStale(frame: Frame, change: Exclude<Event, { kind: 'call' }>): boolean {
   const { owner, name, node } = change;
   if (!frame.analysis.baked.get(owner)?.has(name)) return false;
   const held = owner instanceof Scope ? owner.names.get(name) : owner.attributes.get(name);
-  if (change.kind === 'store' && held?.kind !== 'scalar' && !(owner instanceof Scope && held?.kind === 'tensor')) return false;
+  if (change.kind === 'store' && held?.kind !== 'scalar' && !(owner instanceof Scope && held?.kind === 'tensor'))
+    return false;
   const calls = frame.events.flatMap((event) => {
     if (event.kind !== 'call' || !(owner instanceof Scope || holds(event.target, owner))) return [];
     return change.kind === 'store' || (event.treatment.cause === '@jit' && frame.release >= 210) ? [event] : [];
   });
-  const isSame = (a: Value, b: Value) => a === b || (a.kind === 'function' && b.kind === 'function' && a.node === b.node);
+  const isSame = (a: Value, b: Value) =>
+    a === b || (a.kind === 'function' && b.kind === 'function' && a.node === b.node);
   const loop = ancestor(node, (outer) => isLoop(outer) || isFunction(outer));
   return calls.some(({ node: call, target }) => {
     const isRemade = target.kind === 'instance' && target.site && loop && contains(loop, target.site);
     if (loop && isLoop(loop) && contains(loop, call) && !isRemade) return true;
-    return call.start < node.start && calls.some((later) => later.node.start > node.start && isSame(later.target, target));
+    return (
+      call.start < node.start && calls.some((later) => later.node.start > node.start && isSame(later.target, target))
+    );
   });
 }
 
@@ -48,14 +56,26 @@ export function checkStaleState(frame: Frame): void {
   for (const event of frame.events) {
     if (event.kind === 'call' || !isStale(frame, event)) continue;
     const advice = event.kind === 'store' ? 'Pass it as an argument, or keep it in a Parameter.' : 'Use `ops.assign`.';
-    report(frame, 'GS203', event.node, `The compiled graph keeps the \`${event.name}\` of its first call. ${advice}`, TRAP);
+    report(
+      frame,
+      'GS203',
+      event.node,
+      `The compiled graph keeps the \`${event.name}\` of its first call. ${advice}`,
+      TRAP,
+    );
   }
 }
 
 export function checkGradientPositions(frame: Frame, site: Node, positions: readonly number[], args: Arguments): void {
   const position = positions.find((i) => args.positional[i]?.kind === 'scalar' && !args.positional[i].variable);
   if (position === undefined) return;
-  report(frame, 'GS206', site, `Argument ${position} is not a tensor, so its gradient is left out and later ones move up.`, TRAP);
+  report(
+    frame,
+    'GS206',
+    site,
+    `Argument ${position} is not a tensor, so its gradient is left out and later ones move up.`,
+    TRAP,
+  );
 }
 
 export function checkIgnoredJit(frame: Frame, site: Node, jit: Jit | undefined): void {
@@ -66,9 +86,17 @@ export function checkIgnoredJit(frame: Frame, site: Node, jit: Jit | undefined):
 }
 
 export function checkExportInputs(frame: Frame, site: Node, args: Arguments): void {
-  const position = args.positional.findIndex((value, i) => i > 0 && value.kind === 'scalar' && !value.variable && value.type !== 'str' && value.type !== 'none');
+  const position = args.positional.findIndex(
+    (value, i) => i > 0 && value.kind === 'scalar' && !value.variable && value.type !== 'str' && value.type !== 'none',
+  );
   if (position < 0) return;
-  report(frame, 'GS214', site, `Input ${position} is not a tensor, so it is baked in and the saved model does not take it.`, TRAP);
+  report(
+    frame,
+    'GS214',
+    site,
+    `Input ${position} is not a tensor, so it is baked in and the saved model does not take it.`,
+    TRAP,
+  );
 }
 
 export function checkBatch(frame: Frame, method: Node, args: Arguments): void {

@@ -34,7 +34,9 @@ function callPath(frame: Frame): CallStep[] {
   for (let call: Call | undefined = frame.call; call?.treatment; call = call.caller.call) {
     const { caller, callee, site, treatment } = call;
     const name = [callee.owner && nameOf(callee.owner.node), nameOf(callee.node)].filter(Boolean).join('.');
-    const message = caller.treatment ? `calls ${name}` : `${name} is ${treatment.capture === 'loader' ? 'run' : 'compiled'} for ${treatment.cause}`;
+    const message = caller.treatment
+      ? `calls ${name}`
+      : `${name} is ${treatment.capture === 'loader' ? 'run' : 'compiled'} for ${treatment.cause}`;
     steps.unshift({ ...caller.file.place(site), message });
   }
   return steps;
@@ -56,7 +58,9 @@ export function report(frame: Frame, code: Code, where: Extent, message: string,
     if (!options.whenParsed || severity !== 'error') return;
     const mustBeWhole = treatment.level === 'strict' && frame.release >= 207;
     severity = mustBeWhole ? 'warning' : 'info';
-    message += mustBeWhole ? ' `fullgraph=True` forbids splitting the graph here.' : ' Bytecode capture splits the graph here, which is slower.';
+    message += mustBeWhole
+      ? ' `fullgraph=True` forbids splitting the graph here.'
+      : ' Bytecode capture splits the graph here, which is slower.';
   } else if (severity === 'error' && certainty === MAYBE) {
     severity = 'warning';
     message += ' It fails if the compiler reaches it.';

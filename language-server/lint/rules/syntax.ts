@@ -48,7 +48,9 @@ function checkSet(frame: Frame, node: Node): void {
 function checkAnnotation(frame: Frame, node: Node): void {
   const [left, type] = [field(node, 'left'), field(node, 'type')];
   if (!left || !type) return;
-  const edit = field(node, 'right') ? { start: left.end, end: type.end, text: '' } : { start: node.start, end: node.end, text: 'pass' };
+  const edit = field(node, 'right')
+    ? { start: left.end, end: type.end, text: '' }
+    : { start: node.start, end: node.end, text: 'pass' };
   // The parser's source handles it from about 2.4.
   const severity = frame.release <= 200 ? 'error' : frame.release < 204 && 'warning';
   const fix = { title: 'Remove the annotation', edits: [edit] };
@@ -62,14 +64,21 @@ function checkChain(frame: Frame, node: Node): void {
   const isSafe = more.length === 0 && dottedParts(middle) && node.parent?.type !== 'not_operator';
   const edits = [{ start: middle.end, end: middle.end, text: ` and ${frame.file.textOf(middle)}` }];
   const fix = isSafe ? { title: 'Split the comparison', edits } : undefined;
-  reject(frame, 'GS106', node, 'A chained comparison', 'Join two comparisons with `and`.', { severity: before(frame, 202), fix });
+  reject(frame, 'GS106', node, 'A chained comparison', 'Join two comparisons with `and`.', {
+    severity: before(frame, 202),
+    fix,
+  });
 }
 
 const IMPORT = always('GS101', 'An `import`', 'Move it to the top of the file.');
 
 const CHECKS = new Map<string, Check>(
   Object.entries<Check>({
-    try_statement: always('GS101', 'A `try` statement', 'Test the condition instead, or catch the error in the caller.'),
+    try_statement: always(
+      'GS101',
+      'A `try` statement',
+      'Test the condition instead, or catch the error in the caller.',
+    ),
     delete_statement: always('GS101', 'A `del` statement', 'Remove it: the compiler frees values itself.'),
     import_statement: IMPORT,
     import_from_statement: IMPORT,
@@ -90,7 +99,9 @@ const CHECKS = new Map<string, Check>(
     comparison_operator: checkChain,
     dictionary_comprehension(frame, node) {
       checkClauses(frame, node);
-      reject(frame, 'GS110', node, 'Before 2.2, a dict comprehension', 'Fill the dict in a loop.', { severity: before(frame, 202) });
+      reject(frame, 'GS110', node, 'Before 2.2, a dict comprehension', 'Fill the dict in a loop.', {
+        severity: before(frame, 202),
+      });
     },
     with_statement(frame, node) {
       checkAsync(frame, node);

@@ -5,28 +5,45 @@ import { dtypeOf, type Value } from '../flow/values';
 import { fixedAfter20, isStrict, report } from './report';
 
 export function checkIdentity(frame: Frame, node: Node, operator: string, left: Value, right: Value): void {
-  const type = right.kind === 'scalar' ? right.type : dtypeOf(right) ? 'dtype' : right.kind === 'sequence' ? right.type : right.kind;
+  const type =
+    right.kind === 'scalar'
+      ? right.type
+      : dtypeOf(right)
+        ? 'dtype'
+        : right.kind === 'sequence'
+          ? right.type
+          : right.kind;
   const equals = operator === 'is' ? '==' : '!=';
   const advice = `Compare with \`${equals}\`.`;
   if (type === 'tensor') {
     if (left.kind !== 'tensor' && frame.release > 200) return;
     const fails = frame.release <= 200 || isStrict(frame);
-    const message = fails ? '`is` cannot be compiled with a tensor on its right.' : 'In a graph, `is` between tensors is false even for the same tensor.';
+    const message = fails
+      ? '`is` cannot be compiled with a tensor on its right.'
+      : 'In a graph, `is` between tensors is false even for the same tensor.';
     report(frame, 'GS107', node, message, { severity: fails ? 'error' : 'warning' });
     return;
   }
-  const severity = /^(float|tuple)$/.test(type ?? '') ? 'error' : /^(int|str|dtype)$/.test(type ?? '') && fixedAfter20(frame);
+  const severity = /^(float|tuple)$/.test(type ?? '')
+    ? 'error'
+    : /^(int|str|dtype)$/.test(type ?? '') && fixedAfter20(frame);
   const edit = { start: node.children[0]!.end, end: node.children[1]!.start, text: ` ${equals} ` };
   const fix = left.kind === 'scalar' ? { title: `Use ${equals}`, edits: [edit] } : undefined;
-  report(frame, 'GS107', node, `\`is\` cannot be compiled with a value of type ${type} on its right. ${advice}`, { severity, fix });
+  report(frame, 'GS107', node, `\`is\` cannot be compiled with a value of type ${type} on its right. ${advice}`, {
+    severity,
+    fix,
+  });
 }
 
 export function checkInversion(frame: Frame, node: Node, operand: Value): void {
   if (operand.kind === 'tensor' && operand.dtype?.includes('int')) {
-    const message = '`~` on an integer tensor is a logical not, and gives a bool tensor. Use `ops.invert` for its bits.';
+    const message =
+      '`~` on an integer tensor is a logical not, and gives a bool tensor. Use `ops.invert` for its bits.';
     report(frame, 'GS205', node, message, { severity: 'warning' });
   } else if (operand.kind === 'scalar' && operand.type === 'int') {
-    report(frame, 'GS205', node, '`~` on a Python integer cannot be compiled. Write `-n - 1`.', { severity: fixedAfter20(frame) });
+    report(frame, 'GS205', node, '`~` on a Python integer cannot be compiled. Write `-n - 1`.', {
+      severity: fixedAfter20(frame),
+    });
   }
 }
 

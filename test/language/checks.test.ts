@@ -1,0 +1,102 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, test } from 'node:test';
+import fc from 'fast-check';
+import { loadTreeSitter } from '../../analyzer/source/python/parse';
+import type { LintSettings } from '../../language-server/lint/assumptions';
+import { RULES } from '../../language-server/lint/catalogue';
+import { Linter } from '../../language-server/lint/linter';
+import { Workspace } from '../../language-server/python/workspace';
+import { score, SETTINGS } from './observed';
+import { fixture, project, SEEDED } from './support';
+
+const IMPORTS = 'import mindspore as ms, numpy as np; from mindspore import Tensor, nn, ops\n';
+const root = project({});
+
+async function check(text: string, settings: LintSettings = {}) {
+  const workspace = new Workspace([root], await loadTreeSitter());
+  const file = path.join(root, 'net.py');
+  workspace.edit(file, text);
+  return new Linter(workspace, { version: '2.10', ...settings }).check([file]);
+}
+
+const codes = async (text: string, settings?: LintSettings) =>
+  (await check(IMPORTS + text, settings)).findings.map(({ code }) => code as string);
+
+describe('against what MindSpore did', () => {
+  for (const version of ['2.10.0', '2.0.0']) {
+    for (const setting of SETTINGS.filter((name) => name !== 'strict' || version !== '2.0.0')) {
+      test(`${version}, ${setting}`, async (t) => {
+        const [main, edge] = [await score('main', version, setting), await score('edge', version, setting)];
+        t.diagnostic(JSON.stringify({ main, edge }));
+        assert.deepEqual([...main.falseErrors, ...edge.falseErrors], []);
+        assert.ok(main.failing > 40 && main.missed.length <= 0.1 * main.failing, main.missed.join());
+        assert.ok(edge.missed.length <= 0.15 * edge.failing, edge.missed.join());
+        // PyNative rejects this case, so it differs only by working.
+        assert.deepEqual(main.unwarned, ['gs130_int32_good']);
+      });
+    }
+  }
+});
+
+test("each rule's page shows code that is reported, and code that is not", async () => {
+  const wrong = [];
+  for (const [code, name] of Object.entries(RULES)) {
+    const page = fs.readFileSync(`docs/rules/${code}.md`, 'utf8');
+    assert.ok(page.startsWith(`# ${code}: ${name}\n`));
+    const settings = { version: /Reported on (\S+)/.exec(page)![1], mode: 'graph' } as const;
+    const [bad, good] = [...page.matchAll(/```python\n(.*?)```/gs)].map(([, text]) => text);
+    if (!(await codes(bad, settings)).includes(code)) wrong.push(`${code} is not reported`);
+    const { findings } = await check(IMPORTS + good, settings);
+    if (findings.some((found) => found.code === code || found.severity === 'error')) wrong.push(`${code} is not fixed`);
+  }
+  assert.deepEqual(wrong, []);
+});
+
+describe('only compiled code is checked', () => {
+  const CELL = 'class Net(nn.Cell):\n    def construct(self, x):\n        del x\n';
+  const BODY = 'def f(x):\n    del x\n';
+  const cases: [string, string, string[], LintSettings?][] = [
+    ['a Cell in the default mode', CELL, []],
+    ['a Cell in the default mode of 1.8', `${CELL}        return 1\n`, ['GS101'], { version: '1.8' }],
+    ['a Cell under the setting', CELL, ['GS101'], { mode: 'graph' }],
+    ['the source beats the setting', `ms.set_context(mode=ms.PYNATIVE_MODE)\n${CELL}`, [], { mode: 'graph' }],
+    ['mode 0', `ms.context.set_context(mode=0)\n${CELL}`, ['GS101']],
+    ['an alias of jit', `from mindspore import jit as fast\n@fast\n${BODY}`, ['GS101']],
+    ["another library's jit", `from numba import jit\n@jit\n${BODY}`, []],
+    ['the call form', `${BODY}g = ms.jit(f)\n`, ['GS101']],
+    ['MS_JIT=0', `import os\nos.environ['MS_JIT'] = '0'\n@ms.jit\n${BODY}`, []],
+    ['a constexpr', `@ops.constexpr\n${BODY}@ms.jit\ndef g(x):\n    return f(1)\n`, []],
+    ['a silenced line', '@ms.jit\ndef f(x):\n    del x  # graphstep: ignore[GS101]\n', []],
+    ['another code silenced', '@ms.jit\ndef f(x):\n    del x  # noqa: GS102\n', ['GS101']],
+    ['a silenced file', `# graphstep: ignore-file\n@ms.jit\n${BODY}`, []],
+    ['a set in an f-string', '@ms.jit\ndef f(x):\n    print(f"{f\'{len({1})}\'}")\n', ['GS102']],
+  ];
+  for (const [name, text, expected, settings] of cases) {
+    test(name, async () => assert.deepEqual(await codes(text, settings), expected));
+  }
+
+  test('a mode chosen at run time gives a warning', async () => {
+    const { findings } = await check(`${IMPORTS}ms.set_context(mode=args.mode)\n${CELL}`);
+    assert.deepEqual(
+      findings.map(({ severity }) => severity),
+      ['warning'],
+    );
+  });
+});
+
+test('any half-typed file is checked without a crash, and findings lie within it', async () => {
+  const source = fixture('failures.py');
+  const position = fc.nat(source.length);
+  const typed = fc.constantFrom('', '(', ')', ':', '\n', '"', ' ', '.', ',', '*', 'lambda ', 'f"{', '@', '=');
+  await fc.assert(
+    fc.asyncProperty(position, fc.nat(40), typed, async (at, removed, added) => {
+      const text = source.slice(0, at) + added + source.slice(at + removed);
+      const { findings, problems } = await check(text, { mode: 'graph' });
+      assert.ok(findings.every(({ line }) => line >= 1 && line <= text.split('\n').length));
+      assert.ok(problems.every(({ cause }) => cause.includes('not valid Python')));
+    }),
+    SEEDED,
+  );
+});
