@@ -5,7 +5,7 @@ import { searchDumps, whyNoDump } from './open/find';
 import { openWithNotes } from './open/recording';
 import type { Run } from './run/run';
 
-export { FORMAT_VERSION, type Manifest, writeManifest } from './formats/recording/manifest';
+export { FORMAT_VERSION, isRecording, type Manifest, writeManifest } from './formats/recording/manifest';
 export { GrowingRun } from './open/growing-run';
 
 /**

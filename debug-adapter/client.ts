@@ -11,6 +11,7 @@ type Events = CustomEvents & {
   breakpoint: DebugProtocol.BreakpointEvent['body'];
   output: DebugProtocol.OutputEvent['body'];
   continued: DebugProtocol.ContinuedEvent['body'];
+  exited: DebugProtocol.ExitedEvent['body'];
   terminated: undefined;
   progressStart: DebugProtocol.ProgressStartEvent['body'];
   progressUpdate: DebugProtocol.ProgressUpdateEvent['body'];

@@ -12,10 +12,15 @@ import type { BodyOf } from './protocol';
 import { stoppedEvent } from './stopped';
 import type { Target } from './target';
 
+/** The reason for which a move's signal is aborted when the user pauses. */
+export const PAUSED = 'paused';
+
 export class Execution {
+  /** Makes a move that can reach the last step. A live session puts in one that waits there for more. */
+  forward: (go: () => Stop | Promise<Stop>, signal: AbortSignal) => Stop | Promise<Stop> = (go) => go();
   private moving = Promise.resolve();
   private lastMove = 0;
-  private paused = false;
+  private interruption = new AbortController();
   private kernelStepping = false;
   private viewed?: Rank;
   /** A restart replaces the target's replay while the old one may still be running. */
@@ -40,17 +45,22 @@ export class Execution {
   /** Runs from the entry, or stops there if the launch asks for that. */
   start(): void {
     this.viewed = undefined;
-    this.move((replay) => (this.target.attributes.stopOnEntry ? replay.stop : replay.continue(1)));
+    if (this.target.attributes.stopOnEntry) this.refresh();
+    else this.continue(1);
   }
 
   continue(direction: Direction): void {
-    this.move((replay) => replay.continue(direction));
+    this.advance((replay) => replay.continue(direction));
   }
 
   step(stride: Stride, { threadId, granularity }: DebugProtocol.NextArguments): void {
-    const rank = this.target.rankOf(threadId);
+    this.target.rankOf(threadId);
     const byKernel = stride !== 'out' && (this.kernelStepping || granularity === 'instruction');
-    this.move((replay) => (byKernel ? replay.stepKernel(rank, stride === 'back' ? -1 : 1) : replay.step(rank, stride)));
+    this.advance((replay) => {
+      // A live run may have been read again since the request.
+      const rank = this.target.rankOf(threadId);
+      return byKernel ? replay.stepKernel(rank, stride === 'back' ? -1 : 1) : replay.step(rank, stride);
+    });
   }
 
   steps(): BodyOf<'graphstep/steps'> {
@@ -74,13 +84,14 @@ export class Execution {
   }
 
   pause(): void {
-    this.paused = true;
+    this.interruption.abort(PAUSED);
     this.lastMoved?.pause();
   }
 
   /** Ends the running move, if there is one, without a `stopped` event. */
   async halt(): Promise<void> {
     this.lastMove++;
+    this.interruption.abort();
     this.lastMoved?.pause();
     await this.moving;
   }
@@ -96,12 +107,16 @@ export class Execution {
     this.sendPosition();
   }
 
+  private advance(go: (replay: Replay) => Stop | Promise<Stop>): void {
+    this.move(() => this.forward(() => go((this.lastMoved = this.target.replay)), this.interruption.signal));
+  }
+
   /** Starts a move in place of any that is running. Exactly one `stopped` event ends the last move asked for. */
   private move(go: (replay: Replay) => Stop | Promise<Stop>): void {
     const { replay } = this.target;
     const halted = this.halt();
     const ticket = this.lastMove;
-    this.paused = false;
+    this.interruption = new AbortController();
     this.lastMoved = replay;
     this.moving = (async () => {
       await halted;
@@ -116,11 +131,11 @@ export class Execution {
   /** A move that fails leaves the replay where it was, and still stops, so that the client is not left running. */
   private async attempt(replay: Replay, go: (replay: Replay) => Stop | Promise<Stop>): Promise<Stop> {
     try {
-      if (!this.paused) return await go(replay);
+      if (!this.interruption.signal.aborted) return await go(replay);
     } catch (error) {
       this.client.print('stderr', explain(error));
     }
-    return { ...replay.stop, reason: 'pause', hits: [], explanation: undefined };
+    return { ...this.target.replay.stop, reason: 'pause', hits: [], explanation: undefined };
   }
 
   private announce(stop: Stop): void {

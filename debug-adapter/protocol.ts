@@ -8,8 +8,6 @@ import type { Pass } from '../analyzer/run/graph';
 export interface LaunchAttributes {
   /** The dump's root, a rank folder, or a parent of several dumps. */
   readonly dump?: string;
-  /** Recording a script is not supported: a launch that has this is refused. */
-  readonly program?: string;
   /** Where to look for sources that have moved. By default, near the dump. */
   readonly sourceRoot?: string;
   readonly pathMappings?: readonly { readonly localRoot: string; readonly remoteRoot: string }[];

@@ -13,6 +13,8 @@ import { inlineValues } from './inline-values';
 import { Listings } from './listings';
 import { handlePanelRequest } from './panel';
 import type { CustomHandlers, LaunchAttributes } from './protocol';
+import { Live, STARTING_THREADS } from './record/live';
+import { isLive } from './record/start';
 import { Stack } from './stack';
 import { exceptionInfo } from './stopped';
 import { Target } from './target';
@@ -41,7 +43,7 @@ const CAPABILITIES: Dap.Capabilities = {
 const FEATURES = [watchFeature, traceFeature, whatIfFeature, tensorFeature];
 
 /** These replace what other requests work on, so later requests wait for them. */
-const EXCLUSIVE = new Set(['launch', 'restart', 'setBreakpoints', 'graphstep/hoverRange']);
+const EXCLUSIVE = new Set(['launch', 'attach', 'restart', 'setBreakpoints', 'graphstep/hoverRange']);
 
 export class Router {
   private readonly variables = new Variables();
@@ -51,11 +53,13 @@ export class Router {
   private readonly stack: Stack;
   private readonly execution: Execution;
   private readonly evaluation: Evaluation;
+  private readonly live: Live;
   private readonly handlers: Map<string, (args: never) => unknown>;
   private readonly features: readonly ReturnType<Feature>[];
   private readonly capabilities: Dap.Capabilities;
   private exclusive: Promise<unknown> = Promise.resolve();
   private configured = false;
+  private launched: LaunchAttributes = {};
 
   constructor(
     private readonly client: Client,
@@ -80,6 +84,7 @@ export class Router {
       frame: this.frame.bind(this),
       showRun: this.reread.bind(this),
     };
+    this.live = new Live(parts, this.show.bind(this));
     const features = (this.features = FEATURES.map((feature) => feature(parts)));
     const own = { ...this.lifecycle(), ...this.motion(), ...this.inspection(), ...this.custom() };
     this.handlers = new Map([own, ...features.map(({ handlers }) => handlers)].flatMap((all) => Object.entries(all)));
@@ -107,8 +112,8 @@ export class Router {
         return this.capabilities;
       },
       launch: (args: LaunchAttributes) => this.launch(args),
-      restart: (args: { arguments?: LaunchAttributes }) =>
-        this.launch({ ...this.target.attributes, ...args.arguments }),
+      attach: (args: LaunchAttributes) => this.launch({ ...args, request: 'attach' }),
+      restart: (args: { arguments?: LaunchAttributes }) => this.launch({ ...this.launched, ...args.arguments }),
       setBreakpoints: async ({ source, breakpoints = [] }: Dap.SetBreakpointsArguments) => {
         const file = localPath(source.path ?? '');
         if (breakpoints.length > 0 && this.target.learnOf(file, { replace: true })) await this.reread();
@@ -119,7 +124,7 @@ export class Router {
         if (this.target.isOpen) this.execution.start();
       },
       disconnect: async () => {
-        await this.execution.halt();
+        await Promise.all([this.execution.halt(), this.live.close()]);
         this.shutDown();
       },
     };
@@ -137,13 +142,13 @@ export class Router {
       stepIn: (args: Dap.StepInArguments) => execution.step('in', args),
       stepOut: (args: Dap.StepOutArguments) => execution.step('out', args),
       stepBack: (args: Dap.StepBackArguments) => execution.step('back', args),
-      pause: () => execution.pause(),
+      pause: () => (this.live.isStarting ? this.live.pauseAtFirstStep() : execution.pause()),
     };
   }
 
   private inspection() {
     return {
-      threads: () => ({ threads: this.stack.threads() }),
+      threads: () => ({ threads: this.live.isStarting ? STARTING_THREADS : this.stack.threads() }),
       stackTrace: (args: Dap.StackTraceArguments) => this.stack.trace(args),
       exceptionInfo: () => exceptionInfo(this.target.replay.stop),
       source: ({ source, sourceReference }: Dap.SourceArguments) => ({
@@ -204,7 +209,13 @@ export class Router {
   }
 
   private async launch(attributes: LaunchAttributes): Promise<void> {
-    await this.target.open(attributes, this.breakpoints);
+    if (isLive(attributes) || isLive(this.launched)) await Promise.all([this.execution.halt(), this.live.close()]);
+    await (isLive(attributes) ? this.live.open(attributes) : this.show(attributes));
+    this.launched = attributes;
+  }
+
+  private async show(attributes: LaunchAttributes, growing?: Run): Promise<void> {
+    await this.target.open(attributes, this.breakpoints, growing);
     this.breakpoints.rebind();
     if (this.configured) this.execution.start();
   }

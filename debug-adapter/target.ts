@@ -16,10 +16,7 @@ export const threadOf = (rank: Rank): number => rank.id + 1;
 /** The Windows rules accept both separators, and a path may have been recorded on either system. */
 const nameOf = (file: string): string => path.win32.basename(file);
 
-function dumpFolder({ dump, program }: LaunchAttributes): string {
-  if (program !== undefined) {
-    throw new UserError('Launching a "program" is not supported. Record a dump of it, and give its folder as "dump".');
-  }
+export function dumpFolder({ dump }: LaunchAttributes): string {
   if (typeof dump !== 'string' || !dump) throw new UserError('Give the folder to replay as "dump".');
   return localPath(dump);
 }
@@ -78,11 +75,10 @@ export class Target {
     return rank;
   }
 
-  /** On failure, whatever was open stays open. */
-  async open(attributes: LaunchAttributes, host: ReplayHost): Promise<void> {
-    const folder = dumpFolder(attributes);
+  /** Opens the launch's dump, or a run that is still growing. On failure, whatever was open stays open. */
+  async open(attributes: LaunchAttributes, host: ReplayHost, growing?: Run): Promise<void> {
     const options = sourceOptions(attributes);
-    const run = openRun(folder);
+    const run = growing ?? openRun(dumpFolder(attributes));
     const program = await openProgram(run, { ...options, knownFiles: [...this.knownFiles] });
     this.opened = {
       attributes,
@@ -117,6 +113,16 @@ export class Target {
     const { state } = this;
     const options = { ...sourceOptions(state.attributes), knownFiles: [...this.knownFiles] };
     state.replay = new Replay(await openProgram(run, options), state.host, state.replay.stop);
+  }
+
+  /** Goes on in a later reading of a growing run. */
+  async replace(run: Run): Promise<void> {
+    await this.reread(run);
+    this.opened = { ...this.state, run, notices: new Notices(run, '"sourceRoot"') };
+  }
+
+  close(): void {
+    this.opened = undefined;
   }
 
   /** Writes to the console what has turned out to be unreadable since the last call. */

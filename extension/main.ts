@@ -5,6 +5,7 @@ import { ReplayControls } from './replay-controls';
 import { registerTrace } from './trace';
 import { registerWatch } from './watch';
 import { registerRecord } from './record';
+import { launchForF5 } from './record/launch';
 import { registerWhatIf } from './what-if';
 import { registerLanguage } from './language';
 import { registerTensor } from './tensor';
@@ -26,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
       resolveDebugConfiguration: (_folder, configuration) =>
         // F5 without a launch.json arrives empty, and only after VS Code or the user has chosen this debugger.
-        configuration.type ? configuration : { ...configuration, ...DEFAULT_LAUNCH },
+        configuration.type ? configuration : { ...configuration, ...(launchForF5() ?? DEFAULT_LAUNCH) },
       resolveDebugConfigurationWithSubstitutedVariables: resolveLaunch,
     }),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {

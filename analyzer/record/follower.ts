@@ -25,10 +25,10 @@ export class Follower implements LiveRun {
     return (this.waiting ??= this.poll());
   }
 
-  reveal(): void {
+  reveal(): number[] {
     this.waiting = undefined;
     this.ended = this.closed || this.finishedStep === Infinity;
-    this.dump.reveal(this.finishedStep);
+    return this.dump.reveal(this.finishedStep);
   }
 
   async close(): Promise<void> {

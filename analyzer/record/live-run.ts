@@ -8,8 +8,8 @@ export interface LiveRun {
   readonly ended: boolean;
   /** Lets the job go on until there may be more to reveal. Until `reveal`, further calls join the same wait. */
   wait(): Promise<void>;
-  /** Call it after `wait` has resolved. */
-  reveal(): void;
+  /** Call it after `wait` has resolved. Returns the new steps. */
+  reveal(): number[];
   /** Ends the job, if it is ours. */
   close(): Promise<void>;
 }

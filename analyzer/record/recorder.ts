@@ -97,18 +97,20 @@ export class Recorder implements LiveRun {
     await this.waiting;
   }
 
-  reveal(): void {
+  reveal(): number[] {
     const before = this.run;
     this.waiting = undefined;
     this.ended = this.finishedStep === Infinity;
     // The step in which the script was killed is half written.
-    if (this.ended && this.killed) return;
-    for (const step of this.dump.reveal(this.finishedStep)) {
+    if (this.ended && this.killed) return [];
+    const steps = this.dump.reveal(this.finishedStep);
+    for (const step of steps) {
       const due = this.stepsShown++ % STEPS_PER_MEASUREMENT === 0;
       if (due || this.run !== before) this.disk.noteStep(this.dump.bytesOf(step));
       const surplus = this.budget?.admit(step);
       if (surplus !== undefined) this.surplus.push(surplus);
     }
+    return steps;
   }
 
   interrupt(): void {

@@ -1,5 +1,42 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import { LOG_LEVELS } from '../../analyzer/record/options';
+import type { ConfigFlags } from '../commands/config';
+import type { RecordFlags } from '../commands/record';
+import { wholeNumber } from './common';
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(/\s*,\s*/)];
+
+const withSelection = (command: Command): Command =>
+  command
+    .option('--steps <list>', 'the steps to record, from 0, such as 0-3,10,500- (default: all)')
+    .option('--operators <types>', 'record only these operator types, such as MatMul,Log', names)
+    .option('--cells <names>', 'record only the operators of these cells, such as fc1,encoder.attention', names)
+    .option('--statistics-only', 'record statistics in place of tensors (GPU and Ascend)');
 
 export function defineRecord(program: Command): void {
-  void program;
+  // Whatever follows the script's name is the script's.
+  withSelection(program.enablePositionalOptions().command('record').passThroughOptions())
+    .description('run a script unchanged and record it')
+    .argument('<script>', 'the training script')
+    .argument('[args...]', "the script's own arguments")
+    .option('--out <dir>', 'a new or empty folder for the recording (default: a new one in .graphstep)')
+    .option('--python <program>', 'the interpreter (default: python)')
+    .option('--ranks <n>', 'start this many ranks with msrun', wholeNumber)
+    .option('--until-nan', 'stop at the first NaN or Inf that reaches an output or a weight, and trace it')
+    .option('--until <watchpoint>', 'stop at a hit, such as "tensor_too_large(max_gt=1e4)"; may be repeated', repeated)
+    .option('--keep-steps <n>', 'keep tensors for at most this many steps, and statistics for all', wholeNumber)
+    .option('--min-free-mb <n>', 'stop before the disk has less free space than this (default: 200)', wholeNumber)
+    .addOption(new Option('--log-level <level>', "the framework's log level").choices(LOG_LEVELS))
+    .option('--save-graphs', "keep the compiler's IR files in the recording")
+    .option('--rdr', 'let the Running Data Recorder write to the recording, in versions that have it')
+    .option('--no-memory-reuse', "turn off the framework's memory reuse")
+    .action(async (script: string, args: string[], flags: RecordFlags) => {
+      process.exitCode = await (await import('../commands/record')).record(script, args, flags);
+    });
+
+  withSelection(program.command('config'))
+    .description('print a MindSpore dump configuration, for a job that you launch yourself')
+    .option('--out <dir>', 'the folder to dump to (default: dump)')
+    .action(async (flags: ConfigFlags) => (await import('../commands/config')).config(flags));
 }

@@ -1,5 +1,37 @@
-import type * as vscode from 'vscode';
+import path from 'node:path';
+import * as vscode from 'vscode';
+import type { CustomEvents } from '../../debug-adapter/protocol';
+import { DEBUG_TYPE } from '../session';
+import { debugEagerly } from './eager';
+import { activeScript, recordingLaunch, resolveRecording } from './launch';
+
+/** Menus pass a file, or something else, or nothing. */
+const fileIn = (argument: unknown) => (argument instanceof vscode.Uri ? argument : undefined);
+
+async function recordAndDebug(script = activeScript()): Promise<void> {
+  if (!script) return void vscode.window.showErrorMessage('Open the Python script to record.');
+  await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(script), recordingLaunch(script.fsPath));
+}
+
+/** Puts what the framework wrote besides the dump on the user's lines. */
+async function showFindings({ session, event, body }: vscode.DebugSessionCustomEvent): Promise<void> {
+  if (session.type !== DEBUG_TYPE || event !== 'graphstep/recorded') return;
+  const { folder, errorLog } = body as CustomEvents['graphstep/recorded'];
+  if (errorLog)
+    await vscode.commands.executeCommand('graphstep.explainLog', vscode.Uri.file(errorLog), { quiet: true });
+  if (session.configuration.saveGraphs) {
+    await vscode.commands.executeCommand('graphstep.useIrFolder', vscode.Uri.file(path.join(folder, 'ir')));
+  }
+}
 
 export function registerRecord(context: vscode.ExtensionContext): void {
-  void context;
+  const recorder = context.asAbsolutePath('recorder');
+  context.subscriptions.push(
+    vscode.commands.registerCommand('graphstep.recordAndDebug', (file) => recordAndDebug(fileIn(file))),
+    vscode.commands.registerCommand('graphstep.debugEagerly', (file) => debugEagerly(recorder, fileIn(file))),
+    vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
+      resolveDebugConfigurationWithSubstitutedVariables: resolveRecording,
+    }),
+    vscode.debug.onDidReceiveDebugSessionCustomEvent(showFindings),
+  );
 }

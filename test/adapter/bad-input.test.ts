@@ -33,7 +33,7 @@ test('a launch that cannot work says why, and a later one still works', async (t
     [{ dump: empty }, new RegExp(`${path.basename(empty)}.*empty`)],
     [{ dump: path.join(empty, 'absent') }, /absent.*does not exist/],
     [{}, /"dump"/],
-    [{ program: 'train.py' }, /"program" is not supported.*"dump"/],
+    [{ program: 'train.py' }, /The script .*train.py is not a file/],
     [{ dump, sourceRoot: path.join(empty, 'typo') }, /typo does not exist/],
     [{ dump, pathMappings: { a: 'b' } }, /"pathMappings" must be a list/],
   ];

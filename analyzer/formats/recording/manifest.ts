@@ -24,12 +24,14 @@ export interface Manifest extends RecordingNotes {
   readonly stoppedAfter?: number;
 }
 
+export const isRecording = (folder: string): boolean => fs.existsSync(path.join(folder, MANIFEST_FILE));
+
 const isText = (value: unknown) => typeof value === 'string';
 
 /** Undefined if the folder has none. Throws the cause if it has one that cannot be used. */
 export function readManifest(folder: string): Manifest | undefined {
+  if (!isRecording(folder)) return undefined;
   const file = path.join(folder, MANIFEST_FILE);
-  if (!fs.existsSync(file)) return undefined;
   const manifest = JSON.parse(new TextDecoder().decode(readWhole(file))) as Partial<Manifest> | null;
   const { formatVersion, program, os, python = '', mode = '', sources, framework, stoppedAfter = 0 } = manifest ?? {};
   if (typeof formatVersion === 'number' && formatVersion > FORMAT_VERSION) {

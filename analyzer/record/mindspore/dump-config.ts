@@ -9,7 +9,16 @@ export const isDumpPath = (folder: string): boolean => /^\/[\w/-]*$/.test(folder
 
 const LAST_STEP = 2 ** 31 - 1;
 const DEVICES = [0, 1, 2, 3, 4, 5, 6, 7];
-const STATISTICS = ['max', 'min', 'avg', 'l2norm', 'nan count', 'negative inf count', 'positive inf count', 'zero count'];
+const STATISTICS = [
+  'max',
+  'min',
+  'avg',
+  'l2norm',
+  'nan count',
+  'negative inf count',
+  'positive inf count',
+  'zero count',
+];
 
 function iterations(steps: string): string {
   if (steps.trim() === 'all') return 'all';

@@ -1,0 +1,71 @@
+/** `graphstep record`: standard output is the script's until it has ended, and so is the exit code. */
+import os from 'node:os';
+import { Recorder, type RecordOptions } from '../../analyzer/record';
+import { Until, type Break } from '../../analyzer/record/until';
+import { parseWatchpoint } from '../../analyzer/watch';
+import { ExitCode } from '../exit-code';
+import { print, warn } from '../output';
+import { trace } from './trace';
+
+export interface RecordFlags extends Omit<RecordOptions, 'program' | 'args'> {
+  readonly out?: string;
+  readonly untilNan?: boolean;
+  readonly until?: readonly string[];
+}
+
+const LISTED_HITS = 10;
+
+const notice = (text: string): void => warn(`graphstep: ${text}`);
+
+/** The first Ctrl+C is the script's to handle. A second one, or any other signal, ends it. */
+function forwardSignals(recorder: Recorder): void {
+  const end = (signal: NodeJS.Signals) =>
+    void recorder.close().then(() => process.exit(128 + os.constants.signals[signal]));
+  process.once('SIGINT', () => {
+    recorder.interrupt();
+    process.on('SIGINT', end);
+  });
+  process.on('SIGTERM', end).on('SIGHUP', end);
+}
+
+async function runUntil(recorder: Recorder, until: Until): Promise<Break | undefined> {
+  while (!recorder.ended) {
+    await recorder.wait();
+    for (const step of recorder.reveal()) {
+      const found = recorder.run && (await until.check(recorder.run, step));
+      if (found) return found;
+    }
+  }
+  return undefined;
+}
+
+async function explainBreak({ step, hits }: Break, folder: string): Promise<void> {
+  notice(`Stopped after step ${step.number}. The recording is in ${folder}`);
+  if (hits.length === 0) await trace(folder, {});
+  for (const { watchpoint, subject, detail } of hits.slice(0, LISTED_HITS)) {
+    print(
+      `step ${step.number}, rank ${step.rank.id}: ${watchpoint.preset.name} at ${subject.port.node.name}: ${detail}`,
+    );
+  }
+  if (hits.length > LISTED_HITS) print(`… ${hits.length - LISTED_HITS} more`);
+}
+
+export async function record(program: string, args: string[], flags: RecordFlags): Promise<number> {
+  const until = new Until(flags.untilNan ?? false, (flags.until ?? []).map(parseWatchpoint));
+  // Commander gives true for a `--no-` flag that is absent, and the framework's own default should stand then.
+  const options = { ...flags, program, args, memoryReuse: flags.memoryReuse ? undefined : false };
+  const recorder = await Recorder.start(options, { stdio: 'inherit', notice }, flags.out);
+  const folder = recorder.folder.path;
+  forwardSignals(recorder);
+  const found = await runUntil(recorder, until).finally(() => recorder.close());
+  for (const [{ text }, reason] of until.unchecked) notice(`${text} could not test every tensor: ${reason}.`);
+  if (found) {
+    await explainBreak(found, folder);
+    return ExitCode.findings;
+  }
+  const { exitCode, killed, empty, diagnosis, errorLog } = await recorder.outcome;
+  if (diagnosis) notice(diagnosis);
+  else if (errorLog) notice(`To see the error at its line, run: graphstep explain ${errorLog}`);
+  if (!empty) notice(`The recording is in ${folder}`);
+  return killed ? ExitCode.couldNotTell : exitCode;
+}

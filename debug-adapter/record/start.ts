@@ -1,0 +1,49 @@
+/** Starts the job that a launch asks for, and passes on what it says. */
+import { Follower, Recorder, type LiveRun, type RecordOptions } from '../../analyzer/record';
+import { UserError } from '../../analyzer/errors';
+import type { Client } from '../client';
+import type { LaunchAttributes } from '../protocol';
+import { dumpFolder } from '../target';
+import './protocol';
+
+/** Pressing F5 on a long training must not fill the disk. */
+const DEFAULT_KEPT_STEPS = 20;
+
+export const isLive = ({ request, program }: LaunchAttributes): boolean =>
+  request === 'attach' || program !== undefined;
+
+async function record(options: RecordOptions, client: Client): Promise<LiveRun> {
+  const recorder = await Recorder.start(
+    { keepSteps: DEFAULT_KEPT_STEPS, ...options },
+    {
+      stdio: ['ignore', 'pipe', 'pipe'],
+      output: (category, output) => client.emit('output', { category, output }),
+      notice: (text) => client.print('console', text),
+    },
+  );
+  const folder = recorder.folder.path;
+  client.print('console', `Recording to ${folder}`);
+  void recorder.outcome.then(({ exitCode, killed, diagnosis, errorLog }) => {
+    if (diagnosis) client.emit('output', { category: 'important', output: `${diagnosis}\n` });
+    if (killed && !diagnosis) return;
+    client.print('console', `The script ended with exit code ${exitCode}.`);
+    client.emit('graphstep/recorded', { folder, errorLog });
+    client.emit('exited', { exitCode });
+  });
+  return recorder;
+}
+
+/** Throws a `UserError` if it cannot be started. */
+export async function startLiveRun(attributes: LaunchAttributes, client: Client): Promise<LiveRun> {
+  const { request, program, dump } = attributes;
+  if (request === 'attach') {
+    const folder = dumpFolder(attributes);
+    const follower = new Follower(folder);
+    client.print('console', `Following ${folder}. Each step shows once it is whole.`);
+    return follower;
+  }
+  if (program === undefined || dump !== undefined) {
+    throw new UserError('Give either a "program" to record or a "dump" to replay, not both.');
+  }
+  return record({ ...attributes, program }, client);
+}
