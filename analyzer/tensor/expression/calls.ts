@@ -6,7 +6,7 @@ import { constant, type Operand, toArray, toInteger, truth } from './operands';
 import { applyComparison } from './operators';
 
 /** MindSpore and PyTorch spellings of NumPy's keywords. */
-const SYNONYMS = new Map([
+export const SYNONYMS = new Map([
   ['dim', 'axis'],
   ['keepdim', 'keepdims'],
   ['keep_dims', 'keepdims'],
