@@ -1,3 +1,65 @@
+/** The requests that trace a NaN or Inf, and move the replay along what they find. */
+import { UserError } from '../../analyzer/errors';
+import { positionOfNode } from '../../analyzer/replay/locate';
+import { type Trace, type TraceOptions, tracerOf } from '../../analyzer/watch/trace';
 import type { Feature } from '../feature';
+import type { ArgumentsOf, CustomHandlers } from '../protocol';
+import type { TraceReport } from './protocol';
+import { launchAt, reportOf } from './report';
+import { startOf } from './start';
 
-export const traceFeature: Feature = () => ({ handlers: {} });
+const PROGRESS_MS = 200;
+
+export const traceFeature: Feature = (session) => {
+  const { client, target, execution } = session;
+  let search: AbortController | undefined;
+  let lastProgress = 0;
+
+  function onProgress(step: number, fraction: number): void {
+    if (performance.now() - lastProgress < PROGRESS_MS) return;
+    lastProgress = performance.now();
+    client.emit('graphstep/traceProgress', { step, fraction });
+  }
+
+  function goTo({ at, explanation }: ArgumentsOf<'graphstep/goToLink'>): void {
+    const { run, node } = launchAt(target.program.run, at);
+    const position = positionOfNode(target.program, run, node);
+    if (!position) throw new UserError(`Step ${at.step} holds nothing that could be read.`);
+    execution.jumpTo(position, explanation ? 'exception' : 'goto', explanation);
+  }
+
+  function publish(trace: Trace): TraceReport {
+    const stops = trace.chain.map(({ rank, step, run, node }) => ({ rank, step, graph: run.graph.id, node: node.index }));
+    client.emit('graphstep/tracePath', { stops });
+    return reportOf(target.program.run, trace);
+  }
+
+  /** Runs a search in place of any other, and moves to the origin that it finds. */
+  async function follow(find: (options: TraceOptions) => Promise<Trace>): Promise<TraceReport | undefined> {
+    search?.abort();
+    const { signal } = (search = new AbortController());
+    const trace = await find({ signal, onProgress }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+    if (!trace || signal.aborted) return undefined;
+    const report = publish(trace);
+    if (report.chain[0]) goTo(report.chain[0]);
+    return report;
+  }
+
+  const handlers = {
+    'graphstep/findFirstNaN': () => follow((options) => tracerOf(target.program).findFirst(options)),
+    'graphstep/traceOrigin': (args) =>
+      follow(async (options) => tracerOf(target.program).traceFrom(await startOf(session, args), options)),
+    'graphstep/traceOfStop': async () => {
+      const tracer = tracerOf(target.program);
+      for (const { launch } of target.replay.stop.hits) {
+        if (launch && (await tracer.verdict(launch)) === 'origin') return publish(await tracer.traceOnwards(launch));
+      }
+      return undefined;
+    },
+    'graphstep/cancelTrace': () => search?.abort(),
+    'graphstep/goToLink': goTo,
+  } satisfies CustomHandlers;
+  return { handlers };
+};

@@ -1,0 +1,50 @@
+/** A trace as the client gets it, and the way back from one of its links to the run. */
+import path from 'node:path';
+import { UserError } from '../../analyzer/errors';
+import { requireStep } from '../../analyzer/replay/replay';
+import type { GraphRun, Launch, Run, Step } from '../../analyzer/run/run';
+import { type Link, mention, type Origin, type Trace, traceLines, whenText } from '../../analyzer/watch/trace';
+import type { NodeAddress, TraceLink, TraceReport } from './protocol';
+
+const runsOf = ({ calls }: Step): GraphRun[] => calls.flatMap(({ runs }) => runs);
+
+function addressOf({ run, node }: Launch): NodeAddress {
+  const { step } = run.call;
+  return { rank: step.rank.id, step: step.number, run: runsOf(step).indexOf(run), node: node.index };
+}
+
+export function launchAt({ ranks }: Run, address: NodeAddress): Launch {
+  const rank = ranks.find(({ id }) => id === address.rank);
+  if (!rank) throw new UserError(`Rank ${address.rank} is not in the dump.`);
+  requireStep(rank, address.step);
+  const run = runsOf(rank.step(address.step))[address.run];
+  const node = run?.graph.nodes[address.node];
+  if (!run || !node) throw new UserError(`Step ${address.step} did not run that node.`);
+  return { run, node };
+}
+
+export function reportOf({ ranks }: Run, trace: Trace): TraceReport {
+  const when = (link: Link): string => whenText(link, ranks.length > 1 || link.rank !== 0);
+  const shown = (link: Link): TraceLink => ({
+    label: link.label,
+    description: [link.file && `${path.win32.basename(link.file)}:${link.line}`, when(link), link.summary]
+      .filter(Boolean)
+      .join(' · '),
+    name: link.node.name,
+    at: addressOf(link.shownAt),
+  });
+  const explained = (link: Link, title: string, lines: readonly string[]): TraceLink => ({
+    ...shown(link),
+    explanation: { title, text: lines.join('\n') },
+  });
+  const ownLines = ({ reason, remedy }: Origin): string[] => (remedy ? [reason, `Remedy: ${remedy}`] : [reason]);
+  const { origin, chain, gaps } = trace;
+  const lines = traceLines(trace, { withOthers: true });
+  return {
+    headline: origin ? `Origin: ${mention(origin)} (${when(origin)})` : (lines[0] ?? ''),
+    chain: origin ? [explained(origin, 'Origin of a NaN or Inf', lines), ...chain.slice(1).map(shown)] : [],
+    others: trace.others.map((other) => explained(other, 'Another origin of a NaN or Inf', ownLines(other))),
+    harmless: trace.harmless.map((entry) => explained(entry, 'Harmless NaN or Inf', ownLines(entry))),
+    gaps,
+  };
+}
