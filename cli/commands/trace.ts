@@ -1,6 +1,6 @@
 /** `graphstep trace`: the first NaN or Inf that does harm, and the line that caused it. */
-import fs from 'node:fs';
 import path from 'node:path';
+import { readLines } from '../../analyzer/source/files/python-file';
 import { type Link, type Trace, traceLines, tracerOf, whenText } from '../../analyzer/watch/trace';
 import { ExitCode } from '../exit-code';
 import { type CommonOptions, openDump, withNotices } from '../open';
@@ -27,8 +27,8 @@ function traceJson(trace: Trace) {
   };
 }
 
-function placeOf({ file, line }: Link): string {
-  if (!file) return 'no source line';
+function placeOf({ file, line, node }: Link): string {
+  if (!file) return node.name;
   const relative = path.relative('.', file);
   return `${relative.startsWith('..') ? file : relative}:${line}`;
 }
@@ -41,7 +41,7 @@ function section(title: string, rows: readonly string[], tail = 0): string[] {
 
 /** Only a file that source mapping found is read: a recorded path is untrusted. */
 function quote({ file, line }: Link, found: readonly (string | undefined)[]): string[] {
-  const text = file && line && found.includes(file) && fs.readFileSync(file, 'utf8').split(/\r\n?|\n/)[line - 1];
+  const text = file && line && found.includes(file) && readLines(file)[line - 1];
   return text ? [`  ${line} | ${text.trim()}`] : [];
 }
 

@@ -54,7 +54,7 @@ export const traceFeature: Feature = (session) => {
     'graphstep/traceOfStop': async () => {
       const tracer = tracerOf(target.program);
       for (const { launch } of target.replay.stop.hits) {
-        if (launch && (await tracer.verdict(launch)) === 'origin') return publish(await tracer.traceOnwards(launch));
+        if (launch && (await tracer.verdict(launch)) === 'origin') return publish(await tracer.traceFrom(launch));
       }
       return undefined;
     },

@@ -34,24 +34,35 @@ function unreadText(unread: readonly Spot[]): string {
   return `The path runs through ${names.slice(0, NAMED_GAPS).join(', ')}${more}, which the dump lacks (${reason}). The origin may lie in that gap.`;
 }
 
-function upstream(survey: Survey, spot: Spot): Spot[] {
-  if (spot.node.kind === 'carried') return handedOver(spot);
-  return operandsOf(survey, spot).flatMap(({ sources }) => sources.filter(canBeBad));
+const GUESSED = 'Control flow handed over a value without recording which, so the path takes the latest bad one that fits.';
+
+/** What a value that the dump lacks was made of. */
+async function upstream(survey: Survey, spot: Spot): Promise<{ sources: Spot[]; isGuess?: boolean }> {
+  if (spot.node.kind !== 'carried') {
+    return { sources: operandsOf(survey, spot).flatMap(({ sources }) => sources.filter(canBeBad)) };
+  }
+  const candidates = handedOver(spot);
+  const bad = await survey.badAmong(candidates);
+  const latest = bad.filter(({ run }) => run === bad[0]?.run);
+  return latest.length > 0 ? { sources: latest, isGuess: candidates.length > 1 } : { sources: candidates };
 }
 
 /** Looks back through values that the dump lacks, for the nearest bad ones. */
 export async function lookThrough(survey: Survey, start: readonly Spot[]): Promise<Causes> {
   const seen = new Set(start);
   const [bad, unread]: [Spot[], Spot[]] = [[], []];
+  let guess: string | undefined;
   for (const spot of seen) {
     const health = await survey.health(spot);
     if (health.kinds && spot.node.kind !== 'constant') bad.push(spot);
     if (!health.unread) continue;
     // A carried value is one of those that may have been handed over, so it hides no computation.
     if (spot.node.kind !== 'carried') unread.push(spot);
-    for (const source of upstream(survey, spot)) seen.add(source);
+    const { sources, isGuess } = await upstream(survey, spot);
+    for (const source of sources) seen.add(source);
+    if (isGuess) guess = GUESSED;
   }
-  const guess = bad.length > 1 ? 'Control flow handed over a value without recording which one it was.' : undefined;
+  
   const gap = unread.length > 0 ? unreadText(unread) : guess;
   return { causes: bad.map((spot) => ({ spot, kinds: ANY, gap })), fresh: bad.length === 0, gap };
 }

@@ -20,7 +20,9 @@ export interface Element {
   readonly dtype: DType;
 }
 
-const LARGEST: Partial<Record<DType, string>> = { float16: '65504', bfloat16: '3.39e+38', float32: '3.4e+38' };
+const LARGEST: Partial<Record<DType, number>> = { float16: 65504, bfloat16: 3.39e38, float32: 3.4e38 };
+
+export const largestOf = (dtype: DType): number => LARGEST[dtype] ?? 1.79e308;
 
 export const REMEDIES = {
   log: 'Keep the operand above 0, with an epsilon or a clamp.',
@@ -48,9 +50,13 @@ export const REMEDIES = {
 export const numberText = (value: number, dtype: DType = 'float32'): string =>
   Number.isNaN(value) ? 'NaN' : formatNumber(value === 0 ? 0 : value, dtype).replace(/\.0$/, '');
 
+/** A size, to a few digits. */
+export const magnitudeText = (size: number): string =>
+  size < 1e6 ? `${Number(size.toPrecision(size < 1e3 ? 3 : 6))}` : size.toExponential(2).replace(/\.?0*e/, 'e');
+
 export function overflow(expression: string, dtype: DType, remedy?: string): Diagnosis {
   return {
-    what: `${expression} overflows ${dtype}, whose largest value is ${LARGEST[dtype] ?? '1.8e+308'}`,
+    what: `${expression} overflows ${dtype}, whose largest value is ${largestOf(dtype)}`,
     remedy: remedy ?? (dtype === 'float16' ? REMEDIES.half : REMEDIES.diverged),
     overflow: true,
   };
@@ -69,7 +75,7 @@ const divisorRemedy = (dtype: DType): string => (dtype === 'float16' ? REMEDIES.
 const binary =
   (sign: string) =>
   ({ a, b, dtype, show }: Numbers): Diagnosis => {
-    const expression = `${show(a)} ${sign} ${show(b)}`;
+    const expression = `${sign === '**' && a < 0 ? `(${show(a)})` : show(a)} ${sign} ${show(b)}`;
     return Number.isFinite(a) && Number.isFinite(b) ? overflow(expression, dtype) : { what: expression };
   };
 
@@ -134,6 +140,35 @@ function adam({ operands: [, , , epsilon, gradient], dtype }: Element): Diagnosi
     what: `the update divides by sqrt(v) + epsilon, and both are 0 in ${dtype} where the gradient is ${text}`,
     remedy: divisorRemedy(dtype),
   };
+}
+
+/** What must have happened for finite operands to give this result, when the dump does not hold them. */
+export function infer(formula: Formula | undefined, result: number, dtype: DType): Diagnosis | undefined {
+  const isNaN = Number.isNaN(result);
+  switch (formula) {
+    case 'log':
+    case 'log1p':
+      return { what: `the log of ${isNaN ? 'a negative number' : '0'}`, remedy: REMEDIES.log };
+    case 'sqrt':
+    case 'rsqrt':
+      return { what: isNaN ? 'the square root of a negative number' : '1 / sqrt(0)', remedy: REMEDIES.root };
+    case 'sqrt-gradient':
+      return { what: "sqrt's gradient at 0", remedy: REMEDIES.rootGradient };
+    case 'divide':
+    case 'reciprocal':
+      return { what: isNaN ? '0 / 0' : 'a division by 0 or nearly 0', remedy: divisorRemedy(dtype), zero: -1 };
+    case 'exp':
+      return isNaN ? undefined : overflow('the exponential', dtype, REMEDIES.exp);
+    case 'add':
+    case 'subtract':
+    case 'multiply':
+    case 'square':
+    case 'cast':
+    case 'accumulate':
+      return isNaN ? undefined : overflow('the result', dtype);
+    default:
+      return undefined;
+  }
 }
 
 /** Undefined when the formula has no rule, or an operand that the rule needs is not in the dump. */

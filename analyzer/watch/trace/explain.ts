@@ -1,8 +1,9 @@
 /** Says which element of a value went bad and why, with the numbers in the dump. */
+import type { Formula } from '../../run/arithmetic';
 import { isOperator } from '../../run/graph';
 import { type DenseTensor, statistics } from '../../tensor';
 import { elementCount, type Reading } from '../../tensor/types';
-import { type Diagnosis, diagnose, numberText, overflow, REMEDIES } from './diagnosis';
+import { type Diagnosis, diagnose, infer, largestOf, magnitudeText, numberText, overflow, REMEDIES } from './diagnosis';
 import { eachBadElement, indexText, lookupOf } from './elements';
 import { isDense, kindOf, type Kinds, MINUS_INF, NAN, PLUS_INF } from './health';
 import { linkOf, mention, placementOf } from './links';
@@ -44,21 +45,35 @@ async function findWitness(survey: Survey, result: DenseTensor, operands: readon
   return best;
 }
 
-async function diagnoseWhole(survey: Survey, spot: Spot, operands: readonly ExaminedOperand[]): Promise<Diagnosis> {
+const INFINITY_TO_NAN: Partial<Record<Formula, string>> = {
+  add: 'inf - inf',
+  subtract: 'inf - inf',
+  multiply: '0 × inf',
+  divide: 'inf / inf',
+  accumulate: 'it meets inf - inf or 0 × inf',
+};
+
+async function diagnoseWhole(survey: Survey, spot: Spot, operands: readonly ExaminedOperand[], result: number): Promise<Diagnosis> {
   const { spread, formula } = survey.arithmetic(spot.node);
   const kinds = operands.reduce((all, { health }) => all | health.kinds, 0);
   if (spread === 'rows' && kinds & PLUS_INF) return { what: 'a softmax over inf computes inf - inf' };
   if (spread === 'rows' && kinds === MINUS_INF) return { what: 'a whole row is -inf', remedy: REMEDIES.fullMask };
-  if (kinds) return { what: formula === 'accumulate' ? 'it meets inf - inf or 0 × inf' : 'an operand is not finite' };
-  const tensors = operands.filter(({ sources: [source] }) => source && canBeBad(source) && !source.node.literal);
-  const sizes = await Promise.all(tensors.map((operand) => magnitudeOf(survey, operand.read())));
-  const known = sizes.filter((size) => !Number.isNaN(size)).map((size) => numberText(size));
-  if (known.length === 0) return { what: 'the dump does not show its operands' };
+  if (kinds) return { what: (formula && INFINITY_TO_NAN[formula]) ?? 'an operand is not finite' };
   const { dtype = 'float32' } = spot.type;
-  if (formula === 'accumulate' && Math.max(...sizes) > 1) {
-    return overflow(`a sum over operands as large as ${known.join(' and ')}`, dtype);
+  const tensors = operands.filter(({ sources: [source] }) => source && canBeBad(source) && source.node.literal === undefined);
+  if (tensors.length === 0 || tensors.some(({ health }) => health.unread)) {
+    const inferred = infer(formula, result, dtype);
+    if (!inferred) return { what: 'the dump does not show all its operands' };
+    return { ...inferred, what: `the dump does not show all its operands, but if they were finite, the cause is this: ${inferred.what}` };
   }
-  return { what: `its recorded operands are finite, with magnitudes up to ${known.join(' and ')}` };
+  const sizes = await Promise.all(tensors.map((operand) => magnitudeOf(survey, operand.read())));
+  const largest = Math.max(0, ...sizes.filter(Number.isFinite));
+  const text = magnitudeText(largest);
+  if (formula === 'accumulate' && largest > 1) return overflow(`a sum over operands as large as ${text}`, dtype);
+  const inferred = infer(formula, result, dtype);
+  if (inferred) return inferred;
+  const what = `its operands are finite, with magnitudes up to ${text}`;
+  return largest ** 2 > largestOf(dtype) ? overflow(`${what}, and the square of that`, dtype) : { what };
 }
 
 /** Adds where a harmful 0 came from, and the remedy that suits its maker. */
@@ -108,6 +123,6 @@ export async function explain(survey: Survey, spot: Spot, wanted: Kinds): Promis
   const element = witness ? `${numberText(witness.value)}${place}` : spot.health!.kinds & NAN ? 'NaN' : 'an infinity';
   if (!isOperator(spot.node)) return { element, what: '' };
   const diagnosis =
-    (witness && diagnoseElement(survey, spot, operands, witness)) ?? (await diagnoseWhole(survey, spot, operands));
+    (witness && diagnoseElement(survey, spot, operands, witness)) ?? (await diagnoseWhole(survey, spot, operands, witness?.value ?? (spot.health!.kinds & NAN ? NaN : Infinity)));
   return { element, ...(spot.node.pass === 'backward' ? forGradient(survey, spot, diagnosis) : diagnosis) };
 }

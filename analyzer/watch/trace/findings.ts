@@ -66,7 +66,7 @@ async function effectsOf(survey: Survey, path: readonly Hop[], chain: readonly L
   let remedy: string | undefined;
   const turn = path.findIndex(({ spot, kinds }) => spot.health!.kinds & kinds & NAN);
   const turning = path[turn]?.spot;
-  if (turn > 0 && turning && isOperator(turning.node)) {
+  if (turn > 0 && turning && isOperator(turning.node) && !path[turn - 1]?.gap) {
     const link = chain[turn]!;
     const explanation = await explain(survey, turning, NAN);
     effects.push(

@@ -16,21 +16,25 @@ async function whyHarmless(survey: Survey, spot: Spot, outcomes: readonly Outcom
 }
 
 export class HarmlessList {
-  /** Undefined stands for a value that was found to inherit its bad elements. */
-  private readonly places = new Map<string, Harmless | undefined>();
+  private readonly places = new Map<string, Harmless>();
+  /** By place and kinds, the values that were found to inherit their bad elements. */
+  private readonly heirs = new Set<string>();
 
   get entries(): Harmless[] {
-    return [...this.places.values()].filter((entry) => entry !== undefined);
+    return [...this.places.values()];
   }
 
   /** Takes the bad values of one step that do no harm. */
   async add(survey: Survey, spots: readonly Spot[], outcomes: readonly Outcome[]): Promise<void> {
     for (const spot of spots) {
       const { rank, number } = spot.run.call.step;
-      const key = [rank.id, spot.run.graph.id, spot.node.index, spot.health?.kinds].join();
-      if (!this.places.has(key)) this.places.set(key, await this.describe(survey, spot, outcomes));
-      const steps = this.places.get(key)?.steps;
-      if (steps && steps.at(-1) !== number) steps.push(number);
+      const place = [rank.id, spot.run.graph.id, spot.node.index].join();
+      const heir = `${place}:${spot.health?.kinds}`;
+      if (this.heirs.has(heir)) continue;
+      const entry = this.places.get(place) ?? (await this.describe(survey, spot, outcomes));
+      if (entry) this.places.set(place, entry);
+      else this.heirs.add(heir);
+      if (entry && entry.steps.at(-1) !== number) entry.steps.push(number);
     }
   }
 

@@ -83,6 +83,10 @@ export function linkOf(program: Program, spot: Spot, readers?: readonly Launch[]
   };
 }
 
-/** Such as `Log at train.py:19`. The Windows rules accept both separators. */
-export const mention = ({ label, file, line }: Link): string =>
-  file ? `${label} at ${path.win32.basename(file)}:${line}` : label;
+/** Such as `Log at train.py:19`, or `Square in MSELoss` for the framework's own code. */
+export function mention({ label, file, line, node }: Link): string {
+  // The Windows rules accept both separators.
+  if (file) return `${label} at ${path.win32.basename(file)}:${line}`;
+  const cell = node.scope.at(-1)?.className;
+  return cell && cell !== node.type ? `${label} in ${cell}` : label;
+}

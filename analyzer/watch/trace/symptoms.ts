@@ -4,7 +4,7 @@ import type { CompiledCall, GraphRun } from '../../run/run';
 import { elementCount } from '../../tensor/types';
 import { looksSame } from './health';
 import { weightIn } from './history';
-import { canBeBad, lacksEdges, mayMatch, resultsOf, type Spot, spotAt, typeOf, valuesIn, writesIn } from './spots';
+import { canBeBad, lacksEdges, mayMatch, resultsOf, type Spot, spotAt, typeOf, valuesIn, writesIn, writtenBy } from './spots';
 import type { Survey } from './survey';
 
 /** A value that leaves its call, and that is bad or was not recorded. */
@@ -24,6 +24,13 @@ const ofKind = (run: GraphRun, kind: NodeKind): Spot[] => portsOfKind(run.graph,
 /** A branch takes a weight as a carried reference. */
 const updatesWeight = ({ node, target }: Spot): boolean =>
   target?.node.kind === 'weight' || (target?.node.kind === 'carried' && node.pass === 'optimizer');
+
+/** An optimizer's state may leave no file. It does harm only through the weight, so a recorded weight stands for it. */
+function isUnrecordedState(spot: Spot): boolean {
+  const [weight] = writtenBy(spot);
+  const { unread } = spot.health ?? {};
+  return spot.node.pass === 'optimizer' && unread !== undefined && !unread.damaged && !weight?.health?.unread;
+}
 
 /** Whether the weights are finite in the next run of the graph, in a run that does train them. */
 async function weightsSurvive(survey: Survey, { run }: Spot): Promise<boolean> {
@@ -85,7 +92,7 @@ export async function outcomesOf(survey: Survey, call: CompiledCall): Promise<Ou
   const updates = writesIn(call).filter(canBeBad).filter(updatesWeight);
   await survey.examine([...results, ...updates]);
   const isSuspect = ({ health }: Spot): boolean => Boolean(health?.unread ?? health?.kinds);
-  const outcomes: Outcome[] = updates.filter(isSuspect).map((spot) => ({ spot, kind: 'weight' }));
+  const outcomes: Outcome[] = updates.filter((spot) => isSuspect(spot) && !isUnrecordedState(spot)).map((spot) => ({ spot, kind: 'weight' }));
   for (const spot of results.filter(isSuspect)) {
     const outcome = await outcomeOfResult(survey, spot);
     if (outcome) outcomes.push(outcome);

@@ -1,5 +1,5 @@
 /** A trace in words, for the terminal and for the editor's exception widget. */
-import { numberText } from './diagnosis';
+import { magnitudeText } from './diagnosis';
 import { mention } from './links';
 import type { Growth, Link, Trace } from './types';
 
@@ -10,7 +10,7 @@ export const whenText = ({ step, rank, pass }: Link, withRank = rank !== 0): str
   `step ${step}, ${withRank ? `rank ${rank}, ` : ''}${pass}`;
 
 function growthText({ over, points }: Growth): string {
-  const series = points.map(({ label, magnitude }) => `${numberText(Number(magnitude.toPrecision(3)))} (${label})`);
+  const series = points.map(({ label, magnitude }) => `${magnitudeText(magnitude)} (${label})`);
   return `The largest magnitude grew ${over === 'steps' ? 'over time' : 'along the operators'}: ${series.join(' → ')}.`;
 }
 

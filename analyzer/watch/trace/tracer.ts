@@ -8,10 +8,10 @@ import { HarmlessList } from './harmless';
 import { ANY } from './health';
 import { undumpedSteps } from './history';
 import { shownAt } from './links';
-import { type Spot, spotAt, valuesIn, valuesOf } from './spots';
+import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './spots';
 import { Survey } from './survey';
 import { type Outcome, outcomesOf } from './symptoms';
-import type { Trace, TraceOptions, Verdict } from './types';
+import type { Start, Trace, TraceOptions, Verdict } from './types';
 import { Walk } from './walk';
 
 /** The steps of one number, in all ranks. */
@@ -47,6 +47,16 @@ async function findingsInStep(survey: Survey, outcomes: readonly Outcome[], numb
   await walk.fromOutcomes(later.filter(isBadOutput));
   await walk.fromOutcomes(outcomes);
   return findingsOf(survey, walk, number);
+}
+
+const valuesAt = ({ run, node, slot }: Start): Spot[] =>
+  slot === undefined ? valuesOf({ run, node }) : [spotAt(run, { node, slot })];
+
+/** A value that began good may have been overwritten with a bad one, as a weight is by its optimizer. */
+async function badValuesOf(survey: Survey, start: Start): Promise<Spot[]> {
+  const own = await survey.badAmong(valuesAt(start));
+  const writes = writesIn(start.run.call).filter(({ node, target }) => [node, target?.node].includes(start.node));
+  return own.length > 0 ? own : survey.badAmong(writes);
 }
 
 /** What could not be read in the steps that were searched. */
@@ -102,24 +112,31 @@ export class Tracer {
     return { ...findings, harmless: harmless.entries, gaps, complete };
   }
 
-  /** Traces a node's bad values, or only that of one slot. Throws a UserError if it has none. */
-  async traceFrom(start: Launch & { readonly slot?: number }, { signal }: TraceOptions = {}): Promise<Trace> {
-    const { run, node, slot } = start;
+  /** Whether `traceFrom` has something to trace. */
+  async isBad(start: Start): Promise<boolean> {
+    return (await badValuesOf(new Survey(this.program), start)).length > 0;
+  }
+
+  /**
+   * Traces a node's bad values, or only that of one slot. The chain goes on to the symptom that they cause in their
+   * step. Throws a UserError if there are none.
+   */
+  async traceFrom(start: Start, { signal }: TraceOptions = {}): Promise<Trace> {
+    const { run, node, name = node.name } = start;
     const survey = new Survey(this.program, signal, run.call.step);
-    const values = slot === undefined ? valuesOf(start) : [spotAt(run, { node, slot })];
-    const bad = await survey.badAmong(values);
+    const bad = await badValuesOf(survey, start);
     if (bad.length === 0) {
-      const reason = values.find(({ health }) => health?.unread)?.health?.unread?.reason;
-      throw new UserError(reason ? `${node.name} is not in the dump: ${reason}.` : `${node.name} holds no NaN or Inf.`);
+      const reason = valuesAt(start).find(({ health }) => health?.unread)?.health?.unread?.reason;
+      throw new UserError(reason ? `${name} is not in the dump: ${reason}.` : `${name} holds no NaN or Inf.`);
     }
-    if (node.kind === 'constant') throw new UserError('This value is a constant, so no operator made it.');
-    const { outcomes } = await this.judgement(run.call.step, signal);
+    if (node.kind === 'constant') throw new UserError(`${name} is a constant, so no operator made it.`);
+    const judged = (await this.judgement(run.call.step, signal)).walk;
+    const harmful = bad.flatMap((spot) => judged.hopsAt(spot));
     const walk = new Walk(survey);
-    await walk.from(bad.map((spot) => ({ spot, kinds: ANY, outcome: outcomes.find((one) => one.spot === spot) })));
+    await walk.from(harmful.length > 0 ? harmful : bad.map((spot) => ({ spot, kinds: ANY })));
     const findings = await findingsOf(survey, walk);
-    const isHarmless = (await this.verdict(start, { signal })) === 'harmless';
-    const effects = isHarmless ? ['This value is harmless: it reaches no output and no weight.'] : findings.effects;
-    return { ...findings, effects, harmless: [], complete: true };
+    const effects = harmful.length > 0 ? [] : ['This value is harmless: it reaches no output and no weight.'];
+    return { ...findings, effects: [...findings.effects, ...effects], harmless: [], complete: true };
   }
 
   /** What the values of an operator, a weight or an input amount to. */

@@ -64,6 +64,13 @@ export interface Trace {
  */
 export type Verdict = 'clean' | 'unread' | 'harmless' | 'origin' | 'spreads';
 
+/** The results of a node, or only one of them. */
+export interface Start extends Launch {
+  readonly slot?: number;
+  /** What a refusal calls it. By default, the node's name. */
+  readonly name?: string;
+}
+
 export interface TraceOptions {
   readonly signal?: AbortSignal;
   /** Called before each step is searched. */

@@ -2,7 +2,7 @@
 import { ensure } from '../../run/cache';
 import { pace } from '../../tensor/pacing';
 import { type Cause, type Causes, causesOf, lookThrough } from './causes';
-import { ANY, type Kinds } from './health';
+import { ANY } from './health';
 import type { Spot } from './spots';
 import type { Survey } from './survey';
 import type { Outcome } from './symptoms';
@@ -31,7 +31,7 @@ export class Walk {
   readonly roots: Root[] = [];
   /** For each value that is not an operator's, the values that it made bad. */
   readonly readers = new Map<Spot, Spot[]>();
-  private readonly asked = new Map<Spot, Set<Kinds>>();
+  private readonly asked = new Map<Spot, Hop[]>();
 
   /** With `within`, the search stays in the steps of that number. */
   constructor(
@@ -41,6 +41,11 @@ export class Walk {
 
   reached(spot: Spot): boolean {
     return this.asked.has(spot);
+  }
+
+  /** The ways in which the value was reached, each with its path to a symptom. */
+  hopsAt(spot: Spot): readonly Hop[] {
+    return this.asked.get(spot) ?? [];
   }
 
   async fromOutcomes(outcomes: readonly Outcome[]): Promise<void> {
@@ -70,9 +75,10 @@ export class Walk {
     }
   }
 
-  private isNew({ spot, kinds }: Hop): boolean {
+  private isNew(hop: Hop): boolean {
+    const { spot, kinds } = hop;
     if (this.within !== undefined && spot.run.call.step.number !== this.within) return false;
-    const asked = ensure(this.asked, spot, () => new Set<Kinds>());
-    return !asked.has(kinds) && Boolean(asked.add(kinds));
+    const asked = ensure(this.asked, spot, (): Hop[] => []);
+    return asked.every((other) => other.kinds !== kinds) && asked.push(hop) > 0;
   }
 }
