@@ -55,7 +55,7 @@ export async function maskOf(survey: Survey, origin: Spot): Promise<Spot | undef
 function symptomText({ outcome }: Hop, link: Link): string[] {
   const where = `step ${link.step}${link.file ? `, from ${mention({ ...link, label: link.op })}` : ''}`;
   if (outcome?.kind === 'weight')
-    return [`It reaches the weight ${outcome.spot.target?.node.name} in step ${link.step}.`];
+    return [`It reaches the parameter ${outcome.spot.target?.node.name} in step ${link.step}.`];
   if (!outcome || outcome.doubt) return [];
   return [`It reaches ${outcome.kind === 'gradient' ? 'a returned gradient' : 'an output'} in ${where}.`];
 }
@@ -81,7 +81,7 @@ async function effectsOf(survey: Survey, path: readonly Hop[], chain: readonly L
     remedy = REMEDIES.unusedBranch;
   }
   const weight = path.slice(0, -1).find(({ spot }) => spot.target?.node.kind === 'weight')?.spot;
-  if (weight) effects.push(`It breaks the weight ${weight.target?.node.name} in step ${weight.run.call.step.number}.`);
+  if (weight) effects.push(`It breaks the parameter ${weight.target?.node.name} in step ${weight.run.call.step.number}.`);
   return { effects: [...effects, ...symptomText(path.at(-1)!, chain.at(-1)!)], remedy };
 }
 

@@ -60,7 +60,7 @@ function sourceOf(program: Program, launch: Launch): Pick<Link, 'file' | 'line' 
 }
 
 function labelOf({ node, target }: Spot): string {
-  if (node.kind === 'weight') return `weight ${node.name}`;
+  if (node.kind === 'weight') return `parameter ${node.name}`;
   if (!isOperator(node)) return `${node.kind === 'input' ? 'input' : 'variable'} ${node.variable ?? node.name}`;
   return target?.node.kind === 'weight' ? `${node.type} updating ${target.node.name}` : node.type;
 }

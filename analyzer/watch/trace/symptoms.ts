@@ -89,7 +89,9 @@ async function outcomeOfResult(survey: Survey, spot: Spot): Promise<Outcome | un
 export async function outcomesOf(survey: Survey, call: CompiledCall): Promise<Outcome[]> {
   const isMade = ({ node }: Spot): boolean => node.kind !== 'constant' && node.kind !== 'weight';
   const results = call.runs.flatMap(resultsOf).filter(isMade);
-  const updates = writesIn(call).filter(canBeBad).filter(updatesWeight);
+  const writes = writesIn(call).filter(canBeBad).filter(updatesWeight);
+  // Only a weight's last update outlives the call.
+  const updates = [...new Map(writes.map((spot) => [spot.target?.node.name, spot])).values()];
   await survey.examine([...results, ...updates]);
   const isSuspect = ({ health }: Spot): boolean => Boolean(health?.unread ?? health?.kinds);
   const outcomes: Outcome[] = updates.filter((spot) => isSuspect(spot) && !isUnrecordedState(spot)).map((spot) => ({ spot, kind: 'weight' }));

@@ -1,0 +1,63 @@
+/** The origin trace in a real VS Code. The tests share one editor and run in order. */
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, before, describe, test } from 'node:test';
+import { startEditor, type Editor } from '../e2e/editor';
+import { needs } from '../support/requirements';
+import { temporaryFolder } from '../support/temporary-folder';
+
+describe('the origin trace in VS Code', needs('vscode'), () => {
+  let vs: Editor;
+  const widget = () => vs.page.locator('.exception-widget');
+  const link = (text: RegExp) =>
+    vs.page.locator('.pane', { hasText: 'NaN Trace' }).locator('.monaco-list-row').filter({ hasText: text });
+
+  async function traceFromMenu() {
+    // A menu ignores the mouse for a moment after it opens.
+    await vs.page.locator('.monaco-menu .action-label').getByText('Trace NaN to Its Origin').hover();
+    await vs.page.keyboard.press('Enter');
+    await vs.waitForStop(19);
+    await widget().waitFor();
+  }
+
+  async function goToLine20() {
+    await link(/Mul.*train\.py:20/).click();
+    await vs.waitForStop(20);
+    await widget().waitFor({ state: 'hidden' });
+  }
+
+  before(async () => {
+    const workspace = path.join(temporaryFolder(), 'classifier');
+    fs.cpSync('examples/nan_log', workspace, { recursive: true });
+    vs = await startEditor({ workspace, settings: { 'debug.internalConsoleOptions': 'neverOpen' } });
+    await vs.openFile('train.py');
+  });
+  after(async () => {
+    await vs?.shoot('trace-end');
+    await vs?.stop();
+  });
+
+  test('Find the First NaN starts a replay, moves to the origin and explains it', async () => {
+    await vs.command('Graphstep: Find the First NaN');
+    await vs.waitForStop(19);
+    assert.match(await widget().innerText(), /the log of 0[^]*log_softmax/);
+    await link(/Log.*train\.py:19/).first().waitFor();
+    await vs.shoot('trace');
+  });
+
+  test('a click on a link moves the debugger', goToLine20);
+
+  test('a variable in the Variables view leads back to the origin', async () => {
+    await vs.page.locator('.debug-variables .monaco-list-row', { hasText: /^\s*logp/ }).first().click({ button: 'right' });
+    await traceFromMenu();
+  });
+
+  test('so does a variable in the source', async () => {
+    await goToLine20();
+    const line = vs.page.locator('.view-line', { hasText: /logp\s=\sops/ });
+    const width = await line.evaluate((row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length);
+    await line.click({ button: 'right', position: { x: 10 * width, y: 8 } });
+    await traceFromMenu();
+  });
+});
