@@ -53,8 +53,10 @@ export const traceFeature: Feature = (session) => {
       follow(async (options) => tracerOf(target.program).traceFrom(await startOf(session, args), options)),
     'graphstep/traceOfStop': async () => {
       const tracer = tracerOf(target.program);
-      for (const { launch } of target.replay.stop.hits) {
-        if (launch && (await tracer.verdict(launch)) === 'origin') return publish(await tracer.traceFrom(launch));
+      const { reason, hits, position } = target.replay.stop;
+      if (reason !== 'exception' || hits.length === 0) return undefined;
+      for (const launch of position.moment.launches) {
+        if ((await tracer.verdict(launch)) === 'origin') return publish(await tracer.traceFrom(launch));
       }
       return undefined;
     },

@@ -38,8 +38,7 @@ test('a variable, a token, a line and a weight lead back to an earlier step', as
   for (const start of starts) {
     const { frames } = (await follow(client, 'graphstep/goToLink', report.chain.at(-1))).stop;
     const { stop } = await follow(client, 'graphstep/traceOrigin', await start(frames[0].id));
-    assert.equal(stop.line, 17);
-    assert.match(stop.description, /step 1.*backward/i);
+    assert.deepEqual([stop.line, stop.step, stop.pass], [17, 1, 'backward']);
   }
 });
 
