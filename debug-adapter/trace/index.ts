@@ -29,7 +29,12 @@ export const traceFeature: Feature = (session) => {
   }
 
   function publish(trace: Trace): TraceReport {
-    const stops = trace.chain.map(({ rank, step, run, node }) => ({ rank, step, graph: run.graph.id, node: node.index }));
+    const stops = trace.chain.map(({ rank, step, run, node }) => ({
+      rank,
+      step,
+      graph: run.graph.id,
+      node: node.index,
+    }));
     client.emit('graphstep/tracePath', { stops });
     return reportOf(target.program.run, trace);
   }

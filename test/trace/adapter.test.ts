@@ -9,7 +9,7 @@ const AT_ENTRY = { version: '2.10', stopOnEntry: true };
 async function follow(client: DapClient, command: string, args?: object) {
   const stopped = client.next('stopped');
   const report = await client.request(command, args);
-  return { report, stop: await client.inspect(await stopped) };
+  return { report, stop: await client.inspect((await stopped).body) };
 }
 
 test('Find the First NaN stops at the origin with an explanation, and each link leads to its line', async (t) => {

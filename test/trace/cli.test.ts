@@ -18,7 +18,10 @@ test('--json prints the origin, the chain and the harmless values, and exits wit
   assert.deepEqual(Object.keys(report), ['origin', 'chain', 'harmless']);
   assert.deepEqual(place, { step: 2, rank: 0, pass: 'forward', op: 'Log', file: scriptOf('nan_log'), line: 19 });
   assert.match(reason, /the log of 0/);
-  assert.deepEqual(report.chain.map(({ line }: any) => line), [19, 20, 21, 21]);
+  assert.deepEqual(
+    report.chain.map(({ line }: any) => line),
+    [19, 20, 21, 21],
+  );
 });
 
 test('the report quotes the source line', () => {

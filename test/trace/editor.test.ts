@@ -42,21 +42,28 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
     await vs.command('Graphstep: Find the First NaN');
     await vs.waitForStop(19);
     assert.match(await widget().innerText(), /the log of 0[^]*log_softmax/);
-    await link(/Log.*train\.py:19/).first().waitFor();
+    await link(/Log.*train\.py:19/)
+      .first()
+      .waitFor();
     await vs.shoot('trace');
   });
 
   test('a click on a link moves the debugger', goToLine20);
 
   test('a variable in the Variables view leads back to the origin', async () => {
-    await vs.page.locator('.debug-variables .monaco-list-row', { hasText: /^\s*logp/ }).first().click({ button: 'right' });
+    await vs.page
+      .locator('.debug-variables .monaco-list-row', { hasText: /^\s*logp/ })
+      .first()
+      .click({ button: 'right' });
     await traceFromMenu();
   });
 
   test('so does a variable in the source', async () => {
     await goToLine20();
     const line = vs.page.locator('.view-line', { hasText: /logp\s=\sops/ });
-    const width = await line.evaluate((row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length);
+    const width = await line.evaluate(
+      (row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length,
+    );
     await line.click({ button: 'right', position: { x: 10 * width, y: 8 } });
     await traceFromMenu();
   });

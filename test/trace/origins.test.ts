@@ -12,7 +12,13 @@ const place = ({ step, rank, pass, file, line }: Link) =>
   `step ${step} rank ${rank} ${pass} ${path.basename(file ?? '')}:${line}`;
 
 const ORIGINS: Record<string, [string, ...RegExp[]]> = {
-  nan_log: ['step 2 rank 0 forward train.py:19', /the log of 0/, /train.py:20: 0 × -inf/, /log_softmax/, /Other origins/],
+  nan_log: [
+    'step 2 rank 0 forward train.py:19',
+    /the log of 0/,
+    /train.py:20: 0 × -inf/,
+    /log_softmax/,
+    /Other origins/,
+  ],
   nan_backward: ['step 1 rank 0 backward train.py:17', /sqrt's gradient at 0/, /project.weight/, /output in step 2/],
   overflow_cast: ['step 3 rank 0 forward train.py:12', /140625.*65504/, /train.py:13: inf - inf/, /9 \(step 0\) → 225/],
   two_ranks: ['step 1 rank 1 forward train.py:16', /inf at \[2\].*1 \/ 0/, /train.py:18: inf \/ inf/],
@@ -76,7 +82,7 @@ test('a weight that broke in undumped steps is not blamed on its initial value',
 
 test('missing operators on the path are named as a gap', async () => {
   const dump = unpackDump('nan_log', '2.10');
-  for (const file of filesOf(dump, /^Log\.|^Mul\..*\.input\./)) fs.rmSync(file);
+  for (const file of filesOf(dump, /[\\/](Log\.|Mul\.[^/]*\.input\.)/)) fs.rmSync(file);
   const { origin, gaps } = await traceOf('nan_log', '2.10', dump);
   assert.equal(origin?.step, 2);
   assert.match(gaps.join(' '), /Log-op0.*origin may lie in that gap/);
@@ -84,7 +90,7 @@ test('missing operators on the path are named as a gap', async () => {
 
 test('a run with unreadable or unrecorded outputs is not clean', async () => {
   const dump = unpackDump('reuse', '2.10');
-  for (const file of filesOf(dump, /^Tanh\./)) replaceFile(file, 'cut');
+  for (const file of filesOf(dump, /[\\/]Tanh\./)) replaceFile(file, 'cut');
   for (const trace of [await traceOf('reuse', '2.10', dump), await traceOf('reuse', '2.10-selected')]) {
     assert.deepEqual([trace.origin, trace.complete], [undefined, false]);
   }

@@ -34,7 +34,8 @@ function unreadText(unread: readonly Spot[]): string {
   return `The path runs through ${names.slice(0, NAMED_GAPS).join(', ')}${more}, which the dump lacks (${reason}). The origin may lie in that gap.`;
 }
 
-const GUESSED = 'Control flow handed over a value without recording which, so the path takes the latest bad one that fits.';
+const GUESSED =
+  'Control flow handed over a value without recording which, so the path takes the latest bad one that fits.';
 
 /** What a value that the dump lacks was made of. */
 async function upstream(survey: Survey, spot: Spot): Promise<{ sources: Spot[]; isGuess?: boolean }> {
@@ -62,7 +63,7 @@ export async function lookThrough(survey: Survey, start: readonly Spot[]): Promi
     for (const source of sources) seen.add(source);
     if (isGuess) guess = GUESSED;
   }
-  
+
   const gap = unread.length > 0 ? unreadText(unread) : guess;
   return { causes: bad.map((spot) => ({ spot, kinds: ANY, gap })), fresh: bad.length === 0, gap };
 }

@@ -53,18 +53,28 @@ const INFINITY_TO_NAN: Partial<Record<Formula, string>> = {
   accumulate: 'it meets inf - inf or 0 × inf',
 };
 
-async function diagnoseWhole(survey: Survey, spot: Spot, operands: readonly ExaminedOperand[], result: number): Promise<Diagnosis> {
+async function diagnoseWhole(
+  survey: Survey,
+  spot: Spot,
+  operands: readonly ExaminedOperand[],
+  result: number,
+): Promise<Diagnosis> {
   const { spread, formula } = survey.arithmetic(spot.node);
   const kinds = operands.reduce((all, { health }) => all | health.kinds, 0);
   if (spread === 'rows' && kinds & PLUS_INF) return { what: 'a softmax over inf computes inf - inf' };
   if (spread === 'rows' && kinds === MINUS_INF) return { what: 'a whole row is -inf', remedy: REMEDIES.fullMask };
   if (kinds) return { what: (formula && INFINITY_TO_NAN[formula]) ?? 'an operand is not finite' };
   const { dtype = 'float32' } = spot.type;
-  const tensors = operands.filter(({ sources: [source] }) => source && canBeBad(source) && source.node.literal === undefined);
+  const tensors = operands.filter(
+    ({ sources: [source] }) => source && canBeBad(source) && source.node.literal === undefined,
+  );
   if (tensors.length === 0 || tensors.some(({ health }) => health.unread)) {
     const inferred = infer(formula, result, dtype);
     if (!inferred) return { what: 'the dump does not show all its operands' };
-    return { ...inferred, what: `the dump does not show all its operands, but if they were finite, the cause is this: ${inferred.what}` };
+    return {
+      ...inferred,
+      what: `the dump does not show all its operands, but if they were finite, the cause is this: ${inferred.what}`,
+    };
   }
   const sizes = await Promise.all(tensors.map((operand) => magnitudeOf(survey, operand.read())));
   const largest = Math.max(0, ...sizes.filter(Number.isFinite));
@@ -123,6 +133,7 @@ export async function explain(survey: Survey, spot: Spot, wanted: Kinds): Promis
   const element = witness ? `${numberText(witness.value)}${place}` : spot.health!.kinds & NAN ? 'NaN' : 'an infinity';
   if (!isOperator(spot.node)) return { element, what: '' };
   const diagnosis =
-    (witness && diagnoseElement(survey, spot, operands, witness)) ?? (await diagnoseWhole(survey, spot, operands, witness?.value ?? (spot.health!.kinds & NAN ? NaN : Infinity)));
+    (witness && diagnoseElement(survey, spot, operands, witness)) ??
+    (await diagnoseWhole(survey, spot, operands, witness?.value ?? (spot.health!.kinds & NAN ? NaN : Infinity)));
   return { element, ...(spot.node.pass === 'backward' ? forGradient(survey, spot, diagnosis) : diagnosis) };
 }

@@ -81,7 +81,8 @@ async function effectsOf(survey: Survey, path: readonly Hop[], chain: readonly L
     remedy = REMEDIES.unusedBranch;
   }
   const weight = path.slice(0, -1).find(({ spot }) => spot.target?.node.kind === 'weight')?.spot;
-  if (weight) effects.push(`It breaks the parameter ${weight.target?.node.name} in step ${weight.run.call.step.number}.`);
+  if (weight)
+    effects.push(`It breaks the parameter ${weight.target?.node.name} in step ${weight.run.call.step.number}.`);
   return { effects: [...effects, ...symptomText(path.at(-1)!, chain.at(-1)!)], remedy };
 }
 

@@ -84,9 +84,10 @@ export function linkOf(program: Program, spot: Spot, readers?: readonly Launch[]
 }
 
 /** Such as `Log at train.py:19`, or `Square in MSELoss` for the framework's own code. */
-export function mention({ label, file, line, node }: Link): string {
+export function mention({ label, file, line, node, certain }: Link): string {
   // The Windows rules accept both separators.
-  if (file) return `${label} at ${path.win32.basename(file)}:${line}`;
+  const place = file && `${path.win32.basename(file)}:${line}`;
+  if (place) return certain ? `${label} at ${place}` : `${label} (recorded at ${place})`;
   const cell = node.scope.at(-1)?.className;
   return cell && cell !== node.type ? `${label} in ${cell}` : label;
 }

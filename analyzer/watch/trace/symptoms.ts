@@ -4,7 +4,18 @@ import type { CompiledCall, GraphRun } from '../../run/run';
 import { elementCount } from '../../tensor/types';
 import { looksSame } from './health';
 import { weightIn } from './history';
-import { canBeBad, lacksEdges, mayMatch, resultsOf, type Spot, spotAt, typeOf, valuesIn, writesIn, writtenBy } from './spots';
+import {
+  canBeBad,
+  lacksEdges,
+  mayMatch,
+  resultsOf,
+  type Spot,
+  spotAt,
+  typeOf,
+  valuesIn,
+  writesIn,
+  writtenBy,
+} from './spots';
 import type { Survey } from './survey';
 
 /** A value that leaves its call, and that is bad or was not recorded. */
@@ -94,7 +105,9 @@ export async function outcomesOf(survey: Survey, call: CompiledCall): Promise<Ou
   const updates = [...new Map(writes.map((spot) => [spot.target?.node.name, spot])).values()];
   await survey.examine([...results, ...updates]);
   const isSuspect = ({ health }: Spot): boolean => Boolean(health?.unread ?? health?.kinds);
-  const outcomes: Outcome[] = updates.filter((spot) => isSuspect(spot) && !isUnrecordedState(spot)).map((spot) => ({ spot, kind: 'weight' }));
+  const outcomes: Outcome[] = updates
+    .filter((spot) => isSuspect(spot) && !isUnrecordedState(spot))
+    .map((spot) => ({ spot, kind: 'weight' }));
   for (const spot of results.filter(isSuspect)) {
     const outcome = await outcomeOfResult(survey, spot);
     if (outcome) outcomes.push(outcome);
