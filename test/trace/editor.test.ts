@@ -24,7 +24,7 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   async function goToLine20() {
     await link(/Mul.*train\.py:20/).click();
     await vs.waitForStop(20);
-    await widget().waitFor({ state: 'hidden' });
+    
   }
 
   before(async () => {

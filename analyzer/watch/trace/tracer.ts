@@ -159,6 +159,13 @@ export class Tracer {
     return outcomes.some(({ kind, spot }) => kind !== 'skipped' && spot.health?.kinds);
   }
 
+  /** Why `goesWrong` cannot be sure of a step: the first output or updated weight that could not be read. */
+  async blindSpot(step: Step, { signal }: TraceOptions = {}): Promise<string | undefined> {
+    const { outcomes } = await this.judgement(step, signal);
+    const { node, health } = outcomes.find(({ spot }) => spot.health?.unread)?.spot ?? {};
+    return node && `${node.name}: ${health?.unread?.reason}`;
+  }
+
   private async judgement(step: Step, signal?: AbortSignal): Promise<Judgement> {
     const judgement = this.judgements.get(step) ?? (await judge(new Survey(this.program, signal, step), step.number));
     this.judgements.set(step, judgement);
