@@ -42,6 +42,8 @@ const LAYERS = {
     'analyzer/open',
     'analyzer/open-graph',
     'analyzer/run',
+    'analyzer/watch/presets',
+    'analyzer/watch/watchpoint',
     'debug-adapter/panel',
     'language-server/protocol',
     ...PROTOCOLS,

@@ -2,23 +2,30 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { UserError } from '../analyzer/errors';
 import type { Position } from '../analyzer/replay/position';
-import type { ReplayHost } from '../analyzer/replay/replay';
-import { LineBreakpoint } from '../analyzer/replay/rules/line-breakpoint';
+import type { NumberedRule, ReplayHost } from '../analyzer/replay/replay';
+import { Breakpoint } from '../analyzer/replay/rules/breakpoint';
+import { LineTrigger } from '../analyzer/replay/rules/line-trigger';
 import type { Finding, StopRule } from '../analyzer/replay/rules/stop-rule';
+import type { Program } from '../analyzer/source/program';
 import type { Client } from './client';
 import type { Target } from './target';
 
+/** Makes the rule for a request, with the line that it moved to. Throws a UserError if it could never stop. */
+export type Binder<Request> = (program: Program, request: Request) => { rule: StopRule; line?: number };
+
 interface Entry {
   readonly id: number;
-  readonly file: string;
-  readonly request: DebugProtocol.SourceBreakpoint;
+  readonly key: string;
+  readonly line?: number;
+  readonly bind: (program: Program) => ReturnType<Binder<never>>;
   status: DebugProtocol.Breakpoint;
-  rule?: StopRule;
+  rule?: NumberedRule;
 }
 
 export class Breakpoints implements ReplayHost {
-  private readonly byFile = new Map<string, Entry[]>();
-  private active: readonly StopRule[] = [];
+  /** The protocol replaces breakpoints a group at a time: those of one file, or all of another kind. */
+  private readonly groups = new Map<string, Entry[]>();
+  private active: readonly NumberedRule[] = [];
   private lastId = 0;
 
   constructor(
@@ -26,7 +33,8 @@ export class Breakpoints implements ReplayHost {
     private readonly target: Target,
   ) {}
 
-  rules(): readonly StopRule[] {
+  /** The same array until the rules change. */
+  rules(): readonly NumberedRule[] {
     return this.active;
   }
 
@@ -34,21 +42,34 @@ export class Breakpoints implements ReplayHost {
     if (message) this.client.print(message.kind === 'log' ? 'stdout' : 'stderr', message.text, moment.visit?.location);
   }
 
-  /** Replaces a file's breakpoints. One that is asked for again keeps its number, and what it has reported. */
+  /** Replaces a file's breakpoints. */
   set(file: string, requests: readonly DebugProtocol.SourceBreakpoint[]): DebugProtocol.Breakpoint[] {
-    const previous = new Map(this.byFile.get(file)?.map((entry) => [JSON.stringify(entry.request), entry]));
-    const entries = requests.map((request) => {
-      const id = ++this.lastId;
-      return previous.get(JSON.stringify(request)) ?? { id, file, request, ...this.bind({ id, file, request }) };
+    return this.replace(`file ${file}`, requests, (program, request) => {
+      const trigger = new LineTrigger(program, file, this.client.ourLine(request.line));
+      return { rule: new Breakpoint(program, trigger, request), line: this.client.line(trigger.line) };
     });
-    this.byFile.set(file, entries);
+  }
+
+  /** Replaces a group. A breakpoint that is asked for again keeps its number, and what it has reported. */
+  replace<Request extends object>(
+    group: string,
+    requests: readonly (Request & { line?: number })[],
+    binder: Binder<Request>,
+  ): DebugProtocol.Breakpoint[] {
+    const previous = new Map(this.groups.get(group)?.map((entry) => [entry.key, entry]));
+    const entries = requests.map((request): Entry => {
+      const key = JSON.stringify(request);
+      const entry = { id: ++this.lastId, key, line: request.line, bind: (program: Program) => binder(program, request) };
+      return previous.get(key) ?? { ...entry, ...this.bind(entry) };
+    });
+    this.groups.set(group, entries);
     this.collectRules();
     return entries.map((entry) => entry.status);
   }
 
   /** Binds every breakpoint to the program that is open now, and tells the client of those that changed. */
   rebind(): void {
-    for (const entry of [...this.byFile.values()].flat()) {
+    for (const entry of [...this.groups.values()].flat()) {
       const before = JSON.stringify(entry.status);
       Object.assign(entry, { rule: undefined }, this.bind(entry));
       if (JSON.stringify(entry.status) === before) continue;
@@ -57,23 +78,21 @@ export class Breakpoints implements ReplayHost {
     this.collectRules();
   }
 
-  private bind({ id, file, request }: Pick<Entry, 'id' | 'file' | 'request'>): Pick<Entry, 'status' | 'rule'> {
-    const unbound = { id, verified: false, line: request.line };
+  private bind({ id, line, bind }: Omit<Entry, 'status'>): Pick<Entry, 'status' | 'rule'> {
+    const unbound = { id, verified: false, line };
     if (!this.target.isOpen) return { status: { ...unbound, reason: 'pending', message: 'No dump is open yet.' } };
     try {
-      const rule = new LineBreakpoint(this.target.program, id, {
-        ...request,
-        file,
-        line: this.client.ourLine(request.line),
-      });
-      return { rule, status: { id, verified: true, line: this.client.line(rule.line) } };
+      const bound = bind(this.target.program);
+      return { rule: Object.assign(bound.rule, { id }), status: { id, verified: true, line: bound.line } };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return { status: { ...unbound, reason: 'failed', message: error.message } };
     }
   }
 
+  /** A stop takes its reason from the first rule, so the checkboxes come after what was set on that very place. */
   private collectRules(): void {
-    this.active = [...this.byFile.values()].flat().flatMap((entry) => entry.rule ?? []);
+    const rules = [...this.groups.values()].flat().flatMap((entry) => entry.rule ?? []);
+    this.active = rules.sort((a, b) => Number(a.reason === 'exception') - Number(b.reason === 'exception'));
   }
 }

@@ -144,7 +144,7 @@ export class Execution {
     this.target.reportProblems();
     this.target.reportSources();
     this.sendPosition();
-    this.client.emit('stopped', stoppedEvent(this.target.program.run, stop));
+    this.client.emit('stopped', stoppedEvent(this.target.program.run, stop, this.client));
   }
 
   private sendPosition(): void {

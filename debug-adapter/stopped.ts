@@ -3,6 +3,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { UserError } from '../analyzer/errors';
 import type { Stop } from '../analyzer/replay/replay';
 import type { Run } from '../analyzer/run/run';
+import type { Client } from './client';
 import { placeLabel } from './labels';
 import { threadOf } from './target';
 
@@ -10,14 +11,17 @@ const HEADLINES: Readonly<Record<string, string>> = {
   entry: 'Start of the recording',
   end: 'End of the recording',
   breakpoint: 'Breakpoint',
+  'function breakpoint': 'Node breakpoint',
+  'data breakpoint': 'Data breakpoint',
 };
 
-export function stoppedEvent(run: Run, stop: Stop): DebugProtocol.StoppedEvent['body'] {
+export function stoppedEvent(run: Run, stop: Stop, client: Client): DebugProtocol.StoppedEvent['body'] {
   const { reason, position, hits, explanation } = stop;
-  const problem = hits.find(({ message }) => message?.kind === 'problem')?.message?.text;
+  const problem = hits.find(({ message, hit }) => message?.kind === 'problem' && hit?.alerts.length === 0)?.message?.text;
   const headline = explanation?.title ?? (problem ? 'Condition failed' : (HEADLINES[reason] ?? 'Paused'));
   return {
-    reason,
+    // VS Code shows an explanation beside the line only for an exception.
+    reason: explanation && client.isEditor ? 'exception' : reason,
     description: `${headline}: ${placeLabel(run, position)}`,
     text: explanation?.text ?? problem,
     threadId: threadOf(position.plan.step.rank),

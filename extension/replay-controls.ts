@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { PositionEvent } from '../debug-adapter/protocol';
-import { activeReplay, DEBUG_TYPE, request } from './session';
+import { activeReplay, onEvent, request } from './session';
 
 function describe({ rank, step, pass, kernelStepping }: PositionEvent): string {
   const parts = [`Step ${step}`, pass];
@@ -16,9 +16,8 @@ export class ReplayControls implements vscode.Disposable {
   private readonly resources = vscode.Disposable.from(
     this.item,
     vscode.debug.onDidChangeActiveDebugSession(() => this.refresh()),
-    vscode.debug.onDidReceiveDebugSessionCustomEvent((event) => {
-      if (event.session.type !== DEBUG_TYPE || event.event !== 'graphstep/position') return;
-      this.positions.set(event.session, event.body as PositionEvent);
+    onEvent('graphstep/position', (session, position) => {
+      this.positions.set(session, position);
       this.refresh();
     }),
   );

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ArgumentsOf, BodyOf, CustomCommand } from '../debug-adapter/protocol';
+import type { ArgumentsOf, BodyOf, CustomCommand, CustomEvents } from '../debug-adapter/protocol';
 
 export const DEBUG_TYPE = 'graphstep';
 
@@ -16,4 +16,14 @@ export async function request<Command extends CustomCommand>(
   args: ArgumentsOf<Command>,
 ): Promise<BodyOf<Command>> {
   return (await session.customRequest(command, args)) as BodyOf<Command>;
+}
+
+/** Listens for one of the adapter's custom events, from any replay. */
+export function onEvent<Name extends keyof CustomEvents>(
+  name: Name,
+  listener: (session: vscode.DebugSession, body: CustomEvents[Name]) => void,
+): vscode.Disposable {
+  return vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
+    if (session.type === DEBUG_TYPE && event === name) listener(session, body as CustomEvents[Name]);
+  });
 }

@@ -1,26 +1,20 @@
-import { setImmediate } from 'node:timers/promises';
+import { pace } from '../tensor/pacing';
 
-/** How long a search may keep the event loop from the request that would pause it. */
-const SLICE_MS = 15;
-
-/** Thrown out of a search that was interrupted. */
-export class Interrupted extends Error {}
-
-/** One run of the replay towards its next stop, which can be interrupted. */
+/** One run of the replay towards its next stop, or one search of it, which can be interrupted. */
 export class Errand {
-  private interrupted = false;
-  private sliceEnd = performance.now() + SLICE_MS;
+  private readonly controller = new AbortController();
 
-  interrupt(): void {
-    this.interrupted = true;
+  /** Aborts when the errand is interrupted. */
+  get signal(): AbortSignal {
+    return this.controller.signal;
   }
 
-  /** Call this in every long loop. It lets other work in now and then, and throws `Interrupted` when told to. */
-  async checkpoint(): Promise<void> {
-    if (performance.now() > this.sliceEnd) {
-      await setImmediate();
-      this.sliceEnd = performance.now() + SLICE_MS;
-    }
-    if (this.interrupted) throw new Interrupted();
+  interrupt(): void {
+    this.controller.abort();
+  }
+
+  /** Call this in every long loop. It lets other work in now and then, and throws once interrupted. */
+  checkpoint(): Promise<void> {
+    return pace(this.signal);
   }
 }

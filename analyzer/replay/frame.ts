@@ -51,6 +51,9 @@ export function continuesLine(position: Position): boolean {
   return previous !== undefined && visit !== undefined && followsOnLine(previous.visit, visit);
 }
 
+/** Whether the position is the first statement of a call. Two calls made by one statement count as one. */
+export const startsFunction = (position: Position): boolean => siblings(position, -1).next().done === true;
+
 /** The last statement of the line that starts at a position. */
 export function endOfLine(position: Position): Position {
   let last = position;

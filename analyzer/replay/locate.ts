@@ -1,7 +1,7 @@
 /** Where in a replay a node of the graph is met. */
-import type { GraphNode } from '../run/graph';
-import type { GraphRun } from '../run/run';
-import type { Program } from '../source/program';
+import { type GraphNode, isOperator } from '../run/graph';
+import type { GraphRun, Launch } from '../run/run';
+import type { Location, Moment, Program } from '../source/program';
 import { StepPlan, type Position } from './position';
 
 /**
@@ -21,3 +21,22 @@ export function kernelOf(plan: StepPlan, run: GraphRun, node: GraphNode): Positi
 /** The same, for a node of any step. Nothing if that step holds nothing that could be read. */
 export const positionOfNode = (program: Program, run: GraphRun, node: GraphNode): Position | undefined =>
   kernelOf(new StepPlan(program, run.call.step), run, node);
+
+/** Where a watchpoint on the node stops: at its line in the forward pass, and at its kernel where there is no such line. */
+export function stopFor(program: Program, plan: StepPlan, { run, node }: Launch): Position | undefined {
+  const kernel = kernelOf(plan, run, node);
+  const line = kernel && plan.at(kernel.index);
+  if (!kernel || kernel.kernel === undefined) return kernel;
+  if (kernel.moment.launches[0]?.node !== node && node.pass === 'forward' && isOperator(node)) {
+    // An operator that left no file may still have a known line, which ran no later than that of its reader.
+    const { location, certain } = program.placement(plan.step.rank, run.graph, node, run);
+    const covers = ({ pass, visit }: Moment, index: number): boolean =>
+      index <= kernel.index && pass === 'forward' && visit !== undefined && isWithin(location, visit.location);
+    const own = certain ? plan.at(plan.moments.findLastIndex(covers)) : undefined;
+    if (own) return own;
+  }
+  return kernel.moment.pass === 'forward' && kernel.moment.visit ? line : kernel;
+}
+
+const isWithin = (inner: Location | undefined, outer: Location): boolean =>
+  inner?.file === outer.file && inner.line >= outer.line && inner.line <= outer.endLine;

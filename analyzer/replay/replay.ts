@@ -2,25 +2,29 @@
 import { UserError } from '../errors';
 import type { Rank } from '../run/run';
 import type { Program } from '../source/program';
-import { Errand, Interrupted } from './errand';
+import { Errand } from './errand';
 import { problemText } from './notices';
 import { counterpart, StepPlan, type Direction, type Position } from './position';
+import { explanationOf } from './rules/alerts';
 import type { Explanation, Finding, StopRule } from './rules/stop-rule';
 import { adjacentKernel, arrival, type Stride } from './stepping';
 import { stepFrom, Timeline } from './timeline';
+
+/** The number tells a rule apart for whoever set it. */
+export type NumberedRule = StopRule & { readonly id: number };
 
 export interface Stop {
   /** `entry`, `end`, `step`, `goto`, `pause`, or the reason of the first rule that was hit. */
   readonly reason: string;
   readonly position: Position;
-  readonly hits: readonly Finding[];
-  /** Why a jump came here. */
+  readonly hits: readonly (Finding & { readonly rule: NumberedRule })[];
+  /** What the watchpoints found, or why a jump came here. */
   readonly explanation?: Explanation;
 }
 
 export interface ReplayHost {
   /** The rules in force. They may change while the replay runs. */
-  rules(): readonly StopRule[];
+  rules(): readonly NumberedRule[];
   /** Hears of every finding on the way, whether or not it stops the replay. */
   found(finding: Finding, position: Position): void;
 }
@@ -143,25 +147,26 @@ export class Replay {
       for (const position of route) {
         await errand.checkpoint();
         const hits = await this.check(position, errand);
-        if (hits[0] || arrived(position)) return this.arrive(hits[0]?.rule.reason ?? 'step', position, hits);
+        if (hits[0]) return this.arrive(hits[0].rule.reason, hits[0].hit?.position ?? position, hits);
+        if (arrived(position)) return this.arrive('step', position);
         checked = position;
       }
       return undefined;
     } catch (error) {
-      if (!(error instanceof Interrupted)) throw error;
+      if (!errand.signal.aborted) throw error;
       // The next move starts beyond the stop, so a pause may rest only on a position that every rule has seen.
-      return checked ? this.arrive('pause', checked) : { ...this.current, reason: 'pause', hits: [] };
+      return checked ? this.arrive('pause', checked) : { reason: 'pause', position: this.current.position, hits: [] };
     }
   }
 
-  private async check(position: Position, errand: Errand): Promise<Finding[]> {
+  private async check(position: Position, errand: Errand): Promise<Stop['hits']> {
     const findings = [];
     for (const rule of this.host.rules()) {
       const finding = await rule.check(position, errand);
-      if (finding) findings.push(finding);
+      if (finding) findings.push({ ...finding, rule });
     }
     for (const finding of findings) this.host.found(finding, position);
-    return findings.filter((finding) => finding.stop);
+    return findings.filter(({ hit }) => hit);
   }
 
   private timeline(rank?: Rank): Timeline {
@@ -186,9 +191,10 @@ export class Replay {
     return this.arrive(edgeReason(direction), timeline.edge(direction) ?? this.current.position);
   }
 
-  private arrive(reason: string, position: Position, hits: readonly Finding[] = []): Stop {
+  private arrive(reason: string, position: Position, hits: Stop['hits'] = []): Stop {
     this.followers.clear();
-    return (this.current = { reason, position, hits });
+    const explanation = explanationOf(hits.flatMap(({ hit }) => hit?.alerts ?? []));
+    return (this.current = { reason, position, hits, explanation });
   }
 }
 

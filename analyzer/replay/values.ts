@@ -48,17 +48,24 @@ export function operandsOf({ run, node }: Launch): Value[] {
 export const outputsOf = ({ run, node }: Launch): Value[] =>
   node.outputs.map((_, slot) => portValue(run, { node, slot }));
 
-const oneOrTuple = (items: readonly Value[]): Value | undefined =>
-  items.length > 1 ? { kind: 'sequence', type: 'tuple', items } : items[0];
+/** Such as `Log output`, or `Split output 1`. */
+export function namedOutputs(launch: Launch): NamedValue[] {
+  const { type, outputs } = launch.node;
+  return outputsOf(launch).map((value, i) => ({ name: `${type} output${outputs.length > 1 ? ` ${i}` : ''}`, value }));
+}
 
 /** What a forward line returns or assigns. Elsewhere, and at a single kernel, what the last operator makes. */
-export function resultOf(frame: Frame): Value {
+export function resultsOf(frame: Frame): NamedValue[] {
   const { visit, position } = frame;
   const isLine =
     visit !== position.moment.visit || (position.moment.pass === 'forward' && position.kernel === undefined);
-  const made = visit && isLine ? madeBy(visit).map(({ value }) => value) : [];
-  const last = launchesOf(frame).at(-1);
-  return oneOrTuple(made) ?? (last && oneOrTuple(outputsOf(last))) ?? missing('this line makes no value');
+  const made = visit && isLine ? madeBy(visit) : [];
+  return made.length > 0 ? made : launchesOf(frame).slice(-1).flatMap(namedOutputs);
+}
+
+export function resultOf(frame: Frame): Value {
+  const items = resultsOf(frame).map(({ value }) => value);
+  return items.length > 1 ? { kind: 'sequence', type: 'tuple', items } : (items[0] ?? missing('this line makes no value'));
 }
 
 /**

@@ -1,5 +1,29 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
+import type { ListedHit, NodePointer } from '../../debug-adapter/watch/protocol';
+import { activeReplay, request } from '../session';
+import { addLineWatchpoint, addNodeWatchpoint, addRunWatchpoint } from './add';
+import { RunChecker } from './check';
+import { GO_TO_HIT } from './hits-view';
+
+async function runToNode(pointer: NodePointer): Promise<void> {
+  const session = activeReplay();
+  if (!session) throw new Error('The replay has ended.');
+  await request(session, 'graphstep/goToNode', pointer);
+}
 
 export function registerWatch(context: vscode.ExtensionContext): void {
-  void context;
+  const checker = new RunChecker();
+  const commands = {
+    'graphstep.addWatchpoint': addLineWatchpoint,
+    'graphstep.addRunWatchpoint': addRunWatchpoint,
+    'graphstep.watchNode': addNodeWatchpoint,
+    'graphstep.runToNode': runToNode,
+    'graphstep.checkWholeRun': (dump?: unknown) => checker.check(dump),
+    'graphstep.cancelCheck': () => checker.cancel(),
+    [GO_TO_HIT]: (hit: ListedHit) => checker.goTo(hit),
+  };
+  context.subscriptions.push(
+    checker,
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+  );
 }

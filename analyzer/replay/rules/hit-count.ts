@@ -40,7 +40,7 @@ export class HitCounter {
 
   constructor(
     private readonly program: Program,
-    private readonly isHit: (position: Position) => Promise<boolean>,
+    private readonly isHit: (position: Position, errand: Errand) => Promise<boolean>,
   ) {}
 
   /** The number of the hit at a position. */
@@ -63,7 +63,7 @@ export class HitCounter {
     const indexes = [];
     for (const position of plan.positions()) {
       await errand.checkpoint();
-      if (await this.isHit(position)) indexes.push(position.index);
+      if (await this.isHit(position, errand)) indexes.push(position.index);
     }
     return indexes;
   }

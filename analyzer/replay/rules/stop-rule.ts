@@ -1,5 +1,5 @@
 import type { Errand } from '../errand';
-import type { Position } from '../position';
+import type { Position, StepPlan } from '../position';
 
 /** Why the replay stopped, in plain text for the editor's exception widget. */
 export interface Explanation {
@@ -7,20 +7,50 @@ export interface Explanation {
   readonly text: string;
 }
 
+/** A tensor that met a watchpoint's condition. */
+export interface Alert {
+  /** Such as `Gradient vanishing`. */
+  readonly title: string;
+  /** The tensor, its actual value and the threshold. */
+  readonly detail: string;
+  readonly advice?: string;
+  /** True for a NaN or Inf that reaches no output and no weight. */
+  readonly harmless?: boolean;
+}
+
+/** A place where a rule holds. */
+export interface Hit {
+  /** A line, or outside the forward pass the very kernel. */
+  readonly position: Position;
+  /** Empty unless a watchpoint's condition was met. */
+  readonly alerts: readonly Alert[];
+}
+
 /** What a rule found at a position. */
 export interface Finding {
-  readonly rule: StopRule;
-  /** Whether the replay stops here. */
-  readonly stop: boolean;
+  /** Present if the replay stops here. */
+  readonly hit?: Hit;
   /** A line for the console: a log point's message, or why the rule could not be tested. */
   readonly message?: { readonly kind: 'log' | 'problem'; readonly text: string };
 }
 
+/** All that a rule finds in one step. */
+export interface Tally {
+  /** In replay order, one for each position at which it would stop. */
+  readonly hits: readonly Hit[];
+  /** The first reason that something could not be tested. */
+  readonly unchecked?: string;
+}
+
 /** Anything that can stop a running replay. It is asked about each position on the way, in either direction. */
 export interface StopRule {
-  /** Tells the rule apart for whoever set it. */
-  readonly id: number;
   /** The reason of the stops that it causes, such as `breakpoint`. */
   readonly reason: string;
+  /** Such as `train.py:19 if isnan(h).any()` or `NaN or Inf`. */
+  readonly label: string;
+  /** False for a rule that stops whatever the values are, or never. */
+  readonly watchesValues: boolean;
   check(position: Position, errand: Errand): Promise<Finding | undefined>;
+  /** Unlike `check`, this has no effect on what the rule reports later. */
+  tally(plan: StepPlan, errand: Errand): Promise<Tally>;
 }

@@ -1,0 +1,75 @@
+/** What the watchpoints on a whole run look for in each step. */
+import { UserError } from '../../errors';
+import { isOperator } from '../../run/graph';
+import type { Launch, Step } from '../../run/run';
+import type { Program } from '../../source/program';
+import { checkStep, type Watchpoint } from '../../watch';
+import { isOverflow } from '../../watch/conditions';
+import { mention, traceLines, tracerOf, whenText } from '../../watch/trace';
+import { stepFrom } from '../timeline';
+import { alertOf, subjectName } from './alerts';
+import type { StepFindings, StepTest } from './step-rule';
+
+/** The hits of watchpoints. A masked NaN or Inf is marked as harmless, or left out. */
+export function watchpointTest(
+  program: Program,
+  watchpoints: readonly Watchpoint[],
+  harmless: 'marked' | 'dropped',
+): StepTest {
+  const named = watchpoints.find(({ subject }) => subject)?.subject;
+  if (named) throw new UserError(`Only a breakpoint on a line can test ${named.text}. Select by node="…" or op="…".`);
+  return async (step, signal) => {
+    const report = await checkStep(step, watchpoints, { signal });
+    const alerts = [];
+    for (const hit of report.hits) {
+      const alert = { ...alertOf(hit), harmless: isOverflow(hit.watchpoint.condition) && (await tracerOf(program).verdict({ run: hit.subject.run, node: hit.subject.port.node }, { signal })) === 'harmless' };
+      const launch = { run: hit.subject.run, node: hit.subject.operator };
+      if (!alert.harmless || harmless === 'marked') alerts.push({ launch, alert });
+    }
+    const findsNaN = watchpoints.some(({ condition }) => condition.name === 'TensorOverflow');
+    const open = report.unchecked.find(({ spoilt }) => !spoilt || !findsNaN);
+    const isIdle = report.unchecked.length === 0 && report.checked.every((count) => count === 0);
+    const idle = isIdle ? 'the dump holds no tensor of that kind there' : undefined;
+    return { alerts, unchecked: open ? `${subjectName(open.subject)}: ${open.reason}` : idle };
+  };
+}
+
+/** The operators at which a NaN or Inf starts, if it goes on to reach an output or a weight. */
+export function originTest(program: Program, title: string): StepTest {
+  const tracer = tracerOf(program);
+
+  async function readsBadWeight({ run, node }: Launch, signal: AbortSignal): Promise<boolean> {
+    for (const { node: weight } of node.operands.filter((port) => port.node.kind === 'weight')) {
+      if (!['clean', 'unread'].includes(await tracer.verdict({ run, node: weight }, { signal }))) return true;
+    }
+    return false;
+  }
+
+  async function followsWrongStep({ rank, number }: Step, signal: AbortSignal): Promise<boolean> {
+    const before = stepFrom(rank, number - 1, -1);
+    return before !== undefined && tracer.goesWrong(rank.step(before), { signal });
+  }
+
+  async function alertAt(launch: Launch, signal: AbortSignal): Promise<StepFindings['alerts']> {
+    const trace = await tracer.traceFrom(launch, { signal });
+    const { origin } = trace;
+    const isElsewhere = origin && (origin.shownAt.node !== launch.node || origin.step !== launch.run.call.step.number);
+    const source = isElsewhere ? [`It comes from ${mention(origin)} (${whenText(origin)}).`] : [];
+    return [{ launch, alert: { title, detail: [...source, ...traceLines(trace)].join('\n') } }];
+  }
+
+  return async (step, signal) => {
+    const alerts: StepFindings['alerts'][number][] = [];
+    if (!(await tracer.goesWrong(step, { signal }))) return { alerts };
+    // Once a weight has broken, every later step inherits it. That is no news.
+    const isAftermath = await followsWrongStep(step, signal);
+    for (const run of step.calls.flatMap(({ runs }) => runs)) {
+      for (const node of run.graph.nodes.filter(isOperator)) {
+        const launch = { run, node };
+        if ((await tracer.verdict(launch, { signal })) !== 'origin') continue;
+        if (!isAftermath || !(await readsBadWeight(launch, signal))) alerts.push(...(await alertAt(launch, signal)));
+      }
+    }
+    return { alerts };
+  };
+}

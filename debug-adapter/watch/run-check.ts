@@ -1,0 +1,79 @@
+/** Check Whole Run: every step against the recommended watchpoints and the user's own. */
+import { Errand } from '../../analyzer/replay/errand';
+import { problemText } from '../../analyzer/replay/notices';
+import type { StepPlan } from '../../analyzer/replay/position';
+import { StepRule } from '../../analyzer/replay/rules/step-rule';
+import { watchpointTest } from '../../analyzer/replay/rules/step-tests';
+import type { Hit, StopRule } from '../../analyzer/replay/rules/stop-rule';
+import { Timeline } from '../../analyzer/replay/timeline';
+import { recommendedWatchpoints } from '../../analyzer/watch';
+import type { SessionParts } from '../feature';
+import type { CheckedStep, CheckSummary, ListedHit } from './protocol';
+
+/** A run that has broken has hits at nearly every operator of every step. Past these limits they are only counted. */
+const LISTED_IN_STEP = 500;
+const LISTED_IN_RUN = 20_000;
+
+function listed({ label }: StopRule, { position, alerts }: Hit): ListedHit[] {
+  const { plan, index, kernel, moment } = position;
+  const place = { rank: plan.step.rank.id, step: plan.step.number, index, kernel };
+  const { file, line } = moment.visit?.location ?? {};
+  const all = alerts.length > 0 ? alerts : [{ title: label, detail: '' }];
+  return all.map((alert) => ({ ...alert, place, pass: moment.pass, file, line }));
+}
+
+async function checkPlan(plan: StepPlan, rules: readonly StopRule[], errand: Errand, room: number): Promise<CheckedStep> {
+  const keyOf = ({ place, title, detail }: ListedHit): string => `${place.index} ${title} ${detail}`;
+  let hits: ListedHit[] = [];
+  const unchecked = [];
+  for (const rule of rules) {
+    const tally = await rule.tally(plan, errand);
+    // The user's watchpoint may be one of the recommended ones.
+    const known = new Set(hits.map(keyOf));
+    hits = hits.concat(tally.hits.flatMap((hit) => listed(rule, hit)).filter((hit) => !known.has(keyOf(hit))));
+    if (tally.unchecked) unchecked.push(`${rule.label}: ${tally.unchecked}`);
+  }
+  hits.sort((a, b) => a.place.index - b.place.index);
+  const count = hits.filter(({ harmless }) => !harmless).length;
+  return { rank: plan.step.rank.id, step: plan.step.number, hits: hits.slice(0, room), count, unchecked };
+}
+
+export class RunCheck {
+  private errand?: Errand;
+
+  constructor(private readonly session: SessionParts) {}
+
+  async run(): Promise<CheckSummary> {
+    this.cancel();
+    const errand = (this.errand = new Errand());
+    const { target, breakpoints, client } = this.session;
+    const { program } = target;
+    const { ranks, problems } = program.run;
+    const test = watchpointTest(program, recommendedWatchpoints(), 'marked');
+    const own = breakpoints.rules().filter(({ watchesValues }) => watchesValues);
+    const rules = [new StepRule(program, 'exception', 'The recommended set', test), ...own];
+    const total = ranks.reduce((sum, rank) => sum + rank.stepNumbers().length, 0);
+    let [done, room] = [0, LISTED_IN_RUN];
+    try {
+      for (const plan of new Timeline(program, ranks).plans(undefined, 1)) {
+        await errand.checkpoint();
+        const step = await checkPlan(plan, rules, errand, Math.min(room, LISTED_IN_STEP));
+        errand.signal.throwIfAborted();
+        room -= step.hits.length;
+        client.emit('graphstep/checked', { ...step, done: ++done, total });
+      }
+    } catch (error) {
+      if (!errand.signal.aborted) throw error;
+    }
+    return {
+      watchpoints: rules.map(({ label }) => label),
+      cancelled: errand.signal.aborted,
+      problems: problems.map(problemText),
+      severalRanks: ranks.length > 1,
+    };
+  }
+
+  cancel(): void {
+    this.errand?.interrupt();
+  }
+}

@@ -1,0 +1,74 @@
+/** Runs Check Whole Run, with progress and cancel, and keeps its view true to the session that it came from. */
+import * as vscode from 'vscode';
+import type { ListedHit } from '../../debug-adapter/watch/protocol';
+import { activeReplay, onEvent, request } from '../session';
+import { startReplay } from '../start-replay';
+import { HitsView, VIEW } from './hits-view';
+
+const setChecking = (value: boolean) => vscode.commands.executeCommand('setContext', 'graphstep.checking', value);
+
+export class RunChecker implements vscode.Disposable {
+  private readonly view = new HitsView();
+  private session?: vscode.DebugSession;
+  private running = Promise.resolve();
+  private readonly listener = vscode.debug.onDidTerminateDebugSession((session) => {
+    if (session !== this.session) return;
+    this.session = undefined;
+    this.view.clear();
+  });
+
+  /** Starts a replay if none runs, or if a folder is given. */
+  async check(dump?: unknown): Promise<void> {
+    const folder = dump instanceof vscode.Uri ? dump : undefined;
+    const session = (folder ? undefined : activeReplay()) ?? (await startReplay(folder));
+    if (!session) return;
+    await this.cancel();
+    const options = { location: vscode.ProgressLocation.Notification, title: 'Checking the run', cancellable: true };
+    const run = vscode.window.withProgress(options, (progress, token) => this.run(session, progress, token));
+    this.running = Promise.resolve(run).catch(() => undefined);
+    await run;
+  }
+
+  async cancel(): Promise<void> {
+    if (this.session) await request(this.session, 'graphstep/cancelCheck', undefined);
+    await this.running;
+  }
+
+  async goTo(hit: ListedHit): Promise<void> {
+    if (this.session) await request(this.session, 'graphstep/goToHit', hit);
+  }
+
+  dispose(): void {
+    this.listener.dispose();
+    this.view.dispose();
+  }
+
+  private async run(
+    session: vscode.DebugSession,
+    progress: vscode.Progress<{ message: string; increment: number }>,
+    token: vscode.CancellationToken,
+  ): Promise<void> {
+    this.session = session;
+    this.view.clear('Checking…');
+    const listeners = vscode.Disposable.from(
+      token.onCancellationRequested(() => this.cancel()),
+      onEvent('graphstep/checked', (sender, step) => {
+        if (sender !== session) return;
+        this.view.add(step);
+        progress.report({ message: `step ${step.step}`, increment: 100 / step.total });
+      }),
+    );
+    void setChecking(true);
+    void vscode.commands.executeCommand(`${VIEW}.focus`);
+    try {
+      this.view.finish(await request(session, 'graphstep/checkRun', undefined));
+    } catch (error) {
+      this.view.clear();
+      // Ending the session fails the request, which is no news to the user.
+      if (this.session) throw error;
+    } finally {
+      listeners.dispose();
+      void setChecking(false);
+    }
+  }
+}
