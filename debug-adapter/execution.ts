@@ -10,7 +10,7 @@ import type { Client } from './client';
 import { explain } from './errors';
 import type { BodyOf } from './protocol';
 import { stoppedEvent } from './stopped';
-import type { Target } from './target';
+import { threadOf, type Target } from './target';
 
 /** The reason for which a move's signal is aborted when the user pauses. */
 export const PAUSED = 'paused';
@@ -70,17 +70,17 @@ export class Execution {
   goToStep(step: number): void {
     const rank = this.focus;
     requireStep(rank, step);
-    this.move((replay) => replay.goToStep(rank, step));
+    this.leap((replay) => replay.goToStep(rank, step));
   }
 
   /** Moves straight to a position, which may lie in any step of any rank. A `stopped` event follows. */
   jumpTo(position: Position, reason = 'goto', explanation?: Explanation): void {
-    this.move((replay) => replay.jumpTo(position, reason, explanation));
+    this.leap((replay) => replay.jumpTo(position, reason, explanation));
   }
 
   /** Tells the client of the current stop again, after the frames have changed under it. */
   refresh(): void {
-    this.move((replay) => replay.stop);
+    this.leap((replay) => replay.stop);
   }
 
   pause(): void {
@@ -105,6 +105,12 @@ export class Execution {
     if (rank === this.focus) return;
     this.viewed = rank;
     this.sendPosition();
+  }
+
+  /** A move that the client has not asked for by stepping. Unless told, it keeps showing parts of the last stop. */
+  private leap(go: (replay: Replay) => Stop): void {
+    if (this.lastMoved) this.client.emit('continued', { threadId: threadOf(this.focus), allThreadsContinued: true });
+    this.move(go);
   }
 
   private advance(go: (replay: Replay) => Stop | Promise<Stop>): void {

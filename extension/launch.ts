@@ -58,10 +58,11 @@ async function chooseDump(dumps: readonly string[], start: string | undefined): 
 function hasPythonBreakpoint(): boolean {
   return vscode.debug.breakpoints.some(
     (point) =>
-      point instanceof vscode.SourceBreakpoint &&
       point.enabled &&
       !point.logMessage &&
-      point.location.uri.path.endsWith('.py'),
+      (point instanceof vscode.SourceBreakpoint
+        ? point.location.uri.path.endsWith('.py')
+        : point instanceof vscode.FunctionBreakpoint),
   );
 }
 

@@ -6,14 +6,14 @@ import { startVSCode, until } from '../tools/vscode-drive.mjs';
 export type Editor = Awaited<ReturnType<typeof startEditor>>;
 
 /** A real VS Code with a freshly packaged Graphstep installed, and the actions that its tests share. */
-export async function startEditor(options: { workspace: string; extensions?: string[]; settings?: object }) {
+export async function startEditor(options: { workspace: string; extensions?: string[]; settings?: object; viewport?: { width: number; height: number } }) {
   const vsix = path.join(temporaryFolder(), 'graphstep.vsix');
   await writeVsix(vsix);
   const vs = await startVSCode({
+    viewport: { width: 1680, height: 900 },
     ...options,
     vsix,
     settings: { 'workbench.colorTheme': 'Default Dark Modern', 'window.title': '${rootName}', ...options.settings },
-    viewport: { width: 1680, height: 900 },
     timeout: 60_000,
   });
   const { page } = vs;

@@ -81,6 +81,7 @@ describe('a replay in VS Code', needs('vscode'), () => {
     await graph.locator('.details').filter({ hasText: 'Softmax' }).filter({ hasText: 'float32' }).waitFor();
     await vs.openFile('train.py');
     assert.match(await hover(20, 'logp'), /-inf/);
+    // docs/images/replay.png is a copy of this picture.
     await vs.shoot('replay');
   });
 

@@ -60,7 +60,9 @@ export function originTest(program: Program, title: string): StepTest {
 
   return async (step, signal) => {
     const alerts: StepFindings['alerts'][number][] = [];
-    if (!(await tracer.goesWrong(step, { signal }))) return { alerts };
+    const unchecked = await tracer.blindSpot(step, { signal });
+    // With an output missing, a bad value may be on its way there.
+    if (unchecked === undefined && !(await tracer.goesWrong(step, { signal }))) return { alerts };
     // Once a weight has broken, every later step inherits it. That is no news.
     const isAftermath = await followsWrongStep(step, signal);
     for (const run of step.calls.flatMap(({ runs }) => runs)) {
@@ -70,6 +72,6 @@ export function originTest(program: Program, title: string): StepTest {
         if (!isAftermath || !(await readsBadWeight(launch, signal))) alerts.push(...(await alertAt(launch, signal)));
       }
     }
-    return { alerts };
+    return { alerts, unchecked };
   };
 }
