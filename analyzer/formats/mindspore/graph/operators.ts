@@ -83,6 +83,8 @@ export function overwrittenOperands(node: DumpNode, ordered: boolean): readonly 
     const training = node.attributes['is_training'] ?? node.operands[5]?.node.literal;
     return training === false ? [] : present([3, 4]);
   }
+  // The store that ends a float16 update on CPU has no ordering input.
+  if (node.type === 'Assign') return present([0]);
   if (!ordered || STRIDED.test(node.type) || node.kind === 'view') return [];
   if (/^(Assign|Inplace|Scatter|IndexAdd)/.test(node.type)) return present([0]);
   const state = optimizerState(node.type);
