@@ -30,6 +30,8 @@ async function runTo(dump: Dump, breakpoint: BreakpointSpec, nodeOptions?: strin
   await client.initialize();
   await client.request('launch', { dump: dump.dump, sourceRoot: SOURCE_ROOT });
   await client.setBreakpoints(SCRIPT, [breakpoint]);
+  // The editor ticks this by default.
+  await client.request('setExceptionBreakpoints', { filters: ['tensor_overflow'] });
   return { client, stop: await client.move('configurationDone') };
 }
 

@@ -10,14 +10,20 @@ import type { Program } from '../analyzer/source/program';
 import type { Client } from './client';
 import type { Target } from './target';
 
-/** Makes the rule for a request, with the line that it moved to. Throws a UserError if it could never stop. */
-export type Binder<Request> = (program: Program, request: Request) => { rule: StopRule; line?: number };
+interface Bound {
+  readonly rule: StopRule;
+  /** The line that a breakpoint moved to. */
+  readonly line?: number;
+}
+
+/** Makes the rule for a request. Throws a UserError if it could never stop. */
+export type Binder<Request> = (program: Program, request: Request) => Bound;
 
 interface Entry {
   readonly id: number;
   readonly key: string;
   readonly line?: number;
-  readonly bind: (program: Program) => ReturnType<Binder<never>>;
+  readonly bind: (program: Program) => Bound;
   status: DebugProtocol.Breakpoint;
   rule?: NumberedRule;
 }
@@ -59,7 +65,12 @@ export class Breakpoints implements ReplayHost {
     const previous = new Map(this.groups.get(group)?.map((entry) => [entry.key, entry]));
     const entries = requests.map((request): Entry => {
       const key = JSON.stringify(request);
-      const entry = { id: ++this.lastId, key, line: request.line, bind: (program: Program) => binder(program, request) };
+      const entry = {
+        id: ++this.lastId,
+        key,
+        line: request.line,
+        bind: (program: Program) => binder(program, request),
+      };
       return previous.get(key) ?? { ...entry, ...this.bind(entry) };
     });
     this.groups.set(group, entries);

@@ -17,7 +17,8 @@ const HEADLINES: Readonly<Record<string, string>> = {
 
 export function stoppedEvent(run: Run, stop: Stop, client: Client): DebugProtocol.StoppedEvent['body'] {
   const { reason, position, hits, explanation } = stop;
-  const problem = hits.find(({ message, hit }) => message?.kind === 'problem' && hit?.alerts.length === 0)?.message?.text;
+  const problem = hits.find(({ message, hit }) => message?.kind === 'problem' && hit?.alerts.length === 0)?.message
+    ?.text;
   const headline = explanation?.title ?? (problem ? 'Condition failed' : (HEADLINES[reason] ?? 'Paused'));
   return {
     // VS Code shows an explanation beside the line only for an exception.

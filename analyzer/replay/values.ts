@@ -65,7 +65,9 @@ export function resultsOf(frame: Frame): NamedValue[] {
 
 export function resultOf(frame: Frame): Value {
   const items = resultsOf(frame).map(({ value }) => value);
-  return items.length > 1 ? { kind: 'sequence', type: 'tuple', items } : (items[0] ?? missing('this line makes no value'));
+  return items.length > 1
+    ? { kind: 'sequence', type: 'tuple', items }
+    : (items[0] ?? missing('this line makes no value'));
 }
 
 /**

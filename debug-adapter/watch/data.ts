@@ -13,7 +13,9 @@ import type { Located } from '../variables';
 
 /** The first part is the version of the id's format. */
 const idOf = (subject: DataSubject): string =>
-  ['1', subject.kind, subject.name, ...(subject.kind === 'variable' ? [subject.function, subject.file] : [])].join('\n');
+  ['1', subject.kind, subject.name, ...(subject.kind === 'variable' ? [subject.function, subject.file] : [])].join(
+    '\n',
+  );
 
 function subjectOfId(id: string): DataSubject {
   const [version, kind, name, inFunction, file] = id.split('\n');

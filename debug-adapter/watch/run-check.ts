@@ -22,7 +22,12 @@ function listed({ label }: StopRule, { position, alerts }: Hit): ListedHit[] {
   return all.map((alert) => ({ ...alert, place, pass: moment.pass, file, line }));
 }
 
-async function checkPlan(plan: StepPlan, rules: readonly StopRule[], errand: Errand, room: number): Promise<CheckedStep> {
+async function checkPlan(
+  plan: StepPlan,
+  rules: readonly StopRule[],
+  errand: Errand,
+  room: number,
+): Promise<CheckedStep> {
   const keyOf = ({ place, title, detail }: ListedHit): string => `${place.index} ${title} ${detail}`;
   let hits: ListedHit[] = [];
   const unchecked = [];

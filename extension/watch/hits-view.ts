@@ -18,7 +18,8 @@ interface Row extends vscode.TreeItem {
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-const icon = (id: string, colour?: string) => new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined);
+const icon = (id: string, colour?: string) =>
+  new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined);
 
 const note = (text: string): Row => ({ label: text, tooltip: text, iconPath: icon('question') });
 
@@ -110,9 +111,12 @@ export class HitsView implements vscode.TreeDataProvider<Row>, vscode.Disposable
       const hits = step.hits.filter((hit) => Boolean(hit.harmless) === harmless);
       const count = harmless ? hits.length : step.count;
       if (count === 0) return [];
-      const rest = count > hits.length ? [{ label: `${count - hits.length} more, not listed`, collapsibleState: None }] : [];
+      const rest =
+        count > hits.length ? [{ label: `${count - hits.length} more, not listed`, collapsibleState: None }] : [];
       const children = () => [...lineRows(hits), ...rest];
-      return [{ label: this.stepLabel(step), description: counted(count, 'hit'), collapsibleState: Collapsed, children }];
+      return [
+        { label: this.stepLabel(step), description: counted(count, 'hit'), collapsibleState: Collapsed, children },
+      ];
     });
     if (rows[0]) rows[0].collapsibleState = Expanded;
     return rows;

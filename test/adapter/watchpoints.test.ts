@@ -21,7 +21,8 @@ const setLine = async (client: DapClient, line: number, condition: string) =>
   (await client.setBreakpoints(scriptOf('nan_log'), [{ line, condition }]))[0];
 
 /** The optimizer has no line of the user's. */
-const placeOf = ({ step, pass, line }: Stopped) => (pass === 'optimizer' ? `${step} ${pass}` : `${step} ${pass} ${line}`);
+const placeOf = ({ step, pass, line }: Stopped) =>
+  pass === 'optimizer' ? `${step} ${pass}` : `${step} ${pass} ${line}`;
 
 /** The stops from the entry to the end. It checks that Reverse meets the same ones, and leaves the replay at the entry. */
 async function bothWays(client: DapClient): Promise<Stopped[]> {
@@ -38,7 +39,12 @@ const places = async (client: DapClient) => (await bothWays(client)).map(placeOf
 /** A float32 file of the dump, read without Graphstep. */
 function recorded(dump: string, step: number, pattern: RegExp): number[] {
   const folder = path.join(dump, `rank_0/Net/0/${step}`);
-  const bytes = fs.readFileSync(path.join(folder, fs.readdirSync(folder).find((name) => pattern.test(name))!));
+  const bytes = fs.readFileSync(
+    path.join(
+      folder,
+      fs.readdirSync(folder).find((name) => pattern.test(name))!,
+    ),
+  );
   const start = 10 + bytes.readUInt16LE(8);
   return Array.from({ length: (bytes.length - start) / 4 }, (_, i) => bytes.readFloatLE(start + 4 * i));
 }
@@ -240,7 +246,9 @@ describe('data breakpoints', () => {
     assert.equal(stops[0]!.reason, 'data breakpoint');
     await watch(later, info, { condition: 'abs(logits).max() > 100' });
     assert.deepEqual(await places(later), ['2 forward 17']);
-    await watch(later, await later.request('dataBreakpointInfo', { name: 'x' }), { condition: 'tensor_too_large(100)' });
+    await watch(later, await later.request('dataBreakpointInfo', { name: 'x' }), {
+      condition: 'tensor_too_large(100)',
+    });
     assert.deepEqual(await places(later), ['2 forward 16']);
   });
 
@@ -259,7 +267,10 @@ describe('data breakpoints', () => {
   test('are declined, with the reason, for what is not in the dump', async (t) => {
     const { client } = await start(t, 'nan_log');
     const { dataId, description } = await client.request('dataBreakpointInfo', { name: 'x + 1' });
-    assert.deepEqual([dataId, description], [null, 'x + 1 is not a variable, a parameter or the result of an operator.']);
+    assert.deepEqual(
+      [dataId, description],
+      [null, 'x + 1 is not a variable, a parameter or the result of an operator.'],
+    );
     assert.match((await watch(client, { dataId: '0x7ffe' })).message, /was not set in a replay/);
   });
 });
@@ -303,7 +314,10 @@ describe('Check Whole Run', () => {
 
   test('can be cancelled', async (t) => {
     const { client } = await start(t, 'nan_log');
-    const [summary] = await Promise.all([client.request('graphstep/checkRun'), client.request('graphstep/cancelCheck')]);
+    const [summary] = await Promise.all([
+      client.request('graphstep/checkRun'),
+      client.request('graphstep/cancelCheck'),
+    ]);
     assert.equal(summary.cancelled, true);
     assert.ok(client.bodiesOf('graphstep/checked').length < 4);
   });
@@ -315,5 +329,8 @@ test('prev and grad work in Watch, and a hover shows the gradient beside the val
   // The loss is minus the mean of the 15 elements of `picked`.
   assertClose(await client.evaluate('grad(picked).max()', stop.frameId), -1 / 15);
   assert.match(await client.evaluate('grad(self.fc2.weight)', stop.frameId), /^float32 \(3, 8\)/);
-  assert.match(await client.evaluate('logp@20:21', stop.frameId, 'hover'), /^float32 \(5, 3\).*\ngrad: float32 \(5, 3\)/);
+  assert.match(
+    await client.evaluate('logp@20:21', stop.frameId, 'hover'),
+    /^float32 \(5, 3\).*\ngrad: float32 \(5, 3\)/,
+  );
 });

@@ -6,7 +6,12 @@ import { startVSCode, until } from '../tools/vscode-drive.mjs';
 export type Editor = Awaited<ReturnType<typeof startEditor>>;
 
 /** A real VS Code with a freshly packaged Graphstep installed, and the actions that its tests share. */
-export async function startEditor(options: { workspace: string; extensions?: string[]; settings?: object; viewport?: { width: number; height: number } }) {
+export async function startEditor(options: {
+  workspace: string;
+  extensions?: string[];
+  settings?: object;
+  viewport?: { width: number; height: number };
+}) {
   const vsix = path.join(temporaryFolder(), 'graphstep.vsix');
   await writeVsix(vsix);
   const vs = await startVSCode({

@@ -47,7 +47,10 @@ function weightTrigger(program: Program, name: string, access: Access): Trigger 
   return {
     reason: REASON,
     label: name,
-    sitesAt: (position) => [...(access === 'write' ? [] : readsAt(position)), ...(access === 'read' ? [] : updatesAt(position))],
+    sitesAt: (position) => [
+      ...(access === 'write' ? [] : readsAt(position)),
+      ...(access === 'read' ? [] : updatesAt(position)),
+    ],
   };
 }
 

@@ -30,7 +30,9 @@ export class LineTrigger implements Trigger {
     const { visit, pass, launches } = position.moment;
     if (visit?.location.line !== this.line || visit.location.file !== this.file) return [];
     if (pass !== 'forward') {
-      return launches.flatMap((launch) => operatorSites(position, launch).map((site) => ({ ...site, kind: 'echo' as const })));
+      return launches.flatMap((launch) =>
+        operatorSites(position, launch).map((site) => ({ ...site, kind: 'echo' as const })),
+      );
     }
     if (continuesLine(position)) return [];
     const end = endOfLine(position);

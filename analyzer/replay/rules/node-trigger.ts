@@ -77,7 +77,9 @@ export function nodeTrigger(program: Program, text: string, reason = 'function b
   const sitesAt = byPosition((plan) => {
     const launches = plan.step.calls
       .flatMap(({ runs }) => runs)
-      .flatMap((run) => run.graph.nodes.flatMap((node) => (node.kind !== 'weight' && wanted(node) ? { run, node } : [])));
+      .flatMap((run) =>
+        run.graph.nodes.flatMap((node) => (node.kind !== 'weight' && wanted(node) ? { run, node } : [])),
+      );
     const operators = launches.flatMap((launch) => {
       const position = stopFor(program, plan, launch);
       return position ? operatorSites(position, launch) : [];

@@ -22,7 +22,13 @@ export function watchpointTest(
     const report = await checkStep(step, watchpoints, { signal });
     const alerts = [];
     for (const hit of report.hits) {
-      const alert = { ...alertOf(hit), harmless: isOverflow(hit.watchpoint.condition) && (await tracerOf(program).verdict({ run: hit.subject.run, node: hit.subject.port.node }, { signal })) === 'harmless' };
+      const alert = {
+        ...alertOf(hit),
+        harmless:
+          isOverflow(hit.watchpoint.condition) &&
+          (await tracerOf(program).verdict({ run: hit.subject.run, node: hit.subject.port.node }, { signal })) ===
+            'harmless',
+      };
       const launch = { run: hit.subject.run, node: hit.subject.operator };
       if (!alert.harmless || harmless === 'marked') alerts.push({ launch, alert });
     }
