@@ -1,6 +1,7 @@
 import type { Parser } from 'web-tree-sitter';
 import { TextDocument } from 'vscode-languageserver-textdocument';
-import { type Node, parseTree, type Tree } from './tree';
+import { type Parsed, reparse } from './reparse';
+import type { Node, Tree } from './tree';
 
 /** Lines and columns count from 1, in UTF-16 units. The end is exclusive. */
 export interface Place {
@@ -15,20 +16,28 @@ export type Extent = Pick<Node, 'start' | 'end'>;
 
 /** One version of a Python file. It is parsed only when its tree is asked for. */
 export class SourceFile {
-  private parsed?: Tree;
+  /** The latest version that has been parsed: this one, or until then an earlier one. */
+  private parsed?: Parsed;
+  private isParsed = false;
   private readonly document: TextDocument;
 
   constructor(
     readonly path: string,
     readonly text: string,
     private readonly parser: Parser,
+    earlier?: SourceFile,
   ) {
+    this.parsed = earlier?.parsed;
     this.document = TextDocument.create(path, 'python', 0, text);
   }
 
   get tree(): Tree {
+    if (this.parsed && this.isParsed) return this.parsed.tree;
     // Python takes a lone carriage return as a line break, and the grammar does not.
-    return (this.parsed ??= parseTree(this.parser, this.text.replace(/\r(?!\n)/g, '\n')));
+    const text = this.text.replace(/\r(?!\n)/g, '\n');
+    this.parsed = { text, tree: reparse(this.parser, text, this.parsed) };
+    this.isParsed = true;
+    return this.parsed.tree;
   }
 
   textOf(node: Extent | undefined): string {

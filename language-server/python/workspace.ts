@@ -53,8 +53,9 @@ export class Workspace {
 
   /** Takes the editor's text for a file, or with undefined goes back to the disk's. */
   edit(file: string, text: string | undefined): void {
+    const earlier = this.edited.get(file) ?? this.files.get(file);
     if (text === undefined) this.edited.delete(file);
-    else if (this.edited.get(file)?.text !== text) this.edited.set(file, new SourceFile(file, text, this.parser));
+    else this.edited.set(file, earlier?.text === text ? earlier : new SourceFile(file, text, this.parser, earlier));
     this.files.delete(file);
   }
 

@@ -7,6 +7,8 @@ import { loadTreeSitter } from '../../analyzer/source/python/parse';
 import type { LintSettings } from '../../language-server/lint/assumptions';
 import { RULES } from '../../language-server/lint/catalogue';
 import { Linter } from '../../language-server/lint/linter';
+import { reparse } from '../../language-server/python/reparse';
+import { parseTree, type Tree } from '../../language-server/python/tree';
 import { Workspace } from '../../language-server/python/workspace';
 import { score, SETTINGS } from './observed';
 import { fixture, project, SEEDED } from './support';
@@ -86,17 +88,30 @@ describe('only compiled code is checked', () => {
   });
 });
 
-test('any half-typed file is checked without a crash, and findings lie within it', async () => {
+describe('any half-typed file', () => {
   const source = fixture('failures.py');
-  const position = fc.nat(source.length);
-  const typed = fc.constantFrom('', '(', ')', ':', '\n', '"', ' ', '.', ',', '*', 'lambda ', 'f"{', '@', '=');
-  await fc.assert(
-    fc.asyncProperty(position, fc.nat(40), typed, async (at, removed, added) => {
-      const text = source.slice(0, at) + added + source.slice(at + removed);
-      const { findings, problems } = await check(text, { mode: 'graph' });
-      assert.ok(findings.every(({ line }) => line >= 1 && line <= text.split('\n').length));
-      assert.ok(problems.every(({ cause }) => cause.includes('not valid Python')));
-    }),
-    SEEDED,
-  );
+  const typed = fc.constantFrom('', '(', ')', ':', '\n', '\n    ', '"', '"""', ' ', '\\', '#', ';', '.', '*', 'f"{', '@');
+  const edited = fc
+    .tuple(fc.nat(source.length), fc.constantFrom(0, 1, 2, 30, 300), typed)
+    .map(([at, removed, added]) => source.slice(0, at) + added + source.slice(at + removed));
+
+  test('is checked without a crash, and findings lie within it', () =>
+    fc.assert(
+      fc.asyncProperty(edited, async (text) => {
+        const { findings, problems } = await check(text, { mode: 'graph' });
+        assert.ok(findings.every(({ line }) => line >= 1 && line <= text.split('\n').length));
+        assert.ok(problems.every(({ cause }) => cause.includes('not valid Python')));
+      }),
+      SEEDED,
+    ));
+
+  test('has the same tree whether parsed whole or after its earlier version', async () => {
+    const parser = await loadTreeSitter();
+    const old = { text: source, tree: parseTree(parser, source) };
+    const flat = (tree: Tree) => JSON.stringify(tree, (key, value) => (key === 'parent' ? value.start : value));
+    fc.assert(
+      fc.property(edited, (text) => flat(reparse(parser, text, old)) === flat(parseTree(parser, text))),
+      SEEDED,
+    );
+  });
 });
