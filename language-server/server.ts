@@ -3,12 +3,13 @@ import { fileURLToPath } from 'node:url';
 import { type Connection, type InitializeParams, TextDocumentSyncKind } from 'vscode-languageserver';
 import { loadTreeSitter } from '../analyzer/source/python/parse';
 import { version } from '../package.json';
+import { assessment } from './features/assessment';
 import { checks } from './features/checks';
 import type { Feature } from './features/feature';
 import type { Settings } from './protocol';
 import { Session } from './session';
 
-const FEATURES = [checks];
+const FEATURES = [checks, assessment];
 
 function rootsOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
   const uris = workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
@@ -21,11 +22,13 @@ export function serve(connection: Connection): void {
     const session = new Session(connection, await loadTreeSitter(), rootsOf(params), settings);
     const features: Feature[] = FEATURES.map((start) => start(session));
     connection.onCodeAction((request) => features.flatMap((feature) => feature.codeActions?.(request) ?? []));
+    connection.onHover((request) => features.map((feature) => feature.hover?.(request)).find((hover) => hover));
     if (params.capabilities.workspace?.workspaceFolders) connection.onInitialized(() => session.followFolders());
     return {
       serverInfo: { name: 'Graphstep', version },
       capabilities: {
         textDocumentSync: TextDocumentSyncKind.Incremental,
+        hoverProvider: true,
         codeActionProvider: { codeActionKinds: ['quickfix'] },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
       },

@@ -4,16 +4,19 @@ import path from 'node:path';
 import {
   type Connection,
   type Diagnostic,
+  LSPErrorCodes,
   MessageType,
+  ResponseError,
   ShowMessageNotification,
   TextDocuments,
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Parser } from 'web-tree-sitter';
+import { UserError } from '../analyzer/errors';
 import { ensure } from '../analyzer/run/cache';
 import { pathOf, uriOf } from './features/convert';
 import { isInside } from './files';
-import type { Settings } from './protocol';
+import type { Requests, Settings } from './protocol';
 import { projectRootOf, PYTHON_FILE, Workspace } from './python/workspace';
 
 interface Events {
@@ -92,6 +95,20 @@ export class Session extends EventEmitter<Events> {
       const all = [...this.diagnostics.values()].flatMap((own) => own.get(file) ?? []);
       void this.connection.sendDiagnostics({ uri: open?.uri ?? uriOf(file), diagnostics: all });
     }
+  }
+
+  /** Answers one of the server's own requests. The message of a `UserError` reaches the client as it is. */
+  handle<Name extends keyof Requests>(
+    name: Name,
+    answer: (params: Requests[Name]['params']) => Requests[Name]['result'],
+  ): void {
+    this.connection.onRequest(name, (params: Requests[Name]['params']) => {
+      try {
+        return answer(params);
+      } catch (error) {
+        throw error instanceof UserError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
+      }
+    });
   }
 
   warn(message: string): void {

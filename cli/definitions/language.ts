@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { AssessOptions } from '../commands/assess';
 import type { LintOptions } from '../commands/lint';
 
 export function defineLanguage(program: Command): void {
@@ -13,6 +14,19 @@ export function defineLanguage(program: Command): void {
     .addOption(new Option('--sarif', 'print SARIF 2.1.0').conflicts('json'))
     .action(async (paths: string[], options: LintOptions) => {
       process.exitCode = await (await import('../commands/lint')).lint(paths, options);
+    });
+
+  program
+    .command('assess')
+    .description('list the PyTorch and TensorFlow APIs that code uses, with their MindSpore counterparts')
+    .argument('<paths...>', 'Python files and folders')
+    .addOption(
+      new Option('--format <format>', 'what to print').choices(['markdown', 'csv', 'json']).default('markdown'),
+    )
+    .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
+    .addOption(new Option('--csv', 'the same as --format csv').implies({ format: 'csv' }).conflicts('json'))
+    .action(async (paths: string[], options: AssessOptions) => {
+      process.exitCode = await (await import('../commands/assess')).assessPaths(paths, options);
     });
 
   program

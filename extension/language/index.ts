@@ -1,13 +1,18 @@
 import * as vscode from 'vscode';
+import { OPEN_PLACE } from '../../language-server/protocol';
+import { assessmentCommands } from './assessment';
+import { openPlace } from './report';
 import { Server } from './server';
 
 /** An import of MindSpore, or a Cell whose base class comes from another file. */
 const GRAPH_CODE = /^[ \t]*(?:(?:import|from)[ \t][^#\n]{0,200}\bmindspore\b|def construct\(\s*self\s*,)/m;
+const OTHER_FRAMEWORK = /^[ \t]*(?:import|from)[ \t][^#\n]{0,200}\b(?:torch|tensorflow|keras)/m;
 
 function needsServer(document: vscode.TextDocument): boolean {
   const settings = vscode.workspace.getConfiguration('graphstep');
   if (document.languageId !== 'python' || document.uri.scheme !== 'file') return false;
-  return settings.get('checks.enabled') === true && GRAPH_CODE.test(document.getText());
+  const shows = (setting: string, code: RegExp) => settings.get(setting) === true && code.test(document.getText());
+  return shows('checks.enabled', GRAPH_CODE) || shows('migration.hovers', OTHER_FRAMEWORK);
 }
 
 export function registerLanguage(context: vscode.ExtensionContext): void {
@@ -15,8 +20,10 @@ export function registerLanguage(context: vscode.ExtensionContext): void {
   const consider = (documents: readonly vscode.TextDocument[]) => {
     if (!server.isStarted && documents.some(needsServer)) void server.start();
   };
+  const commands = { [OPEN_PLACE]: openPlace, ...assessmentCommands(server) };
   context.subscriptions.push(
     server,
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     vscode.workspace.onDidOpenTextDocument((document) => consider([document])),
     vscode.workspace.onDidChangeTextDocument(({ document }) => consider([document])),
     vscode.workspace.onDidChangeConfiguration(() => consider(vscode.workspace.textDocuments)),

@@ -1,5 +1,9 @@
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
+import type { Requests } from '../../language-server/protocol';
+
+/** Handlers by the name of their command. */
+export type Commands = Record<string, (...args: never[]) => unknown>;
 
 const WATCHED = '**/{*.py,requirements.txt,pyproject.toml,setup.cfg,environment.yml}';
 
@@ -15,6 +19,13 @@ export class Server implements vscode.Disposable {
 
   start(): Promise<LanguageClient> {
     return (this.client ??= this.launch());
+  }
+
+  async request<Name extends keyof Requests>(
+    name: Name,
+    params: Requests[Name]['params'],
+  ): Promise<Requests[Name]['result']> {
+    return (await this.start()).sendRequest(name, params);
   }
 
   dispose(): void {

@@ -1,5 +1,8 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { type Location, Range } from 'vscode-languageserver';
+import { type Location, type Position, Range } from 'vscode-languageserver';
+import { displayPath } from '../files';
+import { escaped, type PlaceWriter } from '../markdown';
+import { OPEN_PLACE } from '../protocol';
 import type { Place } from '../python/source-file';
 
 export const uriOf = (file: string): string => pathToFileURL(file).href;
@@ -11,3 +14,15 @@ export const rangeOf = ({ line, column, endLine, endColumn }: Place): Range =>
   Range.create(line - 1, column - 1, endLine - 1, endColumn - 1);
 
 export const locationOf = (place: Place): Location => ({ uri: uriOf(place.file), range: rangeOf(place) });
+
+const order = (a: Position, b: Position): number => a.line - b.line || a.character - b.character;
+
+export const holds = ({ start, end }: Range, position: Position): boolean =>
+  order(start, position) <= 0 && order(position, end) <= 0;
+
+export function linkWriter(base: string): PlaceWriter {
+  return (file, line) => {
+    const query = encodeURIComponent(JSON.stringify([file, line]));
+    return `[${escaped(`${displayPath(file, base)}:${line}`)}](<command:${OPEN_PLACE}?${query}>)`;
+  };
+}

@@ -90,7 +90,24 @@ describe('only compiled code is checked', () => {
 
 describe('any half-typed file', () => {
   const source = fixture('failures.py');
-  const typed = fc.constantFrom('', '(', ')', ':', '\n', '\n    ', '"', '"""', ' ', '\\', '#', ';', '.', '*', 'f"{', '@');
+  const typed = fc.constantFrom(
+    '',
+    '(',
+    ')',
+    ':',
+    '\n',
+    '\n    ',
+    '"',
+    '"""',
+    ' ',
+    '\\',
+    '#',
+    ';',
+    '.',
+    '*',
+    'f"{',
+    '@',
+  );
   const edited = fc
     .tuple(fc.nat(source.length), fc.constantFrom(0, 1, 2, 30, 300), typed)
     .map(([at, removed, added]) => source.slice(0, at) + added + source.slice(at + removed));

@@ -58,3 +58,16 @@ def eager(x):
     del x
 `,
 };
+
+export const TORCH = `import torch
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.pool = nn.MaxPool2d(2)
+        self.bias = torch.zeros(3, device="cpu")
+
+    def forward(self, x):
+        return torch.fft.rfft(x.view(-1)) + torch.zeros(1)
+`;

@@ -1,0 +1,19 @@
+import { assess } from '../../language-server/assess/assessment';
+import { formatAssessment } from '../../language-server/assess/report';
+import type { AssessmentFormat } from '../../language-server/protocol';
+import { openPaths } from '../../language-server/python/workspace';
+import { ExitCode } from '../exit-code';
+import { print, warn } from '../output';
+
+export interface AssessOptions {
+  format: AssessmentFormat;
+}
+
+export async function assessPaths(paths: string[], { format }: AssessOptions): Promise<ExitCode> {
+  const { workspace, files, problems } = await openPaths(paths);
+  const assessment = assess(workspace, files, problems);
+  print(formatAssessment(assessment, format, process.cwd()));
+  for (const { file, cause } of assessment.problems) warn(`${file} was not read in full: ${cause}`);
+  if (assessment.entries.some(({ status, uncertain }) => status === 'unmapped' && !uncertain)) return ExitCode.findings;
+  return assessment.problems.length > 0 ? ExitCode.couldNotTell : ExitCode.clean;
+}

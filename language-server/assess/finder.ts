@@ -1,0 +1,51 @@
+import path from 'node:path';
+import { ensure } from '../../analyzer/run/cache';
+import { joinModule } from '../python/imports';
+import type { SourceFile } from '../python/source-file';
+import type { Workspace } from '../python/workspace';
+import { canonical, isFrameworkModule, isListed, isNamespace } from './mapping';
+import { type Meaning, OTHER } from './names';
+import { Reader, type Use } from './reader';
+
+/** Reads each file of a workspace once, also when another imports from it. */
+export class UseFinder {
+  private readonly readers = new Map<SourceFile, Reader>();
+
+  constructor(private readonly workspace: Workspace) {}
+
+  usesIn(file: SourceFile): Use[] {
+    return this.readerOf(file).uses.toSorted((a, b) => a.line - b.line || a.column - b.column);
+  }
+
+  imported(module: string, member: string | undefined, importer: SourceFile): Meaning | undefined {
+    if (isFrameworkModule(module)) return { kind: 'api', name: joinModule(module, member) };
+    const location = this.workspace.locate(module, importer.path);
+    if ('external' in location) return OTHER;
+    return member ? this.memberOf(location.stem, member) : { kind: 'module', stem: location.stem };
+  }
+
+  /** Of a framework's module, only the names that the tables list are known to come with a star. */
+  starred(module: string, name: string, importer: SourceFile): Meaning | undefined {
+    const meaning = this.imported(module, name, importer);
+    if (meaning?.kind !== 'api' || !isFrameworkModule(module)) return meaning === OTHER ? undefined : meaning;
+    const api = canonical(meaning.name);
+    const isLayer = /\.(nn|layers)$/.test(module) && /^[A-Z]/.test(name) && !/(Error|Exception|Warning)$/.test(name);
+    return isListed(api) || isNamespace(api) || isLayer ? meaning : undefined;
+  }
+
+  memberOf(stem: string, name: string): Meaning | undefined {
+    const found = this.workspace.moduleFile(stem);
+    const file = found === undefined ? undefined : this.workspace.file(found);
+    const inner = path.join(stem, name);
+    const own = file && this.readerOf(file).globals.get(name);
+    return own ?? (this.workspace.isModule(inner) ? { kind: 'module', stem: inner } : undefined);
+  }
+
+  private readerOf(file: SourceFile): Reader {
+    // The reader is stored before it reads, so that a circle of imports ends.
+    const isNew = !this.readers.has(file);
+    const reader = ensure(this.readers, file, () => new Reader(file, this));
+    if (isNew) reader.read();
+    return reader;
+  }
+}
