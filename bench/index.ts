@@ -10,9 +10,11 @@ const NAMES = fs
   .flatMap((file) => /^(.+)\.ts$/.exec(file)?.[1] ?? [])
   .filter((name) => name !== 'index' && name !== 'measure');
 
-function report({ name, value, unit, atMost, detail }: Outcome): boolean {
-  const met = value <= atMost;
-  console.log(`${met ? 'ok  ' : 'MISS'} ${name}: ${value.toFixed(2)}${unit}, at most ${atMost}${unit} (${detail})`);
+function report(outcome: Outcome): boolean {
+  const { name, value, unit, detail } = outcome;
+  const met = 'atMost' in outcome ? value <= outcome.atMost : value >= outcome.atLeast;
+  const target = 'atMost' in outcome ? `at most ${outcome.atMost}` : `at least ${outcome.atLeast}`;
+  console.log(`${met ? 'ok  ' : 'MISS'} ${name}: ${value.toFixed(2)}${unit}, ${target}${unit} (${detail})`);
   return met;
 }
 

@@ -1,13 +1,12 @@
 /** What benchmarks share: how they report, and how they time things on a machine that may be busy. */
 
-export interface Outcome {
+export type Outcome = {
   name: string;
   value: number;
   unit: string;
-  atMost: number;
   /** The measurements behind the value. */
   detail: string;
-}
+} & ({ atMost: number } | { atLeast: number });
 
 export interface Benchmark {
   description: string;
@@ -23,7 +22,7 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 
 /** The ratio of two median times. The sides take turns, so that other load falls on both, and a first round is dropped. */
 export async function ratio(name: string, atMost: number, rounds: number, ours: Trial, peer: Trial): Promise<Outcome> {

@@ -1,7 +1,8 @@
 /** What `graphstep check` prints for people. */
 import path from 'node:path';
 import { groupBy } from '../analyzer/run/cache';
-import type { Audit, Finding } from '../analyzer/watch/audit';
+import type { Audit } from '../analyzer/watch/audit';
+import type { Finding } from '../analyzer/watch/finding';
 
 /** A NaN soon spreads to every tensor, and only the first hits say anything. */
 const SHOWN = 10;

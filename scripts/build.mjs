@@ -36,6 +36,7 @@ const NODE = {
   banner: { js: PRELUDE },
   plugins: [wasmBesideBundle],
 };
+const SOURCEMAP = process.argv.includes('--sourcemap') && 'inline';
 const BROWSER = { platform: 'browser', format: 'iife', target: 'es2022', minify: true };
 
 function workers(folder, options) {
@@ -61,23 +62,39 @@ function publish(name, contents) {
   fs.renameSync(temporary, path.join('dist', name));
 }
 
+/**
+ * Parsing every command would take longer than many a command runs, so each `import()` gets files of its own. Only
+ * ES modules can be split, and the parts are then turned into CommonJS, which loads sooner.
+ */
+const SPLIT = { ...NODE, format: 'esm', splitting: true, banner: {}, chunkNames: 'cli-[hash]' };
+
+async function toCommonJs({ text }) {
+  // esbuild would rewrite every import(), even in a library that has a `require` of its own in scope.
+  const source = text.replace(/\bimport\(("\.\/cli-\w+\.js")\)/g, 'Promise.resolve().then(() => require($1))');
+  const options = { format: 'cjs', target: NODE.target, banner: PRELUDE, sourcemap: SOURCEMAP };
+  return (await esbuild.transform(source, options)).code;
+}
+
 /** Builds one entry point and returns the files that went into it. */
 async function bundle({ entry, name, options }) {
   const { outputFiles, metafile } = await esbuild.build({
     ...options,
     absWorkingDir: process.cwd(),
-    entryPoints: [`./${entry}`],
-    outfile: `dist/${name}.js`,
+    entryPoints: { [name]: `./${entry}` },
+    outdir: 'dist',
     bundle: true,
-    sourcemap: process.argv.includes('--sourcemap') && 'inline',
+    sourcemap: SOURCEMAP,
     write: false,
     metafile: true,
     logLevel: 'warning',
   });
-  for (const file of outputFiles) {
-    const needsShebang = name === 'cli' && !file.text.startsWith('#!');
-    publish(path.basename(file.path), needsShebang ? `#!/usr/bin/env node\n${file.text}` : file.contents);
+  const names = outputFiles.map((file) => path.basename(file.path));
+  for (const [i, file] of outputFiles.entries()) {
+    const contents = options.splitting ? await toCommonJs(file) : file.contents;
+    publish(names[i], names[i] === 'cli.js' ? `#!/usr/bin/env node\n${contents}` : contents);
   }
+  const isStalePart = (file) => options.splitting && file.startsWith(`${name}-`) && !names.includes(file);
+  for (const file of fs.readdirSync('dist').filter(isStalePart)) fs.rmSync(path.join('dist', file), { force: true });
   return Object.keys(metafile.inputs);
 }
 
@@ -87,7 +104,7 @@ const failed = kernels.status === 0 ? [] : ['scripts/build-kernels.mjs'];
 
 const inputs = await Promise.all(
   [
-    { entry: 'cli/main.ts', name: 'cli', options: NODE },
+    { entry: 'cli/main.ts', name: 'cli', options: SPLIT },
     { entry: 'extension/main.ts', name: 'extension', options: NODE },
     { entry: 'library/index.ts', name: 'library', options: NODE },
     { entry: 'webview/main.ts', name: 'webview', options: BROWSER },

@@ -1,7 +1,7 @@
 /** Tests watchpoints on a value, on some operators or on a step. */
 import type { Launch, Step } from '../run/run';
 import { originOf } from '../source/port-value';
-import { missing } from '../tensor/types';
+import { missing, type Reading } from '../tensor/types';
 import type { Value } from '../tensor/value';
 import { thresholdsOf } from './conditions';
 import { judge, type JudgeOptions, type Trial } from './judge';
@@ -36,6 +36,8 @@ export interface Report {
   readonly checked: readonly number[];
   /** For each watchpoint, how many of its tensors the dump was not meant to hold, or to hold enough of. */
   readonly absent: readonly number[];
+  /** The values that were tested. */
+  readonly readings: readonly Reading[];
 }
 
 interface Test extends Trial {
@@ -88,7 +90,8 @@ async function checkSubjects(
       detail: verdict.detail + (await whatIfNote(test, options.signal)),
     });
   }
-  return { hits: hits.sort((a, b) => compareSubjects(a.subject, b.subject)), unchecked, checked, absent };
+  hits.sort((a, b) => compareSubjects(a.subject, b.subject));
+  return { hits, unchecked, checked, absent, readings: tests.map(({ current }) => current) };
 }
 
 /** Tests every result, input and weight of the step that the watchpoints select. Only an abort rejects. */

@@ -2,12 +2,14 @@
 import { UserError } from '../../analyzer/errors';
 import { Notices } from '../../analyzer/replay/notices';
 import type { Run } from '../../analyzer/run/run';
-import { parseWatchpoint, recommendedWatchpoints, type Watchpoint } from '../../analyzer/watch';
-import { type Audit, auditRun, type Finding } from '../../analyzer/watch/audit';
+import { startWorkers } from '../../analyzer/tensor/kernels/pool';
+import { type Audit, auditRun } from '../../analyzer/watch/audit';
+import type { Finding } from '../../analyzer/watch/finding';
+import { parseWatchpoint, recommendedWatchpoints, type Watchpoint } from '../../analyzer/watch/watchpoint';
 import { checkReport } from '../check-report';
 import { ExitCode } from '../exit-code';
 import { openLazily } from '../lazy-dump';
-import { chooseRank, type CommonOptions } from '../open';
+import type { CommonOptions } from '../open';
 import { print, printJson, warn } from '../output';
 import { showProgress } from '../progress';
 
@@ -70,9 +72,11 @@ export async function check(dump: string, options: CheckOptions): Promise<ExitCo
   const watchpoints = [...new Map(given.flat().map((watchpoint) => [watchpoint.text, watchpoint])).values()];
   const named = new Set(given.flatMap((list) => (list.length === 1 ? list[0]!.text : [])));
   const { run, program } = openLazily(dump, options);
-  const rank = options.rank === undefined ? undefined : chooseRank(run, options.rank);
+  startWorkers();
+  const rank = options.rank === undefined ? undefined : (await import('../open')).chooseRank(run, options.rank);
   const audit = await auditRun(run, watchpoints, {
     program,
+    asRecorded: true,
     steps: stepFilter(run, options.steps),
     ranks: rank && ((id) => id === rank.id),
     onProgress: (fraction) => showProgress(`Checking: ${Math.floor(100 * fraction)}%`),

@@ -4,15 +4,19 @@ import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
 import { Notices, problemText } from '../../analyzer/replay/notices';
 import { formatShape, type Tensor, writeNpy } from '../../analyzer/tensor';
+import { readingOf } from '../../analyzer/watch/subjects';
 import { DumpAnalyzer } from '../../library';
 import { ExitCode } from '../exit-code';
 import { openLazily } from '../lazy-dump';
 import { type NodeOptions, nodeTensor } from '../node-tensor';
 import { chooseRank, type CommonOptions } from '../open';
 import { print, printJson, warn } from '../output';
+import { type ValueOptions, withValueAt } from '../value-at';
 
 export interface ExportOptions extends CommonOptions, NodeOptions {
   readonly node?: string;
+  readonly at?: ValueOptions['at'];
+  readonly expression?: string;
   readonly rank?: number;
 }
 
@@ -38,10 +42,20 @@ async function save(tensor: Tensor, file: string, root: string, { json }: Export
 }
 
 async function exportTensor(dump: string, file: string, options: ExportOptions): Promise<ExitCode> {
-  if (options.node === undefined) throw new UserError('Choose the tensor with --node.');
+  const { at, expression, node } = options;
+  if (at && expression !== undefined) {
+    return withValueAt(dump, expression, { ...options, at }, (value, { run }) => {
+      const reading = readingOf(value);
+      if (reading.kind === 'missing') throw new UserError(`Cannot export ${expression}: ${reading.reason}.`);
+      return save(reading, file, run.root, options);
+    });
+  }
+  if (node === undefined || expression !== undefined) {
+    throw new UserError('Choose the tensor with --node, or with both --at and --expression.');
+  }
   const { run } = openLazily(dump, options);
   new Notices(run, '--source-root').ofDump().forEach(warn);
-  return save(nodeTensor(chooseRank(run, options.rank), options.node, options), file, run.root, options);
+  return save(nodeTensor(chooseRank(run, options.rank), node, options), file, run.root, options);
 }
 
 export async function exportFile(dump: string, file: string, options: ExportOptions): Promise<ExitCode> {

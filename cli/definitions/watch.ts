@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PRESETS } from '../../analyzer/watch/presets';
 import type { CheckOptions } from '../commands/check';
 import type { ExportOptions } from '../commands/export';
-import { dumpCommand, wholeNumber } from './common';
+import { dumpCommand, fileAndLine, wholeNumber } from './common';
 
 function stepSpans(text: string): CheckOptions['steps'] {
   return text.split(',').map((span) => {
@@ -40,6 +40,12 @@ export function defineWatch(program: Command): void {
     .option('--node <name>', "the tensor's node: its name, or a part that no other node has")
     .option('--slot <n>', "which of the node's outputs (default: 0)", wholeNumber)
     .addOption(new Option('--input <n>', "one of the node's inputs instead").argParser(wholeNumber).conflicts('slot'))
+    .addOption(
+      new Option('--at <file:line>', 'the line at which to evaluate --expression')
+        .argParser(fileAndLine)
+        .conflicts(['node', 'slot', 'input']),
+    )
+    .option('--expression <text>', 'a variable or an expression, such as "grad(h)", in place of --node')
     .option('--step <n>', 'the step (default: the first in which the node or line ran)', wholeNumber)
     .option('--rank <n>', 'the rank (default: the first)', wholeNumber)
     .option('--visit <n>', 'which run of the node or line within the step, from 1 (default: 1)', wholeNumber)

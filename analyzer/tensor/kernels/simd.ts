@@ -55,5 +55,8 @@ export function simdTotals(read: ByteReader, dtype: DType, count: number, counts
     read(input.subarray(0, length * width), start);
     kernel.scan(SIMD_TYPES.indexOf(dtype), length, countsOnly);
   }
-  return Array.from(totals) as Totals;
+  // Array.from would take longer than the scan of a small tensor.
+  const copy = new Array<number>(totals.length);
+  for (let i = 0; i < copy.length; i++) copy[i] = totals[i]!;
+  return copy as Totals;
 }

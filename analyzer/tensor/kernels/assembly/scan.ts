@@ -4,7 +4,7 @@ export const INPUT_BYTES: i32 = 256 * 1024;
 // A block stays in the first-level cache, so a second pass over one that holds a NaN is cheap.
 const BLOCK: i32 = 2048;
 
-export const INPUT: usize = memory.data(INPUT_BYTES + 64, 64);
+export const INPUT: usize = memory.data(INPUT_BYTES + 128, 64);
 export const TOTALS: usize = memory.data(9 * 8, 16);
 const WIDENED: usize = memory.data(BLOCK * 4 + 64, 64);
 
@@ -125,7 +125,7 @@ function addNonFinite(start: usize, end: usize): void {
   add(NEGATIVE_INF_COUNT, sumOfCounts(negatives));
 }
 
-/** Whether any exponent is all ones. `mask` holds the exponent bits of each element in 32 bits. */
+/** Whether any exponent is all ones. `mask` holds the exponent bits of two 16-bit elements. */
 function anyNonFinite(start: usize, end: usize, mask: i32): bool {
   const exponent = i32x4.splat(mask);
   let largest = i32x4.splat(0);
@@ -135,6 +135,19 @@ function anyNonFinite(start: usize, end: usize, mask: i32): bool {
     largest = i16x8.max_u(largest, i16x8.max_u(a, b));
   }
   return v128.any_true(v128.and(i16x8.eq(largest, exponent), exponent));
+}
+
+/** Whether the sum of float32 elements is not finite. That takes half the instructions of a look at each exponent. */
+function hasNonFiniteSum(start: usize, end: usize): bool {
+  let sum = f32x4.splat(0);
+  for (let at = start; at < end; at += 128) {
+    const a = f32x4.add(v128.load(at), v128.load(at, 16));
+    const b = f32x4.add(v128.load(at, 32), v128.load(at, 48));
+    const c = f32x4.add(v128.load(at, 64), v128.load(at, 80));
+    const d = f32x4.add(v128.load(at, 96), v128.load(at, 112));
+    sum = f32x4.add(sum, f32x4.add(f32x4.add(a, b), f32x4.add(c, d)));
+  }
+  return !i32x4.all_true(f32x4.lt(f32x4.abs(sum), f32x4.splat(Infinity)));
 }
 
 function widenBfloat16(start: usize, end: usize): void {
@@ -181,13 +194,13 @@ export function reset(): void {
 /** Adds `count` elements at INPUT to the totals. `format` is 0 for float32, 1 for float16 and 2 for bfloat16. */
 export function scan(format: i32, count: i32, countsOnly: bool): void {
   const width = format == 0 ? 4 : 2;
-  const mask = format == 0 ? 0x7f800000 : format == 1 ? 0x7c007c00 : 0x7f807f80;
+  const mask = format == 1 ? 0x7c007c00 : 0x7f807f80;
   for (let first = 0; first < count; first += BLOCK) {
     const length = min(BLOCK, count - first);
     const start = INPUT + first * width;
     const end = start + length * width;
-    // This test may read stale bytes past the end. A false alarm only costs the exact count below.
-    if (countsOnly && !anyNonFinite(start, end, mask)) continue;
+    // These tests may read stale bytes past the end. A false alarm only costs the exact count below.
+    if (countsOnly && !(format == 0 ? hasNonFiniteSum(start, end) : anyNonFinite(start, end, mask))) continue;
     if (format == 1) widenFloat16(start, end);
     if (format == 2) widenBfloat16(start, end);
     addBlock(format == 0 ? start : WIDENED, length, countsOnly);
