@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { UserError } from '../analyzer/errors';
 import { version } from '../package.json';
+import { defineConsole } from './definitions/console';
 import { defineLanguage } from './definitions/language';
 import { defineRecord } from './definitions/record';
 import { defineReplay } from './definitions/replay';
@@ -14,7 +15,7 @@ const program = new Command('graphstep')
   .version(version)
   .exitOverride();
 
-for (const define of [defineReplay, defineTrace, defineWatch, defineRecord, defineLanguage]) define(program);
+for (const define of [defineReplay, defineConsole, defineTrace, defineWatch, defineRecord, defineLanguage]) define(program);
 
 // A reader such as `head` may leave before the output ends, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

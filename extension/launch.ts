@@ -72,6 +72,8 @@ export async function resolveLaunch(
   configuration: vscode.DebugConfiguration & LaunchAttributes,
 ): Promise<vscode.DebugConfiguration | undefined> {
   if (configuration.program !== undefined) return configuration;
+  // The paths are those of another machine.
+  if (configuration.adapterCommand) return { stopOnEntry: !hasPythonBreakpoint(), ...configuration };
   const near = surroundings(folder);
   const chosen = configuration.dump || (await chooseDump(near ? nearbyDumps(near.start, near.root) : [], near?.start));
   if (!chosen) return undefined;

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { DEFAULT_LAUNCH, openExample, replayDump, resolveLaunch } from './launch';
 import { registerPanel } from './panel';
+import { remoteAdapter } from './remote';
 import { ReplayControls } from './replay-controls';
 import { registerTrace } from './trace';
 import { registerWatch } from './watch';
@@ -32,7 +33,8 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {
       // The editor's own runtime runs the adapter, so users need no Node.
-      createDebugAdapterDescriptor: () =>
+      createDebugAdapterDescriptor: (session) =>
+        remoteAdapter(session) ??
         new vscode.DebugAdapterExecutable(process.execPath, [context.asAbsolutePath('dist/cli.js'), 'dap'], {
           env: { ELECTRON_RUN_AS_NODE: '1' },
         }),

@@ -1,5 +1,5 @@
-import { GraphstepSession } from '../../debug-adapter/session';
+import { MappedSession } from '../../debug-adapter/remote/session';
 
 export function serve(): void {
-  new GraphstepSession().start(process.stdin, process.stdout);
+  new MappedSession().start(process.stdin, process.stdout);
 }

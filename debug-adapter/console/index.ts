@@ -1,0 +1,90 @@
+/** tfdbg's commands in the debug console. `graphstep shell` is a client of the same requests. */
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { UserError } from '../../analyzer/errors';
+import type { Frame } from '../../analyzer/replay/frame';
+import { scopeOf } from '../../analyzer/replay/values';
+import { parseExpression } from '../../analyzer/tensor';
+import { splitAssignment } from '../../analyzer/what-if';
+import type { Feature } from '../feature';
+import type { CustomHandlers } from '../protocol';
+import { assignmentsOf } from '../what-if/assignments';
+import { Arguments } from './command';
+import { commandNamed, helpOn } from './commands';
+import { evaluateCommand } from './commands/print';
+import { assign } from './commands/stepper';
+import { completeCommand } from './completion';
+import { Context } from './context';
+import './protocol';
+
+type Action = (context: Context) => string[] | Promise<string[]>;
+
+function parses(text: string): boolean {
+  try {
+    return Boolean(parseExpression(text));
+  } catch {
+    return false;
+  }
+}
+
+/** Variables are often called `h`, `r` or `step`. One wins wherever the line reads as an expression or assignment. */
+function commandIn(line: string, frame: Frame, bareWordIsCommand: boolean): Action | undefined {
+  const [, word = '', rest = ''] = /^(\S+)\s*(.*)$/s.exec(line) ?? [];
+  const command = commandNamed(word);
+  if (!command) return undefined;
+  const isVariable = scopeOf(frame, 'after').names().includes(word) && !(bareWordIsCommand && !rest);
+  if (/^(\*\*|\/\/|[-+*/%])?=(?!=)/.test(rest) || (isVariable && parses(line))) return undefined;
+  if (rest === '-h' || rest === '--help') return () => helpOn(command);
+  return (context) => command.run(context, new Arguments(command, rest));
+}
+
+function expressionIn(line: string): Action {
+  return async (context) => {
+    const assignment = splitAssignment(line);
+    if (assignment) return assign(context, assignment);
+    const [word = ''] = line.split(/\s/);
+    if (/^[a-z_]+$/.test(word) && !context.scope.lookup(word) && (word === line || !parses(line.replace(/`.*`/, 'x')))) {
+      throw new UserError(`${word} is neither a command nor a variable here. "help" lists the commands.`);
+    }
+    return evaluateCommand.run(context, new Arguments({ ...evaluateCommand, flags: [] }, line));
+  };
+}
+
+export const consoleFeature: Feature = (session) => {
+  const { client, target, evaluation } = session;
+
+  const perform = (frame: () => Frame, line: string, action: Action): Promise<string> =>
+    assignmentsOf(session).tasks.run(line.split(/\s/)[0]!, async (task) => {
+      const context = new Context(session, frame(), task);
+      try {
+        return context.withNames((await action(context)).join('\n'));
+      } catch (error) {
+        throw error instanceof UserError ? new UserError(context.withNames(error.message)) : error;
+      }
+    });
+
+  const custom: CustomHandlers = {
+    async 'graphstep/console'({ line }) {
+      const action = commandIn(line.trim(), session.frame(), true) ?? expressionIn(line.trim());
+      return { output: await perform(session.frame, line.trim(), action) };
+    },
+  };
+
+  return {
+    intercept(frame, { expression }) {
+      const line = expression.trim();
+      const action = commandIn(line, frame, false) ?? (line.includes('`') ? expressionIn(line) : undefined);
+      return action && perform(() => frame, line, action).then((result) => ({ result, variablesReference: 0 }));
+    },
+    handlers: {
+      ...custom,
+      completions(args: Dap.CompletionsArguments) {
+        const frame = session.frame(args.frameId);
+        const typed = args.text.slice(0, client.ourColumn(args.column));
+        const own = args.text.includes('\n') ? [] : completeCommand(typed, target.program, frame.position.plan.step);
+        const isCommandWord = /(^|\s)-\S*$|`[^`\s]*$|\/[^\s/]*$/.test(typed) && own.length > 0;
+        const names = isCommandWord ? [] : evaluation.completions(frame, args);
+        return { targets: [...names, ...own.map((target) => ({ ...target, type: 'keyword' }))] };
+      },
+    },
+  };
+};

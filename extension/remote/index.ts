@@ -1,0 +1,13 @@
+import * as vscode from 'vscode';
+import { UserError } from '../../analyzer/errors';
+
+/** The adapter that a launch starts on another machine, if it asks for one. */
+export function remoteAdapter({ configuration, workspaceFolder }: vscode.DebugSession) {
+  const given: unknown = configuration.adapterCommand;
+  if (given === undefined) return undefined;
+  if (!vscode.workspace.isTrusted) throw new UserError('"adapterCommand" runs a program, so it needs a trusted workspace.');
+  const isCommand = Array.isArray(given) && given.length > 0 && given.every((word) => typeof word === 'string');
+  if (!isCommand) throw new UserError('"adapterCommand" must be a list, such as ["ssh", "node1", "graphstep", "dap"].');
+  const [program, ...args] = given;
+  return new vscode.DebugAdapterExecutable(program!, args, { cwd: workspaceFolder?.uri.fsPath });
+}
