@@ -33,6 +33,9 @@ export type Formula =
   | 'sqrt-gradient'
   /** The forward operand, and the incoming gradient. */
   | 'arc-gradient'
+  | 'concat'
+  /** The tensor that is copied, and the values that replace some of its elements. */
+  | 'scatter'
   | 'sigmoid'
   | 'softmax'
   | 'log-softmax'

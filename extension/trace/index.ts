@@ -1,38 +1,11 @@
 /** The commands that trace a NaN or Inf. */
 import * as vscode from 'vscode';
-import type { CustomEvents } from '../../debug-adapter/protocol';
+
 import type { TraceLink, TraceReport } from '../../debug-adapter/trace/protocol';
-import { DEFAULT_LAUNCH } from '../launch';
-import { activeReplay, DEBUG_TYPE, request } from '../session';
+import { activeReplay, onEvent, request } from '../session';
+import { startReplay } from '../start-replay';
 import { type Pointed, startOf } from './start';
 import { GO_TO_LINK, TraceView } from './view';
-
-function onEvent<Name extends keyof CustomEvents>(
-  name: Name,
-  listener: (session: vscode.DebugSession, body: CustomEvents[Name]) => void,
-): vscode.Disposable {
-  return vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
-    if (session.type === DEBUG_TYPE && event === name) listener(session, body as CustomEvents[Name]);
-  });
-}
-
-/** Starts a replay and waits for its first stop. Undefined if the user cancels or the launch fails. */
-async function startReplay(dump: vscode.Uri | undefined): Promise<vscode.DebugSession | undefined> {
-  const listeners: vscode.Disposable[] = [];
-  const stopped = new Promise<vscode.DebugSession | undefined>((resolve) => {
-    listeners.push(
-      onEvent('graphstep/position', resolve),
-      vscode.debug.onDidTerminateDebugSession(({ type }) => type === DEBUG_TYPE && resolve(undefined)),
-    );
-  });
-  try {
-    const folder = dump && vscode.workspace.getWorkspaceFolder(dump);
-    const launch = { ...DEFAULT_LAUNCH, dump: dump?.fsPath, stopOnEntry: true };
-    return (await vscode.debug.startDebugging(folder, launch)) ? await stopped : undefined;
-  } finally {
-    vscode.Disposable.from(...listeners).dispose();
-  }
-}
 
 function withProgress(session: vscode.DebugSession, search: Promise<TraceReport | undefined>) {
   const options = { location: vscode.ProgressLocation.Notification, title: 'Tracing NaN and Inf', cancellable: true };

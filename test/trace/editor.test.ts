@@ -24,6 +24,7 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   async function goToLine20() {
     await link(/Mul.*train\.py:20/).click();
     await vs.waitForStop(20);
+    await widget().waitFor({ state: 'hidden' });
     
   }
 
@@ -33,10 +34,7 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
     vs = await startEditor({ workspace, settings: { 'debug.internalConsoleOptions': 'neverOpen' } });
     await vs.openFile('train.py');
   });
-  after(async () => {
-    await vs?.shoot('trace-end');
-    await vs?.stop();
-  });
+  after(() => vs?.stop());
 
   test('Find the First NaN starts a replay, moves to the origin and explains it', async () => {
     await vs.command('Graphstep: Find the First NaN');
@@ -66,5 +64,15 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
     );
     await line.click({ button: 'right', position: { x: 10 * width, y: 8 } });
     await traceFromMenu();
+  });
+
+  test('a stop at the NaN checkbox fills the view', async () => {
+    await vs.stopDebugging();
+    await vs.command('Graphstep: Replay Dump');
+    await vs.waitForStop(16);
+    await vs.toolbar('Continue');
+    await vs.waitForStop(19);
+    await link(/Neg.*train\.py:21/).waitFor();
+    await vs.shoot('trace-continue');
   });
 });

@@ -25,6 +25,7 @@ const ORIGINS: Record<string, [string, ...RegExp[]]> = {
   empty_mask: ['step 1 rank 0 forward train.py:18', /NaN at \[2, 0\].*0 \/ 0/],
   where_branch: ['step 2 rank 0 forward train.py:18', /exponential of 100/, /0 × inf/, /Both branches of a where/],
   adam_half: ['step 0 rank 0 optimizer train.py:25', /NaN at \[2\].*0 \/ 0/, /is 0 in float16/],
+  padded: ['step 1 rank 0 forward train.py:10', /-inf at \[1, 1\].*the log of 0/],
   nan_batch: ['step 1 rank 0 input train.py:12', /features already held NaN at \[2, 1\]/, /input data/],
 };
 const HEALTHY = ['reuse', 'jit_layers', 'control_flow', 'attention', 'residual', 'recurrent', 'gan', 'branches'];
@@ -32,7 +33,7 @@ const HEALTHY = ['reuse', 'jit_layers', 'control_flow', 'attention', 'residual',
 for (const { name, version } of listDumps()) {
   const [where, ...phrases] = ORIGINS[name] ?? [];
   if (where) {
-    test(`the origin in ${name} ${version}`, { todo: name === 'adam_half' }, async () => {
+    test(`the origin in ${name} ${version}`,  async () => {
       const trace = await traceOf(name, version);
       assert.equal(place(trace.origin!), where);
       for (const phrase of phrases) assert.match(traceText(trace), phrase);
@@ -58,6 +59,12 @@ test('an overflow that a where masks is harmless, and is listed apart', async ()
   const { harmless } = await traceOf('where_branch');
   assert.deepEqual(harmless.map(place), ['step 1 rank 0 forward train.py:15']);
   assert.match(harmless[0]!.reason, /exponential of 95 .* Select at train.py:16 masks it/);
+});
+
+test('infinities that share a tensor with the harmful one are still harmless', async () => {
+  const { others, harmless } = await traceOf('padded');
+  assert.deepEqual(others.map(place), []);
+  assert.deepEqual(harmless.map(({ line, steps }) => `${line}: ${steps}`), ['8: 0,1', '9: 0,1', '10: 0']);
 });
 
 test('a step that a loss scaler skips is harmless', async () => {

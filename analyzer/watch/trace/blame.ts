@@ -5,15 +5,17 @@
 import type { Arithmetic } from '../../run/arithmetic';
 import type { DenseTensor } from '../../tensor';
 import { elementCount } from '../../tensor/types';
-import { eachBadElement, lookupOf } from './elements';
+import { routeOf } from './copies';
+import { broadcastIndex, eachBadElement, lookupOf } from './elements';
+import { Culprits, eachInFocus, type Focus, type Interest, MOST_ELEMENTS } from './focus';
 import { ANY, INF, isDense, kindOf, type Kinds, MINUS_INF, NAN, PLUS_INF } from './health';
 import type { ExaminedOperand } from './operands';
 import type { Spot } from './spots';
 import type { Survey } from './survey';
 
 export interface Blame {
-  /** For each operand, the kinds that matter in it. Those that it lacks may lie under a NaN that overwrote them. */
-  readonly matters: readonly Kinds[];
+  /** For each operand, what matters in it. Kinds that it lacks may lie under a NaN that overwrote them. */
+  readonly matters: readonly Interest[];
   /** Some element went bad although the operands' elements there were good. */
   readonly fresh: boolean;
 }
@@ -24,6 +26,7 @@ interface Question {
   readonly operands: readonly ExaminedOperand[];
   readonly result: DenseTensor;
   readonly wanted: Kinds;
+  readonly focus?: Focus;
 }
 
 /** The kinds that would matter in an operand of an elementwise operator, were they there. */
@@ -37,20 +40,42 @@ async function blameElements(question: Question): Promise<Blame | undefined> {
   if (suspects.some((position) => !lookups[position])) return undefined;
   const [condition, whenTrue, whenFalse] = arithmetic.operands ?? [0, 1, 2];
   const choose = arithmetic.formula === 'select' ? lookups[condition!] : undefined;
-  const guilty = operands.map(() => 0);
+  const places = operands.map((operand) => {
+    const reading = operand.read();
+    return isDense(reading) ? broadcastIndex(reading.shape, result.shape) : undefined;
+  });
+  const guilty = operands.map((operand) => new Culprits(operand));
   let fresh = false;
-  await eachBadElement(result, survey.signal, (index, value) => {
+  await eachInFocus(result, question.focus, survey.signal, (index, value) => {
     const involved = choose ? [choose(index) ? whenTrue! : whenFalse!] : suspects;
-    const kinds = involved.map((position) => kindOf(lookups[position]?.(index) ?? 0));
-    const underNaN = kinds.includes(NAN);
+    const inputs = involved.map((position) => lookups[position]?.(index) ?? 0);
     const isWanted = (kindOf(value) & wanted) !== 0;
-    for (const [i, kind] of kinds.entries()) guilty[involved[i]!]! |= underNaN ? kind & wanted : isWanted ? kind : 0;
-    fresh ||= isWanted && !kinds.some(Boolean);
+    const blamed = inputs.some(Number.isNaN) ? wanted : isWanted ? ANY : 0;
+    for (const [i, position] of involved.entries()) {
+      if (kindOf(inputs[i]!) & blamed) guilty[position]?.add(inputs[i]!, places[position]?.(index));
+    }
+    fresh ||= isWanted && inputs.every(Number.isFinite);
   });
   return {
-    matters: guilty.map((kinds, i) => kinds && kinds | (wouldMatter(question) & ~operands[i]!.health.kinds)),
+    matters: guilty.map(({ kinds, focus }, i) => ({
+      kinds: kinds && kinds | (wouldMatter(question) & ~operands[i]!.health.kinds),
+      focus,
+    })),
     fresh: fresh && !operands.some(({ health }) => health.unread),
   };
+}
+
+/** Undefined when it is not known where the operator takes each element from. */
+async function blameCopies({ node }: Spot, question: Question): Promise<Blame | undefined> {
+  const { survey, operands, result, wanted, focus } = question;
+  const route = routeOf(survey, node, operands, result.shape);
+  if (!route) return undefined;
+  const guilty = operands.map((operand) => new Culprits(operand));
+  await eachInFocus(result, focus, survey.signal, (index, value) => {
+    const [position, source] = route(index, value);
+    if (kindOf(value) & wanted) guilty[position]?.add(value, source);
+  });
+  return { matters: guilty.map(({ kinds, focus }) => ({ kinds: kinds && wanted, focus })), fresh: false };
 }
 
 /** A softmax turns -inf into 0, unless its row holds nothing else. */
@@ -68,25 +93,32 @@ async function blameRows({ survey, arithmetic, operands, wanted, result }: Quest
     if (masked.get(row) === size) kinds |= MINUS_INF;
     return (kinds & MINUS_INF) !== 0;
   });
-  return { matters: operands.map((_, position) => (position === 0 ? kinds : 0)), fresh: false };
+  return { matters: operands.map((_, position) => ({ kinds: position === 0 ? kinds : 0 })), fresh: false };
 }
 
 export async function blame(
   survey: Survey,
   spot: Spot,
   operands: readonly ExaminedOperand[],
-  wanted: Kinds,
+  { kinds: wanted, focus }: Interest,
 ): Promise<Blame> {
   const arithmetic = survey.arithmetic(spot.node);
-  const all = (kinds: Kinds): Blame => ({ matters: operands.map(() => kinds), fresh: false });
-  if (arithmetic.spread === 'copies') return all(wanted);
+  const all = (kinds: Kinds): Blame => ({ matters: operands.map(() => ({ kinds })), fresh: false });
   const result = spot.read();
+  const own = spot.health?.kinds ?? 0;
   const present = operands.reduce((kinds, { health }) => kinds | health.kinds, 0);
-  if (!isDense(result) || !present) return all(ANY);
-  const question = { survey, arithmetic, operands, result, wanted };
-  if (arithmetic.spread === 'rows') return (await blameRows(question)) ?? all(ANY);
-  if (arithmetic.spread === 'mixes') return all(ANY);
-  // Once a run has broken, most tensors hold nothing but NaN, and reading their elements would tell nothing.
-  const onlyNaN = !((present | (spot.health?.kinds ?? 0)) & INF) && arithmetic.formula !== 'select';
-  return onlyNaN ? all(wouldMatter(question)) : ((await blameElements(question)) ?? all(ANY));
+  // A kind that an operand has and a copy lacks was left behind.
+  const roughly = all(arithmetic.spread === 'copies' ? wanted & (own | ~present) : ANY);
+  if (!isDense(result) || !present || arithmetic.spread === 'mixes') return roughly;
+  const question = { survey, arithmetic, operands, result, wanted, focus };
+  if (arithmetic.spread === 'rows') return (await blameRows(question)) ?? roughly;
+  // Once a run has broken, most tensors are full of NaN, and reading their elements would tell nothing.
+  const isFull = (spot.health?.counts?.nanCount ?? 0) >= Math.min(elementCount(result.shape), MOST_ELEMENTS);
+  const isAllNaN = isFull && !focus && !((own | present) & INF);
+  if (arithmetic.spread === 'copies') {
+    const isPlain = isAllNaN && spot.node.kind === 'view';
+    return (isPlain ? undefined : await blameCopies(spot, question)) ?? roughly;
+  }
+  if (isAllNaN && arithmetic.formula !== 'select') return all(wouldMatter(question));
+  return (await blameElements(question)) ?? roughly;
 }

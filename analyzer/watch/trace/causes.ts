@@ -1,16 +1,16 @@
 /** One hop back from a bad value. */
 import { isOperator } from '../../run/graph';
 import { blame } from './blame';
-import { ANY, type Kinds, looksSame } from './health';
+import type { Interest } from './focus';
+import { ANY, looksSame } from './health';
 import { causesAcrossCalls } from './history';
 import { examineOperands, handedOver, operandsOf } from './operands';
 import { canBeBad, lacksEdges, type Spot } from './spots';
 import type { Survey } from './survey';
 
-export interface Cause {
+/** A bad value, and what matters in it. */
+export interface Cause extends Interest {
   readonly spot: Spot;
-  /** The kinds that matter in it. */
-  readonly kinds: Kinds;
   /** What the dump lacks between the cause and its effect. */
   readonly gap?: string;
 }
@@ -68,10 +68,10 @@ export async function lookThrough(survey: Survey, start: readonly Spot[]): Promi
   return { causes: bad.map((spot) => ({ spot, kinds: ANY, gap })), fresh: bad.length === 0, gap };
 }
 
-async function causesOfCarried(survey: Survey, spot: Spot, kinds: Kinds): Promise<Causes> {
+async function causesOfCarried(survey: Survey, spot: Spot, { kinds, focus }: Interest): Promise<Causes> {
   const candidates = handedOver(spot);
   const same = (await survey.badAmong(candidates)).find((other) => looksSame(other.read(), spot.read()));
-  if (same) return { causes: [{ spot: same, kinds }], fresh: false };
+  if (same) return { causes: [{ spot: same, kinds, focus }], fresh: false };
   const unread = candidates.filter(({ health }) => health?.unread);
   const hidden = await lookThrough(survey, unread);
   const entry = 'Control flow handed it over, and no earlier graph of the call returned it';
@@ -84,15 +84,15 @@ function blindSpot(survey: Survey, spot: Spot): string | undefined {
   return `${spot.node.type} takes values from other ranks. The origin may lie in a rank that is not in the dump.`;
 }
 
-async function causesOfResult(survey: Survey, spot: Spot, wanted: Kinds): Promise<Causes> {
+async function causesOfResult(survey: Survey, spot: Spot, wanted: Interest): Promise<Causes> {
   const operands = await examineOperands(survey, spot);
   const { matters, fresh } = await blame(survey, spot, operands, wanted);
   const guilty = operands
-    .map((operand, position) => ({ ...operand, kinds: matters[position] ?? 0 }))
+    .map((operand, position) => ({ ...operand, ...matters[position]! }))
     .filter(({ health, kinds }) => health.kinds & kinds);
   const inherited = guilty.filter(({ isConstant }) => !isConstant);
-  const causes = inherited.flatMap(({ sources, kinds }) =>
-    sources.filter(({ health }) => health!.kinds & kinds).map((source) => ({ spot: source, kinds })),
+  const causes = inherited.flatMap(({ sources, kinds, focus }) =>
+    sources.filter(({ health }) => health!.kinds & kinds).map((source) => ({ spot: source, kinds, focus })),
   );
   if (causes.length > 0) return { causes, fresh: fresh || inherited.length < guilty.length };
   if (guilty.length > inherited.length) return { causes, fresh: true };
@@ -106,7 +106,8 @@ async function causesOfResult(survey: Survey, spot: Spot, wanted: Kinds): Promis
 }
 
 /** With `near`, a weight is not followed back to the step in which it broke. */
-export function causesOf(survey: Survey, spot: Spot, kinds: Kinds, near: boolean): Promise<Causes> {
-  if (isOperator(spot.node)) return causesOfResult(survey, spot, kinds);
-  return spot.node.kind === 'carried' ? causesOfCarried(survey, spot, kinds) : causesAcrossCalls(survey, spot, near);
+export function causesOf(survey: Survey, value: Cause, near: boolean): Promise<Causes> {
+  const { spot } = value;
+  if (isOperator(spot.node)) return causesOfResult(survey, spot, value);
+  return spot.node.kind === 'carried' ? causesOfCarried(survey, spot, value) : causesAcrossCalls(survey, spot, near);
 }

@@ -22,13 +22,12 @@ function pagedLookup(tensor: DenseTensor): Lookup {
   };
 }
 
-/** Undefined when the shapes do not broadcast. */
-function broadcastLookup(tensor: DenseTensor, shape: Shape): Lookup | undefined {
-  const lookup = pagedLookup(tensor);
-  const count = elementCount(tensor.shape);
-  if (count === elementCount(shape)) return lookup;
-  if (count === 1) return () => lookup(0);
-  const [own, full] = [tensor.shape.toReversed(), shape.toReversed()];
+/** From an element of a result to the operand's element that broadcasts to it. Undefined if the shapes do not fit. */
+export function broadcastIndex(from: Shape, to: Shape): ((index: number) => number) | undefined {
+  const count = elementCount(from);
+  if (count === elementCount(to)) return (index) => index;
+  if (count === 1) return () => 0;
+  const [own, full] = [from.toReversed(), to.toReversed()];
   if (own.some((size, axis) => size !== 1 && size !== full[axis])) return undefined;
   return (index) => {
     let position = 0;
@@ -37,7 +36,7 @@ function broadcastLookup(tensor: DenseTensor, shape: Shape): Lookup | undefined 
       stride *= own[axis]!;
       rest = Math.floor(rest / full[axis]!);
     }
-    return lookup(position);
+    return position;
   };
 }
 
@@ -46,7 +45,9 @@ export function lookupOf(operand: Operand, shape: Shape): Lookup | undefined {
   const literal = operand.sources[0]?.node.literal;
   if (typeof literal === 'number' || typeof literal === 'boolean') return () => Number(literal);
   const reading = operand.read();
-  return isDense(reading) ? broadcastLookup(reading, shape) : undefined;
+  if (!isDense(reading)) return undefined;
+  const [place, lookup] = [broadcastIndex(reading.shape, shape), pagedLookup(reading)];
+  return place && ((index) => lookup(place(index)));
 }
 
 /** Calls `visit` for each NaN and Inf in order, until it returns true. */

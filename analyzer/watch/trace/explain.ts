@@ -4,8 +4,9 @@ import { isOperator } from '../../run/graph';
 import { type DenseTensor, statistics } from '../../tensor';
 import { elementCount, type Reading } from '../../tensor/types';
 import { type Diagnosis, diagnose, infer, largestOf, magnitudeText, numberText, overflow, REMEDIES } from './diagnosis';
-import { eachBadElement, indexText, lookupOf } from './elements';
-import { isDense, kindOf, type Kinds, MINUS_INF, NAN, PLUS_INF } from './health';
+import { indexText, lookupOf } from './elements';
+import { eachInFocus, type Interest } from './focus';
+import { isDense, kindOf, MINUS_INF, NAN, PLUS_INF } from './health';
 import { linkOf, mention, placementOf } from './links';
 import { type ExaminedOperand, examineOperands } from './operands';
 import { canBeBad, type Spot, spotAt } from './spots';
@@ -31,11 +32,11 @@ interface Witness {
 }
 
 /** The element of the wanted kinds that owes least to the operands' own bad elements. */
-async function findWitness(survey: Survey, result: DenseTensor, operands: readonly ExaminedOperand[], wanted: Kinds) {
+async function findWitness(survey: Survey, result: DenseTensor, operands: readonly ExaminedOperand[], wanted: Interest) {
   const lookups = operands.map((operand) => lookupOf(operand, result.shape));
   let best: (Witness & { debt: number }) | undefined;
-  await eachBadElement(result, survey.signal, (index, value) => {
-    if (!(kindOf(value) & wanted)) return false;
+  await eachInFocus(result, wanted.focus, survey.signal, (index, value) => {
+    if (!(kindOf(value) & wanted.kinds)) return false;
     const inputs = lookups.map((lookup) => lookup?.(index));
     const kinds = inputs.map((input, i) => (operands[i]?.isConstant ? 0 : kindOf(input ?? 0)));
     const debt = kinds.includes(NAN) ? 2 : kinds.some(Boolean) ? 1 : 0;
@@ -122,8 +123,8 @@ function diagnoseElement(survey: Survey, spot: Spot, operands: readonly Examined
   return withZeroSource(survey, diagnosis, operands[order[diagnosis.zero] ?? -1]);
 }
 
-/** Explains one of the spot's elements that are of the wanted kinds. */
-export async function explain(survey: Survey, spot: Spot, wanted: Kinds): Promise<Explanation> {
+/** Explains one of the spot's elements that matter. */
+export async function explain(survey: Survey, spot: Spot, wanted: Interest): Promise<Explanation> {
   const result = spot.read();
   const operands = await examineOperands(survey, spot);
   const lined = survey.arithmetic(spot.node).spread === 'elementwise' ? operands : [];

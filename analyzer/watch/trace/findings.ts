@@ -25,9 +25,9 @@ function subjectOf(survey: Survey, link: Link): string {
 }
 
 export async function originOf(survey: Survey, { hop, found }: Root, readers?: readonly Launch[]) {
-  const { spot, kinds } = hop;
+  const { spot } = hop;
   const link = linkOf(survey.program, spot, readers);
-  const { element, what, remedy, overflow } = await explain(survey, spot, kinds);
+  const { element, what, remedy, overflow } = await explain(survey, spot, hop);
   const extent = link.summary.includes(' in ') ? ` (${link.summary})` : '';
   if (isOperator(spot.node)) {
     const origin: Origin = { ...link, reason: `${subjectOf(survey, link)} made ${element}${extent}: ${what}.`, remedy };
@@ -46,7 +46,7 @@ export async function maskOf(survey: Survey, origin: Spot): Promise<Spot | undef
       const launch = { run: origin.run, node };
       const values = valuesOf(launch);
       if ((await survey.badAmong(values)).length > 0) bad.add(node);
-      else if (values.every(({ health }) => !health?.unread)) return spotAt(origin.run, { node, slot: 0 });
+      else if (values.length > 0 && values.every(({ health }) => !health?.unread)) return spotAt(origin.run, { node, slot: 0 });
     }
   }
   return undefined;
@@ -68,7 +68,7 @@ async function effectsOf(survey: Survey, path: readonly Hop[], chain: readonly L
   const turning = path[turn]?.spot;
   if (turn > 0 && turning && isOperator(turning.node) && !path[turn - 1]?.gap) {
     const link = chain[turn]!;
-    const explanation = await explain(survey, turning, NAN);
+    const explanation = await explain(survey, turning, { kinds: NAN, focus: path[turn]?.focus });
     effects.push(
       `It turns into NaN in ${link.pass === 'backward' ? 'the backward ' : ''}${mention(link)}: ${explanation.what}.`,
     );

@@ -39,7 +39,7 @@ export class HarmlessList {
   }
 
   private async describe(survey: Survey, spot: Spot, outcomes: readonly Outcome[]): Promise<Harmless | undefined> {
-    const found = await causesOf(survey, spot, ANY, true);
+    const found = await causesOf(survey, { spot, kinds: ANY }, true);
     if (!found.fresh) return undefined;
     const { origin } = await originOf(survey, { hop: { spot, kinds: ANY }, found });
     const reason = `${origin.reason} ${await whyHarmless(survey, spot, outcomes)}`;

@@ -95,6 +95,11 @@ async function causesOfBrokenWeight(survey: Survey, weight: Spot, before?: Spot)
     return fresh(before ? wasGood : 'No earlier step records it', `${undumped}. The origin may lie in that gap.`);
   }
   if (!before) return fresh('It came in with the initial weights');
+  const recorded = before.run.recorded && spotAt(before.run.recorded, { node: before.node, slot: 0 });
+  if (recorded && (await endsBad(survey, recorded))) {
+    const gap = `Step ${number} is as it was recorded, so it still starts from the recorded weight.`;
+    return fresh(`With the what-if values, step ${last} leaves it finite`, gap);
+  }
   return fresh(wasGood, 'Code outside the graph changed the weight, and the origin may lie there.');
 }
 

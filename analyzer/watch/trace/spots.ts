@@ -46,9 +46,10 @@ export function mayMatch({ type: a }: Pick<Spot, 'type'>, { type: b }: Spot): bo
 function readWritten(spot: Spot, index: number): Reading {
   const { run, node, target } = spot;
   const isLast = target?.node.kind === 'weight' && writesTo(run.call, target.node).at(-1) === spot;
-  if (isLast) return run.updated(target.node);
+  const final = isLast ? run.updated(target.node) : undefined;
+  if (final && (final.kind !== 'missing' || final.damaged)) return final;
   const resultsAreState = index < node.outputs.length && node.outputs.length <= node.overwrites.length;
-  return resultsAreState ? run.output({ node, slot: index }) : missing(`what ${node.name} wrote was not recorded`);
+  return resultsAreState ? run.output({ node, slot: index })   : final ?? missing(`what ${node.name} wrote was not recorded`);
 }
 
 /** What an operator wrote in place. */

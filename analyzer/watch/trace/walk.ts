@@ -2,10 +2,14 @@
 import { ensure } from '../../run/cache';
 import { pace } from '../../tensor/pacing';
 import { type Cause, type Causes, causesOf, lookThrough } from './causes';
+import { covers } from './focus';
 import { ANY } from './health';
 import type { Spot } from './spots';
 import type { Survey } from './survey';
 import type { Outcome } from './symptoms';
+
+/** Many paths may reach one value, each for other elements. After this many, the rest are followed together. */
+const MOST_FOCUSES = 4;
 
 /** A value on the way from an origin to a symptom. */
 export interface Hop extends Cause {
@@ -64,21 +68,22 @@ export class Walk {
 
   async from(starts: readonly Hop[]): Promise<void> {
     const queue = [...starts];
-    for (const hop of queue) {
-      const { spot, kinds, next } = hop;
+    for (const queued of queue) {
+      const { spot, next } = queued;
+      const hop = this.hopsAt(spot).length < MOST_FOCUSES ? queued : { ...queued, focus: undefined };
       if (next && spot.node.operands.length === 0) ensure(this.readers, spot, (): Spot[] => []).push(next.spot);
       if (!this.isNew(hop)) continue;
       await pace(this.survey.signal);
-      const found = await causesOf(this.survey, spot, kinds, this.within !== undefined);
+      const found = await causesOf(this.survey, hop, this.within !== undefined);
       if (found.fresh) this.roots.push({ hop, found });
       for (const cause of found.causes) queue.push({ ...cause, next: hop });
     }
   }
 
   private isNew(hop: Hop): boolean {
-    const { spot, kinds } = hop;
+    const { spot } = hop;
     if (this.within !== undefined && spot.run.call.step.number !== this.within) return false;
     const asked = ensure(this.asked, spot, (): Hop[] => []);
-    return asked.every((other) => other.kinds !== kinds) && asked.push(hop) > 0;
+    return !asked.some((other) => covers(other, hop)) && asked.push(hop) > 0;
   }
 }

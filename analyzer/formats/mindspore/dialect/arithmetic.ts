@@ -42,14 +42,16 @@ elementwise(
    SigmoidGrad TanhGrad SoftplusGrad AbsGrad RsqrtGrad ReciprocalGrad InvGrad ApplyMomentum SGD ApplyGradientDescent`,
 );
 
+define('copies', 'Concat', 'concat');
+define('copies', 'TensorScatterUpdate', 'scatter', [0, 2]);
 define('rows', 'Softmax', 'softmax');
 define('rows', 'LogSoftmax', 'log-softmax');
 define(
   'copies',
-  `Assign Transpose Concat Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad
+  `Assign Transpose Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad
    Narrow Gather GatherD GatherNd Embedding MaskedSelect Tile BroadcastTo DynamicBroadcastTo Pad PadV3 MirrorPad Reverse
    Roll Tril Triu Fill FillScalar ScalarToTensor ReduceMax ReduceMin Max Min MaxDim MinDim ArgMaxWithValue ArgMinWithValue
-   MaxPool TopK Sort TensorScatterUpdate ScatterUpdate ScatterNdUpdate AllGather Broadcast Send Receive`,
+   MaxPool TopK Sort ScatterUpdate ScatterNdUpdate AllGather Broadcast Send Receive`,
 );
 define(
   'mixes',
