@@ -25,7 +25,6 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
     await link(/Mul.*train\.py:20/).click();
     await vs.waitForStop(20);
     await widget().waitFor({ state: 'hidden' });
-    
   }
 
   before(async () => {

@@ -33,7 +33,7 @@ const HEALTHY = ['reuse', 'jit_layers', 'control_flow', 'attention', 'residual',
 for (const { name, version } of listDumps()) {
   const [where, ...phrases] = ORIGINS[name] ?? [];
   if (where) {
-    test(`the origin in ${name} ${version}`,  async () => {
+    test(`the origin in ${name} ${version}`, async () => {
       const trace = await traceOf(name, version);
       assert.equal(place(trace.origin!), where);
       for (const phrase of phrases) assert.match(traceText(trace), phrase);
@@ -64,7 +64,10 @@ test('an overflow that a where masks is harmless, and is listed apart', async ()
 test('infinities that share a tensor with the harmful one are still harmless', async () => {
   const { others, harmless } = await traceOf('padded');
   assert.deepEqual(others.map(place), []);
-  assert.deepEqual(harmless.map(({ line, steps }) => `${line}: ${steps}`), ['8: 0,1', '9: 0,1', '10: 0']);
+  assert.deepEqual(
+    harmless.map(({ line, steps }) => `${line}: ${steps}`),
+    ['8: 0,1', '9: 0,1', '10: 0'],
+  );
 });
 
 test('a step that a loss scaler skips is harmless', async () => {

@@ -32,7 +32,12 @@ interface Witness {
 }
 
 /** The element of the wanted kinds that owes least to the operands' own bad elements. */
-async function findWitness(survey: Survey, result: DenseTensor, operands: readonly ExaminedOperand[], wanted: Interest) {
+async function findWitness(
+  survey: Survey,
+  result: DenseTensor,
+  operands: readonly ExaminedOperand[],
+  wanted: Interest,
+) {
   const lookups = operands.map((operand) => lookupOf(operand, result.shape));
   let best: (Witness & { debt: number }) | undefined;
   await eachInFocus(result, wanted.focus, survey.signal, (index, value) => {

@@ -46,7 +46,8 @@ export async function maskOf(survey: Survey, origin: Spot): Promise<Spot | undef
       const launch = { run: origin.run, node };
       const values = valuesOf(launch);
       if ((await survey.badAmong(values)).length > 0) bad.add(node);
-      else if (values.length > 0 && values.every(({ health }) => !health?.unread)) return spotAt(origin.run, { node, slot: 0 });
+      else if (values.length > 0 && values.every(({ health }) => !health?.unread))
+        return spotAt(origin.run, { node, slot: 0 });
     }
   }
   return undefined;

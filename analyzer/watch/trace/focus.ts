@@ -29,7 +29,8 @@ export const eachInFocus = (
   focus: Focus | undefined,
   signal: AbortSignal | undefined,
   visit: (index: number, value: number) => boolean | void,
-): Promise<void> => eachBadElement(tensor, signal, (index, value) => (focus?.has(index) ?? true) && visit(index, value));
+): Promise<void> =>
+  eachBadElement(tensor, signal, (index, value) => (focus?.has(index) ?? true) && visit(index, value));
 
 /** Collects the elements of one operand that are to blame. */
 export class Culprits {
@@ -52,6 +53,8 @@ export class Culprits {
     if (!health.counts || sources.length !== 1 || !source || own.kind === 'missing') return undefined;
     if (source.kind === 'missing' || elementCount(source.shape) !== elementCount(own.shape)) return undefined;
     const { nanCount, positiveInfCount, negativeInfCount } = health.counts;
-    return this.indexes && this.indexes.size < nanCount + positiveInfCount + negativeInfCount ? this.indexes : undefined;
+    return this.indexes && this.indexes.size < nanCount + positiveInfCount + negativeInfCount
+      ? this.indexes
+      : undefined;
   }
 }

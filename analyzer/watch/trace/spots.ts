@@ -49,7 +49,9 @@ function readWritten(spot: Spot, index: number): Reading {
   const final = isLast ? run.updated(target.node) : undefined;
   if (final && (final.kind !== 'missing' || final.damaged)) return final;
   const resultsAreState = index < node.outputs.length && node.outputs.length <= node.overwrites.length;
-  return resultsAreState ? run.output({ node, slot: index })   : final ?? missing(`what ${node.name} wrote was not recorded`);
+  return resultsAreState
+    ? run.output({ node, slot: index })
+    : (final ?? missing(`what ${node.name} wrote was not recorded`));
 }
 
 /** What an operator wrote in place. */
