@@ -1,0 +1,56 @@
+/** Files of elements, as the viewer names and reads them. */
+import fs from 'node:fs';
+import type { Content, Source } from '../../debug-adapter/tensor/protocol';
+import { UserError } from '../errors';
+import { readNpyLayout } from '../formats/npy/header';
+import { fromTensor, lazy, type LazyArray } from '../tensor/arrays/array';
+import { decode } from '../tensor/blocks';
+import { partType } from '../tensor/dtype';
+import { formatShape } from '../tensor/format';
+import { onFile } from '../tensor/storage';
+import { BYTES_PER_ELEMENT, elementCount, type StoredTensor } from '../tensor/types';
+
+function stampOf(file: string): string {
+  const { size, mtimeMs } = onFile(file, () => fs.statSync(file));
+  return `${size} ${mtimeMs}`;
+}
+
+export function sourceOf({ dtype, shape, file, offset, storedAs }: StoredTensor): Source {
+  return { dtype, shape, file, offset, storedAs, stamp: stampOf(file) };
+}
+
+/** Reads the header alone. */
+export function openFile(file: string): Content {
+  const stamp = stampOf(file);
+  const { payloadBytes, ...layout } = onFile(file, () => readNpyLayout(file));
+  const needed = elementCount(layout.shape) * BYTES_PER_ELEMENT[layout.dtype];
+  if (!(payloadBytes >= needed)) {
+    const type = `${layout.dtype} ${formatShape(layout.shape)}`;
+    throw new UserError(`Cannot read ${file}: it is cut off. ${type} needs ${needed} bytes, and it has ${payloadBytes}.`);
+  }
+  const extra = payloadBytes - needed;
+  const note = extra > 0 ? `${extra} more bytes follow this array in the file, and are not shown.` : undefined;
+  return { kind: 'elements', source: { ...layout, file, stamp }, note };
+}
+
+/** Reads single bytes, and turns each number's bytes round. */
+function swapped({ dtype, shape, file, offset }: StoredTensor): LazyArray {
+  const width = BYTES_PER_ELEMENT[dtype];
+  const part = BYTES_PER_ELEMENT[partType(dtype)];
+  const bytes = fromTensor({ kind: 'stored', dtype: 'uint8', shape: [elementCount(shape) * width], file, offset });
+  return lazy(dtype, shape, (selection) => {
+    const wanted =
+      selection instanceof Float64Array
+        ? new Float64Array(selection.length * width).map((_, i) => selection[Math.floor(i / width)]! * width + (i % width))
+        : { start: selection.start * width, length: selection.length * width };
+    const buffer = Buffer.from(new Uint8Array(bytes.take(wanted) as Float64Array).buffer);
+    return decode(part === 2 ? buffer.swap16() : part === 4 ? buffer.swap32() : buffer.swap64(), dtype);
+  });
+}
+
+/** The elements as they lie in the file. For Fortran order, that is the transposed array. */
+export function storedArray({ stamp, bigEndian, fortranOrder, ...source }: Source): LazyArray {
+  if (stampOf(source.file) !== stamp) throw new UserError(`${source.file} has changed since it was opened.`);
+  const tensor = { ...source, kind: 'stored', shape: fortranOrder ? source.shape.toReversed() : source.shape } as const;
+  return bigEndian ? swapped(tensor) : fromTensor(tensor);
+}

@@ -1,0 +1,107 @@
+/** Finds the same tensor in any step or rank. Where its code did not run in the same way, the answer says so. */
+import { UserError } from '../../analyzer/errors';
+import { framesAt, type Frame } from '../../analyzer/replay/frame';
+import { callStack, StepPlan } from '../../analyzer/replay/position';
+import { requireStep } from '../../analyzer/replay/replay';
+import { scopeOf } from '../../analyzer/replay/values';
+import type { GraphRun, Rank, Step } from '../../analyzer/run/run';
+import type { Moment, Program } from '../../analyzer/source';
+import { elementCount, evaluate, missing, NotInDump, parseExpression, tensorValue } from '../../analyzer/tensor';
+import type { Reading, Shape, Value } from '../../analyzer/tensor';
+import { hoveredValue } from '../hover';
+import { readTensor } from '../panel/details';
+import type { LineAddress, NodeTensor, Place, Route } from './protocol';
+
+export function rankOf({ run }: Program, id: number): Rank {
+  const rank = run.ranks.find((candidate) => candidate.id === id);
+  if (!rank) throw new UserError(`The dump has no rank ${id}. It has ${run.ranks.map((each) => each.id).join(', ')}.`);
+  return rank;
+}
+
+export function stepAt(program: Program, place: Place): Step {
+  const rank = rankOf(program, place.rank);
+  requireStep(rank, place.step);
+  return rank.step(place.step);
+}
+
+export const runsOf = (step: Step): GraphRun[] => step.calls.flatMap((call) => call.runs);
+
+/** Ranks may run different graphs under one number, so the graph's size and the node's name are part of this. */
+const nodeSignature = ({ graph }: GraphRun, node: number): string =>
+  [graph.id, graph.nodes.length, graph.nodes[node]?.name].join();
+
+export function nodeRoute(run: GraphRun, tensor: NodeTensor, shape?: Shape): Route {
+  const turn = runsOf(run.call.step)
+    .filter(({ graph }) => graph === run.graph)
+    .indexOf(run);
+  return { kind: 'node', signature: nodeSignature(run, tensor.node), turn, tensor, shape };
+}
+
+function lineSignature({ pass, visit, launches }: Moment): string {
+  const places = callStack(visit).map(({ location }) => `${location.file}:${location.line}:${location.column}`);
+  return [pass, ...(visit ? places : launches.map(({ node }) => node.name))].join();
+}
+
+const turnsOf = (plan: StepPlan, signature: string): number[] =>
+  plan.moments.flatMap((moment, index) => (lineSignature(moment) === signature ? [index] : []));
+
+export function lineAddress({ position, visit }: Frame): LineAddress {
+  const { plan, index, moment, kernel } = position;
+  const signature = lineSignature(plan.moments[index] ?? moment);
+  return {
+    signature,
+    turn: turnsOf(plan, signature).indexOf(index),
+    depth: framesAt(position).findIndex((frame) => frame.visit === visit),
+    kernel: kernel === undefined ? undefined : moment.launches[0]?.node.name,
+  };
+}
+
+function frameAt(program: Program, step: Step, { signature, turn, depth, kernel }: LineAddress): Frame | undefined {
+  const plan = new StepPlan(program, step);
+  const index = turnsOf(plan, signature)[turn] ?? -1;
+  const position =
+    kernel === undefined
+      ? plan.at(index)
+      : plan.kernels().find((each) => each.index === index && each.moment.launches[0]?.node.name === kernel);
+  return position && framesAt(position)[depth];
+}
+
+export async function valueOf(frame: Frame, expression: string, file?: string): Promise<Value> {
+  try {
+    return (
+      hoveredValue(frame, expression, file) ?? (await evaluate(parseExpression(expression), scopeOf(frame, 'before')))
+    );
+  } catch (error) {
+    if (error instanceof NotInDump) return error.missing;
+    throw error;
+  }
+}
+
+/** A Python number counts as a tensor without dimensions. */
+export function readingOf(value: Value): Reading | undefined {
+  if (value.kind === 'tensor') return value.read();
+  if (value.kind !== 'constant' || typeof value.value !== 'number') return value.kind === 'missing' ? value : undefined;
+  return { kind: 'inline', dtype: 'float64', shape: [], bytes: new Uint8Array(Float64Array.of(value.value).buffer) };
+}
+
+function nodeValue(step: Step, { signature, turn, tensor, shape }: Route & { kind: 'node' }): Value | undefined {
+  const run = runsOf(step).filter((each) => nodeSignature(each, tensor.node) === signature)[turn];
+  const reading = run && readTensor(run, tensor);
+  if (!reading || reading.kind === 'missing') return reading;
+  return tensorValue(shape && elementCount(shape) === elementCount(reading.shape) ? { ...reading, shape } : reading);
+}
+
+async function lineValue(program: Program, step: Step, route: Extract<Route, { line: LineAddress }>) {
+  const frame = frameAt(program, step, route.line);
+  if (route.kind === 'expression') return frame && valueOf(frame, route.expression, route.file);
+  return route.name === 'return' ? frame?.visit?.returned() : frame?.visit?.after.lookup(route.name);
+}
+
+export const DID_NOT_RUN = 'its code did not run here, or ran fewer times';
+
+/** Gives nothing where the tensor's code did not run. */
+export async function follow(program: Program, step: Step, route: Route): Promise<Reading | undefined> {
+  if (route.kind === 'once') return missing('it cannot be followed to another step or rank');
+  const value = route.kind === 'node' ? nodeValue(step, route) : await lineValue(program, step, route);
+  return value && (readingOf(value) ?? missing('it is not a tensor here'));
+}

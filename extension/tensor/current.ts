@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import type { ArgumentsOf, BodyOf, CustomCommand } from '../../debug-adapter/protocol';
+import type { Place, Subject } from '../../debug-adapter/tensor/protocol';
+import { Replays } from '../panel/replays';
+import { request } from '../session';
+
+/** What the viewer and the timeline follow: the replay's place, and the tensor that the user last chose. */
+export class Current implements vscode.Disposable {
+  private readonly replays = new Replays();
+  private readonly sessions = new Map<string, vscode.DebugSession>();
+  private readonly selected = new vscode.EventEmitter<void>();
+  readonly onDidMove = this.replays.onDidChange;
+  readonly onDidSelect = this.selected.event;
+  /** Grows with every stop, and when a replay ends. */
+  version = 0;
+  subject?: Subject;
+
+  private readonly subscriptions = vscode.Disposable.from(
+    this.replays,
+    this.selected,
+    this.onDidMove(() => this.version++),
+    vscode.debug.onDidStartDebugSession((session) => this.sessions.set(session.id, session)),
+    vscode.debug.onDidTerminateDebugSession(({ id }) => this.sessions.delete(id)),
+  );
+
+  get place(): Place | undefined {
+    const { state } = this.replays;
+    return state.kind === 'stopped' ? { rank: state.position.rank, step: state.position.step } : undefined;
+  }
+
+  select(subject: Subject): void {
+    this.subject = subject;
+    this.selected.fire();
+  }
+
+  async ask<Command extends CustomCommand>(command: Command, args: ArgumentsOf<Command>): Promise<BodyOf<Command>> {
+    const { state } = this.replays;
+    const active = vscode.debug.activeDebugSession;
+    // The first stop can be reported before the start of its session is.
+    const session = state.kind === 'stopped' && (active?.id === state.session ? active : this.sessions.get(state.session));
+    if (!session) throw new Error('No replay is running. Start it again to read other steps.');
+    return request(session, command, args);
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+}
