@@ -39,7 +39,10 @@ function outline(program: Program, rules: readonly StopRule[], rank: number, kno
 
 async function hitsIn(plan: StepPlan, rules: readonly StopRule[]): Promise<Hits[]> {
   const hits: Hits[] = [];
-  for (const rule of rules) hits.push({ id: rule.id, label: rule.label, ...(await rule.tally(plan, new Errand())) });
+  for (const rule of rules) {
+    const { hits: found, unchecked } = await rule.tally(plan, new Errand());
+    hits.push({ id: rule.id, label: rule.label, count: found.length, unchecked });
+  }
   return hits;
 }
 
@@ -71,8 +74,10 @@ async function readTrack(program: Program, rules: readonly StopRule[], query: Tr
 
 export function answerTimeline(
   program: Program,
-  rules: readonly StopRule[],
+  all: readonly StopRule[],
   { kind, arguments: args }: ArgumentsOf<'graphstep/timeline'>,
 ): unknown {
+  // A plain breakpoint would mark every step.
+  const rules = all.filter(({ watchesValues }) => watchesValues);
   return kind === 'outline' ? outline(program, rules, args.rank, args.known) : readTrack(program, rules, args);
 }

@@ -41,6 +41,7 @@ describe('the tensor viewer', needs('chromium'), () => {
       await page.close();
       assert.deepEqual(errors, []);
     });
+    page.setDefaultTimeout(20_000);
     const settled = async () => {
       await page.evaluate(() => new Promise(requestAnimationFrame));
       await page.locator('body[aria-busy="false"]').waitFor();
