@@ -48,7 +48,10 @@ export function checkbox(text: string, checked: boolean, onChange: (checked: boo
 
 /** Fires `input` at each keystroke, and `change` on Enter or on losing the focus. */
 export function textField(label: string, placeholder = label): Control & { value: string } {
-  return fill(new TextField(), { 'aria-label': label, title: label, placeholder }, []);
+  const field = fill(new TextField(), { title: label, placeholder }, []);
+  // When a field joins the page, the toolkit names it "Text field".
+  queueMicrotask(() => field.setAttribute('aria-label', label));
+  return field;
 }
 
 export function dropdown(

@@ -41,7 +41,7 @@ async function hitsIn(plan: StepPlan, rules: readonly StopRule[]): Promise<Hits[
   const hits: Hits[] = [];
   for (const rule of rules) {
     const { hits: found, unchecked } = await rule.tally(plan, new Errand());
-    hits.push({ id: rule.id, label: rule.label, count: found.length, unchecked });
+    hits.push({ label: rule.label, count: found.length, unchecked });
   }
   return hits;
 }

@@ -41,9 +41,8 @@ export interface Spread {
   readonly estimated?: boolean;
 }
 
-/** How often one breakpoint or watchpoint would stop the replay in a step. */
+/** How often one watchpoint would stop the replay in a step. */
 export interface Hits {
-  readonly id: number;
   readonly label: string;
   readonly count: number;
   /** Why something could not be tested. */
@@ -53,6 +52,7 @@ export interface Hits {
 /** A row of the timeline, with what it holds for one step. */
 export interface Tracks {
   scalars: readonly Scalar[];
+  /** The watchpoints come in the same order in every step. */
   hits: readonly Hits[];
   /** In the order of the forward pass. */
   layers: readonly Layer[];
@@ -77,7 +77,7 @@ export interface Outline {
   readonly dump: string;
   /** Changes when the values do, as with a restart, a what-if or another rank. */
   readonly reading: string;
-  /** Changes when the breakpoints and watchpoints do. Absent when there are none. */
+  /** Changes when the watchpoints do. Absent when there are none. */
   readonly rules?: string;
   readonly ranks: number;
   /** Left out when the caller knows this reading. */

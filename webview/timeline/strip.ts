@@ -1,5 +1,5 @@
 /** The strip of all steps: the loss and other single numbers, and the hits of each watchpoint. */
-import type { Hits, Scalar } from '../../debug-adapter/timeline/protocol';
+import type { Scalar } from '../../debug-adapter/timeline/protocol';
 import { count, svg } from '../dom';
 import { brief } from '../tensor/parts';
 import { type Column, middle } from './columns';
@@ -55,9 +55,9 @@ function scalarBand(canvas: Canvas, { key, role, where }: Scalar, height: number
   };
 }
 
-function hitBand(canvas: Canvas, { id, label }: Hits): Band {
+function hitBand(canvas: Canvas, label: string, index: number): Band {
   const { store, columns, x } = canvas;
-  const hitsAt = (step: number) => store.data('hits', step)?.find((each) => each.id === id);
+  const hitsAt = (step: number) => store.data('hits', step)?.[index];
   const firstHit = ({ steps }: Column) => steps.find((step) => hitsAt(step)?.count);
   const doubtIn = ({ steps }: Column) =>
     steps.map((step) => hitsAt(step)?.unchecked ?? (store.entry('hits', step) && lackOf(canvas, 'hits', step))).find(Boolean);
@@ -88,11 +88,11 @@ function noteBand(text: string): Band {
 
 export function stripBands(canvas: Canvas): Band[] {
   const { store, columns } = canvas;
-  const [scalars, rules] = [new Map<string, Scalar>(), new Map<number, Hits>()];
+  const scalars = new Map<string, Scalar>();
   for (const step of columns.steps) {
     for (const scalar of store.data('scalars', step) ?? []) scalars.set(scalar.key, scalar);
-    for (const hits of store.data('hits', step) ?? []) rules.set(hits.id, hits);
   }
+  const rules = columns.steps.map((step) => store.data('hits', step)).find(Boolean) ?? [];
   const ordered = [...scalars.values()].sort((a, b) => a.role.localeCompare(b.role) || a.key.localeCompare(b.key));
   const lack = lackOf(canvas, 'scalars', columns.steps[0]!);
   const more = ordered.length - MOST_SCALARS;
@@ -100,6 +100,6 @@ export function stripBands(canvas: Canvas): Band[] {
     ...ordered.slice(0, MOST_SCALARS).map((scalar) => scalarBand(canvas, scalar, ordered.length > 2 ? 40 : 60)),
     ...(more > 0 ? [noteBand(`${count(more, 'more result')} not drawn`)] : []),
     ...(ordered.length === 0 ? [noteBand(lack ?? 'No loss: the compiled code returns no single number.')] : []),
-    ...[...rules.values()].map((hits) => hitBand(canvas, hits)),
+    ...rules.map(({ label }, index) => hitBand(canvas, label, index)),
   ];
 }
