@@ -22,6 +22,8 @@ const COLOURS = {
   'input-background': ['#313131', '#ffffff', '#000000'],
   'input-foreground': ['#cccccc', '#3b3b3b', '#ffffff'],
   'input-placeholderForeground': ['#989898', '#767676', '#ffffffb3'],
+  'checkbox-background': ['#313131', '#f8f8f8', '#000000'],
+  'checkbox-border': ['#3c3c3c', '#cecece', '#6fc3df'],
   'dropdown-background': ['#313131', '#ffffff', '#000000'],
   'dropdown-border': ['#3c3c3c', '#cecece', '#6fc3df'],
   'list-activeSelectionBackground': ['#04395e', '#e8e8e8', ''],

@@ -1,5 +1,5 @@
-/** The slice, the choice of axes, and a slider for each axis that is not on screen. */
-import { dropdown, textField } from '../controls';
+/** The choice of axes, and a slider for each axis that is not on screen. */
+import { dropdown } from '../controls';
 import { html } from '../dom';
 import { type Layout, ROLES } from './layout';
 import { Slot } from './parts';
@@ -8,31 +8,19 @@ import type { Change, Settings } from './settings';
 const ROLE_NAMES = { rows: 'Rows', columns: 'Columns', channels: 'Channels' };
 
 export class Axes {
-  private readonly field = textField('NumPy slice', 'Slice, such as 0, :, 2:10');
   private readonly roles = new Slot('roles');
-  private readonly sliders = new Slot('row sliders');
-  private readonly complaint = new Slot('errors', 'alert');
-  readonly element = html(
-    'div',
-    { class: 'axes' },
-    html('div', { class: 'row' }, this.field, this.roles.element),
-    this.complaint.element,
-    this.sliders.element,
-  );
-  private slice = '';
+  private readonly sliders = new Slot('sliders');
+  readonly element = html('div', { class: 'row axes' }, this.roles.element, this.sliders.element);
   private layout?: Layout;
 
-  constructor(private readonly change: Change) {
-    this.field.addEventListener('change', () => change({ slice: this.field.value, cursor: [], anchor: undefined }));
-  }
+  constructor(private readonly change: Change) {}
 
-  draw({ slice, mode }: Settings, layout?: Layout, error?: string): void {
-    if (slice !== this.slice) this.field.value = this.slice = slice;
-    this.complaint.show(error, () => [error && html('span', { class: 'error' }, error)]);
+  draw({ mode }: Settings, layout?: Layout): void {
     this.layout = layout;
-    const kept = layout && layout.count > 0 && mode !== 'Histogram' ? layout.kept : [];
+    const kept = layout && mode !== 'Histogram' ? layout.kept : [];
+    this.element.hidden = kept.length === 0;
     const hasChannels = (mode === 'Channels' || mode === 'Image') && kept.length > 2;
-    const roles = ROLES.filter((role) => kept.length > 0 && (role !== 'channels' || hasChannels));
+    const roles = ROLES.filter((role) => layout && (role !== 'channels' || hasChannels));
     this.roles.show([roles, layout?.axes, layout?.roles], () => roles.map((role) => this.chooser(layout!, role)));
 
     const isShown = (axis: number): boolean => {

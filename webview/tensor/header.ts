@@ -1,4 +1,5 @@
-/** The rows above the viewer's tabs: what is shown, of which step, and what it is compared with. */
+/** The rows above the viewer's tabs: what is shown, of which step, its slice, and what it is compared with. */
+import type { Place } from '../../debug-adapter/tensor/protocol';
 import { checkbox, dropdown, textField } from '../controls';
 import { html } from '../dom';
 import { comparisonName, type Located, shapeText } from './contents';
@@ -32,20 +33,35 @@ export class Header {
   private readonly title = new Slot('row title');
   private readonly place = new Slot('row place');
   private readonly comparison = new Slot('row comparison');
-  readonly element = html('header', {}, this.title.element, this.place.element, this.comparison.element);
+  private readonly slice = textField('NumPy slice', 'Slice, such as 0, :, 2:10');
+  private readonly chooser = new Slot('chooser');
+  private readonly complaint = new Slot('errors', 'alert');
+  readonly element = html(
+    'header',
+    {},
+    this.title.element,
+    this.place.element,
+    html('div', { class: 'row slice' }, this.slice, this.chooser.element),
+    this.complaint.element,
+    this.comparison.element,
+  );
+  private sliceText = '';
+  private at: Place = { rank: 0, step: 0 };
   /** Grows when the list of comparisons has to be set back to the one in force. */
   private choices = 0;
 
   constructor(
     private readonly change: Change,
     private readonly chooseFile: () => Promise<string | undefined>,
-  ) {}
+  ) {
+    this.slice.addEventListener('change', () => change({ slice: this.slice.value, cursor: [], anchor: undefined }));
+  }
 
   draw(state: ViewerState, settings: Settings, own?: Located, other?: Located): void {
     const { title, where } = state.kind === 'file' ? { ...state, where: undefined } : state.subject;
     const elements = own?.content.kind === 'elements' ? own.content : undefined;
     const type = elements && `${elements.source.dtype} ${shapeText(elements.source)}`;
-    const { comparison, rtol, atol, follow } = settings;
+    const { comparison, slice } = settings;
     const minus = comparison.kind !== 'nothing' && `minus ${comparisonName(comparison, other)}`;
     this.title.show([title, where, type, minus, elements?.note], () => [
       html('h1', {}, html('code', {}, title)),
@@ -54,36 +70,61 @@ export class Header {
       where && html('span', { class: 'muted end' }, where),
       elements?.note && html('span', { class: 'warning note' }, elements.note),
     ]);
-
-    const { rank = 0, step = 0 } = own ?? (state.kind === 'subject' ? state.subject : {});
+    if (slice !== this.sliceText) this.slice.value = this.sliceText = slice;
+    this.slice.parentElement!.hidden = !own;
     const isReplayed = state.kind === 'subject' && state.subject.route.kind !== 'once';
-    const isLive = isReplayed && state.replay !== undefined;
-    const kinds = (Object.keys(COMPARISONS) as Comparison['kind'][]).filter(
-      (kind) => isReplayed || kind === 'nothing' || kind === 'file',
-    );
-    const goTo = (place: object) => this.change({ place: { rank, step, ...place }, follow: false });
-    const choose = (kind: Comparison['kind']): void => {
-      if (kind === 'file') return void this.compareWithFile();
-      const number = kind === 'step' ? Math.max(0, step - 1) : Number(rank === 0);
-      this.change({ comparison: kind === 'step' || kind === 'rank' ? { kind, number } : { kind } });
-    };
-    this.place.show([rank, step, isLive, follow, settings.place, comparison.kind, this.choices], () => [
-      isLive && numberField('Step', 'Step to show', step, true, (step) => goTo({ step })),
-      isLive && numberField('Rank', 'Rank to show', rank, true, (rank) => goTo({ rank })),
-      isLive && Object.assign(checkbox('Follow', follow, (follow) => this.change({ follow })), { title: 'Show the step and rank that the replay is at' }),
-      state.kind === 'subject' && !isLive && html('span', {}, `Step ${step}, rank ${rank}`),
-      isReplayed && !isLive && html('span', { class: 'muted' }, 'The replay has ended.'),
-      dropdown('Compare with', kinds.map((kind) => COMPARISONS[kind]), kinds.indexOf(comparison.kind), (index) => choose(kinds[index]!)),
+    if (state.kind === 'subject') {
+      const { rank = 0, step = 0 } = own ?? state.subject;
+      this.at = { rank, step };
+      this.drawPlace(settings, isReplayed && state.replay !== undefined, isReplayed);
+    }
+    this.drawComparison(settings, isReplayed);
+  }
+
+  /** Says what is wrong with the slice, if anything. */
+  complain(error?: string): void {
+    this.complaint.show(error, () => [error && html('span', { class: 'error' }, error)]);
+  }
+
+  private drawPlace({ follow, place }: Settings, isLive: boolean, isReplayed: boolean): void {
+    const { rank, step } = this.at;
+    const goTo = (to: Partial<Place>) => this.change({ place: { rank, step, ...to }, follow: false });
+    this.place.show([rank, step, isLive, follow, place], () => {
+      const ended = isReplayed && html('span', { class: 'muted' }, 'The replay has ended.');
+      if (!isLive) return [html('span', {}, `Step ${step}, rank ${rank}`), ended];
+      const box = checkbox('Follow the replay', follow, (follow) => this.change({ follow }));
+      box.title = 'Show the step and rank that the replay is at';
+      return [
+        numberField('Step', 'Step to show', step, true, (step) => goTo({ step })),
+        numberField('Rank', 'Rank to show', rank, true, (rank) => goTo({ rank })),
+        box,
+      ];
+    });
+  }
+
+  private drawComparison({ comparison, rtol, atol }: Settings, isReplayed: boolean): void {
+    const all = Object.keys(COMPARISONS) as Comparison['kind'][];
+    const kinds = all.filter((kind) => isReplayed || kind === 'nothing' || kind === 'file');
+    const names = kinds.map((kind) => COMPARISONS[kind]);
+    this.chooser.show([comparison.kind, this.choices], () => [
+      dropdown('Compare with', names, kinds.indexOf(comparison.kind), (index) => this.compareWith(kinds[index]!)),
     ]);
     this.comparison.show(comparison.kind, () => {
       if (comparison.kind === 'nothing') return [];
-      const setNumber = (number: number) => 'number' in comparison && this.change({ comparison: { ...comparison, number } });
+      const other = ({ kind, number }: Comparison & { number: number }) =>
+        numberField(`Minus ${kind}`, `Other ${kind}`, number, true, (number) => this.change({ comparison: { kind, number } }));
       return [
-        'number' in comparison && numberField(`Minus ${comparison.kind}`, `Other ${comparison.kind}`, comparison.number, true, setNumber),
+        'number' in comparison && other(comparison),
         numberField('rtol', 'Relative tolerance', rtol, false, (rtol) => this.change({ rtol })),
         numberField('atol', 'Absolute tolerance', atol, false, (atol) => this.change({ atol })),
       ];
     });
+  }
+
+  private compareWith(kind: Comparison['kind']): void {
+    if (kind === 'file') return void this.compareWithFile();
+    const number = kind === 'step' ? 0 : Number(this.at.rank === 0);
+    this.change({ comparison: kind === 'step' || kind === 'rank' ? { kind, number } : { kind } });
   }
 
   private async compareWithFile(): Promise<void> {

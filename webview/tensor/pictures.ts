@@ -77,6 +77,7 @@ export class Pictures implements View {
     private readonly kind: Kind,
   ) {
     this.query = new Query(context.redraw);
+    new ResizeObserver(context.redraw).observe(this.tiles, { box: 'border-box' });
     this.tiles.ariaLabel = kind;
     onKeys(this.tiles, (event) => this.scene && pressKey(this.scene, event, 10), context.change);
     this.tiles.addEventListener('dblclick', () => context.change({ mode: kind === 'Channels' ? 'Heatmap' : 'Grid' }));

@@ -63,7 +63,7 @@ export class Viewer {
     this.settings = { ...DEFAULTS, ...saved?.settings };
     this.contents = new Contents(this.context.ask, this.redraw, saved);
     const stage = html('main', { role: 'tabpanel' }, this.message, ...MODES.map((mode) => this.views[mode].element));
-    const parts = [this.header, this.axes, this.measures, this.errors, this.tabs].map(({ element }) => element);
+    const parts = [this.header, this.measures, this.errors, this.tabs, this.axes].map(({ element }) => element);
     root.append(...parts, stage, this.footer.element);
     new ResizeObserver(this.redraw).observe(stage);
     host.connect((state) => {
@@ -123,8 +123,9 @@ export class Viewer {
     // What is on screen stays, faded, for the moment that it takes to find what replaces it.
     this.root.classList.toggle('waiting', isWaiting);
     if (!isWaiting) {
-      this.axes.element.hidden = this.tabs.element.hidden = own?.content.kind !== 'elements';
-      this.axes.draw(this.settings, layout, this.slice.error);
+      this.tabs.element.hidden = own?.content.kind !== 'elements';
+      this.header.complain(this.slice.error);
+      this.axes.draw(this.settings, layout);
       this.drawStage(layout, typeof outcome === 'string' ? outcome : '');
     }
     this.errors.list(this.queries.map(({ error }) => error));
