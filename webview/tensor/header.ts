@@ -111,7 +111,7 @@ export class Header {
     ]);
     this.comparison.show(comparison.kind, () => {
       if (comparison.kind === 'nothing') return [];
-      const other = ({ kind, number }: Comparison & { number: number }) =>
+      const other = ({ kind, number }: Extract<Comparison, { number: number }>) =>
         numberField(`Minus ${kind}`, `Other ${kind}`, number, true, (number) => this.change({ comparison: { kind, number } }));
       return [
         'number' in comparison && other(comparison),
