@@ -26,7 +26,9 @@ export function openFile(file: string): Content {
   const needed = elementCount(layout.shape) * BYTES_PER_ELEMENT[layout.dtype];
   if (!(payloadBytes >= needed)) {
     const type = `${layout.dtype} ${formatShape(layout.shape)}`;
-    throw new UserError(`Cannot read ${file}: it is cut off. ${type} needs ${needed} bytes, and it has ${payloadBytes}.`);
+    throw new UserError(
+      `Cannot read ${file}: it is cut off. ${type} needs ${needed} bytes, and it has ${payloadBytes}.`,
+    );
   }
   const extra = payloadBytes - needed;
   const note = extra > 0 ? `${extra} more bytes follow this array in the file, and are not shown.` : undefined;
@@ -41,7 +43,9 @@ function swapped({ dtype, shape, file, offset }: StoredTensor): LazyArray {
   return lazy(dtype, shape, (selection) => {
     const wanted =
       selection instanceof Float64Array
-        ? new Float64Array(selection.length * width).map((_, i) => selection[Math.floor(i / width)]! * width + (i % width))
+        ? new Float64Array(selection.length * width).map(
+            (_, i) => selection[Math.floor(i / width)]! * width + (i % width),
+          )
         : { start: selection.start * width, length: selection.length * width };
     const buffer = Buffer.from(new Uint8Array(bytes.take(wanted) as Float64Array).buffer);
     return decode(part === 2 ? buffer.swap16() : part === 4 ? buffer.swap32() : buffer.swap64(), dtype);

@@ -18,7 +18,12 @@ export interface Desk {
   save(write: (file: string, signal: AbortSignal) => Promise<unknown>): Promise<string | undefined>;
 }
 
-export async function answerViewer(request: ViewerRequest, lanes: Lanes, desk: Desk, locate?: Locate): Promise<unknown> {
+export async function answerViewer(
+  request: ViewerRequest,
+  lanes: Lanes,
+  desk: Desk,
+  locate?: Locate,
+): Promise<unknown> {
   switch (request.kind) {
     case 'file':
       // A page may open two files at once, so neither request cancels the other.

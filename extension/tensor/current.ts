@@ -37,7 +37,8 @@ export class Current implements vscode.Disposable {
     const { state } = this.replays;
     const active = vscode.debug.activeDebugSession;
     // The first stop can be reported before the start of its session is.
-    const session = state.kind === 'stopped' && (active?.id === state.session ? active : this.sessions.get(state.session));
+    const session =
+      state.kind === 'stopped' && (active?.id === state.session ? active : this.sessions.get(state.session));
     if (!session) throw new Error('No replay is running. Start it again to read other steps.');
     return request(session, command, args);
   }

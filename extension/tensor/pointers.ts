@@ -20,7 +20,8 @@ function selectedFrame(): number | undefined {
 /** The name or attribute chain at a position, if the replay has a value for it. */
 export async function tokenPointer({ uri }: vscode.TextDocument, { line, character }: vscode.Position) {
   const [session, file] = [activeReplay(), uri.fsPath];
-  const token = session && (await request(session, 'graphstep/hoverRange', { file, line: line + 1, column: character }));
+  const token =
+    session && (await request(session, 'graphstep/hoverRange', { file, line: line + 1, column: character }));
   if (!token?.range) return undefined;
   const expression = hoverExpression(token.text, token.range.line, token.range.column);
   return { expression, file, frameId: selectedFrame() };

@@ -39,7 +39,8 @@ export class Reader {
     const fail = (cause: string): void => {
       if (this.child !== child) return;
       this.child = undefined;
-      for (const waiting of this.pending.values()) waiting.reject(new Error(`The process that reads tensors ${cause}.`));
+      for (const waiting of this.pending.values())
+        waiting.reject(new Error(`The process that reads tensors ${cause}.`));
       this.pending.clear();
     };
     child.on('error', (error) => fail(`could not start: ${error.message}`));

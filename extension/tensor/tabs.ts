@@ -55,7 +55,8 @@ export class Tabs implements vscode.CustomReadonlyEditorProvider {
   }
 
   openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
-    if (uri.scheme !== 'file') throw new Error(`Only .npy files on a disk can be shown, and this is a ${uri.scheme}: file.`);
+    if (uri.scheme !== 'file')
+      throw new Error(`Only .npy files on a disk can be shown, and this is a ${uri.scheme}: file.`);
     return { uri, dispose: () => undefined };
   }
 

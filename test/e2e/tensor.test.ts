@@ -40,7 +40,10 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
     fs.copyFileSync(arrayFile('features'), path.join(workspace, 'features.npy'));
     sparseArray([32768, 32768], { 1: 7.5 }, workspace);
     configure(THEMES['vscode-dark']);
-    vs = await startEditor({ workspace, settings: { 'graphstep.openGraphOnStart': false, 'files.simpleDialog.enable': true } });
+    vs = await startEditor({
+      workspace,
+      settings: { 'graphstep.openGraphOnStart': false, 'files.simpleDialog.enable': true },
+    });
     await vs.openFile('train.py');
     await vs.clickGutter(21);
     await vs.page.keyboard.press('F5');

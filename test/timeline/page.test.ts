@@ -80,7 +80,10 @@ describe('the timeline', needs('chromium'), () => {
     }
     const timeline = await show(t, state, answer, options);
     const select = async (expression: string) => {
-      const subject = await client.request('graphstep/tensorSubject', { pointer: { expression }, scratch: temporaryFolder() });
+      const subject = await client.request('graphstep/tensorSubject', {
+        pointer: { expression },
+        scratch: temporaryFolder(),
+      });
       await timeline.update({ subject });
     };
     return { ...timeline, client, editor, select };
@@ -118,7 +121,10 @@ describe('the timeline', needs('chromium'), () => {
     await shows(page.locator('.summary strong'), 'Step 2');
     await page.keyboard.press('ArrowLeft');
     await shows(page.locator('.summary strong'), 'Step 0');
-    assert.deepEqual(requests.filter(({ kind }) => kind === 'goToStep').map((request) => request.arguments.step), [2, 0]);
+    assert.deepEqual(
+      requests.filter(({ kind }) => kind === 'goToStep').map((request) => request.arguments.step),
+      [2, 0],
+    );
   });
 
   test('marks NaN losses, and the hits of watchpoints as they change', async (t) => {
@@ -139,7 +145,8 @@ describe('the timeline', needs('chromium'), () => {
     const { page, point, client, update } = await open(t, 'nan_log', 19, { dump });
     await client.request('setExceptionBreakpoints', { filters: ['tensor_overflow'] });
     await update();
-    for (const band of ['loss', 'hits', 'gradient']) assert(await page.locator(`[data-band="${band}"] .unknown`).count(), band);
+    for (const band of ['loss', 'hits', 'gradient'])
+      assert(await page.locator(`[data-band="${band}"] .unknown`).count(), band);
     assert.match(await point('Steps', 1.5 / 4, 68), /Not all could be checked/);
   });
 
@@ -170,8 +177,14 @@ describe('the timeline', needs('chromium'), () => {
         ? [{ name, gradient: { value: 1 }, update: { value: 1 } }]
         : [{ key: '0', role: 'loss', measured: { value: step === 2513 ? 'nan' : 1 / (step + 1) } }];
     const answer = ({ kind, arguments: args }) =>
-      kind === 'track' ? args.steps.map((step) => ({ step, data: dataOf(args.track, step) })) : { dump: '', reading: '', ranks: 1, steps };
-    const { page, point, click, requests, settled } = await show(t, { replay: { rank: 0, step: 0 }, version: 0 }, answer);
+      kind === 'track'
+        ? args.steps.map((step) => ({ step, data: dataOf(args.track, step) }))
+        : { dump: '', reading: '', ranks: 1, steps };
+    const { page, point, click, requests, settled } = await show(
+      t,
+      { replay: { rank: 0, step: 0 }, version: 0 },
+      answer,
+    );
     await click('Steps', 0.5025);
     assert.equal(await point('Gradient size', 0.001, 5), `Steps 0 to 24\n${name} in step 0: 1`);
     assert.deepEqual(requests.at(-1), { kind: 'goToStep', arguments: { step: 2513 } });

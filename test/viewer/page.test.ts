@@ -33,7 +33,9 @@ describe('the tensor viewer', needs('chromium'), () => {
       save: (write) => write(editor.file, new AbortController().signal).then(() => editor.file),
     };
     const answer = (request) =>
-      request.kind === editor.refused ? Promise.reject(new Error('No luck.')) : answerViewer(request, lanes, desk, locate);
+      request.kind === editor.refused
+        ? Promise.reject(new Error('No luck.'))
+        : answerViewer(request, lanes, desk, locate);
     const opened = await browser.open({ state: () => state, answer }, { height: 720, ...options });
     const { page, errors } = opened;
     t.after(async () => {
@@ -71,10 +73,14 @@ describe('the tensor viewer', needs('chromium'), () => {
       reads: (text: string | RegExp) => shows(page.locator('.reading'), text),
       /** The colour at the middle of a cell of a tile that has `size` rows and columns. */
       colourAt: (cell: number[], size: number[], tile = 0) =>
-        page.locator('canvas:visible').nth(tile).evaluate(
-          (canvas: HTMLCanvasElement, [y, x]) => [...canvas.getContext('2d')!.getImageData(x * canvas.width, y * canvas.height, 1, 1).data].slice(0, 3),
-          cell.map((at, i) => (at + 0.5) / size[i]),
-        ),
+        page
+          .locator('canvas:visible')
+          .nth(tile)
+          .evaluate(
+            (canvas: HTMLCanvasElement, [y, x]) =>
+              [...canvas.getContext('2d')!.getImageData(x * canvas.width, y * canvas.height, 1, 1).data].slice(0, 3),
+            cell.map((at, i) => (at + 0.5) / size[i]),
+          ),
     };
   }
 
@@ -87,7 +93,9 @@ describe('the tensor viewer', needs('chromium'), () => {
     const subject = await client.request('graphstep/tensorSubject', { pointer: { expression }, scratch });
     const state: any = { kind: 'subject', subject, version: 0, replay: { rank: stop.rank, step: stop.step } };
     const locate = (place) =>
-      state.replay ? client.request('graphstep/tensorContent', { ...place, subject, scratch }) : Promise.reject(new Error('No replay is running.'));
+      state.replay
+        ? client.request('graphstep/tensorContent', { ...place, subject, scratch })
+        : Promise.reject(new Error('No replay is running.'));
     const viewer = await open(t, state, { locate });
     const moveTo = async (step?: number) => {
       Object.assign(state, { version: state.version + 1, replay: step === undefined ? undefined : { rank: 0, step } });
@@ -142,7 +150,8 @@ describe('the tensor viewer', needs('chromium'), () => {
   test('jumps to each NaN in turn, to the infinity, and to the extremes', async (t) => {
     const { page, click, reads } = await openFile(t, arrayFile('features'));
     const figures = await page.locator('.measures').innerText();
-    for (const name of ['mean', 'std']) assertClose(new RegExp(`${name} (\\S+)`).exec(figures)![1], expected[name].toPrecision(4));
+    for (const name of ['mean', 'std'])
+      assertClose(new RegExp(`${name} (\\S+)`).exec(figures)![1], expected[name].toPrecision(4));
     for (const place of ['0, 0, 3, 2', '1, 4, 10, 15', '0, 0, 3, 2']) {
       await click('Go to the next NaN');
       await reads(`[${place}] = nan`);
@@ -203,7 +212,10 @@ describe('the tensor viewer', needs('chromium'), () => {
     await click('Make the selection the slice');
     await page.locator('.tile').dblclick();
     await settled();
-    assert.deepEqual((await cells()).map((text) => text === 'nan'), [true, false, false, false]);
+    assert.deepEqual(
+      (await cells()).map((text) => text === 'nan'),
+      [true, false, false, false],
+    );
   });
 
   test('keeps a lone NaN in a heatmap that is shrunk, and pages through many channels', async (t) => {
@@ -220,7 +232,10 @@ describe('the tensor viewer', needs('chromium'), () => {
     const features = await openFile(t, arrayFile('features'));
     await features.click('Channels');
     assert.deepEqual(await features.colourAt([5.45, 5.45], [12, 16], 2), [255, 149, 0]);
-    await features.page.locator('.tile').nth(4).click({ position: { x: 2, y: 2 } });
+    await features.page
+      .locator('.tile')
+      .nth(4)
+      .click({ position: { x: 2, y: 2 } });
     await features.reads('[0, 4, 0, 0]');
     const photo = await openFile(t, arrayFile('photo'));
     await photo.click('Image');
@@ -228,9 +243,10 @@ describe('the tensor viewer', needs('chromium'), () => {
     await shows(photo.page.locator('.legend:visible'), 'RGB, from 0 (black) to 255 (white).');
   });
 
-  test("counts a histogram as NumPy does, with log scales", async (t) => {
+  test('counts a histogram as NumPy does, with log scales', async (t) => {
     const { page, click, tick } = await openFile(t, arrayFile('features'));
-    const counts = async () => (await page.locator('.bin title').allTextContents()).map((text) => Number(/: (\d+)/.exec(text)![1]));
+    const counts = async () =>
+      (await page.locator('.bin title').allTextContents()).map((text) => Number(/: (\d+)/.exec(text)![1]));
     const firstBar = async () => Number(await page.locator('.bin .count').first().getAttribute('height'));
     await click('Histogram');
     assert.deepEqual(await counts(), expected.histogram);
@@ -305,7 +321,10 @@ describe('the tensor viewer', needs('chromium'), () => {
   });
 
   test('scrolls through 4 GB without reading it, and stops a scan when told', async (t) => {
-    const { page, requests, reads, click, titled, settled } = await openFile(t, sparseArray([2 ** 30], { 1: 7.5, 70000: NaN, [2 ** 30 - 1]: -2 }));
+    const { page, requests, reads, click, titled, settled } = await openFile(
+      t,
+      sparseArray([2 ** 30], { 1: 7.5, 70000: NaN, [2 ** 30 - 1]: -2 }),
+    );
     const firstRow = async () => (await settled(), Number(await page.getByRole('rowheader').first().innerText()));
     await shows(page.getByRole('gridcell'), '7.5');
     await page.getByRole('grid').evaluate((grid) => (grid.scrollTop = grid.scrollHeight));

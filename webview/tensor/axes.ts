@@ -38,7 +38,10 @@ export class Axes {
   }
 
   private chooser(layout: Layout, role: (typeof ROLES)[number]): HTMLElement {
-    const choices = [...layout.kept, ...(layout.kept.length < 2 || layout.roles[role] === undefined ? [undefined] : [])];
+    const choices = [
+      ...layout.kept,
+      ...(layout.kept.length < 2 || layout.roles[role] === undefined ? [undefined] : []),
+    ];
     const names = choices.map((axis) => (axis === undefined ? 'none' : `axis ${axis}`));
     const list = dropdown(`Axis of the ${role}`, names, choices.indexOf(layout.roles[role]), (index) => {
       const axis = choices[index];
@@ -51,7 +54,9 @@ export class Axes {
 
   private slider({ axes }: Layout, axis: number): HTMLElement {
     const input = html('input', { type: 'range', min: 0, max: axes[axis]!.size - 1, title: `Index on axis ${axis}` });
-    input.addEventListener('input', () => this.change({ cursor: this.layout?.cursor.with(axis, input.valueAsNumber) ?? [] }));
+    input.addEventListener('input', () =>
+      this.change({ cursor: this.layout?.cursor.with(axis, input.valueAsNumber) ?? [] }),
+    );
     return html('label', { class: 'field' }, `Axis ${axis}`, input, html('code'));
   }
 }

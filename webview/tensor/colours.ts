@@ -39,6 +39,9 @@ export function paletteOf(min: number, max: number, log = false) {
       return `rgb(${value < 0 ? '50 130 230' : '235 95 60'} / ${strength.toFixed(3)})`;
     },
     legend: (): HTMLElement =>
-      colourBar(colourAt, [0, 0.5, 1].map((share) => brief(scale.invert(share) * reach, 3))),
+      colourBar(
+        colourAt,
+        [0, 0.5, 1].map((share) => brief(scale.invert(share) * reach, 3)),
+      ),
   };
 }

@@ -56,7 +56,11 @@ export class Contents {
   findOther(state: ViewerState, { comparison }: Settings, { rank = 0, step = 0 }: Located): Located | undefined {
     if (comparison.kind === 'nothing') return void this.other.reset();
     if (comparison.kind === 'file') return this.other.get(comparison, () => this.open(comparison.file), state.version);
-    const place = { rank, step, ...('number' in comparison ? { [comparison.kind]: comparison.number } : { earlier: true }) };
+    const place = {
+      rank,
+      step,
+      ...('number' in comparison ? { [comparison.kind]: comparison.number } : { earlier: true }),
+    };
     const version = state.kind === 'subject' && state.replay ? state.version : undefined;
     return this.other.get(place, () => this.ask('locate', place), version);
   }

@@ -8,7 +8,10 @@ import { Query } from './query';
 import type { Context } from './view';
 
 const sizeOf = ({ region }: Excerpt): string =>
-  count(region.ranges.reduce((product, { size }) => product * size, 1), 'element');
+  count(
+    region.ranges.reduce((product, { size }) => product * size, 1),
+    'element',
+  );
 
 function valueText({ texts: [text], sides }: Cells): string {
   if (!sides) return ` = ${text}`;

@@ -77,7 +77,10 @@ export class Grid implements View {
     const [rowCount, columnCount] = [layout.size('rows'), layout.size('columns')];
     const longestLabel = (role: 'rows' | 'columns') =>
       Math.max(layout.label(role, 0).length, layout.label(role, layout.size(role) - 1).length);
-    const plane = JSON.stringify([layout.roles, layout.part({ rows: layout.all('rows'), columns: layout.all('columns') })]);
+    const plane = JSON.stringify([
+      layout.roles,
+      layout.part({ rows: layout.all('rows'), columns: layout.all('columns') }),
+    ]);
     const page = this.query.memo?.value.plane === plane ? this.query.memo.value : undefined;
     for (const text of page?.cells.texts ?? []) this.characters = Math.max(this.characters, text.length);
     const oldWidth = this.width;
@@ -133,7 +136,8 @@ export class Grid implements View {
         text,
       );
       const value = parseFloat(text);
-      if (palette && isFar !== false && Number.isFinite(value)) element.style.setProperty('--tint', palette.tint(value));
+      if (palette && isFar !== false && Number.isFinite(value))
+        element.style.setProperty('--tint', palette.tint(value));
       return element;
     };
     const heading = (role: 'rows' | 'columns', position: number): HTMLElement =>
@@ -147,7 +151,12 @@ export class Grid implements View {
     return [
       html('div', { role: 'row' }, ...top),
       ...visible(this.down, layout.size('rows')).map((row) =>
-        html('div', { role: 'row', 'aria-rowindex': row + 2 }, heading('rows', row), ...columns.map((at) => cell(row, at))),
+        html(
+          'div',
+          { role: 'row', 'aria-rowindex': row + 2 },
+          heading('rows', row),
+          ...columns.map((at) => cell(row, at)),
+        ),
       ),
     ];
   }

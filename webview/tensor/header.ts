@@ -25,7 +25,11 @@ function numberField(label: string, title: string, value: number, isWhole: boole
     complaint.hidden = isValid;
     if (isValid) use(typed);
   });
-  const complaint = html('span', { class: 'error', hidden: '' }, isWhole ? 'Type a whole number.' : 'Type a number, such as 1e-5.');
+  const complaint = html(
+    'span',
+    { class: 'error', hidden: '' },
+    isWhole ? 'Type a whole number.' : 'Type a number, such as 1e-5.',
+  );
   return html('span', { class: 'field' }, label, field, complaint);
 }
 
@@ -112,7 +116,9 @@ export class Header {
     this.comparison.show(comparison.kind, () => {
       if (comparison.kind === 'nothing') return [];
       const other = ({ kind, number }: Extract<Comparison, { number: number }>) =>
-        numberField(`Minus ${kind}`, `Other ${kind}`, number, true, (number) => this.change({ comparison: { kind, number } }));
+        numberField(`Minus ${kind}`, `Other ${kind}`, number, true, (number) =>
+          this.change({ comparison: { kind, number } }),
+        );
       return [
         'number' in comparison && other(comparison),
         numberField('rtol', 'Relative tolerance', rtol, false, (rtol) => this.change({ rtol })),

@@ -96,7 +96,9 @@ export class Histogram implements View {
     const { clientWidth: width, clientHeight } = this.plot.element;
     const height = Math.max(120, Math.min(clientHeight - 30, TALLEST));
     const left = { NaN: summary.nans, Inf: summary.infinities, zero: absolute ? summary.zeros : 0 };
-    const omitted = Object.entries(left).flatMap(([name, number]) => (number ? `${number.toLocaleString('en')} ${name}` : []));
+    const omitted = Object.entries(left).flatMap(([name, number]) =>
+      number ? `${number.toLocaleString('en')} ${name}` : [],
+    );
     this.plot.show([edges, counts, omitted, width, height, settings.logCounts], () => [
       chart(edges, counts, scene, width, height),
       omitted.length > 0 && html('div', { class: 'row muted' }, `Not in the bars: ${omitted.join(', ')}.`),

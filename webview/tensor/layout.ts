@@ -26,7 +26,11 @@ function defaultRoles(axes: readonly SliceAxis[], kept: readonly number[], mode:
   }
   // Before the rows of an image, an axis of one element is its grey channel, and the next is the batch.
   const channels = mode === 'Image' ? kept.findLast((axis) => axis < second) : third;
-  return { rows: second, columns: last, channels: channels ?? kept.findLast((axis) => axis !== last && axis !== second) };
+  return {
+    rows: second,
+    columns: last,
+    channels: channels ?? kept.findLast((axis) => axis !== last && axis !== second),
+  };
 }
 
 export class Layout {

@@ -20,7 +20,12 @@ export class Measures {
   private layout?: Layout;
   /** The region that the user has asked to have measured. */
   private wanted?: string;
-  private goal?: { readonly key: string; readonly target: Sought | 'min' | 'max'; readonly from: Index; readonly turn: number };
+  private goal?: {
+    readonly key: string;
+    readonly target: Sought | 'min' | 'max';
+    readonly from: Index;
+    readonly turn: number;
+  };
   private turns = 0;
   /** The last element that a search found. From there, the next one goes on. */
   private found?: string;
@@ -51,24 +56,33 @@ export class Measures {
       ...this.figures(summary, isCompared),
       isReading && html('span', { class: 'muted' }, 'Reading…'),
       isReading && linkButton('Stop', 'Stop reading', () => this.cancel()),
-      isLarge && !isReading && !summary && linkButton('Measure', 'Read the whole slice for its statistics', () => this.measure()),
+      isLarge &&
+        !isReading &&
+        !summary &&
+        linkButton('Measure', 'Read the whole slice for its statistics', () => this.measure()),
     ]);
     return summary;
   }
 
   private figures(summary: Summary | undefined, isCompared: boolean): Child[] {
-    const figure = (name: string, text?: string) => [html('span', { class: 'muted' }, name), text && ` ${text}`] as Child[];
+    const figure = (name: string, text?: string) =>
+      [html('span', { class: 'muted' }, name), text && ` ${text}`] as Child[];
     const plain = (name: string, text: string) => html('span', {}, ...figure(name, text));
     const button = (target: Sought | 'min' | 'max', title: string, text: string) =>
       linkButton(text, title, () => this.seek(target));
     const tally = (sought: Sought, number: number | undefined, name: string): Child => {
       if (number === 0) return plain(name, '0');
       const text = number === undefined ? `Next ${SOUGHT[sought]}` : `${name} ${number.toLocaleString('en')}`;
-      return html('span', { class: number ? 'warning' : undefined }, button(sought, `Go to the next ${SOUGHT[sought]}`, text));
+      return html(
+        'span',
+        { class: number ? 'warning' : undefined },
+        button(sought, `Go to the next ${SOUGHT[sought]}`, text),
+      );
     };
     const { finite } = summary ?? {};
     const extreme = (which: 'min' | 'max'): Child =>
-      (finite || !summary) && button(which, `Go to the ${which}imum`, finite ? `${which} ${brief(finite[which].value)}` : which);
+      (finite || !summary) &&
+      button(which, `Go to the ${which}imum`, finite ? `${which} ${brief(finite[which].value)}` : which);
     return [
       isCompared && tally('far', summary?.far, 'beyond tolerance'),
       extreme('min'),

@@ -110,11 +110,19 @@ export class Pictures implements View {
     this.placeFrame(layout, kind === 'Channels' ? layout.at('channels') - channels.first : 0);
   }
 
-  private paint({ layout, settings, summary }: Scene, picture: Picture, channels: Span, size: { width: number; height: number }) {
+  private paint(
+    { layout, settings, summary }: Scene,
+    picture: Picture,
+    channels: Span,
+    size: { width: number; height: number },
+  ) {
     const { kind } = this;
     const values = picture.values.map(fromFigure);
     const { finite } = summary ?? {};
-    const palette = paletteOf(...(finite ? ([finite.min.value, finite.max.value] as const) : boundsOf(values)), settings.logColours);
+    const palette = paletteOf(
+      ...(finite ? ([finite.min.value, finite.max.value] as const) : boundsOf(values)),
+      settings.logColours,
+    );
     const [black, white] = imageRange(layout, boundsOf(values));
     const level = (value: number) => (255 * (value - black)) / (white - black || 1);
     const imageColour = (parts: number[]) => (parts.length > 1 ? parts : [parts[0]!, parts[0]!, parts[0]!]).map(level);
@@ -124,7 +132,8 @@ export class Pictures implements View {
     const [rows, columns] = [layout.roles.rows, layout.roles.columns].map((axis) => picture.shape[axis ?? -1] ?? 1);
     const groups = kind === 'Channels' ? upTo(channels.size).map((channel) => [channel]) : [upTo(channels.size)];
     const figures = groups.map((group) => {
-      const at = (row: number, column: number) => group.map((each) => values[row * down + column * across + each * deep]!);
+      const at = (row: number, column: number) =>
+        group.map((each) => values[row * down + column * across + each * deep]!);
       const canvas = drawTile({ rows: rows!, columns: columns!, values: at }, colourOf, size.width, size.height);
       return this.figure(layout, canvas, kind === 'Channels' ? channels.first + group[0]! : undefined);
     });

@@ -54,7 +54,11 @@ export function pressKey(scene: Scene, event: KeyboardEvent, page: number): Part
 }
 
 /** Gives an element the keys of `pressKey`, and keeps them from the editor. */
-export function onKeys(element: HTMLElement, press: (event: KeyboardEvent) => Partial<Settings> | undefined, change: Change) {
+export function onKeys(
+  element: HTMLElement,
+  press: (event: KeyboardEvent) => Partial<Settings> | undefined,
+  change: Change,
+) {
   element.addEventListener('keydown', (event) => {
     const settings = press(event);
     if (!settings) return;

@@ -30,13 +30,19 @@ export class LayerMap {
     const layers = frame.columns.all.map(({ steps }) => frame.store.data('layers', steps[0]!) ?? []);
     this.cells = layers.map((list) => new Map(list.map((layer) => [layer.name, layer])));
     this.names = [...new Set(layers.flat().map(({ name }) => name))];
-    const powers = layers.flat().map((layer) => Math.log10(valueOf(layer[quantity]) ?? 0)).filter(Number.isFinite);
+    const powers = layers
+      .flat()
+      .map((layer) => Math.log10(valueOf(layer[quantity]) ?? 0))
+      .filter(Number.isFinite);
     this.high = powers.length > 0 ? Math.ceil(powers.reduce((a, b) => Math.max(a, b))) : 0;
     this.low = Math.floor(powers.reduce((a, b) => Math.min(a, b), this.high - FEWEST_DECADES));
   }
 
   legend(): HTMLElement {
-    return colourBar(interpolateViridis, [this.low, this.high].map((power) => brief(10 ** power, 1)));
+    return colourBar(
+      interpolateViridis,
+      [this.low, this.high].map((power) => brief(10 ** power, 1)),
+    );
   }
 
   /** The least and the greatest layer of a step, in words. */
@@ -66,17 +72,28 @@ export class LayerMap {
       names.forEach((name, j) => {
         const measured = cells[i]!.get(name)?.[quantity];
         const [value, y] = [valueOf(measured), (j + 0.5) * row];
-        if (value === undefined) return void ((measured || isFailed) && hasRoom && marks.push(flag(canvas, column, y, 'unknown')));
+        if (value === undefined)
+          return void ((measured || isFailed) && hasRoom && marks.push(flag(canvas, column, y, 'unknown')));
         const share = clamp((Math.log10(value) - this.low) / (this.high - this.low), 0, 1);
         const shade = Number.isFinite(value) ? Math.round(share * SHADES) : 'broken';
         paths.set(shade, `${paths.get(shade) ?? ''}M${x} ${j * row}h${width - seam}v${row - seam}H${x}z`);
-        const ink = { class: share > 0.6 ? 'on-light' : 'on-dark', x: canvas.x(middle(column)), y: y + 3, 'text-anchor': 'middle' };
+        const ink = {
+          class: share > 0.6 ? 'on-light' : 'on-dark',
+          x: canvas.x(middle(column)),
+          y: y + 3,
+          'text-anchor': 'middle',
+        };
         if (shade === 'broken' && hasRoom) marks.push(flag(canvas, column, y - seam / 2, 'broken'));
         else if (width >= 44 && row >= 12) marks.push(svg('text', ink, brief(value, 2)));
       });
     });
     const fills = [...paths].map(([shade, d]) =>
-      svg('path', shade === 'broken' ? { d, class: 'cells broken-cells' } : { d, class: 'cells', fill: interpolateViridis(shade / SHADES) }),
+      svg(
+        'path',
+        shade === 'broken'
+          ? { d, class: 'cells broken-cells' }
+          : { d, class: 'cells', fill: interpolateViridis(shade / SHADES) },
+      ),
     );
     const every = Math.ceil(12 / row);
     const labels = names.flatMap((name, j) => (j % every ? [] : gutterLabel(name, (j + 0.5) * row, { keepEnd: true })));

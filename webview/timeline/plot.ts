@@ -81,7 +81,9 @@ export class Plot {
     element.addEventListener('pointermove', (event) => this.explain(event));
     element.addEventListener('pointerleave', () => (tooltip.hidden = true));
     element.addEventListener('keydown', (event) => {
-      const steps = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity }[event.key];
+      const steps = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity }[
+        event.key
+      ];
       if (!steps) return;
       event.preventDefault();
       actions.move(steps);
@@ -128,8 +130,12 @@ export class Plot {
       svg('text', { class: className, x: x(middle(column)), y: 12, 'text-anchor': 'middle' }, String(step));
     return [
       svg('text', { x: 12, y: 12 }, 'step'),
-      ...columns.all.flatMap((column, i) => (i % stride === 0 && isClear(column) ? label(column, column.steps[0]) : [])),
-      ...columns.all.flatMap((column) => (column.lacking ? svg('rect', { class: 'gap', ...across(canvas, column), y: AXIS - 4, height: 4 }) : [])),
+      ...columns.all.flatMap((column, i) =>
+        i % stride === 0 && isClear(column) ? label(column, column.steps[0]) : [],
+      ),
+      ...columns.all.flatMap((column) =>
+        column.lacking ? svg('rect', { class: 'gap', ...across(canvas, column), y: AXIS - 4, height: 4 }) : [],
+      ),
       ...(here ? [label(here, current, 'current')] : []),
     ];
   }
@@ -164,8 +170,12 @@ export class Plot {
     const [gap, column] = [columns.gapAt(position), columns.at(position)];
     const lacking = column.lacking ? `, of which ${column.lacking} are not in the dump` : '';
     const heading = gap ? stepsText(gap.first, gap.last) : stepsText(column.steps[0]!, column.steps.at(-1)!) + lacking;
-    tooltip.replaceChildren(html('strong', {}, heading), html('div', {}, gap ? 'Not in the dump' : band?.tip(column, y)));
-    const fit = (at: number, size: number, room: number) => clamp(at + 14 + size > room ? at - 10 - size : at + 14, 0, room);
+    tooltip.replaceChildren(
+      html('strong', {}, heading),
+      html('div', {}, gap ? 'Not in the dump' : band?.tip(column, y)),
+    );
+    const fit = (at: number, size: number, room: number) =>
+      clamp(at + 14 + size > room ? at - 10 - size : at + 14, 0, room);
     tooltip.style.left = `${fit(event.clientX, tooltip.offsetWidth, innerWidth)}px`;
     tooltip.style.top = `${fit(event.clientY, tooltip.offsetHeight, innerHeight)}px`;
   }

@@ -35,7 +35,9 @@ function percentilesText({ percentiles, estimated }: Partial<Spread> = {}): stri
 export function spreadBand(canvas: Canvas): Band {
   const { store, columns, x } = canvas;
   const spreads = columns.all.map(({ steps }) => spreadAt(canvas, steps[0]!));
-  const values = spreads.flatMap((spread) => [spread?.min, spread?.max, spread?.mean]).filter((value) => value !== undefined);
+  const values = spreads
+    .flatMap((spread) => [spread?.min, spread?.max, spread?.mean])
+    .filter((value) => value !== undefined);
   const { y, guides } = verticalScale(canvas, values, 18, HEIGHT - 8);
   const boxes = columns.all.flatMap((column, i) => {
     const spread = spreads[i];
@@ -45,16 +47,30 @@ export function spreadBand(canvas: Canvas): Band {
     const box = (className: string, low?: number, high?: number) =>
       low === undefined || high === undefined
         ? []
-        : svg('rect', { class: className, x: x(middle(column)) - width / 2, width, y: y(high) - 0.5, height: y(low) - y(high) + 1 });
+        : svg('rect', {
+            class: className,
+            x: x(middle(column)) - width / 2,
+            width,
+            y: y(high) - 0.5,
+            height: y(low) - y(high) + 1,
+          });
     const [p5, p25, median, p75, p95] = spread.percentiles ?? [];
     const mark = spread.nans || spread.infinities ? flag(canvas, column, 7, 'broken') : [];
-    return [box('spread', spread.min, spread.max), box('spread', p5, p95), box('spread inner', p25, p75), box('median', median, median), mark].flat();
+    return [
+      box('spread', spread.min, spread.max),
+      box('spread', p5, p95),
+      box('spread inner', p25, p75),
+      box('median', median, median),
+      mark,
+    ].flat();
   });
   const means = spreads.map((spread, i) =>
     spread?.mean === undefined ? undefined : ([x(middle(columns.all[i]!)), y(spread.mean)] as const),
   );
   const key = ['min to max', '5 to 95%', '25 to 75%'].flatMap((text, i) => [
-    ...['spread', 'spread', 'spread inner'].slice(0, i + 1).map((className) => svg('rect', { class: className, x: 12, y: 34 + i * 14, width: 8, height: 8 })),
+    ...['spread', 'spread', 'spread inner']
+      .slice(0, i + 1)
+      .map((className) => svg('rect', { class: className, x: 12, y: 34 + i * 14, width: 8, height: 8 })),
     svg('text', { x: 24, y: 42 + i * 14 }, text),
   ]);
   const meanKey = [svg('circle', { class: 'mean', cx: 16, cy: 80, r: 2.2 }), svg('text', { x: 24, y: 84 }, 'mean')];
@@ -63,6 +79,8 @@ export function spreadBand(canvas: Canvas): Band {
     height: HEIGHT,
     shapes: [...guides, ...boxes, ...line(means, 'mean'), ...key, ...meanKey],
     tip: ({ steps }) =>
-      (steps.length > 1 ? `Step ${steps[0]}: ` : '') + statisticsText(canvas, steps[0]!) + percentilesText(spreadAt(canvas, steps[0]!)),
+      (steps.length > 1 ? `Step ${steps[0]}: ` : '') +
+      statisticsText(canvas, steps[0]!) +
+      percentilesText(spreadAt(canvas, steps[0]!)),
   };
 }

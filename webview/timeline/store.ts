@@ -93,7 +93,11 @@ export class Store {
     void this.read();
   }
 
-  private add(track: Track, entries: readonly Entry<Tracks[Track]>[], into: Map<number, unknown> = this.entries[track]) {
+  private add(
+    track: Track,
+    entries: readonly Entry<Tracks[Track]>[],
+    into: Map<number, unknown> = this.entries[track],
+  ) {
     for (const entry of entries) into.set(entry.step, entry);
   }
 

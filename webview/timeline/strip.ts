@@ -15,17 +15,25 @@ function scalarBand(canvas: Canvas, { key, role, where }: Scalar, height: number
   const valueAt = (step: number) => valueOf(measuredAt(step));
   const finiteIn = ({ steps }: Column) => steps.map(valueAt).filter((value): value is number => Number.isFinite(value));
   const brokenIn = ({ steps }: Column) => steps.find((step) => !Number.isFinite(valueAt(step) ?? 0));
-  const isUnknown = (step: number) => 'error' in (store.entry('scalars', step) ?? {}) || 'reason' in (measuredAt(step) ?? {});
+  const isUnknown = (step: number) =>
+    'error' in (store.entry('scalars', step) ?? {}) || 'reason' in (measuredAt(step) ?? {});
   const summaries = columns.all.map((column) => {
     const values = finiteIn(column);
     const mean = values.reduce((sum, value) => sum + value / values.length, 0);
     return values.length > 0 ? { min: Math.min(...values), max: Math.max(...values), mean } : undefined;
   });
-  const { y, guides } = verticalScale(canvas, summaries.flatMap((each) => (each ? [each.min, each.max] : [])), 8, height - 8);
+  const { y, guides } = verticalScale(
+    canvas,
+    summaries.flatMap((each) => (each ? [each.min, each.max] : [])),
+    8,
+    height - 8,
+  );
   const marks = columns.all.flatMap((column, i) => {
     const { min = 0, max = 0 } = summaries[i] ?? {};
     return [
-      ...(min < max ? [svg('rect', { class: 'spread', ...across(canvas, column), y: y(max), height: y(min) - y(max) })] : []),
+      ...(min < max
+        ? [svg('rect', { class: 'spread', ...across(canvas, column), y: y(max), height: y(min) - y(max) })]
+        : []),
       ...(brokenIn(column) !== undefined ? [flag(canvas, column, 8, 'broken')] : []),
       ...(column.steps.some(isUnknown) ? [flag(canvas, column, height / 2, 'unknown')] : []),
     ];
@@ -47,7 +55,8 @@ function scalarBand(canvas: Canvas, { key, role, where }: Scalar, height: number
       const [broken, summary] = [brokenIn(column), summaries[columns.all.indexOf(column)]];
       const step = broken ?? column.steps[0]!;
       const isSeveral = column.steps.length > 1;
-      if (isSeveral && summary && broken === undefined) return `${name}: ${brief(summary.min)} to ${brief(summary.max)}`;
+      if (isSeveral && summary && broken === undefined)
+        return `${name}: ${brief(summary.min)} to ${brief(summary.max)}`;
       const measured = measuredAt(step);
       const text = measured ? measuredText(measured) : (lackOf(canvas, 'scalars', step) ?? 'not computed');
       return `${name}: ${text}${isSeveral ? ` in step ${step}` : ''}`;
@@ -60,7 +69,9 @@ function hitBand(canvas: Canvas, label: string, index: number): Band {
   const hitsAt = (step: number) => store.data('hits', step)?.[index];
   const firstHit = ({ steps }: Column) => steps.find((step) => hitsAt(step)?.count);
   const doubtIn = ({ steps }: Column) =>
-    steps.map((step) => hitsAt(step)?.unchecked ?? (store.entry('hits', step) && lackOf(canvas, 'hits', step))).find(Boolean);
+    steps
+      .map((step) => hitsAt(step)?.unchecked ?? (store.entry('hits', step) && lackOf(canvas, 'hits', step)))
+      .find(Boolean);
   const isRead = ({ steps }: Column) => steps.every((step) => store.entry('hits', step));
   const shapes = columns.all.flatMap((column) => {
     const centre = x(middle(column));

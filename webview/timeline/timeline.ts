@@ -176,8 +176,12 @@ export class Timeline {
     heading.show([subject, isLarge, isLive], () => [
       html('h2', {}, subject ? html('code', {}, subject.title) : 'Tensor'),
       subject?.where && html('span', { class: 'muted' }, subject.where),
-      subject && isLive && linkButton('Open', 'Open in the tensor viewer', () => this.act(() => this.host.request('viewTensor', null))),
-      isLarge && isLive && linkButton('Read anyway', 'Read the whole tensor in each step', () => store.readLargeTensor()),
+      subject &&
+        isLive &&
+        linkButton('Open', 'Open in the tensor viewer', () => this.act(() => this.host.request('viewTensor', null))),
+      isLarge &&
+        isLive &&
+        linkButton('Read anyway', 'Read the whole tensor in each step', () => store.readLargeTensor()),
     ]);
     element.classList.toggle('selected', subject !== undefined);
     plot.element.hidden = !subject;
@@ -191,7 +195,10 @@ export class Timeline {
     const { current, columns } = frame;
     const map = new LayerMap(frame, quantity);
     const legend = map.names.length > 0 && map.legend();
-    heading.show(legend && legend.textContent, () => [html('h2', { title: MAPS[quantity].title }, MAPS[quantity].heading), legend]);
+    heading.show(legend && legend.textContent, () => [
+      html('h2', { title: MAPS[quantity].title }, MAPS[quantity].heading),
+      legend,
+    ]);
     plot.element.hidden = !legend;
     if (legend) plot.draw(frame, (canvas) => [map.band(canvas)]);
     const extremes = current === undefined ? '' : map.extremes(current);
