@@ -1,0 +1,188 @@
+/** `graphstep record` and `graphstep config` with the real framework. Expected values come from runs without them. */
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, test } from 'node:test';
+import { openRun } from '../../analyzer/open';
+import { assertClose, eager } from '../adapter/replay';
+import { sampleFolder } from '../support/fixtures';
+import { needs, pythonPath } from '../support/requirements';
+import { temporaryFolder } from '../support/temporary-folder';
+import { eventually, graphstep, isRunning, processesIn, project, record, start, startRecording } from './support';
+
+const runIn = (folder: string) => openRun(path.join(folder, 'out'));
+const valueAt = async (folder: string, at: string, step: number, expression: string) => {
+  const { stdout, stderr } = await graphstep(folder, 'eval', 'out', '--at', at, '--step', `${step}`, expression);
+  return stdout.trim() || stderr;
+};
+const filesOf = (folder: string, step: number) =>
+  runIn(folder)
+    .ranks[0]!.recordings(step)
+    .map(({ file }) => path.basename(file))
+    .filter((name) => !name.startsWith('Parameter.'));
+
+describe('recording', needs('mindspore'), () => {
+  test('Model.train prints and exits as it does alone, and each call is a step of its own', async () => {
+    const folder = project();
+    const args = ['model_train.py', '--out', 'two words', '--help'];
+    const alone = await start(folder, pythonPath(), args).done;
+    const recorded = await record(folder, ...args);
+    assert.deepEqual([recorded.status, recorded.stdout], [3, alone.stdout]);
+
+    const run = runIn(folder);
+    assert.deepEqual([run.device, run.recording!.mode, run.problems], ['CPU', 'graph', []]);
+    assert.match(`${run.version} ${run.recording!.os}`, /^2\.\d+\.\d+ Linux /);
+    const sources = [...run.sourceCopies!.keys()].map((file) => path.relative(folder, file));
+    assert.deepEqual(sources, ['model_train.py', 'layers.py']);
+
+    const evaluations = [...alone.stdout.matchAll(/eval (\S+)/g)].map((match) => match[1]!);
+    const last = run.ranks[0]!.stepNumbers().at(-1)!;
+    fs.writeFileSync(path.join(folder, 'layers.py'), 'edited = True\n');
+    const copy = run.sourceCopies!.get(path.join(folder, 'layers.py'));
+    assertClose(await valueAt(folder, `${copy}:18`, last, 'second.sum()'), evaluations[1]!);
+  });
+
+  test('stacks are true where a function is used twice, and cells can be chosen', async () => {
+    const folder = project();
+    await record(folder, '--steps', '1', '--cells', 'fc2', 'model_train.py');
+    assert.deepEqual(runIn(folder).ranks[0]!.stepNumbers(), [1]);
+    assert.deepEqual([...new Set(filesOf(folder, 1).map((name) => /fc\d/.exec(name)?.[0]))], ['fc2']);
+    const graph = fs.readFileSync(path.join(folder, 'out/rank_0/graphs/ms_output_trace_code_graph_0.ir'), 'utf8');
+    const lines = graph.split(/^ +%\d+/m).filter((node) => /^\S* = (PrimFunc_)?Tanh\(/.test(node));
+    assert.deepEqual(
+      lines.map((node) => /layers\.py:(\d+)[^\n]*ops\.tanh/.exec(node)?.[1]),
+      ['16', '17'],
+    );
+  });
+
+  test('two @jit functions give the values of an eager run, and operators can be chosen', async () => {
+    const folder = project(sampleFolder('jit_layers'));
+    assert.equal((await record(folder, '--operators', 'Tanh,ReduceMean', 'train.py')).status, 0);
+    const run = runIn(folder);
+    assert.equal(run.recording!.mode, 'pynative');
+    const types = new Set(filesOf(folder, 0).map((name) => name.split('.')[0]));
+    assert.deepEqual([...types].sort(), ['ReduceMean', 'Tanh', 'TanhGrad']);
+    assertClose(await valueAt(folder, 'train.py:37', 0, 'r.sum()'), eager('jit_layers', 37, 'r').sum);
+  });
+
+  test('two ranks run under msrun, and the NaN is traced to the rank that made it', async () => {
+    const folder = project(sampleFolder('two_ranks'));
+    const { status, stdout, stderr } = await record(folder, '--ranks', '2', '--until-nan', 'train.py');
+    assert.equal(status, 1, stderr);
+    assert.match(stdout, /^0 \[1\. /m);
+    assert.match(stdout, /Origin: \w+ at train\.py:16 \(step 1, rank 1, forward\)/);
+    const steps = runIn(folder).ranks.map((rank) => rank.stepNumbers());
+    assert.deepEqual(steps, [
+      [0, 1],
+      [0, 1],
+    ]);
+  });
+
+  test('a NaN after 1,000 steps is traced to its line, with never more than 20 steps on disk', async () => {
+    const folder = project();
+    const alone = await start(folder, pythonPath(), ['annealing.py']).done;
+    const losses = alone.stdout.split('\n').map((line) => line.split(' ')[1]!);
+    const broken = losses.findIndex((loss) => /nan|inf/.test(loss));
+    assert(broken > 1000, `The loss breaks in step ${broken}.`);
+
+    const steps = path.join(folder, 'out/rank_0/Net/0');
+    const onDisk = () => (fs.existsSync(steps) ? fs.readdirSync(steps).map(Number) : []);
+    let most = 0;
+    const poll = setInterval(() => (most = Math.max(most, onDisk().length)), 5);
+    const { status, stdout } = await record(folder, '--until-nan', '--keep-steps', '20', 'annealing.py');
+    clearInterval(poll);
+    assert.equal(status, 1);
+    assert(stdout.includes(`Origin: Log at annealing.py:17 (step ${broken}, forward)`), stdout.slice(-2000));
+    assert(most > 10 && most <= 20, `${most} steps were on disk.`);
+    const kept = onDisk();
+    assert([0, broken - 2, broken - 1, broken].every((step) => kept.includes(step)));
+    assert(kept.some((step) => step > 100 && step < 900));
+
+    assert.equal(runIn(folder).ranks[0]!.stepNumbers().length, broken + 1);
+    assertClose(await valueAt(folder, 'annealing.py:16', 501, 'temperature.max()'), 0.9962 ** 501);
+    assert.match(await valueAt(folder, 'annealing.py:18', 501, 'logp[0, 0]'), /statistics/);
+  });
+
+  test('--until stops at the first hit of a watchpoint, and leaves no process', async () => {
+    const folder = project();
+    const { status, stdout } = await record(folder, '--until', 'tensor_too_large(max_gt=15)', 'endless.py');
+    assert.equal(status, 1);
+    assert.match(stdout, /step 8, rank 0: tensor_too_large at .*Mul.*: max 16 > 15/);
+    assert.doesNotMatch(stdout, /begins 9/);
+    await eventually('the processes to end', () => !processesIn(stdout).some(isRunning));
+  });
+
+  test('output appears while the script runs, and Ctrl+C reaches the script', async () => {
+    const { child, output, done } = startRecording(project(), 'endless.py');
+    await eventually('a step', () => output.stdout.includes('passed 1'));
+    child.kill('SIGINT');
+    const { status, stderr } = await done;
+    assert.equal(status, 130);
+    assert.match(stderr, /KeyboardInterrupt/);
+    await eventually('the processes to end', () => !processesIn(output.stdout).some(isRunning));
+  });
+
+  test('a disk that runs low ends the run with a message, and what was recorded is whole', async () => {
+    const folder = project();
+    const { bavail, bsize } = fs.statfsSync(folder);
+    const reserve = Math.floor((bavail * bsize) / 1e6) - 400;
+    const { output, done } = startRecording(folder, '--min-free-mb', `${reserve}`, 'endless.py');
+    await eventually('a step', () => output.stdout.includes('passed 1'));
+    await start(folder, 'fallocate', ['-l', '800M', 'ballast']).done;
+    const { status, stderr } = await done;
+    fs.rmSync(path.join(folder, 'ballast'));
+    assert.equal(status, 2);
+    assert.match(stderr, /the disk is low: [\d,]+ MB are free/);
+    assert.equal((await graphstep(folder, 'trace', 'out')).status, 0);
+  });
+
+  const DIAGNOSES: [string[], number, RegExp][] = [
+    [['unrecordable.py', 'eager'], 0, /Nothing was compiled.*GRAPH_MODE.*@mindspore\.jit/],
+    [['unrecordable.py', 'complex'], 1, /cannot dump a graph that holds a complex tensor/],
+    [['--statistics-only', 'unrecordable.py'], 1, /Only GPU and Ascend can record statistics alone/],
+    [['--steps', '7', 'unrecordable.py'], 0, /none of the steps 7/],
+    [['unrecordable.py', 'fails'], 1, /ValueError[^]*graphstep explain .*error\.txt/],
+  ];
+  for (const [args, code, message] of DIAGNOSES) {
+    test(`${args.join(' ')} says what went wrong`, async () => {
+      const { status, stderr } = await record(project(), ...args);
+      assert.match(stderr, message);
+      assert.doesNotMatch(stderr, /recorder\/\w+\.py", line/);
+      assert.equal(status, code);
+    });
+  }
+
+  test('an interpreter without MindSpore is named', async () => {
+    const folder = project();
+    await start(folder, pythonPath(), ['-m', 'venv', '--without-pip', 'bare']).done;
+    const { status, stderr } = await graphstep(folder, 'record', '--python', 'bare/bin/python', 'unrecordable.py');
+    assert.equal(status, 1);
+    assert.match(stderr, /MindSpore is not installed for .*bare\/bin\/python/);
+  });
+
+  test('MindSpore accepts what config prints', async () => {
+    const folder = project(sampleFolder('nan_log'));
+    const dump = temporaryFolder();
+    const { stdout, stderr } = await graphstep(folder, 'config', '--out', dump, '--steps', '0, 2-');
+    fs.writeFileSync(path.join(folder, 'dump.json'), stdout);
+    const code = `import mindspore, runpy; ${/mindspore\..*/.exec(stderr)![0]}; runpy.run_path("train.py")`;
+    await start(folder, pythonPath(), ['-c', code], { MINDSPORE_DUMP_CONFIG: path.join(folder, 'dump.json') }).done;
+    assert.deepEqual(openRun(dump).ranks[0]!.stepNumbers(), [0, 2, 3]);
+  });
+
+  for (const [sample, line, name] of [
+    ['nan_log', 19, 'probs'],
+    ['jit_layers', 37, 'r'],
+  ] as const) {
+    test(`Debug Eagerly lets a Python debugger stop inside ${sample}`, async () => {
+      const folder = project(sampleFolder(sample));
+      const launcher = path.resolve('recorder/eager.py');
+      const report = `print("seen", float(${name}.sum()), ms.get_context("mode"), ms.get_context("pynative_synchronize"))`;
+      const commands = [`break ${path.join(folder, 'train.py')}:${line}`, 'continue', `!${report}`, '!import os; os._exit(0)'];
+      const args = ['-u', '-m', 'pdb', ...commands.flatMap((command) => ['-c', command]), launcher, 'train.py'];
+      const { stdout, stderr } = await start(folder, pythonPath(), args).done;
+      const [, sum] = /seen (\S+) 1 True/.exec(stdout) ?? assert.fail(stdout + stderr);
+      assertClose(sum!, eager(sample, line, name).sum);
+    });
+  }
+});
