@@ -3,14 +3,16 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test, type TestContext } from 'node:test';
-import { assertClose, connect, eager } from '../adapter/replay';
-import type { BreakpointSpec, DapClient } from '../support/dap-client';
+import { assertClose, eager } from '../adapter/replay';
+import { DapClient, type BreakpointSpec } from '../support/dap-client';
 import { sampleFolder } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
 import { eventually, isRunning, processesIn, project } from './support';
 
 async function launch(t: TestContext, cwd: string, program: string, specs: BreakpointSpec[] = [], more: object = {}) {
-  const client = await connect(t);
+  const client = new DapClient();
+  t.after(() => client.close().catch(() => {}));
+  await client.initialize();
   await client.request('launch', { program, cwd, python: pythonPath(), ...more });
   await client.setBreakpoints(path.join(cwd, program), specs);
   return client;
@@ -45,7 +47,7 @@ describe('a live session', needs('mindspore'), () => {
     const client = await launch(t, project(), 'endless.py', [24]);
     const stop = await client.move('configurationDone');
     assert.deepEqual([stop.reason, stop.line], ['breakpoint', 24]);
-    assert.equal(await client.evaluate('less.sum()', stop.frameId), '4');
+    assert.equal(await client.evaluate('less.sum()', stop.frameId), '4.0');
 
     await client.request('continue', { threadId: 1 });
     await eventually('more steps', () => client.output.includes('passed 40'));
@@ -63,12 +65,10 @@ describe('a live session', needs('mindspore'), () => {
 
   test('no process is left when the adapter is killed, or its client goes', async (t) => {
     for (const die of [(c: DapClient) => c.process.kill('SIGKILL'), (c: DapClient) => c.process.stdin.end()]) {
-      const client = await launch(t, project(), 'endless.py', [], { stopOnEntry: true });
+      const client = await launch(t, project(), 'endless.py', [], { stopOnEntry: true, args: ['stubborn'] });
       await client.move('configurationDone');
       assert(processesIn(client.output).every(isRunning));
-      const closed = client.next('never').catch(() => {});
       die(client);
-      await closed;
       await ended(client);
     }
   });

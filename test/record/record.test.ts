@@ -117,8 +117,9 @@ describe('recording', needs('mindspore'), () => {
     await eventually('a step', () => output.stdout.includes('passed 1'));
     child.kill('SIGINT');
     const { status, stderr } = await done;
-    assert.equal(status, 130);
-    assert.match(stderr, /KeyboardInterrupt/);
+    // MindSpore's own handler turns the interrupt into SIGTERM.
+    assert.equal(status, 143);
+    assert.match(stderr, /KeyboardInterrupt[^]*The recording is in/);
     await eventually('the processes to end', () => !processesIn(output.stdout).some(isRunning));
   });
 

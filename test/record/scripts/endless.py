@@ -1,4 +1,4 @@
-"""Runs for ever with a child process, and ignores polite signals. `x` is the step's number."""
+"""Runs for ever with a child process. `x` is the step's number, and `stubborn` ignores SIGTERM."""
 import os
 import signal
 import subprocess
@@ -7,7 +7,7 @@ import sys
 import mindspore as ms
 from mindspore import ops
 
-signal.signal(signal.SIGTERM, signal.SIG_IGN)
+signal.signal(signal.SIGTERM, signal.SIG_IGN if "stubborn" in sys.argv else signal.SIG_DFL)
 child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
 print("processes", os.getpid(), child.pid)
 
@@ -26,5 +26,6 @@ def late(x):
 
 for i in range(10**9):
     print("begins", i)
-    (late if i == 5 else double)(ms.Tensor([i], ms.float32))
+    x = ms.Tensor([i], ms.float32)
+    double(late(x) if i == 5 else x)
     print("passed", i)
