@@ -46,6 +46,9 @@ export class Recorder implements LiveRun {
   private surplus: number[] = [];
   private toldOfBudget = false;
   private exited = false;
+  private interrupted = false;
+  /** Whether the script was ended in the middle of a step, which is then half written. */
+  private cutOff = false;
   private killed?: { readonly why?: string };
 
   /** Throws a `UserError` if the script cannot be started. `out` is the recording's own folder. */
@@ -101,8 +104,7 @@ export class Recorder implements LiveRun {
     const before = this.run;
     this.waiting = undefined;
     this.ended = this.finishedStep === Infinity;
-    // The step in which the script was killed is half written.
-    if (this.ended && this.killed) return [];
+    if (this.ended && this.cutOff) return [];
     const steps = this.dump.reveal(this.finishedStep);
     for (const step of steps) {
       const due = this.stepsShown++ % STEPS_PER_MEASUREMENT === 0;
@@ -114,6 +116,7 @@ export class Recorder implements LiveRun {
   }
 
   interrupt(): void {
+    this.interrupted = true;
     this.job.interrupt();
   }
 
@@ -185,9 +188,10 @@ export class Recorder implements LiveRun {
   private conclude(exitCode: number): Outcome {
     const { seen, killed, folder } = this;
     this.exited = true;
+    this.cutOff = killed !== undefined || (this.interrupted && exitCode !== 0);
     let errorLog: string | undefined;
     this.attempt(() => {
-      folder.note({ exitCode, stoppedAfter: killed && this.finishedStep });
+      folder.note({ exitCode, stoppedAfter: this.cutOff ? this.finishedStep : undefined });
       if (seen.failure !== undefined) errorLog = folder.keepFailure(seen.failure);
     });
     this.job.gate.end();

@@ -65,7 +65,7 @@ export async function record(program: string, args: string[], flags: RecordFlags
   }
   const { exitCode, killed, empty, diagnosis, errorLog } = await recorder.outcome;
   if (diagnosis) notice(diagnosis);
-  else if (errorLog) notice(`To see the error at its line, run: graphstep explain ${errorLog}`);
+  if (errorLog) notice(`To see the error at its line, run: graphstep explain ${errorLog}`);
   if (!empty) notice(`The recording is in ${folder}`);
   return killed ? ExitCode.couldNotTell : exitCode;
 }

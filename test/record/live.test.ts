@@ -18,7 +18,8 @@ async function launch(t: TestContext, cwd: string, program: string, specs: Break
   return client;
 }
 
-const ended = (client: DapClient) => eventually('the processes to end', () => !processesIn(client.output).some(isRunning));
+const ended = (client: DapClient) =>
+  eventually('the processes to end', () => !processesIn(client.output).some(isRunning));
 
 describe('a live session', needs('mindspore'), () => {
   test('a breakpoint holds the script at the end of its step, and the replay outlives the script', async (t) => {
@@ -60,7 +61,10 @@ describe('a live session', needs('mindspore'), () => {
     const recording = /Recording to (.*)/.exec(client.output)![1]!;
     await client.close();
     await ended(client);
-    assert.equal(JSON.parse(fs.readFileSync(path.join(recording, 'graphstep-recording.json'), 'utf8')).stoppedAfter, paused.step);
+    assert.equal(
+      JSON.parse(fs.readFileSync(path.join(recording, 'graphstep-recording.json'), 'utf8')).stoppedAfter,
+      paused.step,
+    );
   });
 
   test('no process is left when the adapter is killed, or its client goes', async (t) => {

@@ -113,13 +113,15 @@ describe('recording', needs('mindspore'), () => {
   });
 
   test('output appears while the script runs, and Ctrl+C reaches the script', async () => {
-    const { child, output, done } = startRecording(project(), 'endless.py');
+    const folder = project();
+    const { child, output, done } = startRecording(folder, 'endless.py');
     await eventually('a step', () => output.stdout.includes('passed 1'));
     child.kill('SIGINT');
     const { status, stderr } = await done;
     // MindSpore's own handler turns the interrupt into SIGTERM.
     assert.equal(status, 143);
-    assert.match(stderr, /KeyboardInterrupt[^]*The recording is in/);
+    assert.match(stderr, /The recording is in/);
+    assert.equal((await graphstep(folder, 'trace', 'out')).status, 0);
     await eventually('the processes to end', () => !processesIn(output.stdout).some(isRunning));
   });
 
@@ -142,7 +144,7 @@ describe('recording', needs('mindspore'), () => {
     [['unrecordable.py', 'complex'], 1, /cannot dump a graph that holds a complex tensor/],
     [['--statistics-only', 'unrecordable.py'], 1, /Only GPU and Ascend can record statistics alone/],
     [['--steps', '7', 'unrecordable.py'], 0, /none of the steps 7/],
-    [['unrecordable.py', 'fails'], 1, /ValueError[^]*graphstep explain .*error\.txt/],
+    [['unrecordable.py', 'fails'], 1, /MatMul[^]*graphstep explain .*error\.txt/],
   ];
   for (const [args, code, message] of DIAGNOSES) {
     test(`${args.join(' ')} says what went wrong`, async () => {
@@ -179,7 +181,12 @@ describe('recording', needs('mindspore'), () => {
       const folder = project(sampleFolder(sample));
       const launcher = path.resolve('recorder/eager.py');
       const report = `print("seen", float(${name}.sum()), ms.get_context("mode"), ms.get_context("pynative_synchronize"))`;
-      const commands = [`break ${path.join(folder, 'train.py')}:${line}`, 'continue', `!${report}`, '!import os; os._exit(0)'];
+      const commands = [
+        `break ${path.join(folder, 'train.py')}:${line}`,
+        'continue',
+        `!${report}`,
+        '!import os; os._exit(0)',
+      ];
       const args = ['-u', '-m', 'pdb', ...commands.flatMap((command) => ['-c', command]), launcher, 'train.py'];
       const { stdout, stderr } = await start(folder, pythonPath(), args).done;
       const [, sum] = /seen (\S+) 1 True/.exec(stdout) ?? assert.fail(stdout + stderr);

@@ -1,0 +1,62 @@
+/** F5 on a script, in a real VS Code with the real framework. The tests run in order. */
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, afterEach, before, describe, test } from 'node:test';
+import { eventually, project } from '../record/support';
+import { sampleFolder } from '../support/fixtures';
+import { needs, pythonPath } from '../support/requirements';
+import { startEditor, type Editor } from './editor';
+
+describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspore').skip }, () => {
+  let vs: Editor;
+  let workspace: string;
+
+  const recordings = () => fs.readdirSync(path.join(workspace, '.graphstep')).filter((name) => name !== '.gitignore');
+
+  before(async () => {
+    workspace = project(sampleFolder('nan_log'));
+    const extensions = ['test/e2e/python-extension', 'test/e2e/python-debugger'];
+    vs = await startEditor({ workspace, extensions, settings: { 'graphstep.openGraphOnStart': false } });
+  });
+  afterEach((t) => vs.shoot(`record-${t.name.replace(/\W+/g, '-').slice(0, 40)}`));
+  after(() => vs?.stop());
+
+  test('F5 with no launch.json records the script and stops at a breakpoint while it runs', async () => {
+    await vs.openFile('train.py');
+    await vs.clickGutter(18);
+    await vs.page.keyboard.press('F5');
+    await vs.waitForStop(18);
+    await vs.waitForStatus('Step 0 · forward');
+    assert.match((await vs.hover(17, 'logits', { wait: 20_000 }))!.text, /float32 \(5, 3\)/);
+    assert.deepEqual(fs.readdirSync(path.join(workspace, '.graphstep', recordings()[0]!, 'rank_0/Net/0')), ['0']);
+  });
+
+  test('Continue trains on, prints, and stops at the line that makes the NaN', async () => {
+    await vs.clickGutter(18);
+    await vs.toolbar('Continue');
+    await vs.waitForStatus('Step 2 · forward');
+    await vs.waitForStop(19);
+    await vs.page
+      .locator('.repl')
+      .getByText(/1\s0\.46/)
+      .waitFor();
+  });
+
+  test('a second F5 records again, and does not replay the first recording', async () => {
+    await vs.stopDebugging();
+    await vs.openFile('train.py');
+    await vs.page.keyboard.press('F5');
+    await vs.waitForStatus('Step 2 · forward');
+    assert.equal(recordings().length, 2);
+  });
+
+  test('Debug Eagerly hands the script to the Python debugger', async () => {
+    const file = path.join(workspace, 'launched.json');
+    await vs.command('Graphstep: Debug Eagerly');
+    await eventually('the launch', () => fs.existsSync(file) && fs.statSync(file).size);
+    const { program, args, python, cwd } = JSON.parse(fs.readFileSync(file, 'utf8'));
+    assert.deepEqual([args, python, cwd], [[path.join(workspace, 'train.py')], pythonPath(), workspace]);
+    assert.equal(fs.readFileSync(program, 'utf8'), fs.readFileSync('recorder/eager.py', 'utf8'));
+  });
+});
