@@ -5,14 +5,22 @@
 import { groupBy } from '../../run/cache';
 import { type GraphNode, isOperator } from '../../run/graph';
 import { plainName } from '../match/evidence';
-import type { Flow, Op } from '../match/flow';
+import { type Flow, forwardReaders, type Op, type Wire } from '../match/flow';
 
 const FARTHEST_STEP = 12;
 
+/** How many of the framework's frames a training wrapper puts around the network. */
+const WRAPPER_FRAMES = 2;
+
+/** A wrapper may call the network on one line for the loss and on another for the gradients, so its frames are dropped. */
 const stackKey = ({ stacks }: GraphNode): string[] =>
-  stacks.map((stack) =>
-    stack.map(({ file, line, column, endColumn }) => `${file}:${line}:${column}:${endColumn}`).join(' '),
-  );
+  stacks.map((stack) => {
+    const end = stack.findLastIndex(({ library }) => !library) + 1 || Math.max(1, stack.length - WRAPPER_FRAMES);
+    const frames = stack.slice(0, end);
+    return frames.map(({ file, line, column, endColumn }) => `${file}:${line}:${column}:${endColumn}`).join(' ');
+  });
+
+const typesOf = ({ node }: Op): string[] => [...new Set([node.type, node.expandedFrom ?? node.type].map(plainName))];
 
 export function linkBackward(flow: Flow): Map<Op, Op[]> {
   const operators = flow.ops.filter(({ node }) => isOperator(node));
@@ -21,12 +29,15 @@ export function linkBackward(flow: Flow): Map<Op, Op[]> {
     forward.flatMap((op) => stackKey(op.node).map((key) => ({ key, op }))),
     ({ key }) => key,
   );
+  const byType = groupBy(
+    forward.flatMap((op) => typesOf(op).map((type) => ({ type, op }))),
+    ({ type }) => type,
+  );
   const links = new Map<Op, Op[]>();
   const backward = operators.filter(({ node }) => node.pass === 'backward');
   for (const op of backward) {
     const type = plainName(op.node.gradientOf ?? '');
-    const isOfType = ({ node }: Op): boolean =>
-      [node.type, node.expandedFrom ?? node.type].some((name) => plainName(name) === type);
+    const isOfType = (candidate: Op): boolean => typesOf(candidate).includes(type);
     const sharing = [
       ...new Set(
         stackKey(op.node)
@@ -40,7 +51,11 @@ export function linkBackward(flow: Flow): Map<Op, Op[]> {
     const touches = ({ operands, outputs }: Op): boolean =>
       reads.every((wire) => [...operands, ...outputs].some(({ base }) => base === wire));
     const upstream = op.operands.flatMap(({ op: source }) => links.get(source) ?? []);
-    let candidates = sharing.length || !type ? sharing : forward.filter(isOfType);
+    const ofType = (): Op[] => (byType.get(type) ?? []).map((entry) => entry.op);
+    // Where callees share one stack, it can name another use than the one whose values this node reads.
+    const readers =
+      reads.length > 0 && !sharing.some(touches) ? neighbours(reads[0]!).filter(isOfType).filter(touches) : [];
+    let candidates = readers.length ? readers : sharing.length || !type ? sharing : ofType();
     for (const narrow of [
       (all: Op[]) => all.filter(isOfType),
       (all: Op[]) => all.filter(touches),
@@ -62,6 +77,9 @@ export function linkBackward(flow: Flow): Map<Op, Op[]> {
   }
   return links;
 }
+
+/** The forward operators that make or read a value. */
+const neighbours = (wire: Wire): Op[] => [wire.op, ...forwardReaders(wire)];
 
 /** Gradients flow against the edges, so the forward operator is the nearest one above those that fed this node. */
 function nearest(candidates: readonly Op[], from: readonly Op[], { node }: Op): Op[] {

@@ -63,7 +63,28 @@ export class Gradients {
   }
 
   private ofActivation(wire: Wire): Wire | undefined {
-    return this.enteringMaker(wire) ?? this.passedToOperand(wire) ?? this.leavingReader(wire);
+    return this.enteringMaker(wire) ?? this.passedToOperand(wire) ?? this.fromReaders(wire);
+  }
+
+  /** What the wire's only reader hands back, or else the sum of one term for each of its readers. */
+  private fromReaders(wire: Wire): Wire | undefined {
+    const readers = forwardReaders(wire);
+    if (this.flow.isResult(wire)) return undefined;
+    if (readers.length === 1) return this.leavingReader(wire) ?? this.throughSum(wire, readers[0]!);
+    const terms = readers.flatMap((reader) => this.leavingReader(wire, reader) ?? []);
+    const uses = readers.flatMap(({ operands }) => operands.filter(({ base }) => base === wire));
+    const sums = terms[0]?.readers.filter(
+      ({ node, operands }) =>
+        node.type === 'AddN' &&
+        operands.length === uses.length &&
+        terms.every((term) => operands.some(({ base }) => base === term)),
+    );
+    return only(sums ?? [])?.outputs[0];
+  }
+
+  private throughSum(wire: Wire, { node, operands, outputs: [sum] }: Op): Wire | undefined {
+    const isAddedOnce = PASSES_GRADIENT.test(node.type) && operands.filter(({ base }) => base === wire).length === 1;
+    return isAddedOnce && sum && hasSizeOf(sum, wire) ? (this.enteringMaker(sum) ?? this.fromReaders(sum)) : undefined;
   }
 
   /** The backward operators of one forward operator, if none of them could be another's. */
@@ -103,18 +124,20 @@ export class Gradients {
     return undefined;
   }
 
-  /** The one value of the wire's size that the gradient of its only reader hands on. */
-  private leavingReader(wire: Wire): Wire | undefined {
-    const reader = only(forwardReaders(wire));
+  /** The one value of the wire's size that the gradient of a reader hands on. */
+  private leavingReader(wire: Wire, reader = only(forwardReaders(wire))): Wire | undefined {
     const parts = reader && this.flow.runs.length === 1 ? this.partsOf(reader) : undefined;
     const rivals = reader?.operands.filter((operand) => !operand.isConstant && hasSizeOf(operand, wire));
     if (!parts || rivals?.length !== 1 || this.flow.isResult(wire)) return undefined;
     const leaving = [...parts]
       .flatMap(({ outputs }) => outputs.filter((output) => output === output.base))
       .filter(({ readers }) => !readers.some((op) => parts.has(op)));
+    const isSummed = ({ node }: Op): boolean => node.type === 'AddN' && forwardReaders(wire).length > 1;
     const handsOn = (output: Wire): boolean =>
       this.flow.isResult(output) ||
-      output.readers.some((op) => op.node.pass === 'optimizer' || this.links().get(op)?.includes(wire.op));
+      output.readers.some(
+        (op) => isSummed(op) || op.node.pass === 'optimizer' || this.links().get(op)?.includes(wire.op),
+      );
     return only(leaving.filter((output) => hasSizeOf(output, wire) && handsOn(output)));
   }
 }
