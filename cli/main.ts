@@ -15,7 +15,8 @@ const program = new Command('graphstep')
   .version(version)
   .exitOverride();
 
-for (const define of [defineReplay, defineConsole, defineTrace, defineWatch, defineRecord, defineLanguage]) define(program);
+for (const define of [defineReplay, defineConsole, defineTrace, defineWatch, defineRecord, defineLanguage])
+  define(program);
 
 // A reader such as `head` may leave before the output ends, which is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

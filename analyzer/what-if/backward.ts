@@ -114,6 +114,12 @@ export class Backward {
     const backward = this.flow.ops.filter(({ node }) => node.pass === 'backward' && isOperator(node));
     // Control flow hides which operators of other graphs come before the value.
     if (this.flow.runs.length > 1) return new Set(backward);
-    return new Set(backward.filter((op) => this.links().get(op)?.some((forward) => ancestors.has(forward))));
+    return new Set(
+      backward.filter((op) =>
+        this.links()
+          .get(op)
+          ?.some((forward) => ancestors.has(forward)),
+      ),
+    );
   }
 }

@@ -89,7 +89,9 @@ export class Formula {
   }
 
   private fit(value: LazyArray, dtype: DType, shape: Shape): LazyArray {
-    const fits = value.shape.length <= shape.length && value.shape.every((size, i) => [1, shape.at(i - value.shape.length)].includes(size));
+    const fits =
+      value.shape.length <= shape.length &&
+      value.shape.every((size, i) => [1, shape.at(i - value.shape.length)].includes(size));
     if (fits) return broadcastTo(cast(value, dtype), shape);
     throw new UserError(
       `${this.value.text} has shape ${formatShape(value.shape)}, which does not fit ${formatShape(shape)}. ` +

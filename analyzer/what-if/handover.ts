@@ -21,7 +21,9 @@ function offeredTo(step: StepFlow, op: Op): Wire[] {
 export async function possibleSources(step: StepFlow, wire: Wire): Promise<{ wire: Wire; equal: boolean }[]> {
   const { node } = wire.op;
   const offered = offeredTo(step, wire.op).filter((other) => other.dtype === wire.dtype && other.fits(wire.shape));
-  const namesake = offered.find(({ op }) => node.kind === 'input' && op.node.kind === 'input' && op.node.name === node.name);
+  const namesake = offered.find(
+    ({ op }) => node.kind === 'input' && op.node.kind === 'input' && op.node.name === node.name,
+  );
   if (namesake) return [{ wire: namesake, equal: true }];
   const own = step.recorded(wire);
   const sources = [];

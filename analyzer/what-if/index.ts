@@ -69,7 +69,10 @@ export class WhatIf {
     const described = await describeTarget(changed, edit);
     const lines = [`${target.name} = ${described}`, ...(await report(program, changed, edit))];
     Object.assign(scenario, { edits, changed });
-    this.current = overlay(this.recorded, [...this.scenarios.values()].flatMap((each) => each.changed ?? []));
+    this.current = overlay(
+      this.recorded,
+      [...this.scenarios.values()].flatMap((each) => each.changed ?? []),
+    );
     return { lines, value: described };
   }
 

@@ -45,7 +45,9 @@ function overlayStep(base: Step, rank: Rank, changed?: ChangedStep): Step {
 /** The new tensors are listed beside the recorded ones, so that a search which screens files meets them. */
 function newRecordings({ outcome }: ChangedStep): Recording[] {
   return [...outcome.results, ...outcome.updated].flatMap(([{ op, slot }, change]) =>
-    change?.kind === 'stored' ? { file: change.file, series: `what-if ${op.node.name}:${slot}`, read: () => change } : [],
+    change?.kind === 'stored'
+      ? { file: change.file, series: `what-if ${op.node.name}:${slot}`, read: () => change }
+      : [],
   );
 }
 

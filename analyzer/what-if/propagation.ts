@@ -106,7 +106,8 @@ export class Propagation implements Values {
       const isOwn = variable.wire === edit.variables[0].wire;
       const reading = (isOwn ? before : await this.value(variable.wire)) ?? this.flow.recorded(variable.wire);
       if (isDense(reading)) found.push(inShape(reading, variable.shape));
-      else unknown ??= reading.kind === 'missing' ? reading : missing(`only statistics were dumped of ${variable.name}`);
+      else
+        unknown ??= reading.kind === 'missing' ? reading : missing(`only statistics were dumped of ${variable.name}`);
     }
     this.editArguments.set(edit, unknown ?? found);
     return unknown ?? this.reshaped(await this.engine.runner.store(await edit.formula.compute(found)), wire);
@@ -142,7 +143,8 @@ export class Propagation implements Values {
     const [first] = changes;
     if (!changes.some(Boolean)) return undefined;
     if (changes.every((change) => isMissing(change))) return first;
-    const isSame = (change: Change) => change?.kind === 'stored' && first?.kind === 'stored' && change.file === first.file;
+    const isSame = (change: Change) =>
+      change?.kind === 'stored' && first?.kind === 'stored' && change.file === first.file;
     if (sources.every(({ equal }) => equal) && changes.every(isSame)) return this.reshaped(first, wire);
     return changes.find(isMissing) ?? this.halt(wire.op, 'the dump does not show which value was handed to it');
   }
@@ -155,7 +157,10 @@ export class Propagation implements Values {
       let cause = earlier && (await this.divergence(earlier));
       for (const condition of cause ? [] : conditionsBefore(this.flow, op)) {
         const change = await this.value(condition);
-        if (change) cause ??= isMissing(change) ? change : this.halt(condition.op, 'it now chooses a branch that the run did not take');
+        if (change)
+          cause ??= isMissing(change)
+            ? change
+            : this.halt(condition.op, 'it now chooses a branch that the run did not take');
       }
       this.divergences.set(run, cause);
     }
@@ -206,7 +211,12 @@ export class Propagation implements Values {
     const isGradient = ({ op: { node } }: Wire) => node.pass === 'backward' && isOperator(node);
     const cut = changes.map((change) => this.pullBack.isCutOff(change));
     const isRecorded = op.outputs.every((wire) => isDense(this.flow.recorded(wire)));
-    return op.node.pass === 'backward' && cut.includes(true) && isRecorded && op.operands.every((wire, i) => cut[i] || !isGradient(wire));
+    return (
+      op.node.pass === 'backward' &&
+      cut.includes(true) &&
+      isRecorded &&
+      op.operands.every((wire, i) => cut[i] || !isGradient(wire))
+    );
   }
 
   private async zeros(op: Op): Promise<Change[]> {

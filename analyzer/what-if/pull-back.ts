@@ -53,7 +53,9 @@ export class PullBack {
     this.edited = [...edits.keys()]
       .filter((wire) => isActivation(wire) && hasBackward(wire))
       .sort((a, b) => flow.orderOf(b.op) - flow.orderOf(a.op));
-    const others = this.edited.flatMap((wire) => edits.get(wire)!.flatMap(({ variables }) => variables.filter((other) => other.wire !== wire)));
+    const others = this.edited.flatMap((wire) =>
+      edits.get(wire)!.flatMap(({ variables }) => variables.filter((other) => other.wire !== wire)),
+    );
     const trained = others.filter(({ wire }) => isActivation(wire) || wire.op.node.kind === 'weight');
     const takesShare = (wire: Wire) => this.routeOf(wire).gradient && this.routeOf(wire).exclusive;
     this.sharers = [...new Set(trained.map(({ wire }) => wire).filter(takesShare))];
@@ -72,7 +74,10 @@ export class PullBack {
   /** Why a backward operator's result cannot be known, if it lies behind an edit whose gradient was not found. */
   obstacle(op: Op): string | undefined {
     const wire = this.edited.find((candidate) => this.routeOf(candidate).lost.has(op));
-    return wire && `the gradient of ${this.nameOf(wire)} is no value of its own in the graph, so it cannot pass back through the assignment`;
+    return (
+      wire &&
+      `the gradient of ${this.nameOf(wire)} is no value of its own in the graph, so it cannot pass back through the assignment`
+    );
   }
 
   /** What a user of a gradient receives in its place, if the gradient has to pass through an edit first. */
@@ -85,7 +90,9 @@ export class PullBack {
   async withShares(wire: Wire, own: Change): Promise<Change> {
     const sharer = this.sharers.find((candidate) => this.routeOf(candidate).gradient === wire);
     const givers = this.edited.filter(
-      (edited) => edited !== sharer && this.edits.get(edited)!.some(({ variables }) => variables.some((other) => other.wire === sharer)),
+      (edited) =>
+        edited !== sharer &&
+        this.edits.get(edited)!.some(({ variables }) => variables.some((other) => other.wire === sharer)),
     );
     let total = own;
     for (const giver of givers) {
@@ -133,11 +140,16 @@ export class PullBack {
     if (!port) return { gradient: undefined, shares: [] };
     // A sum and its terms have one gradient, which passes through an edit of the sum before it reaches theirs.
     const chain = this.editedWith(port);
-    const outer = chain.slice(0, chain.indexOf(wire)).findLast((other) => [...receivers].some((user) => this.routeOf(other).receivers.has(user)));
-    let gradient = (outer ? (await this.pull(outer)).gradient : await this.values.value(port)) ?? this.flow.recorded(port);
+    const outer = chain
+      .slice(0, chain.indexOf(wire))
+      .findLast((other) => [...receivers].some((user) => this.routeOf(other).receivers.has(user)));
+    let gradient =
+      (outer ? (await this.pull(outer)).gradient : await this.values.value(port)) ?? this.flow.recorded(port);
     const shares: Pulled['shares'][number][] = [];
     for (const edit of this.edits.get(wire)!.toReversed()) {
-      const parts = isDense(gradient) ? await this.differentiate(edit, gradient) : this.unknown(edit, 'its gradient is not known');
+      const parts = isDense(gradient)
+        ? await this.differentiate(edit, gradient)
+        : this.unknown(edit, 'its gradient is not known');
       const own = parts.filter((part) => part.wire === wire).map((part) => part.gradient);
       shares.push(...parts.filter((part) => part.wire !== wire));
       if (!isDense(gradient)) continue;

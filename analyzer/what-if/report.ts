@@ -4,7 +4,7 @@ import type { Program } from '../source';
 import { describe, tensorValue, type DenseTensor, type Reading } from '../tensor';
 import type { ChangedStep } from './overlay';
 import type { Halt } from './propagation';
-import { inShape, isDense, type Change } from './tensors';
+import { inShape, type Change } from './tensors';
 import type { Edit } from './edit';
 
 const LISTED = 5;
@@ -25,7 +25,9 @@ const describeChange = (change: NonNullable<Change>, recorded: Reading): Promise
 async function resultLines({ flow, outcome }: ChangedStep): Promise<string[]> {
   const lasts = flow.step.calls.flatMap(({ runs }) => runs.at(-1) ?? []);
   const wires = new Set(lasts.flatMap((run) => run.graph.results.flatMap((port) => flow.wireOf(run, port) ?? [])));
-  const changed = [...wires].filter((wire) => wire.op.node.pass === 'forward' && outcome.results.get(wire)?.kind === 'stored');
+  const changed = [...wires].filter(
+    (wire) => wire.op.node.pass === 'forward' && outcome.results.get(wire)?.kind === 'stored',
+  );
   const lines = [];
   for (const wire of changed.slice(0, LISTED)) {
     lines.push(`Returns ${await describeChange(outcome.results.get(wire)!, flow.recorded(wire))}`);

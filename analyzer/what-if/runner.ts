@@ -55,7 +55,7 @@ interface Connection {
   readonly lines: AsyncIterator<string, undefined>;
 }
 
-async function reply(lines: Connection["lines"]): Promise<{ result?: unknown; error?: string } | undefined> {
+async function reply(lines: Connection['lines']): Promise<{ result?: unknown; error?: string } | undefined> {
   const { value } = await lines.next();
   if (value === undefined) return undefined;
   // A wrapper script or a site hook may print before the runner takes over the output.

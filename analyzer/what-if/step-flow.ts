@@ -31,7 +31,8 @@ export class StepFlow {
     this.flows = step.calls.map((call) => new Flow(call));
     this.ops = this.flows.flatMap(({ ops }) => ops);
     for (const flow of this.flows) for (const op of flow.ops) this.places.set(op, { flow, order: this.places.size });
-    for (const op of this.ops) for (const wire of new Set(op.operands)) ensure(this.users, wire, (): Op[] => []).push(op);
+    for (const op of this.ops)
+      for (const wire of new Set(op.operands)) ensure(this.users, wire, (): Op[] => []).push(op);
     const writes = this.ops.flatMap((op) => op.node.overwrites.map((_, nth) => ({ op, nth })));
     this.writes = groupBy(writes, ({ op, nth }) => memoryOf(op.operands[op.node.overwrites[nth]!]!));
     const weights = this.ops.filter(({ node }) => node.kind === 'weight');
@@ -77,7 +78,9 @@ export class StepFlow {
 
   /** The same weight in the latest earlier call that has it. */
   earlierWeight(weight: Op): Op | undefined {
-    return this.namesakes(weight).findLast((op) => !this.sameCall(op, weight) && this.orderOf(op) < this.orderOf(weight));
+    return this.namesakes(weight).findLast(
+      (op) => !this.sameCall(op, weight) && this.orderOf(op) < this.orderOf(weight),
+    );
   }
 
   /** The last write of the call to the wire's memory, or the last before `reader` ran. */

@@ -13,7 +13,9 @@ export const withNames = (scope: Scope, names: ReadonlyMap<string, Value>): Scop
 export const valueOf = (root: Node, scope: Scope): Promise<Value> => evaluate({ text: root.text, root }, scope);
 
 export const calleeName = (node: Node): string | undefined =>
-  node.type === 'call' && (node.callee.type === 'name' || node.callee.type === 'attribute') ? node.callee.name : undefined;
+  node.type === 'call' && (node.callee.type === 'name' || node.callee.type === 'attribute')
+    ? node.callee.name
+    : undefined;
 
 /** The node with each direct part replaced. The name of a called function or method is not a part. */
 export async function mapParts(node: Node, change: (part: Node) => Promise<Node>): Promise<Node> {
@@ -32,7 +34,11 @@ export async function mapParts(node: Node, change: (part: Node) => Promise<Node>
       return { ...node, target: await change(node.target), index: await change(node.index) };
     case 'call': {
       const callee = node.callee.type === 'attribute' ? await mapParts(node.callee, change) : node.callee;
-      return { ...node, callee, args: await each(node.args, async (arg) => ({ ...arg, value: await change(arg.value) })) };
+      return {
+        ...node,
+        callee,
+        args: await each(node.args, async (arg) => ({ ...arg, value: await change(arg.value) })),
+      };
     }
     case 'unary':
       return { ...node, operand: await change(node.operand) };

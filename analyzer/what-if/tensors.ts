@@ -11,7 +11,8 @@ export type Change = StoredTensor | Missing | undefined;
 export const isDense = (reading: Reading | undefined): reading is DenseTensor =>
   reading?.kind === 'stored' || reading?.kind === 'inline';
 
-export const filled = (value: number, dtype: DType, shape: Shape): LazyArray => broadcastTo(scalar(value, dtype), shape);
+export const filled = (value: number, dtype: DType, shape: Shape): LazyArray =>
+  broadcastTo(scalar(value, dtype), shape);
 
 export const inShape = <T extends Reading | undefined>(reading: T, shape: Shape | undefined): T =>
   isDense(reading) && shape && elementCount(shape) === elementCount(reading.shape) ? { ...reading, shape } : reading;
@@ -22,7 +23,8 @@ async function everyPair(a: DenseTensor, b: DenseTensor, holds: (x: number, y: n
   const places = a.dtype.startsWith('complex') ? 2 : 1;
   for await (const { block, start } of chunks(fromTensor(a))) {
     const theirs = toDoubles(other.take({ start, length: block.length / places }));
-    if (!toDoubles(block).every((x, i) => x === theirs[i] || Object.is(x, theirs[i]) || holds(x, theirs[i]!))) return false;
+    if (!toDoubles(block).every((x, i) => x === theirs[i] || Object.is(x, theirs[i]) || holds(x, theirs[i]!)))
+      return false;
   }
   return true;
 }

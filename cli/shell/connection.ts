@@ -22,7 +22,13 @@ export class Connection {
     if (sourceRoot && !fs.existsSync(sourceRoot)) throw new UserError(`The source root ${sourceRoot} does not exist.`);
     const stopped = new Promise<void>((resolve) => (this.onStop = resolve));
     await this.router.handle('initialize', { adapterID: 'graphstep', columnsStartAt1: false });
-    await this.router.handle('launch', { dump: path.resolve(dump), sourceRoot, python, cwd: process.cwd(), stopOnEntry: true });
+    await this.router.handle('launch', {
+      dump: path.resolve(dump),
+      sourceRoot,
+      python,
+      cwd: process.cwd(),
+      stopOnEntry: true,
+    });
     await this.router.handle('configurationDone', {});
     await stopped;
   }
@@ -46,6 +52,7 @@ export class Connection {
 
   private hear({ event, body }: Dap.Event): void {
     if (event === 'stopped') this.onStop?.();
-    if (event === 'output') warn((body as Dap.OutputEvent['body']).output.trimEnd().replace('"sourceRoot"', '--source-root'));
+    if (event === 'output')
+      warn((body as Dap.OutputEvent['body']).output.trimEnd().replace('"sourceRoot"', '--source-root'));
   }
 }

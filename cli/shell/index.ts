@@ -41,9 +41,19 @@ async function runScript(connection: Connection): Promise<ExitCode> {
  */
 async function prompt(connection: Connection, history: string[]): Promise<string[]> {
   const completer: readline.AsyncCompleter = (line, done) =>
-    void connection.complete(line).then((found) => done(null, found), () => done(null, [[], line]));
+    void connection.complete(line).then(
+      (found) => done(null, found),
+      () => done(null, [[], line]),
+    );
   const { stdin: input, stdout: output } = process;
-  const reader = readline.createInterface({ input, output, prompt: PROMPT, completer, history, historySize: HISTORY_SIZE });
+  const reader = readline.createInterface({
+    input,
+    output,
+    prompt: PROMPT,
+    completer,
+    history,
+    historySize: HISTORY_SIZE,
+  });
   const lines: string[] = [];
   reader.on('line', (line) => lines.push(line.trim()) === 1 && setImmediate(() => reader.close()));
   reader.on('history', (all) => writeHistory(all));

@@ -22,7 +22,8 @@ function candidates(words: readonly string[], word: string, program: Program, st
   const takes = flags.find(({ names }) => names.includes(words.at(-1)!))?.takes;
   if (takes) return takes === 'EXPR' ? [HAS_INF_OR_NAN] : [];
   if (command.operand === '[COMMAND]') return COMMANDS.map(({ names }) => names[0]);
-  if (command.operand === '[FILE]') return program.sources().map(({ recordedPath }) => path.win32.basename(recordedPath));
+  if (command.operand === '[FILE]')
+    return program.sources().map(({ recordedPath }) => path.win32.basename(recordedPath));
   return /TENSOR|NODE|TARGET/.test(command.operand ?? '') ? tensors() : [];
 }
 

@@ -78,7 +78,8 @@ export class Context {
   /** The same where only the node matters, so that any turn of a loop will do. */
   async node(text: string): Promise<GraphTensor> {
     const named = /^`(.*)`$/.exec(this.asExpression(text))?.[1];
-    const isHere = (name: string) => findTensors(this.step, name).some(({ run }) => run === this.frame.position.moment.run);
+    const isHere = (name: string) =>
+      findTensors(this.step, name).some(({ run }) => run === this.frame.position.moment.run);
     return named === undefined || isHere(named) ? this.tensor(text) : this.tensorNamed(named, 0);
   }
 

@@ -1,7 +1,15 @@
 /** Choosing among a step's tensors by name, by operator type and by value. */
 import { UserError } from '../../analyzer/errors';
 import type { Step } from '../../analyzer/run/run';
-import { evaluate, isTrue, NotInDump, parseExpression, statistics, type Reading, type Value } from '../../analyzer/tensor';
+import {
+  evaluate,
+  isTrue,
+  NotInDump,
+  parseExpression,
+  statistics,
+  type Reading,
+  type Value,
+} from '../../analyzer/tensor';
 import { isInexact } from '../../analyzer/tensor/dtype';
 import { pace } from '../../analyzer/tensor/pacing';
 import { flag, type Arguments } from './command';
@@ -25,7 +33,14 @@ export interface Selection {
 async function hasInfOrNan(reading: Reading, signal: AbortSignal): Promise<boolean> {
   if (reading.kind === 'missing') throw new NotInDump('x', reading);
   if (!isInexact(reading.dtype)) return false;
-  const { nanCount, positiveInfCount, negativeInfCount, min = 0, max = 0, mean = 0 } = await statistics(reading, signal);
+  const {
+    nanCount,
+    positiveInfCount,
+    negativeInfCount,
+    min = 0,
+    max = 0,
+    mean = 0,
+  } = await statistics(reading, signal);
   if (nanCount || positiveInfCount || negativeInfCount) return true;
   if (nanCount !== undefined) return false;
   if (![min, max, mean].every(Number.isFinite)) return true;

@@ -42,7 +42,11 @@ function expressionIn(line: string): Action {
     const assignment = splitAssignment(line);
     if (assignment) return assign(context, assignment);
     const [word = ''] = line.split(/\s/);
-    if (/^[a-z_]+$/.test(word) && !context.scope.lookup(word) && (word === line || !parses(line.replace(/`.*`/, 'x')))) {
+    if (
+      /^[a-z_]+$/.test(word) &&
+      !context.scope.lookup(word) &&
+      (word === line || !parses(line.replace(/`.*`/, 'x')))
+    ) {
       throw new UserError(`${word} is neither a command nor a variable here. "help" lists the commands.`);
     }
     return evaluateCommand.run(context, new Arguments({ ...evaluateCommand, flags: [] }, line));

@@ -20,7 +20,9 @@ export function tensorsOf(step: Step): GraphTensor[] {
   return runsOf(step).flatMap((run) => {
     const { nodes } = run.graph;
     const given = nodes.filter(({ kind }) => kind === 'input' || kind === 'weight');
-    return [...new Set([...given, ...run.launched(), ...nodes.filter(isOperator)])].flatMap((node) => resultsOf(run, node));
+    return [...new Set([...given, ...run.launched(), ...nodes.filter(isOperator)])].flatMap((node) =>
+      resultsOf(run, node),
+    );
   });
 }
 

@@ -7,7 +7,8 @@ import './protocol';
 type Mapping = NonNullable<LaunchAttributes['pathMappings']>[number];
 
 const isWindows = (path: string): boolean => /^([a-z]:|\\\\)/i.test(path);
-const partsOf = (path: string): string[] => path.replace(/(?<=.)[\\/]+$|^\/$/, '').split(isWindows(path) ? /[\\/]/ : '/');
+const partsOf = (path: string): string[] =>
+  path.replace(/(?<=.)[\\/]+$|^\/$/, '').split(isWindows(path) ? /[\\/]/ : '/');
 
 /** `path` under `to`, if it lies under `from`. */
 function move(path: string, from: string, to: string): string | undefined {

@@ -37,7 +37,10 @@ export const whatIfFeature: Feature = (session) => {
     capabilities: { supportsSetVariable: true, supportsSetExpression: true, supportsCancelRequest: true },
     intercept(frame, { expression }) {
       const assignment = splitAssignment(expression);
-      return assignment && assign(assignment, frame).then(({ lines }) => ({ result: lines.join('\n'), variablesReference: 0 }));
+      return (
+        assignment &&
+        assign(assignment, frame).then(({ lines }) => ({ result: lines.join('\n'), variablesReference: 0 }))
+      );
     },
     handlers: {
       setVariable,

@@ -5,7 +5,8 @@ import { UserError } from '../../analyzer/errors';
 export function remoteAdapter({ configuration, workspaceFolder }: vscode.DebugSession) {
   const given: unknown = configuration.adapterCommand;
   if (given === undefined) return undefined;
-  if (!vscode.workspace.isTrusted) throw new UserError('"adapterCommand" runs a program, so it needs a trusted workspace.');
+  if (!vscode.workspace.isTrusted)
+    throw new UserError('"adapterCommand" runs a program, so it needs a trusted workspace.');
   const isCommand = Array.isArray(given) && given.length > 0 && given.every((word) => typeof word === 'string');
   if (!isCommand) throw new UserError('"adapterCommand" must be a list, such as ["ssh", "node1", "graphstep", "dap"].');
   const [program, ...args] = given;

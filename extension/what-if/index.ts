@@ -44,8 +44,10 @@ export function registerWhatIf(context: vscode.ExtensionContext): void {
       }),
     }),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
-      resolveDebugConfigurationWithSubstitutedVariables: (folder, configuration: vscode.DebugConfiguration & LaunchAttributes) =>
-        withWhatIf(configuration, vscode.workspace.isTrusted, () => chosenPython(folder)),
+      resolveDebugConfigurationWithSubstitutedVariables: (
+        folder,
+        configuration: vscode.DebugConfiguration & LaunchAttributes,
+      ) => withWhatIf(configuration, vscode.workspace.isTrusted, () => chosenPython(folder)),
     }),
   );
 }

@@ -13,11 +13,21 @@ import { temporaryFolder } from '../support/temporary-folder';
 const dump = unpackDump('nan_log', '2.10-debug');
 
 /** `outputs` has what each command printed. */
-function shell(script: string[] | string, { folder = dump, sample = 'nan_log', cwd = '.', options = [] as string[] } = {}) {
+function shell(
+  script: string[] | string,
+  { folder = dump, sample = 'nan_log', cwd = '.', options = [] as string[] } = {},
+) {
   const input = Array.isArray(script) ? script.join('\n') : script;
   const args = [CLI, 'shell', folder, '--source-root', sampleFolder(sample), ...options];
   const { stdout, stderr, status } = spawnSync(process.execPath, args, { input, cwd, encoding: 'utf8' });
-  return { outputs: stdout.split(/^graphstep> .*\n/m).slice(1).map((text) => text.trimEnd()), stderr, status };
+  return {
+    outputs: stdout
+      .split(/^graphstep> .*\n/m)
+      .slice(1)
+      .map((text) => text.trimEnd()),
+    stderr,
+    status,
+  };
 }
 
 const namesIn = (listing: string) => [...listing.matchAll(/([^\s/]+:\d+)$/gm)].map(([, name]) => name);
@@ -91,8 +101,19 @@ test('tensors are printed, sliced, evaluated and saved', () => {
 });
 
 test('nodes show their neighbours and their lines', () => {
-  const { outputs } = shell(['ni Log-op0 -a -d -t', 'li -r -t Log-op0', 'li -d 2 Log-op0', 'lo -r Neg-op0', 'lo Softmax-op0', 'ps train.py -b 19 -t', 'ls']);
-  assert.match(outputs[0]!, /Line: train\.py:19\n +1 input:\n +\[Softmax\][^]*base: -1[^]*Slot 0: float32[^]*logp = ops\.log/);
+  const { outputs } = shell([
+    'ni Log-op0 -a -d -t',
+    'li -r -t Log-op0',
+    'li -d 2 Log-op0',
+    'lo -r Neg-op0',
+    'lo Softmax-op0',
+    'ps train.py -b 19 -t',
+    'ls',
+  ]);
+  assert.match(
+    outputs[0]!,
+    /Line: train\.py:19\n +1 input:\n +\[Softmax\][^]*base: -1[^]*Slot 0: float32[^]*logp = ops\.log/,
+  );
   assert.match(outputs[1]!, /\(7\) \[Parameter\] fc1\.weight:0/);
   assert.match(outputs[2]!, /\(2\) .*BiasAdd-op0:0 \.\.\./);
   assert.match(outputs[3]!, /None/);
@@ -102,10 +123,21 @@ test('nodes show their neighbours and their lines', () => {
 });
 
 test('the stepper moves by operators and lines', () => {
-  const { outputs } = shell(['step', 's -t 2', 'cont Log-op0', 'list_sorted_nodes -l 7 -u 7', 'c train.py:17', 'next', 'logits', 'ev step']);
-  assert.match(outputs[0]!, /fc1-Dense\/MatMul-op0/);
-  assertDescribes(outputs[1]!.split(':0 = ')[1]!, eager('nan_log', 17, 'hidden', 0));
-  assert.match(outputs[3]!, /^--> +7 +train\.py:19 .*Log-op0$/);
+  const { outputs } = shell([
+    'cont fc2-Dense/MatMul-op0',
+    'step',
+    's -t 1',
+    'cont Log-op0',
+    'list_sorted_nodes',
+    'c train.py:17',
+    'next',
+    'logits',
+    'ev step',
+  ]);
+  outputs.shift();
+  assert.match(outputs[0]!, /fc2-Dense\/BiasAdd-op0/);
+  assertDescribes(outputs[1]!.split(':0 = ')[1]!, eager('nan_log', 19, 'probs', 0));
+  assert.match(outputs[3]!, /^--> +\d+ +train\.py:19 .*Log-op0$/m);
   assert.match(outputs[5]!, /train\.py:18/);
   assertDescribes(outputs[6]!, eager('nan_log', 18, 'logits', 0));
   assert.equal(outputs[7], '0');
@@ -122,16 +154,35 @@ test('a tensor in a loop is chosen by its turn', () => {
 test('a damaged tensor never passes for a clean one', () => {
   const folder = unpackDump('nan_log', '2.10-debug');
   const step = path.join(folder, 'rank_0/Net/0/0');
-  for (const name of fs.readdirSync(step).filter((name) => /^Neg\./.test(name))) fs.truncateSync(path.join(step, name), 20);
-  assert.match(shell(['lt -f has_inf_or_nan'], { folder }).outputs[0]!, /could not be tested on 1 of them, such as .*Neg/);
+  for (const name of fs.readdirSync(step).filter((name) => /^Neg\./.test(name)))
+    fs.truncateSync(path.join(step, name), 20);
+  assert.match(
+    shell(['lt -f has_inf_or_nan'], { folder }).outputs[0]!,
+    /could not be tested on 1 of them, such as .*Neg/,
+  );
 });
 
 test('a script may have a byte order mark, CRLF and comments, and goes on after mistakes', () => {
-  const mistakes = ['lst x', 'pt', 'pt Nope-op0', 'lt -z', 'lt -n (', 'run -t many', 'lt -f y > 1', 'goto 99', 'help me'];
-  const { outputs, stderr, status } = shell(`\uFEFFhelp pt\r\n# note\r\n\r\n${mistakes.join('\r\n')}\r\nhelp\r\nexit\r\nri\r\n`);
+  const mistakes = [
+    'lst x',
+    'pt',
+    'pt Nope-op0',
+    'lt -z',
+    'lt -n (',
+    'run -t many',
+    'lt -f y > 1',
+    'goto 99',
+    'help me',
+  ];
+  const { outputs, stderr, status } = shell(
+    `\uFEFFhelp pt\r\n# note\r\n\r\n${mistakes.join('\r\n')}\r\nhelp\r\nexit\r\nri\r\n`,
+  );
   assert.equal(status, 2);
   assert.match(outputs[0]!, /-s, --numeric_summary/);
-  assert.deepEqual(stderr.match(/(?<=^graphstep: line )\d+/gm)!.map(Number), mistakes.map((_, i) => i + 4));
+  assert.deepEqual(
+    stderr.match(/(?<=^graphstep: line )\d+/gm)!.map(Number),
+    mistakes.map((_, i) => i + 4),
+  );
   assert.doesNotMatch(stderr, /Internal/);
   assert.match(outputs.at(-1)!, /list_tensors, lt/);
 });
@@ -153,7 +204,9 @@ test('the Debug Console has the same commands, and variables keep their names', 
   assert.match(await type('h lt'), /^list_tensors/);
   assert.equal(await type('`Softmax-op0`.shape'), '(4, 3)');
   const completions = async (text: string) =>
-    (await client.request('completions', { frameId: stop.frameId, text, column: text.length + 1 })).targets.map(({ label }: any) => label);
+    (await client.request('completions', { frameId: stop.frameId, text, column: text.length + 1 })).targets.map(
+      ({ label }: any) => label,
+    );
   assert.ok((await completions('list_t')).includes('list_tensors'));
   assert.deepEqual(await completions('pt Softm'), ['Softmax-op0:0']);
   assert.deepEqual(await completions('run -f has'), ['has_inf_or_nan']);

@@ -30,7 +30,10 @@ for (const { localRoot, file, shown = file, capabilities } of EDITORS) {
   test(`breakpoints, frames, hovers and log points use the editor's ${file}`, async (t) => {
     const client = await launch(t, localRoot, {}, capabilities);
     const breakpoints = await client.setBreakpoints(file, [20, { line: 17, logMessage: 'here' }]);
-    assert.deepEqual(breakpoints.map(({ verified }) => verified), [true, true]);
+    assert.deepEqual(
+      breakpoints.map(({ verified }) => verified),
+      [true, true],
+    );
     const stop = await client.move('configurationDone');
     assert.deepEqual([stop.frames[0].source.path, stop.line], [shown, 20]);
     assert.equal(client.bodiesOf('output').find(({ output }) => output === 'here\n').source.path, shown);
@@ -42,7 +45,11 @@ for (const { localRoot, file, shown = file, capabilities } of EDITORS) {
 
 test('under adapterCommand, a folder that exists on both machines is still mapped', async (t) => {
   const localRoot = temporaryFolder();
-  const client = await launch(t, localRoot, { adapterCommand: ['ssh'], dump: path.join(localRoot, 'dump'), stopOnEntry: true });
+  const client = await launch(t, localRoot, {
+    adapterCommand: ['ssh'],
+    dump: path.join(localRoot, 'dump'),
+    stopOnEntry: true,
+  });
   assert.equal((await client.move('configurationDone')).frames[0].source.path, path.join(localRoot, 'train.py'));
 });
 
@@ -54,7 +61,10 @@ test('the longest root wins, and only whole folder names match', () => {
   ];
   map.adopt({ adapterCommand: ['ssh'], pathMappings });
   const files = ['/a/m.py', '/a/lib/m.py', '/ab/m.py'].map((path) => ({ path }));
-  assert.deepEqual(map.toAdapter(files).map(({ path }) => path), ['/x/m.py', '/y/m.py', '/ab/m.py']);
+  assert.deepEqual(
+    map.toAdapter(files).map(({ path }) => path),
+    ['/x/m.py', '/y/m.py', '/ab/m.py'],
+  );
 });
 
 test('the adapter ends when the connection drops', async (t) => {

@@ -41,7 +41,7 @@ test('assignments are told from comparisons and keywords', () => {
 
 test('an untrusted workspace turns what-if off, whatever its launch configuration says', async (t) => {
   const chosen = async () => '/chosen/python';
-  assert.equal((await withWhatIf({}, true, chosen) as any).python, '/chosen/python');
+  assert.equal(((await withWhatIf({}, true, chosen)) as any).python, '/chosen/python');
   const attributes = await withWhatIf({ whatIf: true }, false, chosen);
   const { client } = await replay(t, 'nan_log', AT_RETURN, attributes);
   await assert.rejects(client.evaluate('probs = 1', undefined, 'repl'), /What-if is off/);
@@ -90,7 +90,11 @@ test('values are set, marked and cleared, and the dump stays as it was', needs('
     assertClose(await number('logp[4, 2]'), Math.log(0.25));
     const { probs } = await client.scope(stop.frameId, 'Locals');
     const row = (await client.variables(probs.variablesReference))[1];
-    const next = await change(client, 'setVariable', { variablesReference: row.variablesReference, name: '[2]', value: '0.5' });
+    const next = await change(client, 'setVariable', {
+      variablesReference: row.variablesReference,
+      name: '[2]',
+      value: '0.5',
+    });
     assertClose(await number('logp[1, 2]'), Math.log(0.5));
     assertClose(await number('logp[1, 1]'), Math.log(0.25));
     const { scopes } = await client.request('scopes', { frameId: next.stop.frameId });
@@ -140,7 +144,10 @@ test('an operator that fails its check stops the what-if', needs('mindspore'), a
   }
   const { client } = await replay(t, 'nan_log', [{ line: 21, condition: 'step == 1' }], { dump, python: pythonPath() });
   const { result, stop } = await type(client, 'probs = probs / 2');
-  assert.match(result, /Stopped at Mul \(train\.py:20, .*\): running it on its recorded inputs does not give its recorded/);
+  assert.match(
+    result,
+    /Stopped at Mul \(train\.py:20, .*\): running it on its recorded inputs does not give its recorded/,
+  );
   assert.match(await client.evaluate('logp'), /what-if; recorded/);
   assert.match(await client.evaluate('picked', stop.frameId, 'hover'), /had to stop at .*Mul/);
 });
@@ -149,13 +156,23 @@ test("a dump's operator names and attributes never become code", needs('mindspor
   const folder = temporaryFolder();
   const marker = path.join(temporaryFolder(), 'ran');
   const code = `__import__("pathlib").Path(${JSON.stringify(marker)}).touch()`;
-  const tensor = { kind: 'inline', dtype: 'float32', shape: [1], bytes: Buffer.from(Float32Array.of(2).buffer).toString('base64') };
+  const tensor = {
+    kind: 'inline',
+    dtype: 'float32',
+    shape: [1],
+    bytes: Buffer.from(Float32Array.of(2).buffer).toString('base64'),
+  };
   const request = (name: string, attributes = {}) =>
     JSON.stringify({ kind: 'run', name, attributes, operands: [{ tensor }], results: [{}], overwrites: [] });
   const refused = [code, 'PyFunc', 'Custom', 'Print', 'Dropout', 'AllReduce', '__class__'];
   const input = [...refused.map((name) => request(name)), request('Neg', { func: code, [code]: 1 })].join('\n');
   const output = execFileSync(pythonPath(), ['-B', 'recorder/rerun.py', 'MindSpore', folder], { input, stdio: 'pipe' });
-  const replies = output.toString().trim().split('\n').slice(1).map((line) => JSON.parse(line));
+  const replies = output
+    .toString()
+    .trim()
+    .split('\n')
+    .slice(1)
+    .map((line) => JSON.parse(line));
   for (const { error } of replies.slice(0, -1)) assert.match(error, /not among the operators/);
   assert.equal(replies.at(-1).result[0].dtype, 'float32');
   assert.deepEqual([replies.length, fs.existsSync(marker), fs.existsSync(folder)], [refused.length + 1, false, false]);

@@ -28,17 +28,17 @@ const CASES: Record<string, Case & { version?: string }> = {
   'a slice': nanLog(1, {
     line: 16,
     typed: 'hidden[:, :4] = 0.5',
-    code: 'hidden = ops.concat((ops.full((5, 4), 0.5), hidden[:, 4:]), 1)',
+    code: 'hidden = ops.concat((ops.ones((5, 4)) * 0.5, hidden[:, 4:]), 1)',
   }),
   'a mask': nanLog(2, {
     line: 18,
     typed: 'probs[probs < 1e-3] = 1e-3',
-    code: 'probs = ops.where(probs < 1e-3, ops.full(probs.shape, 1e-3), probs)',
+    code: 'probs = ops.where(probs < 1e-3, ops.ones((5, 3)) * 1e-3, probs)',
   }),
   'a constant, which cuts the gradient off': nanLog(2, {
     line: 19,
     typed: 'logp = -1',
-    code: 'logp = ops.full(logp.shape, -1.0)',
+    code: 'logp = -ops.ones((5, 3))',
   }),
   'reductions and indexing': nanLog(1, {
     line: 17,
@@ -48,7 +48,7 @@ const CASES: Record<string, Case & { version?: string }> = {
   'an input': nanLog(2, { line: 16, typed: 'x = x / 1000', code: 'hidden = ops.relu(self.fc1(x / 1000))' }),
   'a weight': nanLog(1, {
     typed: 'self.fc2.weight *= 0.5',
-    code: 'weights["fc2.weight"].set_data(weights["fc2.weight"] * 0.5)',
+    code: 'ops.assign(weights["fc2.weight"], weights["fc2.weight"] * 0.5)',
   }),
   'a later edit that follows an earlier one': nanLog(2, CLIP, { line: 17, typed: 'logits = logits / 50' }),
   'the second call of a cell': bend('reuse', 17, 'h', 2),
@@ -64,7 +64,11 @@ describe('what-if against eager runs', needs('mindspore'), () => {
   let truths: Truth[];
 
   function open(sample: string, version = '2.10-debug'): WhatIf {
-    const whatIf = ensure(sessions, sample + version, () => new WhatIf(openRun(unpackDump(sample, version)), pythonPath()));
+    const whatIf = ensure(
+      sessions,
+      sample + version,
+      () => new WhatIf(openRun(unpackDump(sample, version)), pythonPath()),
+    );
     whatIf.clear();
     return whatIf;
   }
@@ -85,7 +89,10 @@ describe('what-if against eager runs', needs('mindspore'), () => {
   }
 
   test('a variable that shares its tensor with another says so', async () => {
-    assert.match((await apply(open('residual'), bend('residual', 24, 'identity'))).join('\n'), /^x is the same tensor/m);
+    assert.match(
+      (await apply(open('residual'), bend('residual', 24, 'identity'))).join('\n'),
+      /^x is the same tensor/m,
+    );
   });
 
   test('a value that turns a branch stops there, and what follows has no value', async () => {

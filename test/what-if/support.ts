@@ -43,7 +43,8 @@ export function eagerTruths(cases: Case[]): Truth[] {
     stdio: ['pipe', 'pipe', 'pipe'],
     maxBuffer: 2 ** 28,
   });
-  const nonFinite = (_: string, value: unknown) => (typeof value === 'string' ? Number(value.replace('Inf', 'Infinity')) : value);
+  const nonFinite = (_: string, value: unknown) =>
+    typeof value === 'string' ? Number(value.replace('Inf', 'Infinity')) : value;
   return JSON.parse(output.toString().trim().split('\n').at(-1)!, nonFinite);
 }
 
@@ -55,7 +56,9 @@ export async function apply(whatIf: WhatIf, { sample, step, edits }: Case): Prom
     const forward = new StepPlan(program, program.run.ranks[0]!.step(step))
       .positions()
       .filter(({ moment }) => moment.pass === 'forward' && moment.visit);
-    const position = line ? forward.filter(({ moment }) => moment.visit!.location.line === line)[visit - 1] : forward[0];
+    const position = line
+      ? forward.filter(({ moment }) => moment.visit!.location.line === line)[visit - 1]
+      : forward[0];
     const scope = scopeOf(framesAt(position!)[0], 'after');
     ({ lines } = await whatIf.assign(splitAssignment(typed)!, { program, scope, folders: [] }));
   }
@@ -74,7 +77,11 @@ export function pairsWith(truth: Truth, whatIf: WhatIf, step: number) {
     const node = run.graph.nodes.find((node) => node.kind === 'weight' && node.name === name)!;
     const gradient = (portValue(run, { node, slot: 0 }) as any).gradient();
     pairs.push({ name, actual: elementsOf(run.updated(node)), expected });
-    pairs.push({ name: `grad(${name})`, actual: elementsOf(gradient.read?.() ?? gradient), expected: truth.gradients[name]! });
+    pairs.push({
+      name: `grad(${name})`,
+      actual: elementsOf(gradient.read?.() ?? gradient),
+      expected: truth.gradients[name]!,
+    });
   }
   return pairs;
 }

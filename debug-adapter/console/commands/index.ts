@@ -23,7 +23,10 @@ const help: Command = {
   run(_, { operand }) {
     if (!operand) {
       const rows = COMMANDS.map(({ names, help }) => [names.join(', '), help]);
-      return [...table(rows), 'Anything else is an expression, such as h.max(), or a what-if assignment, such as h = h * 2.'];
+      return [
+        ...table(rows),
+        'Anything else is an expression, such as h.max(), or a what-if assignment, such as h = h * 2.',
+      ];
     }
     const command = commandNamed(operand);
     if (!command) throw new UserError(`There is no command ${operand}. "help" lists them.`);

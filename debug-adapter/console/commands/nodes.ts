@@ -25,7 +25,10 @@ const inputsOf = ({ operands }: GraphNode): Edge[] =>
 const controlInputs = (node: GraphNode): GraphNode[] =>
   node.inputs.filter((input) => node.operands.every((port) => port.node !== input));
 
-const section = (heading: string, lines: readonly string[]): string[] => [`  ${heading}`, ...lines.map((line) => `    ${line}`)];
+const section = (heading: string, lines: readonly string[]): string[] => [
+  `  ${heading}`,
+  ...lines.map((line) => `    ${line}`),
+];
 const typed = ({ node, label }: Edge): string => `[${node.type}] ${label}`;
 
 export const nodeInfo: Command = {
@@ -57,7 +60,9 @@ export const nodeInfo: Command = {
     }
     if (args.has('-t')) {
       for (const stack of node.stacks) {
-        const frames = stack.toReversed().map(({ file, line, code = '' }) => `${file}:${line}  ${code.trim()}`.trimEnd());
+        const frames = stack
+          .toReversed()
+          .map(({ file, line, code = '' }) => `${file}:${line}  ${code.trim()}`.trimEnd());
         lines.push(...section('Recorded stack, innermost last:', frames));
       }
       if (node.stacks.length === 0) lines.push('  No stack was recorded.');
@@ -67,10 +72,18 @@ export const nodeInfo: Command = {
 };
 
 /** Depth first, with a stack of its own. A node is opened once, or shared inputs would multiply the lines. */
-function tree(root: GraphNode, edgesOf: (node: GraphNode) => Edge[], limit: number, text: (edge: Edge) => string): string[] {
+function tree(
+  root: GraphNode,
+  edgesOf: (node: GraphNode) => Edge[],
+  limit: number,
+  text: (edge: Edge) => string,
+): string[] {
   const lines = [];
   const openedAt = new Map<GraphNode, number>();
-  const below = (node: GraphNode, depth: number) => edgesOf(node).map((edge) => ({ edge, depth })).reverse();
+  const below = (node: GraphNode, depth: number) =>
+    edgesOf(node)
+      .map((edge) => ({ edge, depth }))
+      .reverse();
   const pending = below(root, 1);
   for (let next; (next = pending.pop());) {
     const { edge, depth } = next;
@@ -113,4 +126,9 @@ function neighbours(names: Command['names'], heading: string, help: string, upst
 }
 
 export const listInputs = neighbours(['list_inputs', 'li'], 'Inputs to', "List a node's inputs.", true);
-export const listOutputs = neighbours(['list_outputs', 'lo'], 'Recipients of', "List the nodes that take a node's results.", false);
+export const listOutputs = neighbours(
+  ['list_outputs', 'lo'],
+  'Recipients of',
+  "List the nodes that take a node's results.",
+  false,
+);

@@ -3,7 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../../analyzer/errors';
 import { display } from '../../../analyzer/replay/display';
-import { countInRange, describe, elementCount, evaluate, formatNumber, parseExpression } from '../../../analyzer/tensor';
+import {
+  countInRange,
+  describe,
+  elementCount,
+  evaluate,
+  formatNumber,
+  parseExpression,
+} from '../../../analyzer/tensor';
 import { readElements, statistics, tensorValue, writeNpy, type Tensor, type Value } from '../../../analyzer/tensor';
 import { flag, type Arguments, type Command } from '../command';
 import type { Context } from '../context';
@@ -28,7 +35,8 @@ async function summaryLines(tensor: Tensor): Promise<string[]> {
   return table([cells.map(([name]) => name!), cells.map(([, text]) => text!)]);
 }
 
-const numberText = (value: number): string => (Number.isInteger(value) ? `${value}` : formatNumber(Number(value.toPrecision(6))));
+const numberText = (value: number): string =>
+  Number.isInteger(value) ? `${value}` : formatNumber(Number(value.toPrecision(6)));
 
 /** Reads `[0, 1]` or `[[-inf, -1], [1, inf]]`. */
 function parseRanges(text: string): [number, number][] {
@@ -45,11 +53,16 @@ async function rangeLines(tensor: Tensor, text: string, all: boolean): Promise<s
   const size = elementCount(tensor.shape);
   const counts = [];
   for (const [low, high] of ranges) {
-    counts.push(`In [${numberText(low)}, ${numberText(high)}]: ${await countInRange(tensor, low, high)} of ${size} elements`);
+    counts.push(
+      `In [${numberText(low)}, ${numberText(high)}]: ${await countInRange(tensor, low, high)} of ${size} elements`,
+    );
   }
   if (size > FEW && !all) return [...counts, 'Add -a to see them marked.'];
   const elements = readElements(tensor, 0, size);
-  return [...counts, ...elementLines(tensor, (i) => ranges.some(([low, high]) => low <= elements[i]! && elements[i]! <= high))];
+  return [
+    ...counts,
+    ...elementLines(tensor, (i) => ranges.some(([low, high]) => low <= elements[i]! && elements[i]! <= high)),
+  ];
 }
 
 async function save({ session, program, task }: Context, tensor: Tensor, name: string): Promise<string> {
@@ -102,7 +115,10 @@ export const printTensor: Command = {
     if (turn === undefined) return show(context, await context.evaluate(context.asExpression(args.operand)), args);
     const [, name = '', index = ''] = /^`?([^[`]*)(.*?)`?$/.exec(args.operand) ?? [];
     const value = valueOf(context.tensorNamed(name, turn));
-    const scope = { names: () => [], lookup: (other: string) => (other === 'tensor' ? value : context.scope.lookup(other)) };
+    const scope = {
+      names: () => [],
+      lookup: (other: string) => (other === 'tensor' ? value : context.scope.lookup(other)),
+    };
     return show(context, await evaluate(parseExpression(`tensor${index}`), scope), args);
   },
 };

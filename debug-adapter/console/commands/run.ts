@@ -59,7 +59,11 @@ export const run: Command = {
   help: 'Run the current step, or the next if that has been run.',
   flags: [
     flag('-t --times', 'N', 'run so many steps'),
-    { ...FILTER_FLAGS[0]!, names: ['-f', '--till_filter_pass'], help: `run until a tensor passes: ${FILTER_FLAGS[0]!.help}` },
+    {
+      ...FILTER_FLAGS[0]!,
+      names: ['-f', '--till_filter_pass'],
+      help: `run until a tensor passes: ${FILTER_FLAGS[0]!.help}`,
+    },
     FILTER_FLAGS[1]!,
     flag('-nn --node_name_filter', 'REGEX', 'test only nodes with such a name'),
     flag('-ot --op_type_filter', 'REGEX', 'test only operators of such a type'),
@@ -73,7 +77,10 @@ export const run: Command = {
     }
     const { rank, number } = context.step;
     const [next] = comingPlans(context, false);
-    const numbers = rank.stepNumbers().filter((other) => next && other >= next.step.number).slice(0, times ?? 1);
+    const numbers = rank
+      .stepNumbers()
+      .filter((other) => next && other >= next.step.number)
+      .slice(0, times ?? 1);
     if (numbers.length === 0) return [`The recording ends with step ${number}.`];
     const position = resting(new StepPlan(context.program, rank.step(numbers.at(-1)!)));
     if (!position) throw new UserError(`Step ${numbers.at(-1)} holds nothing that could be read.`);
@@ -89,7 +96,10 @@ export const runInfo: Command = {
     const { root, framework, version, ranks } = context.program.run;
     const steps = context.step.rank.stepNumbers();
     const extent = `${count(ranks.length, 'rank')}, ${count(steps.length, 'step')} (${steps[0]} to ${steps.at(-1)})`;
-    return [`${root}: ${[framework, version].filter(Boolean).join(' ')}, ${extent}`, ...context.describe(context.frame.position)];
+    return [
+      `${root}: ${[framework, version].filter(Boolean).join(' ')}, ${extent}`,
+      ...context.describe(context.frame.position),
+    ];
   },
 };
 
@@ -120,7 +130,9 @@ export const trace: Command = {
     const tracer = tracerOf(program);
     const start = args.operand ? await context.tensor(args.operand) : undefined;
     const options = { signal: task.signal, onProgress: (_: number, fraction: number) => task.onProgress(fraction) };
-    const found = await (start ? tracer.traceFrom({ run: start.run, ...start.port }, options) : tracer.findFirst(options));
+    const found = await (start
+      ? tracer.traceFrom({ run: start.run, ...start.port }, options)
+      : tracer.findFirst(options));
     const shown = found.origin?.shownAt;
     const position = shown && positionOfNode(program, shown.run, shown.node);
     return [traceText(found), ...(position ? await context.moveTo(position) : [])];

@@ -30,7 +30,9 @@ export function findSource({ program, frame }: Context, name: string): string {
   const matches = program
     .sources()
     .filter(({ localPath, recordedPath }) =>
-      [localPath, recordedPath].some((file) => file === path.resolve(name) || file?.endsWith(path.join(path.sep, name))),
+      [localPath, recordedPath].some(
+        (file) => file === path.resolve(name) || file?.endsWith(path.join(path.sep, name)),
+      ),
     )
     .flatMap(({ localPath }) => localPath ?? []);
   if (matches.length === 1) return matches[0]!;
@@ -49,7 +51,10 @@ export const printSource: Command = {
   ],
   run(context, args) {
     const file = findSource(context, unquoted(args.operand));
-    const byLine = groupBy(placedOperators(context).filter((placed) => placed.file === file), ({ line }) => line);
+    const byLine = groupBy(
+      placedOperators(context).filter((placed) => placed.file === file),
+      ({ line }) => line,
+    );
     const [first, most] = [args.number('-b') ?? 1, args.number('-m') ?? DEFAULT_MOST];
     const here = context.frame.visit?.location;
     return readLines(file).flatMap((text, i, all) => {

@@ -83,7 +83,10 @@ export const continueTo: Command = {
 export const listSortedNodes: Command = {
   names: ['list_sorted_nodes', 'invoke_stepper'],
   help: "List the step's operators in the order they ran, with the current one marked.",
-  flags: [flag('-l --lower_bound', 'N', 'from this one, counting from 1'), flag('-u --upper_bound', 'N', 'up to this one')],
+  flags: [
+    flag('-l --lower_bound', 'N', 'from this one, counting from 1'),
+    flag('-u --upper_bound', 'N', 'up to this one'),
+  ],
   run(context, args) {
     const { plan, kernel } = context.frame.position;
     const rows = plan.kernels().map(({ moment: { launches } }, i) => {
@@ -94,7 +97,10 @@ export const listSortedNodes: Command = {
 };
 
 export async function assign(context: Context, { target, value }: AssignmentText): Promise<string[]> {
-  const assignment = { target: context.withIdentifiers(context.asExpression(target)), value: context.withIdentifiers(value) };
+  const assignment = {
+    target: context.withIdentifiers(context.asExpression(target)),
+    value: context.withIdentifiers(value),
+  };
   const { session, scope, frame, task } = context;
   return (await assignmentsOf(session).assign(assignment, scope, frame, task, context.withNames.bind(context))).lines;
 }
