@@ -1,8 +1,9 @@
 /** The single numbers that a step's compiled calls return. A dump does not name its loss, but the loss is among them. */
+import { UserError } from '../../analyzer/errors';
 import type { Port } from '../../analyzer/run/graph';
 import type { CompiledCall, Step } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source';
-import { readElements } from '../../analyzer/tensor';
+import { elementCount, readElements, statistics, type Tensor } from '../../analyzer/tensor';
 import { whereOf } from '../tensor/subjects';
 import { measure, present } from './measure';
 import type { Scalar } from './protocol';
@@ -13,7 +14,29 @@ function isScalarResult({ node, slot }: Port): boolean {
   return isComputed && dtype.includes('float') && shape?.every((size) => size === 1) === true;
 }
 
-function scalarsOfCall(program: Program, { runs, step }: CompiledCall): Promise<Scalar>[] {
+/** Control flow hands the loss to the last graph without a file. The user's outermost `return` still has it. */
+function returnedScalar(program: Program, call: CompiledCall) {
+  const visits = program
+    .moments(call.step)
+    .flatMap(({ pass, visit, run }) => (pass === 'forward' && run.call === call && visit?.depth === 0 ? visit : []));
+  const [visit, another] = [...new Set(visits)].filter((each) => each.returned());
+  const value = another ? undefined : visit?.returned();
+  const reading = value?.kind === 'tensor' ? value.read() : undefined;
+  const isScalar = reading && reading.kind !== 'missing' && elementCount(reading.shape) === 1;
+  return isScalar ? { reading, location: visit?.location } : undefined;
+}
+
+/** Of one element, the recorded mean is the element. */
+async function numberIn(tensor: Tensor): Promise<number> {
+  if (tensor.kind !== 'summary') return readElements(tensor, 0, 1)[0]!;
+  const { nanCount, positiveInfCount, negativeInfCount, mean, max, min } = await statistics(tensor);
+  const value = nanCount ? NaN : positiveInfCount ? Infinity : negativeInfCount ? -Infinity : (mean ?? max ?? min);
+  if (value === undefined) throw new UserError('Only statistics were dumped, and the mean is not among them.');
+  return value;
+}
+
+function scalarsOfCall(program: Program, call: CompiledCall): Promise<Scalar>[] {
+  const { runs, step } = call;
   // Under control flow, the other graphs only hand values on.
   const [first, last] = [runs[0], runs.at(-1)];
   if (!first || !last) return [];
@@ -21,9 +44,12 @@ function scalarsOfCall(program: Program, { runs, step }: CompiledCall): Promise<
   const trains = runs.some(({ graph }) => graph.nodes.some(({ pass }) => pass === 'backward'));
   return ports.map(async (port, position): Promise<Scalar> => {
     const { location, certain } = program.placement(step.rank, last.graph, port.node);
-    const measured = await measure(() => readElements(present(last.output(port)), 0, 1)[0]!);
+    const own = { reading: last.output(port), location: certain ? location : undefined };
+    const isLost = own.reading.kind === 'missing' && port.node.kind === 'carried' && ports.length === 1;
+    const found = (isLost && returnedScalar(program, call)) || own;
+    const measured = await measure(() => numberIn(present(found.reading)));
     const role = trains && ports.length === 1 ? 'loss' : 'result';
-    return { key: `${first.graph.id}:${position}`, role, where: certain ? whereOf(location) : undefined, measured };
+    return { key: `${first.graph.id}:${position}`, role, where: whereOf(found.location), measured };
   });
 }
 
