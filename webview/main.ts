@@ -1,6 +1,8 @@
 import './styles/page.css';
 import './styles/panel.css';
 import './styles/graph.css';
+import './styles/marks.css';
+import './styles/menu.css';
 import './styles/details.css';
 import type { GraphHost } from './graph/host';
 import { Host } from './host';

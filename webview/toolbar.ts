@@ -30,7 +30,7 @@ export class Toolbar {
     if (chosen === this.chosen && labels.join() === this.labels.join()) return;
     this.labels = labels;
     this.chosen = chosen;
-    const list = dropdown('Graph of this step', labels, chosen, (run) => this.onChoose((this.chosen = run)));
+    const list = dropdown('Graph to show', labels, chosen, (run) => this.onChoose((this.chosen = run)));
     this.runs.replaceChildren(...(runs.length > 1 ? [list] : []));
   }
 }

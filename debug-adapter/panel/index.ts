@@ -1,19 +1,14 @@
 /** Answers the graph panel's requests, which webview/graph/protocol.ts declares. */
 import { UserError } from '../../analyzer/errors';
+import { answerOutline } from '../../analyzer/outline';
 import type { Graph } from '../../analyzer/run/graph';
 import type { GraphRun, Rank } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source/program';
-import type {
-  PanelRequest,
-  Reply,
-  RequestArguments,
-  RequestKind,
-  RunAddress,
-  RunSummary,
-} from '../../webview/graph/protocol';
-import { groupContents } from './contents';
-import { nodeDetails, nodeOf, readTensor } from './details';
-import { Outline } from './outline';
+import type { DataRequests, Reply, RequestArguments, RunAddress, RunSummary } from '../../webview/graph/protocol';
+import type { RequestOf } from '../../webview/protocol';
+import { readTensor } from './details';
+import { shades } from './shades';
+import { subjectOf } from './subject';
 import { statisticsOf, valuePage } from './values';
 
 /** Where the replay stands. */
@@ -23,50 +18,36 @@ export interface PanelContext {
   readonly rank: Rank;
 }
 
-type Handlers = {
-  [Kind in RequestKind]: (context: PanelContext, args: RequestArguments<Kind>) => Reply<Kind> | Promise<Reply<Kind>>;
-};
-
-const HANDLERS: Handlers = {
-  reveal() {
-    throw new UserError('Only an editor can reveal a line.');
-  },
-  locate(context, { rank, step, graph, nodes }) {
-    const runs = runsOf(context, rank, step);
-    // The replay may have moved on since the panel asked. Its next position event then corrects the answer.
-    const standing = context.run.graph.id === graph ? runs.indexOf(context.run) : -1;
-    const at = { rank, step, run: standing >= 0 ? standing : runs.findIndex((run) => run.graph.id === graph) };
-    const run = runAt(context, at);
-    const outline = outlineOf(context.program, run);
-    const paths = nodes.map((index) => outline.pathOf(nodeOf(run, index))).filter((path) => path !== undefined);
-    return { at, ranks: context.program.run.ranks.length, runs: summarise(runs), paths };
-  },
-  group(context, { at, id }) {
-    const group = outlineOf(context.program, runAt(context, at)).groups.get(id);
-    if (!group) throw new UserError(`The graph has no group ${id}.`);
-    return groupContents(group);
-  },
-  node(context, { at, node }) {
-    const run = runAt(context, at);
-    return nodeDetails(context.program, outlineOf(context.program, run), run, nodeOf(run, node));
-  },
-  statistics: (context, { at, tensor }) => statisticsOf(readTensor(runAt(context, at), tensor)),
-  values: (context, { at, tensor, window }) => valuePage(readTensor(runAt(context, at), tensor), window),
-};
-
 /** Rejects with a message for the user when the request names something that the dump lacks. */
 export async function handlePanelRequest(context: PanelContext, request: unknown): Promise<unknown> {
   if (!isRequest(request)) throw new UserError('This is not a request of the graph panel.');
-  return await dispatch(context, request);
+  if (request.kind === 'locate') return locate(context, request.arguments);
+  const { program } = context;
+  const run = runAt(context, request.arguments.at);
+  const subject = () => subjectOf(program, run, request.arguments.at);
+  switch (request.kind) {
+    case 'statistics':
+      return await statisticsOf(readTensor(run, request.arguments.tensor));
+    case 'values':
+      return valuePage(readTensor(run, request.arguments.tensor), request.arguments.window);
+    case 'shades':
+      return await shades(subject(), run, program.run.dialect, request.arguments.measure, request.arguments.ids);
+    default:
+      return answerOutline(subject(), request);
+  }
 }
 
-function dispatch<Kind extends RequestKind>(context: PanelContext, request: PanelRequest<Kind>) {
-  return HANDLERS[request.kind](context, request.arguments);
+function isRequest(request: unknown): request is RequestOf<DataRequests> {
+  const { kind, arguments: args } = (request ?? {}) as { kind?: unknown; arguments?: unknown };
+  return args instanceof Object && (kind === 'locate' || 'at' in args);
 }
 
-function isRequest(request: unknown): request is PanelRequest {
-  const { kind = '', arguments: args } = (request ?? {}) as Partial<PanelRequest>;
-  return Object.hasOwn(HANDLERS, kind) && args instanceof Object;
+function locate(context: PanelContext, { rank, step, graph }: RequestArguments<'locate'>): Reply<'locate'> {
+  const runs = runsOf(context, rank, step);
+  // The replay may have moved on since the panel asked. Its next position event then corrects the answer.
+  const standing = context.run.graph.id === graph ? runs.indexOf(context.run) : -1;
+  const at = { rank, step, run: standing >= 0 ? standing : runs.findIndex((run) => run.graph.id === graph) };
+  return { at, ranks: context.program.run.ranks.length, runs: summarise(runs) };
 }
 
 function runsOf(context: PanelContext, rankId: number, stepNumber: number): GraphRun[] {
@@ -99,15 +80,4 @@ function summarise(runs: readonly GraphRun[]): RunSummary[] {
     const total = totals.get(graph);
     return { graph: graph.id, label: `Graph ${graph.id}${total === 1 ? '' : `, run ${turn} of ${total}`}` };
   });
-}
-
-const outlines = new WeakMap<Program, WeakMap<Graph, Outline>>();
-
-/** One outline serves every run of a graph, so that groups keep their ids from step to step. */
-function outlineOf(program: Program, { graph, call }: GraphRun): Outline {
-  const known = outlines.get(program) ?? new WeakMap<Graph, Outline>();
-  const outline =
-    known.get(graph) ?? new Outline(graph, (node) => program.placement(call.step.rank, graph, node).groups);
-  outlines.set(program, known.set(graph, outline));
-  return outline;
 }

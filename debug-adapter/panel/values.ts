@@ -2,7 +2,8 @@
 import { UserError } from '../../analyzer/errors';
 import { elementCount, formatElements, formatNumber, statistics } from '../../analyzer/tensor';
 import type { Reading, Shape, Tensor } from '../../analyzer/tensor/types';
-import type { PageWindow, Reply, ValuePage } from '../../webview/graph/protocol';
+import type { PageWindow, ValuePage } from '../../webview/details/protocol';
+import type { Reply } from '../../webview/graph/protocol';
 
 const LONGEST_SIDE = 256;
 

@@ -1,18 +1,41 @@
 import * as vscode from 'vscode';
-import type { PanelRequest, SourceRange } from '../../webview/graph/protocol';
+import type { GraphRequest, GraphState, SourcePoint, TraceStop } from '../../webview/graph/protocol';
 import { servePage } from './bridge';
+import { onUserCursor } from './cursor';
+import { answerGraphPage } from './editor-requests';
 import type { Replays } from './replays';
 
 export const VIEW_TYPE = 'graphstep.graph';
 
-/** The editor tab that holds the graph. There is at most one. */
-export class GraphPanel {
+/** The editor tab that holds a replay's graph. There is at most one. */
+export class GraphPanel implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
+  private cursor?: SourcePoint;
+  /** The last origin trace of each session. */
+  private readonly traces = new Map<string, readonly TraceStop[]>();
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly replays: Replays,
-  ) {}
+  ) {
+    const update = (cursor: SourcePoint | undefined): void => {
+      this.cursor = cursor;
+      this.changed.fire();
+    };
+    this.subscriptions = vscode.Disposable.from(
+      this.changed,
+      replays.onDidChange(() => update(undefined)),
+      onUserCursor(update),
+      vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
+        if (event !== 'graphstep/tracePath') return;
+        this.traces.set(session.id, (body as { stops: readonly TraceStop[] }).stops);
+        this.changed.fire();
+      }),
+      vscode.debug.onDidTerminateDebugSession(({ id }) => this.traces.delete(id)),
+    );
+  }
 
   show(preserveFocus: boolean): void {
     if (this.panel) return this.panel.reveal(undefined, preserveFocus);
@@ -25,29 +48,24 @@ export class GraphPanel {
   adopt(panel: vscode.WebviewPanel): void {
     this.panel?.dispose();
     this.panel = panel;
-    const { replays } = this;
     servePage(panel, this.extensionUri, {
       bundle: 'webview',
-      state: () => replays.state,
-      onDidChange: replays.onDidChange,
-      answer: (request: PanelRequest) =>
-        request.kind === 'reveal' ? this.reveal(request.arguments as SourceRange) : replays.request(request),
+      state: () => this.state,
+      onDidChange: this.changed.event,
+      answer: (request: GraphRequest) => answerGraphPage(panel, request, (asked) => this.replays.request(asked)),
     });
     panel.onDidDispose(() => {
       if (this.panel === panel) this.panel = undefined;
     });
   }
 
-  /** Selects an expression in the code's column, and leaves the focus in the graph. */
-  private async reveal({ file, line, column, endLine, endColumn }: SourceRange): Promise<void> {
-    const uri = vscode.Uri.file(file);
-    const own = this.panel?.viewColumn;
-    const editors = vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn && viewColumn !== own);
-    const editor = editors.find(({ document }) => document.uri.fsPath === uri.fsPath) ?? editors[0];
-    await vscode.window.showTextDocument(uri, {
-      viewColumn: editor?.viewColumn ?? (own === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One),
-      selection: new vscode.Range(line - 1, column, endLine - 1, endColumn),
-      preserveFocus: true,
-    });
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  private get state(): GraphState {
+    const subject = this.replays.state;
+    const trace = subject.kind === 'stopped' ? this.traces.get(subject.session) : undefined;
+    return { subject, cursor: this.cursor, trace };
   }
 }

@@ -1,13 +1,16 @@
 import * as vscode from 'vscode';
+import { GRAPH_EDITORS, GraphEditor } from './graph-editor';
 import { GraphPanel, VIEW_TYPE } from './graph-panel';
 import { Replays } from './replays';
 
-/** Adds the graph panel: its command, its opening at a replay's first stop, and its return after a window reload. */
+/** Adds the graph panel, which opens at a replay's first stop and returns after a reload, and the editor for graph files. */
 export function registerPanel(context: vscode.ExtensionContext): void {
   const replays = new Replays();
   const panel = new GraphPanel(context.extensionUri, replays);
   context.subscriptions.push(
     replays,
+    panel,
+    ...GRAPH_EDITORS.map((viewType) => vscode.window.registerCustomEditorProvider(viewType, new GraphEditor(context), {webviewOptions: { retainContextWhenHidden: true }, supportsMultipleEditorsPerDocument: true })),
     vscode.commands.registerCommand('graphstep.showGraph', () => panel.show(false)),
     replays.onDidChange(({ firstStop }) => {
       if (firstStop && vscode.workspace.getConfiguration('graphstep').get('openGraphOnStart', true)) panel.show(true);

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { CustomCommand, CustomEvents, PositionEvent } from '../../debug-adapter/protocol';
-import type { PanelRequest, ReplayState } from '../../webview/graph/protocol';
+import type { DataRequests, ReplayState } from '../../webview/graph/protocol';
+import type { RequestOf } from '../../webview/protocol';
 
 const POSITION_EVENT: keyof CustomEvents = 'graphstep/position';
 const PANEL_REQUEST: CustomCommand = 'graphstep/panel';
@@ -9,6 +10,7 @@ const PANEL_REQUEST: CustomCommand = 'graphstep/panel';
 export class Replays implements vscode.Disposable {
   /** The replay to show comes last. */
   private readonly stopped = new Map<string, { session: vscode.DebugSession; position: PositionEvent }>();
+  private stops = 0;
   private anyEnded = false;
   private readonly changed = new vscode.EventEmitter<{ readonly firstStop: boolean }>();
   readonly onDidChange = this.changed.event;
@@ -32,10 +34,10 @@ export class Replays implements vscode.Disposable {
   get state(): ReplayState {
     const { shown } = this;
     if (!shown) return { kind: this.anyEnded ? 'ended' : 'none' };
-    return { kind: 'stopped', session: shown.session.id, position: shown.position };
+    return { kind: 'stopped', session: shown.session.id, stop: this.stops, position: shown.position };
   }
 
-  async request(request: PanelRequest): Promise<unknown> {
+  async request(request: RequestOf<DataRequests>): Promise<unknown> {
     if (!this.shown) throw new Error('The replay has ended. Start it again to open more groups or read values.');
     return (await this.shown.session.customRequest(PANEL_REQUEST, request)) as unknown;
   }
@@ -50,6 +52,7 @@ export class Replays implements vscode.Disposable {
 
   private bringForward(session: vscode.DebugSession, position: PositionEvent): void {
     const firstStop = !this.stopped.delete(session.id);
+    this.stops++;
     this.stopped.set(session.id, { session, position });
     this.changed.fire({ firstStop });
   }

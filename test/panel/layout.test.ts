@@ -1,8 +1,6 @@
-/** The layout and the outline on synthetic graphs, for shapes and sizes that the recorded dumps lack. */
+/** The layout on synthetic graphs, for shapes that the recorded dumps lack. */
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { groupContents } from '../../debug-adapter/panel/contents';
-import { MOST_CHILDREN, Outline } from '../../debug-adapter/panel/outline';
 import { layeredLayout, LONGEST_EDGE } from '../../webview/layout/layered';
 
 const BOX = { width: 80, height: 30, clearance: 20 };
@@ -40,22 +38,4 @@ test('unconnected nodes wrap into rows and do not overlap', () => {
     const overlaps = (other) => other.top === node.top && Math.abs(other.x - node.x) < BOX.width;
     assert.equal(nodes.slice(index + 1).find(overlaps), undefined);
   }
-});
-
-test('a flat chain of 50,000 operators is served and laid out in small parts', () => {
-  const nodes: any[] = [];
-  for (let index = 0; index < 50_000; index++) {
-    const operands = index > 0 ? [{ node: nodes[index - 1], slot: 0 }] : [];
-    nodes.push({ index, kind: 'kernel', type: 'Add', pass: 'forward', operands, outputs: [{ shape: [2] }] });
-  }
-  const outline = new Outline({ id: 0, name: 'chain', nodes, results: [] }, () => []);
-  const path = outline.pathOf(nodes[31_234])!;
-  for (const [depth, id] of ['root', ...path.slice(0, -1)].entries()) {
-    const { items, edges } = groupContents(outline.groups.get(id)!);
-    assert.ok(items.length <= MOST_CHILDREN + 2);
-    assert.ok(items.some((item) => item.id === path[depth]));
-    assert.equal(edges.length, items.length - 1);
-  }
-  const { nodes: placed } = layeredLayout({ nodes: boxes(MOST_CHILDREN), edges: chain(MOST_CHILDREN) });
-  assert.equal(new Set(placed.map(({ top }) => top)).size, MOST_CHILDREN);
 });

@@ -1,70 +1,15 @@
-/** Each interaction with the panel, in Chromium, answered by the adapter's real handler from recorded dumps. */
+/** The panel's picture, details and life cycle, in Chromium, answered by the adapter's real handler from recorded dumps. */
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { after, afterEach, before, describe, test } from 'node:test';
-import type { Locator } from 'playwright-core';
+import { describe, test } from 'node:test';
 import { needs } from '../support/requirements';
 import { until } from '../tools/vscode-drive.mjs';
-import { startBrowser } from './browser';
-import { atLine, openReplay, tensorFiles, type Replay } from './replay';
+import { graphPage } from './graph-page';
+import { atLine, openReplay, tensorFiles } from './replay';
 
 describe('the graph panel in a browser', needs('chromium'), () => {
-  let browser: Awaited<ReturnType<typeof startBrowser>>;
-  let panel: Awaited<ReturnType<typeof openPanel>>;
-  let reuse: Replay;
-
-  before(async () => {
-    browser = await startBrowser({ webview: 'webview/main.ts', 'layout.worker': 'webview/layout/layout.worker.ts' });
-    reuse = await openReplay('reuse', '2.10-debug');
-  });
-  after(() => browser.stop());
-  afterEach(async () => {
-    await panel.page.close();
-    assert.deepEqual(panel.errors, [], 'the page logged errors or broke its security policy');
-  });
-
-  async function openPanel(replay?: Pick<Replay, 'position' | 'request'>, replaced?: Record<string, string>) {
-    const revealed: any[] = [];
-    let ended = false;
-    const state = () =>
-      replay && !ended
-        ? { kind: 'stopped', session: 'one', position: replay.position() }
-        : { kind: ended ? 'ended' : 'none' };
-    const answer = (request) => {
-      if (ended) throw new Error('The replay has ended.');
-      return request.kind === 'reveal' ? revealed.push(request.arguments) : replay!.request(request);
-    };
-    const opened = await browser.open({ state, answer }, { replaced });
-    return { ...opened, revealed, end: () => ((ended = true), opened.sendState()) };
-  }
-
-  const find = (selector: string) => panel.page.locator(selector);
-  const node = (type: string) => find(`[data-node-type="${type}"]`);
-  const group = (title: string) => find(`[data-group="${title}"]`);
-  const button = (label: string) => find(`[title="${label}"]`).first();
-  const shows = (selector: string, text: string | RegExp) => find(selector).filter({ hasText: text }).first().waitFor();
-  const boxOf = async (item: Locator) => (await item.first().locator('.body, .tint').first().boundingBox())!;
-
-  async function isInView(item: Locator) {
-    const [box, canvas] = [await boxOf(item), (await find('.canvas').boundingBox())!];
-    return box.y >= canvas.y && box.y + box.height <= canvas.y + canvas.height;
-  }
-
-  async function show(replay: Parameters<typeof openPanel>[0], replaced?: Record<string, string>) {
-    panel = await openPanel(replay, replaced);
-    await find('.item, .notice:not(:empty)').first().waitFor();
-  }
-
-  /** Stops at the convolution. `edit` may change or fail the adapter's reply to each request. */
-  function showReuse(edit: (reply: any, request: any) => unknown = (reply) => reply) {
-    reuse.moveTo(0, atLine(31));
-    return show({ ...reuse, request: async (request) => edit(await reuse.request(request), request) });
-  }
-
-  async function stepTo(replay: Replay, step: number, wanted: Parameters<Replay['moveTo']>[1]) {
-    replay.moveTo(step, wanted);
-    await panel.sendState();
-  }
+  const panel = graphPage();
+  const { find, node, group, button, shows, boxOf, isInView, choose, show, showReuse, stepTo } = panel;
 
   test('says what to do when no replay is running', async () => {
     await show(undefined);
@@ -78,7 +23,7 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     assert.equal(await group('block').count(), 2);
     assert.equal(await group('Backward').getAttribute('aria-expanded'), 'false');
     assert.ok((await find('.shape-label').allTextContents()).includes('4×2×4×4'));
-    assert.equal(panel.requests.filter(({ kind }) => kind === 'group').length, 3);
+    assert.equal(panel.sent('group').length, 3);
   });
 
   test('opens and closes a group in place', async () => {
@@ -93,9 +38,9 @@ describe('the graph panel in a browser', needs('chromium'), () => {
 
   test('follows the replay into groups and passes, and closes them behind it', async () => {
     await showReuse();
-    await stepTo(reuse, 0, atLine(17));
+    await stepTo(0, atLine(17));
     await find('[data-node-type="ReLU"][aria-current]').waitFor();
-    await stepTo(reuse, 1, (moment) => moment.pass === 'optimizer');
+    await stepTo(1, (moment) => moment.pass === 'optimizer');
     await find('[data-group="Optimizer"][aria-expanded="true"]').waitFor();
     assert.equal(await find('.position').innerText(), 'Step 1 · optimizer');
     assert.equal(await node('ReLU').count(), 0);
@@ -135,7 +80,7 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     await node('Conv2D').click();
     await shows('.details .statistics', /min .* max .* mean/);
     await shows('.details', 'Rows 0–5 of 32');
-    assert.equal(panel.revealed[0].line, 31);
+    assert.equal(panel.sent('reveal')[0].line, 31);
     assert.match(
       await find('.details').innerText(),
       /train\.py:31[^]*float32 \(4, 2, 4, 4\)[^]*kernel_size\s+\(3, 3\)/,
@@ -152,7 +97,7 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     await button('Next rows').click();
     await shows('.details', 'Rows 6–11');
     const cell = await find('.details td').first().innerText();
-    await stepTo(reuse, 1, atLine(31));
+    await stepTo(1, atLine(31));
     await shows('.details', /step 1[^]*Rows 6–11/);
     assert.notEqual(await find('.details td').first().innerText(), cell);
   });
@@ -164,7 +109,7 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     await shows('.details', /before the step[^]*after the step/);
     await find('.details .link').filter({ hasText: 'ApplyMomentum' }).click();
     await find('[data-node-type="ApplyMomentum"][aria-selected]').waitFor();
-    assert.equal(await find('.wire.far').count(), 1, 'the gradient arrives from the backward pass');
+    assert.equal(await find('.wire.selected.far').count(), 1, 'the gradient arrives from the backward pass');
   });
 
   test('says when a line is uncertain', async () => {
@@ -218,7 +163,7 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     replay.moveTo(0, atLine(11));
     await show(replay);
     await node('Sin').waitFor();
-    await button('Graph of this step').click();
+    await button('Graph to show').click();
     await panel.page.getByRole('option').last().click();
     await node('Exp').waitFor();
     assert.equal(await find('[aria-current]').count(), 0);
@@ -232,7 +177,7 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     await node('ReLU').waitFor();
     await panel.page.reload();
     await node('ReLU').waitFor();
-    await button('Reset groups').click();
+    await choose('More actions', 'Reset Groups');
     await node('ReLU').waitFor({ state: 'detached' });
   });
 
@@ -261,10 +206,9 @@ describe('the graph panel in a browser', needs('chromium'), () => {
   });
 
   test('terminates a layout that is still running when the replay moves on', async () => {
-    reuse.moveTo(0, atLine(31));
-    panel = await openPanel(reuse, { '/layout.worker.js': 'onmessage = () => {};' });
+    await panel.open(await openReplay('reuse', '2.10'), { replaced: { '/layout.worker.js': 'onmessage = () => {};' } });
     const worker = await until('a worker', () => panel.page.workers()[0]);
-    await stepTo(reuse, 0, atLine(33));
+    await stepTo(0, atLine(33));
     await until(
       'the worker to be replaced',
       () => panel.page.workers().length === 1 && panel.page.workers()[0] !== worker,

@@ -1,21 +1,37 @@
 /** Stands in for the debug session: a recorded dump, a position in it, and the panel's real request handler. */
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { openRun } from '../../analyzer/open';
 import { openProgram } from '../../analyzer/source';
 import { handlePanelRequest } from '../../debug-adapter/panel';
 import { sampleFolder, unpackDump } from '../support/fixtures';
+import { temporaryFolder } from '../support/temporary-folder';
 
 export async function openReplay(name: string, version: string, prepare?: (dump: string) => void) {
   const dump = unpackDump(name, version);
   prepare?.(dump);
-  const program = await openProgram(openRun(dump), { sourceRoot: sampleFolder(name) });
+  return replayOf(dump, sampleFolder(name));
+}
+
+/** A folder with the script of ResNet-50, and its dump in `dump`. */
+export function unpackResNet(): string {
+  const folder = temporaryFolder();
+  fs.mkdirSync(path.join(folder, 'dump'));
+  fs.copyFileSync('test/panel/resnet50/train.py', path.join(folder, 'train.py'));
+  execFileSync('tar', ['-xzf', 'test/panel/resnet50/dump-2.10-debug.tar.gz', '-C', path.join(folder, 'dump')]);
+  return folder;
+}
+
+export async function replayOf(dump: string, sourceRoot: string) {
+  const program = await openProgram(openRun(dump), { sourceRoot });
   const rank = program.run.ranks[0];
   const momentsOf = (step: number) => program.moments(rank.step(step));
   let moment = momentsOf(rank.stepNumbers()[0])[0];
 
   return {
     program,
+    script: path.join(sourceRoot, 'train.py'),
     /** Moves to the first moment of a step that `wanted` accepts. */
     moveTo(step: number, wanted: (candidate: typeof moment) => boolean) {
       moment = momentsOf(step).find(wanted)!;

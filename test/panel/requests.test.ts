@@ -116,10 +116,9 @@ test('a request reads the step that it names, wherever the replay stands', async
 test("the turns of a loop are told apart among a step's graphs", async () => {
   const replay = await openReplay('control_flow', '2.10-debug');
   replay.moveTo(0, atLine(18));
-  const { at, runs, paths } = await replay.request({ kind: 'locate', arguments: replay.position() });
+  const { at, runs } = await replay.request({ kind: 'locate', arguments: replay.position() });
   // The largest element starts just below 5, so it is halved three times.
   assert.match(runs[at.run].label, /run 1 of 3$/);
-  assert.ok(paths.length > 0);
 });
 
 test('a cut-off tensor file is reported by name', async () => {

@@ -2,15 +2,21 @@
 import { iconButton } from '../controls';
 import { html, linkButton, type Child } from '../dom';
 import type { GraphHost } from '../graph/host';
-import type { Fact, NodeDetails, NodeLink, RunAddress, TensorEntry } from '../graph/protocol';
-import { nodeLink, tensorCard, type OpenTables } from './tensor';
+import type { NodeLink, SourceRange, TensorAddress, ViewAddress } from '../graph/protocol';
+import type { Fact, NodeDetails, TensorEntry } from './protocol';
+import { linkList, tensorCard, type OpenTables } from './tensor';
 
 const UNCERTAIN =
   'This line is the one the framework recorded, and the data flow does not confirm it. ' +
   'It may be another use of the same function or cell.';
 
+const SECOND_FORWARD = 'The compiler runs this forward operator a second time, for the backward pass to read.';
+
 export interface DetailsActions {
   readonly goTo: (link: NodeLink) => void;
+  readonly reveal: (location: SourceRange) => void;
+  readonly view: (tensor: TensorAddress) => void;
+  readonly showMenu: (button: HTMLElement) => void;
   readonly close: () => void;
 }
 
@@ -25,21 +31,23 @@ export class DetailsPane {
   ) {}
 
   /** Showing the same node again, at another step, keeps the open tables at their pages. */
-  show(at: RunAddress, details: NodeDetails): void {
+  show(at: ViewAddress, details: NodeDetails, hasSteps: boolean): void {
     const { host, actions, element } = this;
     const isSame = details.node === this.node;
     if (!isSame) this.tables = new Map([['output 0', { row: 0, column: 0 }]]);
     this.node = details.node;
     const scrollTop = isSame ? element.scrollTop : 0;
     element.hidden = false;
-    const context = { host, at, tables: this.tables, goTo: actions.goTo, width: element.clientWidth };
+    const context = { host, at, tables: this.tables, goTo: actions.goTo, view: actions.view, width: element.clientWidth };
+    const menu = iconButton('more', 'Actions for this node', () => actions.showMenu(menu));
     const cards = (entries: readonly TensorEntry[]) => entries.map((entry) => tensorCard(entry, context));
     element.replaceChildren(
       html(
         'header',
         {},
         html('h2', {}, details.title),
-        html('span', { class: 'muted' }, `${details.pass} · step ${at.step}`),
+        html('span', { class: 'muted' }, details.pass, hasSteps && ` · step ${at.step}`),
+        menu,
         iconButton('close', 'Close the details', actions.close),
       ),
       this.origin(details),
@@ -60,7 +68,7 @@ export class DetailsPane {
     this.element.focus();
   }
 
-  private origin({ name, title, location, certain, forward }: NodeDetails): HTMLElement {
+  private origin({ name, title, location, certain, forward, backward, pass }: NodeDetails): HTMLElement {
     const line = location && `${location.file.split(/[\\/]/).at(-1)}:${location.line}`;
     return html(
       'div',
@@ -69,11 +77,13 @@ export class DetailsPane {
         'p',
         {},
         line
-          ? linkButton(line, location.file, () => void this.host.request('reveal', location))
+          ? linkButton(line, location.file, () => this.actions.reveal(location))
           : 'No line in your code is known.',
-        forward && html('span', {}, ' · gradient of ', nodeLink(forward, this.actions.goTo)),
+        ...linkList(' · gradient of ', forward ? [forward] : [], this.actions.goTo),
+        ...linkList(' · backward: ', backward, this.actions.goTo),
       ),
       location && !certain && html('p', { class: 'warning' }, UNCERTAIN),
+      pass === 'second forward' && html('p', { class: 'muted' }, SECOND_FORWARD),
       name !== title && html('p', { class: 'full-name muted' }, name),
     );
   }

@@ -1,9 +1,11 @@
 /** One input or output of the selected node: its type, where it flows, its statistics and its table of values. */
+import { iconButton } from '../controls';
 import { html, linkButton, type Child } from '../dom';
 import type { GraphHost } from '../graph/host';
 import { messageOf } from '../host';
 import { icon } from '../icons';
-import type { NodeLink, RunAddress, TensorEntry } from '../graph/protocol';
+import type { NodeLink, TensorAddress, ViewAddress } from '../graph/protocol';
+import type { TensorEntry } from './protocol';
 import { ValueTable, type Corner } from './values';
 
 const MOST_LINKS = 8;
@@ -13,14 +15,15 @@ export type OpenTables = Map<string, Corner>;
 
 export interface TensorContext {
   readonly host: GraphHost;
-  readonly at: RunAddress;
+  readonly at: ViewAddress;
   readonly tables: OpenTables;
   readonly goTo: (link: NodeLink) => void;
+  readonly view: (tensor: TensorAddress) => void;
   /** The width of the pane, in pixels. */
   readonly width: number;
 }
 
-export function nodeLink(link: NodeLink, goTo: TensorContext['goTo']): HTMLElement {
+function nodeLink(link: NodeLink, goTo: TensorContext['goTo']): HTMLElement {
   return linkButton(link.title, `Select this node of the ${link.pass} pass`, () => goTo(link));
 }
 
@@ -32,11 +35,12 @@ export function tensorCard(entry: TensorEntry, context: TensorContext): HTMLElem
     html('span', { class: 'slot muted' }, entry.label),
     html('code', {}, content.kind === 'literal' ? content.text : entry.type),
     html('span', { class: 'flow' }, ...flow(entry, context)),
+    content.kind === 'elements' && iconButton('open', 'Open in the tensor viewer', () => context.view(entry.address)),
   );
   const card = html('div', { class: 'tensor' }, heading);
   if (content.kind === 'missing') {
     card.append(html('p', { class: content.damaged ? 'warning' : 'muted' }, `Not in the dump: ${content.reason}`));
-  } else if (content.kind !== 'literal') {
+  } else if (content.kind === 'elements' || content.kind === 'statistics') {
     card.append(statistics(entry, context));
     const note = html('p', { class: 'muted' }, 'The dump holds only the statistics of this tensor.');
     card.append(content.kind === 'elements' ? values(entry, context) : note);
@@ -44,8 +48,11 @@ export function tensorCard(entry: TensorEntry, context: TensorContext): HTMLElem
   return card;
 }
 
-function flow({ address, links }: TensorEntry, { goTo }: TensorContext): Child[] {
-  const lead = address.side === 'input' ? 'from ' : 'to ';
+const flow = ({ address, links }: TensorEntry, { goTo }: TensorContext): Child[] =>
+  linkList(address.side === 'input' ? 'from ' : 'to ', links, goTo);
+
+/** Nothing if there are no links. */
+export function linkList(lead: string, links: readonly NodeLink[], goTo: TensorContext['goTo']): Child[] {
   const shown = links.slice(0, MOST_LINKS).flatMap((link, index) => [index > 0 ? ', ' : lead, nodeLink(link, goTo)]);
   return [...shown, links.length > MOST_LINKS && ` and ${links.length - MOST_LINKS} more`];
 }

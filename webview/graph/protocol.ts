@@ -1,12 +1,33 @@
 /** Every message between the graph page, the extension and the debug adapter. All of it survives JSON. */
 import type { PositionEvent } from '../../debug-adapter/protocol';
+import type { Fact, NodeDetails, PageWindow, ValuePage } from '../details/protocol';
+import type { RequestOf } from '../protocol';
+
+/** The second forward pass is one that the compiler adds for the backward pass to read. */
+export type Pass = PositionEvent['pass'] | 'second forward';
 
 /** One run of one graph. Requests name it, so that a reply is right even if the replay has moved on meanwhile. */
 export interface RunAddress {
   readonly rank: number;
   readonly step: number;
-  /** The position among the step's graph runs, in the order they ran. */
+  /** The position among the step's graph runs, in the order they ran, or among a file's graphs. */
   readonly run: number;
+}
+
+/** The choices that change a graph's tree of groups, and so its ids. */
+export interface OutlineOptions {
+  readonly bookkeeping?: boolean;
+  /** Leaves repeated blocks side by side. */
+  readonly unfolded?: boolean;
+}
+
+export type ViewAddress = RunAddress & OutlineOptions;
+
+/** A node's operand or result. `updated` is a weight after the call. */
+export interface TensorAddress {
+  readonly node: number;
+  readonly side: 'input' | 'output' | 'updated';
+  readonly index: number;
 }
 
 export interface RunSummary {
@@ -14,15 +35,18 @@ export interface RunSummary {
   readonly label: string;
 }
 
-/** The group that holds a whole graph. Every other id comes from the adapter, and holds for all runs of its graph. */
+/** The group that holds a whole graph. Every other id comes from its outline, and holds for all runs of the graph. */
 export const ROOT_GROUP = 'root';
+
+/** The `BorderItem.value` that stands for all values, where too many cross a border to draw each. */
+export const ALL_VALUES = '*';
 
 /** The ids that lead to an item: the groups around it below the root, outermost first, and then its own. */
 export type ItemPath = readonly string[];
 
-/** A node of the graph, or the mark of a value that the graph returns. */
+/** A node of the graph, or the mark of what the graph returns. */
 export interface NodeItem {
-  readonly kind: 'operator' | 'input' | 'result';
+  readonly kind: 'operator' | 'bookkeeping' | 'input' | 'result';
   readonly id: string;
   readonly title: string;
   /** The node whose details the item shows. */
@@ -39,6 +63,10 @@ export interface GroupItem {
   readonly id: string;
   readonly title: string;
   readonly className?: string;
+  /** How many blocks of one kind it holds, if it holds nothing else. */
+  readonly repeats?: number;
+  /** Set on the group that holds a whole pass. */
+  readonly isPass?: boolean;
   readonly operators: number;
   /** Whether the group is open when its graph is first shown. */
   readonly startsOpen: boolean;
@@ -56,8 +84,10 @@ export type Item = NodeItem | GroupItem | BorderItem;
 export interface Edge {
   readonly from: string;
   readonly to: string;
-  /** Each value once. The ids are those of `BorderItem.value`. */
+  /** Each value once, with an id of the form `node:slot`. A long list is cut short. */
   readonly values: readonly { readonly id: string; readonly shape?: string }[];
+  /** How many values were cut from the list. */
+  readonly omitted?: number;
 }
 
 /** The direct children of one group. Values that go from one pass to another are edges of the root only. */
@@ -66,113 +96,112 @@ export interface GroupContents {
   readonly edges: readonly Edge[];
 }
 
-/** Lines count from 1, columns count UTF-16 units from 0, and the end is exclusive. */
-export interface SourceRange {
+/** Lines count from 1, and columns count UTF-16 units from 0. */
+export interface SourcePoint {
   readonly file: string;
   readonly line: number;
   readonly column: number;
+}
+
+/** The end is exclusive. */
+export interface SourceRange extends SourcePoint {
   readonly endLine: number;
   readonly endColumn: number;
 }
 
-/** A node that the details refer to. It has no path when it is not drawn. */
+/** A reference to a node. It has no path when the node is not drawn. */
 export interface NodeLink {
   readonly node: number;
   readonly title: string;
-  readonly pass: PositionEvent['pass'];
+  readonly pass: Pass;
   readonly path?: ItemPath;
 }
 
-/** A node's operand or result. `updated` is a weight after the call. */
-export interface TensorAddress {
-  readonly node: number;
-  readonly side: 'input' | 'output' | 'updated';
-  readonly index: number;
+export interface Matches {
+  readonly total: number;
+  /** The first few, each with its cells and line. */
+  readonly first: readonly (NodeLink & { readonly place: string })[];
 }
 
-export interface TensorEntry {
-  readonly address: TensorAddress;
-  readonly label: string;
-  /** Such as `float32 (4, 8)`. */
-  readonly type?: string;
-  /** The producer of an input, or the consumers of an output. */
-  readonly links: readonly NodeLink[];
-  readonly content:
-    | { readonly kind: 'elements' | 'statistics' }
-    | { readonly kind: 'literal'; readonly text: string }
-    | { readonly kind: 'missing'; readonly reason: string; readonly damaged: boolean };
+export type Measure = 'nonFinite' | 'magnitude' | 'zeros' | 'gradient';
+
+/** What a measure found in an operator, or in the operators of a group. */
+export interface Shade {
+  /** The largest value among the operators. */
+  readonly value?: number;
+  /** True when `value` is that of a weight's gradient, because the output's is not in the dump. */
+  readonly ofWeight?: boolean;
+  /** These count operators. `unread` ones have no value in the dump, or not this statistic. */
+  readonly nan: number;
+  readonly inf: number;
+  readonly unread: number;
+  readonly read: number;
 }
 
-export interface Fact {
-  readonly name: string;
-  readonly text: string;
+/** A request with its arguments and its reply. */
+interface About<Arguments, Reply> {
+  arguments: { readonly at: ViewAddress } & Readonly<Arguments>;
+  reply: Reply;
 }
 
-export interface NodeDetails extends NodeLink {
-  readonly name: string;
-  readonly location?: SourceRange;
-  /** False when the location may be that of another use of the same function or cell. */
-  readonly certain: boolean;
-  readonly forward?: NodeLink;
-  readonly attributes: readonly Fact[];
-  readonly inputs: readonly TensorEntry[];
-  readonly outputs: readonly TensorEntry[];
-}
-
-/** A window on a tensor seen as a table: the last axis runs across, and the others run down. */
-export interface PageWindow {
-  readonly row: number;
-  readonly column: number;
-  readonly rows: number;
-  readonly columns: number;
-}
-
-export interface ValuePage {
-  readonly totalRows: number;
-  readonly totalColumns: number;
-  readonly columnLabels: readonly string[];
-  readonly rows: readonly {
-    readonly label: string;
-    readonly cells: readonly { readonly text: string; readonly finite: boolean }[];
-  }[];
-}
-
-/** Each request that the adapter answers, with its arguments and its reply. */
-export interface Requests {
-  reveal: { arguments: SourceRange; reply: void };
-  /** The graph runs of the replay's step, the one it stands in, and the paths of those `nodes` that are drawn. */
-  locate: {
-    arguments: Pick<PositionEvent, 'rank' | 'step' | 'graph' | 'nodes'>;
-    reply: {
-      readonly at: RunAddress;
-      readonly ranks: number;
-      readonly runs: readonly RunSummary[];
-      readonly paths: readonly ItemPath[];
-    };
-  };
-  group: { arguments: { readonly at: RunAddress; readonly id: string }; reply: GroupContents };
+/** What is asked about a graph's structure, whether it comes from a dump or from a file. */
+export interface OutlineRequests {
+  group: About<{ id: string }, GroupContents>;
+  /** The nodes within `depth` edges of a node, without groups. `complete` is false if there were too many. */
+  neighbourhood: About<{ node: number; depth: number }, GroupContents & { readonly complete: boolean }>;
+  links: About<{ nodes: readonly number[] }, readonly NodeLink[]>;
   /** Reads no elements. */
-  node: { arguments: { readonly at: RunAddress; readonly node: number }; reply: NodeDetails };
-  statistics: {
-    arguments: { readonly at: RunAddress; readonly tensor: TensorAddress };
-    reply: readonly (Fact & { readonly alarming: boolean })[];
+  node: About<{ node: number }, NodeDetails>;
+  search: About<{ query: string }, Matches>;
+  /** The operators of the innermost expression at the point, or else those of its line and of the calls on it. */
+  cursor: About<{ point: SourcePoint }, readonly NodeLink[]>;
+}
+
+export interface DataRequests extends OutlineRequests {
+  /** The graph runs of a step, and the one that the replay stands in. */
+  locate: {
+    arguments: Pick<PositionEvent, 'rank' | 'step' | 'graph'>;
+    reply: { readonly at: RunAddress; readonly ranks: number; readonly runs: readonly RunSummary[] };
   };
+  statistics: About<{ tensor: TensorAddress }, readonly (Fact & { readonly alarming: boolean })[]>;
   /** Reads only the elements in the window. A vector is wrapped into rows as wide as the window. */
-  values: {
-    arguments: { readonly at: RunAddress; readonly tensor: TensorAddress; readonly window: PageWindow };
-    reply: ValuePage;
-  };
+  values: About<{ tensor: TensorAddress; window: PageWindow }, ValuePage>;
+  /** By item id. An item to which the measure does not apply is left out. */
+  shades: About<{ measure: Measure; ids: readonly string[] }, Readonly<Record<string, Shade>>>;
 }
 
-export type RequestKind = keyof Requests;
-export type RequestArguments<Kind extends RequestKind> = Requests[Kind]['arguments'];
-export type Reply<Kind extends RequestKind> = Requests[Kind]['reply'];
-
-export interface PanelRequest<Kind extends RequestKind = RequestKind> {
-  readonly kind: Kind;
-  readonly arguments: RequestArguments<Kind>;
+/** What only the editor can do. */
+export interface EditorRequests {
+  reveal: { arguments: SourceRange; reply: void };
+  copy: { arguments: { readonly text: string }; reply: void };
+  saveSvg: { arguments: { readonly text: string }; reply: void };
+  tensor: About<{ action: 'open' | 'plot' | 'select'; tensor: TensorAddress; title: string }, void>;
+  debug: About<{ action: 'run' | 'watch' | 'trace'; graph: number; node: number; name: string }, void>;
 }
+
+export type Requests = DataRequests & EditorRequests;
+export type GraphRequest = RequestOf<Requests>;
+export type RequestArguments<Kind extends keyof Requests> = Requests[Kind]['arguments'];
+export type Reply<Kind extends keyof Requests> = Requests[Kind]['reply'];
 
 export type ReplayState =
   | { readonly kind: 'none' | 'ended' }
-  | { readonly kind: 'stopped'; readonly session: string; readonly position: PositionEvent };
+  /** `stop` counts the stops, since the values can change while the position stays, as they do in a what-if run. */
+  | { readonly kind: 'stopped'; readonly session: string; readonly stop: number; readonly position: PositionEvent };
+
+/** Graphs with no dump. `session` changes whenever their file does. */
+export interface FileState {
+  readonly kind: 'file';
+  readonly session: string;
+}
+
+/** One operator of an origin trace. */
+export type TraceStop = Pick<PositionEvent, 'rank' | 'step' | 'graph'> & { readonly node: number };
+
+export interface GraphState {
+  readonly subject: ReplayState | FileState;
+  /** Where the user last put the editor's cursor. */
+  readonly cursor?: SourcePoint;
+  /** The last origin trace, origin first. */
+  readonly trace?: readonly TraceStop[];
+}

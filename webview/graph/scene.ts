@@ -5,7 +5,7 @@ import { closedFace, HEADER_HEIGHT, headerFace, nodeFace, noteWidth, type Face }
 import { routeWires, type Terminal, type Wire } from './wires';
 
 const FRAME_PADDING = 14;
-const LABELLED_GAP = 36;
+const LABELLED_GAP = 30;
 const PLAIN_GAP = 18;
 
 export interface Box {
@@ -29,6 +29,8 @@ export interface Scene {
   readonly wires: readonly Wire[];
 }
 
+export const EMPTY_SCENE: Scene = { bounds: { x: 0, y: 0, width: 0, height: 0 }, shapes: new Map(), wires: [] };
+
 export interface SceneSource {
   contents(id: string): Promise<GroupContents>;
   isOpen(group: GroupItem): boolean;
@@ -48,18 +50,17 @@ export class SceneBuilder {
   /** The last layout of each group. Opening a group changes only those of the groups around it. */
   private readonly layouts = new Map<string, { readonly input: string; readonly layout: Layout }>();
 
-  constructor(
-    private readonly source: SceneSource,
-    private readonly engine: LayoutEngine,
-  ) {}
+  constructor(private readonly engine: LayoutEngine) {}
 
-  async build(signal: AbortSignal): Promise<Scene> {
+  /** `top` is what stands in no frame, and `around` the path of the group that those items belong to. */
+  async build(source: SceneSource, top: GroupContents, around: ItemPath, signal: AbortSignal): Promise<Scene> {
     const open: { id: string; header?: Face; contents: Promise<GroupContents> }[] = [];
-    open.push({ id: ROOT_GROUP, contents: this.source.contents(ROOT_GROUP) });
+    open.push({ id: ROOT_GROUP, contents: Promise.resolve(top) });
     for (const group of open) {
+      signal.throwIfAborted();
       for (const item of (await group.contents).items) {
-        if (item.kind !== 'group' || !this.source.isOpen(item)) continue;
-        open.push({ id: item.id, header: headerFace(item), contents: this.source.contents(item.id) });
+        if (item.kind !== 'group' || !source.isOpen(item)) continue;
+        open.push({ id: item.id, header: headerFace(item), contents: source.contents(item.id) });
       }
     }
     const frames = new Map<string, Frame>();
@@ -69,7 +70,7 @@ export class SceneBuilder {
       frames.set(group.id, frameAround(contents, layout, group.header));
     }
     signal.throwIfAborted();
-    return assemble(frames);
+    return assemble(frames, around);
   }
 
   private async layOut(id: string, input: LayoutInput, signal: AbortSignal): Promise<Layout> {
@@ -83,9 +84,12 @@ export class SceneBuilder {
 }
 
 /** The innermost shape on the path that is drawn: the item itself, or the closed group that hides it. */
-export function visibleShape(scene: Scene, path: ItemPath): Shape | undefined {
+export function visibleShape(scene: Scene, path: ItemPath = []): Shape | undefined {
   return path.map((id) => scene.shapes.get(id)).findLast((shape) => shape !== undefined);
 }
+
+/** The part of a shape that takes the focus: for an open group, its header. */
+export const handleOf = (shape: Shape): Box => (shape.open ? { ...shape, height: HEADER_HEIGHT } : shape);
 
 const isBorder = (item: Item) => 'value' in item;
 
@@ -143,7 +147,7 @@ function axisOf(frame: Frame): number {
   return axis;
 }
 
-function assemble(frames: ReadonlyMap<string, Frame>): Scene {
+function assemble(frames: ReadonlyMap<string, Frame>, around: ItemPath): Scene {
   const shapes = new Map<string, Shape>();
   const wires: Wire[] = [];
 
@@ -177,7 +181,7 @@ function assemble(frames: ReadonlyMap<string, Frame>): Scene {
     return children.sort((a, b) => b.y - a.y || b.x - a.x);
   };
 
-  const pending = place(ROOT_GROUP, [], { x: 0, y: 0 });
+  const pending = place(ROOT_GROUP, around, { x: 0, y: 0 });
   for (let shape = pending.pop(); shape; shape = pending.pop()) {
     shapes.set(shape.item.id, shape);
     pending.push(...place(shape.item.id, shape.path, shape));

@@ -1,37 +1,56 @@
 /** Pan and zoom. Dragging and the wheel pan, as in an editor; the wheel with Ctrl, or a pinch, zooms. */
 import { select } from 'd3-selection';
-import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent } from 'd3-zoom';
+import { zoom, zoomIdentity, zoomTransform, type ZoomTransform } from 'd3-zoom';
 import type { Box } from './scene';
+import type { Point } from './wires';
 
 const MARGIN = 12;
 /** Something brought into view gets this much room, so that its neighbours show too. */
 const CONTEXT = 56;
-const SMALLEST_SCALE = 0.02;
+const SMALLEST_SCALE = 0.0001;
 const LARGEST_SCALE = 4;
 /** Below this scale the small text cannot be read. */
-const READABLE_SCALE = 0.85;
+const READABLE_SCALE = 0.75;
+
+export const ZOOM_STEP = 1.25;
 
 export class Viewport {
   private readonly behaviour = zoom<SVGSVGElement, unknown>();
   private readonly surface;
   private width = 0;
+  private height = 0;
 
   constructor(
     private readonly element: SVGSVGElement,
-    content: SVGGElement,
+    onMove: () => void,
   ) {
     this.behaviour
       .scaleExtent([SMALLEST_SCALE, LARGEST_SCALE])
+      .extent((): [[number, number], [number, number]] => [[0, 0], [this.width, this.height]])
       .clickDistance(4)
       .filter((event: MouseEvent) => (event.type === 'wheel' ? event.ctrlKey || event.metaKey : event.button === 0))
       // A notch of a mouse wheel reports a far larger distance than a pinch does.
       .wheelDelta((event: WheelEvent) => Math.max(-0.3, Math.min(0.3, -event.deltaY / 50)))
-      .on('zoom', ({ transform }: D3ZoomEvent<SVGSVGElement, unknown>) => {
-        content.setAttribute('transform', transform.toString());
-      });
+      .on('zoom', onMove);
     this.surface = select<SVGSVGElement, unknown>(element).call(this.behaviour).on('dblclick.zoom', null);
     element.addEventListener('wheel', (event) => this.scroll(event), { passive: false });
     new ResizeObserver(() => this.measure()).observe(element);
+  }
+
+  get transform(): ZoomTransform {
+    return zoomTransform(this.element);
+  }
+
+  /** The part of the picture that is in view, in its own units. */
+  get visible(): Box {
+    const { x, y, k } = this.transform;
+    return { x: -x / k, y: -y / k, width: this.width / k, height: this.height / k };
+  }
+
+  /** Puts a point of the picture in the middle. With `readable`, also zooms in until its text can be read. */
+  centreOn({ x, y }: Point, readable = false): void {
+    if (readable && this.transform.k < READABLE_SCALE) this.behaviour.scaleTo(this.surface, READABLE_SCALE);
+    this.behaviour.translateTo(this.surface, x, y);
   }
 
   zoomBy(factor: number): void {
@@ -56,7 +75,7 @@ export class Viewport {
   /** Pans no further than needed to show the box, or its top if it is too tall. */
   reveal(box: Box): void {
     const { width, height } = this.measure();
-    const { x, y, k } = zoomTransform(this.element);
+    const { x, y, k } = this.transform;
     const across = shortfall(x + box.x * k, box.width * k, width, 2 * MARGIN);
     const down = shortfall(y + box.y * k, box.height * k, height, CONTEXT);
     this.shift(across / k, down / k);
@@ -65,7 +84,7 @@ export class Viewport {
   /** Pans so that no part of the picture is cut off while there is empty room on its other side. */
   tidy(bounds: Box): void {
     const { width, height } = this.measure();
-    const { x, y, k } = zoomTransform(this.element);
+    const { x, y, k } = this.transform;
     const across = slack(x + bounds.x * k, bounds.width * k, width);
     this.shift(across / k, slack(y + bounds.y * k, bounds.height * k, height) / k);
   }
@@ -73,8 +92,10 @@ export class Viewport {
   /** The size of the view. If its width has changed, the picture moves so that its middle stays in the middle. */
   private measure(): DOMRect {
     const size = this.element.getBoundingClientRect();
-    this.shift((size.width - this.width) / 2 / zoomTransform(this.element).k, 0);
-    this.width = size.width;
+    const growth = size.width - this.width;
+    const isResized = growth !== 0 || size.height !== this.height;
+    ({ width: this.width, height: this.height } = size);
+    if (isResized) this.shift(growth / 2 / this.transform.k, 0);
     return size;
   }
 
@@ -93,7 +114,7 @@ export class Viewport {
   private scroll(event: WheelEvent): void {
     event.preventDefault();
     if (event.ctrlKey || event.metaKey) return;
-    const { k } = zoomTransform(this.element);
+    const { k } = this.transform;
     const [x, y] = event.shiftKey && event.deltaX === 0 ? [event.deltaY, 0] : [event.deltaX, event.deltaY];
     this.shift(-x / k, -y / k);
   }

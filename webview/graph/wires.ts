@@ -1,16 +1,17 @@
 /** Turns the edges of one laid-out group into curves with labels. */
+import { groupBy } from '../../analyzer/run/cache';
 import { count } from '../dom';
 import type { Lane, Layout } from '../layout/engine';
-import type { Edge } from './protocol';
+import { ALL_VALUES, type Edge } from './protocol';
 import type { Box } from './scene';
 
 const ARROW_LENGTH = 6;
 /** A labelled wire runs straight for this long, beside its label. */
-const LABEL_HEIGHT = 12;
+const LABEL_HEIGHT = 11;
 const PORT_SPACING = 14;
 const STUB_LENGTH = 12;
 
-interface Point {
+export interface Point {
   readonly x: number;
   readonly y: number;
 }
@@ -28,6 +29,9 @@ export interface Wire {
   readonly from: string;
   readonly to: string;
   readonly values: readonly string[];
+  /** Where it leaves its source and where it reaches its target. */
+  readonly start: Point;
+  readonly end: Point;
   /** SVG path data. */
   readonly line: string;
   readonly arrow?: string;
@@ -63,14 +67,18 @@ export function routeWires(
     }));
     return splitEdge(edge, lanes, terminals);
   });
+  const routed = strands.filter(({ lanes }) => lanes);
+  const bySource = groupBy(routed, ({ source }) => source);
+  const byTarget = groupBy(routed, ({ target }) => target);
   return strands.map((strand) => {
     const { edge, source, target, lanes } = strand;
     const ends = { from: edge.from, to: edge.to, values: strand.values.map((value) => value.id) };
     if (!lanes) return { ...ends, ...stub(source, target), stub: true };
-    const end = { x: strand.inletX ?? entryX(strand, strands), y: target.y };
-    const label = labelOf(strand, strands, end);
+    const start = { x: strand.startX, y: source.y + source.height };
+    const end = { x: strand.inletX ?? entryX(strand, byTarget.get(target) ?? []), y: target.y };
+    const label = labelOf(strand, bySource.get(source) ?? [], end);
     const arrow = target.border ? undefined : arrowAt(end);
-    return { ...ends, line: curve(strand, lanes, end), arrow, label, stub: false };
+    return { ...ends, start, end, line: curve(strand, lanes, end), arrow, label, stub: false };
   });
 }
 
@@ -80,8 +88,8 @@ function splitEdge(edge: Edge, lanes: Strand['lanes'], terminals: ReadonlyMap<st
   if (!source || !target) return [];
   const strands = new Map<string, Strand>();
   for (const value of edge.values) {
-    const startX = source.outlets.get(value.id) ?? middle(source);
-    const inletX = target.inlets.get(value.id);
+    const startX = source.outlets.get(value.id) ?? source.outlets.get(ALL_VALUES) ?? middle(source);
+    const inletX = target.inlets.get(value.id) ?? target.inlets.get(ALL_VALUES);
     const key = lanes ? `${startX} ${inletX}` : 'stub';
     const strand = strands.get(key) ?? { edge, values: [], source, target, lanes, startX, inletX };
     strand.values.push(value);
@@ -91,11 +99,10 @@ function splitEdge(edge: Edge, lanes: Strand['lanes'], terminals: ReadonlyMap<st
 }
 
 /** Spreads the wires that enter a box along its top, in the order in which they arrive. */
-function entryX(strand: Strand, all: readonly Strand[]): number {
+function entryX(strand: Strand, arriving: readonly Strand[]): number {
   const approach = ({ lanes, startX }: Strand): number => lanes?.at(-1)?.x ?? startX;
   const { target } = strand;
-  const entering = all.filter((other) => other.target === target && other.lanes);
-  entering.sort((a, b) => approach(a) - approach(b));
+  const entering = arriving.toSorted((a, b) => approach(a) - approach(b));
   const spacing = Math.min(PORT_SPACING, target.width / (entering.length + 1));
   // A wire that arrives head-on stays straight, as long as the others still fit beside it.
   const straight = entering.findIndex((other) => Math.abs(approach(other) - middle(target)) < 1);
@@ -104,19 +111,19 @@ function entryX(strand: Strand, all: readonly Strand[]): number {
   return middle(target) + (entering.indexOf(strand) - centre) * spacing;
 }
 
-function shapeText({ values }: Strand): string | undefined {
-  return values.length > 1 ? count(values.length, 'tensor') : values[0]?.shape;
+function shapeText({ values, edge }: Strand): string | undefined {
+  return values.length > 1 ? count(values.length + (edge.omitted ?? 0), 'tensor') : values[0]?.shape;
 }
 
-/** A label stands once below its source. Where different shapes leave the same point, each stands at its target. */
-function labelOf(strand: Strand, all: readonly Strand[], end: Point): Wire['label'] {
+/** A label stands once below its source. Where different shapes leave the same point, each stands at its target, and counts are left out. */
+function labelOf(strand: Strand, leaving: readonly Strand[], end: Point): Wire['label'] {
   const { source, startX } = strand;
   const text = shapeText(strand);
   if (!text || source.border || strand.target.border) return undefined;
-  const siblings = all.filter(
-    (other) => other.source === source && other.startX === startX && other.lanes && !other.target.border,
-  );
-  if (siblings.some((other) => shapeText(other) !== text)) return { text, x: end.x + 6, y: end.y - 5 };
+  const siblings = leaving.filter((other) => other.startX === startX && !other.target.border);
+  if (siblings.some((other) => shapeText(other) !== text)) {
+    return strand.values.length === 1 ? { text, x: end.x + 6, y: end.y - 5 } : undefined;
+  }
   return siblings[0] === strand ? { text, x: startX + 5, y: source.y + source.height + LABEL_HEIGHT } : undefined;
 }
 
@@ -137,10 +144,12 @@ function curve({ source, target, startX }: Strand, lanes: readonly Lane[], end: 
 
 const arrowAt = ({ x, y }: Point): string => `M${x} ${y}l-3.5 ${-ARROW_LENGTH}h7z`;
 
-function stub(source: Terminal, target: Terminal): Pick<Wire, 'line' | 'arrow'> {
+function stub(source: Terminal, target: Terminal): Pick<Wire, 'start' | 'end' | 'line' | 'arrow'> {
   const start = { x: source.x + Math.min(10, source.width), y: source.y + source.height };
   const end = { x: target.x + Math.min(10, target.width), y: target.y };
   return {
+    start,
+    end,
     line: `M${start.x} ${start.y}v${STUB_LENGTH}M${end.x} ${end.y}v${-STUB_LENGTH - ARROW_LENGTH}`,
     arrow: arrowAt(end),
   };

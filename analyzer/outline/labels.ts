@@ -1,9 +1,10 @@
 /** The short texts that stand for nodes, shapes and attributes in the panel. */
-import { isOperator, type GraphNode, type Literal, type TensorType } from '../../analyzer/run/graph';
-import { formatShape, type Shape } from '../../analyzer/tensor';
+import { isOperator, type GraphNode, type Literal, type TensorType } from '../run/graph';
+import { formatShape } from '../tensor/format';
+import type { Shape } from '../tensor/types';
 
 export function nodeTitle(node: GraphNode): string {
-  if (isOperator(node)) return node.type;
+  if (isOperator(node) || (node.kind === 'bookkeeping' && node.inputs.length > 0)) return node.type;
   return node.kind === 'constant' ? 'constant' : (node.variable ?? node.name);
 }
 

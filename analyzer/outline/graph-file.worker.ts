@@ -1,0 +1,20 @@
+/** Reads one graph file and answers the page's requests about it, off the thread that the editor's extensions share. */
+import { parentPort, workerData } from 'node:worker_threads';
+import type { DataRequests } from '../../webview/graph/protocol';
+import type { RequestOf, ToPage } from '../../webview/protocol';
+import { causeOf } from '../errors';
+import { openGraphs } from '../open-graph';
+import { once } from '../run/cache';
+import { serveGraphs, type Surroundings } from './unrecorded';
+
+const surroundings = workerData as Surroundings;
+const server = once(() => serveGraphs(openGraphs(surroundings.file), surroundings));
+const send = (message: ToPage<never>): void => parentPort?.postMessage(message);
+
+parentPort?.on('message', ({ id, request }: { id: number; request: RequestOf<DataRequests> }) => {
+  try {
+    send({ type: 'reply', id, body: server()(request) });
+  } catch (error) {
+    send({ type: 'failure', id, message: causeOf(error) });
+  }
+});

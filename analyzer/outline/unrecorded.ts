@@ -1,0 +1,56 @@
+/** Serves the graph page from graphs alone, with no dump and no source mapping. */
+import path from 'node:path';
+import type { DataRequests } from '../../webview/graph/protocol';
+import type { RequestOf } from '../../webview/protocol';
+import { UserError } from '../errors';
+import { ensure, groupBy, once } from '../run/cache';
+import type { Graph, GraphNode, RecordedFrame } from '../run/graph';
+import { SourceLocator } from '../source/files/locate';
+import { readLines, sameLine } from '../source/files/python-file';
+import { answerOutline, outlinesOf, type Subject } from '.';
+
+/** Where to look for the sources that the graphs name. */
+export interface Surroundings {
+  /** The file that the graphs come from. */
+  readonly file: string;
+  readonly sourceRoot?: string;
+}
+
+export function serveGraphs(graphs: readonly Graph[], surroundings: Surroundings): (request: RequestOf<DataRequests>) => unknown {
+  const outlines = graphs.map((graph) => outlinesOf(graph, (node) => node.scope));
+  const runs = graphs.map(({ id, name }) => ({ graph: id, label: name || `Graph ${id}` }));
+  const place = placer(graphs, surroundings);
+  return (request) => {
+    if (request.kind === 'locate') return { at: { rank: 0, step: 0, run: 0 }, ranks: 1, runs };
+    if (request.kind === 'statistics' || request.kind === 'values' || request.kind === 'shades') {
+      throw new UserError('A graph file holds no values. Replay a dump to see them.');
+    }
+    const { at } = request.arguments;
+    const outline = outlines[at.run]?.(at);
+    if (!outline) throw new UserError(`The file has no graph ${at.run}.`);
+    return answerOutline({ outline, place, calledFrom: () => [] }, request);
+  };
+}
+
+const userFrame = (node: GraphNode): RecordedFrame | undefined => node.stacks[0]?.find(({ library }) => !library);
+
+/** Places a node at the innermost frame of the user's, if that line is unchanged. That is a hint, and is shown as one. */
+function placer(graphs: readonly Graph[], { file, sourceRoot }: Surroundings): Subject['place'] {
+  const locator = new SourceLocator(path.dirname(file), { sourceRoot });
+  const framesByFile = once(() => groupBy(graphs.flatMap(({ nodes }) => nodes.flatMap((node) => userFrame(node) ?? [])), (frame) => frame.file));
+  const sources = new Map<string, { local: string; lines: string[] } | undefined>();
+  const sourceOf = (recorded: string) =>
+    ensure(sources, recorded, () => {
+      const texts = framesByFile().get(recorded)?.flatMap(({ line, code }) => (code ? [[line, code] as const] : []));
+      const local = locator.locate(recorded, new Map(texts));
+      return local === undefined ? undefined : { local, lines: readLines(local) };
+    });
+  return (node) => {
+    const frame = userFrame(node);
+    const source = frame && sourceOf(frame.file);
+    const text = frame && source?.lines[frame.line - 1];
+    if (!frame || !source || text === undefined || !sameLine(text, frame.code ?? text)) return { certain: false };
+    const { line, column = 0, endLine = line, endColumn = text.length } = frame;
+    return { location: { file: source.local, line, column, endLine, endColumn }, certain: false };
+  };
+}

@@ -1,0 +1,54 @@
+/** The requests of a graph page that the editor answers itself. */
+import * as vscode from 'vscode';
+import type { DataRequests, GraphRequest, SourceRange } from '../../webview/graph/protocol';
+import type { RequestOf } from '../../webview/protocol';
+
+const TENSOR_COMMANDS = { open: 'graphstep.viewTensor', plot: 'graphstep.plotTensor', select: 'graphstep.selectTensor' };
+const DEBUG_COMMANDS = { run: 'graphstep.runToNode', watch: 'graphstep.watchNode', trace: 'graphstep.traceOrigin' };
+
+/** Passes the requests about the graph itself on to `ask`. */
+export async function answerGraphPage(
+  panel: vscode.WebviewPanel,
+  request: GraphRequest,
+  ask: (request: RequestOf<DataRequests>) => Promise<unknown>,
+): Promise<unknown> {
+  switch (request.kind) {
+    case 'reveal':
+      return reveal(request.arguments, panel.viewColumn);
+    case 'copy':
+      return vscode.env.clipboard.writeText(request.arguments.text);
+    case 'saveSvg':
+      return saveSvg(request.arguments.text);
+    case 'tensor':
+    case 'debug': {
+      const { action, at, ...rest } = request.arguments;
+      const { rank, step, run } = at;
+      await vscode.commands.executeCommand({ ...TENSOR_COMMANDS, ...DEBUG_COMMANDS }[action], { at: { rank, step, run }, ...rest });
+      return undefined;
+    }
+    default:
+      return ask(request);
+  }
+}
+
+/** Selects an expression in a column other than the graph's own, and leaves the focus in the graph. */
+async function reveal({ file, line, column, endLine, endColumn }: SourceRange, own?: vscode.ViewColumn): Promise<void> {
+  const uri = vscode.Uri.file(file);
+  const editors = vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn && viewColumn !== own);
+  const editor = editors.find(({ document }) => document.uri.fsPath === uri.fsPath) ?? editors[0];
+  await vscode.window.showTextDocument(uri, {
+    viewColumn: editor?.viewColumn ?? (own === vscode.ViewColumn.One ? vscode.ViewColumn.Two : vscode.ViewColumn.One),
+    selection: new vscode.Range(line - 1, column, endLine - 1, endColumn),
+    preserveFocus: true,
+  });
+}
+
+async function saveSvg(text: string): Promise<void> {
+  const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
+  const target = await vscode.window.showSaveDialog({
+    title: 'Export the Graph as SVG',
+    defaultUri: folder && vscode.Uri.joinPath(folder, 'graph.svg'),
+    filters: { 'SVG image': ['svg'] },
+  });
+  if (target) await vscode.workspace.fs.writeFile(target, Buffer.from(text));
+}
