@@ -71,8 +71,8 @@ export class Panel implements Owner {
     if (this.located) await this.showRun(this.located.at.run);
   }
 
-  /** Shows one of the graph runs of the replay's step, or one of a file's graphs. */
-  async showRun(run: number): Promise<void> {
+  /** Shows a graph run of the replay's step, or a file's graph. With `staysPut`, a group that is shown alone remains so. */
+  async showRun(run: number, staysPut = false): Promise<void> {
     const { located } = this;
     const { explorer, canvas, selection, toolbar, search, trace, legend, attempt } = this.parts;
     if (!located) return;
@@ -92,7 +92,7 @@ export class Panel implements Owner {
     toolbar.showRuns(located.runs, run);
     canvas.mark({ current });
     attempt(trace.show(view));
-    await Promise.all([explorer.follow(current), selection.refresh()]);
+    await Promise.all([explorer.follow(current.filter(({ path = [] }) => !staysPut || view.covers(path))), selection.refresh()]);
   }
 
   onDrawn(view: GraphView): void {
@@ -120,7 +120,10 @@ export class Panel implements Owner {
     this.located = located;
     if (position) toolbar.showPosition(`Step ${step}`, position.pass, located.ranks > 1 && `rank ${rank}`);
     else toolbar.showPosition(located.runs.length > 1 ? `${located.runs.length} graphs` : (located.runs[0]?.label ?? ''));
-    await this.showRun(located.at.run);
+    const stop = subject.kind === 'stopped' ? subject.stop : undefined;
+    const isReloaded = stop === this.settings.stop;
+    this.settings.stop = stop;
+    await this.showRun(located.at.run, isReloaded);
   }
 
   private rest(kind: 'none' | 'ended'): void {

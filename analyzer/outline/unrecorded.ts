@@ -8,6 +8,7 @@ import type { Graph, GraphNode, RecordedFrame } from '../run/graph';
 import { SourceLocator } from '../source/files/locate';
 import { readLines, sameLine } from '../source/files/python-file';
 import { answerOutline, outlinesOf, type Subject } from '.';
+import { correctedScopes } from './scopes';
 
 /** Where to look for the sources that the graphs name. */
 export interface Surroundings {
@@ -17,7 +18,7 @@ export interface Surroundings {
 }
 
 export function serveGraphs(graphs: readonly Graph[], surroundings: Surroundings): (request: RequestOf<DataRequests>) => unknown {
-  const outlines = graphs.map((graph) => outlinesOf(graph, (node) => node.scope));
+  const outlines = graphs.map((graph) => once(() => outlinesOf(graph, correctedScopes(graph))));
   const runs = graphs.map(({ id, name }) => ({ graph: id, label: name || `Graph ${id}` }));
   const place = placer(graphs, surroundings);
   return (request) => {
@@ -26,7 +27,7 @@ export function serveGraphs(graphs: readonly Graph[], surroundings: Surroundings
       throw new UserError('A graph file holds no values. Replay a dump to see them.');
     }
     const { at } = request.arguments;
-    const outline = outlines[at.run]?.(at);
+    const outline = outlines[at.run]?.()(at);
     if (!outline) throw new UserError(`The file has no graph ${at.run}.`);
     return answerOutline({ outline, place, calledFrom: () => [] }, request);
   };

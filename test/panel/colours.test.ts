@@ -1,4 +1,4 @@
-/** Colouring by values, and the origin trace, in Chromium. Expected values come from each script's eager run. */
+/** Colouring by values, and the origin trace, in Chromium. */
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { describe, test } from 'node:test';

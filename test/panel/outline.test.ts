@@ -37,7 +37,7 @@ test('the training graph of ResNet-50 first reads like its script', async () => 
   assert.match(await firstPicture(ask, 'root.3'), /ApplyMomentum×161/);
 });
 
-test("magnitude and gradient size are those of the eager run's tensors", async () => {
+test('colourings measure the output and its gradient', async () => {
   const replay = await openReplay('reuse', '2.10');
   const ask = asker(replay.request);
   const [{ node, path: way }] = (await ask('search', { query: 'type:Conv2D' })).first;
@@ -47,6 +47,10 @@ test("magnitude and gradient size are those of the eager run's tensors", async (
   const cells = rows.flatMap((row) => row.cells.map(({ text }) => Math.abs(text)));
   assert.ok(Math.abs((await valueOf('magnitude')) - Math.max(...cells)) < 1e-6);
   assert.equal(await valueOf('zeros'), cells.filter((cell) => cell === 0).length / cells.length);
+  // The eager run gives the gradient's L1 norm, and the L2 norm of 128 numbers lies within these shares of that.
+  const { absSum } = JSON.parse(fs.readFileSync(path.join(sampleFolder('reuse'), 'gradients.json'), 'utf8')).visits[2].c;
+  const share = (await valueOf('gradient')) / absSum;
+  assert.ok(share >= 1 / Math.sqrt(128) && share < 0.2, String(share));
 });
 
 for (const version of ['2.0', '2.10']) {

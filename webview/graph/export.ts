@@ -12,6 +12,8 @@ const CAPTION_HEIGHT = 20;
 const PAINTED = ['fill', 'fill-opacity', 'stroke', 'stroke-width', 'stroke-dasharray', 'stroke-linejoin'];
 const LETTERED = [...PAINTED, 'font-family', 'font-size', 'font-weight', 'font-style', 'text-anchor', 'paint-order'];
 
+const INTERACTIVE = ['style', 'tabindex', 'role'];
+
 /** XML cannot hold these characters, even as references. */
 const UNWRITABLE = /[^\t\n\r -\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/gu;
 
@@ -57,7 +59,9 @@ export function exportSvg({ scene, decor, element: stage }: Canvas, caption: str
     if (isHidden) element.remove();
     else for (const [name, value] of values) element.setAttribute(name, plain(value));
   }
-  for (const item of items) for (const name of ['style', 'tabindex', 'role']) item.removeAttribute(name);
+  for (const item of items) {
+    for (const attribute of [...item.attributes]) if (INTERACTIVE.includes(attribute.name)) item.removeAttributeNode(attribute);
+  }
   for (const [name, value] of Object.entries({ width, height, viewBox: `${x} ${y} ${width} ${height}` })) {
     file.setAttribute(name, String(value));
   }

@@ -18,6 +18,8 @@ export interface SavedState {
   hidesMinimap?: boolean;
   /** The debug session or file that the arrangements belong to. */
   session: string;
+  /** The stop that was last shown. */
+  stop?: number;
   arrangements: Record<string, Arrangement>;
 }
 
