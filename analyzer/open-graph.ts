@@ -24,7 +24,14 @@ function readProtobuf(file: string): Graph[] {
   const record = decodeGraph(readWhole(file));
   if (!record.nodes && !record.outputs) throw new Error('it holds no MindSpore graph');
   const declarations = readDeclarations(file.replace(/pb$/i, 'ir'), record.parameters?.length ?? 0);
-  return [buildGraph(0, record, new StackParser(), parameterClassifier(declarations, () => true))];
+  return [
+    buildGraph(
+      0,
+      record,
+      new StackParser(),
+      parameterClassifier(declarations, () => true),
+    ),
+  ];
 }
 
 /** By the file's extension. Each gives the main graph first, or throws an error whose message is the cause. */

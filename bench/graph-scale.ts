@@ -11,7 +11,10 @@ const FRAMES = 240;
 /** From telling a loaded page about a graph that is in memory, to the first frame with its picture. */
 async function firstPicture(browser: Browser, graph: Graph): Promise<number> {
   let state: unknown = { subject: { kind: 'none' } };
-  const { page, sendState } = await browser.open({ state: () => state, answer: serveGraphs([graph], { file: '' }) }, WINDOW);
+  const { page, sendState } = await browser.open(
+    { state: () => state, answer: serveGraphs([graph], { file: '' }) },
+    WINDOW,
+  );
   await painted(page, '.notice:not(:empty)');
   state = FILE_STATE;
   const time = await timed(() => Promise.all([sendState(), painted(page, '.item')]));
@@ -31,7 +34,10 @@ const PAN = `new Promise((done) => {
 })`;
 
 async function frameTimes(browser: Browser, side: number): Promise<number[]> {
-  const { page } = await browser.open({ state: () => FILE_STATE, answer: serveGraphs([gridGraph(side)], { file: '' }) }, WINDOW);
+  const { page } = await browser.open(
+    { state: () => FILE_STATE, answer: serveGraphs([gridGraph(side)], { file: '' }) },
+    WINDOW,
+  );
   const click = (selector: string) => page.locator(selector).first().click();
   const choose = async (label: string) => {
     await click('[title="More actions"]');
@@ -55,7 +61,13 @@ async function panning(browser: Browser): Promise<Outcome> {
   const describe = (times: number[]) =>
     `median ${median(times).toFixed(1)} ms, 95th percentile ${times[Math.floor(0.95 * FRAMES)]!.toFixed(1)} ms, longest ${times.at(-1)!.toFixed(1)} ms`;
   const name = 'frame time while panning 10,000 visible nodes, against 100';
-  return { name, value: median(many) / median(few), unit: 'x', atMost: 2, detail: `${describe(many)}; against ${describe(few)}` };
+  return {
+    name,
+    value: median(many) / median(few),
+    unit: 'x',
+    atMost: 2,
+    detail: `${describe(many)}; against ${describe(few)}`,
+  };
 }
 
 export const benchmark: Benchmark = {
@@ -64,11 +76,23 @@ export const benchmark: Benchmark = {
     const browser = await startGraphBrowser();
     try {
       const outcomes: Outcome[] = [];
-      const shapes = [['nested', nestedGraph, 100_000], ['flat', flatGraph, 100_000], ['chained', chainGraph, 50_000]] as const;
+      const shapes = [
+        ['nested', nestedGraph, 100_000],
+        ['flat', flatGraph, 100_000],
+        ['chained', chainGraph, 50_000],
+      ] as const;
       for (const [shape, make, size] of shapes) {
         const [large, small] = [make(size), make(1000)];
         const name = `first picture of ${size.toLocaleString('en')} ${shape} nodes, against 1,000`;
-        outcomes.push(await ratio(name, 3, 5, () => firstPicture(browser, large), () => firstPicture(browser, small)));
+        outcomes.push(
+          await ratio(
+            name,
+            3,
+            5,
+            () => firstPicture(browser, large),
+            () => firstPicture(browser, small),
+          ),
+        );
       }
       return [...outcomes, await panning(browser)];
     } finally {

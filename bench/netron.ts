@@ -60,7 +60,9 @@ export const benchmark: Benchmark = {
     const browser = await startGraphBrowser();
     try {
       const theirs = () => inNetron(browser, file, path.join(scratch, 'netron'));
-      return [await ratio(`first picture, against Netron ${version}`, 0.1, 3, () => inGraphstep(browser, file), theirs)];
+      return [
+        await ratio(`first picture, against Netron ${version}`, 0.1, 3, () => inGraphstep(browser, file), theirs),
+      ];
     } finally {
       await browser.stop();
     }

@@ -92,7 +92,10 @@ export class Panel implements Owner {
     toolbar.showRuns(located.runs, run);
     canvas.mark({ current });
     attempt(trace.show(view));
-    await Promise.all([explorer.follow(current.filter(({ path = [] }) => !staysPut || view.covers(path))), selection.refresh()]);
+    await Promise.all([
+      explorer.follow(current.filter(({ path = [] }) => !staysPut || view.covers(path))),
+      selection.refresh(),
+    ]);
   }
 
   onDrawn(view: GraphView): void {
@@ -119,7 +122,8 @@ export class Panel implements Owner {
     if (move !== this.moves) return;
     this.located = located;
     if (position) toolbar.showPosition(`Step ${step}`, position.pass, located.ranks > 1 && `rank ${rank}`);
-    else toolbar.showPosition(located.runs.length > 1 ? `${located.runs.length} graphs` : (located.runs[0]?.label ?? ''));
+    else
+      toolbar.showPosition(located.runs.length > 1 ? `${located.runs.length} graphs` : (located.runs[0]?.label ?? ''));
     const stop = subject.kind === 'stopped' ? subject.stop : undefined;
     const isReloaded = stop === this.settings.stop;
     this.settings.stop = stop;
@@ -134,7 +138,9 @@ export class Panel implements Owner {
     toolbar.showRuns([], 0);
     if (kind === 'ended') toolbar.showPosition('Replay ended');
     if (!explorer.hasPicture) this.root.dataset.replay = 'none';
-    this.parts.say(explorer.hasPicture ? ENDED : 'No replay is running. Open a training script and press F5 to see its graph here.');
+    this.parts.say(
+      explorer.hasPicture ? ENDED : 'No replay is running. Open a training script and press F5 to see its graph here.',
+    );
   }
 
   private viewOf(at: ViewAddress, graph: number): GraphView {

@@ -83,7 +83,7 @@ export class Arranger {
   private fold(members: readonly Member[], depth: number, always: boolean): readonly Member[] {
     const crowded = members.length > CROWDED;
     const kinds = members.map((member) => this.kindOf(member, depth));
-    const stretches: (readonly Member[])[] = [];
+    const result: Member[] = [];
     let done = 0;
     for (const repeat of findRepeats(kinds, crowded ? LONGEST_PERIOD : 1)) {
       const { start, period } = repeat;
@@ -92,10 +92,11 @@ export class Arranger {
       if ((isWhole && !always) || (inside[0]?.kind !== 'group' && period === 1 && (!crowded || inside.length < 5))) {
         continue;
       }
-      stretches.push(members.slice(done, start), [this.folded(inside, period, depth)]);
+      while (done < start) result.push(members[done++]!);
+      result.push(this.folded(inside, period, depth));
       done = start + inside.length;
     }
-    return done === 0 ? members : [...stretches, members.slice(done)].flat();
+    return done === 0 ? members : result.concat(members.slice(done));
   }
 
   private folded(inside: readonly Member[], period: number, depth: number): Group {
@@ -121,7 +122,8 @@ export class Arranger {
 
   /** Members are of one kind when their names differ only in numbers, and they hold the same operators. */
   private kindOf(member: Member, depth: number): number {
-    const name = this.nameOf(member, depth).replace(/\d+/g, '');
+    const numbered = this.nameOf(member, depth);
+    const name = numbered && numbered.replace(/\d+/g, '');
     if (member.kind !== 'group') return this.intern(name ? `${member.type} ${name}` : member.type);
     // A sum, because the compiler may order the operators of equal blocks differently.
     let digest = 0;

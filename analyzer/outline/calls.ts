@@ -1,5 +1,6 @@
 /** Divides the nodes of a group among the calls of the cells directly inside it. */
-import type { GraphNode } from '../run/graph';
+import type { GraphNode, Port } from '../run/graph';
+import { NodeMap } from './node-map';
 import type { Cell, Wiring } from './wiring';
 
 /** One call of a cell, or one node that is in no further cell. */
@@ -19,26 +20,31 @@ export const keyOf = ({ key, name }: Cell): string => key ?? name;
 export function splitCalls(wiring: Wiring, nodes: readonly GraphNode[], depth: number): Call[] {
   const calls: Call[] = [];
   const latest = new Map<string, Call>();
-  const owners = new Map<GraphNode, Call>();
+  const owners = new NodeMap<Call>(nodes);
   for (const node of nodes) {
     const cell = wiring.cellsOf(node)[depth];
-    const sources = wiring.sourcesOf(node).map((port) => owners.get(port.node));
+    const sources = wiring.sourcesOf(node);
     let call = cell && latest.get(keyOf(cell));
     // A value that left the cell and comes back to it is the argument of a second call, as with a shared activation.
-    if (!call || (cell?.key === undefined && leadsTo(call, sources))) {
+    if (!call || (cell?.key === undefined && comesBack(call, sources, owners))) {
       call = { cell, nodes: [] };
       calls.push(call);
       if (cell) latest.set(keyOf(cell), call);
     }
     call.nodes.push(node);
     owners.set(node, call);
-    for (const source of sources) if (source && source !== call) (source.readers ??= new Set()).add(call);
+    for (const port of sources) {
+      const source = owners.get(port.node);
+      if (source && source !== call) (source.readers ??= new Set()).add(call);
+    }
   }
   return calls;
 }
 
-function leadsTo(start: Call, ends: readonly (Call | undefined)[]): boolean {
+function comesBack(start: Call, sources: readonly Port[], owners: NodeMap<Call>): boolean {
   if (!start.readers) return false;
+  const ends = sources.map(({ node }) => owners.get(node));
+  if (ends.every((end) => !end || end === start)) return false;
   const reached = new Set(start.readers);
   for (const call of reached) {
     if (call !== start && ends.includes(call)) return true;

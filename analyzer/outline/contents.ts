@@ -28,14 +28,15 @@ export function groupContents(outline: Outline, group: Group): GroupContents {
   const isPeer = (node: GraphNode, other: GraphNode) =>
     wiring.isDrawn(other) && wiring.sectionOf(other) === wiring.sectionOf(node);
 
-  for (const [node, member] of owners) {
+  for (const node of group.nodes) {
+    const member = owners.get(node)!;
     for (const port of wiring.sourcesOf(node)) {
       const source = owners.get(port.node);
       if (source && source !== member) edges.add(idOf(source), idOf(member), port);
       else if (!source && isPeer(node, port.node)) entering.push({ port, member });
     }
     for (const reader of wiring.readersOf(node)) {
-      if (owners.has(reader) || !isPeer(node, reader)) continue;
+      if (owners.get(reader) || !isPeer(node, reader)) continue;
       for (const port of wiring.sourcesOf(reader)) if (port.node === node) leaving.push({ port, member });
     }
   }
@@ -68,7 +69,9 @@ export function groupContents(outline: Outline, group: Group): GroupContents {
 
   const items = group
     .members()
-    .map((member) => (member.kind === 'group' ? groupItem(outline, member) : nodeItem(wiring, member, group.heading.depth)));
+    .map((member) =>
+      member.kind === 'group' ? groupItem(outline, member) : nodeItem(wiring, member, group.heading.depth),
+    );
   return { items: [...items, ...extras.values()], edges: edges.list() };
 }
 

@@ -49,7 +49,9 @@ export function nodeDetails(subject: Subject, node: GraphNode): NodeDetails {
 function backwardOf(subject: Subject, node: GraphNode): GraphNode[] {
   if (node.pass !== 'forward' || !isOperator(node)) return [];
   const { nodes } = subject.outline.wiring.graph;
-  return nodes.filter((other) => other.pass === 'backward' && isOperator(other) && subject.place(other).forward === node);
+  return nodes.filter(
+    (other) => other.pass === 'backward' && isOperator(other) && subject.place(other).forward === node,
+  );
 }
 
 function contentOf(reading: Reading | undefined): TensorEntry['content'] {

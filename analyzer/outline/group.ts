@@ -1,5 +1,6 @@
 import { once } from '../run/cache';
 import type { GraphNode } from '../run/graph';
+import { NodeMap } from './node-map';
 import type { Section } from './wiring';
 
 export type Member = Group | GraphNode;
@@ -31,7 +32,10 @@ export class Group {
   /** A group around members that exist already. `arrange` may group them further. */
   static around(heading: Heading, members: readonly Member[], arrange = () => members): Group {
     const nodes: GraphNode[] = [];
-    for (const member of members) for (const node of nodesOf(member)) nodes.push(node);
+    for (const member of members) {
+      if (member.kind === 'group') for (const node of member.nodes) nodes.push(node);
+      else nodes.push(member);
+    }
     return new Group(heading, nodes, arrange);
   }
 
@@ -44,9 +48,12 @@ export class Group {
   });
 
   /** For each node, the member that it is or is in. */
-  readonly owners = once((): ReadonlyMap<GraphNode, Member> => {
-    const owners = new Map<GraphNode, Member>();
-    for (const member of this.members()) for (const node of nodesOf(member)) owners.set(node, member);
+  readonly owners = once(() => {
+    const owners = new NodeMap<Member>(this.nodes);
+    for (const member of this.members()) {
+      if (member.kind === 'group') for (const node of member.nodes) owners.set(node, member);
+      else owners.set(member, member);
+    }
     return owners;
   });
 }

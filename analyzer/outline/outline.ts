@@ -11,7 +11,12 @@ import { dataWiring, SECTIONS, recordedWiring, type Wiring } from './wiring';
 /** Groups start open only while the first picture has fewer items than this. */
 const FIRST_PICTURE_ITEMS = 16;
 
-const PASS_TITLES = { forward: 'Forward', 'second forward': 'Forward again', backward: 'Backward', optimizer: 'Optimizer' };
+const PASS_TITLES = {
+  forward: 'Forward',
+  'second forward': 'Forward again',
+  backward: 'Backward',
+  optimizer: 'Optimizer',
+};
 
 export class Outline {
   readonly root: Group;
@@ -35,7 +40,8 @@ export class Outline {
   group(id: string): Group {
     const [first, ...positions] = id.split('.');
     let member: Member | undefined = first === ROOT_GROUP ? this.root : undefined;
-    for (const position of positions) member = member?.kind === 'group' ? member.members()[Number(position)] : undefined;
+    for (const position of positions)
+      member = member?.kind === 'group' ? member.members()[Number(position)] : undefined;
     if (member?.kind !== 'group') throw new UserError(`The graph has no group ${id}.`);
     return member;
   }

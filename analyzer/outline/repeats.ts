@@ -15,6 +15,7 @@ export function findRepeats(kinds: readonly number[], longestPeriod: number): Re
     let best: Repeat | undefined;
     for (let period = 1; period <= longestPeriod; period++) {
       let end = start + period;
+      if (kinds[end] !== kinds[start]) continue;
       while (end < kinds.length && kinds[end] === kinds[end - period]) end++;
       const count = Math.floor((end - start) / period);
       if (count >= FEWEST_REPEATS && count * period > lengthOf(best)) best = { start, period, count };

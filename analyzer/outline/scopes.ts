@@ -38,13 +38,14 @@ export function correctedScopes({ nodes }: Graph): Wiring['cellsOf'] {
       const [own, other] = [scope[depth]!, before[depth]];
       if (!other || own.className !== other.className) break;
       if (own.name === other.name) continue;
-      if (!differInNumber(own.name, other.name) || !isLower(own.name, other.name) || !hasWeights.has(own.className)) break;
+      if (!differInNumber(own.name, other.name) || !isLower(own.name, other.name) || !hasWeights.has(own.className))
+        break;
       result = result.with(depth, other);
     }
     return result;
   };
 
-  if (!nodes.some(({ kind }) => kind === 'weight')) return cellsOf;
+  if (!nodes.some(({ kind }) => kind === 'weight')) return (node) => node.scope;
   for (const node of nodes) {
     if (!isOperator(node) || node.pass !== 'forward') continue;
     const weight = node.operands.find((port) => port.node.kind === 'weight')?.node.name;

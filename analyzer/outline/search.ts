@@ -17,7 +17,10 @@ type Test = (node: GraphNode) => boolean;
 /** The Windows rules accept both separators, and a path may have been recorded on either system. */
 const nameOf = (file: string): string => path.win32.basename(file);
 
-const sectionOrder = ({ outline }: Subject) => (node: GraphNode): number => SECTIONS.indexOf(outline.wiring.sectionOf(node));
+const sectionOrder =
+  ({ outline }: Subject) =>
+  (node: GraphNode): number =>
+    SECTIONS.indexOf(outline.wiring.sectionOf(node));
 
 export function search(subject: Subject, query: string): Matches {
   const { outline } = subject;
@@ -27,7 +30,10 @@ export function search(subject: Subject, query: string): Matches {
   // An operator of exactly that type is more likely meant than one with the word somewhere in its name.
   const isExact = (node: GraphNode) => Number(node.type.toLowerCase() === query.trim().toLowerCase());
   const first = found.sort((a, b) => isExact(b) - isExact(a) || order(a) - order(b)).slice(0, MOST_MATCHES);
-  return { total: found.length, first: first.map((node) => ({ ...outline.link(node), place: placeOf(subject, node) })) };
+  return {
+    total: found.length,
+    first: first.map((node) => ({ ...outline.link(node), place: placeOf(subject, node) })),
+  };
 }
 
 function parseQuery(subject: Subject, query: string): Test {
@@ -68,7 +74,6 @@ function matchingNodes(subject: Subject, source: string, flags: string | undefin
   }
   return found;
 }
-
 
 function textsOf({ outline }: Subject, node: GraphNode): string[] {
   const weights = node.operands.flatMap((port) => (port.node.kind === 'weight' ? [port.node.name] : []));

@@ -17,7 +17,10 @@ export interface Surroundings {
   readonly sourceRoot?: string;
 }
 
-export function serveGraphs(graphs: readonly Graph[], surroundings: Surroundings): (request: RequestOf<DataRequests>) => unknown {
+export function serveGraphs(
+  graphs: readonly Graph[],
+  surroundings: Surroundings,
+): (request: RequestOf<DataRequests>) => unknown {
   const outlines = graphs.map((graph) => once(() => outlinesOf(graph, correctedScopes(graph))));
   const runs = graphs.map(({ id, name }) => ({ graph: id, label: name || `Graph ${id}` }));
   const place = placer(graphs, surroundings);
@@ -38,11 +41,18 @@ const userFrame = (node: GraphNode): RecordedFrame | undefined => node.stacks[0]
 /** Places a node at the innermost frame of the user's, if that line is unchanged. That is a hint, and is shown as one. */
 function placer(graphs: readonly Graph[], { file, sourceRoot }: Surroundings): Subject['place'] {
   const locator = new SourceLocator(path.dirname(file), { sourceRoot });
-  const framesByFile = once(() => groupBy(graphs.flatMap(({ nodes }) => nodes.flatMap((node) => userFrame(node) ?? [])), (frame) => frame.file));
+  const framesByFile = once(() =>
+    groupBy(
+      graphs.flatMap(({ nodes }) => nodes.flatMap((node) => userFrame(node) ?? [])),
+      (frame) => frame.file,
+    ),
+  );
   const sources = new Map<string, { local: string; lines: string[] } | undefined>();
   const sourceOf = (recorded: string) =>
     ensure(sources, recorded, () => {
-      const texts = framesByFile().get(recorded)?.flatMap(({ line, code }) => (code ? [[line, code] as const] : []));
+      const texts = framesByFile()
+        .get(recorded)
+        ?.flatMap(({ line, code }) => (code ? [[line, code] as const] : []));
       const local = locator.locate(recorded, new Map(texts));
       return local === undefined ? undefined : { local, lines: readLines(local) };
     });

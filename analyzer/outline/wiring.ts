@@ -31,7 +31,7 @@ export const isInput = ({ kind }: GraphNode): boolean => kind === 'input' || kin
 /** Operators and inputs, with the edges running through the bookkeeping. An input is in the first pass to read it. */
 export function dataWiring(graph: Graph, cellsOf: Wiring['cellsOf']): Wiring {
   const second = secondForward(graph);
-  const sectionOf = (node: GraphNode): Section => (second.has(node) ? 'second forward' : node.pass);
+  const sectionOf = (node: GraphNode): Section => (second.size > 0 && second.has(node) ? 'second forward' : node.pass);
   return {
     graph,
     isDrawn: (node) => isOperator(node) || (isInput(node) && node.consumers.length > 0),

@@ -3,7 +3,11 @@ import * as vscode from 'vscode';
 import type { DataRequests, GraphRequest, SourceRange } from '../../webview/graph/protocol';
 import type { RequestOf } from '../../webview/protocol';
 
-const TENSOR_COMMANDS = { open: 'graphstep.viewTensor', plot: 'graphstep.plotTensor', select: 'graphstep.selectTensor' };
+const TENSOR_COMMANDS = {
+  open: 'graphstep.viewTensor',
+  plot: 'graphstep.plotTensor',
+  select: 'graphstep.selectTensor',
+};
 const DEBUG_COMMANDS = { run: 'graphstep.runToNode', watch: 'graphstep.watchNode', trace: 'graphstep.traceOrigin' };
 
 /** Passes the requests about the graph itself on to `ask`. */
@@ -23,7 +27,10 @@ export async function answerGraphPage(
     case 'debug': {
       const { action, at, ...rest } = request.arguments;
       const { rank, step, run } = at;
-      await vscode.commands.executeCommand({ ...TENSOR_COMMANDS, ...DEBUG_COMMANDS }[action], { at: { rank, step, run }, ...rest });
+      await vscode.commands.executeCommand({ ...TENSOR_COMMANDS, ...DEBUG_COMMANDS }[action], {
+        at: { rank, step, run },
+        ...rest,
+      });
       return undefined;
     }
     default:

@@ -48,7 +48,9 @@ export class GraphEditor implements vscode.CustomReadonlyEditorProvider {
         update({ subject: now });
       }, SETTLING);
     };
-    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(vscode.Uri.joinPath(uri, '..'), '*'));
+    const watcher = vscode.workspace.createFileSystemWatcher(
+      new vscode.RelativePattern(vscode.Uri.joinPath(uri, '..'), '*'),
+    );
     const subscriptions = vscode.Disposable.from(
       changed,
       watcher,

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { GraphRequest, GraphState, SourcePoint, TraceStop } from '../../webview/graph/protocol';
+import { onEvent } from '../session';
 import { servePage } from './bridge';
 import { onUserCursor } from './cursor';
 import { answerGraphPage } from './editor-requests';
@@ -28,9 +29,8 @@ export class GraphPanel implements vscode.Disposable {
       this.changed,
       replays.onDidChange(() => update(undefined)),
       onUserCursor(update),
-      vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
-        if (event !== 'graphstep/tracePath') return;
-        this.traces.set(session.id, (body as { stops: readonly TraceStop[] }).stops);
+      onEvent('graphstep/tracePath', (session, { stops }) => {
+        this.traces.set(session.id, stops);
         this.changed.fire();
       }),
       vscode.debug.onDidTerminateDebugSession(({ id }) => this.traces.delete(id)),

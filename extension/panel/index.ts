@@ -10,7 +10,12 @@ export function registerPanel(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     replays,
     panel,
-    ...GRAPH_EDITORS.map((viewType) => vscode.window.registerCustomEditorProvider(viewType, new GraphEditor(context), {webviewOptions: { retainContextWhenHidden: true }, supportsMultipleEditorsPerDocument: true })),
+    ...GRAPH_EDITORS.map((viewType) =>
+      vscode.window.registerCustomEditorProvider(viewType, new GraphEditor(context), {
+        webviewOptions: { retainContextWhenHidden: true },
+        supportsMultipleEditorsPerDocument: true,
+      }),
+    ),
     vscode.commands.registerCommand('graphstep.showGraph', () => panel.show(false)),
     replays.onDidChange(({ firstStop }) => {
       if (firstStop && vscode.workspace.getConfiguration('graphstep').get('openGraphOnStart', true)) panel.show(true);

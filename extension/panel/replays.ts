@@ -1,10 +1,8 @@
 import * as vscode from 'vscode';
-import type { CustomCommand, CustomEvents, PositionEvent } from '../../debug-adapter/protocol';
+import type { PositionEvent } from '../../debug-adapter/protocol';
 import type { DataRequests, ReplayState } from '../../webview/graph/protocol';
 import type { RequestOf } from '../../webview/protocol';
-
-const POSITION_EVENT: keyof CustomEvents = 'graphstep/position';
-const PANEL_REQUEST: CustomCommand = 'graphstep/panel';
+import { onEvent, request } from '../session';
 
 /** Knows where each running replay stands. The panel shows the one that last moved or was made active. */
 export class Replays implements vscode.Disposable {
@@ -17,9 +15,7 @@ export class Replays implements vscode.Disposable {
 
   private readonly subscriptions = vscode.Disposable.from(
     this.changed,
-    vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
-      if (event === POSITION_EVENT) this.bringForward(session, body as PositionEvent);
-    }),
+    onEvent('graphstep/position', (session, position) => this.bringForward(session, position)),
     vscode.debug.onDidChangeActiveDebugSession((session) => {
       const known = session && this.stopped.get(session.id);
       if (known) this.bringForward(known.session, known.position);
@@ -37,9 +33,9 @@ export class Replays implements vscode.Disposable {
     return { kind: 'stopped', session: shown.session.id, stop: this.stops, position: shown.position };
   }
 
-  async request(request: RequestOf<DataRequests>): Promise<unknown> {
+  async request(asked: RequestOf<DataRequests>): Promise<unknown> {
     if (!this.shown) throw new Error('The replay has ended. Start it again to open more groups or read values.');
-    return (await this.shown.session.customRequest(PANEL_REQUEST, request)) as unknown;
+    return request(this.shown.session, 'graphstep/panel', asked);
   }
 
   dispose(): void {

@@ -44,7 +44,9 @@ describe('values on the graph in a browser', needs('chromium'), () => {
     await colour('Magnitude');
     const largest = Number(await badge('Softmax'));
     assert.ok(largest > 1 / 3 && largest <= 1, `a probability, not ${largest}`);
-    const levels = await find('[data-paint="value"]').evaluateAll((all) => all.map((item) => item.style.getPropertyValue('--level')));
+    const levels = await find('[data-paint="value"]').evaluateAll((all) =>
+      all.map((item) => item.style.getPropertyValue('--level')),
+    );
     assert.equal(Math.max(...levels.map(Number)), 1);
     await colour('Share of zeros');
     await shows('[data-node-type="Softmax"] .badge.value', /^0%$/);

@@ -53,7 +53,9 @@ export function graphPage() {
 
   async function show(shown: Source | undefined, options?: PageOptions) {
     await open(shown, options);
-    await find(shown ? '.item, .notice.error' : '.notice:not(:empty)').first().waitFor();
+    await find(shown ? '.item, .notice.error' : '.notice:not(:empty)')
+      .first()
+      .waitFor();
   }
 
   return {
@@ -74,7 +76,8 @@ export function graphPage() {
     group: (title: string) => find(`[data-group="${title}"]`),
     shows: (selector: string, text: string | RegExp) => find(selector).filter({ hasText: text }).first().waitFor(),
     /** The arguments of the page's requests of one kind. */
-    sent: (kind: string) => opened.requests.filter((request) => request.kind === kind).map((request) => request.arguments),
+    sent: (kind: string) =>
+      opened.requests.filter((request) => request.kind === kind).map((request) => request.arguments),
     end: () => tell({ subject: { kind: 'ended' } }),
 
     /** Opens a button's menu and picks from it. */

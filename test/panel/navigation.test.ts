@@ -174,7 +174,14 @@ describe('navigating the graph in a browser', needs('chromium'), () => {
     await showReuse();
     await panel.stepTo(1, atLine(31));
     await shows('.position', 'Step 1');
-    const labels = ['Run to This Operator', 'Set Watchpoint', 'Trace Origin', 'View Tensor', 'Across Steps', 'Copy Name'];
+    const labels = [
+      'Run to This Operator',
+      'Set Watchpoint',
+      'Trace Origin',
+      'View Tensor',
+      'Across Steps',
+      'Copy Name',
+    ];
     for (const label of labels) await fromMenu(node('Conv2D'), label);
     const [{ text }] = await until('the copy', () => sent('copy').length > 0 && sent('copy'));
     assert.match(text, /Conv2D-op\d+$/);
@@ -182,7 +189,10 @@ describe('navigating the graph in a browser', needs('chromium'), () => {
       sent('debug').map(({ action, at, name }) => [action, at.step, name]),
       ['run', 'watch', 'trace'].map((action) => [action, 1, text]),
     );
-    assert.deepEqual(sent('tensor').map(({ action, tensor }) => `${action} ${tensor.side}`), ['open output', 'plot output']);
+    assert.deepEqual(
+      sent('tensor').map(({ action, tensor }) => `${action} ${tensor.side}`),
+      ['open output', 'plot output'],
+    );
   });
 
   test('the details open a tensor in the viewer, and the selection reaches the timeline', async () => {
@@ -190,7 +200,10 @@ describe('navigating the graph in a browser', needs('chromium'), () => {
     await node('Conv2D').click();
     await find('[aria-label="Inputs"] [title="Open in the tensor viewer"]').first().click();
     await until('both requests', () => sent('tensor').length === 2);
-    assert.deepEqual(sent('tensor').map(({ action, tensor }) => `${action} ${tensor.side}`), ['select output', 'open input']);
+    assert.deepEqual(
+      sent('tensor').map(({ action, tensor }) => `${action} ${tensor.side}`),
+      ['select output', 'open input'],
+    );
   });
 
   test('menus, panning and unpacking work from the keyboard', async () => {
@@ -212,7 +225,9 @@ describe('navigating the graph in a browser', needs('chromium'), () => {
 
   test('exports an SVG that stands alone, and keeps names as text', async () => {
     const name = '<script>\u0001alert(1)</script>';
-    await showReuse((reply) => JSON.parse(JSON.stringify(reply).replaceAll('Flatten', JSON.stringify(name).slice(1, -1))));
+    await showReuse((reply) =>
+      JSON.parse(JSON.stringify(reply).replaceAll('Flatten', JSON.stringify(name).slice(1, -1))),
+    );
     await choose('Colour by values', 'Magnitude');
     await find('.legend .ramp').waitFor();
     await choose('More actions', 'Export as SVG');
@@ -223,7 +238,8 @@ describe('navigating the graph in a browser', needs('chromium'), () => {
       return { tag: root.localName, texts, faults: root.querySelectorAll('script, parsererror').length };
     }, text);
     assert.deepEqual([file.tag, file.faults], ['svg', 0]);
-    for (const label of ['Conv2D', 'Optimizer', '4×2×4×4', name.replace('\u0001', '\ufffd')]) assert.ok(file.texts.includes(label), label);
+    for (const label of ['Conv2D', 'Optimizer', '4×2×4×4', name.replace('\u0001', '\ufffd')])
+      assert.ok(file.texts.includes(label), label);
     assert.match(file.texts.at(-1)!, /^Step 0 +Magnitude/);
     assert.doesNotMatch(text, /var\(|color\(|style=/);
     assert.match(text, /<rect class="paper"[^>]* fill="rgb\(31, 31, 31\)"/);

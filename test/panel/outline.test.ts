@@ -48,7 +48,8 @@ test('colourings measure the output and its gradient', async () => {
   assert.ok(Math.abs((await valueOf('magnitude')) - Math.max(...cells)) < 1e-6);
   assert.equal(await valueOf('zeros'), cells.filter((cell) => cell === 0).length / cells.length);
   // The eager run gives the gradient's L1 norm, and the L2 norm of 128 numbers lies within these shares of that.
-  const { absSum } = JSON.parse(fs.readFileSync(path.join(sampleFolder('reuse'), 'gradients.json'), 'utf8')).visits[2].c;
+  const { absSum } = JSON.parse(fs.readFileSync(path.join(sampleFolder('reuse'), 'gradients.json'), 'utf8')).visits[2]
+    .c;
   const share = (await valueOf('gradient')) / absSum;
   assert.ok(share >= 1 / Math.sqrt(128) && share < 0.2, String(share));
 });
@@ -62,7 +63,9 @@ for (const version of ['2.0', '2.10']) {
     for (const name of ['net.mindir', 'ms_output_optimize.pb', 'ms_output_vm_build_0.pb']) {
       test(`${name} has the network's weights, results and structure`, async () => {
         const [graph] = openGraphs(`${folder}/${name}`);
-        const weights = graph.nodes.filter(({ kind }) => kind === 'weight').map((node) => [node.name, typeOf({ node })]);
+        const weights = graph.nodes
+          .filter(({ kind }) => kind === 'weight')
+          .map((node) => [node.name, typeOf({ node })]);
         assert.deepEqual(Object.fromEntries(weights), expected.weights);
         assert.deepEqual(graph.results.map(typeOf), expected.results);
         const stem = graph.nodes.find(({ type }) => type === 'Conv2D')!;
@@ -104,7 +107,10 @@ test('a file that holds no graph is refused with its name and the cause', () => 
   ];
   for (const [name, content, cause] of cases) {
     if (content !== undefined) fs.writeFileSync(path.join(folder, name), content);
-    assert.throws(() => openGraphs(path.join(folder, name)), (error: Error) => error.message.includes(name) && cause.test(error.message));
+    assert.throws(
+      () => openGraphs(path.join(folder, name)),
+      (error: Error) => error.message.includes(name) && cause.test(error.message),
+    );
   }
 });
 

@@ -56,7 +56,10 @@ for (const version of ['2.10-debug', '2.10']) {
 
 test('cells are groups under @jit, where the dump has no scopes', async () => {
   const { items } = await open(await openReplay('jit_layers', '2.10-debug'), 'Forward');
-  assert.deepEqual(items.filter((item) => item.className === 'Layer').map(({ repeats }) => repeats), [3]);
+  assert.deepEqual(
+    items.filter((item) => item.className === 'Layer').map(({ repeats }) => repeats),
+    [3],
+  );
 });
 
 for (const { name, version } of listDumps().filter((dump) => dump.version === '2.10' || dump.version === '2.0')) {

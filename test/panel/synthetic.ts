@@ -25,7 +25,12 @@ function graphOf(size: number, describe: (index: number, random: () => number) =
       inputs: [...new Set(inputs)].map((input) => ({ name: input < 0 ? 'x' : String(input) })),
     };
   });
-  const record = { name: 'synthetic', parameters: [{ name: 'x', type: TENSOR }], nodes, outputs: [{ name: String(size - 1) }] };
+  const record = {
+    name: 'synthetic',
+    parameters: [{ name: 'x', type: TENSOR }],
+    nodes,
+    outputs: [{ name: String(size - 1) }],
+  };
   return buildGraph(0, record, new StackParser(), () => 'input');
 }
 

@@ -38,7 +38,14 @@ export class DetailsPane {
     this.node = details.node;
     const scrollTop = isSame ? element.scrollTop : 0;
     element.hidden = false;
-    const context = { host, at, tables: this.tables, goTo: actions.goTo, view: actions.view, width: element.clientWidth };
+    const context = {
+      host,
+      at,
+      tables: this.tables,
+      goTo: actions.goTo,
+      view: actions.view,
+      width: element.clientWidth,
+    };
     const menu = iconButton('more', 'Actions for this node', () => actions.showMenu(menu));
     const cards = (entries: readonly TensorEntry[]) => entries.map((entry) => tensorCard(entry, context));
     element.replaceChildren(
@@ -76,9 +83,7 @@ export class DetailsPane {
       html(
         'p',
         {},
-        line
-          ? linkButton(line, location.file, () => this.actions.reveal(location))
-          : 'No line in your code is known.',
+        line ? linkButton(line, location.file, () => this.actions.reveal(location)) : 'No line in your code is known.',
         ...linkList(' · gradient of ', forward ? [forward] : [], this.actions.goTo),
         ...linkList(' · backward: ', backward, this.actions.goTo),
       ),

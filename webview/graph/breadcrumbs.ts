@@ -64,7 +64,13 @@ export class Breadcrumbs {
     const reach = (to: number) => () => attempt(explorer.showNeighbourhood(centre, Math.max(1, Math.min(DEEPEST, to))));
     return [
       crumb('Leave the neighbourhood', () => attempt(explorer.widen()), icon('left'), 'Back'),
-      html('span', { class: 'around' }, `Within ${count(depth, 'edge')} of `, html('strong', {}, centre.title), isCut && ', nearest only'),
+      html(
+        'span',
+        { class: 'around' },
+        `Within ${count(depth, 'edge')} of `,
+        html('strong', {}, centre.title),
+        isCut && ', nearest only',
+      ),
       iconButton('zoomOut', 'Show fewer neighbours', reach(depth - 1)),
       iconButton('zoomIn', 'Show more neighbours', reach(depth + 1)),
     ];

@@ -37,14 +37,20 @@ export function nodeMenu(context: CommandContext, details: NodeDetails): Menu {
   const tensor = mainTensor(details);
   const [gradient] = backward;
   const debug = (label: string, action: RequestArguments<'debug'>['action']) =>
-    isReplaying && view && item(label, () => host.request('debug', { at: view.at, action, graph: view.graph, node, name }));
+    isReplaying &&
+    view &&
+    item(label, () => host.request('debug', { at: view.at, action, graph: view.graph, node, name }));
   return [
     [
       location && item('Reveal in Editor', () => host.request('reveal', location)),
       tensor && item('View Tensor', () => selection.offer('open', details, tensor)),
       tensor && item('Show Tensor Across Steps', () => selection.offer('plot', details, tensor)),
     ],
-    [details.isOperator && debug('Run to This Operator', 'run'), debug('Set Watchpoint…', 'watch'), debug('Trace Origin of NaN or Inf', 'trace')],
+    [
+      details.isOperator && debug('Run to This Operator', 'run'),
+      debug('Set Watchpoint…', 'watch'),
+      debug('Trace Origin of NaN or Inf', 'trace'),
+    ],
     [
       forward && item('Go to Forward Operator', () => selection.goTo(forward)),
       gradient && item('Go to Backward Operator', () => selection.goTo(gradient)),
@@ -85,5 +91,8 @@ export function viewMenu(context: CommandContext): Menu {
 export function colourMenu(context: CommandContext): Menu {
   const choice = (label: string, measure?: Measure) =>
     itemsOf(context)(label, () => context.configure({ measure }), { checked: context.settings.measure === measure });
-  return [[choice('No colouring')], Object.entries(COLOURINGS).map(([measure, { label }]) => choice(label, measure as Measure))];
+  return [
+    [choice('No colouring')],
+    Object.entries(COLOURINGS).map(([measure, { label }]) => choice(label, measure as Measure)),
+  ];
 }

@@ -91,7 +91,12 @@ export function drawLabel({ label }: Wire): SVGTextElement[] {
 function describe({ item }: Shape): string[] {
   const lines =
     item.kind === 'group'
-      ? [item.title, item.className, item.repeats ? count(item.repeats, 'repeat') : undefined, count(item.operators, 'operator')]
+      ? [
+          item.title,
+          item.className,
+          item.repeats ? count(item.repeats, 'repeat') : undefined,
+          count(item.operators, 'operator'),
+        ]
       : [item.title, item.cell && `in ${item.cell}`, ...item.weights.map((weight) => `reads ${weight}`)];
   return lines.filter((line) => line !== undefined);
 }
@@ -104,7 +109,9 @@ function nodeParts({ item, face, width, height }: Shape): SVGElement[] {
 function closedParts({ face, width, height }: Shape): SVGElement[] {
   const cards = face.times ? [7, 3.5] : [];
   return [
-    ...cards.map((offset) => svg('rect', { class: 'card', x: offset, y: offset, width, height: height - 2 * offset, rx: CORNER })),
+    ...cards.map((offset) =>
+      svg('rect', { class: 'card', x: offset, y: offset, width, height: height - 2 * offset, rx: CORNER }),
+    ),
     svg('rect', { class: 'body', width, height, rx: CORNER }),
     svg('rect', { class: 'tint', width, height, rx: CORNER }),
     twistie('right', height),
@@ -132,5 +139,8 @@ const timesOf = ({ times }: Shape['face']) => times && svg('tspan', { class: 'ti
 function textLines(face: Shape['face'], x: number, height: number): SVGElement[] {
   const { title, note } = face;
   if (!note) return [svg('text', { class: 'title', x, y: height / 2 + 4 }, title)];
-  return [svg('text', { class: 'title', x, y: 16 }, title, timesOf(face)), svg('text', { class: 'note', x, y: 30 }, note)];
+  return [
+    svg('text', { class: 'title', x, y: 16 }, title, timesOf(face)),
+    svg('text', { class: 'note', x, y: 30 }, note),
+  ];
 }

@@ -92,9 +92,14 @@ export class Explorer {
   async unpack(shape?: Shape): Promise<void> {
     const { view, canvas } = this;
     const closed = [...canvas.scene.shapes.values()].filter(({ open }) => !open);
-    const operators = (shape ? [shape] : closed).reduce((sum, { item }) => sum + (item.kind === 'group' ? item.operators : 1), 0);
+    const operators = (shape ? [shape] : closed).reduce(
+      (sum, { item }) => sum + (item.kind === 'group' ? item.operators : 1),
+      0,
+    );
     if (operators > MOST_UNPACKED) {
-      throw new Error(`That is ${count(operators, 'operator')}. At most ${MOST_UNPACKED.toLocaleString('en')} open at once: choose a smaller group.`);
+      throw new Error(
+        `That is ${count(operators, 'operator')}. At most ${MOST_UNPACKED.toLocaleString('en')} open at once: choose a smaller group.`,
+      );
     }
     if (shape) view?.groups.choose(shape.path, true);
     view?.groups.unpack(shape?.item.id ?? view.arrangement.only.at(-1) ?? ROOT_GROUP);

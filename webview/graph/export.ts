@@ -52,7 +52,11 @@ export function exportSvg({ scene, decor, element: stage }: Canvas, caption: str
   const styled = [...file.querySelectorAll('rect, path, text, tspan')].map((element) => {
     const style = getComputedStyle(element);
     const names = element instanceof SVGTextContentElement ? LETTERED : PAINTED;
-    return { element, isHidden: style.display === 'none', values: names.map((name) => [name, style.getPropertyValue(name)] as const) };
+    return {
+      element,
+      isHidden: style.display === 'none',
+      values: names.map((name) => [name, style.getPropertyValue(name)] as const),
+    };
   });
   file.remove();
   for (const { element, isHidden, values } of styled) {
@@ -60,7 +64,8 @@ export function exportSvg({ scene, decor, element: stage }: Canvas, caption: str
     else for (const [name, value] of values) element.setAttribute(name, plain(value));
   }
   for (const item of items) {
-    for (const attribute of [...item.attributes]) if (INTERACTIVE.includes(attribute.name)) item.removeAttributeNode(attribute);
+    for (const attribute of [...item.attributes])
+      if (INTERACTIVE.includes(attribute.name)) item.removeAttributeNode(attribute);
   }
   for (const [name, value] of Object.entries({ width, height, viewBox: `${x} ${y} ${width} ${height}` })) {
     file.setAttribute(name, String(value));

@@ -41,7 +41,8 @@ export const noteWidth = (text: string | undefined): number => textWidth(text, N
 const titleWidth = (title: string, times: string | undefined): number =>
   textWidth(title, TITLE_FONT) + (times ? TEXT_GAP + textWidth(times, TITLE_FONT) : 0);
 
-const timesOf = ({ repeats }: GroupItem): string | undefined => (repeats ? `×${repeats.toLocaleString('en')}` : undefined);
+const timesOf = ({ repeats }: GroupItem): string | undefined =>
+  repeats ? `×${repeats.toLocaleString('en')}` : undefined;
 
 /** Cuts out the middle, since an operator's type is told by its start and a dotted name by its end. */
 function shorten(text: string): string {
@@ -49,7 +50,13 @@ function shorten(text: string): string {
   return text.length > LONGEST_TEXT ? `${text.slice(0, kept)}…${text.slice(-kept)}` : text;
 }
 
-function face(fullTitle: string, note: string | undefined, extraWidth: number, leastWidth: number, times?: string): Face {
+function face(
+  fullTitle: string,
+  note: string | undefined,
+  extraWidth: number,
+  leastWidth: number,
+  times?: string,
+): Face {
   const title = shorten(fullTitle);
   const width = Math.max(titleWidth(title, times), noteWidth(note)) + extraWidth;
   return { title, note, times, width: Math.max(width, leastWidth), height: note ? 38 : 26 };

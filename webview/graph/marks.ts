@@ -100,7 +100,9 @@ class WireMarker {
     };
     const way = (this.byProducer.get(source.node) ?? []).map(({ wire }) => wire).filter(leadsThere);
     const isWhole =
-      way.some(({ from }) => from === start.item.id) && way.some(({ to }) => to === end.item.id) && !way.some(({ stub }) => stub);
+      way.some(({ from }) => from === start.item.id) &&
+      way.some(({ to }) => to === end.item.id) &&
+      !way.some(({ stub }) => stub);
     if (!isWhole) return this.bridge(source, target, kind);
     for (const wire of way) this.marked.set(wire, { line: wire.line, arrow: wire.arrow, kind });
   }
@@ -111,6 +113,7 @@ class WireMarker {
     // Nearly every forward operator feeds the backward pass, so a curve to that whole pass would say nothing.
     if (kind !== 'traced' && end.item.kind === 'group' && end.item.isPass) return;
     const key = `${start.item.id} ${end.item.id}`;
-    if (kind === 'traced' || !this.marked.has(key)) this.marked.set(key, { ...farWire(start, end), kind: `${kind} far` });
+    if (kind === 'traced' || !this.marked.has(key))
+      this.marked.set(key, { ...farWire(start, end), kind: `${kind} far` });
   }
 }

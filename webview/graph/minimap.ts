@@ -22,7 +22,10 @@ export class Minimap {
       const { x, y, width, height } = this.bitmap.getBoundingClientRect();
       const { bounds } = this.scene;
       const share = (distance: number) => Math.max(0, Math.min(1, distance));
-      viewport.centreOn({ x: share((clientX - x) / width) * bounds.width, y: share((clientY - y) / height) * bounds.height });
+      viewport.centreOn({
+        x: share((clientX - x) / width) * bounds.width,
+        y: share((clientY - y) / height) * bounds.height,
+      });
     };
     element.addEventListener('pointerdown', (event) => {
       element.setPointerCapture(event.pointerId);
@@ -52,7 +55,12 @@ export class Minimap {
     const margin = 2 / this.viewport.transform.k;
     const inner = { x: margin, y: margin, width: bounds.width - 2 * margin, height: bounds.height - 2 * margin };
     this.element.hidden = this.scene.shapes.size === 0 || contains(visible, inner);
-    const insets = [y / bounds.height, 1 - (x + width) / bounds.width, 1 - (y + height) / bounds.height, x / bounds.width];
+    const insets = [
+      y / bounds.height,
+      1 - (x + width) / bounds.width,
+      1 - (y + height) / bounds.height,
+      x / bounds.width,
+    ];
     this.window.style.inset = insets.map((share) => `${100 * Math.max(0, Math.min(1, share))}%`).join(' ');
   }
 }

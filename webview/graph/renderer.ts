@@ -75,7 +75,9 @@ export class Renderer {
     const { visible, transform } = this.viewport();
     const { drawn, scene } = this;
     const isStale =
-      !drawn || !contains(drawn.region, visible) || Math.abs(Math.log(transform.k / drawn.scale)) > Math.log(ZOOM_TOLERANCE);
+      !drawn ||
+      !contains(drawn.region, visible) ||
+      Math.abs(Math.log(transform.k / drawn.scale)) > Math.log(ZOOM_TOLERANCE);
     if (isStale && scene.shapes.size > MOST_ELEMENTS) this.draw();
     else this.place();
   }
@@ -93,7 +95,12 @@ export class Renderer {
     const { scene, decor, bitmap } = this;
     const { visible, transform } = this.viewport();
     const [width, height] = [visible.width * REACH, visible.height * REACH];
-    const region = { x: visible.x - (width - visible.width) / 2, y: visible.y - (height - visible.height) / 2, width, height };
+    const region = {
+      x: visible.x - (width - visible.width) / 2,
+      y: visible.y - (height - visible.height) / 2,
+      width,
+      height,
+    };
     const isWhole = scene.shapes.size <= MOST_ELEMENTS;
     const near = [...scene.shapes.values()].filter((shape) => isWhole || overlaps(shape, region));
     this.drawn = { region, scale: transform.k };

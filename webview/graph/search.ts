@@ -22,7 +22,13 @@ export class SearchBox {
     spellcheck: false,
   });
   private readonly tally = html('span', { class: 'tally muted', role: 'status' });
-  private readonly list = html('div', { id: 'matches', class: 'matches', role: 'listbox', 'aria-label': 'Matches', tabindex: -1 });
+  private readonly list = html('div', {
+    id: 'matches',
+    class: 'matches',
+    role: 'listbox',
+    'aria-label': 'Matches',
+    tabindex: -1,
+  });
   readonly element: HTMLElement;
   private matches: Matches = { total: 0, first: [] };
   private chosen = -1;
@@ -31,7 +37,13 @@ export class SearchBox {
   private pending?: Promise<void>;
 
   constructor(private readonly actions: SearchActions) {
-    const row = html('div', { class: 'strip' }, this.field, this.tally, iconButton('close', 'Close the search', () => this.close()));
+    const row = html(
+      'div',
+      { class: 'strip' },
+      this.field,
+      this.tally,
+      iconButton('close', 'Close the search', () => this.close()),
+    );
     this.element = html('div', { class: 'search', role: 'search', hidden: true }, row, this.list);
     this.field.addEventListener('input', () => {
       clearTimeout(this.timer);

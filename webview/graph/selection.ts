@@ -45,7 +45,10 @@ export class Selection {
     if (!details) return;
     this.explorer.canvas.reveal([details.path]);
     const tensor = mainTensor(details);
-    await Promise.all([details.location && this.host.request('reveal', details.location), tensor && this.offer('select', details, tensor)]);
+    await Promise.all([
+      details.location && this.host.request('reveal', details.location),
+      tensor && this.offer('select', details, tensor),
+    ]);
   }
 
   async goTo(link: NodeLink): Promise<void> {
@@ -97,10 +100,20 @@ export class Selection {
   }
 
   /** Hands one of a node's tensors to the tensor viewer, or to the timeline. */
-  async offer(action: RequestArguments<'tensor'>['action'], { title }: NodeDetails, tensor: TensorAddress): Promise<void> {
+  async offer(
+    action: RequestArguments<'tensor'>['action'],
+    { title }: NodeDetails,
+    tensor: TensorAddress,
+  ): Promise<void> {
     const at = this.explorer.view?.at;
     const isMain = tensor.side !== 'input' && tensor.index === 0;
-    if (at) await this.host.request('tensor', { at, action, tensor, title: isMain ? title : `${title} ${tensor.side} ${tensor.index}` });
+    if (at)
+      await this.host.request('tensor', {
+        at,
+        action,
+        tensor,
+        title: isMain ? title : `${title} ${tensor.side} ${tensor.index}`,
+      });
   }
 
   /** Returns nothing if the selection has changed meanwhile. */

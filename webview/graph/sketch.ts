@@ -27,7 +27,12 @@ export function sketch(bitmap: HTMLCanvasElement, scene: Scene, { looks }: Decor
   };
   const [across, down] = [bitmap.width / region.width, bitmap.height / region.height];
   const fill = ({ x, y, width, height }: Box, least: number): void =>
-    pen.fillRect((x - region.x) * across, (y - region.y) * down, Math.max(least, width * across), Math.max(least, height * down));
+    pen.fillRect(
+      (x - region.x) * across,
+      (y - region.y) * down,
+      Math.max(least, width * across),
+      Math.max(least, height * down),
+    );
 
   pen.clearRect(0, 0, bitmap.width, bitmap.height);
   const shapes = [...scene.shapes.values()].filter((shape) => overlaps(shape, region));

@@ -50,7 +50,11 @@ export class TracePath {
     this.text.replaceChildren(
       html('strong', {}, 'Origin trace'),
       html('span', {}, first && linkTo(first), ...(last && last !== first ? [' → ', linkTo(last)] : [])),
-      html('span', { class: 'muted' }, elsewhere > 0 ? `${start}${count(elsewhere, 'op')} in other steps or graphs` : count(stops.length, 'op')),
+      html(
+        'span',
+        { class: 'muted' },
+        elsewhere > 0 ? `${start}${count(elsewhere, 'op')} in other steps or graphs` : count(stops.length, 'op'),
+      ),
     );
   }
 }

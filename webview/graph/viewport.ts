@@ -26,7 +26,10 @@ export class Viewport {
   ) {
     this.behaviour
       .scaleExtent([SMALLEST_SCALE, LARGEST_SCALE])
-      .extent((): [[number, number], [number, number]] => [[0, 0], [this.width, this.height]])
+      .extent((): [[number, number], [number, number]] => [
+        [0, 0],
+        [this.width, this.height],
+      ])
       .clickDistance(4)
       .filter((event: MouseEvent) => (event.type === 'wheel' ? event.ctrlKey || event.metaKey : event.button === 0))
       // A notch of a mouse wheel reports a far larger distance than a pinch does.

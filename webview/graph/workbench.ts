@@ -51,8 +51,10 @@ export class Workbench {
   ) {
     const { attempt } = this;
     const pointer = {
-      activate: (shape: Shape) => attempt(shape.item.kind === 'group' ? explorer.toggle(shape) : selection.select(shape.item.node)),
-      showMenu: (shape: Shape | undefined, point: Point) => attempt(this.menuOf(shape).then((menu) => showMenu(menu, point))),
+      activate: (shape: Shape) =>
+        attempt(shape.item.kind === 'group' ? explorer.toggle(shape) : selection.select(shape.item.node)),
+      showMenu: (shape: Shape | undefined, point: Point) =>
+        attempt(this.menuOf(shape).then((menu) => showMenu(menu, point))),
     };
     const canvas = (this.canvas = new Canvas({ ...pointer, cursorMoved: () => breadcrumbs.show() }));
     const explorer = (this.explorer = new Explorer(canvas, {
@@ -66,7 +68,8 @@ export class Workbench {
     this.legend = new Legend(host, canvas, () => attempt(owner.configure({ measure: undefined })));
     this.trace = new TracePath(host, canvas, (link) => attempt(selection.goTo(link)));
     this.search = new SearchBox({
-      find: async (query) => (explorer.view ? host.request('search', { at: explorer.view.at, query }) : { total: 0, first: [] }),
+      find: async (query) =>
+        explorer.view ? host.request('search', { at: explorer.view.at, query }) : { total: 0, first: [] },
       mark: (matches) => canvas.mark({ matches }),
       goTo: (link) => attempt(selection.goTo(link)),
       onClose: () => canvas.focus(),
@@ -77,7 +80,8 @@ export class Workbench {
       ...pointer,
       walk: ({ item }, side) => item.kind !== 'group' && attempt(selection.walk(item.node, side)),
       showNeighbourhood: ({ item }) =>
-        item.kind !== 'group' && attempt(selection.describe(item.node).then((node) => explorer.showNeighbourhood(node))),
+        item.kind !== 'group' &&
+        attempt(selection.describe(item.node).then((node) => explorer.showNeighbourhood(node))),
       unpack: (shape) => shape.item.kind === 'group' && attempt(explorer.unpack(shape)),
       widen: () => attempt(explorer.widen()),
     });
@@ -130,13 +134,21 @@ export class Workbench {
         iconButton('zoomOut', 'Zoom out', () => canvas.viewport.zoomBy(1 / ZOOM_STEP)),
         iconButton('fit', 'Fit the graph', () => canvas.viewport.fit(canvas.scene.bounds)),
       ),
-      html('div', { class: 'progress' }, 'Laying out…', textButton('Cancel', () => explorer.cancel())),
+      html(
+        'div',
+        { class: 'progress' },
+        'Laying out…',
+        textButton('Cancel', () => explorer.cancel()),
+      ),
     ];
   }
 
   private press(event: KeyboardEvent): void {
     const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
-    const isFind = ctrlKey || metaKey ? key === 'f' && !shiftKey && !altKey : key === '/' && !(event.target instanceof HTMLInputElement);
+    const isFind =
+      ctrlKey || metaKey
+        ? key === 'f' && !shiftKey && !altKey
+        : key === '/' && !(event.target instanceof HTMLInputElement);
     if (isFind) {
       // The editor would otherwise take the key for its own search too.
       event.stopPropagation();

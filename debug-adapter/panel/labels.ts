@@ -1,0 +1,1 @@
+export { literalText, typeText } from '../../analyzer/outline/labels';
