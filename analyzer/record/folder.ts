@@ -27,10 +27,12 @@ function claimFolder(folder: string): string {
 export class RecordingFolder {
   readonly path: string;
   private manifest: Manifest;
+  private readonly isNamedByUser: boolean;
 
   /** `out` must be new or empty. Without it, the recording gets a new folder among the options' `recordings`. */
   constructor(options: RecordOptions, out?: string) {
     const program = resolveIn(options, options.program);
+    this.isNamedByUser = out !== undefined;
     this.manifest = {
       formatVersion: FORMAT_VERSION,
       program,
@@ -78,5 +80,6 @@ export class RecordingFolder {
   /** Takes back what was made for a script that never started. */
   discard(): void {
     for (const name of fs.readdirSync(this.path)) fs.rmSync(path.join(this.path, name), { recursive: true });
+    if (!this.isNamedByUser) fs.rmdirSync(this.path);
   }
 }

@@ -16,10 +16,7 @@ export class Gate {
   private timer?: NodeJS.Timeout;
   private ended = false;
 
-  constructor(
-    private running: number,
-    private readonly patienceMs = PATIENCE_MS,
-  ) {
+  constructor(private running: number) {
     this.open();
   }
 
@@ -63,7 +60,7 @@ export class Gate {
     this.timer = setTimeout(() => {
       for (const rank of this.held.keys()) this.runningAhead.add(rank);
       this.releaseAll();
-    }, this.patienceMs);
+    }, PATIENCE_MS);
   }
 
   private releaseAll(): void {

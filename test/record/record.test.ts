@@ -143,6 +143,7 @@ describe('recording', needs('mindspore'), () => {
     [['unrecordable.py', 'eager'], 0, /Nothing was compiled.*GRAPH_MODE.*@mindspore\.jit/],
     [['unrecordable.py', 'complex'], 1, /cannot dump a graph that holds a complex tensor/],
     [['--statistics-only', 'unrecordable.py'], 1, /Only GPU and Ascend can record statistics alone/],
+    [['unrecordable.py', 'sink'], 1, /Nothing was recorded. The script sinks.*dataset_sink_mode=False/],
     [['--steps', '7', 'unrecordable.py'], 0, /none of the steps 7/],
     [['unrecordable.py', 'fails'], 1, /MatMul[^]*graphstep explain .*error\.txt/],
   ];

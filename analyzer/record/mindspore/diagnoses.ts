@@ -3,7 +3,7 @@ import type { Observations } from '../framework';
 import type { RecordOptions } from '../options';
 
 export const SINKING =
-  'The script sinks its dataset. MindSpore then refuses to dump on GPU, and on Ascend it runs many batches as one ' +
+  'The script sinks its dataset. That prevents dumps on GPU, fails on CPU, and on Ascend runs many batches as one ' +
   'step. Pass dataset_sink_mode=False to Model.train, or call the step function without mindspore.data_sink.';
 
 const NOTHING_COMPILED =
@@ -22,6 +22,7 @@ const NO_STATISTICS =
 export function explainFailure(traceback: string): string | undefined {
   if (traceback.includes('Unexpected type Complex')) return COMPLEX;
   if (traceback.includes('storing statistic dump is only supported on')) return NO_STATISTICS;
+  if (traceback.includes('Data sinking supports')) return SINKING;
   return undefined;
 }
 

@@ -1,4 +1,4 @@
-"""Model.train for two epochs of two batches, with an evaluation after each. `sink` sinks the dataset."""
+"""Model.train for two epochs of two batches, with an evaluation after each."""
 import sys
 
 import mindspore as ms
@@ -22,6 +22,6 @@ class Report(train.Callback):
 
 net = Net()
 model = train.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params(), 0.1))
-model.train(2, data, callbacks=[Report()], dataset_sink_mode="sink" in sys.argv)
+model.train(2, data, callbacks=[Report()])
 print(__name__, sys.argv[1:])
 sys.exit(3)

@@ -1,0 +1,38 @@
+/** What `graphstep record` and `graphstep config` refuse before any script runs. */
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { graphstep, project } from './support';
+
+const folder = project();
+const REFUSALS: [string[], RegExp][] = [
+  [['record', 'absent.py'], /absent\.py is not a file/],
+  [['record', 'msrun', 'layers.py'], /Name the script alone/],
+  [['record', '--out', '.', 'layers.py'], /Cannot record into .*: it is not empty/],
+  [['record', '--steps', '3-1', 'layers.py'], /"3-1" is no list of steps/],
+  [['record', '--cells', 'a/b', 'layers.py'], /not the name of a cell/],
+  [['record', '--keep-steps', '1', 'layers.py'], /at least 4/],
+  [['record', '--until', 'nonsense(', 'layers.py'], /graphstep: /],
+  [['record', '--python', './absent', 'layers.py'], /Cannot start \.\/absent: it does not exist/],
+  [['record', '--min-free-mb', '999999999999', 'layers.py'], /the disk is low/],
+  [['config', '--out', 'a.b'], /cannot dump to .*a\.b/],
+];
+
+for (const [args, message] of REFUSALS) {
+  test(`${args.join(' ')} is refused, and leaves no recording`, async () => {
+    const { status, stdout, stderr } = await graphstep(folder, ...args);
+    assert.match(stderr, message);
+    assert.deepEqual([status, stdout], [2, '']);
+    const left = fs
+      .readdirSync(folder, { recursive: true })
+      .filter((name) => !/^\.graphstep(\/\.gitignore)?$/.test(`${name}`));
+    assert.deepEqual(left, fs.readdirSync('test/record/scripts'));
+  });
+}
+
+test('config gives a path that MindSpore accepts, also from a folder that it does not', async () => {
+  const { stdout, stderr } = await graphstep(folder, 'config');
+  assert.match(JSON.parse(stdout).common_dump_settings.path, /^\/[\w/-]+$/);
+  assert(stderr.includes(path.join(folder, 'dump')) && stderr.includes('mindspore.set_context(debug_level=1)'));
+});
