@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { after, before, describe, test } from 'node:test';
+import { after, afterEach, before, describe, test } from 'node:test';
 import { needs } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
 import { until } from '../tools/vscode-drive.mjs';
@@ -49,10 +49,8 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
     await vs.page.keyboard.press('F5');
     await vs.waitForStop(21);
   });
-  after(async () => {
-    await vs?.shoot('tensor-last');
-    await vs?.stop();
-  });
+  afterEach((t) => vs.shoot(`tensor-${t.name.replace(/\W+/g, '-')}`));
+  after(() => vs?.stop());
 
   test('a hover links to the viewer', async () => {
     await vs.hover(21, 'h', { alt: true, wait: 30_000 });
@@ -113,7 +111,6 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
     const frame = await openArray('features.npy');
     await frame.getByRole('tab', { name: 'Channels' }).click();
     await frame.locator('canvas').nth(5).waitFor();
-    await vs.shoot('tensor-file');
   });
 
   test('a 4 GB file shows its first page, and the replay steps while it is measured', async () => {
