@@ -60,7 +60,8 @@ export async function* checkRun(
       begun.push(next);
     }
     const report = (await begun.shift()) ?? (await inFull(done));
-    onProgress?.(++done / places.length);
+    done++;
+    onProgress?.(done / places.length);
     yield { rank, step, ...report };
   }
 }
