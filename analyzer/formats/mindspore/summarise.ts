@@ -27,6 +27,6 @@ export async function summariseStep(rank: DumpRank, step: number, measure: Measu
   for (const folder of rank.foldersOf(step)) {
     writeSummary(index.summaryFile(folder, step), await rowsOf(rank, folder, step, measure));
     rank.forget(step);
-    await fs.promises.rm(index.stepFolder(folder, step), { recursive: true });
+    fs.rmSync(index.stepFolder(folder, step), { recursive: true });
   }
 }
