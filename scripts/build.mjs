@@ -13,17 +13,12 @@ process.chdir(path.join(import.meta.dirname, '..'));
 const assets = new Map();
 
 /** Points `require.resolve('package/NAME.wasm')` at a copy of that file beside the bundle. */
-const wasmBesideBundle = {
-  name: 'wasm-beside-bundle',
-  setup(build) {
-    build.onResolve({ filter: /\.wasm$/ }, (request) => {
-      if (request.kind !== 'require-resolve') return undefined;
-      const file = createRequire(request.importer).resolve(request.path);
-      assets.set(path.basename(file), file);
-      return { path: `./${path.basename(file)}`, external: true };
-    });
-  },
-};
+const withWasmBeside = (code) =>
+  code.replace(/(?<=require\.resolve\(")[^"]+\.wasm(?=")/g, (specifier) => {
+    const file = createRequire(import.meta.url).resolve(specifier);
+    assets.set(path.basename(file), file);
+    return `./${path.basename(file)}`;
+  });
 
 // Libraries written as ES modules ask for their own URL, which CommonJS does not provide.
 const PRELUDE = '"use strict";\nconst __moduleUrl = require("node:url").pathToFileURL(__filename).href;';
@@ -31,10 +26,9 @@ const NODE = {
   platform: 'node',
   format: 'cjs',
   target: 'node20',
-  external: ['vscode'],
+  external: ['vscode', '*.wasm'],
   define: { 'import.meta.url': '__moduleUrl' },
   banner: { js: PRELUDE },
-  plugins: [wasmBesideBundle],
 };
 const SOURCEMAP = process.argv.includes('--sourcemap') && 'inline';
 const BROWSER = { platform: 'browser', format: 'iife', target: 'es2022', minify: true };
@@ -90,7 +84,7 @@ async function bundle({ entry, name, options }) {
   });
   const names = outputFiles.map((file) => path.basename(file.path));
   for (const [i, file] of outputFiles.entries()) {
-    const contents = options.splitting ? await toCommonJs(file) : file.contents;
+    const contents = withWasmBeside(options.splitting ? await toCommonJs(file) : file.text);
     publish(names[i], names[i] === 'cli.js' ? `#!/usr/bin/env node\n${contents}` : contents);
   }
   const isStalePart = (file) => options.splitting && file.startsWith(`${name}-`) && !names.includes(file);
