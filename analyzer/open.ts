@@ -18,5 +18,6 @@ export const findDumps = (folder: string): string[] => searchDumps(folder).map((
 export function openRun(folder: string): Run {
   const [newest, ...others] = searchDumps(folder);
   if (!newest) throw new UserError(`No dump in ${path.resolve(folder)}: ${whyNoDump(folder)}.`);
-  return { ...openWithNotes(newest, Infinity).run, otherDumps: others.map((dump) => dump.folder) };
+  const { run, dump } = openWithNotes(newest, Infinity);
+  return { ...run, otherDumps: [...(dump.otherRuns ?? []), ...others.map((other) => other.folder)] };
 }

@@ -25,6 +25,9 @@ function look(folder: string): { real: string; entries: fs.Dirent[] } | undefine
 
 /** Newest first. The search is breadth first and bounded, and passes over whatever it cannot read. */
 export function searchDumps(folder: string): FoundDump[] {
+  // Where several runs share a folder, one of its files names a run.
+  const named = FORMATS.find((format) => format.holds(path.dirname(folder), [], [path.basename(folder)]));
+  if (named && fs.existsSync(folder)) return [{ folder: path.resolve(folder), format: named }];
   const dumps: FoundDump[] = [];
   const visited = new Set<string>();
   const queue = [{ folder: path.resolve(folder), depth: 0 }];
@@ -57,5 +60,5 @@ export function whyNoDump(folder: string): string {
   } catch (error) {
     return causeOf(error);
   }
-  return `no rank folder, such as rank_0, with graphs or tensors lies within ${MAX_DEPTH} levels of it`;
+  return `no rank folder, such as rank_0, with graphs or tensors, and no tfdbg_events file lies within ${MAX_DEPTH} levels of it`;
 }

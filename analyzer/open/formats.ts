@@ -3,18 +3,21 @@ import { isMindSporeDump, lastWritten } from '../formats/mindspore/layout';
 import { MindSporeDump } from '../formats/mindspore/open';
 import { Progress } from '../formats/mindspore/progress';
 import { readNpyHeader } from '../formats/npy/header';
+import { EventsDump, holdsEvents, lastEventsWritten } from '../formats/tensorflow/v2/open';
 import type { ProblemLog } from '../run/problems';
 import type { Run } from '../run/run';
 import { sweepStatistics } from '../tensor/statistics';
 
 export interface OpenDump {
   readonly run: Omit<Run, 'otherDumps'>;
+  /** The other runs that share the folder, newest first, by paths that open them. */
+  readonly otherRuns?: readonly string[];
   /** Adds the steps up to `last` to the run. False if it has gained a graph or a rank, and must be opened again. */
   reveal(last: number): boolean;
   /** The space that a step takes on disk, over all ranks. */
-  bytesOf(step: number): number;
+  bytesOf?(step: number): number;
   /** Replaces a step's tensors by their statistics, on disk. */
-  summarise(step: number): Promise<void>;
+  summarise?(step: number): Promise<void>;
 }
 
 export interface DumpFormat {
@@ -34,5 +37,11 @@ export const FORMATS: readonly DumpFormat[] = [
     lastWritten,
     open: (dump, log, lastStep) => new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics),
     follow: (dump) => new Progress(dump, readNpyHeader),
+  },
+  {
+    holds: (_folder, _folders, files) => holdsEvents(files),
+    lastWritten: lastEventsWritten,
+    open: (dump, log, lastStep) => new EventsDump(dump, log, lastStep),
+    follow: (dump) => EventsDump.follow(dump),
   },
 ];

@@ -47,12 +47,12 @@ export class GrowingRun {
   }
 
   bytesOf(step: number): number {
-    return this.opened?.dump.bytesOf(step) ?? 0;
+    return this.opened?.dump.bytesOf?.(step) ?? 0;
   }
 
   /** Deletes the step's tensors, and keeps their statistics. Only the recorder that made the folder may call it. */
   async summarise(step: number): Promise<void> {
-    await this.opened?.dump.summarise(step);
+    await this.opened?.dump.summarise?.(step);
   }
 
   private find(): FoundDump | undefined {

@@ -11,6 +11,9 @@ import type { GraphNode, Literal, RecordedFrame } from './graph';
  * - `with-loss`: calls its first argument on the data, and its second on that result and the label.
  * - `chain`: a list of cells that calls them in turn. `list`, `mapping`: plain containers.
  * - `map`: calls its first argument on the items of the others.
+ * - `branch`: calls its second argument or its third. `loop`: calls its second for as long as its first gives true.
+ * - `gradient-of`: returns the gradients of its first argument with respect to its second.
+ * - `weight-list`: an attribute that lists weights.
  */
 export type Role =
   | 'weight'
@@ -24,7 +27,11 @@ export type Role =
   | 'chain'
   | 'list'
   | 'mapping'
-  | 'map';
+  | 'map'
+  | 'branch'
+  | 'loop'
+  | 'gradient-of'
+  | 'weight-list';
 
 /** How a result's shape follows from the arguments, named after the NumPy function that works the same way. */
 export type ShapeRule =
@@ -97,6 +104,17 @@ export interface Callee {
 export interface Dialect {
   /** The method that runs when a cell is called. */
   readonly callMethod: string;
+  /**
+   * The graph holds the nodes that Python made, in that order and with true stacks: nothing is folded, merged or
+   * dropped. Its weights are not named after the attributes that hold them.
+   */
+  readonly isVerbatim?: boolean;
+  /** The method in which a cell makes its weights, before it is first called. */
+  readonly buildMethod?: string;
+  /** The parameters of `callMethod` that the framework fills in where the caller does not. */
+  readonly impliedArguments?: readonly string[];
+  /** The dotted name for an attribute that has the same role on any object of the framework. */
+  memberPath?(name: string): string | undefined;
   /** Whether a dotted name belongs to the framework. */
   owns(path: string): boolean;
   role(path: string): Role | undefined;

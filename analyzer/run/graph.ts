@@ -83,6 +83,8 @@ export interface GraphNode {
   readonly position?: number;
   /** For an input or a carried value, the Python variable that its name gives. */
   readonly variable?: string;
+  /** For a value carried within one graph, the results that it may be, likeliest first. No edge records which it is. */
+  readonly mayHold?: readonly Port[];
   /** One stack, or one for each operator fused into this one. A backward node has those of its forward node. */
   readonly stacks: readonly RecordedStack[];
 }
@@ -94,6 +96,8 @@ export interface Graph {
   readonly nodes: readonly GraphNode[];
   /** What the graph returns, with bookkeeping followed through. */
   readonly results: readonly Port[];
+  /** It stands for operators that Python ran one by one between compiled calls. */
+  readonly isEager?: boolean;
 }
 
 export const isOperator = (node: GraphNode): boolean => node.kind === 'kernel' || node.kind === 'view';

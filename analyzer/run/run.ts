@@ -50,6 +50,8 @@ export interface Rank {
   recordings(step: number): readonly Recording[];
   /** The files of the step that hold the results of operators which the device marked as having overflowed. */
   overflowedFiles(step: number): ReadonlySet<string>;
+  /** True if the dump shows, without any tensor being read, that the step is whole and holds no NaN or Inf. */
+  isKnownFinite?(step: number): boolean;
 }
 
 /** One tensor as it was written. Its node is not known, and its shape may be that of a view's source. */

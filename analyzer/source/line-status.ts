@@ -4,11 +4,10 @@ import type { Alignment } from './align/alignment';
 import { fileOf } from './align/alignment';
 import type { PythonFile } from './files/python-file';
 import type { LineStatus } from './program';
-import { coversLine } from './python/ast';
 
 export function lineStatus(file: PythonFile | undefined, line: number, alignments: Iterable<Alignment>): LineStatus {
   if (!file) return { reason: 'This is not a Python file that Graphstep can read.' };
-  const statement = file.syntax.statements.findLast(({ span }) => coversLine(span, line));
+  const statement = file.statementAt(line);
   const doubt = file.doubt(statement?.span ?? file.lineSpan(line));
   if (doubt) return { reason: `${doubt.reason}.` };
   if (!statement) return { reason: 'There is no statement on this line.' };

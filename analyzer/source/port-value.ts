@@ -52,11 +52,11 @@ function gradientOf(run: GraphRun, { node, slot }: Port): (Origin & { shape?: Sh
   };
 }
 
-/** A port as a tensor, in the shape that Python saw. */
-export function portValue(run: GraphRun, port: Port, shape?: Shape): Value {
+/** A port as a tensor, in the shape that Python saw. `written` gives the value of a weight that the call has changed. */
+export function portValue(run: GraphRun, port: Port, shape?: Shape, written?: () => Reading | undefined): Value {
   const read = once((): Reading => {
-    const reading = run.output(port);
-    if (reading.kind === 'missing' || !shape) return reading;
+    const reading = written?.() ?? run.output(port);
+    if (reading.kind === 'missing' || !shape || (reading.kind === 'summary' && reading.lacks)) return reading;
     return elementCount(reading.shape) === elementCount(shape)
       ? { ...reading, shape }
       : missing('its file holds another number of elements');

@@ -10,8 +10,8 @@ import type { Alignment } from './align/alignment';
 import { type Abstract, house, type Housed, lastName, unknown } from './interpret/values';
 import { forwardReaders } from './match/flow';
 import type { Held, Traced } from './match/traced';
-import { Weights } from './match/weights';
 import { portValue } from './port-value';
+import { type Instant, writtenValue } from './weight-times';
 
 const LARGEST_FILL = 1 << 22;
 const SHARED_GRADIENT = 'the graph does not tell it from the tensor that it is a view of';
@@ -25,11 +25,10 @@ function filled(fill: number, dtype: DType, shape: Shape): Value {
 }
 
 export class CallValues {
-  private readonly weights = once(() => new Weights(this.alignment.flow));
-
   constructor(
     private readonly alignment: Alignment,
     private readonly call: CompiledCall,
+    private readonly instant: Instant,
   ) {}
 
   scope(variables: ReadonlyMap<string, Abstract>, outer: (name: string) => Abstract | undefined): Scope {
@@ -73,7 +72,9 @@ export class CallValues {
   private tensor(value: Traced): Value {
     const binding = this.alignment.binding(value);
     if (binding.held) {
-      const held = this.held(binding.held);
+      // A copy of a weight keeps the value that the weight had then.
+      const line = binding.ops.length === 0 && value.operation ? this.alignment.lineOf(value) : undefined;
+      const held = this.held(binding.held, line && { line });
       // A reshape shares its elements with its argument, but not the gradients of the argument's other readers.
       const shares = value.operation && binding.ops.length === 0 && forwardReaders(binding.held.wire).length > 1;
       if (shares && held.kind === 'tensor') held.gradient = () => missing(SHARED_GRADIENT);
@@ -84,9 +85,12 @@ export class CallValues {
     return known && (Number.isFinite(fill) || !isWide(dtype)) ? filled(fill, dtype, shape) : missing(binding.reason);
   }
 
-  private held({ wire: { op, slot }, shape }: Held): Value {
+  private held({ wire, shape }: Held, instant = this.instant): Value {
+    const { op, slot } = wire;
     const run = this.call.runs[op.runIndex];
-    return run ? portValue(run, { node: op.node, slot }, shape) : missing('its graph did not run');
+    if (!run) return missing('its graph did not run');
+    const written = op.node.kind === 'weight' ? () => writtenValue(this.alignment, run, wire, instant) : undefined;
+    return portValue(run, { node: op.node, slot }, shape, written);
   }
 
   private weight(value: Housed): Value | undefined {
@@ -95,7 +99,7 @@ export class CallValues {
     const [wire, other] =
       value.kind === 'object' && this.alignment.dialect.role(value.path) !== 'weight'
         ? []
-        : this.weights().named(value);
+        : this.alignment.weights.named(value);
     if (other) return missing('several weights have such a name');
     return wire && this.held({ wire, shape: wire.shape });
   }
@@ -112,14 +116,14 @@ export class CallValues {
     const part = (name: string): Value | undefined => {
       const child = unknown();
       if (owner) house(child, owner, name);
-      const [wire, other] = this.weights().named(child);
-      const isOwn = wire && this.weights().owns(owner, wire.op.node);
+      const [wire, other] = this.alignment.weights.named(child);
+      const isOwn = wire && this.alignment.weights.owns(owner, wire.op.node);
       return isOwn && !other ? this.held({ wire, shape: wire.shape }) : undefined;
     };
     const weightNames = (): string[] => {
       const owned = this.alignment.flow.ops
         .map(({ node }): GraphNode => node)
-        .filter((node) => node.kind === 'weight' && this.weights().owns(owner, node));
+        .filter((node) => node.kind === 'weight' && this.alignment.weights.owns(owner, node));
       return owner?.kind === 'object' ? owned.map(({ name }) => lastName(name)).filter(part) : [];
     };
     const member = (name: string): Value | undefined => {
@@ -131,4 +135,5 @@ export class CallValues {
 }
 
 /** Modules and functions would hide the expression language's own `np` and `abs`. */
-const isData = ({ kind }: Abstract): boolean => !['module', 'library', 'function', 'class', 'method'].includes(kind);
+const isData = ({ kind }: Abstract): boolean =>
+  !['module', 'import', 'library', 'function', 'class', 'method'].includes(kind);

@@ -9,33 +9,32 @@ import { covers } from './python/ast';
 import { CallValues } from './values';
 
 export class Visits {
-  private readonly values: CallValues;
   private readonly made = new Map<Line, Visit>();
 
   constructor(
     private readonly alignment: Alignment,
-    call: CompiledCall,
-  ) {
-    this.values = new CallValues(alignment, call);
-  }
+    private readonly call: CompiledCall,
+  ) {}
 
   of(line: Line): Visit {
     return ensure(this.made, line, () => {
       const { frame, caller } = line.activation;
       const file = fileOf(line).path;
-      const outer = (name: string) => frame.environment.parent?.lookup(name);
+      const outer = (name: string) => line.enclosing.get(name) ?? frame.environment.globals().lookup(name);
+      const before = new CallValues(this.alignment, this.call, { line });
+      const after = new CallValues(this.alignment, this.call, { line, isAfter: true });
       return {
         functionName: frame.function?.definition.qualifiedName ?? '<module>',
         location: { file, ...line.span },
         caller: caller && this.of(caller),
         depth: caller ? this.of(caller).depth + 1 : 0,
         libraryFrames: () => this.libraryFrames(line),
-        before: this.values.scope(line.before, outer),
-        after: this.values.scope(line.after, outer),
-        returned: () => line.returned && this.values.of(line.returned),
+        before: before.scope(line.before, outer),
+        after: after.scope(line.after, outer),
+        returned: () => line.returned && after.of(line.returned),
         valueAt: (row, column) => {
           const token = tokenAt(line, row, column);
-          return token && { location: { file, ...token.span }, value: this.values.of(token.value) };
+          return token && { location: { file, ...token.span }, value: before.of(token.value) };
         },
       };
     });

@@ -80,6 +80,12 @@ export interface SummaryTensor {
   readonly dtype: DType;
   readonly shape: Shape;
   readonly statistics: RecordedStatistics;
+  /** What was not recorded. `dtype` is then some float, and `shape` is flat, or anything at all without a size. */
+  readonly lacks?: readonly ('dtype' | 'shape' | 'size')[];
+  /** Set where the dump says that there is a NaN or an infinity, but not which or how many. */
+  readonly hasNonFinite?: boolean;
+  /** A clause that says how to get the elements. */
+  readonly remedy?: string;
 }
 
 export type Tensor = StoredTensor | InlineTensor | SummaryTensor;
@@ -91,6 +97,8 @@ export interface Missing {
   readonly reason: string;
   /** True when the dump should hold the value but its file is unreadable, or cannot be told from another's. */
   readonly damaged?: boolean;
+  /** True when the framework writes no such value in any dump, so that a whole dump lacks it too. */
+  readonly neverWritten?: boolean;
   /** Set on a what-if value: what the run recorded in its place. */
   readonly recorded?: Reading;
 }

@@ -49,8 +49,13 @@ export class Aligner {
     return this.aligned.get(only && !more ? only.graph : call, () => {
       this.sources.note(call.runs.map((run) => run.graph));
       const flow = new Flow(call);
-      const context = { flow, stacks: this.stacks, weights: new Weights(flow), dialect: this.dialect };
-      return new Alignment(context, this.attempts(context));
+      const context = {
+        flow,
+        stacks: this.stacks,
+        weights: new Weights(flow, !this.dialect.isVerbatim),
+        dialect: this.dialect,
+      };
+      return new Alignment(context, only?.graph.isEager ? [] : this.attempts(context));
     });
   }
 

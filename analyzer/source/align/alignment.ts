@@ -28,6 +28,7 @@ export class Alignment {
   readonly flow: Flow;
   readonly stacks: Context['stacks'];
   readonly dialect: Context['dialect'];
+  readonly weights: Context['weights'];
   /** The lines at which the replay stops, in order. */
   readonly lines: readonly Line[];
   private readonly bindings: ReadonlyMap<Traced, Binding>;
@@ -39,7 +40,7 @@ export class Alignment {
     private readonly context: Context,
     private readonly attempts: readonly Attempt[],
   ) {
-    ({ flow: this.flow, stacks: this.stacks, dialect: this.dialect } = context);
+    ({ flow: this.flow, stacks: this.stacks, dialect: this.dialect, weights: this.weights } = context);
     this.lines = attempts
       .flatMap(({ lines }) => lines)
       .filter((line) => !line.unsure && !fileOf(line).doubt(line.span));
@@ -61,6 +62,11 @@ export class Alignment {
 
   binding(value: Traced): Binding {
     return this.bindings.get(value) ?? { reason: value.reason, ops: [] };
+  }
+
+  /** The line that made a tensor. */
+  lineOf(value: Traced): Line | undefined {
+    return this.attempts.map(({ madeAt }) => madeAt.get(value)).find(Boolean);
   }
 
   /** The tensor that a weight or a constant of the set-up became when the compiled code used it. */

@@ -1,7 +1,9 @@
 /** The tensors that the first of the user's functions is called with. */
 import type { Flow, Wire } from '../match/flow';
 import { standing, traced, type Traced } from '../match/traced';
-import type { UserFunction } from '../interpret/values';
+import { type Abstract, sequence, unknown, type UserFunction } from '../interpret/values';
+import type { Context } from '../match/context';
+import type { Entry } from './attempt';
 
 export function entryArguments(flow: Flow, callable: UserFunction, passed: readonly Wire[] | undefined): Traced[] {
   const inputs = new Map<string, Wire>();
@@ -39,4 +41,32 @@ export function entryArguments(flow: Flow, callable: UserFunction, passed: reado
   return values
     .slice(0, values.includes(undefined) ? values.indexOf(undefined) : undefined)
     .filter((value) => value !== undefined);
+}
+
+/** In a verbatim graph an input has its parameter's name, numbered if the argument holds several tensors. */
+export function namedArguments({ flow, dialect }: Context, { setUp, callable, arguments: passed }: Entry): Abstract[] {
+  const { definition } = callable;
+  const parameters = definition.parameters.slice(callable.self ? 1 : 0).filter(({ form }) => form === 'plain');
+  const names = parameters.map(({ name }) => name.toLowerCase());
+  const wires = flow.ops.flatMap(({ node, outputs }) => (node.variable && !node.mayHold ? outputs : []));
+  const ownerOf = ({ op: { node } }: Wire): number => {
+    const name = node.variable?.toLowerCase() ?? '';
+    return names.indexOf(names.includes(name) ? name : name.replace(/_\d+$/, ''));
+  };
+  const reason = 'no operator shows which input of the graph it is';
+  return parameters.map(({ name }, position): Abstract => {
+    const own = passed ? [] : wires.filter((wire) => ownerOf(wire) === position);
+    const [only, more] = own.map((wire) => traced({ options: [standing(wire, true)], reason }));
+    // The numbers do not give the structure, and a dictionary's follow its sorted keys.
+    if (only && more)
+      return sequence(
+        'tuple',
+        own.map((wire) => traced({ options: [standing(wire, true)], reason })),
+        true,
+      );
+    const object = only ?? setUp.objectPassed(definition, name, position);
+    const others = passed ?? wires.filter((wire) => ownerOf(wire) < 0 && wire.op.node.kind === 'input');
+    if (object || others.length === 0 || dialect.impliedArguments?.includes(name)) return object ?? unknown();
+    return traced({ options: others.map((wire) => standing(wire, false)), open: 'lost', mayBeConstant: true, reason });
+  });
 }

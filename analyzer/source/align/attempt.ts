@@ -10,7 +10,8 @@ import { type Binding, solve } from '../match/solve';
 import type { Traced } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
 import type { FunctionDefinition, Statement } from '../python/ast';
-import { entryArguments } from './arguments';
+import { entryArguments, namedArguments } from './arguments';
+import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';
 
 const FUEL = 300_000;
@@ -51,9 +52,22 @@ export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>):
     discoverCallee(context, setUp, site, readers);
   const mentions = (frame: Frame, statements: readonly Statement[]): boolean =>
     isMentioned(context, frame.environment.file, statements);
-  const tracer = new GraphTracer(context, base.journal, { made, calledAt, mentions }, taken);
+  const tracer = new GraphTracer(
+    context,
+    base.journal,
+    {
+      made,
+      calledAt,
+      mentions,
+      callBack: (operation, op, argument) => callBack(context, setUp, operation, op, argument),
+    },
+    taken,
+  );
   const frame = newFrame({ ...base, tracer, observer: recorder }, callable.closure);
-  const args = entryArguments(context.flow, callable, entry.arguments).map((value) => tracer.add(value));
+  const args = context.dialect.isVerbatim
+    ? namedArguments(context, entry)
+    : entryArguments(context.flow, callable, entry.arguments);
+  for (const leaf of args.flatMap(leaves)) if (leaf.kind === 'traced') tracer.add(leaf);
   let result: Abstract = NONE;
   const finished = withinFuel(
     () => (result = callFunction(callable, positional(...args), { frame, span: callable.definition.span })),
@@ -61,7 +75,7 @@ export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>):
 
   const returned = tensorsIn(result);
   // Where the interpreter gave up, anything may still have been used.
-  const bindings = solve(context.flow, tracer.all, finished ? tracer.roots : tracer.all, returned);
+  const bindings = solve(context, tracer.all, finished ? tracer.roots : tracer.all, returned);
   const explained = new Set([...bindings.values()].flatMap(({ ops }) => ops).filter((op) => !taken.has(op)));
   const functions = new Set(recorder.activations.flatMap((activation) => activation.frame.function?.definition ?? []));
   const outcome = {
@@ -86,24 +100,6 @@ const tensorsIn = (value: Abstract): Traced[] =>
   leaves(value).flatMap((leaf) =>
     leaf.kind === 'mapping' ? [...leaf.entries.values()].flatMap(tensorsIn) : leaf.kind === 'traced' ? [leaf] : [],
   );
-
-/** The function that the stacks of an argument's readers enter from a site, if they agree on one. */
-function discoverCallee({ stacks }: Context, setUp: SetUp, site: Site, readers: readonly Op[]): Abstract | undefined {
-  const found = new Map<FunctionDefinition, PythonFile>();
-  for (const stack of readers.flatMap(({ node }) => node.stacks)) {
-    const frames = stack.filter((frame) => !frame.library);
-    const inner = frames[frames.findIndex((frame) => stacks.isAt(frame, site)) - 1];
-    const file = inner && stacks.sources.of(inner);
-    const definition = inner && file?.functionAt(inner.line);
-    if (file && definition && definition !== site.frame.function?.definition) found.set(definition, file);
-  }
-  const [only, other] = found;
-  if (!only || other) return undefined;
-  const callable = setUp.generic(...only);
-  return callable.self?.kind === 'instance' && only[0].name === site.frame.machine.dialect.callMethod
-    ? callable.self
-    : callable;
-}
 
 function isMentioned({ flow, stacks }: Context, file: PythonFile, statements: readonly Statement[]): boolean {
   const within = (line: number): boolean => statements.some(({ span }) => span.line <= line && line <= span.endLine);

@@ -25,6 +25,8 @@ export interface Line {
   readonly activation: Activation;
   span: Span;
   readonly before: Variables;
+  /** The variables of the functions around this one, which go on changing after this line. */
+  readonly enclosing: Variables;
   after: Variables;
   returned?: Abstract;
   readonly tokens: Token[];
@@ -38,6 +40,15 @@ const frozen = (value: Abstract): Abstract =>
 
 const snapshot = ({ environment }: Frame): Variables =>
   new Map([...environment.variables].map(([name, value]) => [name, frozen(value)]));
+
+function enclosing({ environment }: Frame): Variables {
+  const found = new Map<string, Abstract>();
+  for (let scope = environment.parent; scope?.parent; scope = scope.parent) {
+    for (const [name, value] of scope.class ? [] : scope.variables)
+      if (!found.has(name)) found.set(name, frozen(value));
+  }
+  return found;
+}
 
 export class Recorder implements Observer {
   readonly lines: Line[] = [];
@@ -76,7 +87,7 @@ export class Recorder implements Observer {
     }
     const before = snapshot(frame);
     const unsure = frame.earlyReturns.length > 0 || Boolean(activation.caller?.unsure);
-    const line = { activation, span, before, after: before, tokens: [], unsure };
+    const line = { activation, span, before, enclosing: enclosing(frame), after: before, tokens: [], unsure };
     this.journal.push(activation.lines, line);
     this.journal.push(this.lines, line);
   }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { coversLine, type FunctionDefinition, type Span, type Syntax } from '../python/ast';
+import { ensure } from '../../run/cache';
+import { coversLine, type FunctionDefinition, type Span, type Statement, type Syntax } from '../python/ast';
 import type { ParsePython } from '../python/parse';
 
 /** The text that lines had at the time of the run, by line number. */
@@ -24,6 +25,7 @@ export class PythonFile {
   readonly syntax: Syntax;
   readonly changedLines = new Set<number>();
   private readonly lines: readonly string[];
+  private readonly statements = new Map<number, Statement | undefined>();
   private readonly confirmedLines = new Set<number>();
 
   constructor(
@@ -53,6 +55,11 @@ export class PythonFile {
       [...this.confirmedLines].some((line) => coversLine(around.span, line));
     if (intact && ![...this.changedLines].some((line) => coversLine(around.span, line))) return undefined;
     return { reason: `${name} has changed since the run, and line ${span.line} cannot be checked`, presumed: true };
+  }
+
+  /** The innermost statement on a line. That of an `if` or a loop is its header. */
+  statementAt(line: number): Statement | undefined {
+    return ensure(this.statements, line, () => this.syntax.statements.findLast(({ span }) => coversLine(span, line)));
   }
 
   /** The innermost named function around a line. */

@@ -100,7 +100,7 @@ export function repeat(
     const examples = items.map((item) => (item.kind === 'constant' ? unknown() : item));
     return repeatWhileBorneOut(
       frame,
-      examples.map((example) => () => body(example)),
+      examples.map((example) => () => body(frame.machine.tracer?.another(example) ?? example)),
     );
   }
   for (const item of items) {

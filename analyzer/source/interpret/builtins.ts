@@ -41,7 +41,9 @@ const zip: Builtin = (args, site) => {
   const lists = args.map((arg) => itemsOf(arg, site));
   if (lists.some((list) => list.open)) {
     const example = ({ items: [first, second] }: Sequence): Abstract =>
-      first && !second && first.kind !== 'constant' && first.kind !== 'traced' ? first : unknown();
+      first && !second && first.kind !== 'constant' && (first.kind !== 'traced' || first.open === 'gradient')
+        ? first
+        : unknown();
     return sequence('list', [sequence('tuple', lists.map(example))], true);
   }
   const length = lists.length && Math.min(...lists.map((list) => list.items.length));

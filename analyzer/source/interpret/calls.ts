@@ -1,4 +1,5 @@
 /** Calls. The user's functions and cells are entered, and everything else is one step. */
+import { ensure } from '../../run/cache';
 import { merge, repeat, repeatWhileBorneOut } from './branches';
 import { callBuiltin } from './builtins';
 import { callContainerMethod } from './containers';
@@ -17,14 +18,17 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
   const { tracer, inventory, dialect } = site.frame.machine;
   switch (callee.kind) {
     case 'function':
-      if (!tracer && (callee.compiled || callee.definition.name === dialect.callMethod)) break;
-      return callFunction(callee, given, site);
+      if (tracer || !(callee.compiled || callee.definition.name === dialect.callMethod))
+        return callFunction(callee, given, site);
+      if (inventory) ensure(inventory.calls, callee.definition, (): Arguments[] => []).push(given);
+      break;
     case 'class':
       return instantiate(callee, given, site);
     case 'instance': {
       const classes = lineage(callee.class);
       const method = classMember(classes, '__call__') ?? classMember(classes, dialect.callMethod);
-      if (method?.kind === 'function') return callValue({ ...method, self: callee }, given, site);
+      if (method?.kind === 'function')
+        return callValue({ ...method, self: callee }, withImplied(method, given, site), site);
       return callValue(callee.base ?? unknown(), given, site);
     }
     case 'sequence':
@@ -47,6 +51,15 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
   }
   if (inventory) inventory.started = true;
   return unknown();
+}
+
+/** What the framework passes to a cell by itself is not known, and the parameter's default need not hold. */
+function withImplied({ definition }: UserFunction, given: Arguments, { frame }: Site): Arguments {
+  const { callMethod, impliedArguments = [] } = frame.machine.dialect;
+  const implied = definition.parameters.filter(
+    ({ name }) => definition.name === callMethod && impliedArguments.includes(name),
+  );
+  return { ...given, keywords: new Map([...implied.map(({ name }) => [name, unknown()] as const), ...given.keywords]) };
 }
 
 /** Calls something whose code we do not have. The recorded stacks may show that it leads into the user's own. */
@@ -119,20 +132,24 @@ function initialiseBase(self: Instance, given: Arguments, site: Site): void {
 }
 
 export function instantiate(of: UserClass, given: Arguments, site: Site): Instance {
-  const { inventory, journal } = site.frame.machine;
+  const { inventory, journal, dialect } = site.frame.machine;
   const instance: Instance = { kind: 'instance', class: of, attributes: new Map(), homes: [] };
   inventory?.instances.push(instance);
-  const initialiser = classMember(lineage(of), '__init__');
-  if (initialiser?.kind === 'function') {
-    // A constructor is set-up code even where a compiled call reaches it.
+  // A constructor is set-up code even where a compiled call reaches it.
+  const setUp = (name: string | undefined, args: Arguments): boolean => {
+    const method = name === undefined ? undefined : classMember(lineage(of), name);
+    if (method?.kind !== 'function') return false;
     const machine = { ...site.frame.machine, tracer: undefined, observer: undefined };
-    callFunction({ ...initialiser, self: instance }, given, { ...site, frame: { ...site.frame, machine } });
+    callFunction({ ...method, self: instance }, args, { ...site, frame: { ...site.frame, machine } });
     site.frame.machine.fuel = machine.fuel;
-  } else {
+    return true;
+  };
+  if (!setUp('__init__', given)) {
     initialiseBase(instance, given, site);
     instance.vague = given.args.length > 0 || given.incomplete;
     for (const [name, value] of given.keywords) journal.set(instance.attributes, name, value);
   }
+  setUp(dialect.buildMethod, positional(unknown()));
   return instance;
 }
 

@@ -41,7 +41,7 @@ export class Environment {
     return this.class ?? this.parent?.enclosingClass();
   }
 
-  private globals(): Environment {
+  globals(): Environment {
     return this.parent?.globals() ?? this;
   }
 }

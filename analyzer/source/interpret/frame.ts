@@ -61,6 +61,8 @@ export interface Tracer {
   derived(values: readonly Abstract[], reason: string, site: Site): Abstract;
   /** The gradients of a function's result, with respect to one input if it is given. */
   gradients(input: Abstract | undefined, result: Abstract): Abstract;
+  /** One more of what `example` is an example of, for the next turn of a loop whose items are not known. */
+  another(example: Abstract): Abstract;
   /** The user's function that the recorded stacks show being called at a site. */
   calledAt(site: Site, given: Arguments): Abstract | undefined;
   /** The number of operations so far, and the support for those since such a count. */
@@ -82,6 +84,8 @@ export interface Observer {
 export interface Inventory {
   readonly instances: Instance[];
   readonly functions: Map<FunctionDefinition, UserFunction[]>;
+  /** The arguments of each call of a compiled function. */
+  readonly calls: Map<FunctionDefinition, Arguments[]>;
   /** Compiled code may have run, and has then frozen the values that it read. */
   started: boolean;
 }

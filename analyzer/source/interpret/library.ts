@@ -1,6 +1,7 @@
 /** Calls of the framework's classes and functions. */
 import { callUnseen, callValue } from './calls';
 import type { Site } from './frame';
+import { callBranch, callLoop } from './graph-control';
 import { itemsOf } from './members';
 import type { Abstract, Arguments, LibraryObject } from './values';
 import { argumentLeaves, house, isNone, keyText, lastName, libraryObject, mapping, NONE, positional } from './values';
@@ -25,6 +26,11 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
       return first?.kind === 'mapping' ? first : first ? unknown() : mapping();
     case 'map':
       return CLASS_NAME.test(name) ? libraryObject(path, given) : mapOver(given, site);
+    case 'branch':
+    case 'loop':
+      return tracer ? (role === 'branch' ? callBranch : callLoop)(given, site) : unknown();
+    case 'gradient-of':
+      return gradientsOf(given, site);
     case 'tensor':
       if (tracer && hasTensors) return tracer.apply({ name, ...given, site });
       break;
@@ -41,6 +47,13 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
     return made;
   }
   return tracer && (hasTensors || dialect.owns(path)) ? tracer.apply({ name, path, ...given, site }) : unknown();
+}
+
+/** The gradients come in the structure of what they are taken with respect to. */
+function gradientsOf({ args, keywords }: Arguments, { frame }: Site): Abstract {
+  const [result = NONE, sources = keywords.get('sources')] = args;
+  const one = (source: Abstract | undefined): Abstract => frame.machine.tracer?.gradients(source, result) ?? unknown();
+  return sources?.kind === 'sequence' ? sequence('list', sources.items.map(one), sources.open) : one(sources);
 }
 
 function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): Abstract {

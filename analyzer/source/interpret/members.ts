@@ -4,7 +4,7 @@ import { callValue } from './calls';
 import type { Site } from './frame';
 import { onTensors } from './operators';
 import type { Abstract, Instance, LibraryObject, Sequence, UserClass } from './values';
-import { constant, house, keyText, NONE, numberOf, positional, sequence, unknown } from './values';
+import { constant, house, keyText, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
 
 const MATH: Readonly<Record<string, number>> = { pi: Math.PI, e: Math.E, inf: Infinity };
 
@@ -27,6 +27,7 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
       return object.member(name) ?? unknown();
     case 'library': {
       const number = ['math', 'numpy'].includes(object.path) ? MATH[name] : undefined;
+      if (name === 'newaxis') return NONE;
       return number ? constant(number, true) : { kind: 'library', path: `${object.path}.${name}` };
     }
     case 'class':
@@ -41,6 +42,7 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
       const trusted = object.vague && inherited?.kind !== 'function' ? undefined : inherited;
       const own = object.attributes.get(name) ?? bind(trusted, object, site);
       if (own) return own;
+      if (dialect.memberPath?.(name)) return standard(name, site);
       return object.base?.kind === 'sequence' || dialect.returnsSelf(name)
         ? method(object, name)
         : unseen(object, name);
@@ -50,6 +52,7 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
       const lifted = tracer?.lift(object);
       if (lifted?.kind === 'traced') return attribute(lifted, name, site);
       if (dialect.returnsSelf(name)) return method(object, name);
+      if (dialect.memberPath?.(name)) return standard(name, site);
       const part = unknown(object.reason);
       house(part, object, name);
       return part;
@@ -57,6 +60,7 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
     case 'object': {
       const lifted = tracer?.lift(object);
       if (lifted?.kind === 'traced') return attribute(lifted, name, site);
+      if (dialect.memberPath?.(name)) return standard(name, site);
       return object.attributes.get(name) ?? (dialect.returnsSelf(name) ? method(object, name) : unseen(object, name));
     }
     case 'traced':
@@ -69,6 +73,14 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
 }
 
 const method = (receiver: Abstract, name: string): Abstract => ({ kind: 'method', receiver, name });
+
+/** An attribute that the framework's objects have in common. */
+function standard(name: string, { frame }: Site): Abstract {
+  const { dialect } = frame.machine;
+  const path = dialect.memberPath?.(name) ?? name;
+  const isList = dialect.role(path) === 'weight-list';
+  return isList ? sequence('list', [libraryObject(path, positional())], true) : { kind: 'library', path };
+}
 
 /** An attribute that library code set. It keeps its place, since that may name a weight. */
 function unseen(owner: Instance | LibraryObject, name: string): Abstract {

@@ -24,7 +24,7 @@ export function withinFuel(action: () => unknown): boolean {
 }
 
 export class SetUp {
-  private readonly inventory: Inventory = { instances: [], functions: new Map(), started: false };
+  private readonly inventory: Inventory = { instances: [], functions: new Map(), calls: new Map(), started: false };
   private readonly modules = new Map<PythonFile, Environment>();
 
   constructor(
@@ -49,6 +49,14 @@ export class SetUp {
       const instances = this.inventory.instances.filter((instance) => lineage(instance.class).includes(owner));
       return instances.map((self) => ({ ...callable, self }));
     });
+  }
+
+  /** The object that every call in the script passes for a parameter, such as the model for a training step. */
+  objectPassed(definition: FunctionDefinition, name: string, position: number): Abstract | undefined {
+    const calls = this.inventory.calls.get(definition) ?? [];
+    const [only, other] = new Set(calls.map(({ args, keywords }) => args[position] ?? keywords.get(name)));
+    const isObject = only && ['instance', 'function', 'object'].includes(only.kind);
+    return (isObject || (only?.kind === 'sequence' && only.chain)) && !other ? only : undefined;
   }
 
   /** The function with nothing assumed of how its class was constructed, or of what encloses it. */

@@ -21,6 +21,8 @@ export interface Search extends Context {
   /** The tensors among the operation's arguments, in order. */
   readonly tensors: readonly Traced[];
   readonly runIndex: number;
+  /** In a verbatim graph, the id of the first op that no earlier operation has passed. */
+  readonly reached: number;
   /** Whether an earlier operation has settled on this op. */
   isClaimed(op: Op): boolean;
   /** The wires of this run that may hold an option's value. */
@@ -36,5 +38,6 @@ export function admits(value: Traced, wire: Wire, onSite: boolean): boolean {
   const { open } = value;
   if (open === 'constant') return wire.isConstant || wire.isCarried;
   if (open === 'gradient') return wire.isCarried || wire.base.op.node.pass !== 'forward';
-  return open === 'lost' && onSite && mayDescendTo(value, wire);
+  if (open === 'weight') return wire.base.op.node.kind === 'weight';
+  return open === 'lost' && onSite && (Boolean(wire.base.op.node.mayHold) || mayDescendTo(value, wire));
 }

@@ -11,6 +11,8 @@ export class Cursor {
   private readonly carried = new Map<Wire, Wire>();
   /** The run that computed the last condition. What follows a condition in the source runs after it. */
   private decided = 0;
+  /** One past the id of the last op that was claimed. */
+  reached = 0;
 
   constructor(
     private readonly flow: Flow,
@@ -22,7 +24,11 @@ export class Cursor {
     return this.claimed.has(op) || this.taken.has(op);
   }
 
-  claim({ ops, uses }: Option): void {
+  /** An operation whose ops are `ahead` of the program, as the items of a loop are, does not move it on. */
+  claim({ ops, uses }: Option, ahead = false): void {
+    const before = this.reached;
+    if (!ahead) this.reached = Math.max(before, (ops.at(-1)?.id ?? -1) + 1);
+    this.journal.onUndo(() => (this.reached = before));
     for (const op of ops.filter((candidate) => !this.claimed.has(candidate))) {
       this.claimed.add(op);
       this.journal.onUndo(() => this.claimed.delete(op));
@@ -47,9 +53,11 @@ export class Cursor {
     return Math.max(0, ...made.map(({ held }) => held.wire.op.runIndex));
   }
 
-  search(fields: Omit<Search, 'isClaimed' | 'wiresOf'>): Search {
+  search(fields: Omit<Search, 'isClaimed' | 'wiresOf' | 'reached'>): Search {
     const found = new Map<Wire, Wire[]>();
-    const wiresOf = ({ held: { wire } }: Option): Wire[] => {
+    const wiresOf = ({ held: { wire }, sure }: Option): Wire[] => {
+      // Nothing but its reader shows what such a stand-in holds, so it cannot confirm a guess.
+      if (!sure && fields.dialect.isVerbatim) return [wire];
       const wires =
         found.get(wire) ??
         this.flow
@@ -58,7 +66,7 @@ export class Cursor {
       found.set(wire, wires);
       return wires;
     };
-    return { ...fields, wiresOf, isClaimed: (op) => this.isClaimed(op) };
+    return { ...fields, wiresOf, reached: this.reached, isClaimed: (op) => this.isClaimed(op) };
   }
 
   /** The options in the earliest run that has an unclaimed one. A loop's turns take its body's runs in order. */

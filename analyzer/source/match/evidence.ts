@@ -3,6 +3,7 @@ import type { Dialect } from '../../run/dialect';
 import type { GraphNode, RecordedFrame, RecordedStack } from '../../run/graph';
 import type { Sources } from '../files/sources';
 import type { Operation, Site } from '../interpret/frame';
+import { argumentLeaves } from '../interpret/values';
 import { coversLine, type Expression, type Span } from '../python/ast';
 
 /**
@@ -42,6 +43,7 @@ export class Stacks {
   ) {}
 
   evidence(node: GraphNode, operation: Operation): Evidence {
+    if (this.dialect.isVerbatim) return this.ofTrueStack(node.stacks[0] ?? [], operation);
     const named = plainName(operation.name);
     const byType = named !== '' && [node.type, node.expandedFrom ?? ''].some((type) => plainName(type) === named);
     const best = Math.max(
@@ -56,7 +58,9 @@ export class Stacks {
     const { file } = environment;
     if (this.sources.of(frame) !== file) return false;
     const { line, column, endLine = line, endColumn = 0 } = frame;
-    if (column === undefined) return coversLine(span, line);
+    // A statement of several lines may be recorded at any one of them.
+    if (column === undefined)
+      return coversLine((this.dialect.isVerbatim && file.statementAt(span.line)?.span) || span, line);
     const origin = callee?.kind === 'name' ? environment.origins.get(callee.name) : undefined;
     const is = (candidate: Span | undefined): boolean =>
       candidate?.line === line &&
@@ -73,12 +77,30 @@ export class Stacks {
     return stack.slice(0, user < 0 ? undefined : user).findLast((frame) => !this.dialect.isContainer(frame));
   }
 
+  /** The frames from the function that a site calls inwards, without mere wrappers. */
+  entered(node: GraphNode, site: Site): RecordedFrame[] {
+    const [stack = []] = node.stacks;
+    const at = stack.findIndex((frame) => !frame.library && this.isAt(frame, site));
+    return stack
+      .slice(0, Math.max(at, 0))
+      .filter((frame) => !this.dialect.isContainer(frame))
+      .reverse();
+  }
+
   /** Equal for the nodes that one place in the library's code makes. */
   signature(node: GraphNode): string {
     const [stack = []] = node.stacks;
     const user = stack.findIndex((frame) => !frame.library);
     const frames = stack.slice(0, user < 0 ? undefined : Math.max(user, 1));
     return [node.type, ...frames.map(({ file, line, column }) => `${file}:${line}:${column}`)].join(' ');
+  }
+
+  private ofTrueStack(stack: RecordedStack, operation: Operation): Evidence {
+    const frames = stack.filter((frame) => !frame.library);
+    const at = frames.findIndex((frame) => this.isAt(frame, operation.site));
+    const callsBack = operation.object ?? argumentLeaves(operation).some(({ kind }) => kind === 'function');
+    if (at < 0 || (at > 0 && !callsBack)) return Evidence.Elsewhere;
+    return this.callersAgree(frames.slice(at + 1), operation.site) ? Evidence.Chain : Evidence.Site;
   }
 
   private ofStack(stack: RecordedStack, operation: Operation, named: string): Evidence {

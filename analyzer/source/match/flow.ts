@@ -115,7 +115,10 @@ export class Flow {
   /** The wires of one run that may hold a value which an earlier run, or this one, made. */
   standIns(wire: Wire, runIndex: number): Wire[] {
     const { op } = wire;
-    if (op.runIndex === runIndex) return [wire];
+    if (op.runIndex === runIndex) {
+      const unlinked = this.sources[runIndex]?.filter((source) => source.op.node.mayHold && source.op.id > op.id);
+      return [wire, ...(unlinked ?? [])];
+    }
     const isArgument = op.node.kind === 'weight' || op.node.kind === 'input' || op.node.kind === 'carried';
     if (!isArgument && (op.runIndex > runIndex || !this.results.has(wire))) return [];
     const sources = this.sources[runIndex] ?? [];

@@ -2,6 +2,7 @@
 import { numberOf } from '../interpret/values';
 import type { Search } from './context';
 import { Evidence } from './evidence';
+import { matchInOrder } from './in-order';
 import { guesses } from './operations';
 import { type Option, standing, type Traced } from './traced';
 
@@ -29,6 +30,11 @@ export function hole(search: Search): Partial<Traced> {
       };
     });
   const gradient = tensors.find(({ open }) => open === 'gradient');
-  const options = [...guesses(search), ...folded];
+  const options = [
+    ...(search.dialect.isVerbatim
+      ? matchInOrder(search).map((option) => ({ ...option, sure: false }))
+      : guesses(search)),
+    ...folded,
+  ];
   return { options, open: gradient ? 'gradient' : 'lost', parts: () => options, reason: gradient?.reason ?? NO_NODE };
 }

@@ -5,6 +5,7 @@ import { NONE, numberOf } from '../interpret/values';
 import { matchComposite, naturalEnds, optionAt, type Start, startsOf } from './composite';
 import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
+import { matchInOrder } from './in-order';
 import { rangesText, select } from './indexing';
 import { ancestorsOf } from './region';
 import { permutation, resultShape } from './shapes';
@@ -12,6 +13,8 @@ import { matchSingle } from './single';
 import { dtypeOf, type Option, passing, shapeOf, type Traced } from './traced';
 
 const MOST_GUESSES = 64;
+
+export const hasLost = ({ tensors }: Search): boolean => tensors.some(({ open }) => open === 'lost');
 
 /** The options that stand by themselves, with the less likely ones beside them. */
 export function findOptions(search: Search, allowLost: boolean): Option[] {
@@ -22,11 +25,14 @@ export function findOptions(search: Search, allowLost: boolean): Option[] {
     const { options, refuted } = matchSingle(search, rule, allowLost);
     const wanted = castTarget(search);
     const fitting = options.filter((option) => !wanted || option.held.wire.dtype === wanted);
+    if (search.dialect.isVerbatim)
+      return fitting.length || allowLost !== hasLost(search) || rule.castsTo ? fitting : matchInOrder(search);
     if (fitting.length || refuted || options.length || allowLost) return fitting;
     // Some versions and argument types compile the same call to other nodes.
     const other = rule.mayVanish || rule.castsTo ? [] : composite(false, false);
     return other.filter((option) => !option.sure || option.onSite || rule.shape === 'index');
   }
+  if (search.dialect.isVerbatim) return matchInOrder(search);
   const plain =
     operation.object?.kind !== 'object' ||
     !rule?.unlessKeywords?.some((name) => operation.object?.kind === 'object' && operation.object.keywords.has(name));
@@ -64,6 +70,7 @@ export function unchangedShape(search: Search): Shape | undefined {
   const shape = first?.kind === 'traced' ? shapeOf(first) : undefined;
   if (!rule || !shape || first?.kind !== 'traced') return undefined;
   if (rule.castsTo) return castTarget(search) && castTarget(search) === dtypeOf(first) ? shape : undefined;
+  if (search.dialect.isVerbatim) return undefined;
   if (rule.shape === 'index') {
     const taken = select(shape, second);
     const whole = shape.map((count) => ({ start: 0, count, step: 1 }));
@@ -85,7 +92,7 @@ export function viewOptions(search: Search, argument: Traced): Option[] {
       (view) =>
         view.node.pass === 'forward' &&
         stacks.evidence(view.node, operation) === Evidence.Chain &&
-        !stacks.entryFrame(view.node),
+        (search.dialect.isVerbatim ? view.id >= search.reached : !stacks.entryFrame(view.node)),
     );
     const [only, ...more] = recorded.map((view) => view.outputs[0]?.shape);
     const agreed =

@@ -29,7 +29,11 @@ const numbersIn = (values: readonly Abstract[]): number[] =>
 
 function numbersOption(operation: Operation, ...names: string[]): number[] {
   const { rest, named } = settings(operation);
-  return numbersIn([...rest, ...names.flatMap((name) => named.get(name) ?? [])]);
+  const given = [...rest, ...names.flatMap((name) => named.get(name) ?? [])];
+  // A lone unknown may be a whole tuple of numbers.
+  return given.length === 1 && given[0]?.kind !== 'sequence' && numberOf(given[0]) === undefined
+    ? [NaN, NaN]
+    : numbersIn(given);
 }
 
 const wrap = (axis: number, rank: number): number => (axis < 0 ? axis + rank : axis);

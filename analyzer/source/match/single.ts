@@ -33,6 +33,7 @@ export function matchSingle(search: Search, rule: OperatorRule, allowLost: boole
     const swapped = Boolean(mirror?.types?.includes(op.node.type));
     if (!isOwn(op) && !swapped) continue;
     const evidence = search.stacks.evidence(op.node, search.operation);
+    if (search.dialect.isVerbatim && (evidence < Evidence.Site || search.isClaimed(op))) continue;
     const fit = (argument: Abstract, operand: Wire): Fit | undefined =>
       fitOperand(search, rule, argument, operand, allowLost && evidence >= Evidence.Site && !search.isClaimed(op));
     const fits =
@@ -42,8 +43,18 @@ export function matchSingle(search: Search, rule: OperatorRule, allowLost: boole
     if (verdicts.includes(false)) refuted = true;
     else options.push(...toOptions(search, rule, op, fits, evidence, !verdicts.includes(undefined)));
   }
+  if (search.dialect.isVerbatim) return { options: nextInOrder(search, options), refuted };
   const verified = options.filter((option) => option.verified);
   return { options: verified.length ? verified : options, refuted };
+}
+
+/** Of the nodes that fit, the next that Python made is this one, and the rest belong to later expressions. */
+function nextInOrder({ reached }: Search, options: readonly Option[]): Option[] {
+  const id = ({ held }: Option): number => held.wire.op.id;
+  return options
+    .filter((option) => id(option) >= reached)
+    .sort((a, b) => id(a) - id(b))
+    .slice(0, 1);
 }
 
 /** The kernels that read an argument, directly or through adapters. */

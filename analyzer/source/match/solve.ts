@@ -4,6 +4,7 @@
  */
 import { sameShape, type Shape } from '../../tensor/types';
 import { argumentLeaves } from '../interpret/values';
+import type { Context } from './context';
 import type { Flow, Op, Wire } from './flow';
 import type { Held, Option, Traced } from './traced';
 
@@ -15,12 +16,12 @@ const AMBIGUOUS = 'several nodes could be this expression, and the dump does not
 const MOST_ROUNDS = 20;
 
 export function solve(
-  flow: Flow,
+  { flow, dialect }: Context,
   all: readonly Traced[],
   roots: readonly Traced[],
   returned: readonly Traced[],
 ): Map<Traced, Binding> {
-  const solver = new Solver(flow, all, [...roots, ...returned]);
+  const solver = new Solver(flow, all, [...roots, ...returned], Boolean(dialect.isVerbatim));
   for (const value of returned) solver.keep(value, ({ held }) => flow.isResult(held.wire) && flow.runs.length === 1);
   solver.propagate();
   solver.preferOwnStacks();
@@ -44,9 +45,11 @@ class Solver {
     private readonly flow: Flow,
     private readonly all: readonly Traced[],
     roots: readonly Traced[],
+    /** Every expression has nodes of its own, so what they read is what the expression was given. */
+    private readonly readsAreCertain: boolean,
   ) {
     // The compiler drops what is not live, so such an expression's options are other expressions' nodes.
-    this.live = new Set(roots);
+    this.live = new Set(readsAreCertain ? all : roots);
     for (const value of this.live) for (const arg of value.args) this.live.add(arg);
     for (const value of all.filter((candidate) => this.live.has(candidate))) {
       for (const arg of new Set(value.args)) this.readers.set(arg, [...(this.readers.get(arg) ?? []), value]);
@@ -235,7 +238,9 @@ class Solver {
     const agreed = wire && (named || rest.every((other) => other.base === wire.base));
     // A number in the source is a tensor in the graph, and a folded constant may have been broadcast or merged.
     const plausible = value.open !== 'constant' || (!value.mayBeConstant && value.fill === undefined);
-    return agreed && (plausible || named) && value.open !== 'lost' ? { wire: wire.base, shape: wire.shape } : undefined;
+    return agreed && (plausible || named) && (value.open !== 'lost' || this.readsAreCertain)
+      ? { wire: wire.base, shape: wire.shape }
+      : undefined;
   }
 
   private shapeOf(value: Traced): Shape | undefined {

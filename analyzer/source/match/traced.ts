@@ -34,6 +34,8 @@ export interface Option {
   readonly verified?: boolean;
   /** Its operators carry this very expression's position. */
   readonly onSite?: boolean;
+  /** The call has other results too, and may return them all. */
+  readonly isOneOf?: boolean;
   /** The compiler merged the expression into its neighbour, whose value `held` is. */
   readonly merged?: 'into-next' | 'into-argument';
 }
@@ -41,10 +43,10 @@ export interface Option {
 /**
  * What a value may be besides its options.
  * - `constant`: anything that does not depend on the graph's inputs.
- * - `gradient`: a result of the backward pass.
+ * - `gradient`: a result of the backward pass. `weight`: any weight.
  * - `lost`: anything, as long as the operator that reads it carries the reader's own position.
  */
-export type Openness = 'constant' | 'gradient' | 'lost';
+export type Openness = 'constant' | 'gradient' | 'weight' | 'lost';
 
 export interface Traced {
   readonly kind: 'traced';

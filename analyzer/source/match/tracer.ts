@@ -9,6 +9,7 @@ import {
   type Arguments,
   constant,
   leaves,
+  libraryObject,
   positional,
   sequence,
   unknown,
@@ -21,12 +22,15 @@ import { Cursor } from './cursor';
 import { Evidence } from './evidence';
 import type { Op } from './flow';
 import { hole, NO_NODE } from './holes';
-import { findOptions, guesses, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
+import { findOptions, guesses, hasLost, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
 import { peek } from './peek';
 import { subscriptsOfSplit } from './splits';
 import { dtypeOf, likeliest, type Option, passing, shapeOf, standing, traced, type Traced } from './traced';
 
 const FOLDED = 'it does not depend on the inputs, so the compiler computed it in advance';
+const UNSETTLED_WEIGHT = 'no operator shows which of the variables in the graph it is';
+const ONE_OF = 'the call made several tensors, and nothing shows which of them this is';
+const PASSED_BY_LIBRARY = 'library code passed it, and no operator shows which value it is';
 const LONGEST_UNPACKING = 1024;
 
 type Outcome = 'found' | 'exact' | 'failed' | 'settled';
@@ -36,6 +40,8 @@ export interface TracerHooks {
   made(value: Traced, site: Site | undefined): void;
   calledAt(site: Site, readers: readonly Op[]): Abstract | undefined;
   mentions(frame: Frame, statements: readonly Statement[]): boolean;
+  /** Runs the user's function in which a library call made an op. */
+  callBack(operation: Operation, op: Op, argument: () => Abstract): void;
 }
 
 export class GraphTracer implements Tracer {
@@ -46,6 +52,8 @@ export class GraphTracer implements Tracer {
   private readonly outcomes: Outcome[] = [];
   readonly lifted = new Map<Abstract, Traced>();
   private readonly cursor: Cursor;
+  private isUnpacking = false;
+  private readonly examples: Traced[] = [];
 
   constructor(
     private readonly context: Context,
@@ -68,16 +76,21 @@ export class GraphTracer implements Tracer {
       return items.some((item, i) => item !== value.items[i]) ? { ...value, items } : value;
     }
     if (value.kind !== 'object' && value.kind !== 'unknown') return value;
-    const role = value.kind === 'object' ? this.context.dialect.role(value.path) : undefined;
-    const wires =
-      role === 'weight' || (value.kind === 'unknown' && value.homes.length) ? this.context.weights.named(value) : [];
+    const role =
+      value.kind === 'object' ? this.context.dialect.role(value.path)?.replace('weight-list', 'weight') : undefined;
+    const { isVerbatim } = this.context.dialect;
+    const mayBeNamed = role === 'weight' || (value.kind === 'unknown' && value.homes.length > 0);
+    const wires = mayBeNamed ? this.context.weights.named(value) : [];
     if (wires.length === 0 && role !== 'weight' && role !== 'tensor') return value;
     let made = this.lifted.get(value);
     if (!made) {
       const options = wires.map((wire) => standing(wire, true));
       const fields =
         role === 'weight'
-          ? { open: 'lost' as const, reason: 'the graph has no such weight' }
+          ? {
+              open: isVerbatim ? ('weight' as const) : ('lost' as const),
+              reason: isVerbatim ? UNSETTLED_WEIGHT : 'the graph has no such weight',
+            }
           : { open: 'constant' as const, reason: FOLDED };
       made = this.add(
         wires.length
@@ -104,7 +117,8 @@ export class GraphTracer implements Tracer {
 
     if (rule?.form === 'property' && first)
       return this.property(first, rule.property ?? '', operation.site) ?? unknown();
-    const isConstant = tensors.every(({ open }) => open === 'constant') && !this.holdsWeights(operation);
+    const { isVerbatim } = this.context.dialect;
+    const isConstant = !isVerbatim && tensors.every(({ open }) => open === 'constant') && !this.holdsWeights(operation);
     if (rule?.form === 'fill' || (isConstant && this.context.flow.runs.length === 1)) {
       return make({
         open: 'constant',
@@ -121,10 +135,9 @@ export class GraphTracer implements Tracer {
     }
     if (rule?.returns) return this.tuple(rule.returns, here, make);
 
-    const lost = tensors.some(({ open }) => open === 'lost');
     const found =
       this.cursor.find(tensors, (runIndex) => findOptions(searchIn(runIndex), false)) ??
-      (lost ? this.cursor.find(tensors, (runIndex) => findOptions(searchIn(runIndex), true)) : undefined) ??
+      (hasLost(here) ? this.cursor.find(tensors, (runIndex) => findOptions(searchIn(runIndex), true)) : undefined) ??
       [];
     const isUsual = found.some(({ ops }) => ops.some(({ node }) => rule?.types?.includes(node.type)));
     const subscripts = rule && first && !isUsual && subscriptsOfSplit(operation, rule, shapeOf(first));
@@ -139,10 +152,21 @@ export class GraphTracer implements Tracer {
       if (!tensors.some(({ open }) => open === 'gradient')) this.note('failed');
       return make(hole(here));
     }
+    const best = found.find(({ sure }) => sure);
+    if (best && isVerbatim) this.runCallbacks(operation, best.ops);
+    if (best?.isOneOf) {
+      this.note('exact');
+      this.claim(best);
+      const each = found.map((option) => ({ ...option, sure: false }));
+      return make({ options: each, open: 'lost', parts: () => each, reason: ONE_OF });
+    }
     const result = make({
       options,
       open: found.length ? undefined : first?.open,
-      parts: rule && (isUsual || rule.shape) ? undefined : () => guesses(here),
+      parts:
+        rule && (isUsual || rule.shape)
+          ? undefined
+          : () => (isVerbatim ? found.map((option) => ({ ...option, sure: false, cost: 3 })) : guesses(here)),
     });
     this.settle(result);
     return this.unpackNode(result, rule, operation);
@@ -184,7 +208,10 @@ export class GraphTracer implements Tracer {
       return count === undefined ? undefined : Array.from({ length: count }, () => this.add(part(), site));
     }
     if (length === undefined || length > LONGEST_UNPACKING) return undefined;
-    return Array.from({ length }, (_, i) => this.item(tensor, constant(i), site));
+    this.isUnpacking = true;
+    const items = Array.from({ length }, (_, i) => this.item(tensor, constant(i), site));
+    this.isUnpacking = false;
+    return items;
   }
 
   truth(tensor: Traced): boolean | undefined {
@@ -222,7 +249,23 @@ export class GraphTracer implements Tracer {
     );
   }
 
+  another(example: Abstract): Abstract {
+    if (example.kind === 'sequence' && !example.chain)
+      return { ...example, items: example.items.map((item) => this.another(item)) };
+    if (example.kind === 'object')
+      return this.context.dialect.role(example.path) === 'weight-list' ? libraryObject(example.path, example) : example;
+    if (example.kind !== 'traced') return example;
+    if (example.open === 'gradient') return this.add(traced({ open: 'gradient', reason: example.reason }));
+    // The example of a tensor's items is its first item, and each further turn has a node of its own.
+    const isItem = example.operation?.name === '__getitem__' && example.operation.args[1]?.kind === 'unknown';
+    if (!isItem || !this.context.dialect.isVerbatim) return example;
+    if (this.examples.includes(example)) return this.apply(example.operation);
+    this.journal.push(this.examples, example);
+    return example;
+  }
+
   calledAt(site: Site, given: Arguments): Abstract | undefined {
+    if (this.context.dialect.isVerbatim) return undefined;
     const tensors = argumentLeaves(given).filter((leaf) => leaf.kind === 'traced');
     const readers = tensors.flatMap(({ options }) =>
       options.flatMap(({ held }) => [...held.wire.readers, ...held.wire.views]),
@@ -248,6 +291,32 @@ export class GraphTracer implements Tracer {
     return { found: times('found') + exact, exact, failed: times('failed'), settled: times('settled') };
   }
 
+  /** Steps through the user's own code among the ops of a library call, such as the layers of a container. */
+  private runCallbacks(operation: Operation, ops: readonly Op[]): void {
+    const isInner = ({ node }: Op): boolean =>
+      this.context.stacks.entered(node, operation.site).some(({ library }) => !library);
+    for (const [i, op] of ops.entries()) {
+      if (op.id < this.cursor.reached || !isInner(op)) continue;
+      const end = ops.findIndex((later, j) => j > i && !isInner(later));
+      const inner = ops.slice(i, end < 0 ? undefined : end);
+      const read = new Set(
+        inner.flatMap(({ operands }) => operands).filter((wire) => !wire.op.fixed && wire.op.id < op.id),
+      );
+      const argument = (): Traced =>
+        this.add(
+          traced({
+            options: [...read].map((wire) => standing(wire, false)),
+            open: 'lost',
+            mayBeConstant: true,
+            reason: PASSED_BY_LIBRARY,
+          }),
+        );
+      const before = this.cursor.reached;
+      this.hooks.callBack(operation, op, argument);
+      if (this.cursor.reached === before) break;
+    }
+  }
+
   private item(tensor: Traced, index: Abstract, site: Site): Abstract {
     return this.apply({ name: '__getitem__', ...positional(tensor, index), site });
   }
@@ -258,7 +327,7 @@ export class GraphTracer implements Tracer {
 
   private claim(option: Option): void {
     if (option.ops.some((op) => !this.cursor.isClaimed(op))) this.note('settled');
-    this.cursor.claim(option);
+    this.cursor.claim(option, this.isUnpacking);
   }
 
   private holdsWeights({ object }: Operation): boolean {

@@ -19,7 +19,9 @@ export class Weights {
   private readonly all = new Map<string, { wire: Wire; parts: string[] }>();
   private readonly known = new WeakMap<Housed, Set<string>>();
 
-  constructor(flow: Flow) {
+  /** Where the names of weights are not those of attributes, no object is known to own any. */
+  constructor(flow: Flow, areNamed: boolean) {
+    if (!areNamed) return;
     for (const {
       node,
       outputs: [wire],

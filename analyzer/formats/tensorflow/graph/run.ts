@@ -1,0 +1,63 @@
+/** One run of a TensorFlow graph. A variable has no value of its own in a dump, and shows only where it is read. */
+import { once } from '../../../run/cache';
+import { type GraphNode, isOperator, type Port } from '../../../run/graph';
+import type { CompiledCall, GraphRun } from '../../../run/run';
+import type { Reading } from '../../../tensor/types';
+import type { FlowGraph } from './node';
+import { READS_VARIABLE } from './operators';
+
+/** What a dump holds of one run. */
+export interface RunValues {
+  read(port: Port): Reading;
+  timeOf(node: GraphNode): number | undefined;
+  /** A weight as the code after this run found it. */
+  later(weight: GraphNode): Reading | undefined;
+}
+
+const unobserved = (reason: string): Reading => ({ kind: 'missing', reason, neverWritten: true });
+
+const writes = (node: GraphNode, weight: GraphNode): boolean =>
+  node.overwrites.some((position) => node.operands[position]?.node === weight);
+
+export class FlowRun implements GraphRun {
+  readonly launched = once(() => this.graph.nodes.filter(isOperator));
+
+  constructor(
+    readonly call: CompiledCall,
+    readonly graph: FlowGraph,
+    private readonly values: RunValues,
+  ) {}
+
+  timeOf(node: GraphNode): number | undefined {
+    return this.values.timeOf(node);
+  }
+
+  output(port: Port): Reading {
+    return port.node.kind === 'weight' ? this.weightAt(port.node, 0) : this.values.read(port);
+  }
+
+  operand(node: GraphNode, position: number): Reading {
+    const port = node.operands[position];
+    if (!port) return unobserved(`${node.name} has no such operand`);
+    return port.node.kind === 'weight' ? this.weightAt(port.node, node.index) : this.values.read(port);
+  }
+
+  updated(weight: GraphNode): Reading {
+    return this.weightAt(weight, Infinity);
+  }
+
+  /** The value between the writes before and after the node of that index. */
+  private weightAt(weight: GraphNode, index: number): Reading {
+    const writers = weight.consumers.filter((node) => writes(node, weight));
+    const before = writers.findLast((node) => node.index < index);
+    const after = writers.find((node) => node.index >= index);
+    const reader = weight.consumers.find(
+      (node) =>
+        node.type === READS_VARIABLE && node.index > (before?.index ?? -1) && node.index < (after?.index ?? Infinity),
+    );
+    if (reader) return this.values.read({ node: reader, slot: 0 });
+    if (before?.type === 'AssignVariableOp') return this.operand(before, 1);
+    const later = after ? undefined : this.values.later(weight);
+    return later ?? unobserved('TensorFlow records a variable only where it is read whole, and nothing reads it here');
+  }
+}

@@ -1,0 +1,124 @@
+/** Gives each scheduled item its graph and its values. Items that ran the same way share one graph. */
+import { createHash } from 'node:crypto';
+import { withFile } from '../../../run/array-file';
+import { RecentCache } from '../../../run/cache';
+import type { Port } from '../../../run/graph';
+import type { ProblemLog } from '../../../run/problems';
+import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../../tensor/types';
+import { finishGraph, type FlowGraph, type FlowNode, type FlowPort } from '../graph/node';
+import type { RunValues } from '../graph/run';
+import { eagerOperators } from './eager';
+import type { FileSetReader } from './file-set-reader';
+import { notTraced } from './modes';
+import type { Item, Range, ScheduledCall } from './schedule';
+import { unroll } from './unroll';
+import { WeightNames } from './weight-names';
+
+export interface LaidOut {
+  readonly graph: FlowGraph;
+  readonly values: Omit<RunValues, 'later'>;
+}
+
+const NOT_AN_OUTPUT: Reading = {
+  kind: 'missing',
+  neverWritten: true,
+  reason: 'TensorFlow dumps an argument only if an eager operator made it, and never one of a nested function',
+};
+
+/** A predicate or a branch's number. */
+function wholeNumberIn(reading: Reading): number | undefined {
+  if (reading.kind !== 'stored' && reading.kind !== 'inline') return undefined;
+  if (elementCount(reading.shape) !== 1 || !/^(bool|int32)$/.test(reading.dtype)) return undefined;
+  const width = BYTES_PER_ELEMENT[reading.dtype];
+  const bytes =
+    reading.kind === 'inline' ? reading.bytes : withFile(reading.file, (read) => read(reading.offset, width));
+  return Buffer.from(bytes).readIntLE(0, width);
+}
+
+export class CallLayouts {
+  private readonly graphs = new RecentCache<string, FlowGraph>(256);
+  private readonly names: WeightNames;
+  private made = 0;
+
+  constructor(
+    private readonly reader: FileSetReader,
+    private readonly log: ProblemLog,
+  ) {
+    this.names = new WeightNames(reader);
+  }
+
+  of(item: Item): LaidOut | undefined {
+    return this.log.attempt(this.reader.traces.file.path, () =>
+      item.graph ? this.call(item) : this.eager(item.executions),
+    );
+  }
+
+  private call(call: ScheduledCall): LaidOut {
+    const { traces, executions } = this.reader;
+    const ids = call.execution === undefined ? [] : (executions.get(call.execution)?.inputs ?? []);
+    const placeholders = [...call.graph.ops.values()].filter(({ type }) => type === 'Placeholder');
+    const idAt = (position: number): number | undefined =>
+      ids.length === placeholders.length ? ids[position] : undefined;
+    const read = (
+      slots: readonly (readonly (number | undefined)[])[],
+      inputs: readonly FlowNode[],
+      port: Port,
+    ): Reading => {
+      const { index, kind } = port.node;
+      const trace = slots[index]?.[port.slot];
+      if (trace !== undefined) return traces.read(trace);
+      const position = inputs.findIndex((input) => input.index === index);
+      const id = position < 0 ? undefined : idAt(position);
+      if (position >= 0 || kind === 'carried')
+        return (id === undefined ? undefined : executions.valueOf(id)) ?? NOT_AN_OUTPUT;
+      return call.isPartial || call.traces.start === call.traces.end
+        ? { kind: 'missing', reason: 'the dump has lost traces of this call', damaged: true }
+        : notTraced(traces.mode);
+    };
+    const { draft, results, inputs } = unroll(this.reader, call, (known) => ({
+      numberIn: (partial, port) => wholeNumberIn(read(partial.traces, known, port)),
+      weightName: (node, fallback) => {
+        const id = idAt(known.indexOf(node));
+        return id === undefined ? fallback : this.names.of(id, fallback);
+      },
+    }));
+    for (const node of inputs.filter(({ kind, outputs }) => kind !== 'weight' && !outputs[0]?.dtype)) {
+      const reading = read(draft.traces, inputs, { node, slot: 0 });
+      if (reading.kind !== 'stored' && reading.kind !== 'inline') continue;
+      node.outputs = [{ dtype: reading.dtype, shape: reading.shape }];
+      draft.signature.push(`${reading.dtype}${reading.shape.join('x')}`);
+    }
+    const slots = draft.traces;
+    const timeOf = ({ index }: { index: number }): number | undefined => {
+      const trace = slots[index]?.[0];
+      return trace === undefined ? undefined : traces.timeOf(trace);
+    };
+    return {
+      graph: this.share(
+        [call.graph.name, ...draft.signature].join(),
+        call.graph.name || 'session',
+        draft.nodes,
+        results,
+      ),
+      values: { read: (port) => read(slots, inputs, port), timeOf },
+    };
+  }
+
+  private eager(range: Range): LaidOut | undefined {
+    const { nodes, results, readings, signature } = eagerOperators(this.reader, range, this.names);
+    if (nodes.length === 0) return undefined;
+    const read = ({ node, slot }: Port): Reading => readings[node.index]?.[slot] ?? NOT_AN_OUTPUT;
+    return { graph: this.share(signature, 'eager', nodes, results, true), values: { read, timeOf: () => undefined } };
+  }
+
+  private share(
+    signature: string,
+    name: string,
+    nodes: readonly FlowNode[],
+    results: readonly FlowPort[],
+    isEager?: true,
+  ): FlowGraph {
+    const key = createHash('sha256').update(signature).digest('base64');
+    return this.graphs.get(key, () => ({ ...finishGraph(this.made++, name, nodes, results), isEager }));
+  }
+}

@@ -1,0 +1,71 @@
+/** Everything that one process wrote, with the ids between its files resolved. */
+import type { ProblemLog } from '../../../run/problems';
+import { Definitions, type GraphDefinition, type OpDefinition } from './definitions';
+import { ExecutionIndex } from './executions';
+import type { FileSet } from './file-sets';
+import { type Series, TraceIndex } from './traces';
+
+export class FileSetReader {
+  readonly definitions: Definitions;
+  readonly executions: ExecutionIndex;
+  readonly traces: TraceIndex;
+  private readonly ops = new Map<Series, OpDefinition>();
+  private hasWarned = false;
+
+  /** The hosts of one job each write their own traces, and the first host all the rest. */
+  constructor(
+    set: FileSet,
+    firstHost: FileSet,
+    private readonly log: ProblemLog,
+  ) {
+    this.definitions = new Definitions(firstHost, log, (what) => this.unknownId(what));
+    this.executions = new ExecutionIndex(firstHost, log);
+    this.traces = new TraceIndex(set, log);
+  }
+
+  /** Takes in what has been written since the last scan. A record comes after those that it names. */
+  scan(): void {
+    this.executions.scan();
+    this.traces.scan();
+    this.definitions.scan();
+  }
+
+  /** A killed writer cuts most of its files, and so leaves ids undefined. That is one fault, and gets one warning. */
+  reportCuts(): void {
+    const { traces, executions, definitions } = this;
+    const cut = [traces.file, executions.file, definitions.file, ...definitions.stacks.files].filter(
+      ({ cutAt }) => cutAt !== undefined,
+    );
+    const [first] = cut;
+    if (!first) return;
+    const others = cut.length > 1 ? `, as do ${cut.length - 1} more files of its set` : '';
+    this.log.report(first.path, `it ends in the middle of the record at byte ${first.cutAt}${others}`);
+    this.hasWarned = true;
+  }
+
+  opOf(trace: number): OpDefinition | undefined {
+    const series = this.traces.seriesOf(trace);
+    const op = this.ops.get(series) ?? this.definitions.graphs.get(series.graphId)?.ops.get(series.opName);
+    if (op) this.ops.set(series, op);
+    else this.unknownId('an operator');
+    return op;
+  }
+
+  /** Under an eager gradient tape a call has no graph id, and its name is all there is to go by. */
+  graphOf(
+    { type, graphId }: { type: string; graphId: string },
+    ran: ReadonlySet<GraphDefinition>,
+  ): GraphDefinition | undefined {
+    const { graphs } = this.definitions;
+    if (graphId && !graphs.has(graphId)) this.unknownId('a graph');
+    const name = type.replace(/^__(inference|forward)_|_\d+$/g, '');
+    const isNamed = (graph: GraphDefinition): boolean => graph.name === name;
+    return graphs.get(graphId) ?? [...ran].find(isNamed) ?? [...graphs.values()].findLast(isNamed);
+  }
+
+  private unknownId(what: string): void {
+    if (!this.hasWarned)
+      this.log.report(this.definitions.file.path, `a record names ${what} that the dump does not define`);
+    this.hasWarned = true;
+  }
+}

@@ -1,0 +1,85 @@
+/** Finds the sets of six files that Debugger V2 writes, one set for each process. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { causeOf } from '../../../errors';
+import type { ProblemLog } from '../../../run/problems';
+import { scanRecords } from '../../../run/record-file';
+import { type DebugEvent, decodeEvent } from '../messages';
+
+const METADATA = /^(.+)\.metadata$/;
+const PREFIX = 'tfdbg_events.';
+/** Protocol buffers end at 2 GiB. */
+const LONGEST_RECORD = 2 ** 31;
+
+export type Suffix = 'metadata' | 'source_files' | 'stack_frames' | 'graphs' | 'execution' | 'graph_execution_traces';
+
+export interface FileSet {
+  /** The path of each file, without its suffix. */
+  readonly prefix: string;
+  readonly version?: string;
+  readonly runId?: string;
+  /** In seconds since the epoch. */
+  readonly started: number;
+}
+
+export const isMetadataFile = (name: string): boolean => name.startsWith(PREFIX) && METADATA.test(name);
+
+/** One file of a set. Each scan goes on from the last whole record, so that the file may be growing. */
+export class EventFile {
+  readonly path: string;
+  private end = 0;
+  private size = 0;
+
+  constructor(
+    set: Pick<FileSet, 'prefix'>,
+    suffix: Suffix,
+    private readonly log: ProblemLog,
+  ) {
+    this.path = `${set.prefix}.${suffix}`;
+  }
+
+  /** `lost` is told of each record that cannot be used. Only the first is reported. */
+  scan(longest: number, record: (bytes: Buffer, offset: number, length: number) => void, lost?: () => void): void {
+    const damaged = (offset: number, cause: string): void => {
+      if (this.log.problems.every(({ file }) => file !== this.path)) {
+        this.log.report(this.path, `the record at byte ${offset} is damaged: ${cause}`);
+      }
+      lost?.();
+    };
+    const guarded = (bytes: Buffer, offset: number, length: number): void => {
+      try {
+        record(bytes, offset, length);
+      } catch (error) {
+        damaged(offset, causeOf(error));
+      }
+    };
+    this.log.attempt(this.path, () => {
+      ({ end: this.end, size: this.size } = scanRecords(this.path, this.end, { longest, record: guarded, damaged }));
+    });
+  }
+
+  events(visit: (event: DebugEvent, offset: number, length: number) => void, lost?: () => void): void {
+    this.scan(LONGEST_RECORD, (bytes, offset, length) => visit(decodeEvent(bytes), offset, length), lost);
+  }
+
+  /** The offset of the unfinished record at the end, if there is one. */
+  get cutAt(): number | undefined {
+    return this.end < this.size ? this.end : undefined;
+  }
+}
+
+/** Oldest first. */
+export function fileSetsIn(folder: string, log: ProblemLog): FileSet[] {
+  const sets = fs
+    .readdirSync(folder)
+    .filter(isMetadataFile)
+    .map((name) => {
+      const prefix = path.join(folder, name.replace(METADATA, '$1'));
+      let set: FileSet = { prefix, started: parseInt(name.slice(PREFIX.length)) || 0 };
+      new EventFile(set, 'metadata', log).events(({ metadata, time }) => {
+        if (metadata) set = { prefix, started: time || set.started, version: metadata.version, runId: metadata.runId };
+      });
+      return set;
+    });
+  return sets.sort((a, b) => a.started - b.started);
+}

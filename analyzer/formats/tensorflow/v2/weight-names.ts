@@ -1,0 +1,26 @@
+/** A dump has no names for variables, but it has the line that made each. */
+import { ensure } from '../../../run/cache';
+import type { FileSetReader } from './file-set-reader';
+
+const DEFINITION = /^\s*(?:self\.)?([\p{L}\p{N}_]+)\s*=\s*(?:tf\.Variable|self\.add_weight)\(/u;
+
+export class WeightNames {
+  private readonly byId = new Map<number, string>();
+  private readonly counts = new Map<string, number>();
+
+  constructor(private readonly reader: FileSetReader) {}
+
+  /** The Python name that the variable was assigned to, or else `fallback`, numbered if another variable has it. */
+  of(id: number, fallback: string): string {
+    return ensure(this.byId, id, () => {
+      const { executions, definitions } = this.reader;
+      const frame = definitions.stacks
+        .resolve(executions.makerOf(id)?.frameIds ?? [])
+        .findLast(({ library }) => !library);
+      const name = DEFINITION.exec(frame?.code ?? '')?.[1] ?? fallback;
+      const count = this.counts.get(name) ?? 0;
+      this.counts.set(name, count + 1);
+      return count ? `${name}#${count}` : name;
+    });
+  }
+}
