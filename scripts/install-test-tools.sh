@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whichever of Chromium, code-server and MindSpore is missing; the last two go into $GRAPHSTEP_TOOLS.
+# Installs whichever of Chromium, code-server, MindSpore and TensorFlow is missing; the last three go into $GRAPHSTEP_TOOLS.
 # It needs Debian or a relative, micromamba, and a python3 that MindSpore 2.10 supports.
 set -euo pipefail
 tools="${GRAPHSTEP_TOOLS:?Set GRAPHSTEP_TOOLS to a folder outside the checkout}"
@@ -22,4 +22,9 @@ if ! "$tools/ms210/bin/python" -c 'import mindspore; assert mindspore.__version_
   python3 -m venv --clear "$tools/ms210"
   # MindSpore's eager operators fail under NumPy 2.
   "$tools/ms210/bin/python" -m pip install --quiet mindspore==2.10.0 'numpy<2'
+fi
+
+if ! "$tools/tf219/bin/python" -c 'import tensorflow; assert tensorflow.__version__ == "2.19.0"' 2>/dev/null; then
+  python3 -m venv --clear "$tools/tf219"
+  "$tools/tf219/bin/python" -m pip install --quiet tensorflow-cpu==2.19.0 keras==3.16.0
 fi

@@ -1,4 +1,4 @@
-/** Access to the recorded dumps in test/fixtures/mindspore. Tests run from the project's root. */
+/** Access to the recorded dumps in test/fixtures. A name without a folder is one of MindSpore's. Tests run from the project's root. */
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -20,12 +20,12 @@ process.on('exit', () => {
 
 /** The absolute folder of a fixture's scripts, archives and `truth.json`. */
 export function sampleFolder(name: string): string {
-  return path.join(FIXTURES, name);
+  return name.includes('/') ? path.join(FIXTURES, '..', name) : path.join(FIXTURES, name);
 }
 
-/** Unpacks a dump into a fresh folder that holds `rank_0` and is removed when the process exits. */
+/** Unpacks a dump into a fresh folder that is removed when the process exits. */
 export function unpackDump(name: string, version: string): string {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), `graphstep-${name}-`));
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), `graphstep-${path.basename(name)}-`));
   unpacked.push(folder);
   execFileSync('tar', ['-xzf', path.join(sampleFolder(name), `dump-${version}.tar.gz`), '-C', folder]);
   return folder;

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-export type Requirement = 'mindspore' | 'vscode' | 'chromium';
+export type Requirement = 'mindspore' | 'tensorflow' | 'vscode' | 'chromium';
 
 /** The program that `variable` names or, when that is unset, the first of `names` on PATH. */
 function findProgram(variable: string, names: string[]): string | undefined {
@@ -18,6 +18,10 @@ const PYTHON = {
   file: findProgram('GRAPHSTEP_PYTHON', []),
   absent: 'needs MindSpore 2.10: set GRAPHSTEP_PYTHON to a Python that has it',
 };
+const TF_PYTHON = {
+  file: findProgram('GRAPHSTEP_TF_PYTHON', []),
+  absent: 'needs TensorFlow 2.19: set GRAPHSTEP_TF_PYTHON to a Python that has it',
+};
 const CHROMIUM = {
   file: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
   absent: 'needs Chromium: put it on PATH or set CHROMIUM',
@@ -26,7 +30,12 @@ const CODE_SERVER = {
   file: findProgram('CODE_SERVER', ['code-server']),
   absent: 'needs VS Code: put code-server on PATH or set CODE_SERVER',
 };
-const PROGRAMS = { mindspore: [PYTHON], chromium: [CHROMIUM], vscode: [CODE_SERVER, CHROMIUM] };
+const PROGRAMS = {
+  mindspore: [PYTHON],
+  tensorflow: [TF_PYTHON],
+  chromium: [CHROMIUM],
+  vscode: [CODE_SERVER, CHROMIUM],
+};
 
 /**
  * Options for `test` or `describe` that skip it, with the reason, where the requirement is absent.
@@ -45,6 +54,9 @@ function pathOf(program: typeof PYTHON): string {
 
 /** The Python that has MindSpore. Call it inside a test guarded by `needs('mindspore')`. */
 export const pythonPath = (): string => pathOf(PYTHON);
+
+/** The Python that has TensorFlow. Call it inside a test guarded by `needs('tensorflow')`. */
+export const tensorflowPythonPath = (): string => pathOf(TF_PYTHON);
 
 /** The browser for Playwright. Call it inside a test guarded by `needs('chromium')`. */
 export const chromiumPath = (): string => pathOf(CHROMIUM);

@@ -1,0 +1,125 @@
+"""Records fixtures with the TensorFlow of the interpreter that runs this file.
+
+    python record_tensorflow.py FOLDER[:WORD,...] ...
+
+FOLDER holds `train.py`. The word `truth` writes `truth.json` from an eager run, a tensor debug mode writes
+`dump-VERSION[-MODE].tar.gz`, and `ring` does so with a ring buffer. The default is `truth,FULL_TENSOR`.
+A script that turns dumping on by itself is given the folder, and `--mode`.
+"""
+import os
+import runpy
+import shutil
+import struct
+import sys
+import tempfile
+from pathlib import Path
+from types import FrameType
+from typing import Any, Callable, Iterator, Optional
+
+import tensorflow as tf
+from line_tracer import LineTracer, summarise_array
+from record_fixture import NEUTRAL_PROJECT, pack
+from tensorflow.core.protobuf.debug_event_pb2 import DebugEvent
+
+NEUTRAL_HOST = "host"
+RING_SIZE = 100
+
+
+def own_arguments(script: Path, *arguments: str) -> list[str]:
+    return list(arguments) if "enable_dump_debug_info" in script.read_text() else []
+
+
+def is_graph_code(frame: Optional[FrameType]) -> bool:
+    """Under a `tf.function`, but for what Keras runs only to build its layers."""
+    while frame is not None and frame.f_code.co_name not in ("build", "__init__", "_maybe_build"):
+        if frame.f_code.co_filename.endswith("polymorphic_function.py"):
+            return bool(tf.executing_eagerly())
+        frame = frame.f_back
+    return False
+
+
+def tensors_in(frame: FrameType) -> dict[str, Any]:
+    tensors = {name: v for name, v in frame.f_locals.items() if isinstance(v, (tf.Tensor, tf.Variable))}
+    return {name: summarise_array(tensor.numpy()) for name, tensor in tensors.items()}
+
+
+def record_truth(script: Path, fixture: Path) -> None:
+    tf.config.run_functions_eagerly(True)
+    tf.debugging.experimental.enable_dump_debug_info = lambda *_, **__: None
+    tracer = LineTracer(str(script))
+    tracer.run(own_arguments(script, "unused"), is_graph_code, tensors_in)
+    tracer.save(str(fixture / "truth.json"))
+
+
+def events_in(file: Path) -> Iterator[Any]:
+    content, position = file.read_bytes(), 0
+    while position < len(content):
+        (length,) = struct.unpack_from("<Q", content, position)
+        yield DebugEvent.FromString(content[position + 12 : position + 12 + length])
+        position += length + 16
+
+
+def neutralise(dump: Path, project: Path) -> None:
+    """Drops the text of every file but the fixture's own, and the names of this machine and its folders."""
+    folders = {str(project.parent): NEUTRAL_PROJECT, sys.prefix: "/opt/python", sys.base_prefix: "/opt/python"}
+    folders[str(Path(__file__).resolve().parent)] = "/opt/python/lib/python3/site-packages"
+    for file in list(dump.iterdir()):
+        events = list(events_in(file))
+        file.unlink()
+        prefix, seconds, *_, suffix = file.name.split(".")
+        with tf.io.TFRecordWriter(str(dump / f"{prefix}.{seconds}.{NEUTRAL_HOST}.{suffix}")) as writer:
+            for event in events:
+                part = getattr(event, event.WhichOneof("what"))
+                if suffix == "source_files":
+                    if not part.file_path.startswith(str(project)):
+                        del part.lines[:]
+                    for real, neutral in folders.items():
+                        part.file_path = part.file_path.replace(real, neutral)
+                    part.host_name = NEUTRAL_HOST
+                elif hasattr(part, "code_location"):
+                    part.code_location.host_name = NEUTRAL_HOST
+                writer.write(event.SerializeToString())
+
+
+def record_dump(script: Path, fixture: Path, word: str) -> None:
+    dump = script.with_name(f"dump_{word}")
+    options = ["--buffer", str(RING_SIZE)] if word == "ring" else ["--mode", word]
+    sys.argv = [str(script), *own_arguments(script, str(dump), *options)]
+    if len(sys.argv) == 1:
+        tf.debugging.experimental.enable_dump_debug_info(str(dump), word, circular_buffer_size=-1)
+    sys.path.insert(0, str(script.parent))
+    os.chdir(script.parent)
+    runpy.run_path(str(script), run_name="__main__")
+    tf.debugging.experimental.disable_dump_debug_info()
+    neutralise(dump, script.parent)
+    version = ".".join(tf.__version__.split(".")[:2])
+    variant = "" if word == "FULL_TENSOR" else f"-{word.lower()}"
+    pack(dump, fixture / f"dump-{version}{variant}.tar.gz")
+
+
+def in_own_process(action: Callable[[], None]) -> None:
+    """TensorFlow takes long to import, and cannot turn dumping on twice in one process."""
+    child = os.fork()
+    if child == 0:
+        action()
+        sys.stdout.flush()
+        os._exit(0)
+    if os.waitpid(child, 0)[1] != 0:
+        sys.exit("The recording failed.")
+
+
+def main() -> None:
+    sys.dont_write_bytecode = True
+    for request in sys.argv[1:]:
+        folder, _, words = request.partition(":")
+        fixture = Path(folder).resolve()
+        scratch = Path(tempfile.mkdtemp())
+        script = shutil.copytree(fixture, scratch / fixture.name) / "train.py"
+        for word in (words or "truth,FULL_TENSOR").split(","):
+            print(f"{fixture.name}: {word}", flush=True)
+            in_own_process(lambda: record_truth(script, fixture) if word == "truth" else record_dump(script, fixture, word))
+        shutil.rmtree(scratch)
+
+
+if __name__ == "__main__":
+    main()
