@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
 import { activeReplay } from '../session';
 import { tokenPointer } from './pointers';
@@ -14,7 +15,8 @@ export const tensorHover: vscode.HoverProvider = {
     const { expression, frameId, file } = pointer;
     const evaluation = { expression, frameId, context: 'hover', source: { path: file } };
     const { result } = (await session.customRequest('evaluate', evaluation)) as { result: string };
-    if (!TENSOR_LINE.test(result)) return undefined;
+    const summary = stripVTControlCharacters(result).split('\n')[0]!;
+    if (!TENSOR_LINE.test(summary)) return undefined;
     // Markdown would take a parenthesis for the end of the link.
     const query = encodeURIComponent(JSON.stringify([pointer])).replace(/[()]/g, (c) => (c === '(' ? '%28' : '%29'));
     const links = new vscode.MarkdownString(
@@ -22,6 +24,6 @@ export const tensorHover: vscode.HoverProvider = {
         `[Show across steps](command:graphstep.plotTensor?${query} "Its statistics in the timeline")`,
     );
     links.isTrusted = { enabledCommands: ['graphstep.viewTensor', 'graphstep.plotTensor'] };
-    return new vscode.Hover([new vscode.MarkdownString().appendCodeblock(result.split('\n')[0]!, 'text'), links]);
+    return new vscode.Hover([new vscode.MarkdownString().appendCodeblock(summary, 'text'), links]);
   },
 };

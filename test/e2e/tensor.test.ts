@@ -53,8 +53,9 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
   after(() => vs?.stop());
 
   test('a hover links to the viewer', async () => {
-    await vs.hover(21, 'h', { alt: true, wait: 30_000 });
-    await vs.page.locator('.monaco-hover').getByText('Open in the tensor viewer').click();
+    await vs.hover(21, 'h', { wait: 30_000 });
+    await vs.page.keyboard.down('Alt');
+    await vs.page.locator('.monaco-hover').getByText('Open in the tensor viewer').click({ timeout: 20_000 }).finally(() => vs.page.keyboard.up('Alt'));
     const frame = await viewer('h');
     await shows(frame.locator('.type'), 'float32 (8, 6)');
     await shows(frame.locator('.reading'), /\[0, 0\] = 0\.\d+/);
@@ -80,6 +81,12 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
     await until('the viewer to follow', async () => (await field.inputValue()) === '3');
   });
 
+  test('ticking a watchpoint adds its hits to the timeline', async () => {
+    const row = vs.page.locator('.debug-breakpoints .monaco-list-row').filter({ hasText: 'Weight changes too much' });
+    await row.locator('.monaco-checkbox, input').first().click();
+    await (await timeline()).locator('body[aria-busy="false"] .hit').first().waitFor();
+  });
+
   test('Ctrl+C copies the selection, and Save writes a file', async () => {
     const frame = await viewer('x');
     await frame.locator('#cursor').click();
@@ -98,6 +105,8 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
 
   test('both take their colours from each theme', async () => {
     const colours = new Set<string>();
+    await vs.command('View: Toggle Primary Side Bar Visibility');
+    await (await viewer('x')).locator('#cursor').click();
     for (const [kind, theme] of Object.entries(THEMES)) {
       configure(theme);
       for (const frame of [await viewer('x'), await timeline()]) await frame.locator(`body.${kind}`).waitFor();

@@ -24,21 +24,24 @@ export class Footer {
   private readonly notice = html('span', { class: 'note', role: 'status', hidden: '' });
   readonly element = html('footer', { class: 'row' }, this.notice, this.reading, this.actions.element);
   readonly query: Query<Cells>;
-  private layout?: Layout;
 
-  constructor(private readonly context: Context) {
+  /** `layout` gives the layout as of the last key, which may not have been drawn yet. */
+  constructor(
+    private readonly context: Context,
+    private readonly layout: () => Layout | undefined,
+  ) {
     this.query = new Query(context.redraw);
     // The editor takes Ctrl+C from a page and gives it back as this event.
     document.addEventListener('copy', (event) => {
       const isInElements = document.activeElement?.matches('.grid, .tiles');
-      if (!isInElements || !this.layout) return;
+      const layout = this.layout();
+      if (!isInElements || !layout) return;
       event.preventDefault();
-      void this.copy(this.layout.excerpt(this.layout.selection ?? {}));
+      void this.copy(layout.excerpt(layout.selection ?? {}));
     });
   }
 
   draw(layout?: Layout): void {
-    this.layout = layout;
     this.element.hidden = !layout;
     if (!layout) return this.query.reset();
     const region = layout.part({});
@@ -49,8 +52,8 @@ export class Footer {
     const what = selection ? 'selection' : 'slice';
     this.actions.show(what, () => [
       selection && linkButton('Zoom', 'Make the selection the slice', () => this.zoom()),
-      linkButton(`Copy ${what}`, 'Copy as tab-separated rows', () => void this.copy(this.layout!.excerpt())),
-      linkButton('Save…', `Save the ${what} as .npy or CSV`, () => void this.save(this.layout!.excerpt())),
+      linkButton(`Copy ${what}`, 'Copy as tab-separated rows', () => void this.copy(this.layout()!.excerpt())),
+      linkButton('Save…', `Save the ${what} as .npy or CSV`, () => void this.save(this.layout()!.excerpt())),
     ]);
   }
 
@@ -62,7 +65,7 @@ export class Footer {
   }
 
   private zoom(): void {
-    const layout = this.layout!;
+    const layout = this.layout()!;
     this.context.change({ slice: layout.text(layout.selection!), cursor: [], anchor: undefined });
   }
 

@@ -32,7 +32,7 @@ export class Viewer {
   };
   private readonly header = new Header(this.context.change, () => this.chooseFile());
   private readonly axes = new Axes(this.context.change);
-  private readonly footer = new Footer(this.context);
+  private readonly footer: Footer = new Footer(this.context, () => this.scene?.layout);
   private readonly measures = new Measures(
     this.context,
     (to) => this.jump(to),

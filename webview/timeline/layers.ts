@@ -13,8 +13,9 @@ export type Quantity = 'gradient' | 'update';
 const FEWEST_DECADES = 4;
 const SHADES = 48;
 const ROW = 15;
-/** Rows shrink to keep a deep network within this height, so that all of it is seen at once. */
-const TALLEST = 330;
+/** Rows shrink to fit the view below the strip, within these heights, so that a whole network is seen at once. */
+const [SHORTEST, TALLEST] = [88, 330];
+const ABOVE = 178;
 
 export class LayerMap {
   /** In the order of the forward pass. */
@@ -60,7 +61,7 @@ export class LayerMap {
   band(canvas: Canvas): Band {
     const { names, cells, quantity } = this;
     const { columns, store } = canvas;
-    const row = clamp(Math.floor(TALLEST / names.length), 2, ROW);
+    const row = clamp(Math.floor(clamp(innerHeight - ABOVE, SHORTEST, TALLEST) / names.length), 2, ROW);
     // One path for each shade keeps a large map to a few elements.
     const paths = new Map<number | 'broken', string>();
     const marks: SVGElement[] = [];
@@ -95,7 +96,7 @@ export class LayerMap {
           : { d, class: 'cells', fill: interpolateViridis(shade / SHADES) },
       ),
     );
-    const every = Math.ceil(12 / row);
+    const every = Math.ceil(10 / row);
     const labels = names.flatMap((name, j) => (j % every ? [] : gutterLabel(name, (j + 0.5) * row, { keepEnd: true })));
     return {
       name: quantity,

@@ -6,7 +6,7 @@ import { middle } from './columns';
 import { across, type Band, type Canvas, flag, type Frame } from './plot';
 import { lackOf, line, verticalScale } from './values';
 
-const HEIGHT = 108;
+const HEIGHT = 89;
 const WIDEST_BOX = 26;
 
 function spreadAt({ store }: Frame, step: number): Spread | undefined {

@@ -82,7 +82,7 @@ export class Timeline {
     const sections = [this.maps.gradient, this.maps.update, this.tensor].map(({ element }) => element);
     this.main.append(this.summary.element, this.strip.element, html('div', { class: 'sections' }, ...sections));
     root.append(hatching(), this.errors.element, this.message, this.main, this.tooltip);
-    new ResizeObserver(this.redraw).observe(this.strip.element);
+    new ResizeObserver(this.redraw).observe(root);
     host.connect((state) => {
       if (state.replay?.step === this.target || !state.replay) this.target = undefined;
       this.state = state;
