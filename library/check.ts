@@ -6,6 +6,7 @@ import { comparesSteps, isOverflow } from '../analyzer/watch/conditions';
 import { judge, type JudgeOptions, type Trial } from '../analyzer/watch/judge';
 import { isMarkedByDevice } from '../analyzer/watch/origin';
 import { isSpoilt, type Verdict } from '../analyzer/watch/verdict';
+import { SelectionScreen } from './screen';
 import type { DebuggerTensor } from './tensor';
 import { ErrorCode, type Outcome, type Watchpoint, WatchpointHit } from './watchpoint';
 
@@ -90,7 +91,12 @@ export async function checkWatchpoints(
   const steps = [...groupBy(pairs, ({ tensor }) => tensor.iteration)].sort(([a], [b]) => a - b);
   const found: { hit: WatchpointHit; watchpoint: Watchpoint; optional: boolean }[] = [];
   const effective = new Set<Watchpoint>();
+  const wantsFinite = !errorOnNoValue && watchpoints.every(({ condition }) => condition.name === 'TensorOverflow');
+  const screen = wantsFinite ? new SelectionScreen() : undefined;
   for (const [done, [, step]] of steps.entries()) {
+    onProgress?.(done / steps.length);
+    signal?.throwIfAborted();
+    if (effective.size === watchpoints.length && (await screen?.isClean(step, signal))) continue;
     const tests = step.flatMap(({ watchpoint, tensor }) => testsOf(watchpoint, tensor));
     const verdicts = await verdictsOf(tests, { signal });
     const results = tests.flatMap((test, i) => {
@@ -106,8 +112,9 @@ export async function checkWatchpoints(
       const { tensor, turn, watchpoint } = test;
       found.push({ hit: new WatchpointHit(tensor, turn, watchpoint.condition, outcome), watchpoint, optional });
     }
-    onProgress?.((done + 1) / steps.length);
+    if (results.every(({ optional }) => optional)) screen?.learn(step, tests);
   }
+  onProgress?.(1);
   // A watchpoint none of whose tensors could be tested must not look as if it had passed.
   const isWanted = ({ watchpoint, optional }: (typeof found)[number]) =>
     !optional || errorOnNoValue || !effective.has(watchpoint);

@@ -94,17 +94,18 @@ export class DumpAnalyzer {
   }
 
   /** The node's direct inputs, once for each edge. Bookkeeping, such as `Load`, is not skipped. */
-  getInputNodes({ view, source }: Node): Node[] {
-    return source.inputs.map(({ index }) => view.nodes[index]!);
+  getInputNodes(node: Node): Node[] {
+    return node.source.inputs.map(({ index }) => node.view.nodes[index]!);
   }
 
   /** The node's direct users, once for each edge. */
-  getOutputNodes({ view, source }: Node): Node[] {
-    return view.usersOf(source).map(({ index }) => view.nodes[index]!);
+  getOutputNodes(node: Node): Node[] {
+    return node.view.usersOf(node.source).map(({ index }) => node.view.nodes[index]!);
   }
 
   /** The direct users of the tensor's node, apart from those that pick another slot of it. */
-  listAffectedNodes({ node, slot }: DebuggerTensor): Node[] {
+  listAffectedNodes(tensor: DebuggerTensor): Node[] {
+    const { node, slot } = tensor;
     return this.getOutputNodes(node).filter(({ source: { type, inputs } }) => {
       const picked = /^(TupleGetItem|tuple_getitem)$/.test(type) && inputs[0] === node.source && inputs[1]?.literal;
       return typeof picked !== 'number' || picked === slot;

@@ -23,11 +23,12 @@ function pythonText(literal: Literal): string {
   return `(${literal.map(pythonText).join(', ')}${literal.length === 1 ? ',' : ''})`;
 }
 
+const idOf = ({ view }: Node, node: GraphNode): number =>
+  Number(/-op(\d+)$/.exec(view.nameOf(node))?.[1] ?? view.ordinalOf(node));
+
 /** `Conv2D_13` for an operator, and the name for the rest. */
-function label({ view }: Node, node: GraphNode): string {
-  const name = view.nameOf(node);
-  return categoryOf(node) === 'operator' ? `${node.type}_${/-op(\d+)$/.exec(name)?.[1] ?? view.ordinalOf(node)}` : name;
-}
+const label = (owner: Node, node: GraphNode): string =>
+  categoryOf(node) === 'operator' ? `${node.type}_${idOf(owner, node)}` : owner.view.nameOf(node);
 
 const lines = (items: readonly string[]): string => items.join('\n');
 const dtypes = (types: readonly TensorType[]): string => lines(types.map(({ dtype }) => dtype ?? UNKNOWN));
@@ -75,7 +76,8 @@ export function tablesOf(dumpDir: string, nodes: readonly Node[]): Table[] {
   const all = (category: Category) => nodes.filter(({ source }) => categoryOf(source) === category);
   const operators = all('operator');
   const counts = [...groupBy(operators, ({ type }) => type)].sort(([a], [b]) => (a < b ? -1 : 1));
-  const byStack = [...groupBy(operators, COLUMNS.stack)].flatMap(([stack, group]) => (stack ? group : []));
+  const byId = operators.toSorted((a, b) => idOf(a, a.source) - idOf(b, b.source));
+  const byStack = [...groupBy(byId, COLUMNS.stack)].flatMap(([stack, group]) => (stack ? group : []));
   const place = ['rank_id', 'graph_name'] as const;
   const types = ['output_dtype', 'output_shape', 'downstream'] as const;
   const inputs = ['input', 'input_dtype', 'input_shape'] as const;

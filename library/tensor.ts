@@ -127,7 +127,10 @@ export class DebuggerTensor {
   readIn(run: GraphRun | undefined): Reading {
     const node = this.node.source;
     if (node.kind === 'bookkeeping') return missing(`${node.type} has no value of its own`);
-    if (!run) return missing('its graph left no files in this iteration');
+    if (!run) {
+      const isEmpty = this.node.view.rank.step(this.iteration).calls.length === 0;
+      return { ...missing('its graph left no files in this iteration'), damaged: isEmpty && node.kind === 'kernel' };
+    }
     return (
       literalTensor(node.literal) ??
       (node.kind === 'weight' ? run.updated(node) : run.output({ node, slot: this.slot }))

@@ -20,6 +20,8 @@ export interface Audit {
   /** The NaNs and infinities that reach no output and no weight. */
   readonly harmless: Finding[];
   readonly unchecked: (Place & { readonly reason: string })[];
+  /** Steps whose folders hold no operator's files, as when a run was killed. */
+  readonly emptySteps: { readonly rank: number; readonly step: number }[];
   readonly tallies: readonly Tally[];
 }
 
@@ -30,11 +32,12 @@ export interface AuditOptions extends RunOptions {
 
 export async function auditRun(run: Run, watchpoints: readonly Watchpoint[], options: AuditOptions): Promise<Audit> {
   const tallies = watchpoints.map((watchpoint) => ({ watchpoint, checked: 0, absent: 0 }));
-  const audit: Audit = { hits: [], harmless: [], unchecked: [], tallies };
+  const audit: Audit = { hits: [], harmless: [], unchecked: [], emptySteps: [], tallies };
   // Where every NaN is a finding of its own, the statistics that it spoils add nothing.
   const findsEveryNaN = watchpoints.some(({ text }) => text === 'tensor_overflow');
   const isOpen = ({ spoilt }: Unchecked): boolean => !(spoilt && findsEveryNaN);
-  for await (const { hits, unchecked, checked, absent } of checkRun(run, watchpoints, options)) {
+  for await (const { rank, step, hits, unchecked, checked, absent, readings } of checkRun(run, watchpoints, options)) {
+    if (readings.length === 0 && rank.step(step).calls.length === 0) audit.emptySteps.push({ rank: rank.id, step });
     for (const hit of hits) {
       const [program, { findingOf, isHarmless }] = await Promise.all([options.program(), import('./finding')]);
       ((await isHarmless(program, hit, options.signal)) ? audit.harmless : audit.hits).push(findingOf(program, hit));

@@ -39,7 +39,7 @@ function idleWatchpoints({ tallies, unchecked }: Audit, named: ReadonlySet<strin
   });
 }
 
-function auditJson(run: Run, audit: Audit, complete: boolean) {
+function auditJson(run: Run, audit: Audit, gaps: readonly string[], complete: boolean) {
   const finding = (found: Finding) => ({ ...found, file: found.file ?? null, line: found.line ?? null });
   return {
     root: run.root,
@@ -54,6 +54,7 @@ function auditJson(run: Run, audit: Audit, complete: boolean) {
     harmless: audit.harmless.map(finding),
     unchecked: audit.unchecked,
     problems: run.problems,
+    gaps,
   };
 }
 
@@ -83,11 +84,14 @@ export async function check(dump: string, options: CheckOptions): Promise<ExitCo
   }).finally(() => showProgress(''));
 
   const notices = new Notices(run, '--source-root');
-  const idle = idleWatchpoints(audit, named);
+  const gaps = [
+    ...audit.emptySteps.map(({ rank, step }) => `Step ${step} of rank ${rank} holds nothing that could be checked.`),
+    ...idleWatchpoints(audit, named),
+  ];
   const isPlaced = audit.hits.length + audit.harmless.length > 0;
-  [...notices.ofDump(), ...notices.ofSources(isPlaced ? (await program()).sources() : []), ...idle].forEach(warn);
-  const complete = audit.unchecked.length + run.problems.length + idle.length === 0;
-  if (options.json) printJson(auditJson(run, audit, complete));
+  [...notices.ofDump(), ...notices.ofSources(isPlaced ? (await program()).sources() : []), ...gaps].forEach(warn);
+  const complete = audit.unchecked.length + run.problems.length + gaps.length === 0;
+  if (options.json) printJson(auditJson(run, audit, gaps, complete));
   else print(checkReport(audit, { complete, withRank: run.ranks.length > 1 }));
   if (audit.hits.length > 0 || (options.failOnHarmless && isPlaced)) return ExitCode.findings;
   return complete ? ExitCode.clean : ExitCode.couldNotTell;

@@ -4,7 +4,7 @@ import { type Block, mapComplex, toDoubles } from '../blocks';
 import { isComplex, isFloat, isInexact } from '../dtype';
 import { type ByteReader, type DenseTensor, readBlock, storageType, withReader } from '../storage';
 import { type DType, elementCount } from '../types';
-import { SIMD_TYPES, simdTotals, type Totals } from './simd';
+import { SIMD_TYPES, simdChange, simdCountBetween, simdTotals, type Totals } from './simd';
 
 export type Measure =
   | { readonly name: 'statistics' | 'nonFinite' }
@@ -86,23 +86,30 @@ function overChunks(count: number, scan: (start: number, length: number) => Sums
   return sums;
 }
 
+const suitsSimd = (tensor: DenseTensor): boolean => SIMD_TYPES.includes(storageType(tensor)) && isFloat(tensor.dtype);
+
 function measureWith(read: ByteReader, measure: Measure, { tensor, previous = tensor }: Subject): Sums {
   const count = elementCount(tensor.shape);
   const stored = storageType(tensor);
   const values = (start: number, length: number) => reals(readBlock(tensor, read, start, length), tensor.dtype);
+  const elements = { readers: [read], dtype: stored, count };
   switch (measure.name) {
     case 'range':
+      if (suitsSimd(tensor)) return [simdCountBetween(elements, measure.low, measure.high)];
       return overChunks(count, (start, length) => countBetween(values(start, length), measure.low, measure.high));
     case 'change':
-      return withReader(previous, (readPrevious) =>
-        overChunks(count, (start, length) => {
+      return withReader(previous, (readPrevious) => {
+        if (suitsSimd(tensor) && suitsSimd(previous) && storageType(previous) === stored) {
+          return simdChange({ ...elements, readers: [read, readPrevious] }, measure.rtol, measure.atol);
+        }
+        return overChunks(count, (start, length) => {
           const before = toDoubles(readBlock(previous, readPrevious, start, length));
           return changeSums(values(start, length), before, measure.rtol, measure.atol);
-        }),
-      );
+        });
+      });
     default: {
       const countsOnly = measure.name === 'nonFinite';
-      if (SIMD_TYPES.includes(stored) && isFloat(tensor.dtype)) return simdTotals(read, stored, count, countsOnly);
+      if (suitsSimd(tensor)) return simdTotals(elements, countsOnly);
       if (countsOnly && !isInexact(stored)) {
         // Integers are always finite, but a file that is cut off must not pass as clean.
         return plainTotals(count > 0 ? values(count - 1, 1) : new Float64Array());

@@ -6,10 +6,13 @@ import { WASM_BASE64 } from './wasm.generated';
 interface Kernel {
   readonly memory: { readonly buffer: ArrayBuffer };
   readonly INPUT: { readonly value: number };
+  readonly PREVIOUS: { readonly value: number };
   readonly INPUT_BYTES: { readonly value: number };
   readonly TOTALS: { readonly value: number };
   reset(): void;
   scan(format: number, count: number, countsOnly: boolean): void;
+  countBetween(format: number, count: number, low: number, high: number): number;
+  addChange(format: number, count: number, rtol: number, atol: number): void;
 }
 
 // Node has this global, but TypeScript declares it only for browsers.
@@ -34,29 +37,56 @@ export type Totals = [
 /** The types that the kernel reads, in the order of its format numbers. */
 export const SIMD_TYPES: readonly DType[] = ['float32', 'float16', 'bfloat16'];
 
-function load(): { kernel: Kernel; input: Uint8Array; totals: Float64Array } {
+function load() {
   const kernel = new WebAssembly.Instance(new WebAssembly.Module(Buffer.from(WASM_BASE64, 'base64'))).exports;
+  const { buffer } = kernel.memory;
   return {
     kernel,
-    input: new Uint8Array(kernel.memory.buffer, kernel.INPUT.value, kernel.INPUT_BYTES.value),
-    totals: new Float64Array(kernel.memory.buffer, kernel.TOTALS.value, 9),
+    inputs: [kernel.INPUT, kernel.PREVIOUS].map(({ value }) => new Uint8Array(buffer, value, kernel.INPUT_BYTES.value)),
+    totals: new Float64Array(buffer, kernel.TOTALS.value, 9),
   };
 }
 
 let loaded: ReturnType<typeof load> | undefined;
 
-/** Totals of the first `count` elements. With `countsOnly`, only the NaN and infinity counts are filled in. */
-export function simdTotals(read: ByteReader, dtype: DType, count: number, countsOnly: boolean): Totals {
-  const { kernel, input, totals } = (loaded ??= load());
+/** The first `count` elements of one tensor, or of one and its previous value, which are stored as `dtype`. */
+export interface Elements {
+  readonly readers: readonly ByteReader[];
+  readonly dtype: DType;
+  readonly count: number;
+}
+
+/** Fills the kernel's inputs again and again, and gives its totals after the last `scan`. */
+function feed({ readers, dtype, count }: Elements, scan: (kernel: Kernel, format: number, length: number) => void) {
+  const { kernel, inputs, totals } = (loaded ??= load());
   const width = BYTES_PER_ELEMENT[dtype];
+  const capacity = inputs[0]!.length / width;
   kernel.reset();
-  for (let start = 0; start < count; start += input.length / width) {
-    const length = Math.min(input.length / width, count - start);
-    read(input.subarray(0, length * width), start);
-    kernel.scan(SIMD_TYPES.indexOf(dtype), length, countsOnly);
+  for (let start = 0; start < count; start += capacity) {
+    const length = Math.min(capacity, count - start);
+    readers.forEach((read, i) => read(inputs[i]!.subarray(0, length * width), start));
+    scan(kernel, SIMD_TYPES.indexOf(dtype), length);
   }
+  return totals;
+}
+
+/** With `countsOnly`, only the NaN and infinity counts are filled in. */
+export function simdTotals(elements: Elements, countsOnly: boolean): Totals {
+  const totals = feed(elements, (kernel, format, length) => kernel.scan(format, length, countsOnly));
   // Array.from would take longer than the scan of a small tensor.
   const copy = new Array<number>(totals.length);
   for (let i = 0; i < copy.length; i++) copy[i] = totals[i]!;
   return copy as Totals;
+}
+
+export function simdCountBetween(elements: Elements, low: number, high: number): number {
+  let inside = 0;
+  feed(elements, (kernel, format, length) => (inside += kernel.countBetween(format, length, low, high)));
+  return inside;
+}
+
+/** The sums of `abs(x - p)` and of `abs(p)`, and the number of elements that are not close. */
+export function simdChange(elements: Elements, rtol: number, atol: number): number[] {
+  const totals = feed(elements, (kernel, format, length) => kernel.addChange(format, length, rtol, atol));
+  return [totals[0]!, totals[1]!, elements.count - totals[2]!];
 }

@@ -5,8 +5,11 @@ export const INPUT_BYTES: i32 = 256 * 1024;
 const BLOCK: i32 = 2048;
 
 export const INPUT: usize = memory.data(INPUT_BYTES + 128, 64);
+/** The elements that `addChange` compares with. */
+export const PREVIOUS: usize = memory.data(INPUT_BYTES + 128, 64);
 export const TOTALS: usize = memory.data(9 * 8, 16);
 const WIDENED: usize = memory.data(BLOCK * 4 + 64, 64);
+const WIDENED_PREVIOUS: usize = memory.data(BLOCK * 4 + 64, 64);
 
 // The order of the float64 totals.
 const NAN_COUNT = 0;
@@ -18,6 +21,11 @@ const ABS_SUM = 5;
 const SQUARE_SUM = 6;
 const MIN = 7;
 const MAX = 8;
+
+// The totals of a change take the first places instead.
+const DIFFERENCE_SUM = 0;
+const PREVIOUS_SUM = 1;
+const CLOSE_COUNT = 2;
 
 function total(index: i32): f64 {
   return load<f64>(TOTALS + index * 8);
@@ -58,7 +66,7 @@ function addFinite(start: usize, end: usize): bool {
     low = f32x4.pmin(x, low);
     high = f32x4.pmax(x, high);
     zeros = i32x4.sub(zeros, f32x4.eq(x, zero));
-    const a = f64x2.promote_low_f32x4(v128.load64_zero(at));
+    const a = twoDoubles(at);
     const b = f64x2.promote_low_f32x4(v128.load64_zero(at, 8));
     sum = f64x2.add(sum, f64x2.add(a, b));
     absSum = f64x2.add(absSum, f64x2.add(f64x2.abs(a), f64x2.abs(b)));
@@ -150,19 +158,19 @@ function hasNonFiniteSum(start: usize, end: usize): bool {
   return !i32x4.all_true(f32x4.lt(f32x4.abs(sum), f32x4.splat(Infinity)));
 }
 
-function widenBfloat16(start: usize, end: usize): void {
-  for (let at = start, to = WIDENED; at < end; at += 8, to += 16) {
+function widenBfloat16(start: usize, end: usize, target: usize): void {
+  for (let at = start, to = target; at < end; at += 8, to += 16) {
     v128.store(to, i32x4.shl(v128.load16x4_u(at), 16));
   }
 }
 
-function widenFloat16(start: usize, end: usize): void {
+function widenFloat16(start: usize, end: usize, target: usize): void {
   const sizeBits = i32x4.splat(0x0fffe000);
   const signBit = i32x4.splat(0x80000000);
   const rebias = i32x4.splat(112 << 23);
   const largestFinite = i32x4.splat(0x7bff << 13);
   const smallestNormal = f32x4.splat(6.103515625e-5);
-  for (let at = start, to = WIDENED; at < end; at += 8, to += 16) {
+  for (let at = start, to = target; at < end; at += 8, to += 16) {
     const half = v128.load16x4_s(at);
     const size = v128.and(i32x4.shl(half, 13), sizeBits);
     const rebiased = i32x4.add(i32x4.add(size, rebias), v128.and(i32x4.gt_s(size, largestFinite), rebias));
@@ -170,6 +178,23 @@ function widenFloat16(start: usize, end: usize): void {
     const corrected = f32x4.sub(f32x4.add(rebiased, rebiased), smallestNormal);
     v128.store(to, v128.or(i32x4.min_u(rebiased, corrected), v128.and(half, signBit)));
   }
+}
+
+/** Where `count` elements from number `first` on lie as float32: in place, or at `target` once widened. */
+function asFloat32(format: i32, input: usize, first: i32, count: i32, target: usize): usize {
+  if (format == 0) return input + first * 4;
+  const start = input + first * 2;
+  if (format == 1) widenFloat16(start, start + count * 2, target);
+  else widenBfloat16(start, start + count * 2, target);
+  return target;
+}
+
+function twoDoubles(at: usize): v128 {
+  return f64x2.promote_low_f32x4(v128.load64_zero(at));
+}
+
+function sumOfWideCounts(v: v128): f64 {
+  return <f64>(i64x2.extract_lane(v, 0) + i64x2.extract_lane(v, 1));
 }
 
 function addBlock(start: usize, count: i32, countsOnly: bool): void {
@@ -201,8 +226,59 @@ export function scan(format: i32, count: i32, countsOnly: bool): void {
     const end = start + length * width;
     // These tests may read stale bytes past the end. A false alarm only costs the exact count below.
     if (countsOnly && !(format == 0 ? hasNonFiniteSum(start, end) : anyNonFinite(start, end, mask))) continue;
-    if (format == 1) widenFloat16(start, end);
-    if (format == 2) widenBfloat16(start, end);
-    addBlock(format == 0 ? start : WIDENED, length, countsOnly);
+    addBlock(asFloat32(format, INPUT, first, length, WIDENED), length, countsOnly);
+  }
+}
+
+/** How many of `count` elements at INPUT lie from `low` to `high`, compared in float64. */
+export function countBetween(format: i32, count: i32, low: f64, high: f64): f64 {
+  const lows = f64x2.splat(low);
+  const highs = f64x2.splat(high);
+  let inside = i64x2.splat(0);
+  for (let first = 0; first < count; first += BLOCK) {
+    const length = min(BLOCK, count - first);
+    const start = asFloat32(format, INPUT, first, length, WIDENED);
+    const end = start + length * 4;
+    if (length & 1) store<f32>(end, NaN);
+    for (let at = start; at < end; at += 8) {
+      const x = twoDoubles(at);
+      inside = i64x2.sub(inside, v128.and(f64x2.ge(x, lows), f64x2.le(x, highs)));
+    }
+  }
+  return sumOfWideCounts(inside);
+}
+
+/** Adds the change from `count` elements at PREVIOUS to those at INPUT. Closeness is that of NumPy's `isclose`. */
+export function addChange(format: i32, count: i32, rtol: f64, atol: f64): void {
+  const relative = f64x2.splat(rtol);
+  const absolute = f64x2.splat(atol);
+  const infinity = f64x2.splat(Infinity);
+  for (let first = 0; first < count; first += BLOCK) {
+    const length = min(BLOCK, count - first);
+    const current = asFloat32(format, INPUT, first, length, WIDENED);
+    const previous = asFloat32(format, PREVIOUS, first, length, WIDENED_PREVIOUS);
+    const bytes = <usize>length * 4;
+    if (length & 1) {
+      // A pair of zeros fills the last vector, and counts only as close.
+      store<f32>(current + bytes, 0);
+      store<f32>(previous + bytes, 0);
+      add(CLOSE_COUNT, -1);
+    }
+    let differences = f64x2.splat(0);
+    let sizes = differences;
+    let close = i64x2.splat(0);
+    for (let at: usize = 0; at < bytes; at += 8) {
+      const x = twoDoubles(current + at);
+      const p = twoDoubles(previous + at);
+      const distance = f64x2.abs(f64x2.sub(x, p));
+      const size = f64x2.abs(p);
+      differences = f64x2.add(differences, distance);
+      sizes = f64x2.add(sizes, size);
+      const near = f64x2.le(distance, f64x2.add(absolute, f64x2.mul(relative, size)));
+      close = i64x2.sub(close, v128.or(f64x2.eq(x, p), v128.and(near, f64x2.lt(size, infinity))));
+    }
+    add(DIFFERENCE_SUM, sumOfDoubles(differences));
+    add(PREVIOUS_SUM, sumOfDoubles(sizes));
+    add(CLOSE_COUNT, sumOfWideCounts(close));
   }
 }
