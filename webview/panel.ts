@@ -42,8 +42,8 @@ export class Panel implements Owner {
     const { subject, cursor } = state;
     const last = this.state;
     this.state = state;
-    const isNewTrace = differ(state.trace, last?.trace);
-    if (isNewTrace) trace.stops = state.trace ?? [];
+    const isNewTrace = state.trace?.id !== last?.trace?.id;
+    if (isNewTrace) trace.stops = state.trace?.stops ?? [];
     if (differ(subject, last?.subject)) {
       this.root.dataset.replay = subject.kind;
       if (subject.kind === 'stopped' || subject.kind === 'file') attempt(this.moveTo(subject));
@@ -117,7 +117,12 @@ export class Panel implements Owner {
     const position = subject.kind === 'stopped' ? subject.position : undefined;
     const { rank = 0, step = 0, graph = 0 } = position ?? {};
     selection.hasSteps = !!position;
-    if (!position) this.parts.say('Reading the file…');
+    if (!position) {
+      // If the file can no longer be read, its last picture must not stand for it.
+      this.located = undefined;
+      this.parts.explorer.clear();
+      this.parts.say('Reading the file…');
+    }
     const located = await this.host.request('locate', { rank, step, graph });
     if (move !== this.moves) return;
     this.located = located;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { GraphRequest, GraphState, SourcePoint, TraceStop } from '../../webview/graph/protocol';
+import type { GraphRequest, GraphState, SourcePoint } from '../../webview/graph/protocol';
 import { onEvent } from '../session';
 import { servePage } from './bridge';
 import { onUserCursor } from './cursor';
@@ -13,7 +13,8 @@ export class GraphPanel implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private cursor?: SourcePoint;
   /** The last origin trace of each session. */
-  private readonly traces = new Map<string, readonly TraceStop[]>();
+  private readonly traces = new Map<string, GraphState['trace']>();
+  private traceCount = 0;
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly subscriptions: vscode.Disposable;
 
@@ -30,7 +31,7 @@ export class GraphPanel implements vscode.Disposable {
       replays.onDidChange(() => update(undefined)),
       onUserCursor(update),
       onEvent('graphstep/tracePath', (session, { stops }) => {
-        this.traces.set(session.id, stops);
+        this.traces.set(session.id, { id: ++this.traceCount, stops });
         this.changed.fire();
       }),
       vscode.debug.onDidTerminateDebugSession(({ id }) => this.traces.delete(id)),

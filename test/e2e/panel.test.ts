@@ -26,11 +26,18 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
   const configure = (settings: object) =>
     fs.writeFileSync(path.join(workspace, '.vscode/settings.json'), JSON.stringify(settings));
 
+  async function fromMenu(item: string, label: string) {
+    await (await inPanel('[title="Fit the graph"]')).click();
+    await (await inPanel(item)).click({ button: 'right' });
+    await (await inPanel(`.menu button:has-text("${label}")`)).click();
+  }
+
   before(async () => {
     workspace = unpackDump('reuse', '2.10-debug');
     fs.copyFileSync(path.join(sampleFolder('reuse'), 'train.py'), path.join(workspace, 'train.py'));
     fs.mkdirSync(path.join(workspace, '.vscode'));
     configure({});
+    fs.copyFileSync('test/panel/graph-files/2.10/net.mindir', path.join(workspace, 'net.mindir'));
     const vsix = path.join(workspace, 'graphstep.vsix');
     await writeVsix(vsix);
     vs = await startVSCode({ vsix, workspace, timeout: 90_000 });
@@ -60,7 +67,38 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
     );
   });
 
+  test("the editor's cursor selects its expression's node", async () => {
+    await vs.page.locator('.view-line span').filter({ hasText: /split/ }).last().click();
+    await inPanel('[data-node-type^="Split"][aria-selected]');
+  });
+
+  test("a node's menu runs to it, opens its tensor and sets a watchpoint", async () => {
+    await fromMenu('[data-node-type="Flatten"]', 'View Tensor');
+    const tab = vs.page.locator('.tab').filter({ hasText: 'Flatten' });
+    await tab.click({ button: 'middle' });
+    await fromMenu('[data-node-type="Flatten"]', 'Set Watchpoint');
+    await vs.page.locator('.quick-input-list .monaco-list-row').first().waitFor();
+    await vs.page.keyboard.press('Escape');
+    await fromMenu('[data-node-type="Conv2D"]', 'Run to This Operator');
+    await current('Conv2D');
+    await vs.page.keyboard.press('F10');
+    await current('Flatten');
+  });
+
+  test('exports the picture to a file', async () => {
+    await (await inPanel('[title="More actions"]')).click();
+    await (await inPanel('.menu button:has-text("Export")')).click();
+    const field = vs.page.locator('.quick-input-box input');
+    await until('the file name', async () => (await field.inputValue()).endsWith('graph.svg'));
+    await field.press('Enter');
+    const file = path.join(workspace, 'graph.svg');
+    await until('the file', () => fs.existsSync(file) && /^<svg[^]*Conv2D[^]*<\/svg>$/.test(fs.readFileSync(file, 'utf8')));
+  });
+
   test('takes its colours from each theme', async () => {
+    await (await inPanel('[title="Colour by values"]')).click();
+    await (await inPanel('.menu button:has-text("Gradient size")')).click();
+    await inPanel('.legend .ramp');
     const fills = new Set<string>();
     for (const [kind, theme] of Object.entries(THEMES)) {
       configure({ 'workbench.colorTheme': theme });
@@ -102,5 +140,18 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
     assert.equal(await graphTab().count(), 0);
     await vs.command('Graphstep: Show Graph');
     await current('Conv2D');
+    await vs.page.locator('.debug-toolbar .codicon-debug-stop').click();
+  });
+
+  test('opens a graph file with no dump, and follows it when it is written again', async () => {
+    await vs.command('View: Show Explorer');
+    await vs.page.locator('.explorer-folders-view').getByText('net.mindir').dblclick();
+    await (await inPanel('[data-replay="file"] [data-group="blocks"]')).click();
+    await (await inPanel('[data-replay="file"] [data-node-type="Conv2D"]')).click();
+    await inPanel('[data-replay="file"] .attributes');
+    await screenshot('file');
+    fs.truncateSync(path.join(workspace, 'net.mindir'), 5000);
+    const notice = await inPanel('[data-replay="file"] .notice.error');
+    assert.match(await notice.innerText(), /net\.mindir cannot be read: it is cut off/);
   });
 });

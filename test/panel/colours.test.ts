@@ -68,7 +68,8 @@ describe('values on the graph in a browser', needs('chromium'), () => {
     const graph = panel.replay.program.run.ranks[0].graphs()[0];
     const chain = [graph.nodes.find(({ type }) => type === 'Log')!];
     for (const link of chain) chain.push(...link.consumers.filter(({ pass }) => pass === 'forward').slice(0, 1));
-    await panel.tell({ trace: chain.map(({ index }) => ({ rank: 0, step: 2, graph: graph.id, node: index })) });
+    const stops = chain.map(({ index }) => ({ rank: 0, step: 2, graph: graph.id, node: index }));
+    await panel.tell({ trace: { id: 1, stops } });
     await shows('[data-node-type="Log"] .badge.tag', 'origin');
     assert.equal(await node(chain[1].type).and(find('[data-trace="1"]')).count(), 1);
     assert.equal(await find('.wire.traced').count(), (await find('[data-trace]').count()) - 1);

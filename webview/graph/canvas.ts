@@ -60,6 +60,7 @@ export class Canvas {
     this.cursor = undefined;
     this.mark({});
     if (cursor) this.moveCursor(cursor, focused);
+    else this.events.cursorMoved();
     if (before && after) {
       this.viewport.shift(before.x + before.width / 2 - after.x - after.width / 2, before.y - after.y);
     }

@@ -2,7 +2,7 @@
 import { count } from '../dom';
 import type { Canvas } from './canvas';
 import { ROOT_GROUP, type ItemPath, type NodeLink } from './protocol';
-import { handleOf, visibleShape, type Shape } from './scene';
+import { EMPTY_SCENE, handleOf, visibleShape, type Shape } from './scene';
 import type { GraphView } from './view';
 
 const MOST_UNPACKED = 20_000;
@@ -46,6 +46,12 @@ export class Explorer {
     } finally {
       if (drawing === this.drawing) this.events.busy(false);
     }
+  }
+
+  clear(): void {
+    this.cancel();
+    this.view = this.drawn = undefined;
+    this.canvas.show(EMPTY_SCENE);
   }
 
   /** Stops the layout, and keeps the picture that is there. */

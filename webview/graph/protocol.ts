@@ -202,6 +202,6 @@ export interface GraphState {
   readonly subject: ReplayState | FileState;
   /** Where the user last put the editor's cursor. */
   readonly cursor?: SourcePoint;
-  /** The last origin trace, origin first. */
-  readonly trace?: readonly TraceStop[];
+  /** The last origin trace, origin first. Its `id` tells it from an equal one that the user has hidden. */
+  readonly trace?: { readonly id: number; readonly stops: readonly TraceStop[] };
 }
