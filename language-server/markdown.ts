@@ -14,3 +14,7 @@ export const table = (head: readonly string[], rows: readonly (readonly (string 
 
 /** Shows a line of a file, as plain text or as a link. */
 export type PlaceWriter = (file: string, line: number) => string;
+
+/** A link that runs one of the editor's commands. */
+export const commandLink = (label: string, command: string, ...args: unknown[]): string =>
+  `[${escaped(label)}](<command:${command}?${encodeURIComponent(JSON.stringify(args))}>)`;

@@ -5,11 +5,13 @@ import { loadTreeSitter } from '../analyzer/source/python/parse';
 import { version } from '../package.json';
 import { assessment } from './features/assessment';
 import { checks } from './features/checks';
+import { errors } from './features/errors';
 import type { Feature } from './features/feature';
+import { irFiles } from './features/ir';
 import type { Settings } from './protocol';
 import { Session } from './session';
 
-const FEATURES = [checks, assessment];
+const FEATURES = [checks, assessment, errors, irFiles];
 
 function rootsOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
   const uris = workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
@@ -19,7 +21,7 @@ function rootsOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
 export function serve(connection: Connection): void {
   connection.onInitialize(async (params) => {
     const settings = (params.initializationOptions ?? {}) as Settings;
-    const session = new Session(connection, await loadTreeSitter(), rootsOf(params), settings);
+    const session = new Session(connection, await loadTreeSitter(), params.capabilities, rootsOf(params), settings);
     const features: Feature[] = FEATURES.map((start) => start(session));
     connection.onCodeAction((request) => features.flatMap((feature) => feature.codeActions?.(request) ?? []));
     connection.onHover((request) => features.map((feature) => feature.hover?.(request)).find((hover) => hover));
@@ -29,6 +31,12 @@ export function serve(connection: Connection): void {
       capabilities: {
         textDocumentSync: TextDocumentSyncKind.Incremental,
         hoverProvider: true,
+        definitionProvider: true,
+        referencesProvider: true,
+        documentSymbolProvider: true,
+        foldingRangeProvider: true,
+        documentLinkProvider: {},
+        inlayHintProvider: true,
         codeActionProvider: { codeActionKinds: ['quickfix'] },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
       },

@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events';
 import path from 'node:path';
 import {
+  type ClientCapabilities,
   type Connection,
   type Diagnostic,
   LSPErrorCodes,
@@ -38,6 +39,7 @@ export class Session extends EventEmitter<Events> {
   constructor(
     readonly connection: Connection,
     private readonly parser: Parser,
+    private readonly client: ClientCapabilities,
     public roots: readonly string[],
     public settings: Settings,
   ) {
@@ -109,6 +111,10 @@ export class Session extends EventEmitter<Events> {
         throw error instanceof UserError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
       }
     });
+  }
+
+  refreshHints(): void {
+    if (this.client.workspace?.inlayHint?.refreshSupport) void this.connection.languages.inlayHint.refresh();
   }
 
   warn(message: string): void {

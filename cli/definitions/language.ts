@@ -1,6 +1,15 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { LOG_LEVELS } from '../../language-server/protocol';
 import type { AssessOptions } from '../commands/assess';
+import type { ExplainCommandOptions } from '../commands/explain';
 import type { LintOptions } from '../commands/lint';
+
+/** Logs write the levels in capitals. */
+function logLevel(text: string): string {
+  const level = LOG_LEVELS.find((one) => one === text.toLowerCase());
+  if (!level) throw new InvalidArgumentError(`Give one of ${LOG_LEVELS.join(', ')}.`);
+  return level;
+}
 
 export function defineLanguage(program: Command): void {
   program
@@ -27,6 +36,25 @@ export function defineLanguage(program: Command): void {
     .addOption(new Option('--csv', 'the same as --format csv').implies({ format: 'csv' }).conflicts('json'))
     .action(async (paths: string[], options: AssessOptions) => {
       process.exitCode = await (await import('../commands/assess')).assessPaths(paths, options);
+    });
+
+  program
+    .command('explain')
+    .description("explain the first real error in MindSpore's output, and find its line")
+    .argument('<logs...>', 'log files, folders with the logs of many ranks, or - for standard input')
+    .option('--source-root <dir>', 'where to look for sources that have moved (default: the current folder)')
+    .option('--full', "also print the folded parts, such as the framework's C++ stack")
+    .addOption(
+      new Option('--level <level>', 'list the records of this level and above instead')
+        .choices(LOG_LEVELS)
+        .argParser(logLevel),
+    )
+    .option('--module <names>', 'list the records of these modules instead, such as DEVICE,MD', (text) =>
+      text.split(','),
+    )
+    .option('--json', 'print JSON')
+    .action(async (paths: string[], options: ExplainCommandOptions) => {
+      process.exitCode = await (await import('../commands/explain')).explainLogs(paths, options);
     });
 
   program

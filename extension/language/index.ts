@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
-import { OPEN_PLACE } from '../../language-server/protocol';
+import { IR_LANGUAGE, OPEN_PLACE } from '../../language-server/protocol';
 import { assessmentCommands } from './assessment';
+import { errorCommands } from './errors';
+import { irCommands, registerListings } from './ir';
 import { openPlace } from './report';
 import { Server } from './server';
 
@@ -10,6 +12,7 @@ const OTHER_FRAMEWORK = /^[ \t]*(?:import|from)[ \t][^#\n]{0,200}\b(?:torch|tens
 
 function needsServer(document: vscode.TextDocument): boolean {
   const settings = vscode.workspace.getConfiguration('graphstep');
+  if (document.languageId === IR_LANGUAGE) return true;
   if (document.languageId !== 'python' || document.uri.scheme !== 'file') return false;
   const shows = (setting: string, code: RegExp) => settings.get(setting) === true && code.test(document.getText());
   return shows('checks.enabled', GRAPH_CODE) || shows('migration.hovers', OTHER_FRAMEWORK);
@@ -20,9 +23,15 @@ export function registerLanguage(context: vscode.ExtensionContext): void {
   const consider = (documents: readonly vscode.TextDocument[]) => {
     if (!server.isStarted && documents.some(needsServer)) void server.start();
   };
-  const commands = { [OPEN_PLACE]: openPlace, ...assessmentCommands(server) };
+  const commands = {
+    [OPEN_PLACE]: openPlace,
+    ...assessmentCommands(server),
+    ...errorCommands(server),
+    ...irCommands(server),
+  };
   context.subscriptions.push(
     server,
+    registerListings(server),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     vscode.workspace.onDidOpenTextDocument((document) => consider([document])),
     vscode.workspace.onDidChangeTextDocument(({ document }) => consider([document])),

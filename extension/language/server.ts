@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import type { Requests } from '../../language-server/protocol';
+import { IR_LANGUAGE, type Requests } from '../../language-server/protocol';
 
 /** Handlers by the name of their command. */
 export type Commands = Record<string, (...args: never[]) => unknown>;
@@ -41,12 +41,16 @@ export class Server implements vscode.Disposable {
       'Graphstep Language Server',
       { module: this.context.asAbsolutePath('dist/cli.js'), args: ['lsp'], transport: TransportKind.stdio },
       {
-        documentSelector: [{ scheme: 'file', language: 'python' }],
+        documentSelector: [
+          { scheme: 'file', language: 'python' },
+          { scheme: 'file', language: IR_LANGUAGE },
+        ],
         initializationOptions: () => vscode.workspace.getConfiguration().get('graphstep'),
         synchronize: { configurationSection: 'graphstep', fileEvents: watcher },
       },
     );
     await client.start();
+    await vscode.commands.executeCommand('setContext', 'graphstep.hasGraphCode', true);
     return client;
   }
 }

@@ -1,7 +1,7 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Location, type Position, Range } from 'vscode-languageserver';
 import { displayPath } from '../files';
-import { escaped, type PlaceWriter } from '../markdown';
+import { commandLink, type PlaceWriter } from '../markdown';
 import { OPEN_PLACE } from '../protocol';
 import type { Place } from '../python/source-file';
 
@@ -20,9 +20,7 @@ const order = (a: Position, b: Position): number => a.line - b.line || a.charact
 export const holds = ({ start, end }: Range, position: Position): boolean =>
   order(start, position) <= 0 && order(position, end) <= 0;
 
-export function linkWriter(base: string): PlaceWriter {
-  return (file, line) => {
-    const query = encodeURIComponent(JSON.stringify([file, line]));
-    return `[${escaped(`${displayPath(file, base)}:${line}`)}](<command:${OPEN_PLACE}?${query}>)`;
-  };
-}
+export const linkWriter =
+  (base: string): PlaceWriter =>
+  (file, line) =>
+    commandLink(`${displayPath(file, base)}:${line}`, OPEN_PLACE, file, line);

@@ -7,7 +7,7 @@ import { kindOf, PACKS_TUPLE, PASSES_FIRST, PICKS_ELEMENT } from '../mindspore/g
 import { assignPasses } from '../mindspore/graph/passes';
 import { StackParser } from '../mindspore/graph/stacks';
 import type { IrDefinition, IrFile, IrGraph, IrNode } from './model';
-import { callOf, operatorOf, resultTypes, stacksOf, typesOf } from './node';
+import { callOf, operandsOf, operatorOf, resultTypes, stacksOf, typesOf } from './node';
 import { isIr, parseIr } from './parse';
 
 const MONAD = /^<?(U|IO)(Monad|$)/;
@@ -81,10 +81,9 @@ class Builder {
   }
 
   add(own: IrNode): void {
-    const { callee, operands } = callOf(own);
-    const types = typesOf(own).inputs;
+    const { callee } = callOf(own);
     const called = this.file.resolve(callee, this.graph) ? [this.operand(callee, undefined)] : [];
-    const inputs = [...operands.map((text, i) => this.operand(text, types[i])), ...called];
+    const inputs = [...operandsOf(own).map(({ text, type }) => this.operand(text, type)), ...called];
     const node = new Operator(
       this.nodes.length,
       operatorOf(this.file, own).replace(/^call .*/, 'call'),
@@ -156,7 +155,7 @@ export function irGraphs(text: string): Graph[] {
     const builder = new Builder(file, graph, parser);
     for (const node of graph.nodes) if (node.id) builder.add(node);
     const exit = graph.nodes.find((node) => !node.id);
-    const returned = exit ? callOf(exit).operands.map((text, i) => builder.operand(text, typesOf(exit).inputs[i])) : [];
+    const returned = exit ? operandsOf(exit).map(({ text, type }) => builder.operand(text, type)) : [];
     const results = builder.portsOf(returned);
     assignPasses(builder.nodes, results);
     return { id, name: graph.name, nodes: builder.nodes, results };

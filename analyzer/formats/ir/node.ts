@@ -47,6 +47,12 @@ export function typesOf(node: IrNode, line = 0): { inputs: string[]; output?: st
   return { inputs: splitList(inputs, true), output: aroundPair(rest, '()')[1] || undefined };
 }
 
+/** The operands with their types. 2.0 prints strings without quotes, so the two lists may not pair up. */
+export function operandsOf(node: IrNode): { text: string; type?: string }[] {
+  const [{ operands }, { inputs }] = [callOf(node), typesOf(node)];
+  return operands.map((text, i) => ({ text, type: inputs.length === operands.length ? inputs[i] : undefined }));
+}
+
 const SHORT_DTYPES: Readonly<Record<string, string>> = { f: 'float', i: 'int', u: 'uint' };
 
 function tensorType(type: string, shape: string | undefined): TensorType {

@@ -1,0 +1,86 @@
+/** Explains a failure, and marks its line until that file is edited or the next one is explained. */
+import { type Diagnostic, DiagnosticSeverity, type InlayHint } from 'vscode-languageserver';
+import { explain, type Explanation } from '../explain/explanation';
+import { filterRecords, formatRecord, rdrFiles, readLogs } from '../explain/logs';
+import { describeOperator, headline, toMarkdown } from '../explain/report';
+import type { Problem } from '../files';
+import type { LogSource } from '../protocol';
+import { rulePage } from '../rule-pages';
+import type { Session } from '../session';
+import type { Located } from '../sources';
+import { linkWriter, locationOf, pathOf, rangeOf } from './convert';
+import type { Feature } from './feature';
+
+function diagnosticOf({ failure, frames, operator, origin }: Explanation, location: Located): Diagnostic {
+  const { stage, cause, nextStep, rule, rank } = failure;
+  const lines = [
+    headline(failure),
+    operator && `Inputs: ${describeOperator(operator)}`,
+    cause && `Likely cause: ${cause}`,
+    nextStep && `Next step: ${nextStep}`,
+    location.state === 'changed' && 'This line has changed since the run.',
+  ];
+  return {
+    range: rangeOf(location),
+    severity: DiagnosticSeverity.Error,
+    source: rank === undefined ? 'graphstep run' : `graphstep run, rank ${rank}`,
+    code: stage,
+    codeDescription: rule && { href: rulePage(rule) },
+    message: lines.filter(Boolean).join('\n'),
+    relatedInformation: frames
+      .filter(({ state }) => state !== 'absent')
+      .map((frame) => ({ location: locationOf(frame), message: `${origin}: ${frame.code ?? ''}` })),
+  };
+}
+
+const logsOf = (source: LogSource, problems: Problem[] = []) =>
+  'text' in source ? [source] : readLogs(source.paths, problems);
+
+export function errors(session: Session): Feature {
+  const { connection, documents } = session;
+  let marked: { file: string; hint?: InlayHint } | undefined;
+
+  function mark(explanation: Explanation | undefined): void {
+    const { location, operator } = explanation ?? {};
+    const isHere = explanation && location && location.state !== 'absent';
+    const position = location && { line: location.line - 1, character: location.endColumn - 1 };
+    const hint = operator && position && { position, label: describeOperator(operator), paddingLeft: true };
+    marked = isHere ? { file: location.file, hint } : undefined;
+    session.publish('errors', new Map(isHere ? [[location.file, [diagnosticOf(explanation, location)]]] : []));
+    session.refreshHints();
+  }
+
+  session.handle('graphstep/explain', ({ source, latest }) => {
+    const problems: Problem[] = [];
+    const explanation = explain(logsOf(source, problems), { roots: session.roots, latest });
+    mark(explanation);
+    for (const { file, cause } of problems.slice(0, 3)) session.warn(`${file} cannot be read: ${cause}`);
+    if (!explanation) return null;
+    const { location } = explanation;
+    const report = toMarkdown(explanation, linkWriter(session.roots[0] ?? ''));
+    return { report, place: marked && location && { file: location.file, line: location.line } };
+  });
+  session.handle('graphstep/clearExplanation', () => {
+    mark(undefined);
+    return null;
+  });
+  session.handle('graphstep/filterLog', ({ source, filter }) => {
+    const records = filterRecords(logsOf(source), filter);
+    return {
+      text: records.map(formatRecord).join('\n'),
+      modules: [...new Set(records.map(({ module }) => module))].sort(),
+    };
+  });
+  session.handle('graphstep/rdrFiles', ({ folder }) => rdrFiles(folder));
+
+  connection.languages.inlayHint.on(({ textDocument }) =>
+    marked?.hint && marked.file === pathOf(textDocument.uri) ? [marked.hint] : [],
+  );
+  // Opening a document is reported as a change too.
+  const versions = new WeakMap<object, number>();
+  documents.onDidOpen(({ document }) => versions.set(document, document.version));
+  documents.onDidChangeContent(({ document }) => {
+    if (versions.get(document) !== document.version && marked?.file === pathOf(document.uri)) mark(undefined);
+  });
+  return {};
+}
