@@ -33,6 +33,8 @@ export type Formula =
   | 'sqrt-gradient'
   /** The forward operand, and the incoming gradient. */
   | 'arc-gradient'
+  /** The value that replaces the whole target. */
+  | 'assign'
   | 'concat'
   /** The tensor that is copied, and the values that replace some of its elements. */
   | 'scatter'

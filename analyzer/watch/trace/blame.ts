@@ -75,7 +75,11 @@ async function blameCopies({ node }: Spot, question: Question): Promise<Blame | 
     const [position, source] = route(index, value);
     if (kindOf(value) & wanted) guilty[position]?.add(value, source);
   });
-  return { matters: guilty.map(({ kinds, focus }) => ({ kinds: kinds && wanted, focus })), fresh: false };
+  const matters = guilty.map(({ kinds, focus }, i) => ({
+    kinds: kinds && kinds | (wanted & ~operands[i]!.health.kinds),
+    focus,
+  }));
+  return { matters, fresh: false };
 }
 
 /** A softmax turns -inf into 0, unless its row holds nothing else. */

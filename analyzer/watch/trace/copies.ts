@@ -2,7 +2,7 @@
 import type { GraphNode } from '../../run/graph';
 import { resolveSlice } from '../../tensor/arrays/indexing';
 import { elementCount, sameShape, type Shape } from '../../tensor/types';
-import { lookupOf } from './elements';
+import { broadcastIndex, lookupOf } from './elements';
 import type { Operand } from './operands';
 import type { Survey } from './survey';
 
@@ -53,6 +53,11 @@ export function routeOf(survey: Survey, node: GraphNode, operands: readonly Oper
   const { formula, operands: order } = survey.arithmetic(node);
   if (!first) return undefined;
   if (node.kind === 'view') return elementCount(from) === elementCount(to) ? (index) => [0, index] : undefined;
+  if (formula === 'assign') {
+    const position = order?.[0] ?? 0;
+    const place = broadcastIndex(shapes[position] ?? [], to);
+    return (index) => [position, place?.(index)];
+  }
   if (formula === 'concat') return concatRoute(shapes, to);
   if (formula === 'scatter') return sameShape(from, to) ? scatterRoute(first, order?.[1] ?? 1, to) : undefined;
   return sliceRoute(survey, node, from, to);

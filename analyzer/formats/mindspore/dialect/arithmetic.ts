@@ -42,13 +42,14 @@ elementwise(
    SigmoidGrad TanhGrad SoftplusGrad AbsGrad RsqrtGrad ReciprocalGrad InvGrad ApplyMomentum SGD ApplyGradientDescent`,
 );
 
+define('copies', 'Assign Copy', 'assign', [1]);
 define('copies', 'Concat', 'concat');
 define('copies', 'TensorScatterUpdate', 'scatter', [0, 2]);
 define('rows', 'Softmax', 'softmax');
 define('rows', 'LogSoftmax', 'log-softmax');
 define(
   'copies',
-  `Assign Transpose Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad
+  `Transpose Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad
    Narrow Gather GatherD GatherNd Embedding MaskedSelect Tile BroadcastTo DynamicBroadcastTo Pad PadV3 MirrorPad Reverse
    Roll Tril Triu Fill FillScalar ScalarToTensor ReduceMax ReduceMin Max Min MaxDim MinDim ArgMaxWithValue ArgMinWithValue
    MaxPool TopK Sort ScatterUpdate ScatterNdUpdate AllGather Broadcast Send Receive`,
