@@ -2,6 +2,7 @@
 
     python record_ranks.py COUNT LOG_FOLDER SCRIPT [ARGUMENT ...]
 """
+import importlib
 import json
 import os
 import runpy
@@ -27,6 +28,12 @@ def put_interpreter_on_path(folder: Path) -> None:
     os.environ["PATH"] = os.pathsep.join([str(folder), os.environ.get("PATH", os.defpath)])
 
 
+def leave_logs_to_graphstep() -> None:
+    """`msrun` echoes the ranks' logs with `tail -f`, which lags and is killed before it has shown the last lines."""
+    nodes = importlib.import_module("mindspore.parallel.cluster.process_entity._api")
+    nodes._ComputeGraphNode.output_to_console = lambda _node: None
+
+
 def main() -> None:
     count, logs, *command = sys.argv[1:]
     put_interpreter_on_path(Path(json.loads(os.environ["GRAPHSTEP_RECORDER"])["socket"]).parent)
@@ -41,6 +48,7 @@ def main() -> None:
         str(Path(__file__).with_name("record.py")),
         *command,
     ]
+    leave_logs_to_graphstep()
     runpy.run_module("mindspore.parallel.cluster.run", run_name="__main__")
 
 

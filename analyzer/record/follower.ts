@@ -7,6 +7,7 @@ const POLL_MS = 250;
 
 /** Follows a folder that another job writes. It only reads, and cannot hold the job. */
 export class Follower implements LiveRun {
+  readonly canHold = false;
   ended = false;
   private readonly dump: GrowingRun;
   private finishedStep = -1;

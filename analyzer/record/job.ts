@@ -13,6 +13,7 @@ import { Gate } from './gate';
 import { Guard } from './guard';
 import { resolveIn, type RecordOptions } from './options';
 import { recorderFile } from './python';
+import { RankLogs } from './rank-logs';
 
 export type Report =
   | { event: 'started'; group: number; python: string; isRank: boolean }
@@ -23,9 +24,9 @@ export type Report =
   | { event: 'failed'; text: string };
 
 export interface JobHost {
-  /** The script's standard streams. What it writes to a `pipe` goes to `output`. */
+  /** The script's standard streams. What it writes to a `pipe` goes to `output`, as does what ranks print. */
   readonly stdio: StdioOptions;
-  output?(stream: 'stdout' | 'stderr', text: string): void;
+  output(stream: 'stdout' | 'stderr', text: string): void;
 }
 
 /** A socket's path has about 100 bytes at most, and a framework may refuse other characters. */
@@ -46,11 +47,13 @@ function environmentOf(folder: string, options: RecordOptions, settings: object)
   return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value ?? undefined]));
 }
 
+const logsOf = (folder: string): string => path.join(folder, 'logs');
+
 function commandOf(folder: string, options: RecordOptions): string[] {
   const launcher = options.ranks
-    ? [recorderFile('record_ranks.py'), String(options.ranks), path.join(folder, 'logs')]
+    ? [recorderFile('record_ranks.py'), String(options.ranks), logsOf(folder)]
     : [recorderFile('record.py')];
-  return [...launcher, resolveIn(options, options.program), ...(options.args ?? [])];
+  return [...launcher, options.program, ...(options.args ?? [])];
 }
 
 export class Job {
@@ -61,6 +64,7 @@ export class Job {
   readonly exited: Promise<number>;
   private readonly child: ChildProcess;
   private readonly guard: Guard;
+  private readonly rankLogs?: RankLogs;
   private readonly server = net.createServer((socket) => this.listen(socket));
   private readonly sockets = new Set<net.Socket>();
 
@@ -82,8 +86,9 @@ export class Job {
     this.child = spawn(python, commandOf(folder, options), { cwd, env, stdio: host.stdio, detached: true });
     if (this.child.pid !== undefined) this.guard.watch(this.child.pid);
     for (const stream of ['stdout', 'stderr'] as const) {
-      this.child[stream]?.setEncoding('utf8').on('data', (text: string) => host.output?.(stream, text));
+      this.child[stream]?.setEncoding('utf8').on('data', (text: string) => host.output(stream, text));
     }
+    if (options.ranks) this.rankLogs = new RankLogs(logsOf(folder), options.ranks, (text) => host.output('stdout', text));
     this.exited = this.waitForExit();
     this.started = once(this.child, 'spawn').then(
       () => undefined,
@@ -114,6 +119,7 @@ export class Job {
     const heard = new Promise((resolve) => this.server.close(resolve));
     await Promise.race([Promise.all([drained, heard]), setTimeout(DRAIN_MS, undefined, { ref: false })]);
     for (const stream of [...this.sockets, this.child.stdout, this.child.stderr]) stream?.destroy();
+    this.rankLogs?.close();
     return code;
   }
 
@@ -127,6 +133,7 @@ export class Job {
       // A process that is killed can leave half a report.
       if (!line.endsWith('}')) return;
       const report = JSON.parse(line) as Report;
+      this.rankLogs?.flush();
       this.onReport(report);
       if (report.event === 'step') this.gate.arrive(rank, report.step);
       if (report.event !== 'started') return;

@@ -6,6 +6,8 @@ export interface LiveRun {
   readonly run: Run | undefined;
   /** True once `reveal` has shown the last of it. */
   readonly ended: boolean;
+  /** Whether the job waits for us at the end of each step. */
+  readonly canHold: boolean;
   /** Lets the job go on until there may be more to reveal. Until `reveal`, further calls join the same wait. */
   wait(): Promise<void>;
   /** Call it after `wait` has resolved. Returns the new steps. */

@@ -34,6 +34,7 @@ export interface Outcome {
 
 export class Recorder implements LiveRun {
   readonly outcome: Promise<Outcome>;
+  readonly canHold = true;
   ended = false;
   private readonly job: Job;
   private readonly dump: GrowingRun;
@@ -188,7 +189,7 @@ export class Recorder implements LiveRun {
   private conclude(exitCode: number): Outcome {
     const { seen, killed, folder } = this;
     this.exited = true;
-    this.cutOff = killed !== undefined || (this.interrupted && exitCode !== 0);
+    this.cutOff = killed !== undefined || this.interrupted;
     let errorLog: string | undefined;
     this.attempt(() => {
       folder.note({ exitCode, stoppedAfter: this.cutOff ? this.finishedStep : undefined });

@@ -1,18 +1,20 @@
 /** Checks each step of a live run as it lands, without a replay. */
+import type { StepFindings } from '../replay/rules/step-rule';
+import { watchpointTest } from '../replay/rules/step-tests';
 import type { Run, Step } from '../run/run';
 import { openProgram, type Program } from '../source';
-import { checkStep, type Hit, type Watchpoint } from '../watch';
+import type { Watchpoint } from '../watch';
 import { tracerOf } from '../watch/trace';
 
 export interface Break {
   readonly step: Step;
   /** Empty when a NaN or Inf is the cause. */
-  readonly hits: readonly Hit[];
+  readonly alerts: StepFindings['alerts'];
 }
 
 export class Until {
-  /** Why some tensor could not be tested, for each watchpoint that met one. */
-  readonly unchecked = new Map<Watchpoint, string>();
+  /** The first step that could not be tested in full, and why. */
+  unchecked?: string;
   private program?: Program;
 
   /** With `nan`, a NaN or Inf that reaches an output or a weight is a break too. */
@@ -23,18 +25,27 @@ export class Until {
 
   async check(run: Run, number: number): Promise<Break | undefined> {
     if (!this.nan && this.watchpoints.length === 0) return undefined;
-    for (const step of run.ranks.map((rank) => rank.step(number))) {
-      if (this.nan && (await tracerOf(await this.programOf(run)).goesWrong(step))) return { step, hits: [] };
-      if (this.watchpoints.length === 0) continue;
-      const { hits, unchecked } = await checkStep(step, this.watchpoints);
-      for (const { watchpoint, reason } of unchecked) this.unchecked.set(watchpoint, reason);
-      if (hits.length > 0) return { step, hits };
+    if (this.program?.run !== run) this.program = await openProgram(run, {});
+    for (const rank of run.ranks) {
+      const found = await this.checkStep(this.program, rank.step(number));
+      if (found) return found;
     }
     return undefined;
   }
 
-  private async programOf(run: Run): Promise<Program> {
-    if (this.program?.run !== run) this.program = await openProgram(run, {});
-    return this.program;
+  private async checkStep(program: Program, step: Step): Promise<Break | undefined> {
+    if (this.nan) {
+      if (await tracerOf(program).goesWrong(step)) return { step, alerts: [] };
+      this.note(step, await tracerOf(program).blindSpot(step));
+    }
+    if (this.watchpoints.length === 0) return undefined;
+    const test = watchpointTest(program, this.watchpoints, 'dropped');
+    const { alerts, unchecked } = await test(step, new AbortController().signal);
+    this.note(step, unchecked);
+    return alerts.length > 0 ? { step, alerts } : undefined;
+  }
+
+  private note(step: Step, reason: string | undefined): void {
+    if (reason) this.unchecked ??= `Not all of step ${step.number} could be tested: ${reason}.`;
   }
 }

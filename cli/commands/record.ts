@@ -17,6 +17,8 @@ const LISTED_HITS = 10;
 
 const notice = (text: string): void => warn(`graphstep: ${text}`);
 
+const output = (stream: 'stdout' | 'stderr', text: string): void => void process[stream].write(text);
+
 /** The first Ctrl+C is the script's to handle. A second one, or any other signal, ends it. */
 function forwardSignals(recorder: Recorder): void {
   const end = (signal: NodeJS.Signals) =>
@@ -39,26 +41,24 @@ async function runUntil(recorder: Recorder, until: Until): Promise<Break | undef
   return undefined;
 }
 
-async function explainBreak({ step, hits }: Break, folder: string): Promise<void> {
+async function explainBreak({ step, alerts }: Break, folder: string): Promise<void> {
   notice(`Stopped after step ${step.number}. The recording is in ${folder}`);
-  if (hits.length === 0) await trace(folder, {});
-  for (const { watchpoint, subject, detail } of hits.slice(0, LISTED_HITS)) {
-    print(
-      `step ${step.number}, rank ${step.rank.id}: ${watchpoint.preset.name} at ${subject.port.node.name}: ${detail}`,
-    );
+  if (alerts.length === 0) await trace(folder, {});
+  for (const { launch, alert } of alerts.slice(0, LISTED_HITS)) {
+    print(`step ${step.number}, rank ${step.rank.id}: ${alert.title} at ${launch.node.name}: ${alert.detail}`);
   }
-  if (hits.length > LISTED_HITS) print(`… ${hits.length - LISTED_HITS} more`);
+  if (alerts.length > LISTED_HITS) print(`… ${alerts.length - LISTED_HITS} more`);
 }
 
 export async function record(program: string, args: string[], flags: RecordFlags): Promise<number> {
   const until = new Until(flags.untilNan ?? false, (flags.until ?? []).map(parseWatchpoint));
   // Commander gives true for a `--no-` flag that is absent, and the framework's own default should stand then.
   const options = { ...flags, program, args, memoryReuse: flags.memoryReuse ? undefined : false };
-  const recorder = await Recorder.start(options, { stdio: 'inherit', notice }, flags.out);
+  const recorder = await Recorder.start(options, { stdio: 'inherit', output, notice }, flags.out);
   const folder = recorder.folder.path;
   forwardSignals(recorder);
   const found = await runUntil(recorder, until).finally(() => recorder.close());
-  for (const [{ text }, reason] of until.unchecked) notice(`${text} could not test every tensor: ${reason}.`);
+  if (until.unchecked) notice(until.unchecked);
   if (found) {
     await explainBreak(found, folder);
     return ExitCode.findings;

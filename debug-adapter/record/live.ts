@@ -74,7 +74,7 @@ export class Live {
     const { job } = this;
     const { client, target } = this.session;
     const impatient = once(signal, 'abort').then(async () => {
-      if (signal.reason === PAUSED) await setTimeout(PAUSE_PATIENCE_MS, undefined, { ref: false });
+      if (signal.reason === PAUSED && job?.canHold) await setTimeout(PAUSE_PATIENCE_MS, undefined, { ref: false });
     });
     for (;;) {
       const stop = await go();

@@ -1,4 +1,5 @@
 /** Starts the job that a launch asks for, and passes on what it says. */
+import path from 'node:path';
 import { Follower, Recorder, type LiveRun, type RecordOptions } from '../../analyzer/record';
 import { UserError } from '../../analyzer/errors';
 import type { Client } from '../client';
@@ -45,5 +46,7 @@ export async function startLiveRun(attributes: LaunchAttributes, client: Client)
   if (program === undefined || dump !== undefined) {
     throw new UserError('Give either a "program" to record or a "dump" to replay, not both.');
   }
-  return record({ ...attributes, program }, client);
+  // An adapter runs in no particular folder.
+  const cwd = typeof program === 'string' && path.isAbsolute(program) ? path.dirname(program) : undefined;
+  return record({ cwd, ...attributes, program }, client);
 }

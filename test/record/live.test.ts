@@ -7,7 +7,7 @@ import { assertClose, eager } from '../adapter/replay';
 import { DapClient, type BreakpointSpec } from '../support/dap-client';
 import { sampleFolder } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
-import { eventually, isRunning, processesIn, project } from './support';
+import { eventually, isRunning, processesIn, project, scarceDisk } from './support';
 
 async function launch(t: TestContext, cwd: string, program: string, specs: BreakpointSpec[] = [], more: object = {}) {
   const client = new DapClient();
@@ -82,6 +82,29 @@ describe('a live session', needs('mindspore'), () => {
     await client.request('configurationDone');
     const [thread] = (await client.request('threads')).threads;
     assert.equal((await client.move('pause', { threadId: thread.id })).step, 0);
+  });
+
+  test('a low disk holds the script until there is room again', async (t) => {
+    const cwd = project();
+    const disk = scarceDisk(cwd);
+    const client = await launch(t, cwd, 'endless.py', [18], { minFreeMb: disk.minFreeMb });
+    await client.move('configurationDone');
+    await disk.fill();
+    const held = await client.move('continue');
+    disk.free();
+    assert.deepEqual([held.reason, held.step], ['pause', 0]);
+    assert.match(client.output, /the disk is low/);
+    assert.equal((await client.move('continue')).step, 1);
+  });
+
+  test('the NaN watchpoint stops a run of more than 1,000 steps at its line', async (t) => {
+    const client = await launch(t, project(), 'annealing.py');
+    await client.request('setExceptionBreakpoints', { filters: ['tensor_overflow'] });
+    const { reason, line, step } = await client.move('configurationDone');
+    assert.deepEqual([reason, line], ['exception', 17]);
+    assert(step > 1000 && !/ (nan|-?inf)$/m.test(client.output), `It stopped in step ${step}.`);
+    const recording = /Recording to (.*)/.exec(client.output)![1]!;
+    assert(fs.readdirSync(path.join(recording, 'rank_0/Net/0')).length <= 20);
   });
 
   test('each rank is a thread, and both are held', async (t) => {

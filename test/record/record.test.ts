@@ -8,7 +8,7 @@ import { assertClose, eager } from '../adapter/replay';
 import { sampleFolder } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
-import { eventually, graphstep, isRunning, processesIn, project, record, start, startRecording } from './support';
+import { eventually, graphstep, isRunning, processesIn, project, record, scarceDisk, start, startRecording } from './support';
 
 const runIn = (folder: string) => openRun(path.join(folder, 'out'));
 const valueAt = async (folder: string, at: string, step: number, expression: string) => {
@@ -57,7 +57,9 @@ describe('recording', needs('mindspore'), () => {
 
   test('two @jit functions give the values of an eager run, and operators can be chosen', async () => {
     const folder = project(sampleFolder('jit_layers'));
-    assert.equal((await record(folder, '--operators', 'Tanh,ReduceMean', 'train.py')).status, 0);
+    const { status, stderr } = await record(folder, '--operators', 'Tanh,ReduceMean', '--until-nan', 'train.py');
+    assert.equal(status, 0);
+    assert.match(stderr, /Not all of step 0 could be tested/);
     const run = runIn(folder);
     assert.equal(run.recording!.mode, 'pynative');
     const types = new Set(filesOf(folder, 0).map((name) => name.split('.')[0]));
@@ -69,13 +71,19 @@ describe('recording', needs('mindspore'), () => {
     const folder = project(sampleFolder('two_ranks'));
     const { status, stdout, stderr } = await record(folder, '--ranks', '2', '--until-nan', 'train.py');
     assert.equal(status, 1, stderr);
-    assert.match(stdout, /^0 \[1\. /m);
+    assert.equal(stdout.match(/^0 \[1\. /gm)?.length, 2);
     assert.match(stdout, /Origin: \w+ at train\.py:16 \(step 1, rank 1, forward\)/);
     const steps = runIn(folder).ranks.map((rank) => rank.stepNumbers());
     assert.deepEqual(steps, [
       [0, 1],
       [0, 1],
     ]);
+  });
+
+  test('a rank that fails ends the job with a failure', async () => {
+    const { status, stderr } = await record(project(), '--ranks', '2', 'unrecordable.py', 'complex');
+    assert.notEqual(status, 0);
+    assert.match(stderr, /holds a complex tensor/);
   });
 
   test('a NaN after 1,000 steps is traced to its line, with never more than 20 steps on disk', async () => {
@@ -107,7 +115,7 @@ describe('recording', needs('mindspore'), () => {
     const folder = project();
     const { status, stdout } = await record(folder, '--until', 'tensor_too_large(max_gt=15)', 'endless.py');
     assert.equal(status, 1);
-    assert.match(stdout, /step 8, rank 0: tensor_too_large at .*Mul.*: max 16 > 15/);
+    assert.match(stdout, /step 8, rank 0: Tensor too large at .*Mul.*: max 16 > 15/i);
     assert.doesNotMatch(stdout, /begins 9/);
     await eventually('the processes to end', () => !processesIn(stdout).some(isRunning));
   });
@@ -127,13 +135,12 @@ describe('recording', needs('mindspore'), () => {
 
   test('a disk that runs low ends the run with a message, and what was recorded is whole', async () => {
     const folder = project();
-    const { bavail, bsize } = fs.statfsSync(folder);
-    const reserve = Math.floor((bavail * bsize) / 1e6) - 400;
-    const { output, done } = startRecording(folder, '--min-free-mb', `${reserve}`, 'endless.py');
+    const disk = scarceDisk(folder);
+    const { output, done } = startRecording(folder, '--min-free-mb', `${disk.minFreeMb}`, 'endless.py');
     await eventually('a step', () => output.stdout.includes('passed 1'));
-    await start(folder, 'fallocate', ['-l', '800M', 'ballast']).done;
+    await disk.fill();
     const { status, stderr } = await done;
-    fs.rmSync(path.join(folder, 'ballast'));
+    disk.free();
     assert.equal(status, 2);
     assert.match(stderr, /the disk is low: [\d,]+ MB are free/);
     assert.equal((await graphstep(folder, 'trace', 'out')).status, 0);

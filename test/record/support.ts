@@ -36,6 +36,16 @@ export async function eventually(what: string, holds: () => unknown): Promise<vo
   for (; !holds(); await setTimeout(25)) if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}.`);
 }
 
+/** A reserve that the disk has room for, until `fill` is called. The margin allows for whatever else writes there. */
+export function scarceDisk(folder: string) {
+  const { bavail, bsize } = fs.statfsSync(folder);
+  return {
+    minFreeMb: Math.floor((bavail * bsize) / 1e6) - 500,
+    fill: () => start(folder, 'fallocate', ['-l', '1G', 'ballast']).done,
+    free: () => fs.rmSync(path.join(folder, 'ballast')),
+  };
+}
+
 /** The processes that `endless.py` says it has. */
 export const processesIn = (output: string) => /processes (\d+) (\d+)/.exec(output)!.slice(1).map(Number);
 
