@@ -88,7 +88,8 @@ export class Job {
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream]?.setEncoding('utf8').on('data', (text: string) => host.output(stream, text));
     }
-    if (options.ranks) this.rankLogs = new RankLogs(logsOf(folder), options.ranks, (text) => host.output('stdout', text));
+    if (options.ranks)
+      this.rankLogs = new RankLogs(logsOf(folder), options.ranks, (text) => host.output('stdout', text));
     this.exited = this.waitForExit();
     this.started = once(this.child, 'spawn').then(
       () => undefined,

@@ -8,7 +8,17 @@ import { assertClose, eager } from '../adapter/replay';
 import { sampleFolder } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
-import { eventually, graphstep, isRunning, processesIn, project, record, scarceDisk, start, startRecording } from './support';
+import {
+  eventually,
+  graphstep,
+  isRunning,
+  processesIn,
+  project,
+  record,
+  scarceDisk,
+  start,
+  startRecording,
+} from './support';
 
 const runIn = (folder: string) => openRun(path.join(folder, 'out'));
 const valueAt = async (folder: string, at: string, step: number, expression: string) => {
