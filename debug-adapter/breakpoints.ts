@@ -3,11 +3,13 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { UserError } from '../analyzer/errors';
 import type { Position } from '../analyzer/replay/position';
 import type { NumberedRule, ReplayHost } from '../analyzer/replay/replay';
+import { explanationOf } from '../analyzer/replay/rules/alerts';
 import { Breakpoint } from '../analyzer/replay/rules/breakpoint';
 import { LineTrigger } from '../analyzer/replay/rules/line-trigger';
 import type { Finding, StopRule } from '../analyzer/replay/rules/stop-rule';
 import type { Program } from '../analyzer/source/program';
 import type { Client } from './client';
+import { placeLabel } from './labels';
 import type { Target } from './target';
 
 interface Bound {
@@ -44,8 +46,14 @@ export class Breakpoints implements ReplayHost {
     return this.active;
   }
 
-  found({ message }: Finding, { moment }: Position): void {
-    if (message) this.client.print(message.kind === 'log' ? 'stdout' : 'stderr', message.text, moment.visit?.location);
+  /** A watchpoint's hit goes to the console too, where it outlasts the stop. */
+  found({ message, hit }: Finding, position: Position): void {
+    const place = position.moment.visit?.location;
+    if (message) this.client.print(message.kind === 'log' ? 'stdout' : 'stderr', message.text, place);
+    const explanation = explanationOf(hit?.alerts ?? []);
+    if (!explanation) return;
+    const heading = `${explanation.title} (${placeLabel(this.target.program.run, position)})`;
+    this.client.print('console', `${heading}\n${explanation.text}`, place);
   }
 
   /** Replaces a file's breakpoints. */

@@ -43,7 +43,6 @@ function lineRows(hits: readonly ListedHit[]): Row[] {
   return lines.map((group, i) => ({
     label: lineLabel(group[0]!),
     description: `${group[0]!.pass} · ${[...new Set(group.map(({ title }) => title))].join(', ')}`,
-    tooltip: group[0]!.file,
     collapsibleState: i === 0 ? Expanded : Collapsed,
     children: () => group.map(hitRow),
   }));

@@ -3,8 +3,7 @@ import { UserError } from '../../errors';
 import { isOperator } from '../../run/graph';
 import type { Launch, Step } from '../../run/run';
 import type { Program } from '../../source/program';
-import { checkStep, type Watchpoint } from '../../watch';
-import { isOverflow } from '../../watch/conditions';
+import { checkStep, isHarmless, type Watchpoint } from '../../watch';
 import { mention, traceLines, tracerOf, whenText } from '../../watch/trace';
 import { stepFrom } from '../timeline';
 import { alertOf, subjectName } from './alerts';
@@ -22,13 +21,7 @@ export function watchpointTest(
     const report = await checkStep(step, watchpoints, { signal });
     const alerts = [];
     for (const hit of report.hits) {
-      const alert = {
-        ...alertOf(hit),
-        harmless:
-          isOverflow(hit.watchpoint.condition) &&
-          (await tracerOf(program).verdict({ run: hit.subject.run, node: hit.subject.port.node }, { signal })) ===
-            'harmless',
-      };
+      const alert = { ...alertOf(hit), harmless: await isHarmless(program, hit, signal) };
       const launch = { run: hit.subject.run, node: hit.subject.operator };
       if (!alert.harmless || harmless === 'marked') alerts.push({ launch, alert });
     }
