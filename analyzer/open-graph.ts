@@ -1,6 +1,7 @@
 /** Opens a file that holds graphs and no values. */
 import path from 'node:path';
 import { causeOf, UserError } from './errors';
+import { irGraphs, LARGEST_IR_MIB } from './formats/ir';
 import { mindirGraphs } from './formats/mindir';
 import { buildGraph } from './formats/mindspore/graph/build';
 import { parameterClassifier, readDeclarations } from './formats/mindspore/graph/parameters';
@@ -9,15 +10,19 @@ import { StackParser } from './formats/mindspore/graph/stacks';
 import { readWhole, withFile } from './run/array-file';
 import type { Graph } from './run/graph';
 
-/** An export holds its weights, and no protobuf message is larger than this. */
-const LARGEST_EXPORT = 2 ** 31 - 1;
+/** An export holds its weights, and a protobuf message is smaller than 2 GiB. */
+const LARGEST_EXPORT_MIB = 2047;
 
-function readExport(file: string): Graph[] {
+function readUpTo(mebibytes: number, file: string): Buffer {
   return withFile(file, (read, size) => {
-    if (size > LARGEST_EXPORT) throw new Error('it is larger than 2 GiB');
-    return mindirGraphs(read(0, size));
+    if (size > mebibytes * 2 ** 20) throw new Error(`it is larger than ${mebibytes} MiB`);
+    return read(0, size);
   });
 }
+
+const readExport = (file: string): Graph[] => mindirGraphs(readUpTo(LARGEST_EXPORT_MIB, file));
+
+const readText = (file: string): Graph[] => irGraphs(new TextDecoder().decode(readUpTo(LARGEST_IR_MIB, file)));
 
 /** The graphs of a dump and those of `save_graphs` have one schema, as far as it is read. */
 function readProtobuf(file: string): Graph[] {
@@ -38,12 +43,14 @@ function readProtobuf(file: string): Graph[] {
 const READERS: Readonly<Record<string, (file: string) => Graph[]>> = {
   '.mindir': readExport,
   '.pb': readProtobuf,
+  '.ir': readText,
+  '.dat': readText,
 };
 
 export function openGraphs(file: string): Graph[] {
   try {
     const read = READERS[path.extname(file).toLowerCase()];
-    if (!read) throw new Error(`its name does not end in ${Object.keys(READERS).join(' or ')}`);
+    if (!read) throw new Error(`its name does not end in ${Object.keys(READERS).join(', ')}`);
     return read(file);
   } catch (error) {
     throw new UserError(`${file} cannot be read: ${causeOf(error)}.`);

@@ -7,7 +7,7 @@ import { GraphFile } from '../extension/panel/graph-file';
 import type { Browser } from '../test/panel/browser';
 import { temporaryFolder } from '../test/support/temporary-folder';
 import { FILE_STATE, painted, startGraphBrowser, WINDOW } from './graphs/picture';
-import { ratio, type Benchmark } from './measure';
+import { median, type Benchmark } from './measure';
 
 /** The benchmark answers every request to this origin itself, so nothing listens there. */
 const ORIGIN = 'http://localhost';
@@ -59,10 +59,12 @@ export const benchmark: Benchmark = {
     const version = fs.readdirSync(scratch).flatMap((name) => /^netron-(.+)\.dist-info$/.exec(name)?.[1] ?? []);
     const browser = await startGraphBrowser();
     try {
-      const theirs = () => inNetron(browser, file, path.join(scratch, 'netron'));
-      return [
-        await ratio(`first picture, against Netron ${version}`, 0.1, 3, () => inGraphstep(browser, file), theirs),
-      ];
+      const times: number[] = [];
+      for (let round = 0; round < 5; round++) times.push(await inGraphstep(browser, file));
+      // Netron takes too long to repeat.
+      const [ours, theirs] = [median(times), await inNetron(browser, file, path.join(scratch, 'netron'))];
+      const detail = `${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms`;
+      return [{ name: `times faster than Netron ${version}`, value: theirs / ours, unit: 'x', atLeast: 10, detail }];
     } finally {
       await browser.stop();
     }

@@ -16,7 +16,8 @@ const MOST_PARTS = 20;
 const CROWDED = 16;
 const LONGEST_PERIOD = 32;
 
-const LIST_ITEM = /^(.+)\.\d+$/;
+/** A star stands for a position that is not known. */
+const LIST_ITEM = /^(.+)\.(?:\d+|\*)$/;
 
 export class Arranger {
   private readonly kinds = new Map<string, number>();

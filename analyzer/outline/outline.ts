@@ -6,7 +6,7 @@ import type { Graph, GraphNode } from '../run/graph';
 import { Arranger } from './arrange';
 import { Group, idOf, type Member } from './group';
 import { nodeTitle } from './labels';
-import { dataWiring, SECTIONS, recordedWiring, type Wiring } from './wiring';
+import { dataWiring, isInput, SECTIONS, recordedWiring, type Wiring } from './wiring';
 
 /** Groups start open only while the first picture has fewer items than this. */
 const FIRST_PICTURE_ITEMS = 16;
@@ -90,7 +90,8 @@ function spineOf(pass: Group): Set<Group> {
     const main = members.find((member) => member.kind === 'group' && 2 * member.nodes.length > group.nodes.length);
     shown += members.length;
     if (main?.kind !== 'group' || main.heading.isPart || shown >= FIRST_PICTURE_ITEMS) break;
-    if (members.length === 1 || (!main.heading.repeats && !uniformClass(main))) spine.add(main);
+    const isAll = members.every((member) => member === main || (member.kind !== 'group' && isInput(member)));
+    if (isAll || (!main.heading.repeats && !uniformClass(main))) spine.add(main);
   }
   return spine;
 }

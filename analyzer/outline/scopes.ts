@@ -29,10 +29,13 @@ export function correctedScopes({ nodes }: Graph): Wiring['cellsOf'] {
   const hasWeights = new Set<string | undefined>();
   const cellsOf = (node: GraphNode): Scope => corrected.get(node) ?? node.scope;
   /** Without weights, an operator that returns to a lower-numbered block belongs to the block that feeds it. */
-  const byProducer = ({ scope, operands }: GraphNode): Scope => {
+  const byProducer = ({ scope, operands, consumers, expandedFrom }: GraphNode): Scope => {
     let latest: GraphNode | undefined;
     for (const { node } of operands) if (isOperator(node) && node.index > (latest?.index ?? -1)) latest = node;
     const before = latest ? cellsOf(latest) : [];
+    // The parts of an expanded operator have no scope. Between two operators of one cell, they are that cell's.
+    if (expandedFrom && scope.length === 0)
+      return consumers.some((next) => next.scope === latest?.scope) ? before : scope;
     let result = scope;
     for (let depth = 0; before !== scope && depth < scope.length; depth++) {
       const [own, other] = [scope[depth]!, before[depth]];

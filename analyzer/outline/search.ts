@@ -11,6 +11,7 @@ import { SECTIONS } from './wiring';
 const MOST_MATCHES = 100;
 const MOST_AT_CURSOR = 500;
 const SEARCH_SECONDS = 3;
+const SEPARATORS = /[\s./]+/;
 
 type Test = (node: GraphNode) => boolean;
 
@@ -27,9 +28,18 @@ export function search(subject: Subject, query: string): Matches {
   const test = parseQuery(subject, query.trim());
   const found = outline.root.nodes.filter(test);
   const order = sectionOrder(subject);
-  // An operator of exactly that type is more likely meant than one with the word somewhere in its name.
-  const isExact = (node: GraphNode) => Number(node.type.toLowerCase() === query.trim().toLowerCase());
-  const first = found.sort((a, b) => isExact(b) - isExact(a) || order(a) - order(b)).slice(0, MOST_MATCHES);
+  // A whole name, as `conv2` in `layer3.conv2`, is more likely meant than the same letters in `Conv2D`.
+  const words = query.toLowerCase().split(SEPARATORS);
+  const wholeWords = (node: GraphNode): number => {
+    const names = [node.type, ...outline.wiring.cellsOf(node).map(({ name }) => name)];
+    const own = names.join(' ').toLowerCase().split(SEPARATORS);
+    return words.filter((word) => own.includes(word)).length;
+  };
+  const first = found
+    .map((node) => ({ node, rank: order(node) - SECTIONS.length * wholeWords(node) }))
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, MOST_MATCHES)
+    .map(({ node }) => node);
   return {
     total: found.length,
     first: first.map((node) => ({ ...outline.link(node), place: placeOf(subject, node) })),

@@ -92,7 +92,8 @@ export async function shades(
 ): Promise<Record<string, Shade>> {
   const known = measured.get(run) ?? new Map<string, Promise<Shade>>();
   measured.set(run, known);
-  const applies = (node: GraphNode) => isOperator(node) && (measure !== 'gradient' || node.pass === 'forward');
+  const applies = (node: GraphNode) =>
+    isOperator(node) && (measure !== 'gradient' || outline.wiring.sectionOf(node) === 'forward');
   const shadeOfNode = (node: GraphNode): Promise<Shade> =>
     ensure(known, `${measure} ${node.index}`, () => measureNode(run, dialect, node, measure));
 

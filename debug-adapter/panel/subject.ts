@@ -2,7 +2,7 @@
 import { outlinesOf, type Cell, type Subject } from '../../analyzer/outline';
 import { ensure } from '../../analyzer/run/cache';
 import { isOperator, type Graph, type GraphNode } from '../../analyzer/run/graph';
-import type { GraphRun } from '../../analyzer/run/run';
+import type { GraphRun, Rank } from '../../analyzer/run/run';
 import type { Program, Visit } from '../../analyzer/source/program';
 import type { OutlineOptions } from '../../webview/graph/protocol';
 import { readTensor } from './details';
@@ -13,16 +13,33 @@ const outlines = new WeakMap<Program, Map<Graph, ReturnType<typeof outlinesOf>>>
 function outlineOf(program: Program, { graph, call }: GraphRun, options: OutlineOptions) {
   const known = outlines.get(program) ?? new Map<Graph, ReturnType<typeof outlinesOf>>();
   outlines.set(program, known);
-  const { rank } = call.step;
   return ensure(known, graph, () => {
-    const cells = new Map<GraphNode, Cell[]>();
-    const cellsOf = (node: GraphNode): Cell[] =>
-      program
-        .placement(rank, graph, node)
-        // A key that is only the label comes from a recorded scope, which does not tell calls apart.
-        .groups.map(({ key, label, className }) => ({ name: label, className, key: key === label ? undefined : key }));
-    return outlinesOf(graph, (node) => ensure(cells, node, () => cellsOf(node)));
+    const cells = placeInCells(program, call.step.rank, graph);
+    return outlinesOf(graph, (node) => cells.get(node) ?? []);
   })(options);
+}
+
+function placeInCells(program: Program, rank: Rank, graph: Graph): Map<GraphNode, readonly Cell[]> {
+  const cells = new Map<GraphNode, readonly Cell[]>();
+  const isLibrary = (around: readonly Cell[] | undefined) => around?.length === 1 && around[0]?.key === undefined;
+  for (const node of graph.nodes.filter(isOperator)) {
+    const { groups, certain } = program.placement(rank, graph, node);
+    // A key that is only the label comes from a recorded scope, which does not tell calls apart.
+    const own = groups.map(({ key, label, className }) => ({
+      name: label,
+      className,
+      key: key === label ? undefined : key,
+    }));
+    // Inside a cell of the library, some operators lose their scope or borrow another's. They stay with what feeds them.
+    const fed = node.operands.flatMap((port) =>
+      port.node.pass === node.pass && isOperator(port.node) ? [cells.get(port.node)] : [],
+    );
+    const [first] = fed;
+    const isStray = !certain && !isLibrary(own) && node.pass === 'forward';
+    const stays = isStray && first && fed.every((around) => isLibrary(around) && around?.[0]?.name === first[0]?.name);
+    cells.set(node, stays ? first : own);
+  }
+  return cells;
 }
 
 function isCalledFrom(visit: Visit | undefined, file: string, line: number): boolean {

@@ -92,7 +92,10 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
     await until('the file name', async () => (await field.inputValue()).endsWith('graph.svg'));
     await field.press('Enter');
     const file = path.join(workspace, 'graph.svg');
-    await until('the file', () => fs.existsSync(file) && /^<svg[^]*Conv2D[^]*<\/svg>$/.test(fs.readFileSync(file, 'utf8')));
+    await until(
+      'the file',
+      () => fs.existsSync(file) && /^<svg[^]*Conv2D[^]*<\/svg>$/.test(fs.readFileSync(file, 'utf8')),
+    );
   });
 
   test('takes its colours from each theme', async () => {

@@ -6,7 +6,10 @@ import { needs } from '../support/requirements';
 import { startEditor } from './editor';
 
 test('ResNet-50 first shows as its four stages, beside its code', needs('vscode'), async (t) => {
-  const vs = await startEditor({ workspace: unpackResNet(), settings: { 'debug.openDebug': 'neverOpen', 'debug.inlineValues': 'off' } });
+  const vs = await startEditor({
+    workspace: unpackResNet(),
+    settings: { 'debug.openDebug': 'neverOpen', 'debug.inlineValues': 'off' },
+  });
   t.after(() => vs.stop());
   await vs.page.setViewportSize({ width: 1400, height: 1080 });
   await vs.openFile('train.py');
@@ -15,6 +18,11 @@ test('ResNet-50 first shows as its four stages, beside its code', needs('vscode'
   await vs.page.keyboard.press('F5');
   await vs.waitForStop(50);
   const graph = await vs.webviewFrame('[data-node-type="MaxPool"][aria-current]');
-  assert.deepEqual(await graph.locator('[data-group^="layer"] .title').allTextContents(), ['layer1×3', 'layer2×4', 'layer3×6', 'layer4×3']);
+  assert.deepEqual(await graph.locator('[data-group^="layer"] .title').allTextContents(), [
+    'layer1×3',
+    'layer2×4',
+    'layer3×6',
+    'layer4×3',
+  ]);
   await vs.shoot('graph');
 });

@@ -37,6 +37,20 @@ test('the training graph of ResNet-50 first reads like its script', async () => 
   assert.match(await firstPicture(ask, 'root.3'), /ApplyMomentum×161/);
 });
 
+test("a transformer's blocks are one group, and so is its loss, whose operators have lost their scopes", async () => {
+  const picture = await firstPicture(asker((await openReplay('transformer', '2.10')).request));
+  assert.match(
+    picture,
+    /Encoder\[Tile patch_embed Concat Add blocks×2 StridedSlice head\] _loss_fn result\]/,
+  );
+});
+
+test('a search lists whole names before parts of names', async () => {
+  const { first } = await asker((await openReplay('reuse', '2.10')).request)('search', { query: 'add' });
+  assert.equal(first[0].title, 'Add');
+  assert.ok(first.some(({ title }) => title === 'BiasAdd'));
+});
+
 test('colourings measure the output and its gradient', async () => {
   const replay = await openReplay('reuse', '2.10');
   const ask = asker(replay.request);
@@ -93,6 +107,11 @@ test("a dump's .pb opens alone, with lines where the source is found unchanged",
   const edited = temporaryFolder();
   fs.writeFileSync(path.join(edited, 'train.py'), `\n${fs.readFileSync(script, 'utf8')}`);
   assert.equal(locate(edited), undefined);
+});
+
+test('IR text opens with its operators', async () => {
+  const picture = await firstPicture(askFile('test/fixtures/graph-mode/ir/2.10.0/graph_build_0_0132.ir'));
+  assert.match(picture, /Mul/);
 });
 
 test('a file that holds no graph is refused with its name and the cause', () => {

@@ -54,17 +54,19 @@ export function dress(element: SVGGElement, shape: Shape, { current, selected, m
   element.setAttribute('aria-label', description.join(', '));
   element.firstElementChild?.replaceChildren(description.join('\n'));
   element.lastElementChild?.replaceChildren(
-    ...(tag ? [badge('tag', tag, 4)] : []),
-    ...(paint?.text ? [badge('value', paint.text, shape.width - 4)] : []),
+    ...(tag ? [badge('tag', tag, shape.width)] : []),
+    ...(paint?.text ? [badge('value', paint.text, shape.width)] : []),
   );
 }
 
-/** A few words on a top corner of a box. Their middle is at `x`. */
-function badge(kind: 'tag' | 'value', text: string, x: number): SVGGElement {
+/** A few words on a top corner of a box. They keep clear of the arrow in its middle. */
+function badge(kind: 'tag' | 'value', text: string, boxWidth: number): SVGGElement {
   const width = Math.max(14, noteWidth(text) + 10);
+  const overhang = Math.max(7, width + 6 - boxWidth / 2);
+  const x = kind === 'tag' ? -overhang : boxWidth + overhang - width;
   return svg(
     'g',
-    { class: `badge ${kind}`, transform: `translate(${x - width / 2} -9)` },
+    { class: `badge ${kind}`, transform: `translate(${x} -9)` },
     svg('rect', { width, height: 14, rx: 7 }),
     svg('text', { x: width / 2, y: 10.5 }, text),
   );
