@@ -24,12 +24,16 @@ class Steps:
         self.called: list[Hashable] = []
         self.closer: Optional[Hashable] = None
         self.in_call = False
+        self.backward_is_due = False
 
         api = sys.modules[mindspore.jit.__module__]
-        self.synchronize = api._pynative_executor.sync
+        self.eager = api._pynative_executor
         self.watch(mindspore.nn.Cell, "compile_and_run", id)
         executor = getattr(api, "_JitExecutor", None) or api._MindsporeFunctionExecutor
         self.watch(executor, "__call__", lambda call: (call.fn.__code__, id(call.obj)))
+        for name in ("grad", "grad_aux"):
+            if hasattr(self.eager, name):
+                self.watch_backward(type(self.eager), name)
 
     def watch(self, owner: type, name: str, identify: Callable[[Any], Hashable]) -> None:
         original = getattr(owner, name)
@@ -50,6 +54,20 @@ class Steps:
 
         setattr(owner, name, compiled_call)
 
+    def watch_backward(self, owner: type, name: str) -> None:
+        """An eager gradient of compiled code runs the backward graph later, and that belongs to the same step."""
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def backward(*args: Any, **kwargs: Any) -> Any:
+            result = original(*args, **kwargs)
+            if self.backward_is_due and not self.in_call:
+                self.backward_is_due = False
+                self.end_if_closing()
+            return result
+
+        setattr(owner, name, backward)
+
     def before(self, function: Hashable) -> None:
         if function in self.called:
             self.end_step()
@@ -59,13 +77,19 @@ class Steps:
 
     def after(self, function: Hashable) -> None:
         self.called.append(function)
-        if not self.numbers_are_ours or self.closer in (None, function):
+        self.backward_is_due = self.numbers_are_ours and self.eager.grad_flag()
+        if not self.backward_is_due:
+            self.end_if_closing()
+
+    def end_if_closing(self) -> None:
+        if not self.numbers_are_ours or self.closer in (None, self.called[-1]):
             self.end_step()
 
     def end_step(self) -> None:
-        self.synchronize()
+        self.eager.sync()
         self.closer = self.called[-1]
         self.called.clear()
+        self.backward_is_due = False
         self.on_end(self.number)
         self.number += 1
         if self.numbers_are_ours:

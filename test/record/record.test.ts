@@ -77,6 +77,14 @@ describe('recording', needs('mindspore'), () => {
     assertClose(await valueAt(folder, 'train.py:37', 0, 'r.sum()'), eager('jit_layers', 37, 'r').sum);
   });
 
+  test('the backward graph of an eager gradient is in the step of its forward one', async () => {
+    const folder = project();
+    await record(folder, 'eager_gradient.py');
+    const steps = [0, 1, 2];
+    assert.deepEqual(runIn(folder).ranks[0]!.stepNumbers(), steps);
+    for (const step of steps) assert.equal(runIn(folder).ranks[0]!.step(step).calls.length, 2);
+  });
+
   test('two ranks run under msrun, and the NaN is traced to the rank that made it', async () => {
     const folder = project(sampleFolder('two_ranks'));
     const { status, stdout, stderr } = await record(folder, '--ranks', '2', '--until-nan', 'train.py');
