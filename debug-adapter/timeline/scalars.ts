@@ -1,9 +1,9 @@
 /** The single numbers that a step's compiled calls return. A dump does not name its loss, but the loss is among them. */
-import { UserError } from '../../analyzer/errors';
 import type { Port } from '../../analyzer/run/graph';
 import type { CompiledCall, Step } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source';
-import { elementCount, readElements, statistics, type Tensor } from '../../analyzer/tensor';
+import { elementCount } from '../../analyzer/tensor';
+import { firstElement, fromTensor } from '../../analyzer/tensor/arrays/array';
 import { whereOf } from '../tensor/subjects';
 import { measure, present } from './measure';
 import type { Scalar } from './protocol';
@@ -26,15 +26,6 @@ function returnedScalar(program: Program, call: CompiledCall) {
   return isScalar ? { reading, location: visit?.location } : undefined;
 }
 
-/** Of one element, the recorded mean is the element. */
-async function numberIn(tensor: Tensor): Promise<number> {
-  if (tensor.kind !== 'summary') return readElements(tensor, 0, 1)[0]!;
-  const { nanCount, positiveInfCount, negativeInfCount, mean, max, min } = await statistics(tensor);
-  const value = nanCount ? NaN : positiveInfCount ? Infinity : negativeInfCount ? -Infinity : (mean ?? max ?? min);
-  if (value === undefined) throw new UserError('Only statistics were dumped, and the mean is not among them.');
-  return value;
-}
-
 function scalarsOfCall(program: Program, call: CompiledCall): Promise<Scalar>[] {
   const { runs, step } = call;
   // Under control flow, the other graphs only hand values on.
@@ -47,7 +38,7 @@ function scalarsOfCall(program: Program, call: CompiledCall): Promise<Scalar>[] 
     const own = { reading: last.output(port), location: certain ? location : undefined };
     const isLost = own.reading.kind === 'missing' && port.node.kind === 'carried' && ports.length === 1;
     const found = (isLost && returnedScalar(program, call)) || own;
-    const measured = await measure(() => numberIn(present(found.reading)));
+    const measured = await measure(() => Number(firstElement(fromTensor(present(found.reading)))));
     const role = trains && ports.length === 1 ? 'loss' : 'result';
     return { key: `${first.graph.id}:${position}`, role, where: whereOf(found.location), measured };
   });

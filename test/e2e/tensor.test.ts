@@ -55,7 +55,11 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
   test('a hover links to the viewer', async () => {
     await vs.hover(21, 'h', { wait: 30_000 });
     await vs.page.keyboard.down('Alt');
-    await vs.page.locator('.monaco-hover').getByText('Open in the tensor viewer').click({ timeout: 20_000 }).finally(() => vs.page.keyboard.up('Alt'));
+    await vs.page
+      .locator('.monaco-hover')
+      .getByText('Open in the tensor viewer')
+      .click({ timeout: 20_000 })
+      .finally(() => vs.page.keyboard.up('Alt'));
     const frame = await viewer('h');
     await shows(frame.locator('.type'), 'float32 (8, 6)');
     await shows(frame.locator('.reading'), /\[0, 0\] = 0\.\d+/);

@@ -8,7 +8,8 @@ import { temporaryFolder } from '../support/temporary-folder';
 
 const scratch = temporaryFolder();
 
-const subjectOf = (client: DapClient, pointer: object) => client.request('graphstep/tensorSubject', { pointer, scratch });
+const subjectOf = (client: DapClient, pointer: object) =>
+  client.request('graphstep/tensorSubject', { pointer, scratch });
 
 async function measure(client: DapClient, subject: any, step: number) {
   const { content } = await client.request('graphstep/tensorContent', { subject, rank: 0, step, scratch });

@@ -15,7 +15,8 @@ type Finite = NonNullable<Summary['finite']>;
 
 /** A bin for each integer where there are few. The ends are exact, so that rounding loses no element. */
 function linearEdges({ min: { value: min }, max: { value: max } }: Finite, isInteger: boolean): number[] {
-  if (isInteger && max - min < 2 * BINS) return upTo(max - min + 2).map((i) => min + i - 0.5);
+  const hasHalves = Math.abs(max) < 2 ** 51;
+  if (isInteger && hasHalves && max - min < 2 * BINS) return upTo(max - min + 2).map((i) => min + i - 0.5);
   if (min === max) return [-0.5, 0.5].map((side) => min + side * (Math.abs(min) || 1));
   return upTo(BINS + 1).map((i) => min * (1 - i / BINS) + max * (i / BINS));
 }

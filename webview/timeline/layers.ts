@@ -15,7 +15,7 @@ const SHADES = 48;
 const ROW = 15;
 /** Rows shrink to fit the view below the strip, within these heights, so that a whole network is seen at once. */
 const [SHORTEST, TALLEST] = [88, 330];
-const ABOVE = 178;
+const ABOVE = 182;
 
 export class LayerMap {
   /** In the order of the forward pass. */
