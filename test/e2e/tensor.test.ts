@@ -27,7 +27,15 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
 
   async function openArray(name: string) {
     await vs.command('View: Show Explorer');
-    await vs.page.locator('.explorer-folders-view').getByText(name, { exact: true }).dblclick();
+    // The rows move while the Explorer opens, so a click may miss.
+    await until(
+      `a tab for ${name}`,
+      async () => {
+        await vs.page.locator('.explorer-folders-view').getByText(name, { exact: true }).dblclick();
+        return vs.page.locator('.tab').filter({ hasText: name }).count();
+      },
+      60_000,
+    );
     return viewer(name);
   }
 
@@ -42,7 +50,12 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
     configure(THEMES['vscode-dark']);
     vs = await startEditor({
       workspace,
-      settings: { 'graphstep.openGraphOnStart': false, 'files.simpleDialog.enable': true },
+      settings: {
+        'graphstep.openGraphOnStart': false,
+        'files.simpleDialog.enable': true,
+        'debug.toolBarLocation': 'commandCenter',
+      },
+      viewport: { width: 1500, height: 1080 },
     });
     await vs.openFile('train.py');
     await vs.clickGutter(21);
@@ -131,7 +144,7 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
     await shows(frame.locator('.type'), '(32768, 32768)');
     await shows(frame.getByRole('gridcell'), '7.5');
     await frame.getByText('Measure').click();
-    await vs.toolbar('Step Over');
+    await vs.page.keyboard.press('F10');
     await shows(frame.locator('.measures'), 'Reading');
     await vs.openFile('train.py');
     await vs.waitForStop(22);
@@ -139,7 +152,7 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
   });
 
   test('both outlive the replay, and a reload after it', async () => {
-    await vs.stopDebugging();
+    await vs.command('Debug: Stop');
     await vs.page.locator('.tab').filter({ hasText: /^x$/ }).click();
     await shows((await viewer('x')).locator('.place'), 'The replay has ended.');
     await (await viewer('x')).evaluate(() => document.body.classList.add('old'));
