@@ -60,5 +60,5 @@ export function whyNoDump(folder: string): string {
   } catch (error) {
     return causeOf(error);
   }
-  return `no rank folder, such as rank_0, with graphs or tensors, and no tfdbg_events file lies within ${MAX_DEPTH} levels of it`;
+  return `no rank folder, such as rank_0, with graphs or tensors, and no TensorFlow dump lies within ${MAX_DEPTH} levels of it`;
 }

@@ -3,6 +3,8 @@ import { isMindSporeDump, lastWritten } from '../formats/mindspore/layout';
 import { MindSporeDump } from '../formats/mindspore/open';
 import { Progress } from '../formats/mindspore/progress';
 import { readNpyHeader } from '../formats/npy/header';
+import { holdsSessions } from '../formats/tensorflow/v1/layout';
+import { followSessions, lastSessionWritten, SessionDump } from '../formats/tensorflow/v1/open';
 import { EventsDump, holdsEvents, lastEventsWritten } from '../formats/tensorflow/v2/open';
 import type { ProblemLog } from '../run/problems';
 import type { Run } from '../run/run';
@@ -43,5 +45,11 @@ export const FORMATS: readonly DumpFormat[] = [
     lastWritten: lastEventsWritten,
     open: (dump, log, lastStep) => new EventsDump(dump, log, lastStep),
     follow: (dump) => EventsDump.follow(dump),
+  },
+  {
+    holds: holdsSessions,
+    lastWritten: lastSessionWritten,
+    open: (dump, log, lastStep) => new SessionDump(dump, log, lastStep),
+    follow: followSessions,
   },
 ];

@@ -18,13 +18,17 @@ const DUMPS = [
   ['dtypes', '2.19'],
   ['dtypes', '2.19-full_health'],
   ['dtypes', '2.19-shape'],
+  ['session', '2.19'],
+  ['session', '2.19-numericsummary'],
 ];
 const ASK = `import json, sys, tensorflow_oracle
-json.dump([tensorflow_oracle.read_v2(folder)["tensors"] for folder in sys.argv[1:]], sys.stdout)`;
+runs = tensorflow_oracle.v1_run_dirs
+read = lambda folder: tensorflow_oracle.read_v1(runs(folder), {}) if runs(folder) else tensorflow_oracle.read_v2(folder)
+json.dump([read(folder)["tensors"] for folder in sys.argv[1:]], sys.stdout)`;
 
 async function assertAgrees(reading: Reading, expected: any): Promise<void> {
   const label = `${expected.op_name} in step ${expected.iteration}`;
-  if (expected.reader_error || expected.dtype === 'string') return assert.equal(reading.kind, 'missing', label);
+  if (expected.dtype === 'string' || (expected.dtype ?? expected.has_inf_or_nan) === null) return assert.equal(reading.kind, 'missing', label);
   assert.ok(reading.kind !== 'missing', label);
   const lacks = reading.kind === 'summary' ? (reading.lacks ?? []) : [];
   assert.equal(lacks.includes('dtype') ? null : reading.dtype, expected.dtype, label);
@@ -52,11 +56,15 @@ describe("TensorFlow's reader", needs('tensorflow'), () => {
     test(`agrees on the step and value of every trace in ${name} ${version}`, async () => {
       const run = openRun(folders[i]);
       const [rank] = run.ranks;
-      const ours = rank.stepNumbers().flatMap((step) => rank.recordings(step).map(({ read }) => ({ step, read })));
+      const ours = rank
+        .stepNumbers()
+        .flatMap((step) => rank.recordings(step).map((recording) => ({ step, ...recording })));
       assert.equal(ours.length, answers[i].length);
-      for (const [j, expected] of answers[i].entries()) {
-        assert.equal(ours[j].step, expected.iteration);
-        await assertAgrees(ours[j].read(), expected);
+      for (const expected of answers[i]) {
+        const found = ours.findIndex(({ series }) => series.startsWith(`${expected.op_name}:${expected.slot}:`));
+        const [{ step, read }] = ours.splice(name === 'session' ? found : 0, 1);
+        assert.equal(step, expected.iteration);
+        await assertAgrees(read(), expected);
       }
       assert.deepEqual(run.problems, []);
     });

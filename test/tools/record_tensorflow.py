@@ -4,6 +4,7 @@
 
 FOLDER holds `train.py`. The word `truth` writes `truth.json` from an eager run, a tensor debug mode writes
 `dump-VERSION[-MODE].tar.gz`, and `ring` does so with a ring buffer. The default is `truth,FULL_TENSOR`.
+The name of a v1 debug op, such as `DebugIdentity`, records a `Session` script with `--debug-op`.
 A script that turns dumping on by itself is given the folder, and `--mode`.
 """
 import os
@@ -18,7 +19,7 @@ from typing import Any, Callable, Iterator, Optional
 
 import tensorflow as tf
 from line_tracer import LineTracer, summarise_array
-from record_fixture import NEUTRAL_PROJECT, pack
+from record_fixture import NEUTRAL_PROJECT, neutralise_paths, pack
 from tensorflow.core.protobuf.debug_event_pb2 import DebugEvent
 
 NEUTRAL_HOST = "host"
@@ -81,6 +82,12 @@ def neutralise(dump: Path, project: Path) -> None:
                 writer.write(event.SerializeToString())
 
 
+def archive_path(fixture: Path, word: str) -> Path:
+    version = ".".join(tf.__version__.split(".")[:2])
+    variant = "" if word in ("FULL_TENSOR", "DebugIdentity") else f"-{word.lower().removeprefix('debug')}"
+    return fixture / f"dump-{version}{variant}.tar.gz"
+
+
 def record_dump(script: Path, fixture: Path, word: str) -> None:
     dump = script.with_name(f"dump_{word}")
     options = ["--buffer", str(RING_SIZE)] if word == "ring" else ["--mode", word]
@@ -92,9 +99,22 @@ def record_dump(script: Path, fixture: Path, word: str) -> None:
     runpy.run_path(str(script), run_name="__main__")
     tf.debugging.experimental.disable_dump_debug_info()
     neutralise(dump, script.parent)
-    version = ".".join(tf.__version__.split(".")[:2])
-    variant = "" if word == "FULL_TENSOR" else f"-{word.lower()}"
-    pack(dump, fixture / f"dump-{version}{variant}.tar.gz")
+    pack(dump, archive_path(fixture, word))
+
+
+def record_session(script: Path, fixture: Path, debug_op: str) -> None:
+    dump = script.with_name(f"dump_{debug_op}")
+    sys.argv = [str(script), str(dump), "--steps", "4", "--debug-op", debug_op]
+    runpy.run_path(str(script), run_name="__main__")
+    neutralise_paths(dump, script.parent.parent)
+    pack(dump, archive_path(fixture, debug_op))
+
+
+def record(script: Path, fixture: Path, word: str) -> None:
+    if word == "truth":
+        record_truth(script, fixture)
+    else:
+        (record_session if word.startswith("Debug") else record_dump)(script, fixture, word)
 
 
 def in_own_process(action: Callable[[], None]) -> None:
@@ -113,11 +133,12 @@ def main() -> None:
     for request in sys.argv[1:]:
         folder, _, words = request.partition(":")
         fixture = Path(folder).resolve()
-        scratch = Path(tempfile.mkdtemp())
+        # The scratch path is exactly as long as the neutral one.
+        scratch = Path(tempfile.mkdtemp(dir="/tmp", prefix="gstep"))
         script = shutil.copytree(fixture, scratch / fixture.name) / "train.py"
         for word in (words or "truth,FULL_TENSOR").split(","):
             print(f"{fixture.name}: {word}", flush=True)
-            in_own_process(lambda: record_truth(script, fixture) if word == "truth" else record_dump(script, fixture, word))
+            in_own_process(lambda: record(script, fixture, word))
         shutil.rmtree(scratch)
 
 

@@ -16,6 +16,8 @@ export function assignPasses(nodes: readonly FlowNode[]): void {
   }
   for (const node of nodes) {
     if (node.pass !== 'forward' || !isOperator(node) || differentiated.has(node)) continue;
-    if (node.inputs.some(({ pass }) => pass !== 'forward') || isOptimizerCode(node)) node.pass = 'optimizer';
+    // An optimised graph shares equal constants among the passes.
+    if (node.inputs.some(({ pass, kind }) => pass !== 'forward' && kind !== 'constant') || isOptimizerCode(node))
+      node.pass = 'optimizer';
   }
 }

@@ -14,10 +14,26 @@ export interface RunValues {
   later(weight: GraphNode): Reading | undefined;
 }
 
+/** How many steps ahead the next use of a weight is looked for. */
+const STEPS_AHEAD = 2;
+
 const unobserved = (reason: string): Reading => ({ kind: 'missing', reason, neverWritten: true });
 
 const writes = (node: GraphNode, weight: GraphNode): boolean =>
   node.overwrites.some((position) => node.operands[position]?.node === weight);
+
+/** The weight as the next call that uses it found it, provided that no step is left out in between. */
+export function nextUse(call: CompiledCall, { name }: GraphNode): Reading | undefined {
+  const { rank, number, calls } = call.step;
+  for (let ahead = 0; ahead <= STEPS_AHEAD && rank.stepNumbers().includes(number + ahead); ahead++) {
+    for (const { runs } of ahead ? rank.step(number + ahead).calls : calls.slice(calls.indexOf(call) + 1)) {
+      const [run] = runs;
+      const node = run?.graph.nodes.find((other) => other.kind === 'weight' && other.name === name);
+      if (node) return (run as FlowRun).observed(node, 0);
+    }
+  }
+  return undefined;
+}
 
 export class FlowRun implements GraphRun {
   readonly launched = once(() => this.graph.nodes.filter(isOperator));
@@ -46,8 +62,16 @@ export class FlowRun implements GraphRun {
     return this.weightAt(weight, Infinity);
   }
 
-  /** The value between the writes before and after the node of that index. */
   private weightAt(weight: GraphNode, index: number): Reading {
+    const isFinal = weight.consumers.every((node) => node.index < index || !writes(node, weight));
+    const reading = this.observed(weight, index) ?? (isFinal ? this.values.later(weight) : undefined);
+    return (
+      reading ?? unobserved('TensorFlow records a variable only where it is read whole, and nothing reads it here')
+    );
+  }
+
+  /** What this run shows of a weight between the writes before and after the node of that index. */
+  observed(weight: GraphNode, index: number): Reading | undefined {
     const writers = weight.consumers.filter((node) => writes(node, weight));
     const before = writers.findLast((node) => node.index < index);
     const after = writers.find((node) => node.index >= index);
@@ -57,7 +81,8 @@ export class FlowRun implements GraphRun {
     );
     if (reader) return this.values.read({ node: reader, slot: 0 });
     if (before?.type === 'AssignVariableOp') return this.operand(before, 1);
-    const later = after ? undefined : this.values.later(weight);
-    return later ?? unobserved('TensorFlow records a variable only where it is read whole, and nothing reads it here');
+    // An old-style variable is a tensor itself, and so is the result of updating it.
+    const own = this.values.read({ node: before ?? weight, slot: 0 });
+    return own.kind === 'missing' && !own.damaged ? undefined : own;
   }
 }

@@ -1,16 +1,12 @@
 /** One process of a Debugger V2 dump as a rank. */
 import { once, RecentCache } from '../../../run/cache';
-import type { Graph, GraphNode } from '../../../run/graph';
+import type { Graph } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
 import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
-import type { Reading } from '../../../tensor/types';
-import { FlowRun } from '../graph/run';
+import { FlowRun, nextUse } from '../graph/run';
 import { CallLayouts } from './calls';
 import type { FileSetReader } from './file-set-reader';
 import { type Item, stepsOf } from './schedule';
-
-/** How many steps ahead the next use of a weight is looked for. */
-const STEPS_AHEAD = 2;
 
 export class EventsRank implements Rank {
   private readonly layouts: CallLayouts;
@@ -98,20 +94,7 @@ export class EventsRank implements Rank {
     if (!laidOut) return undefined;
     const runs: FlowRun[] = [];
     const call = { step, runs };
-    runs.push(new FlowRun(call, laidOut.graph, { ...laidOut.values, later: (weight) => this.nextUse(call, weight) }));
+    runs.push(new FlowRun(call, laidOut.graph, { ...laidOut.values, later: (weight) => nextUse(call, weight) }));
     return call;
-  }
-
-  /** The weight as the next call or eager operator that uses it found it. */
-  private nextUse(call: CompiledCall, { name }: GraphNode): Reading | undefined {
-    const { number, calls } = call.step;
-    for (let ahead = 0; ahead <= STEPS_AHEAD && number + ahead < this.schedule.length; ahead++) {
-      for (const { runs } of ahead ? this.step(number + ahead).calls : calls.slice(calls.indexOf(call) + 1)) {
-        const [run] = runs;
-        const node = run?.graph.nodes.find((other) => other.kind === 'weight' && other.name === name);
-        if (node) return node.consumers[0]?.type === 'ReadVariableOp' ? run?.output({ node, slot: 0 }) : undefined;
-      }
-    }
-    return undefined;
   }
 }

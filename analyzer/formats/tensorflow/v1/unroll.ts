@@ -1,0 +1,126 @@
+/** Lays one `Session.run` out as a graph without cycles: a node in a loop appears once for each file that it left. */
+import { ensure, groupBy } from '../../../run/cache';
+import type { NodeKind } from '../../../run/graph';
+import { FlowNode, type FlowPort } from '../graph/node';
+import { kindOf, variablesTaken } from '../graph/operators';
+import type { Edge, NodeDefinition } from './graph-file';
+import type { TensorFile } from './layout';
+
+/** Where a node was watched by several debug ops, the first of these is read. */
+const PREFERRED = ['DebugIdentity', 'DebugNumericSummary'];
+const VARIABLE = /^(Variable(V2)?|VarHandleOp)$/;
+const FEED = /^_arg_(.+)_\d+_\d+$/;
+const GRADIENT_OF = /(?:^|\/)gradients(?:_\d+)?\/(?:(.+?)_grad(?:_\d+)?\/)?/;
+const MOST_SLOTS = 65_536;
+
+/** One run of a node, with its file for each slot. */
+interface Turn {
+  readonly definition: NodeDefinition;
+  readonly number: number;
+  readonly files: (TensorFile | undefined)[];
+  readonly time?: number;
+}
+
+export interface UnrolledSession {
+  readonly nodes: readonly FlowNode[];
+  readonly results: readonly FlowPort[];
+  /** For each node, the file of each slot. */
+  readonly files: readonly (readonly (TensorFile | undefined)[])[];
+}
+
+function turnsOf(definition: NodeDefinition, all: readonly TensorFile[]): Turn[] {
+  const debugOp = PREFERRED.find((name) => all.some((file) => file.debugOp === name)) ?? all[0]?.debugOp;
+  const own = all.filter((file) => file.debugOp === debugOp && file.slot < MOST_SLOTS);
+  const counts = new Map<number, number>();
+  const turns: Turn[] = [];
+  for (const file of own) {
+    // A switch gives only one of its results in each turn.
+    const number = definition.type.endsWith('Switch') ? turns.length : (counts.get(file.slot) ?? 0);
+    counts.set(file.slot, number + 1);
+    (turns[number] ??= { definition, number, files: [], time: file.time }).files[file.slot] = file;
+  }
+  return turns.length > 0 ? turns : [{ definition, number: 0, files: [] }];
+}
+
+function kindIn({ name, type }: NodeDefinition): NodeKind {
+  if (VARIABLE.test(type)) return 'weight';
+  return FEED.test(name) || type.startsWith('Placeholder') ? 'input' : kindOf(type);
+}
+
+export function unrollSession(graph: readonly NodeDefinition[], tensors: readonly TensorFile[]): UnrolledSession {
+  const written = groupBy(tensors, ({ node }) => node);
+  const definitions = new Map(graph.map((definition) => [definition.name, definition]));
+  for (const name of written.keys())
+    ensure(definitions, name, () => ({ name, type: 'Unknown', inputs: [], attributes: {} }));
+  const turns = new Map(
+    [...definitions].map(([name, definition]) => [name, turnsOf(definition, written.get(name) ?? [])]),
+  );
+  const givers = new Map<string, Turn[]>();
+  const giving = ({ node, slot }: Edge): Turn[] =>
+    ensure(givers, `${node}:${slot}`, () =>
+      (turns.get(node) ?? []).filter(({ files }) => files.length === 0 || files[slot]),
+    );
+
+  /** Turns pair off in order where two nodes ran equally often. Otherwise a node read the latest before it. */
+  function sourcesOf({ definition, number, time = Infinity }: Turn): { turn: Turn; slot: number }[] {
+    const offered = definition.inputs.map((edge) => giving(edge).map((turn) => ({ turn, slot: edge.slot })));
+    const merged = () => [
+      offered
+        .flat()
+        .filter(({ turn }) => turn.time)
+        .sort((a, b) => a.turn.time! - b.turn.time!),
+    ];
+    return (definition.type.endsWith('Merge') ? merged() : offered).flatMap((choices) => {
+      if (choices.length === turns.get(definition.name)?.length) return choices[number] ?? [];
+      return choices.findLast(({ turn }) => (turn.time ?? 0) <= time) ?? choices[0] ?? [];
+    });
+  }
+
+  const nodes: FlowNode[] = [];
+  const files: Turn['files'][] = [];
+  const made = new Map<Turn, FlowNode | undefined>();
+  const portsOf = (turn: Turn): FlowPort[] =>
+    sourcesOf(turn).flatMap(({ turn: source, slot }) => {
+      const node = made.get(source);
+      while (node && node.outputs.length <= Math.min(slot, MOST_SLOTS)) node.outputs.push({});
+      return node ? { node, slot } : [];
+    });
+  function make(turn: Turn): void {
+    const { name, type, attributes } = turn.definition;
+    const kind = kindIn(turn.definition);
+    const shown = FEED.exec(name)?.[1] ?? name;
+    const node = new FlowNode(
+      kind,
+      turn.number ? `${shown}#${turn.number}` : shown,
+      kind === 'weight' || kind === 'input' ? 'Parameter' : type,
+    );
+    const gradient = GRADIENT_OF.exec(name);
+    if (gradient) [node.pass, node.gradientOf] = ['backward', definitions.get(gradient[1] ?? '')?.type];
+    node.index = nodes.push(node) - 1;
+    node.attributes = attributes;
+    node.operands = portsOf(turn);
+    node.outputs = Array.from(turn.files, () => ({}));
+    files.push(turn.files);
+    made.set(turn, node);
+  }
+
+  const all = [...turns.values()].flat();
+  const fetches = all.filter(({ definition }) => definition.type === '_Retval');
+  const dumped = all.filter(({ time }) => time !== undefined).sort((a, b) => a.time! - b.time!);
+  const updates = all.filter(({ time, definition }) => time === undefined && variablesTaken(definition.type) > 0);
+  const stack = [...dumped, ...updates, ...fetches.flatMap(sourcesOf).map(({ turn }) => turn)].reverse();
+  for (let turn; (turn = stack.at(-1));) {
+    if (made.has(turn)) {
+      if (!made.get(turn)) make(turn);
+      stack.pop();
+    } else {
+      made.set(turn, undefined);
+      stack.push(
+        ...sourcesOf(turn)
+          .flatMap((source) => (made.has(source.turn) ? [] : source.turn))
+          .reverse(),
+      );
+    }
+  }
+  return { nodes, files, results: fetches.flatMap(portsOf) };
+}
