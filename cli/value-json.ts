@@ -1,5 +1,5 @@
 import { UserError } from '../analyzer/errors';
-import { elementCount, readElements, statistics, type Tensor, type Value } from '../analyzer/tensor';
+import { elementCount, knownFacts, readElements, statistics, type Tensor, type Value } from '../analyzer/tensor';
 
 /** Larger tensors are given by their statistics alone. */
 const MAX_ELEMENTS = 1000;
@@ -12,10 +12,10 @@ export type ValueJson =
   | Awaited<ReturnType<typeof tensorJson>>;
 
 async function tensorJson(tensor: Tensor) {
-  const { dtype, shape } = tensor;
-  const { min, max, mean, nanCount, positiveInfCount, negativeInfCount } = await statistics(tensor);
-  const count = elementCount(shape);
-  const listed = tensor.kind !== 'summary' && !dtype.startsWith('complex') && count <= MAX_ELEMENTS;
+  const { dtype, shape } = knownFacts(tensor);
+  const { min, max, mean, nanCount, positiveInfCount, negativeInfCount, hasNonFinite } = await statistics(tensor);
+  const count = elementCount(tensor.shape);
+  const listed = tensor.kind !== 'summary' && !tensor.dtype.startsWith('complex') && count <= MAX_ELEMENTS;
   const elements = listed ? [...readElements(tensor, 0, count)] : undefined;
   return {
     kind: 'tensor' as const,
@@ -27,6 +27,7 @@ async function tensorJson(tensor: Tensor) {
     nanCount,
     positiveInfCount,
     negativeInfCount,
+    hasNonFinite,
     elements,
   };
 }

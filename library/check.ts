@@ -74,10 +74,11 @@ function outcomeOf({ condition }: Test, verdict: Verdict): Outcome | undefined {
   return { errorCode, actual: Object.fromEntries(verdict.comparisons.map((one) => [one.parameter, one.actual])) };
 }
 
-/** Parameters are written when the call ends. Tensors without a value come last of all. */
+/** Inputs are written when the call ends, and weights are as the iteration left them. Tensors without a value come last of all. */
 function timeOf({ run, tensor }: Test, { errorCode }: Outcome): number {
   if (!run || errorCode === ErrorCode.noValue) return Number.MAX_VALUE;
   const { source } = tensor.node;
+  if (source.kind === 'weight') return Number.MAX_SAFE_INTEGER;
   const last = source.kind === 'carried' ? run : run.call.runs.at(-1)!;
   return run.timeOf(source) ?? (last.timeOf(last.launched().at(-1) ?? source) ?? 0) + 0.5;
 }

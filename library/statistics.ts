@@ -6,7 +6,9 @@ import { UserError } from '../analyzer/errors';
 import { groupBy } from '../analyzer/run/cache';
 import { isOperator } from '../analyzer/run/graph';
 import type { Step } from '../analyzer/run/run';
+import { isInexact } from '../analyzer/tensor/dtype';
 import { statistics, sweepStatistics } from '../analyzer/tensor/statistics';
+import { knownFacts } from '../analyzer/tensor/summary';
 import type { DType, Reading, Shape } from '../analyzer/tensor/types';
 import type { TensorStatistics } from './tensor';
 
@@ -19,8 +21,9 @@ export interface StatisticsRow extends TensorStatistics {
   readonly opName: string;
   readonly io: 'input' | 'output';
   readonly slot: number;
-  readonly dtype: DType;
-  readonly shape: Shape;
+  /** Absent, like `count`, where the dump did not record them. */
+  readonly dtype?: DType;
+  readonly shape?: Shape;
 }
 
 /** Each number counts rows of one tensor. */
@@ -80,9 +83,9 @@ export async function statisticsOfStep(step: Step): Promise<StatisticsRow[]> {
       rank: step.rank.id,
       iteration: step.number,
       ...name,
-      dtype: tensor.dtype,
-      shape: tensor.shape,
       ...result,
+      count: undefined,
+      ...knownFacts(tensor),
     });
   }
   return rows;
@@ -101,6 +104,8 @@ export function summarize(
   const hasNaN = ({ nanCount, mean, l2Norm }: StatisticsRow) =>
     nanCount === undefined ? [mean, l2Norm].some(Number.isNaN) : nanCount > 0;
   const isOutOfRange = (row: StatisticsRow) => bounds(row).some((bound) => bound > overflowValue);
+  const showsNaN = ({ dtype = 'float32', nanCount, mean, l2Norm }: StatisticsRow) =>
+    !isInexact(dtype) || (nanCount ?? mean ?? l2Norm) !== undefined;
   const totalIterations = new Set(rows.map(({ iteration }) => iteration)).size;
   const summary = [...groupBy(rows, ({ tensorName }) => tensorName)].map(([tensorName, own]) => ({
     opType: own[0]!.opType,
@@ -110,7 +115,7 @@ export function summarize(
     nanNumber: own.filter(hasNaN).length,
     outOfRangeNumber: own.filter(isOutOfRange).length,
     totalNumber: own.length,
-    noneOverflowNumber: own.filter((row) => !hasInf(row) && !hasNaN(row) && !isOutOfRange(row)).length,
+    noneOverflowNumber: own.filter((row) => showsNaN(row) && !hasInf(row) && !hasNaN(row) && !isOutOfRange(row)).length,
     totalIterations,
   }));
   if (outPath !== undefined) {

@@ -4,6 +4,7 @@ import { chunksSync, fromTensor } from '../analyzer/tensor/arrays/array';
 import { encode } from '../analyzer/tensor/blocks';
 import { writeNpy } from '../analyzer/tensor/npy';
 import { statistics } from '../analyzer/tensor/statistics';
+import { knownFacts, withRemedy } from '../analyzer/tensor/summary';
 import { BYTES_PER_ELEMENT, type DType, elementCount, missing } from '../analyzer/tensor/types';
 import type { Reading, Shape, Tensor } from '../analyzer/tensor/types';
 import type { Node } from './node';
@@ -43,7 +44,9 @@ export interface TensorData {
 
 /** Bounds, means and the norm cover the finite elements. A dump of statistics leaves out what it did not record. */
 export interface TensorStatistics {
-  readonly count: number;
+  readonly count?: number;
+  /** Set where the dump says that some element is NaN or infinite, but not which or how many. */
+  readonly hasNonFinite?: boolean;
   readonly min?: number;
   readonly max?: number;
   readonly mean?: number;
@@ -83,6 +86,7 @@ export class DebuggerTensor {
   /** Why the dump does not hold this tensor, or undefined if it does. */
   whyNoValue(): string | undefined {
     const reading = this.lastReading();
+    if (reading.kind === 'summary') return withRemedy('only its statistics were dumped', reading);
     return reading.kind === 'missing' ? reading.reason : undefined;
   }
 
@@ -109,7 +113,7 @@ export class DebuggerTensor {
   /** Null if the dump was not meant to hold the tensor. Any size takes little memory. */
   async statistics(): Promise<TensorStatistics | null> {
     const tensor = this.present();
-    return tensor ? statistics(tensor) : null;
+    return tensor ? { ...(await statistics(tensor)), count: knownFacts(tensor).count } : null;
   }
 
   /** Writes the tensor as a `.npy` file. bfloat16 becomes float32. */

@@ -2,8 +2,9 @@
 import { soleElement } from './arrays/array';
 import { isComplex, isInexact, isWide } from './dtype';
 import { formatElements } from './elements';
-import { formatNumber, formatShape } from './format';
+import { formatNumber } from './format';
 import { statistics, type Statistics } from './statistics';
+import { headingOf, knownFacts, withRemedy } from './summary';
 import { elementCount, type Reading, type Tensor } from './types';
 import type { ConstantValue, Value } from './value';
 
@@ -21,6 +22,10 @@ function statisticsParts(tensor: Tensor, known: Statistics): string[] {
   const counts = { NaN: known.nanCount, '+Inf': known.positiveInfCount, '-Inf': known.negativeInfCount };
   const present = Object.entries(counts).filter(([, count]) => count);
   const parts = present.map(([label, count]) => `${count} ${label}`);
+  if (known.hasNonFinite) return ['holds NaN or Inf'];
+  const isOnlyHealth =
+    isInexact(tensor.dtype) && [known.min, known.max, known.mean, known.l2Norm].every((one) => one === undefined);
+  if (isOnlyHealth && Object.values(counts).every((count) => count === 0)) return ['all finite'];
   if (present.reduce((rest, [, count]) => rest - count!, known.count) === 0) return parts;
 
   const rounded = (value: number) => formatNumber(Number(value.toPrecision(6)));
@@ -38,17 +43,17 @@ function statisticsParts(tensor: Tensor, known: Statistics): string[] {
 }
 
 async function describeTensor(tensor: Tensor, signal?: AbortSignal): Promise<string> {
-  if (tensor.shape.length === 0) {
+  if (knownFacts(tensor).shape?.length === 0) {
     if (tensor.kind !== 'summary') return formatElements(tensor, 0, 1)[0]!;
     if (soleElement(tensor) !== undefined) return `${formatElements(tensor, 0, 1)[0]} (statistics only)`;
   }
-  const heading = `${tensor.dtype} ${formatShape(tensor.shape)}`;
+  const heading = headingOf(tensor);
   if (elementCount(tensor.shape) === 0) return `${heading} empty`;
   const known = await statistics(tensor, signal);
   const line = `${heading} ${statisticsParts(tensor, known).join(', ')}`.trimEnd();
   if (tensor.kind !== 'summary') return line;
-  const uncounted = isInexact(tensor.dtype) && known.nanCount === undefined;
-  return `${line} (statistics only${uncounted ? ', NaN not counted' : ''})`;
+  const uncounted = isInexact(tensor.dtype) && known.nanCount === undefined && !known.hasNonFinite;
+  return `${line} (${withRemedy(`statistics only${uncounted ? ', NaN not counted' : ''}`, tensor)})`;
 }
 
 async function describeReading(reading: Reading, signal?: AbortSignal): Promise<string> {

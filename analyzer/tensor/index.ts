@@ -24,5 +24,6 @@ export {
   sweepStatistics,
 } from './statistics';
 export type { DenseTensor } from './storage';
+export { headingOf, knownFacts } from './summary';
 export * from './types';
 export type * from './value';

@@ -1,6 +1,7 @@
 import { fromTensor } from './arrays/array';
 import { axesOf } from './arrays/views';
 import { formatBlock } from './format';
+import { onlyStatistics } from './summary';
 import { elementCount, type Shape, type Tensor } from './types';
 
 const MAX_SHOWN = 216;
@@ -23,7 +24,7 @@ function shownIndices(shape: Shape): number[][] {
 
 /** The elements laid out as NumPy prints them, with `...` for the middle of a large tensor. */
 export function preview(tensor: Tensor): string {
-  if (tensor.kind === 'summary') return 'Only statistics were dumped for this tensor.';
+  if (tensor.kind === 'summary') return onlyStatistics(tensor).message;
   if (elementCount(tensor.shape) === 0) return '[]';
   const shown = shownIndices(tensor.shape);
   const positions = axesOf(tensor.shape).reduce(

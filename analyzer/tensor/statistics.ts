@@ -6,18 +6,21 @@ import { type Measure, measureSync, type Subject, type Sums } from './kernels/me
 import type { Totals } from './kernels/simd';
 import { sweep, type SweepOptions } from './kernels/sweep';
 import { type DenseTensor, onFile, requireElements } from './storage';
-import { elementCount, type RecordedStatistics, type StoredTensor, type Tensor } from './types';
+import { elementCount, type RecordedStatistics, type StoredTensor, type SummaryTensor, type Tensor } from './types';
 
 /** What is known of a tensor. Only a SummaryTensor leaves fields out: those that were not recorded. */
 export interface Statistics extends RecordedStatistics {
+  /** A placeholder for a summary that lacks its size: show the one of `knownFacts`. */
   readonly count: number;
+  /** Set where only this much is known: some element is NaN or infinite. */
+  readonly hasNonFinite?: true;
   readonly absMean?: number;
   readonly sum?: number;
   readonly absSum?: number;
 }
 
 /** Sums, means, bounds and the norm cover the finite elements. Where there are none, means and bounds are NaN. */
-export type FullStatistics = Required<Statistics>;
+export type FullStatistics = Required<Omit<Statistics, 'hasNonFinite'>>;
 
 export type NonFiniteCounts = Pick<FullStatistics, 'nanCount' | 'positiveInfCount' | 'negativeInfCount'>;
 
@@ -72,11 +75,17 @@ function cacheKey({ file, offset, dtype, storedAs, shape }: StoredTensor): strin
   return [size, mtimeMs, offset, dtype, storedAs, elementCount(shape), file].join(' ');
 }
 
+export const recordedStatistics = (tensor: SummaryTensor): Statistics => ({
+  count: elementCount(tensor.shape),
+  ...tensor.statistics,
+  ...(tensor.hasNonFinite && { hasNonFinite: true }),
+});
+
 /** Cached. Throws a UserError that names the file when it cannot be read. */
 export function statistics(tensor: DenseTensor, signal?: AbortSignal): Promise<FullStatistics>;
 export function statistics(tensor: Tensor, signal?: AbortSignal): Promise<Statistics>;
 export async function statistics(tensor: Tensor, signal?: AbortSignal): Promise<Statistics> {
-  if (tensor.kind === 'summary') return { count: elementCount(tensor.shape), ...tensor.statistics };
+  if (tensor.kind === 'summary') return recordedStatistics(tensor);
   const key = tensor.kind === 'stored' ? cacheKey(tensor) : undefined;
   const known = key ? storedCache.get(key) : inlineCache.get(tensor);
   if (known) return known;

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { causeOf, UserError } from '../errors';
 import { type Block, decodeAs } from './blocks';
+import { onlyStatistics } from './summary';
 import { BYTES_PER_ELEMENT, type DType, type InlineTensor, type Shape, type StoredTensor, type Tensor } from './types';
 
 /** A tensor whose elements were recorded. */
@@ -15,7 +16,7 @@ export const storageType = (tensor: DenseTensor): DType =>
 
 export function requireElements(tensor: Tensor): DenseTensor {
   if (tensor.kind !== 'summary') return tensor;
-  throw new UserError('Only statistics were dumped for this tensor, and this needs its elements.');
+  throw onlyStatistics(tensor, ', and this needs its elements');
 }
 
 /** Runs a file operation, and turns its failure into an error that names the file. */

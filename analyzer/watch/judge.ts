@@ -1,8 +1,9 @@
 /** Tests conditions on many tensors at once, so that the workers stay busy and each file is swept once. */
 import { UserError } from '../errors';
 import { ensure } from '../run/cache';
-import { countInRange, measureChange, sweepNonFinite, sweepStatistics } from '../tensor/statistics';
+import { countInRange, measureChange, recordedStatistics, sweepNonFinite, sweepStatistics } from '../tensor/statistics';
 import type { DenseTensor } from '../tensor/storage';
+import { withRemedy } from '../tensor/summary';
 import { elementCount, type Missing, type Reading, type Tensor } from '../tensor/types';
 import { comparesSteps, type Condition, countsInRange, isOverflow } from './conditions';
 import { decide, type Measured, type Verdict } from './verdict';
@@ -92,7 +93,8 @@ export async function judge(trials: readonly Trial[], options: JudgeOptions = {}
     if (current.kind === 'missing') verdicts[i] = withoutValue(current);
     else if (elementCount(current.shape) === 0) verdicts[i] = { outcome: 'absent', reason: 'it has no elements' };
     else if (current.kind === 'summary') {
-      verdicts[i] = decide(condition, { count: elementCount(current.shape), ...current.statistics });
+      const verdict = decide(condition, recordedStatistics(current));
+      verdicts[i] = 'reason' in verdict ? { ...verdict, reason: withRemedy(verdict.reason, current) } : verdict;
     } else if (measured instanceof UserError) verdicts[i] = { outcome: 'undecided', reason: measured.message };
     else if (!countsInRange(condition) && !comparesSteps(condition)) verdicts[i] = decide(condition, measured);
     else later.push(async () => (verdicts[i] = await measureMore(trial, current, measured, options.signal)));

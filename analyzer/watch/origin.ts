@@ -47,7 +47,9 @@ export async function atOrigin(
   const trials = causes(subject, condition).map((current) => ({ condition, current, previous }));
   const verdicts = await judge(trials, { signal });
   const isIndex = !isFloat(port.node.outputs[port.slot]?.dtype ?? 'float32');
-  const isByDesign = !isOverflow(condition) && (isIndex || verdicts.length === 0);
+  // The stable forms of losses and of softmax subtract terms that are often equal.
+  const cancels = condition.name === 'TensorAllZero' && /^Sub(Ext)?$/.test(operator.type);
+  const isByDesign = !isOverflow(condition) && (isIndex || cancels || verdicts.length === 0);
   if (isByDesign || verdicts.some(({ outcome }) => outcome === 'hit')) return { outcome: 'clear' };
   const unknown = verdicts.find((input) => 'reason' in input);
   if (unknown) return { ...unknown, reason: `an input of ${operator.name} is not known: ${unknown.reason}` };

@@ -47,6 +47,7 @@ function headerOf(file: string, tensor: StoredTensor): Buffer | undefined {
 
 /** Undefined where a value has no file to itself, or the files are so large that a screen would save nothing. */
 function patternOf(recordings: readonly Recording[], readings: readonly Reading[]): Pattern | undefined {
+  if (new Set(recordings.map(({ file }) => file)).size < recordings.length) return undefined;
   const used = new Map(readings.flatMap((one) => (one.kind === 'stored' ? [[one.file, one] as const] : [])));
   const bytes = [...used.values()].reduce((sum, tensor) => sum + sizeOf(tensor), 0);
   if (bytes >= used.size * SMALL_FILE_BYTES || readings.some(({ kind }) => kind === 'summary')) return undefined;

@@ -1,9 +1,10 @@
 /** The tensors of a step that can be watched, and which of them a watchpoint selects. */
-import { once } from '../run/cache';
+import { groupBy, once } from '../run/cache';
 import { type GraphNode, isOperator, type Pass, type Port } from '../run/graph';
 import type { CompiledCall, GraphRun, Launch, Rank, Step } from '../run/run';
 import { originOf, portValue } from '../source/port-value';
 import { isFloat } from '../tensor/dtype';
+import { knownFacts } from '../tensor/summary';
 import { missing, type Reading } from '../tensor/types';
 import type { Value } from '../tensor/value';
 import { type Condition, thresholdsOf } from './conditions';
@@ -111,12 +112,17 @@ export function compareSubjects(a: Subject, b: Subject): number {
 
 const modelWeights = new WeakMap<Rank, Set<string>>();
 
-/** The forward pass reads a model's weights without writing them. That leaves out moments and running means. */
+/** The forward pass reads a model's weights, unlike moments. What it alone updates is a running mean or a metric. */
 function isModelWeight(rank: Rank, weight: GraphNode): boolean {
   if (!modelWeights.has(rank)) {
     const weights = rank.graphs().flatMap(({ nodes }) => nodes.filter(({ kind }) => kind === 'weight'));
     const isRead = (node: GraphNode) => node.consumers.some((user) => user.pass === 'forward' && !writes(user, node));
-    modelWeights.set(rank, new Set(weights.filter(isRead).map(({ name }) => name)));
+    const isModel = (namesakes: GraphNode[]): boolean => {
+      const writers = namesakes.flatMap(writersOf);
+      return namesakes.some(isRead) && (writers.length === 0 || writers.some(({ pass }) => pass !== 'forward'));
+    };
+    const named = [...groupBy(weights, ({ name }) => name)];
+    modelWeights.set(rank, new Set(named.flatMap(([name, namesakes]) => (isModel(namesakes) ? name : []))));
   }
   return modelWeights.get(rank)!.has(weight.name);
 }
@@ -141,9 +147,17 @@ function isOfWeight({ run, port }: Subject): boolean {
   return node.pass === 'backward' && (isReturned || node.consumers.some(isUpdate));
 }
 
+/** By the graph, or else by the value. A tensor whose shape is recorded nowhere is not ruled out. */
+function dimensionsOf(subject: Subject): number {
+  const declared = subject.port.node.outputs[subject.port.slot]?.shape;
+  if (declared) return declared.length;
+  const reading = subject.current();
+  return (reading.kind === 'missing' ? undefined : knownFacts(reading).shape?.length) ?? Infinity;
+}
+
 /** The condition that the watchpoint puts on the subject, or undefined if it does not watch it. */
 export function conditionOn({ preset, condition, filter }: Watchpoint, subject: Subject): Condition | undefined {
-  const { node, slot } = subject.port;
+  const { node } = subject.port;
   const selected =
     isTarget(preset.target, subject) &&
     (filter.node === undefined || node.name.includes(filter.node)) &&
@@ -151,7 +165,7 @@ export function conditionOn({ preset, condition, filter }: Watchpoint, subject: 
     (filter.op === undefined || node.type.toLowerCase() === filter.op.toLowerCase()) &&
     (filter.pass === undefined || subject.operator.pass === filter.pass) &&
     (!filter.weights || isOfWeight(subject)) &&
-    (node.outputs[slot]?.shape?.length ?? Infinity) >= (filter.minDims ?? 0);
+    (filter.minDims === undefined || dimensionsOf(subject) >= filter.minDims);
   if (!selected) return undefined;
   if (condition.name === 'OperatorOverflow') return node.kind === 'kernel' ? condition : undefined;
   if (condition.name === 'TensorInitialization') return subject.run.call.step.number === 0 ? condition : undefined;

@@ -92,6 +92,7 @@ function decideOverflow(measured: Measured): Verdict {
   const counts = Object.entries({ NaN: nanCount, '+Inf': positiveInfCount, '-Inf': negativeInfCount });
   const found = counts.flatMap(([label, number]) => (number ? `${number} ${label}` : []));
   const hit = (detail: string): Verdict => ({ outcome: 'hit', comparisons: [], detail, measured });
+  if (measured.hasNonFinite) return hit('holds NaN or Inf');
   if (found.length > 0) return hit(`${found.join(', ')} in ${count} element${count === 1 ? '' : 's'}`);
   if (counts.every(([, number]) => number === 0)) return { outcome: 'clear', measured };
   // Without counts, a NaN or infinity still shows in any recorded sum. The sum alone may overflow, though.

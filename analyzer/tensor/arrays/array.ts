@@ -90,7 +90,8 @@ function gather(tensor: DenseTensor, positions: Float64Array): Block {
 
 /** The value of a one-element summary, such as a loss, where its statistics give it. */
 export function soleElement(tensor: Tensor): number | undefined {
-  if (tensor.kind !== 'summary' || elementCount(tensor.shape) !== 1 || isComplex(tensor.dtype)) return undefined;
+  if (tensor.kind !== 'summary' || tensor.lacks?.length) return undefined;
+  if (elementCount(tensor.shape) !== 1 || isComplex(tensor.dtype)) return undefined;
   const { nanCount, positiveInfCount, negativeInfCount, max, min } = tensor.statistics;
   return nanCount ? NaN : positiveInfCount ? Infinity : negativeInfCount ? -Infinity : (max ?? min);
 }

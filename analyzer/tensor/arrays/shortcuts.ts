@@ -2,9 +2,9 @@
  * Whole-tensor reductions that follow from the tensor's statistics. This is the fast path for a dumped tensor,
  * and the only path for one of which only statistics were dumped.
  */
-import { UserError } from '../../errors';
 import { isComplex, isFloat, isInexact, isUnsigned } from '../dtype';
 import { statistics, type Statistics } from '../statistics';
+import { lacks, onlyStatistics } from '../summary';
 import { BYTES_PER_ELEMENT, type DType, elementCount } from '../types';
 import { type LazyArray, scalar, soleElement } from './array';
 
@@ -125,11 +125,13 @@ export async function fromStatistics(
   const shortcut = applies ? findShortcut(name, array.dtype, through) : undefined;
   if (!shortcut) return undefined;
   const known = await statistics(tensor, signal);
+  if (known.hasNonFinite && through === 'isfinite' && name === 'all') return scalar(0, 'bool');
+  const needsSize = through === 'isfinite' && (name === 'sum' || name === 'count_nonzero');
   const finite = { nanCount: 0, positiveInfCount: 0, negativeInfCount: 0 };
   const value = shortcut[0](isInexact(tensor.dtype) ? known : { ...known, ...finite });
   // Some writers let a NaN into the recorded bounds and mean, which then say nothing of the other elements.
   const spoiled = name.startsWith('nan') && Number.isNaN(value) && !allNaN(known);
-  if (value !== undefined && !spoiled) return scalar(value, shortcut[1]);
+  if (value !== undefined && !spoiled && !(needsSize && lacks(tensor, 'size'))) return scalar(value, shortcut[1]);
   if (tensor.kind !== 'summary' || soleElement(tensor) !== undefined) return undefined;
-  throw new UserError('Only statistics were dumped for this tensor, and those recorded do not give this answer.');
+  throw onlyStatistics(tensor, ', and those recorded do not give this answer');
 }

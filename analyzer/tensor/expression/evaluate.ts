@@ -8,6 +8,7 @@ import { bindArguments, pickAmong } from './calls';
 import { ATTRIBUTES, CONSTANTS, FUNCTIONS, MODULES, RELATIVES } from './functions';
 import { constant, isNone, kindOf, type Operand, toArray, toInteger, toOperand, toValue, truth } from './operands';
 import { applyBinary, applyComparison, applyUnary } from './operators';
+import { refusePlaceholders, type Use } from './placeholders';
 import type { Expression, Node } from './syntax';
 
 type NodeOf<Type extends Node['type']> = Extract<Node, { type: Type }>;
@@ -58,8 +59,8 @@ class Evaluator {
     return toValue(result, this.signal);
   }
 
-  private async operand(node: Node): Promise<Operand> {
-    return toOperand(await this.resolve(node), node.text);
+  private async operand(node: Node, use?: Use): Promise<Operand> {
+    return refusePlaceholders(toOperand(await this.resolve(node), node.text), use);
   }
 
   private async resolve(node: Node): Promise<Value | LazyArray> {
@@ -118,7 +119,7 @@ class Evaluator {
 
   private async attribute({ target, name, text }: NodeOf<'attribute'>): Promise<Value | LazyArray> {
     if (isModule(target.text, this.scope)) return builtinConstant(name, text);
-    const owner = await this.operand(target);
+    const owner = await this.operand(target, { attribute: name });
     if (owner.kind === 'object') return member(owner, name, target);
     const read = ATTRIBUTES.get(name);
     if (read && owner.kind !== 'sequence') return read(toArray(owner));
@@ -189,7 +190,7 @@ class Evaluator {
     const positional: Operand[] = [];
     const keywords: [string, Operand][] = [];
     for (const { keyword, value } of all) {
-      const operand = await this.operand(value);
+      const operand = await this.operand(value, all.length === 1 ? { call: name } : undefined);
       if (keyword) keywords.push([keyword, operand]);
       else positional.push(operand);
     }

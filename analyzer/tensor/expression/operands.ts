@@ -15,6 +15,7 @@ import { isComplex, isDType, isFloat, isInexact, promote } from '../dtype';
 import { formatShape } from '../format';
 import { type DType, elementCount, type Missing, sameShape, type Tensor } from '../types';
 import type { ConstantValue, ObjectValue, SequenceValue, TensorValue, Value } from '../value';
+import { refusePlaceholders } from './placeholders';
 
 /** The expression is sound, but the dump does not hold a value that it needs. */
 export class NotInDump extends UserError {
@@ -57,7 +58,7 @@ export async function toValue(result: Value | LazyArray, signal?: AbortSignal): 
 }
 
 export const itemsOf = (sequence: SequenceValue): Operand[] =>
-  sequence.items.map((item, i) => toOperand(item, `Item ${i} of the ${sequence.type}`));
+  sequence.items.map((item, i) => refusePlaceholders(toOperand(item, `Item ${i} of the ${sequence.type}`)));
 
 export const isNone = (operand: Operand): boolean => operand.kind === 'constant' && operand.value === null;
 
