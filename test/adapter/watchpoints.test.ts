@@ -334,3 +334,25 @@ test('prev and grad work in Watch, and a hover shows the gradient beside the val
     /^float32 \(5, 3\).*\ngrad: float32 \(5, 3\)/,
   );
 });
+
+test("a node of the panel's graph can be run to", async (t) => {
+  const { client, stop } = await replay(t, 'nan_log', [19]);
+  const pointer = { at: { rank: 0, step: 3, run: 0 }, graph: stop.graph, node: stop.nodes[0] };
+  const there = await client.move('graphstep/goToNode', pointer);
+  assert.deepEqual([placeOf(there), there.nodes], ['3 forward 19', stop.nodes]);
+  await assert.rejects(client.request('graphstep/goToNode', { ...pointer, node: 1e6 }), /did not run in step 3/);
+});
+
+for (const [sample, step] of [
+  ['adam_half', 0],
+  ['empty_mask', 1],
+] as const) {
+  test(`NaN or Inf stops in ${sample} no later than the first loss that the run printed as NaN`, async (t) => {
+    const printed = fs.readFileSync(scriptOf(sample, 'printed.txt'), 'utf8').split('\n');
+    const { client } = await start(t, sample);
+    await tick(client, 'tensor_overflow');
+    const stop = await client.move('continue');
+    assert.deepEqual([stop.reason, stop.step], ['exception', step]);
+    assert.ok(step <= printed.findIndex((line) => line.includes('nan')));
+  });
+}

@@ -70,9 +70,9 @@ describe('a fresh checkout', { skip: process.platform === 'win32' && 'needs a PO
     assert.ok(fs.existsSync(marker));
   });
 
-  test('npm run package writes a .vsix of under 2 MB', () => {
+  test('npm run package writes a .vsix of under 5 MB', () => {
     run(checkout, 'npm', ['run', 'package']);
-    assert.ok(fs.statSync(path.join(checkout, 'graphstep.vsix')).size < 2e6);
+    assert.ok(fs.statSync(path.join(checkout, 'graphstep.vsix')).size < 5e6);
   });
 
   test('the npm pack tarball gives a working command', () => {

@@ -4,10 +4,11 @@ import { isOperator } from '../../run/graph';
 import type { Launch, Step } from '../../run/run';
 import type { Program } from '../../source/program';
 import { checkStep, isHarmless, type Watchpoint } from '../../watch';
-import { mention, traceLines, tracerOf, whenText } from '../../watch/trace';
+import { mention, type Trace, traceLines, tracerOf, whenText } from '../../watch/trace';
 import { stepFrom } from '../timeline';
 import { alertOf, subjectName } from './alerts';
-import type { StepFindings, StepTest } from './step-rule';
+import type { StepTest } from './step-rule';
+import type { Alert } from './stop-rule';
 
 /** The hits of watchpoints. A masked NaN or Inf is marked as harmless, or left out. */
 export function watchpointTest(
@@ -49,28 +50,33 @@ export function originTest(program: Program, title: string): StepTest {
     return before !== undefined && tracer.goesWrong(rank.step(before), { signal });
   }
 
-  async function alertAt(launch: Launch, signal: AbortSignal): Promise<StepFindings['alerts']> {
-    const trace = await tracer.traceFrom(launch, { signal });
+  function alertAt(launch: Launch, trace: Trace): Alert {
     const { origin } = trace;
     const isElsewhere = origin && (origin.shownAt.node !== launch.node || origin.step !== launch.run.call.step.number);
     const source = isElsewhere ? [`It comes from ${mention(origin)} (${whenText(origin)}).`] : [];
-    return [{ launch, alert: { title, detail: [...source, ...traceLines(trace)].join('\n') } }];
+    return { title, detail: [...source, ...traceLines(trace)].join('\n') };
   }
 
   return async (step, signal) => {
-    const alerts: StepFindings['alerts'][number][] = [];
     const unchecked = await tracer.blindSpot(step, { signal });
     // With an output missing, a bad value may be on its way there.
-    if (unchecked === undefined && !(await tracer.goesWrong(step, { signal }))) return { alerts };
+    if (unchecked === undefined && !(await tracer.goesWrong(step, { signal }))) return { alerts: [] };
     // Once a weight has broken, every later step inherits it. That is no news.
     const isAftermath = await followsWrongStep(step, signal);
+    const found: { launch: Launch; trace: Trace }[] = [];
     for (const run of step.calls.flatMap(({ runs }) => runs)) {
-      for (const node of run.graph.nodes.filter(isOperator)) {
-        const launch = { run, node };
+      for (const launch of run.graph.nodes.filter(isOperator).map((node) => ({ run, node }))) {
         if ((await tracer.verdict(launch, { signal })) !== 'origin') continue;
-        if (!isAftermath || !(await readsBadWeight(launch, signal))) alerts.push(...(await alertAt(launch, signal)));
+        if (isAftermath && (await readsBadWeight(launch, signal))) continue;
+        const trace = await tracer.traceFrom(launch, { signal });
+        const { origin } = trace;
+        const isTold = found.some(
+          ({ trace }) => trace.origin?.node === origin?.node && trace.origin?.run === origin?.run,
+        );
+        const isOld = isAftermath && origin !== undefined && origin.step < step.number;
+        if (!isTold && !isOld) found.push({ launch, trace });
       }
     }
-    return { alerts, unchecked };
+    return { alerts: found.map(({ launch, trace }) => ({ launch, alert: alertAt(launch, trace) })), unchecked };
   };
 }
