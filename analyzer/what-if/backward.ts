@@ -68,9 +68,10 @@ export class Backward {
     return { gradient, exclusive, receivers, lost: new Set(), isMakers };
   }
 
-  /** The operators whose gradients start from the wire's: its maker and, through a sum, those of the terms. */
-  private makersOf({ op }: Wire): Set<Op> {
-    return reach([op], (maker) => (this.adds(maker) || maker.outputs[0]!.base.op !== maker ? sourcesOf(maker) : []));
+  /** The operators whose gradients start from the wire's: its maker, its views, and the makers of a sum's terms. */
+  private makersOf(wire: Wire): Set<Op> {
+    const passesOn = (maker: Op) => this.adds(maker) || maker.outputs[0]!.base.op !== maker;
+    return reach([wire.op, ...wire.base.views], (maker) => (passesOn(maker) ? sourcesOf(maker) : []));
   }
 
   /** The sum that is the wire's only use, and so has the same gradient. */

@@ -55,7 +55,7 @@ export async function apply(whatIf: WhatIf, { sample, step, edits }: Case): Prom
     const program = await openProgram(whatIf.run, { sourceRoot: sampleFolder(sample) });
     const forward = new StepPlan(program, program.run.ranks[0]!.step(step))
       .positions()
-      .filter(({ moment }) => moment.pass === 'forward' && moment.visit);
+      .filter(({ moment }) => moment.pass === 'forward' && moment.visit?.location.file.endsWith('train.py'));
     const position = line
       ? forward.filter(({ moment }) => moment.visit!.location.line === line)[visit - 1]
       : forward[0];
