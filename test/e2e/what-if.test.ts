@@ -6,6 +6,7 @@ import { after, before, describe, test } from 'node:test';
 import { CLI } from '../support/dap-client';
 import { needs, pythonPath } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
+import { until } from '../tools/vscode-drive.mjs';
 import { startEditor, type Editor } from './editor';
 
 describe('what-if in VS Code', { skip: needs('vscode').skip || needs('mindspore').skip }, () => {
@@ -51,6 +52,7 @@ describe('what-if in VS Code', { skip: needs('vscode').skip || needs('mindspore'
   test('an assignment shows in the hover and the status bar', async () => {
     await type('probs = clip(probs, 1e-7, 1)', /Returns [\d.]+ \(what-if; recorded nan\)/);
     await marker().waitFor();
+    await until('the new inline values', async () => (await vs.inlineValues()).includes('what-if'));
     const hover = await vs.hover(20, 'logp', { wait: 20_000 });
     await vs.shoot('what-if');
     assert.match(hover!.text, /min -16\.118.*what-if; recorded.*8 -Inf/s);

@@ -67,6 +67,14 @@ test('the longest root wins, and only whole folder names match', () => {
   );
 });
 
+test("a hover finds its token by the URI of a remote window's file", async (t) => {
+  const client = await launch(t, '/Users/me/work', { stopOnEntry: true });
+  const { frameId } = await client.move('configurationDone');
+  const source = { path: 'vscode-remote://box/Users/me/work/train.py' };
+  const { result } = await client.request('evaluate', { expression: 'hidden@16:8', context: 'hover', frameId, source });
+  assertDescribes(result, eager('nan_log', 17, 'hidden'));
+});
+
 test('the adapter ends when the connection drops', async (t) => {
   const client = await launch(t, '/Users/me/work');
   client.process.stdin.end();

@@ -52,6 +52,7 @@ const CASES: Record<string, Case & { version?: string }> = {
   }),
   'a later edit that follows an earlier one': nanLog(2, CLIP, { line: 17, typed: 'logits = logits / 50' }),
   'the second call of a cell': bend('reuse', 17, 'h', 2),
+  'a value that is then flattened': bend('reuse', 31, 'c'),
   'a term of a sum': bend('reuse', 38, 'v'),
   'a convolution before batch normalisation': bend('residual', 26, 'out'),
   'the shortcut of a residual block': bend('residual', 34, 'identity'),
