@@ -59,7 +59,8 @@ describe('what-if in VS Code', { skip: needs('vscode').skip || needs('mindspore'
   });
 
   test('Set Value works on a variable, and the status bar clears everything', async () => {
-    const row = (name: string) => vs.page.locator('.debug-variables .monaco-list-row').filter({ hasText: new RegExp(`^\\s*${name} =`) });
+    const row = (name: string) =>
+      vs.page.locator('.debug-variables .monaco-list-row').filter({ hasText: new RegExp(`^\\s*${name} =`) });
     await row('hidden').first().locator('.value').dblclick();
     await vs.page.keyboard.press('Control+A');
     await vs.page.keyboard.insertText('hidden / 1000');
