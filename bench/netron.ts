@@ -12,6 +12,11 @@ import { median, type Benchmark } from './measure';
 /** The benchmark answers every request to this origin itself, so nothing listens there. */
 const ORIGIN = 'http://localhost';
 
+const SMALL_FILE = 'test/panel/graph-files/2.10/net.mindir';
+
+/** After this many milliseconds Netron is stopped, and its time is a lower bound. */
+const PATIENCE = 90_000;
+
 /** As the editor does it: a new thread reads the file while a new page loads. */
 async function inGraphstep(browser: Browser, file: string): Promise<number> {
   const start = performance.now();
@@ -25,7 +30,7 @@ async function inGraphstep(browser: Browser, file: string): Promise<number> {
 }
 
 /** Serves Netron's files as its own server does. The cookie and the policy keep it from calling any other host. */
-async function inNetron(browser: Browser, file: string, folder: string): Promise<number> {
+async function inNetron(browser: Browser, file: string, folder: string) {
   const start = performance.now();
   const context = await browser.chromium.newContext({ viewport: WINDOW });
   await context.addCookies([{ name: 'consent', value: '1', url: ORIGIN }]);
@@ -42,10 +47,17 @@ async function inNetron(browser: Browser, file: string, folder: string): Promise
   });
   const page = await context.newPage();
   await page.goto(`${ORIGIN}/index.html`);
-  await painted(page, 'body.default .graph-node');
+  const isDone = await painted(page, 'body.default .graph-node', PATIENCE).then(
+    () => true,
+    async (error) => {
+      // Any other message means that Netron has failed, which is no measure of its speed.
+      if (!(await page.locator('#message-text').innerText()).includes('large graph layout')) throw error;
+      return false;
+    },
+  );
   const time = performance.now() - start;
   await context.close();
-  return time;
+  return { time, isDone };
 }
 
 export const benchmark: Benchmark = {
@@ -61,9 +73,12 @@ export const benchmark: Benchmark = {
     try {
       const times: number[] = [];
       for (let round = 0; round < 5; round++) times.push(await inGraphstep(browser, file));
-      // Netron takes too long to repeat.
-      const [ours, theirs] = [median(times), await inNetron(browser, file, path.join(scratch, 'netron'))];
-      const detail = `${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms`;
+      const ours = median(times);
+      const netron = path.join(scratch, 'netron');
+      // A small file warms Netron up, and proves that its picture is noticed.
+      if (!(await inNetron(browser, SMALL_FILE, netron)).isDone) throw new Error('Netron did not draw a small file.');
+      const { time: theirs, isDone } = await inNetron(browser, file, netron);
+      const detail = `${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms${isDone ? '' : ', when Netron was still laying out'}`;
       return [{ name: `times faster than Netron ${version}`, value: theirs / ours, unit: 'x', atLeast: 10, detail }];
     } finally {
       await browser.stop();

@@ -2,6 +2,7 @@
 import type { NodeDetails, TensorEntry } from '../../webview/details/protocol';
 import type { TensorAddress } from '../../webview/graph/protocol';
 import { isOperator, type GraphNode, type Port } from '../run/graph';
+import { knownFacts } from '../tensor/summary';
 import type { Reading } from '../tensor/types';
 import { valueId } from './edges';
 import { literalText, typeText } from './labels';
@@ -21,7 +22,10 @@ export function nodeDetails(subject: Subject, node: GraphNode): NodeDetails {
     const { literal } = port.node;
     if (literal !== undefined) return { ...base, links: [], content: { kind: 'literal', text: literalText(literal) } };
     const reading = read?.(address);
-    const type = typeText(reading && reading.kind !== 'missing' ? reading : port.node.outputs[port.slot]);
+    const type = typeText({
+      ...port.node.outputs[port.slot],
+      ...(reading && reading.kind !== 'missing' && knownFacts(reading)),
+    });
     return { ...base, type, links: linked.map(linkTo), content: contentOf(reading) };
   };
   const readersOf = (slot: number) =>

@@ -8,7 +8,7 @@ import type { Dialect } from '../../analyzer/run/dialect';
 import { isOperator, type GraphNode, type Port } from '../../analyzer/run/graph';
 import type { GraphRun } from '../../analyzer/run/run';
 import { portValue } from '../../analyzer/source';
-import { statistics, type Reading, type Statistics } from '../../analyzer/tensor';
+import { knownFacts, statistics, type Reading, type Statistics } from '../../analyzer/tensor';
 import type { Measure, Shade } from '../../webview/graph/protocol';
 
 /** Other requests get their turn after this many operators. */
@@ -19,7 +19,7 @@ const UNREAD: Shade = { ...NOTHING, unread: 1 };
 
 const VALUES: Record<Exclude<Measure, 'nonFinite'>, (known: Statistics) => number | undefined> = {
   magnitude: ({ min, max }) => (min === undefined || max === undefined ? undefined : Math.max(-min, max)),
-  zeros: ({ zeroCount, count }) => (zeroCount === undefined ? undefined : zeroCount / count),
+  zeros: ({ zeroCount, count }) => (zeroCount === undefined ? undefined : zeroCount / Math.max(1, count)),
   gradient: ({ l2Norm }) => l2Norm,
 };
 
@@ -34,9 +34,12 @@ async function shadeOf(reading: Reading, measure: Measure): Promise<Shade> {
   const recorded = reading.kind === 'summary' ? [min, max, mean] : [];
   const nan = Number((nanCount ?? Number(recorded.some(Number.isNaN))) > 0);
   const inf = Number(!!positiveInfCount || !!negativeInfCount || recorded.some((x) => Math.abs(x ?? 0) === Infinity));
-  const value = measure === 'nonFinite' ? undefined : VALUES[measure](known);
+  if (known.hasNonFinite && nan + inf === 0) return { ...NOTHING, nan: 1, read: 1, isVague: true };
+  const value =
+    measure === 'nonFinite' ? undefined : VALUES[measure]({ ...known, count: knownFacts(reading).count ?? NaN });
   const isCounted = [nanCount, positiveInfCount, negativeInfCount].every((count) => count !== undefined);
-  const isKnown = nan + inf > 0 || (measure === 'nonFinite' ? isCounted || Number.isFinite(mean) : value !== undefined);
+  const isKnown =
+    nan + inf > 0 || (measure === 'nonFinite' ? isCounted || Number.isFinite(mean) : Number.isFinite(value));
   return isKnown ? { ...NOTHING, nan, inf, read: 1, value: Number.isFinite(value) ? value : undefined } : UNREAD;
 }
 
@@ -44,7 +47,15 @@ function sum(shades: readonly Shade[]): Shade {
   return shades.reduce((total, shade) => {
     const { value, ofWeight } = (shade.value ?? -1) > (total.value ?? -1) ? shade : total;
     const [nan, inf] = [total.nan + shade.nan, total.inf + shade.inf];
-    return { value, ofWeight, nan, inf, unread: total.unread + shade.unread, read: total.read + shade.read };
+    return {
+      value,
+      ofWeight,
+      isVague: total.isVague ?? shade.isVague,
+      nan,
+      inf,
+      unread: total.unread + shade.unread,
+      read: total.read + shade.read,
+    };
   }, NOTHING);
 }
 

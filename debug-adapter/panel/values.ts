@@ -1,6 +1,6 @@
 /** The statistics and the pages of elements that the panel shows for a tensor. */
 import { UserError } from '../../analyzer/errors';
-import { elementCount, formatElements, formatNumber, statistics } from '../../analyzer/tensor';
+import { elementCount, formatElements, formatNumber, knownFacts, statistics } from '../../analyzer/tensor';
 import type { Reading, Shape, Tensor } from '../../analyzer/tensor/types';
 import type { PageWindow, ValuePage } from '../../webview/details/protocol';
 import type { Reply } from '../../webview/graph/protocol';
@@ -18,9 +18,11 @@ export async function statisticsOf(reading: Reading): Promise<Reply<'statistics'
     return formatElements(tensor, 0, 1).map((text) => ({ name: 'value', text, alarming: !isFiniteText(text) }));
   }
   const known = await statistics(tensor);
+  const total = knownFacts(tensor).count;
+  const outOf = (count: number) => (total === undefined ? String(count) : `${count} of ${total}`);
   const counts = { NaN: known.nanCount, '+Inf': known.positiveInfCount, '-Inf': known.negativeInfCount };
   const facts = Object.entries(counts).flatMap(([name, count]) =>
-    count ? [{ name, text: `${count} of ${known.count}`, alarming: true }] : [],
+    count ? [{ name, text: outOf(count), alarming: true }] : [],
   );
   const isFiltered = facts.length > 0 && tensor.kind !== 'summary';
   const prefix = `${isFiltered ? 'finite ' : ''}${tensor.dtype.startsWith('complex') ? 'abs ' : ''}`;
@@ -30,8 +32,9 @@ export async function statisticsOf(reading: Reading): Promise<Reply<'statistics'
     const text = formatNumber(Number(value.toPrecision(6)));
     facts.push({ name: prefix + name, text, alarming: !Number.isFinite(value) });
   }
-  if (known.zeroCount) facts.push({ name: 'zeros', text: `${known.zeroCount} of ${known.count}`, alarming: false });
-  if (known.nanCount === undefined) facts.push({ name: 'NaN', text: 'not counted', alarming: false });
+  if (known.zeroCount) facts.push({ name: 'zeros', text: outOf(known.zeroCount), alarming: false });
+  if (known.hasNonFinite) facts.push({ name: 'NaN or Inf', text: 'present', alarming: true });
+  else if (known.nanCount === undefined) facts.push({ name: 'NaN', text: 'not counted', alarming: false });
   return facts;
 }
 

@@ -240,7 +240,7 @@ describe('navigating the graph in a browser', needs('chromium'), () => {
     assert.deepEqual([file.tag, file.faults], ['svg', 0]);
     for (const label of ['Conv2D', 'Optimizer', '4×2×4×4', name.replace('\u0001', '\ufffd')])
       assert.ok(file.texts.includes(label), label);
-    assert.match(file.texts.at(-1)!, /^Step 0 +Magnitude/);
+    assert.match(file.texts.at(-1)!, /^Step 0 · Magnitude · \S+ to \S+/);
     assert.doesNotMatch(text, /var\(|color\(| style=/);
     assert.match(text, /<rect class="paper"[^>]* fill="rgb\(31, 31, 31\)"/);
   });

@@ -47,12 +47,14 @@ export function paint(colouring: Colouring, shades: Readonly<Record<string, Shad
   const [low, high] = colouring.isShare ? [0, 1] : [least, most];
   const scale = colouring.isShare ? scaleLinear() : scaleLog([low, high], [0.1, 1]);
 
-  const paintOf = ({ value, ofWeight, nan, inf, unread, read }: Shade): Paint => {
+  const paintOf = ({ value, ofWeight, isVague, nan, inf, unread, read }: Shade): Paint => {
     const isGroup = read + unread > 1;
     const within = (operators: number) => (isGroup ? ` in ${count(operators, 'operator')}` : '');
     const gap = unread > 0 ? [`not in the dump${within(unread)}`] : [];
     if (nan + inf > 0) {
-      const found = Object.entries({ NaN: nan, Inf: inf }).filter(([, operators]) => operators > 0);
+      const found = Object.entries({ [isVague ? 'NaN or Inf' : 'NaN']: nan, Inf: inf }).filter(
+        ([, operators]) => operators > 0,
+      );
       return {
         kind: nan > 0 ? 'nan' : 'inf',
         text: found.map(([name, operators]) => (isGroup ? `${operators} ${name}` : name)).join(', '),

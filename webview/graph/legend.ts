@@ -24,7 +24,7 @@ export class Legend {
 
   /** The legend in words, or nothing while there is no colouring. */
   get caption(): string {
-    return this.element.hidden ? '' : this.keys.innerText.replace(/\s*\n\s*/g, '  ');
+    return this.element.hidden ? '' : [...this.keys.children].map(({ textContent }) => textContent).join(' · ');
   }
 
   /** Takes the colours off if they belong to another measure or run, since reading the right ones takes a while. */
@@ -68,7 +68,7 @@ function keysOf({ range }: Painting, shades: readonly Shade[]): Child[] {
   return [
     range && html('span', {}, range[0], html('span', { class: 'ramp' }, ' to '), range[1]),
     isClean && html('span', {}, `none in ${count(total('read'), 'operator')}`),
-    key('nan', 'NaN', count(total('nan'), 'op')),
+    key('nan', shades.some(({ isVague }) => isVague) ? 'NaN or Inf' : 'NaN', count(total('nan'), 'op')),
     key('inf', 'Inf', count(total('inf'), 'op')),
     key('unread', '?', `${count(total('unread'), 'op')} not in the dump`),
     shades.some(({ ofWeight }) => ofWeight) && html('span', {}, '◆ of a weight'),

@@ -131,6 +131,8 @@ export interface Shade {
   readonly value?: number;
   /** True when `value` is that of a weight's gradient, because the output's is not in the dump. */
   readonly ofWeight?: boolean;
+  /** True when `nan` includes operators of which the dump says only that they hold NaN or Inf. */
+  readonly isVague?: boolean;
   /** These count operators. `unread` ones have no value in the dump, or not this statistic. */
   readonly nan: number;
   readonly inf: number;

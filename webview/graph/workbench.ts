@@ -112,7 +112,7 @@ export class Workbench {
 
   private async saveSvg(): Promise<void> {
     const { caption } = this.legend;
-    const text = exportSvg(this.canvas, caption && `Step ${this.explorer.view?.at.step}  ${caption}`);
+    const text = exportSvg(this.canvas, caption && `Step ${this.explorer.view?.at.step} · ${caption}`);
     await this.host.request('saveSvg', { text });
   }
 
