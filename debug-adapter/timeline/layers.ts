@@ -4,7 +4,7 @@ import { groupBy } from '../../analyzer/run/cache';
 import type { GraphNode } from '../../analyzer/run/graph';
 import type { GraphRun, Step } from '../../analyzer/run/run';
 import { portValue } from '../../analyzer/source';
-import { elementCount, measureChange, missing, type Reading, statistics } from '../../analyzer/tensor';
+import { elementCount, knownFacts, measureChange, missing, type Reading, statistics } from '../../analyzer/tensor';
 import { readingOf, runsOf } from '../tensor/routes';
 import { measure, present } from './measure';
 import type { Layer } from './protocol';
@@ -62,10 +62,12 @@ function valueAfter(weight: Weight): Reading {
 async function gradientSize(weights: readonly Weight[]): Promise<number> {
   let [squares, total] = [0, 0];
   for (const weight of weights) {
-    const known = await statistics(present(gradientOf(weight)));
-    if (known.nanCount) return NaN;
+    const gradient = present(gradientOf(weight));
+    const known = await statistics(gradient);
+    if (known.nanCount || known.hasNonFinite) return NaN;
     const norm = known.positiveInfCount || known.negativeInfCount ? Infinity : known.l2Norm;
     if (norm === undefined) throw new UserError('Only statistics were dumped, and the norm is not among them.');
+    if (knownFacts(gradient).count === undefined) throw new UserError('The dump does not give its size.');
     squares += norm ** 2;
     total += known.count;
   }

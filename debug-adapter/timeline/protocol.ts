@@ -28,7 +28,8 @@ export const PERCENTILES = [5, 25, 50, 75, 95] as const;
 
 /** Bounds, mean and percentiles are those of the finite elements. What is absent was not recorded or does not exist. */
 export interface Spread {
-  readonly count: number;
+  /** Whether a NaN or an infinity is known to be among the elements, with or without counts. */
+  readonly broken: boolean;
   readonly nans?: number;
   readonly infinities?: number;
   readonly zeros?: number;

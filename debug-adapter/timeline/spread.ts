@@ -38,12 +38,18 @@ export async function spreadOf(reading: Reading, anySize: boolean): Promise<Trac
   if (reading.kind === 'missing') return { reason: `Not in the dump: ${reading.reason}` };
   const bytes = elementCount(reading.shape) * BYTES_PER_ELEMENT[reading.dtype];
   if (reading.kind !== 'summary' && bytes > LARGEST_UNASKED_BYTES && !anySize) return { bytes };
-  const { count, nanCount, positiveInfCount, negativeInfCount, zeroCount, min, max, mean } = await statistics(reading);
+  const known = await statistics(reading);
+  const { count, nanCount, positiveInfCount, negativeInfCount, zeroCount, min, max, mean } = known;
   // Recorded statistics may lack the counts, and still show a NaN or an infinity in a bound or the mean.
   const isBroken = [min, max, mean].some((value) => value !== undefined && !Number.isFinite(value));
-  if (isBroken && nanCount === undefined) return { reason: 'Its recorded statistics hold a NaN or an infinity.' };
   return {
-    count,
+    broken: [
+      isBroken && reading.kind === 'summary',
+      known.hasNonFinite,
+      nanCount,
+      positiveInfCount,
+      negativeInfCount,
+    ].some(Boolean),
     nans: nanCount,
     infinities: positiveInfCount === undefined ? undefined : positiveInfCount + (negativeInfCount ?? 0),
     zeros: zeroCount,

@@ -3,18 +3,21 @@ import { type ChildProcess, fork } from 'node:child_process';
 import type { FromReader, ReaderRequest, ReaderRequests, ToReader } from '../../webview/tensor/protocol';
 
 /** Starts on first use, and again after a crash. */
-export class Reader {
+export class Reader<Request = ReaderRequest> {
   private child?: ChildProcess;
   private readonly pending = new Map<number, { resolve(body: unknown): void; reject(error: Error): void }>();
   private lastId = 0;
 
-  constructor(private readonly script: string) {}
+  constructor(
+    private readonly script: string,
+    private readonly what = 'tensors',
+  ) {}
 
-  ask(request: ReaderRequest, signal?: AbortSignal): Promise<unknown> {
+  ask(request: Request, signal?: AbortSignal): Promise<unknown> {
     const child = (this.child ??= this.start());
     const id = ++this.lastId;
     // A message that cannot be sent means that the process is going, and its exit fails what is pending.
-    const send = (message: ToReader) => child.send(message, () => undefined);
+    const send = (message: ToReader<Request>) => child.send(message, () => undefined);
     signal?.addEventListener('abort', () => this.pending.has(id) && send({ cancel: id }));
     return new Promise((resolve, reject) => {
       this.pending.set(id, { resolve, reject });
@@ -40,7 +43,7 @@ export class Reader {
       if (this.child !== child) return;
       this.child = undefined;
       for (const waiting of this.pending.values())
-        waiting.reject(new Error(`The process that reads tensors ${cause}.`));
+        waiting.reject(new Error(`The process that reads ${this.what} ${cause}.`));
       this.pending.clear();
     };
     child.on('error', (error) => fail(`could not start: ${error.message}`));

@@ -128,5 +128,6 @@ export type ViewerState =
   /** `version` grows with every stop. `replay` is absent when none is running. */
   | { readonly kind: 'subject'; readonly subject: Subject; readonly version: number; readonly replay?: Place };
 
-export type ToReader = { readonly id: number; readonly request: ReaderRequest } | { readonly cancel: number };
+export type ToReader<Request = ReaderRequest> =
+  { readonly id: number; readonly request: Request } | { readonly cancel: number };
 export type FromReader = { readonly id: number; readonly body?: unknown; readonly error?: string };

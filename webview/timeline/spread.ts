@@ -11,7 +11,7 @@ const WIDEST_BOX = 26;
 
 function spreadAt({ store }: Frame, step: number): Spread | undefined {
   const data = store.data('tensor', step);
-  return data && 'count' in data ? data : undefined;
+  return data && 'broken' in data ? data : undefined;
 }
 
 /** The statistics of a step on one line, or why there are none. */
@@ -24,6 +24,7 @@ export function statisticsText(frame: Frame, step: number): string {
   const figures = { min, mean, max, zeros, NaN: nans || undefined, Inf: infinities || undefined };
   return Object.entries(figures)
     .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${brief(value)}`))
+    .concat(data.broken && !nans && !infinities ? 'holds NaN or Inf' : [])
     .join(' · ');
 }
 
@@ -55,7 +56,7 @@ export function spreadBand(canvas: Canvas): Band {
             height: y(low) - y(high) + 1,
           });
     const [p5, p25, median, p75, p95] = spread.percentiles ?? [];
-    const mark = spread.nans || spread.infinities ? flag(canvas, column, 7, 'broken') : [];
+    const mark = spread.broken ? flag(canvas, column, 7, 'broken') : [];
     return [
       box('spread', spread.min, spread.max),
       box('spread', p5, p95),
