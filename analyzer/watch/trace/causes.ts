@@ -2,10 +2,10 @@
 import { isOperator } from '../../run/graph';
 import { blame } from './blame';
 import type { Interest } from './focus';
-import { ANY, looksSame } from './health';
+import { ANY, looksSame, NAN } from './health';
 import { causesAcrossCalls } from './history';
-import { examineOperands, handedOver, operandsOf } from './operands';
-import { canBeBad, lacksEdges, type Spot } from './spots';
+import { type ExaminedOperand, examineOperands, handedOver, operandsOf } from './operands';
+import { canBeBad, lacksEdges, type Spot, valuesBefore } from './spots';
 import type { Survey } from './survey';
 
 /** A bad value, and what matters in it. */
@@ -23,6 +23,8 @@ export interface Causes {
   readonly gap?: string;
   /** For a fresh weight or input, how it came in. */
   readonly entry?: string;
+  /** For a fresh result, the unrecorded input that it must have had its bad elements from. */
+  readonly input?: Spot;
 }
 
 const NAMED_GAPS = 3;
@@ -34,8 +36,11 @@ function unreadText(unread: readonly Spot[]): string {
   return `The path runs through ${names.slice(0, NAMED_GAPS).join(', ')}${more}, which the dump lacks (${reason}). The origin may lie in that gap.`;
 }
 
+const badBefore = (survey: Survey, { run, node }: Spot): Promise<Spot[]> =>
+  survey.badAmong(valuesBefore(run, node.index).filter((spot) => spot.node.kind !== 'carried'));
+
 const GUESSED =
-  'Control flow handed over a value without recording which, so the path takes the latest bad one that fits.';
+  'A call or control flow handed over a value without recording which, so the path takes the latest bad one that fits.';
 
 /** What a value that the dump lacks was made of. */
 async function upstream(survey: Survey, spot: Spot): Promise<{ sources: Spot[]; isGuess?: boolean }> {
@@ -44,7 +49,7 @@ async function upstream(survey: Survey, spot: Spot): Promise<{ sources: Spot[]; 
   }
   const candidates = handedOver(spot);
   const bad = await survey.badAmong(candidates);
-  const latest = bad.filter(({ run }) => run === bad[0]?.run);
+  const latest = spot.node.mayHold ? bad.slice(0, 1) : bad.filter(({ run }) => run === bad[0]?.run);
   return latest.length > 0 ? { sources: latest, isGuess: candidates.length > 1 } : { sources: candidates };
 }
 
@@ -57,11 +62,13 @@ export async function lookThrough(survey: Survey, start: readonly Spot[]): Promi
     const health = await survey.health(spot);
     if (health.kinds && spot.node.kind !== 'constant') bad.push(spot);
     if (!health.unread) continue;
-    // A carried value is one of those that may have been handed over, so it hides no computation.
-    if (spot.node.kind !== 'carried') unread.push(spot);
+    
     const { sources, isGuess } = await upstream(survey, spot);
     for (const source of sources) seen.add(source);
     if (isGuess) guess = GUESSED;
+    // A carried value hides no computation. It is a gap only if it may be a bad value that is not among the candidates.
+    const isKnown = spot.node.kind === 'carried' && (isGuess !== undefined || (await badBefore(survey, spot)).length === 0);
+    if (!isKnown) unread.push(spot);
   }
 
   const gap = unread.length > 0 ? unreadText(unread) : guess;
@@ -70,7 +77,8 @@ export async function lookThrough(survey: Survey, start: readonly Spot[]): Promi
 
 async function causesOfCarried(survey: Survey, spot: Spot, { kinds, focus }: Interest): Promise<Causes> {
   const candidates = handedOver(spot);
-  const same = (await survey.badAmong(candidates)).find((other) => looksSame(other.read(), spot.read()));
+  const bad = [...(await survey.badAmong(candidates)), ...(await badBefore(survey, spot))];
+  const same = bad.find((other) => looksSame(other.read(), spot.read()));
   if (same) return { causes: [{ spot: same, kinds, focus }], fresh: false };
   const unread = candidates.filter(({ health }) => health?.unread);
   const hidden = await lookThrough(survey, unread);
@@ -82,6 +90,15 @@ function blindSpot(survey: Survey, spot: Spot): string | undefined {
   if (lacksEdges(spot.run)) return 'The graph could not be read, so this is only the first bad value in time.';
   if (!survey.arithmetic(spot.node).exchange?.receives) return undefined;
   return `${spot.node.type} takes values from other ranks. The origin may lie in a rank that is not in the dump.`;
+}
+
+/** A copy makes no bad value, and a sum or a product no NaN, out of finite numbers of ordinary size. */
+function guiltyInput(survey: Survey, { node, health }: Spot, operands: readonly ExaminedOperand[]): Spot | undefined {
+  const { spread, formula = 'none' } = survey.arithmetic(node);
+  const isLinear = ['add', 'subtract', 'multiply', 'accumulate'].includes(formula);
+  if (spread !== 'copies' && !(isLinear && health?.kinds === NAN)) return undefined;
+  const unread = operands.filter((operand) => operand.health.unread).flatMap(({ sources }) => sources);
+  return unread.every((source) => source.node.kind === 'input') ? unread[0] : undefined;
 }
 
 async function causesOfResult(survey: Survey, spot: Spot, wanted: Interest): Promise<Causes> {
@@ -101,6 +118,8 @@ async function causesOfResult(survey: Survey, spot: Spot, wanted: Interest): Pro
     survey,
     doubtful.flatMap(({ sources }) => sources.filter(({ health }) => health?.unread)),
   );
+  const input = hidden.fresh ? guiltyInput(survey, spot, operands) : undefined;
+  if (input) return { causes, fresh: true, input };
   const unexplained = inherited[0] && 'An operand was already bad, and the dump does not show what wrote it.';
   return { ...hidden, gap: hidden.gap ?? unexplained ?? blindSpot(survey, spot) };
 }

@@ -156,6 +156,7 @@ export function infer(formula: Formula | undefined, result: number, dtype: DType
       return { what: "sqrt's gradient at 0", remedy: REMEDIES.rootGradient };
     case 'divide':
     case 'reciprocal':
+      if (isNaN && formula === 'reciprocal') return undefined;
       return { what: isNaN ? '0 / 0' : 'a division by 0 or nearly 0', remedy: divisorRemedy(dtype), zero: -1 };
     case 'exp':
       return isNaN ? undefined : overflow('the exponential', dtype, REMEDIES.exp);

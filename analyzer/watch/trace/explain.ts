@@ -6,7 +6,7 @@ import { elementCount, type Reading } from '../../tensor/types';
 import { type Diagnosis, diagnose, infer, largestOf, magnitudeText, numberText, overflow, REMEDIES } from './diagnosis';
 import { indexText, lookupOf } from './elements';
 import { eachInFocus, type Interest } from './focus';
-import { isDense, kindOf, MINUS_INF, NAN, PLUS_INF } from './health';
+import { type Health, isDense, kindOf, MINUS_INF, NAN, PLUS_INF } from './health';
 import { linkOf, mention, placementOf } from './links';
 import { type ExaminedOperand, examineOperands } from './operands';
 import { canBeBad, type Spot, spotAt } from './spots';
@@ -74,6 +74,7 @@ async function diagnoseWhole(
   const tensors = operands.filter(
     ({ sources: [source] }) => source && canBeBad(source) && source.node.literal === undefined,
   );
+  if (spot.health?.isVague) return { what: 'its recorded operands are finite', remedy: infer(formula, Infinity, dtype)?.remedy };
   if (tensors.length === 0 || tensors.some(({ health }) => health.unread)) {
     const inferred = infer(formula, result, dtype);
     if (!inferred) return { what: 'the dump does not show all its operands' };
@@ -88,7 +89,7 @@ async function diagnoseWhole(
   if (formula === 'accumulate' && largest > 1) return overflow(`a sum over operands as large as ${text}`, dtype);
   const inferred = infer(formula, result, dtype);
   if (inferred) return inferred;
-  const what = `its operands are finite, with magnitudes up to ${text}`;
+  const what = `its operands are finite${largest ? `, with magnitudes up to ${text}` : ''}`;
   return largest ** 2 > largestOf(dtype) ? overflow(`${what}, and the square of that`, dtype) : { what };
 }
 
@@ -128,6 +129,9 @@ function diagnoseElement(survey: Survey, spot: Spot, operands: readonly Examined
   return withZeroSource(survey, diagnosis, operands[order[diagnosis.zero] ?? -1]);
 }
 
+const kindText = ({ kinds, isVague }: Health): string =>
+  isVague ? 'a NaN or Inf' : kinds & NAN ? 'NaN' : kinds & PLUS_INF ? 'inf' : '-inf';
+
 /** Explains one of the spot's elements that matter. */
 export async function explain(survey: Survey, spot: Spot, wanted: Interest): Promise<Explanation> {
   const result = spot.read();
@@ -136,7 +140,7 @@ export async function explain(survey: Survey, spot: Spot, wanted: Interest): Pro
   const witness = isDense(result) ? await findWitness(survey, result, lined, wanted) : undefined;
   const shape = result.kind === 'missing' ? [] : result.shape;
   const place = witness && elementCount(shape) > 1 ? ` at ${indexText(witness.index, shape)}` : '';
-  const element = witness ? `${numberText(witness.value)}${place}` : spot.health!.kinds & NAN ? 'NaN' : 'an infinity';
+  const element = witness ? `${numberText(witness.value)}${place}` : kindText(spot.health!);
   if (!isOperator(spot.node)) return { element, what: '' };
   const diagnosis =
     (witness && diagnoseElement(survey, spot, operands, witness)) ??

@@ -29,6 +29,11 @@ export async function originOf(survey: Survey, { hop, found }: Root, readers?: r
   const link = linkOf(survey.program, spot, readers);
   const { element, what, remedy, overflow } = await explain(survey, spot, hop);
   const extent = link.summary.includes(' in ') ? ` (${link.summary})` : '';
+  if (found.input) {
+    const { label } = linkOf(survey.program, found.input);
+    const reason = `${link.label} passed on ${element}${extent}. The dump lacks its operand, the ${label}, so the value presumably came in with the input data.`;
+    return { origin: { ...link, pass: 'input' as const, reason, remedy: REMEDIES.data } };
+  }
   if (isOperator(spot.node)) {
     const origin: Origin = { ...link, reason: `${subjectOf(survey, link)} made ${element}${extent}: ${what}.`, remedy };
     return { origin, overflow };
@@ -113,6 +118,8 @@ export async function findingsOf(survey: Survey, walk: Walk, lastStep?: number):
   if (origin.file && !origin.certain) {
     gaps.push('Only the recorded stack supports this line, so it may be another use of the same function.');
   }
+  const reading = first.hop.spot.read();
+  if (reading.kind === 'summary' && reading.remedy) effects.push(`The dump holds no elements: ${reading.remedy}.`);
   const growth = overflow ? await growthOf(survey, first.hop.spot) : [];
   return { origin: { ...origin, remedy }, chain, effects, others, growth, gaps: [...new Set(gaps)] };
 }

@@ -1,4 +1,5 @@
 /** Whether a tensor holds a NaN or an infinity. */
+import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../errors';
 import { type DenseTensor, type NonFiniteCounts, readElements, sweepNonFinite } from '../../tensor';
 import { isInexact } from '../../tensor/dtype';
@@ -19,6 +20,8 @@ export const kindOf = (value: number): Kinds =>
 export interface Health {
   readonly kinds: Kinds;
   readonly counts?: NonFiniteCounts;
+  /** The dump says that the value is bad, but not in which of the three ways. */
+  readonly isVague?: boolean;
   readonly unread?: Missing;
 }
 
@@ -50,6 +53,7 @@ export async function examine(readings: readonly Reading[], signal?: AbortSignal
   const results = new Map<Reading, NonFiniteCounts | UserError | undefined>(dense.map((one, i) => [one, swept[i]]));
   return readings.map((reading): Health => {
     if (reading.kind === 'missing') return { kinds: 0, unread: reading };
+    if (reading.kind === 'summary' && reading.hasNonFinite) return { kinds: ANY, isVague: true };
     if (reading.kind === 'summary') return isInexact(reading.dtype) ? fromStatistics(reading.statistics) : CLEAN;
     const result = results.get(reading);
     if (!(result instanceof UserError)) return result ? fromCounts(result) : CLEAN;
@@ -59,8 +63,9 @@ export async function examine(readings: readonly Reading[], signal?: AbortSignal
 
 const SAMPLE = 4096;
 
-/** Whether two tensors agree in type, in size and in their first and last few thousand elements. */
+/** Whether two tensors agree in type, in size and in their first and last few thousand elements, or in their summaries. */
 export function looksSame(a: Reading, b: Reading): boolean {
+  if (a.kind === 'summary' && b.kind === 'summary') return isDeepStrictEqual(a, b);
   if (!isDense(a) || !isDense(b)) return false;
   const count = elementCount(a.shape);
   if (a.dtype !== b.dtype || count !== elementCount(b.shape)) return false;
@@ -71,9 +76,10 @@ export function looksSame(a: Reading, b: Reading): boolean {
 }
 
 /** Such as `2 NaN and 1 -inf in 15 elements`. */
-export function healthText({ kinds, counts, unread }: Health, reading: Reading): string {
+export function healthText({ kinds, counts, isVague, unread }: Health, reading: Reading): string {
   if (unread || reading.kind === 'missing') return 'not in the dump';
-  const total = elementCount(reading.shape);
+  if (isVague) return 'NaN or Inf';
+  const total = reading.kind === 'summary' && reading.lacks?.includes('size') ? 1 : elementCount(reading.shape);
   const all: [Kinds, string, number | undefined][] = [
     [NAN, 'NaN', counts?.nanCount],
     [PLUS_INF, 'inf', counts?.positiveInfCount],

@@ -1,8 +1,8 @@
 /** Follows a weight or an argument that was bad when its call began into the calls before. */
-import type { CompiledCall, Rank } from '../../run/run';
+import type { CompiledCall, GraphRun, Rank } from '../../run/run';
 import type { Causes } from './causes';
 import { ANY, examine, looksSame } from './health';
-import { mayMatch, resultsOf, type Spot, spotAt, writesTo } from './spots';
+import { holdsValues, mayMatch, resultsOf, type Spot, spotAt, valuesBefore, writesTo } from './spots';
 import type { Survey } from './survey';
 
 /** With several compiled functions taking turns, a weight is absent from some steps. */
@@ -69,12 +69,20 @@ async function firstBadUse(survey: Survey, known: Spot): Promise<Spot> {
 async function returnedBefore(survey: Survey, { run }: Spot): Promise<Spot[]> {
   const calls = [...survey.callsAround(run.call, -1, 1)];
   const recent = calls.filter(({ step }) => step.number >= run.call.step.number - 1);
-  return survey.badAmong(recent.flatMap(({ runs }) => runs.flatMap(resultsOf)));
+  // Python can pass on any result of an eager operator.
+  const given = (one: GraphRun): Spot[] => (one.graph.isEager ? valuesBefore(one) : resultsOf(one));
+  return survey.badAmong(recent.flatMap(({ runs }) => runs.flatMap(given)));
 }
 
 async function causesOfArgument(survey: Survey, input: Spot): Promise<Causes> {
   const same = (await returnedBefore(survey, input)).find((result) => looksSame(result.read(), input.read()));
   if (same) return inherited([same]);
+  const [before] = survey.callsAround(input.run.call, -1, 0);
+  const unseen = before?.runs.filter((run) => !holdsValues(run)) ?? [];
+  const entered = await survey.badAmong(unseen.flatMap((run) => valuesBefore(run)));
+  if (entered.length > 0) {
+    return inherited(entered, `The path presumably runs through ${unseen[0]?.graph.name}, whose values the dump lacks.`);
+  }
   return { causes: [], fresh: true, entry: 'It came in with the input data, and no compiled operator made it' };
 }
 

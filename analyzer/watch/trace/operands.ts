@@ -90,6 +90,8 @@ export async function examineOperands(survey: Survey, launch: Launch): Promise<E
  * its type that the call was given, or that another graph returned in its last run.
  */
 export function handedOver(carried: Spot): Spot[] {
+  const named = carried.node.mayHold?.map((port) => spotAt(carried.run, port));
+  if (named) return named.filter((candidate) => mayMatch(candidate, carried));
   const { runs } = carried.run.call;
   const earlier = runs.slice(0, runs.indexOf(carried.run));
   const latest = [...new Map(earlier.map((run) => [run.graph, run])).values()];

@@ -90,6 +90,22 @@ export const writesTo = (call: CompiledCall, weight: GraphNode): Spot[] =>
 export const lacksEdges = ({ graph }: GraphRun): boolean =>
   graph.results.length === 0 && graph.nodes.every(({ operands }) => operands.length === 0);
 
+const holding = new WeakMap<GraphRun, boolean>();
+
+/** Whether the dump has the result of any of the run's operators, if it has operators. */
+export function holdsValues(run: GraphRun): boolean {
+  if (!holding.has(run)) {
+    const operators = run.graph.nodes.filter(isOperator);
+    const isRecorded = (node: GraphNode): boolean => spotAt(run, { node, slot: 0 }).read().kind !== 'missing';
+    holding.set(run, operators.length === 0 || operators.some(isRecorded));
+  }
+  return holding.get(run)!;
+}
+
+/** The values that a graph's nodes make before the one at `end`, latest first. */
+export const valuesBefore = (run: GraphRun, end?: number): Spot[] =>
+  run.graph.nodes.slice(0, end).flatMap((node) => valuesOf({ run, node })).reverse();
+
 /** Kernels leave stale memory in results that nothing uses, so beside the main result only used ones count. */
 function isUsed({ run, node }: Launch, slot: number): boolean {
   if (slot === 0 && node.overwrites.length === 0) return true;

@@ -5,7 +5,7 @@ import type { GraphNode } from '../../run/graph';
 import type { CompiledCall, Rank, Step } from '../../run/run';
 import type { Program } from '../../source/program';
 import { CLEAN, examine, type Health, kindOf } from './health';
-import { canBeBad, type Spot } from './spots';
+import { canBeBad, holdsValues, type Spot } from './spots';
 
 function knownWithoutReading(spot: Spot): Health | undefined {
   const { literal } = spot.node;
@@ -15,10 +15,9 @@ function knownWithoutReading(spot: Spot): Health | undefined {
   }
   if (!canBeBad(spot)) return CLEAN;
   const reading = spot.read();
-  // A result with neither a type nor a file is no tensor.
-  return !spot.type.dtype && spot.node.kind !== 'constant' && reading.kind === 'missing' && !reading.damaged
-    ? CLEAN
-    : undefined;
+  if (spot.type.dtype || reading.kind !== 'missing' || reading.damaged || reading.neverWritten) return undefined;
+  // Beside results that were recorded, one with neither a type nor a file is no tensor of floats.
+  return holdsValues(spot.run) ? CLEAN : undefined;
 }
 
 /** Holds on to the steps that it visits, because a rank may otherwise give new objects for the same step. */

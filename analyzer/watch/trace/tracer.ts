@@ -3,6 +3,7 @@ import { UserError } from '../../errors';
 import { isOperator } from '../../run/graph';
 import type { Launch, Step } from '../../run/run';
 import type { Program } from '../../source/program';
+import { pace } from '../../tensor/pacing';
 import { type Findings, findingsOf, NOTHING_FOUND } from './findings';
 import { HarmlessList } from './harmless';
 import { ANY } from './health';
@@ -67,7 +68,7 @@ class Unread {
   add(values: readonly Spot[], outcomes: readonly Outcome[]): void {
     const damaged = values.filter(({ health }) => health?.unread?.damaged);
     for (const { health, node, run } of new Set([...damaged, ...outcomes.map(({ spot }) => spot)])) {
-      if (!health?.unread) continue;
+      if (!health?.unread || health.unread.neverWritten) continue;
       this.count++;
       this.first ??= `${node.name} in step ${run.call.step.number}: ${health.unread.reason}`;
     }
@@ -94,6 +95,11 @@ export class Tracer {
     let searched = 0;
     for (const [index, number] of numbers.entries()) {
       onProgress?.(number, index / numbers.length);
+      if (ranks.every((rank) => rank.isKnownFinite?.(number))) {
+        searched++;
+        await pace(signal);
+        continue;
+      }
       const survey = new Survey(this.program, signal);
       const values = survey.stepsNumbered(number).flatMap(({ calls }) => calls.flatMap(valuesIn));
       const bad = await survey.badAmong(values);
@@ -101,7 +107,7 @@ export class Tracer {
       const spared = bad.filter((spot) => !valuesOf(spot).some((value) => walk.reached(value)));
       await harmless.add(survey, spared, outcomes);
       unread.add(values, outcomes);
-      searched += values.length;
+      searched += values.filter(({ health }) => !health?.unread).length;
       if (spared.length === bad.length) continue;
       findings = await findingsInStep(survey, outcomes, number, numbers[index + 1]);
       if (findings.origin) break;
@@ -155,14 +161,15 @@ export class Tracer {
 
   /** Whether a bad value reaches an output or a weight in this step. It reads little else unless one does. */
   async goesWrong(step: Step, { signal }: TraceOptions = {}): Promise<boolean> {
-    const { outcomes } = await this.judgement(step, signal);
-    return outcomes.some(({ kind, spot }) => kind !== 'skipped' && spot.health?.kinds);
+    if (step.rank.isKnownFinite?.(step.number) && this.program.run.ranks.length === 1) return false;
+    const { outcomes, walk } = await this.judgement(step, signal);
+    return walk.roots.length > 0 || outcomes.some(({ kind, spot }) => kind !== 'skipped' && spot.health?.kinds);
   }
 
   /** Why `goesWrong` cannot be sure of a step: the first output or updated weight that could not be read. */
   async blindSpot(step: Step, { signal }: TraceOptions = {}): Promise<string | undefined> {
     const { outcomes } = await this.judgement(step, signal);
-    const { node, health } = outcomes.find(({ spot }) => spot.health?.unread)?.spot ?? {};
+    const { node, health } = outcomes.find(({ spot }) => spot.health?.unread && !spot.health.unread.neverWritten)?.spot ?? {};
     return node && `${node.name}: ${health?.unread?.reason}`;
   }
 

@@ -63,7 +63,8 @@ export class Walk {
     const unread = harmful.filter(({ spot }) => spot.health?.unread).map(({ spot }) => spot);
     const gap = 'The dump lacks the values after this one, so it may yet be masked before it does harm.';
     const { causes } = await lookThrough(this.survey, unread);
-    await this.from(causes.map((cause) => ({ ...cause, gap })));
+    const isDoubtful = unread.some(({ health }) => !health?.unread?.neverWritten);
+    await this.from(causes.map((cause) => ({ ...cause, gap: isDoubtful ? gap : undefined })));
   }
 
   async from(starts: readonly Hop[]): Promise<void> {

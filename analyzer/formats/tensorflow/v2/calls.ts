@@ -25,6 +25,12 @@ const NOT_AN_OUTPUT: Reading = {
   reason: 'TensorFlow dumps an argument only if an eager operator made it, and never one of a nested function',
 };
 
+const UNTRACED_GRADIENT: Reading = {
+  kind: 'missing',
+  neverWritten: true,
+  reason: 'TensorFlow dumps nothing inside the gradient of a function that an eager tape differentiates',
+};
+
 /** A predicate or a branch's number. */
 function wholeNumberIn(reading: Reading): number | undefined {
   if (reading.kind !== 'stored' && reading.kind !== 'inline') return undefined;
@@ -71,6 +77,7 @@ export class CallLayouts {
       const id = position < 0 ? undefined : idAt(position);
       if (position >= 0 || kind === 'carried')
         return (id === undefined ? undefined : executions.valueOf(id)) ?? NOT_AN_OUTPUT;
+      if (call.graph.name.startsWith('__backward_') && call.traces.start === call.traces.end) return UNTRACED_GRADIENT;
       return call.isPartial || call.traces.start === call.traces.end
         ? { kind: 'missing', reason: 'the dump has lost traces of this call', damaged: true }
         : notTraced(traces.mode);
