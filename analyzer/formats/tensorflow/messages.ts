@@ -8,6 +8,8 @@ message DebugEvent {
   Execution execution = 9;
 }
 message Metadata { string version = 1; string runId = 3; }
+message SourceEvent { SourcePath source = 4; }
+message SourcePath { string path = 1; }
 message SourceFile { string path = 1; repeated bytes lines = 3; }
 message Frame { string id = 1; Place place = 2; }
 message Place { int32 file = 1; int32 line = 2; string name = 4; }
@@ -81,10 +83,14 @@ export interface DebugEvent {
 
 const types = once(() => {
   const { root } = protobuf.parse(SCHEMA);
-  return { event: root.lookupType('DebugEvent'), shape: root.lookupType('Shape') };
+  return { event: root.lookupType('DebugEvent'), shape: root.lookupType('Shape'), source: root.lookupType('SourceEvent') };
 });
 
 /** Byte fields are views of `bytes`. */
 export const decodeEvent = (bytes: Buffer): DebugEvent => types().event.decode(bytes) as unknown as DebugEvent;
+
+/** The path of a source file's event, without the work of decoding its lines. */
+export const decodeSourcePath = (bytes: Buffer): string | undefined =>
+  (types().source.decode(bytes) as unknown as { source: { path: string } | null }).source?.path;
 
 export const decodeShape = (bytes: Buffer): ShapeMessage => types().shape.decode(bytes) as unknown as ShapeMessage;

@@ -3,13 +3,14 @@ import type { ProblemLog } from '../../../run/problems';
 import { Definitions, type GraphDefinition, type OpDefinition } from './definitions';
 import { ExecutionIndex } from './executions';
 import type { FileSet } from './file-sets';
-import { type Series, TraceIndex } from './traces';
+import { TraceIndex } from './traces';
 
 export class FileSetReader {
   readonly definitions: Definitions;
   readonly executions: ExecutionIndex;
   readonly traces: TraceIndex;
-  private readonly ops = new Map<Series, OpDefinition>();
+  /** By the id of a series. */
+  private readonly ops: (OpDefinition | undefined)[] = [];
   private hasWarned = false;
 
   /** The hosts of one job each write their own traces, and the first host all the rest. */
@@ -45,8 +46,8 @@ export class FileSetReader {
 
   opOf(trace: number): OpDefinition | undefined {
     const series = this.traces.seriesOf(trace);
-    const op = this.ops.get(series) ?? this.definitions.graphs.get(series.graphId)?.ops.get(series.opName);
-    if (op) this.ops.set(series, op);
+    const op = this.ops[series.id] ?? this.definitions.graphs.get(series.graphId)?.ops.get(series.opName);
+    if (op) this.ops[series.id] = op;
     else this.unknownId('an operator');
     return op;
   }

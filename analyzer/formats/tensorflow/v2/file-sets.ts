@@ -9,7 +9,7 @@ import { type DebugEvent, decodeEvent } from '../messages';
 const METADATA = /^(.+)\.metadata$/;
 const PREFIX = 'tfdbg_events.';
 /** Protocol buffers end at 2 GiB. */
-const LONGEST_RECORD = 2 ** 31;
+export const LONGEST_RECORD = 2 ** 31;
 
 export type Suffix = 'metadata' | 'source_files' | 'stack_frames' | 'graphs' | 'execution' | 'graph_execution_traces';
 

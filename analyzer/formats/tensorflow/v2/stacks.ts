@@ -1,7 +1,8 @@
 /** The Python stacks of a Debugger V2 dump. */
 import type { RecordedFrame, RecordedStack } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
-import { EventFile, type FileSet } from './file-sets';
+import { decodeEvent, decodeSourcePath } from '../messages';
+import { EventFile, type FileSet, LONGEST_RECORD } from './file-sets';
 
 const LIBRARY_PATH = /[\\/](site-packages|dist-packages|[Ll]ib[\\/]python3[.\d]*|Python3\d*[\\/]Lib)[\\/]|<frozen /;
 const AUTOGRAPH_OPERATORS = /[\\/]autograph[\\/]operators[\\/]/;
@@ -29,10 +30,12 @@ export class StackFrames {
 
   scan(): void {
     this.files[1].events(({ frame }) => frame?.place && this.places.set(frame.id, frame.place));
-    this.files[0].events(
-      ({ source }) => {
-        const lines = source && !LIBRARY_PATH.test(source.path) ? source.lines.map(String) : undefined;
-        this.sources.push(source ? { path: source.path, lines } : undefined);
+    this.files[0].scan(
+      LONGEST_RECORD,
+      (bytes) => {
+        const path = decodeSourcePath(bytes);
+        const lines = path && !LIBRARY_PATH.test(path) ? decodeEvent(bytes).source?.lines.map(String) : undefined;
+        this.sources.push(path === undefined ? undefined : { path, lines });
       },
       // Frames name files by position, which a lost record shifts.
       () => (this.sources.length = Math.max(this.sources.length, 1 << 20)),

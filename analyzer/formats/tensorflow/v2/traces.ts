@@ -74,6 +74,24 @@ class Layout {
   }
 }
 
+/** A trace opens with the tag of its time, and the eight bytes of that. */
+const TIME_TAG = 9;
+const AFTER_TIME = 9;
+
+/** The bytes between the time and the content, which all the traces of a series have in common. */
+interface Head {
+  readonly bytes: Buffer;
+  readonly series: Series;
+  /** The head that came after this one last time. Steps repeat their order, so it spares most traces being parsed. */
+  next?: Head;
+}
+
+function startsWith(record: Buffer, { bytes }: Head): boolean {
+  let same = 0;
+  while (same < bytes.length && bytes[same] === record[AFTER_TIME + same]) same++;
+  return same === bytes.length && record[0] === TIME_TAG;
+}
+
 export class TraceIndex {
   readonly file: EventFile;
   count = 0;
@@ -82,7 +100,8 @@ export class TraceIndex {
   /** For each trace: its time, the offset of its content, and twice its series, plus one if it is known to be finite. */
   private table = new Float64Array(1024 * COLUMNS);
   private readonly series: Series[] = [];
-  private readonly byHead = new Map<string, Series>();
+  private readonly heads = new Map<string, Head>();
+  private last?: Head;
 
   constructor(
     set: FileSet,
@@ -127,13 +146,28 @@ export class TraceIndex {
   }
 
   private add(bytes: Buffer, offset: number, recordLength: number): void {
+    const expected = this.last?.next;
+    if (expected && startsWith(bytes, expected) && expected.series.mode !== Mode.shape) {
+      this.last = expected;
+      return this.store(bytes, offset, recordLength, expected.series, bytes.readDoubleLE(1), AFTER_TIME + expected.bytes.length);
+    }
     const { time, start, content, length } = new Layout(bytes, false);
-    if (content + length > recordLength) throw new Error('its tensor is longer than the record');
-    const seriesTo = (end: number): Series =>
-      ensure(this.byHead, bytes.toString('latin1', start, end), () => this.define(bytes));
-    let series = seriesTo(content);
+    const headTo = (end: number): Head =>
+      ensure(this.heads, bytes.toString('latin1', start, end), () => ({
+        bytes: Buffer.from(bytes.subarray(AFTER_TIME, content)),
+        series: this.define(bytes),
+      }));
+    let head = headTo(content);
     // In this mode the content is what gives the shape.
-    if (series.mode === Mode.shape) series = seriesTo(content + length);
+    if (head.series.mode === Mode.shape) head = headTo(content + length);
+    if (this.last && bytes[0] === TIME_TAG) this.last.next = head;
+    this.last = head;
+    this.store(bytes, offset, recordLength, head.series, time, content);
+  }
+
+  private store(bytes: Buffer, offset: number, recordLength: number, series: Series, time: number, content: number): void {
+    const { length } = series;
+    if (content + length > recordLength) throw new Error('its tensor is longer than the record');
     if (this.table.length < (this.count + 1) * COLUMNS) {
       const larger = new Float64Array(2 * this.table.length);
       larger.set(this.table);
