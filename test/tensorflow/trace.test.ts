@@ -19,7 +19,10 @@ for (const [name, modes, line, phrase] of ORIGINS) {
       const { origin, others, complete } = trace;
       assert.deepEqual([origin?.step, origin?.pass, origin?.line, complete], [2, 'forward', line, true]);
       assert.match(traceText(trace), phrase);
-      assert.deepEqual(others.filter((other) => other.line !== line).map(({ reason }) => reason), []);
+      assert.deepEqual(
+        others.filter((other) => other.line !== line).map(({ reason }) => reason),
+        [],
+      );
     });
   }
 }

@@ -83,7 +83,11 @@ export interface DebugEvent {
 
 const types = once(() => {
   const { root } = protobuf.parse(SCHEMA);
-  return { event: root.lookupType('DebugEvent'), shape: root.lookupType('Shape'), source: root.lookupType('SourceEvent') };
+  return {
+    event: root.lookupType('DebugEvent'),
+    shape: root.lookupType('Shape'),
+    source: root.lookupType('SourceEvent'),
+  };
 });
 
 /** Byte fields are views of `bytes`. */

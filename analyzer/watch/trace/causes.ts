@@ -62,12 +62,13 @@ export async function lookThrough(survey: Survey, start: readonly Spot[]): Promi
     const health = await survey.health(spot);
     if (health.kinds && spot.node.kind !== 'constant') bad.push(spot);
     if (!health.unread) continue;
-    
+
     const { sources, isGuess } = await upstream(survey, spot);
     for (const source of sources) seen.add(source);
     if (isGuess) guess = GUESSED;
     // A carried value hides no computation. It is a gap only if it may be a bad value that is not among the candidates.
-    const isKnown = spot.node.kind === 'carried' && (isGuess !== undefined || (await badBefore(survey, spot)).length === 0);
+    const isKnown =
+      spot.node.kind === 'carried' && (isGuess !== undefined || (await badBefore(survey, spot)).length === 0);
     if (!isKnown) unread.push(spot);
   }
 

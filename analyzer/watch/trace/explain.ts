@@ -74,7 +74,8 @@ async function diagnoseWhole(
   const tensors = operands.filter(
     ({ sources: [source] }) => source && canBeBad(source) && source.node.literal === undefined,
   );
-  if (spot.health?.isVague) return { what: 'its recorded operands are finite', remedy: infer(formula, Infinity, dtype)?.remedy };
+  if (spot.health?.isVague)
+    return { what: 'its recorded operands are finite', remedy: infer(formula, Infinity, dtype)?.remedy };
   if (tensors.length === 0 || tensors.some(({ health }) => health.unread)) {
     const inferred = infer(formula, result, dtype);
     if (!inferred) return { what: 'the dump does not show all its operands' };

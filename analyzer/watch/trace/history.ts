@@ -81,7 +81,10 @@ async function causesOfArgument(survey: Survey, input: Spot): Promise<Causes> {
   const unseen = before?.runs.filter((run) => !holdsValues(run)) ?? [];
   const entered = await survey.badAmong(unseen.flatMap((run) => valuesBefore(run)));
   if (entered.length > 0) {
-    return inherited(entered, `The path presumably runs through ${unseen[0]?.graph.name}, whose values the dump lacks.`);
+    return inherited(
+      entered,
+      `The path presumably runs through ${unseen[0]?.graph.name}, whose values the dump lacks.`,
+    );
   }
   return { causes: [], fresh: true, entry: 'It came in with the input data, and no compiled operator made it' };
 }

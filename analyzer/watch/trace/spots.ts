@@ -104,7 +104,10 @@ export function holdsValues(run: GraphRun): boolean {
 
 /** The values that a graph's nodes make before the one at `end`, latest first. */
 export const valuesBefore = (run: GraphRun, end?: number): Spot[] =>
-  run.graph.nodes.slice(0, end).flatMap((node) => valuesOf({ run, node })).reverse();
+  run.graph.nodes
+    .slice(0, end)
+    .flatMap((node) => valuesOf({ run, node }))
+    .reverse();
 
 /** Kernels leave stale memory in results that nothing uses, so beside the main result only used ones count. */
 function isUsed({ run, node }: Launch, slot: number): boolean {

@@ -169,7 +169,8 @@ export class Tracer {
   /** Why `goesWrong` cannot be sure of a step: the first output or updated weight that could not be read. */
   async blindSpot(step: Step, { signal }: TraceOptions = {}): Promise<string | undefined> {
     const { outcomes } = await this.judgement(step, signal);
-    const { node, health } = outcomes.find(({ spot }) => spot.health?.unread && !spot.health.unread.neverWritten)?.spot ?? {};
+    const { node, health } =
+      outcomes.find(({ spot }) => spot.health?.unread && !spot.health.unread.neverWritten)?.spot ?? {};
     return node && `${node.name}: ${health?.unread?.reason}`;
   }
 

@@ -149,7 +149,14 @@ export class TraceIndex {
     const expected = this.last?.next;
     if (expected && startsWith(bytes, expected) && expected.series.mode !== Mode.shape) {
       this.last = expected;
-      return this.store(bytes, offset, recordLength, expected.series, bytes.readDoubleLE(1), AFTER_TIME + expected.bytes.length);
+      return this.store(
+        bytes,
+        offset,
+        recordLength,
+        expected.series,
+        bytes.readDoubleLE(1),
+        AFTER_TIME + expected.bytes.length,
+      );
     }
     const { time, start, content, length } = new Layout(bytes, false);
     const headTo = (end: number): Head =>
@@ -165,7 +172,14 @@ export class TraceIndex {
     this.store(bytes, offset, recordLength, head.series, time, content);
   }
 
-  private store(bytes: Buffer, offset: number, recordLength: number, series: Series, time: number, content: number): void {
+  private store(
+    bytes: Buffer,
+    offset: number,
+    recordLength: number,
+    series: Series,
+    time: number,
+    content: number,
+  ): void {
     const { length } = series;
     if (content + length > recordLength) throw new Error('its tensor is longer than the record');
     if (this.table.length < (this.count + 1) * COLUMNS) {
