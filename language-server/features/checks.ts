@@ -14,6 +14,9 @@ import { locationOf, pathOf, rangeOf } from './convert';
 import type { Feature } from './feature';
 
 const TYPING_PAUSE_MS = 150;
+const LONGER_PAUSE_MS = 400;
+/** In a large library nearly every file imports any other indirectly, and typing must not wait for them all. */
+const MOST_IMPORTERS = 30;
 const SEVERITY = {
   error: DiagnosticSeverity.Error,
   warning: DiagnosticSeverity.Warning,
@@ -48,16 +51,23 @@ const actionOf = (uri: string, finding: Finding, fix: Fix): CodeAction => ({
 export function checks(session: Session): Feature {
   const linters = new Map<Workspace, Linter>();
   let findings = new Map<string, Finding[]>();
+  /** The text that each finding's line had when it was published. */
+  let lines = new Map<Finding, string | undefined>();
   let pending: NodeJS.Timeout | undefined;
   /** A setting was refused. The user has been told, and nothing is checked until it changes. */
   let refused = false;
 
-  function find(files: string[]): Finding[] {
+  function lineOf({ file, line }: Finding): string | undefined {
+    const source = session.workspaceOf(file).file(file);
+    return source?.textOf(source.lineExtent(line));
+  }
+
+  function find(files: string[], mostImporters: number): Finding[] {
     if (refused || session.settings.checks?.enabled === false) return [];
     try {
       return [...groupBy(files, (file) => session.workspaceOf(file))].flatMap(([workspace, own]) => {
         const linter = ensure(linters, workspace, () => new Linter(workspace, lintSettings(session.settings)));
-        return linter.check(own).findings;
+        return linter.check(own, mostImporters).findings;
       });
     } catch (error) {
       refused = error instanceof UserError;
@@ -67,23 +77,37 @@ export function checks(session: Session): Feature {
     }
   }
 
-  function check(): void {
-    clearTimeout(pending);
-    pending = undefined;
-    const open = [...session.openPython().keys()];
-    findings = groupBy(distinct(find(open)), ({ file }) => file);
+  function publish(found: Finding[], open: string[]): void {
+    findings = groupBy(distinct(found), ({ file }) => file);
+    lines = new Map(found.map((finding) => [finding, lineOf(finding)]));
     const files = new Set([...open, ...findings.keys()]);
     session.publish('checks', new Map([...files].map((file) => [file, findings.get(file)?.map(diagnosticOf) ?? []])));
   }
 
+  function check(): void {
+    clearTimeout(pending);
+    pending = undefined;
+    const open = [...session.openPython().keys()];
+    publish(find(open, MOST_IMPORTERS), open);
+  }
+
+  /** Leaves the importers for a longer pause. Until then a finding stays if its line is as it was. */
+  function checkOpenFiles(): void {
+    const open = [...session.openPython().keys()];
+    const standing = [...lines].filter(([finding, text]) => lineOf(finding) === text).map(([finding]) => finding);
+    publish([...find(open, 0), ...standing], open);
+    pending = setTimeout(check, LONGER_PAUSE_MS);
+  }
+
   function schedule(): void {
     clearTimeout(pending);
-    pending = setTimeout(check, TYPING_PAUSE_MS);
+    pending = setTimeout(checkOpenFiles, TYPING_PAUSE_MS);
   }
 
   session.on('python', schedule);
   session.on('reset', () => {
     linters.clear();
+    lines.clear();
     refused = false;
     schedule();
   });

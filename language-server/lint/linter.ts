@@ -39,14 +39,17 @@ export class Linter {
     this.version = settings.version ? parseVersion(settings.version, 'as given') : detectVersion(workspace.roots);
   }
 
-  /** The findings in these files, wherever their compilation starts, and those in the code that they compile. */
-  check(paths: readonly string[]): LintReport {
+  /**
+   * The findings in these files, and those in the code that they compile. Their compilation may start in a file that
+   * imports them, of which the nearest `mostImporters` are walked.
+   */
+  check(paths: readonly string[], mostImporters = Infinity): LintReport {
     const project = this.currentProject(paths);
     const wanted = new Set(paths);
     const findings: Finding[] = [];
     const problems: Problem[] = [];
     let uncheckedCells = 0;
-    for (const path of project.withImporters(paths)) {
+    for (const path of [...project.withImporters(paths)].slice(0, wanted.size + mostImporters)) {
       const file = this.workspace.file(path);
       const result = file && MAY_COMPILE.test(file.text) ? this.resultFor(file, project) : undefined;
       findings.push(...(result?.findings.filter((found) => wanted.has(path) || wanted.has(found.file)) ?? []));

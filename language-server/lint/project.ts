@@ -80,7 +80,7 @@ export class Project {
     }
   }
 
-  /** The files, and all that import them however indirectly. */
+  /** The files, and all that import them however indirectly, the nearest first. */
   withImporters(paths: Iterable<string>): Set<string> {
     return closure(paths, this.importers);
   }
