@@ -47,7 +47,9 @@ async function inNetron(browser: Browser, file: string, folder: string) {
   });
   const page = await context.newPage();
   await page.goto(`${ORIGIN}/index.html`);
-  const isDone = await painted(page, 'body.default .graph-node', PATIENCE).then(
+  // Netron disables the means to wait for a frame, so its clock stops before it has painted.
+  const drawn = page.locator('body.default .graph-node').first();
+  const isDone = await drawn.waitFor({ state: 'attached', timeout: PATIENCE }).then(
     () => true,
     async (error) => {
       // Any other message means that Netron has failed, which is no measure of its speed.

@@ -9,7 +9,7 @@ export const startGraphBrowser = () =>
   startBrowser({ webview: 'webview/main.ts', 'layout.worker': 'webview/layout/layout.worker.ts' });
 
 /** Waits until an element is in the page, and a frame has been painted with it. */
-export async function painted(page: Page, selector: string, timeout = 300_000): Promise<void> {
-  await page.waitForFunction((wanted) => document.querySelector(wanted), selector, { timeout });
+export async function painted(page: Page, selector: string): Promise<void> {
+  await page.waitForFunction((wanted) => document.querySelector(wanted), selector, { timeout: 300_000 });
   await page.evaluate('new Promise((done) => requestAnimationFrame(() => setTimeout(done)))');
 }
