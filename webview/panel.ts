@@ -121,8 +121,8 @@ export class Panel implements Owner {
       // If the file can no longer be read, its last picture must not stand for it.
       this.located = undefined;
       this.parts.explorer.clear();
-      this.parts.say('Reading the file…');
     }
+    this.parts.say(position ? '' : 'Reading the file…');
     const located = await this.host.request('locate', { rank, step, graph });
     if (move !== this.moves) return;
     this.located = located;

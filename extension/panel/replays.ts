@@ -4,6 +4,8 @@ import type { DataRequests, ReplayState } from '../../webview/graph/protocol';
 import type { RequestOf } from '../../webview/protocol';
 import { onEvent, request } from '../session';
 
+const ENDED = 'The replay has ended. Start it again to open more groups or read values.';
+
 /** Knows where each running replay stands. The panel shows the one that last moved or was made active. */
 export class Replays implements vscode.Disposable {
   /** The replay to show comes last. */
@@ -34,8 +36,11 @@ export class Replays implements vscode.Disposable {
   }
 
   async request(asked: RequestOf<DataRequests>): Promise<unknown> {
-    if (!this.shown) throw new Error('The replay has ended. Start it again to open more groups or read values.');
-    return request(this.shown.session, 'graphstep/panel', asked);
+    const session = this.shown?.session;
+    if (!session) throw new Error(ENDED);
+    return request(session, 'graphstep/panel', asked).catch((error: unknown) => {
+      throw this.stopped.has(session.id) ? error : new Error(ENDED);
+    });
   }
 
   dispose(): void {
