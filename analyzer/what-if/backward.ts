@@ -5,7 +5,7 @@
 import { once } from '../run/cache';
 import type { Dialect } from '../run/dialect';
 import { isOperator } from '../run/graph';
-import { linkBackward } from '../source/align/backward';
+import { linkBackward, stackKey } from '../source/align/backward';
 import { Gradients } from '../source/align/gradients';
 import { forwardReaders, type Flow, type Op, type Wire } from '../source/match/flow';
 import type { StepFlow } from './step-flow';
@@ -28,6 +28,8 @@ export interface Route {
   readonly receivers: ReadonlySet<Op>;
   /** The operators that lie behind the value in the backward pass, where its gradient was not found. */
   readonly lost: ReadonlySet<Op>;
+  /** Set when the backward pass belongs to a second forward pass, which has another value in this one's place. */
+  readonly redrawn?: true;
   /** Whether an operator that reads the value belongs to the gradient of its maker. */
   isMakers(user: Op): boolean;
 }
@@ -45,6 +47,10 @@ export class Backward {
   }
 
   routeOf(wire: Wire): Route {
+    if (this.hasTwin(wire.op)) {
+      const lost = new Set(this.flow.ops.filter(({ node }) => node.pass === 'backward'));
+      return { exclusive: false, receivers: new Set(), lost, redrawn: true, isMakers: () => false };
+    }
     const found = this.gradients.of(wire);
     const gradient = typeof found === 'string' ? undefined : found;
     const makers = this.makersOf(wire);
@@ -66,6 +72,15 @@ export class Backward {
     const isMakers = (user: Op): boolean =>
       after.has(user) || (!before.has(user) && (this.belongs(user, new Set([wire.op])) ?? this.feedsOnly(user, after)));
     return { gradient, exclusive, receivers, lost: new Set(), isMakers };
+  }
+
+  /** Whether a wrapper ran the same code again on other values, as it does after a random operator. */
+  private hasTwin({ node }: Op): boolean {
+    const key = String(stackKey(node));
+    const lines = ({ stacks }: Op['node']) => String(stacks.flat().map(({ line }) => line));
+    const isTwin = (other: Op['node']) =>
+      other.type === node.type && String(stackKey(other)) === key && lines(other) !== lines(node);
+    return this.flow.ops.some((op) => op.node.pass === 'forward' && !op.repeats && isTwin(op.node));
   }
 
   /** The operators whose gradients start from the wire's: its maker, its views, and the makers of a sum's terms. */

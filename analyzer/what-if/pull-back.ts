@@ -74,6 +74,9 @@ export class PullBack {
   /** Why a backward operator's result cannot be known, if it lies behind an edit whose gradient was not found. */
   obstacle(op: Op): string | undefined {
     const wire = this.edited.find((candidate) => this.routeOf(candidate).lost.has(op));
+    if (wire && this.routeOf(wire).redrawn) {
+      return `the gradients come from a second forward pass, which drew other random numbers and so has another ${this.nameOf(wire)}`;
+    }
     return (
       wire &&
       `the gradient of ${this.nameOf(wire)} is no value of its own in the graph, so it cannot pass back through the assignment`

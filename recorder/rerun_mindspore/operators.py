@@ -2,12 +2,12 @@
 from __future__ import annotations
 
 import inspect
-from typing import Any
+from typing import Any, Callable
 
 import mindspore as ms
 from mindspore import ops
 from mindspore.ops.operations import _grad_ops
-from rerun_arrays import Description, read_array
+from rerun_arrays import Description
 
 from .names import PURE_OPERATORS
 from .tensors import DTYPES, read_tensor, write_tensor
@@ -25,10 +25,22 @@ TAKE_RESULT_SHAPE = {"Conv2DBackpropInput", "Conv2DBackpropFilter", "Conv2DTrans
 INT64_MAX = 2**63 - 1
 
 
+def dense(attributes: dict[str, Any], x: ms.Tensor, weight: ms.Tensor, bias: ms.Tensor) -> ms.Tensor:
+    return ops.MatMul(bool(attributes.get("transpose_a")), bool(attributes.get("transpose_b")))(x, weight) + bias
+
+
+# Kernels that older compilers fuse on the CPU, and that Python cannot call.
+FUSIONS: dict[str, Callable[..., ms.Tensor]] = {
+    "MatMulBiasAddFusion": dense,
+    "MatMulBiasAddReluFusion": lambda *arguments: ops.relu(dense(*arguments)),
+    "SoftmaxGradFusion": lambda _, y, gradient: y * (gradient - (y * gradient).sum(-1, keepdims=True)),
+}
+
+
 def operator_class(name: str) -> type:
     found = [getattr(module, name) for module in MODULES if name in PURE_OPERATORS and hasattr(module, name)]
     if not found:
-        raise LookupError("it is not among the operators known to depend on their operands alone")
+        raise LookupError("it is random, or not known to depend on its operands alone")
     return found[0]
 
 
@@ -63,6 +75,8 @@ def with_tuples(arguments: list[Any], sizes: list[int]) -> list[Any]:
 
 
 def call(name: str, attributes: dict[str, Any], arguments: list[Any], results: list[Description]) -> Any:
+    if name in FUSIONS:
+        return FUSIONS[name](attributes, *arguments)
     cls = operator_class(name)
     if name == "Cast":
         return ops.cast(arguments[0], DTYPES[results[0]["dtype"]])
@@ -75,6 +89,9 @@ def call(name: str, attributes: dict[str, Any], arguments: list[Any], results: l
         return cls()(*arguments)
     defaults = settings_of(cls)
     primitive = ops.Primitive(name)
+    if hasattr(cls, "__infer__") and not hasattr(ops, "auto_generate"):
+        # In older versions, such a class works out its result's shape in Python.
+        primitive = cls(**{key: plain(attributes[key], like) for key, like in defaults.items() if key in attributes})
     for key, value in attributes.items():
         if key in defaults or key in DERIVED:
             primitive.add_prim_attr(key, plain(value, 0.0 if key in FLOATS else defaults.get(key)))

@@ -9,7 +9,7 @@ import { openRun } from '../../analyzer/open';
 import { splitAssignment } from '../../analyzer/what-if';
 import { withWhatIf } from '../../extension/what-if/configuration';
 import { assertClose, replay } from '../adapter/replay';
-import type { DapClient } from '../support/dap-client';
+import { CLI, type DapClient } from '../support/dap-client';
 import { unpackDump } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
@@ -152,6 +152,17 @@ test('an operator that fails its check stops the what-if', needs('mindspore'), a
   assert.match(await client.evaluate('picked', stop.frameId, 'hover'), /had to stop at .*Mul/);
 });
 
+test('a random operator stops the what-if, in a fresh recording', needs('mindspore'), () => {
+  const folder = path.join(temporaryFolder(), 'recording');
+  const graphstep = (args: string[], input?: string) =>
+    execFileSync(process.execPath, [CLI, args[0]!, '--python', pythonPath(), ...args.slice(1)], { input, stdio: 'pipe' }).toString();
+  graphstep(['record', '--out', folder, 'test/what-if/dropout.py']);
+  const output = graphstep(['shell', folder], 'run -t 2\nh = h * 2\nclear\nout = out * 2');
+  assert.match(output, /Stopped at Dropout \(dropout\.py:\d+, .*\): it is random[^]*second forward pass/);
+  const [, now, before] = /Returns (\S+) \(what-if; recorded (\S+)\)/.exec(output)!;
+  assertClose(now!, 4 * Number(before));
+});
+
 test("a dump's operator names and attributes never become code", needs('mindspore'), async () => {
   const folder = temporaryFolder();
   const marker = path.join(temporaryFolder(), 'ran');
@@ -173,7 +184,7 @@ test("a dump's operator names and attributes never become code", needs('mindspor
     .split('\n')
     .slice(1)
     .map((line) => JSON.parse(line));
-  for (const { error } of replies.slice(0, -1)) assert.match(error, /not among the operators/);
+  for (const { error } of replies.slice(0, -1)) assert.match(error, /not known to depend on its operands alone/);
   assert.equal(replies.at(-1).result[0].dtype, 'float32');
   assert.deepEqual([replies.length, fs.existsSync(marker), fs.existsSync(folder)], [refused.length + 1, false, false]);
 });

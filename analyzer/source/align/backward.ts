@@ -13,7 +13,7 @@ const FARTHEST_STEP = 12;
 const WRAPPER_FRAMES = 2;
 
 /** A wrapper may call the network on one line for the loss and on another for the gradients, so its frames are dropped. */
-const stackKey = ({ stacks }: GraphNode): string[] =>
+export const stackKey = ({ stacks }: GraphNode): string[] =>
   stacks.map((stack) => {
     const end = stack.findLastIndex(({ library }) => !library) + 1 || Math.max(1, stack.length - WRAPPER_FRAMES);
     const frames = stack.slice(0, end);
