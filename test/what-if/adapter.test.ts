@@ -155,7 +155,10 @@ test('an operator that fails its check stops the what-if', needs('mindspore'), a
 test('a random operator stops the what-if, in a fresh recording', needs('mindspore'), () => {
   const folder = path.join(temporaryFolder(), 'recording');
   const graphstep = (args: string[], input?: string) =>
-    execFileSync(process.execPath, [CLI, args[0]!, '--python', pythonPath(), ...args.slice(1)], { input, stdio: 'pipe' }).toString();
+    execFileSync(process.execPath, [CLI, args[0]!, '--python', pythonPath(), ...args.slice(1)], {
+      input,
+      stdio: 'pipe',
+    }).toString();
   graphstep(['record', '--out', folder, 'test/what-if/dropout.py']);
   const output = graphstep(['shell', folder], 'run -t 2\nh = h * 2\nclear\nout = out * 2');
   assert.match(output, /Stopped at Dropout \(dropout\.py:\d+, .*\): it is random[^]*second forward pass/);
