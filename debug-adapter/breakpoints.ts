@@ -53,7 +53,9 @@ export class Breakpoints implements ReplayHost {
     const explanation = explanationOf(hit?.alerts ?? []);
     if (!explanation) return;
     const heading = `${explanation.title} (${placeLabel(this.target.program.run, position)})`;
-    this.client.print('console', `${heading}\n${explanation.text}`, place);
+    // VS Code draws no exception widget in a graph's listing, but it does show important output as a notification.
+    const category = !place && this.client.isEditor ? 'important' : 'console';
+    this.client.print(category, `${heading}\n${explanation.text}`, place);
   }
 
   /** Replaces a file's breakpoints. */

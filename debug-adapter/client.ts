@@ -72,7 +72,11 @@ export class Client {
   }
 
   /** Writes a line to the debug console. */
-  print(category: 'console' | 'stdout' | 'stderr', text: string, place?: { file: string; line: number }): void {
+  print(
+    category: 'important' | 'console' | 'stdout' | 'stderr',
+    text: string,
+    place?: { file: string; line: number },
+  ): void {
     const origin = place && { source: this.source(place.file), line: this.line(place.line) };
     this.emit('output', { category, output: `${text}\n`, ...origin });
   }
