@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { UserError } from '../analyzer/errors';
 import { version } from '../package.json';
+import { defineCompare } from './definitions/compare';
 import { defineConsole } from './definitions/console';
 import { defineLanguage } from './definitions/language';
 import { defineRecord } from './definitions/record';
@@ -15,7 +16,15 @@ const program = new Command('graphstep')
   .version(version)
   .exitOverride();
 
-for (const define of [defineReplay, defineConsole, defineTrace, defineWatch, defineRecord, defineLanguage])
+for (const define of [
+  defineReplay,
+  defineConsole,
+  defineTrace,
+  defineCompare,
+  defineWatch,
+  defineRecord,
+  defineLanguage,
+])
   define(program);
 
 // A reader such as `head` may leave before the output ends, which is no failure.

@@ -5,7 +5,7 @@ import { UserError } from '../analyzer/errors';
 import { openRun } from '../analyzer/open';
 import { Notices } from '../analyzer/replay/notices';
 import type { Rank, Run } from '../analyzer/run/run';
-import { openProgram, type Program } from '../analyzer/source';
+import { openProgram, type Program, type SourceOptions } from '../analyzer/source';
 import { warn } from './output';
 
 export interface CommonOptions {
@@ -13,9 +13,14 @@ export interface CommonOptions {
   readonly json?: boolean;
 }
 
-export async function openDump(dump: string, { sourceRoot }: CommonOptions, knownFiles?: string[]): Promise<Program> {
+export function sourceOptions(sourceRoot: string | undefined): SourceOptions {
   if (sourceRoot && !fs.existsSync(sourceRoot)) throw new UserError(`The source root ${sourceRoot} does not exist.`);
-  return openProgram(openRun(dump), { sourceRoot: sourceRoot ? path.resolve(sourceRoot) : undefined, knownFiles });
+  return { sourceRoot: sourceRoot ? path.resolve(sourceRoot) : undefined };
+}
+
+export async function openDump(dump: string, { sourceRoot }: CommonOptions, knownFiles?: string[]): Promise<Program> {
+  const options = { ...sourceOptions(sourceRoot), knownFiles };
+  return openProgram(openRun(dump), options);
 }
 
 /** Runs a command's work, and then tells of the problems that it met, also when they made it fail. */

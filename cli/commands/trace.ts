@@ -1,13 +1,10 @@
 /** `graphstep trace`: the first NaN or Inf that does harm, and the line that caused it. */
-import path from 'node:path';
 import { readLines } from '../../analyzer/source/files/python-file';
 import { type Link, type Trace, traceLines, tracerOf, whenText } from '../../analyzer/watch/trace';
 import { ExitCode } from '../exit-code';
 import { type CommonOptions, openDump, withNotices } from '../open';
 import { print, printJson, warn } from '../output';
-
-/** A report shows this many links at each end of a chain, and this many entries of a list. */
-const SHOWN = 5;
+import { placeText, section, SHOWN } from '../sections';
 
 const linkJson = ({ step, rank, pass, op, file, line }: Link) => ({
   step,
@@ -27,17 +24,7 @@ function traceJson(trace: Trace) {
   };
 }
 
-function placeOf({ file, line, node }: Link): string {
-  if (!file) return node.name;
-  const relative = path.relative('.', file);
-  return `${relative.startsWith('..') ? file : relative}:${line}`;
-}
-
-function section(title: string, rows: readonly string[], tail = 0): string[] {
-  const hidden = rows.length - SHOWN - tail;
-  const shown = hidden > 1 ? rows.toSpliced(SHOWN, hidden, `… ${hidden} more`) : rows;
-  return rows.length > 0 ? ['', `${title}:`, ...shown.map((row) => `  ${row}`)] : [];
-}
+const placeOf = ({ file, line, node }: Link): string => (file ? placeText(file, line) : node.name);
 
 /** Only a file that source mapping found is read: a recorded path is untrusted. */
 function quote({ file, line }: Link, found: readonly (string | undefined)[]): string[] {

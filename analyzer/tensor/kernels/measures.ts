@@ -4,20 +4,20 @@ import { type Block, mapComplex, toDoubles } from '../blocks';
 import { isComplex, isFloat, isInexact } from '../dtype';
 import { type ByteReader, type DenseTensor, readBlock, storageType, withReader } from '../storage';
 import { type DType, elementCount } from '../types';
-import { SIMD_TYPES, simdChange, simdCountBetween, simdTotals, type Totals } from './simd';
+import { SIMD_TYPES, simdChange, simdCountBetween, simdDifference, simdTotals, type Totals } from './simd';
 
 export type Measure =
   | { readonly name: 'statistics' | 'nonFinite' }
   | { readonly name: 'range'; readonly low: number; readonly high: number }
-  | { readonly name: 'change'; readonly rtol: number; readonly atol: number };
+  | { readonly name: 'change' | 'difference'; readonly rtol: number; readonly atol: number };
 
-/** A tensor to measure. Only `change` takes a previous tensor, which has as many elements. */
+/** A tensor to measure. `change` and `difference` take a previous tensor, which has as many elements. */
 export interface Subject {
   readonly tensor: DenseTensor;
   readonly previous?: DenseTensor;
 }
 
-/** Partial results that `merge` combines: `Totals`, a count in range, or the three sums of a change. */
+/** Partial results that `merge` combines: `Totals`, a count in range, or the totals of a change or a difference. */
 export type Sums = number[];
 
 /** The message of a failure stands in for it, because an error's class does not cross threads. */
@@ -80,6 +80,24 @@ function changeSums(values: Float64Array, previous: Float64Array, rtol: number, 
   return [differenceSum, previousSum, farCount];
 }
 
+function differenceTotals(values: Float64Array, others: Float64Array, rtol: number, atol: number): Sums {
+  let [products, squares, close, otherSquares, unlike, largestShare, largest] = [0, 0, 0, 0, 0, 0, 0];
+  for (let i = 0; i < values.length; i++) {
+    const [value, other] = [values[i]!, others[i]!];
+    if (Number.isFinite(value) && Number.isFinite(other)) {
+      const distance = Math.abs(value - other);
+      products += value * other;
+      squares += value * value;
+      otherSquares += other * other;
+      if (isClose(distance, other, rtol, atol)) close++;
+      if (distance > largest) largest = distance;
+      if (other !== 0) largestShare = Math.max(largestShare, distance / Math.abs(other));
+    } else if (Object.is(value, other)) close++;
+    else unlike++;
+  }
+  return [products, squares, close, otherSquares, unlike, 0, 0, -largestShare, largest];
+}
+
 function overChunks(count: number, scan: (start: number, length: number) => Sums): Sums {
   const sums = scan(0, Math.min(CHUNK, count));
   for (let start = CHUNK; start < count; start += CHUNK) merge(sums, scan(start, Math.min(CHUNK, count - start)));
@@ -98,13 +116,15 @@ function measureWith(read: ByteReader, measure: Measure, { tensor, previous = te
       if (suitsSimd(tensor)) return [simdCountBetween(elements, measure.low, measure.high)];
       return overChunks(count, (start, length) => countBetween(values(start, length), measure.low, measure.high));
     case 'change':
+    case 'difference':
       return withReader(previous, (readPrevious) => {
+        const [simd, plain] = measure.name === 'change' ? [simdChange, changeSums] : [simdDifference, differenceTotals];
         if (suitsSimd(tensor) && suitsSimd(previous) && storageType(previous) === stored) {
-          return simdChange({ ...elements, readers: [read, readPrevious] }, measure.rtol, measure.atol);
+          return simd({ ...elements, readers: [read, readPrevious] }, measure.rtol, measure.atol);
         }
         return overChunks(count, (start, length) => {
           const before = toDoubles(readBlock(previous, readPrevious, start, length));
-          return changeSums(values(start, length), before, measure.rtol, measure.atol);
+          return plain(values(start, length), before, measure.rtol, measure.atol);
         });
       });
     default: {

@@ -12,6 +12,7 @@ interface Kernel {
   reset(): void;
   scan(format: number, count: number, countsOnly: boolean): void;
   countBetween(format: number, count: number, low: number, high: number): number;
+  addDifference(format: number, count: number, rtol: number, atol: number): void;
   addChange(format: number, count: number, rtol: number, atol: number): void;
 }
 
@@ -89,4 +90,9 @@ export function simdCountBetween(elements: Elements, low: number, high: number):
 export function simdChange(elements: Elements, rtol: number, atol: number): number[] {
   const totals = feed(elements, (kernel, format, length) => kernel.addChange(format, length, rtol, atol));
   return [totals[0]!, totals[1]!, elements.count - totals[2]!];
+}
+
+/** The totals of a difference, in the kernel's order. */
+export function simdDifference(elements: Elements, rtol: number, atol: number): number[] {
+  return [...feed(elements, (kernel, format, length) => kernel.addDifference(format, length, rtol, atol))];
 }

@@ -27,6 +27,12 @@ const DIFFERENCE_SUM = 0;
 const PREVIOUS_SUM = 1;
 const CLOSE_COUNT = 2;
 
+// So do those of a difference. MAX holds its largest error, and MIN the largest relative one, negated.
+const PRODUCT_SUM = 0;
+const OWN_SQUARE_SUM = 1;
+const OTHER_SQUARE_SUM = 3;
+const UNLIKE_COUNT = 4;
+
 function total(index: i32): f64 {
   return load<f64>(TOTALS + index * 8);
 }
@@ -280,5 +286,63 @@ export function addChange(format: i32, count: i32, rtol: f64, atol: f64): void {
     add(DIFFERENCE_SUM, sumOfDoubles(differences));
     add(PREVIOUS_SUM, sumOfDoubles(sizes));
     add(CLOSE_COUNT, sumOfWideCounts(close));
+  }
+}
+
+function largerLane(v: v128): f64 {
+  return max<f64>(f64x2.extract_lane(v, 0), f64x2.extract_lane(v, 1));
+}
+
+/** Adds how `count` elements at INPUT differ from those at PREVIOUS, which lie there in their own format. */
+export function addDifference(format: i32, count: i32, rtol: f64, atol: f64): void {
+  const relative = f64x2.splat(rtol);
+  const absolute = f64x2.splat(atol);
+  const infinity = f64x2.splat(Infinity);
+  const zero = f64x2.splat(0);
+  for (let first = 0; first < count; first += BLOCK) {
+    const length = min(BLOCK, count - first);
+    const current = asFloat32(format, INPUT, first, length, WIDENED);
+    const previous = asFloat32(format, PREVIOUS, first, length, WIDENED_PREVIOUS);
+    const bytes = <usize>length * 4;
+    if (length & 1) {
+      store<f32>(current + bytes, 0);
+      store<f32>(previous + bytes, 0);
+      add(CLOSE_COUNT, -1);
+    }
+    let products = zero;
+    let squares = zero;
+    let otherSquares = zero;
+    let close = zero;
+    let unlike = zero;
+    let largest = zero;
+    let largestShare = zero;
+    for (let at: usize = 0; at < bytes; at += 8) {
+      const given = twoDoubles(current + at);
+      const other = twoDoubles(previous + at);
+      const finite = v128.and(f64x2.lt(f64x2.abs(given), infinity), f64x2.lt(f64x2.abs(other), infinity));
+      const alike = v128.or(f64x2.eq(given, other), v128.and(f64x2.ne(given, given), f64x2.ne(other, other)));
+      const comparable = v128.or(finite, alike);
+      const x = v128.and(given, finite);
+      const p = v128.and(other, finite);
+      const distance = f64x2.abs(f64x2.sub(x, p));
+      const size = f64x2.abs(p);
+      products = f64x2.add(products, f64x2.mul(x, p));
+      squares = f64x2.add(squares, f64x2.mul(x, x));
+      otherSquares = f64x2.add(otherSquares, f64x2.mul(p, p));
+      close = i64x2.sub(
+        close,
+        v128.and(comparable, f64x2.le(distance, f64x2.add(absolute, f64x2.mul(relative, size)))),
+      );
+      unlike = i64x2.sub(unlike, v128.not(comparable));
+      largest = f64x2.pmax(largest, distance);
+      largestShare = f64x2.pmax(largestShare, v128.and(f64x2.div(distance, size), f64x2.gt(size, zero)));
+    }
+    add(PRODUCT_SUM, sumOfDoubles(products));
+    add(OWN_SQUARE_SUM, sumOfDoubles(squares));
+    add(OTHER_SQUARE_SUM, sumOfDoubles(otherSquares));
+    add(CLOSE_COUNT, sumOfWideCounts(close));
+    add(UNLIKE_COUNT, sumOfWideCounts(unlike));
+    setTotal(MAX, max<f64>(total(MAX), largerLane(largest)));
+    setTotal(MIN, min<f64>(total(MIN), -largerLane(largestShare)));
   }
 }

@@ -1,0 +1,63 @@
+/** Tells the differences that begin at a value from those that it only inherits. */
+import type { Op, Wire } from '../../source/match/flow';
+import type { Pair, Pairing } from './pairing';
+import type { Outcome } from './types';
+
+export const differs = ({ state }: Outcome): boolean => state === 'differs' || state === 'shape' || state === 'dtype';
+
+export interface Onset {
+  readonly pair: Pair;
+  /** For the run and for the baseline: the operators between the value and those before it that were compared. */
+  readonly between: readonly [readonly Op[], readonly Op[]];
+  /** An input, a weight or a carried value that it depends on was not compared. */
+  readonly isBlind: boolean;
+}
+
+export function onsetsOf({ pairs }: Pairing, outcomes: readonly Outcome[]): Onset[] {
+  const compared = new Map<Wire, { outcome: Outcome; pair: Pair }>();
+  const updates = new Set<Op>();
+  for (const [i, pair] of pairs.entries()) {
+    const outcome = outcomes[i]!;
+    if (pair.updates && differs(outcome)) updates.add(pair.wires[0].op);
+    if (!pair.updates && outcome.state !== 'unread')
+      for (const wire of pair.wires) compared.set(wire, { outcome, pair });
+  }
+
+  /** A value that only looks like its partner may be another term of the same sum. It counts if an anchor differs too. */
+  function matters(start: Wire): boolean {
+    const reached = new Set([start]);
+    for (const wire of reached) {
+      const known = compared.get(wire);
+      if (known && !differs(known.outcome)) continue;
+      if (known?.pair.isAnchor || wire.readers.some((op) => updates.has(op))) return true;
+      for (const { outputs } of wire.readers) for (const output of outputs) reached.add(output.base);
+    }
+    return false;
+  }
+
+  function lookBack({ op: start }: Wire): { ops: Op[]; isInherited: boolean; isBlind: boolean } {
+    const ops = new Set([start]);
+    let isBlind = false;
+    for (const { operands } of ops) {
+      for (const { base } of operands) {
+        const wire = base.op.repeats?.outputs[base.slot] ?? base;
+        const known = compared.get(wire);
+        if (known && differs(known.outcome) && (known.pair.isAnchor || matters(known.pair.wires[0]))) {
+          return { ops: [], isInherited: true, isBlind };
+        }
+        if (known || wire.isConstant) continue;
+        if (wire.op.node.kind === 'kernel') ops.add(wire.op);
+        else isBlind = true;
+      }
+    }
+    return { ops: [...ops].sort((a, b) => a.id - b.id), isInherited: false, isBlind };
+  }
+
+  return pairs.flatMap((pair, i): Onset[] => {
+    const [own, other] = pair.wires;
+    if (!differs(outcomes[i]!) || own.op.node.kind === 'carried') return [];
+    const [mine, theirs] = [lookBack(own), lookBack(other)];
+    if (mine.isInherited || theirs.isInherited || !(pair.isAnchor || matters(own))) return [];
+    return [{ pair, between: [mine.ops, theirs.ops], isBlind: mine.isBlind || theirs.isBlind }];
+  });
+}

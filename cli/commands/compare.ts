@@ -1,0 +1,133 @@
+/** `graphstep compare`: where a run parts from a baseline. */
+import { openRun } from '../../analyzer/open';
+import {
+  type ComparedValue,
+  Comparer,
+  type Comparison,
+  DEFAULT_TOLERANCE,
+  differs,
+  type Divergence,
+  errorOf,
+  openForComparison,
+  outcomeText,
+  type Place,
+} from '../../analyzer/watch/compare';
+import { ExitCode } from '../exit-code';
+import { type CommonOptions, sourceOptions, withNotices } from '../open';
+import { print, printJson } from '../output';
+import { showProgress } from '../progress';
+import { placeText, section } from '../sections';
+
+export interface CompareOptions extends CommonOptions {
+  readonly baselineSourceRoot?: string;
+  readonly rtol?: number;
+  readonly atol?: number;
+  readonly step?: number;
+  readonly all?: boolean;
+}
+
+const placeJson = ({ file, line, launch: { node } }: Place) => ({
+  file: file ?? null,
+  line: line ?? null,
+  op: node.type,
+  node: node.name,
+});
+
+const measuresJson = ({ name, outcome: { state, difference } }: ComparedValue) => ({
+  name,
+  state,
+  cosine: difference?.cosine ?? null,
+  maxAbsError: difference?.maxAbsError ?? null,
+  maxRelError: difference?.maxRelError ?? null,
+  withinTolerance: difference?.withinTolerance ?? null,
+});
+
+const divergenceJson = ({ step, rank, pass, kind, place, baselinePlace, value, certain, reason }: Divergence) => ({
+  step,
+  rank,
+  pass,
+  kind,
+  ...placeJson(place),
+  baseline: placeJson(baselinePlace),
+  ...measuresJson(value),
+  certain,
+  reason,
+});
+
+function comparisonJson({ shown, paired, differing, drifting, steps, gaps }: Comparison) {
+  const [first, ...others] = shown.divergences.map(divergenceJson);
+  return {
+    firstDivergence: first ?? null,
+    otherDivergences: others,
+    paired,
+    differing,
+    drifting,
+    steps,
+    values: shown.values.map((value) => ({
+      step: shown.step,
+      rank: shown.rank,
+      ...placeJson(value.place),
+      ...measuresJson(value),
+    })),
+    unpaired: shown.unpaired.map(({ side, name, place }) => ({ side, name, ...placeJson(place) })),
+    gaps,
+  };
+}
+
+const where = ({ file, line, launch }: Place): string => (file ? placeText(file, line) : launch.node.name);
+
+function report({ shown, paired, differing, drifting, steps, gaps }: Comparison, all: boolean): string[] {
+  const [first, ...others] = shown.divergences;
+  const list = (title: string, rows: readonly string[]): string[] => section(title, rows, all ? Infinity : 0);
+  const row = (value: ComparedValue): string => `${where(value.place)} ${value.name}: ${outcomeText(value)}`;
+  const heading = first
+    ? [
+        `First divergence: ${where(first.place)} (step ${first.step}, ${first.rank ? `rank ${first.rank}, ` : ''}${first.pass})`,
+        ...(first.place.code ? [`  ${first.place.line} | ${first.place.code}`] : []),
+        '',
+        first.reason,
+      ]
+    : ['The runs agree.'];
+  const values = first
+    ? shown.values.filter(({ outcome }) => differs(outcome))
+    : shown.values.toSorted((a, b) => errorOf(b.outcome) - errorOf(a.outcome));
+  return [
+    ...heading,
+    `${paired} values were compared in ${steps.length} ${steps.length === 1 ? 'step' : 'steps'}, and ${differing} differ.`,
+    ...(drifting ? [`${drifting} more pass the tolerance only by rounding that has grown.`] : []),
+    ...gaps,
+    ...list(
+      'Other divergences',
+      others.map(({ place, reason }) => `${where(place)} ${reason}`),
+    ),
+    ...list(
+      `${all ? 'Values' : first ? 'Values that differ' : 'Largest errors'} in step ${shown.step}`,
+      (all ? shown.values : values).map(row),
+    ),
+    ...list(
+      'Not paired',
+      shown.unpaired.map(({ side, name, place }) => `${name} (${side}${place.file ? `, ${where(place)}` : ''})`),
+    ),
+  ];
+}
+
+export async function compare(baselineDump: string, dump: string, options: CompareOptions): Promise<ExitCode> {
+  const { rtol = DEFAULT_TOLERANCE.rtol, atol = DEFAULT_TOLERANCE.atol, step } = options;
+  const baseline = await openForComparison(
+    openRun(baselineDump),
+    sourceOptions(options.baselineSourceRoot ?? options.sourceRoot),
+  );
+  const program = await openForComparison(openRun(dump), sourceOptions(options.sourceRoot));
+  const work = async (): Promise<ExitCode> => {
+    const comparison = await new Comparer(program, baseline, { rtol, atol }).compare({
+      steps: (number) => step === undefined || number === step,
+      onProgress: (number) => showProgress(`Comparing step ${number}`),
+    });
+    showProgress('');
+    if (options.json) printJson(comparisonJson(comparison));
+    else print(report(comparison, Boolean(options.all)).join('\n'));
+    if (comparison.shown.divergences.length > 0) return ExitCode.findings;
+    return comparison.complete ? ExitCode.clean : ExitCode.couldNotTell;
+  };
+  return withNotices(baseline, () => withNotices(program, work));
+}

@@ -1,0 +1,26 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { CompareOptions } from '../commands/compare';
+import { wholeNumber } from './common';
+
+export function tolerance(text: string): number {
+  if (text.trim() === '' || !(Number(text) >= 0)) throw new InvalidArgumentError('Give a number, such as 1e-3.');
+  return Number(text);
+}
+
+export function defineCompare(program: Command): void {
+  program
+    .command('compare')
+    .description('find the first line at which two runs part')
+    .argument('<baseline>', 'the dump to compare with')
+    .argument('<dump>', 'the dump whose lines are reported')
+    .option('--source-root <dir>', 'where to look for sources that have moved (default: near each dump)')
+    .option('--baseline-source-root <dir>', 'the same for the baseline alone, if its source is another version')
+    .option('--rtol <number>', 'the relative tolerance (default: 1e-4)', tolerance)
+    .option('--atol <number>', 'the absolute tolerance (default: 1e-6)', tolerance)
+    .option('--step <n>', 'compare only this step (default: all, up to the first that diverges)', wholeNumber)
+    .option('--all', 'list every paired value of the step, and everything unpaired')
+    .option('--json', 'print JSON')
+    .action(async (baseline: string, dump: string, options: CompareOptions) => {
+      process.exitCode = await (await import('../commands/compare')).compare(baseline, dump, options);
+    });
+}
