@@ -10,11 +10,11 @@ import { needs, pythonPath } from '../support/requirements';
 
 const MEASURES = ['cosine', 'maxAbsError', 'maxRelError', 'withinTolerance'] as const;
 const NUMPY = `import json, sys, numpy as np
-def measures(files):
-    x, y = (np.load(file).astype(np.float64).ravel() for file in files)
+def measures(tensors):
+    x, y = (np.fromfile(t['file'], t.get('storedAs', t['dtype']), offset=t['offset']).astype(np.float64) for t in tensors)
     error = np.abs(x - y)
     return x @ y / np.linalg.norm(x) / np.linalg.norm(y), error.max(), (error[y != 0] / np.abs(y[y != 0])).max(), np.isclose(x, y, 1e-4, 1e-6).mean()
-print(json.dumps([measures(files) for files in json.load(sys.stdin)]))`;
+print(json.dumps([measures(pair) for pair in json.load(sys.stdin)]))`;
 
 function assertMeasures(found: Difference, expected: number[]): void {
   for (const [i, name] of MEASURES.entries()) {
@@ -30,7 +30,7 @@ test("the measures of a real run in float16 are NumPy's", needs('mindspore'), as
     openForComparison(openRun(unpackDump(name, '2.10')), { sourceRoot: sampleFolder(name) });
   const { shown } = await new Comparer(await open('compare/half'), await open('compare/base')).compare();
   const values = shown.values.filter(({ outcome }) => outcome.difference?.maxRelError);
-  const input = JSON.stringify(values.map((value: any) => [value.reading.file, value.baselineReading.file]));
+  const input = JSON.stringify(values.map(({ reading, baselineReading }) => [reading, baselineReading]));
   const expected = JSON.parse(execFileSync(pythonPath(), ['-c', NUMPY], { input, encoding: 'utf8' }));
   assert.ok(values.length > 20);
   values.forEach(({ outcome }, i) => assertMeasures(outcome.difference!, expected[i]));
