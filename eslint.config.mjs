@@ -6,7 +6,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const FOUNDATION = ['analyzer/errors', 'analyzer/tensor/types'];
-const ENGINE = ['run', 'source', 'tensor', 'watch', 'replay', 'what-if', 'record', 'open'].map(
+const ENGINE = ['run', 'source', 'tensor', 'watch', 'replay', 'what-if', 'record', 'open', 'summary'].map(
   (layer) => `analyzer/${layer}`,
 );
 const PROTOCOLS = ['debug-adapter/protocol', 'debug-adapter/*/protocol', 'webview/protocol', 'webview/*/protocol'];
@@ -30,12 +30,20 @@ const LAYERS = {
     'analyzer/tensor',
     ...PROTOCOLS,
   ],
+  'analyzer/summary': [
+    ...FOUNDATION,
+    'analyzer/formats/summary',
+    'analyzer/open',
+    'analyzer/run',
+    'analyzer/tensor',
+    ...PROTOCOLS,
+  ],
   'analyzer/source': [...FOUNDATION, 'analyzer/run', 'analyzer/tensor'],
   'analyzer/watch': [...FOUNDATION, 'analyzer/run', 'analyzer/source', 'analyzer/tensor'],
   'analyzer/replay': [...FOUNDATION, ...ENGINE],
   'analyzer/what-if': [...FOUNDATION, ...ENGINE],
   'analyzer/record': [...FOUNDATION, ...ENGINE],
-  library: [...FOUNDATION, ...ENGINE],
+  library: [...FOUNDATION, ...ENGINE, 'analyzer/formats/summary'],
   'language-server': [
     ...FOUNDATION,
     'analyzer/formats/ir',
@@ -45,7 +53,7 @@ const LAYERS = {
     'package',
   ],
   'debug-adapter': [...FOUNDATION, ...ENGINE, 'analyzer/outline', 'analyzer/viewer', ...PROTOCOLS],
-  cli: [...FOUNDATION, ...ENGINE, 'debug-adapter', 'language-server', 'library', 'package'],
+  cli: [...FOUNDATION, ...ENGINE, 'debug-adapter', 'language-server', 'library', 'package', 'webview/runs/protocol'],
   extension: [
     'analyzer/errors',
     'analyzer/open',
@@ -55,7 +63,7 @@ const LAYERS = {
     'language-server/protocol',
     ...PROTOCOLS,
   ],
-  webview: ['analyzer/run/cache', ...PROTOCOLS],
+  webview: ['analyzer/run/cache', 'analyzer/summary/table', ...PROTOCOLS],
 };
 
 const moduleName = (file) =>

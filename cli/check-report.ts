@@ -35,7 +35,7 @@ function rowsOf(entries: readonly Entry[], withRank: boolean): string[] {
   return rows.length > SHOWN ? [...rows.slice(0, SHOWN), more] : rows;
 }
 
-function summary({ hits, harmless, tallies }: Audit, complete: boolean): string {
+export function checkSummary({ hits, harmless, tallies }: Audit, complete: boolean): string {
   const checks = tallies.reduce((sum, { checked }) => sum + checked, 0);
   const lacking = tallies.find(({ watchpoint }) => watchpoint.text === 'tensor_overflow')?.absent ?? 0;
   const result = hits.length > 0 ? counted(hits.length, 'hit') : complete ? 'No hits' : 'Could not tell: no hits';
@@ -57,6 +57,6 @@ export function checkReport(audit: Audit, { complete, withRank }: { complete: bo
     ...hits,
     ...section('Harmless, since they reach no output and no weight:', audit.harmless),
     ...section('Not checked:', audit.unchecked),
-    summary(audit, complete),
+    checkSummary(audit, complete),
   ].join('\n');
 }

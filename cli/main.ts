@@ -7,6 +7,7 @@ import { defineConsole } from './definitions/console';
 import { defineLanguage } from './definitions/language';
 import { defineRecord } from './definitions/record';
 import { defineReplay } from './definitions/replay';
+import { defineRuns } from './definitions/runs';
 import { defineTrace } from './definitions/trace';
 import { defineWatch } from './definitions/watch';
 import { ExitCode } from './exit-code';
@@ -22,6 +23,7 @@ for (const define of [
   defineTrace,
   defineCompare,
   defineWatch,
+  defineRuns,
   defineRecord,
   defineLanguage,
 ])

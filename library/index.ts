@@ -9,3 +9,4 @@ export { StackFrame } from './stack-frame';
 export type { StatisticsRow, SummaryOptions, SummaryRow } from './statistics';
 export { DebuggerTensor, type TensorData, type TensorStatistics } from './tensor';
 export { ErrorCode, HitDetail, Watchpoint, WatchpointHit } from './watchpoint';
+export * from './training-runs';

@@ -23,30 +23,49 @@ function look(folder: string): { real: string; entries: fs.Dirent[] } | undefine
   }
 }
 
-/** Newest first. The search is breadth first and bounded, and passes over whatever it cannot read. */
-export function searchDumps(folder: string): FoundDump[] {
-  // Where several runs share a folder, one of its files names a run.
-  const named = FORMATS.find((format) => format.holds(path.dirname(folder), [], [path.basename(folder)]));
-  if (named && fs.existsSync(folder)) return [{ folder: path.resolve(folder), format: named }];
-  const dumps: FoundDump[] = [];
+/**
+ * Visits a folder and those under it, breadth first, and passes over whatever it cannot read. `visit` gives the
+ * children to enter. False if it stopped at `mostFolders`.
+ */
+export function walkFolders(
+  root: string,
+  mostFolders: number,
+  visit: (folder: string, children: string[], files: string[]) => readonly string[],
+): boolean {
   const visited = new Set<string>();
-  const queue = [{ folder: path.resolve(folder), depth: 0 }];
+  const queue = [{ folder: path.resolve(root), depth: 0 }];
+  let isWhole = true;
   for (const { folder, depth } of queue) {
     const found = look(folder);
     if (!found || visited.has(found.real)) continue;
     visited.add(found.real);
     const children = found.entries.filter((entry) => !entry.isFile()).map((entry) => entry.name);
     const files = found.entries.filter((entry) => !entry.isDirectory()).map((entry) => entry.name);
-    const format = FORMATS.find((candidate) => candidate.holds(folder, children, files));
-    if (format) {
-      dumps.push({ folder, format });
-    } else if (depth === 0 || !found.entries.some((entry) => ENVIRONMENT_MARKERS.includes(entry.name))) {
-      for (const child of children) {
-        if (depth === MAX_DEPTH || queue.length === MAX_FOLDERS) break;
-        if (!SKIPPED_FOLDER.test(child)) queue.push({ folder: path.join(folder, child), depth: depth + 1 });
-      }
+    const entered = visit(folder, children, files);
+    const isEnvironment = depth > 0 && found.entries.some((entry) => ENVIRONMENT_MARKERS.includes(entry.name));
+    if (depth === MAX_DEPTH || isEnvironment) continue;
+    for (const child of entered.filter((name) => !SKIPPED_FOLDER.test(name))) {
+      if (queue.length === mostFolders) isWhole = false;
+      else queue.push({ folder: path.join(folder, child), depth: depth + 1 });
     }
   }
+  return isWhole;
+}
+
+export const dumpFormatOf = (folder: string, children: string[], files: string[]): DumpFormat | undefined =>
+  FORMATS.find((format) => format.holds(folder, children, files));
+
+/** Newest first. */
+export function searchDumps(root: string): FoundDump[] {
+  // Where several runs share a folder, one of its files names a run.
+  const named = dumpFormatOf(path.dirname(root), [], [path.basename(root)]);
+  if (named && fs.existsSync(root)) return [{ folder: path.resolve(root), format: named }];
+  const dumps: FoundDump[] = [];
+  walkFolders(root, MAX_FOLDERS, (folder, children, files) => {
+    const format = dumpFormatOf(folder, children, files);
+    if (format) dumps.push({ folder, format });
+    return format ? [] : children;
+  });
   if (dumps.length < 2) return dumps;
   return dumps
     .map((dump) => ({ dump, time: dump.format.lastWritten(dump.folder) }))

@@ -67,12 +67,12 @@ function stepFilter(run: Run, spans: CheckOptions['steps']): ((step: number) => 
   return spans && ((step) => spans.some(([first, last]) => step >= first && step <= last));
 }
 
-export async function check(dump: string, options: CheckOptions): Promise<ExitCode> {
+/** `gaps` are sentences on what was left unchecked. */
+export async function runCheck({ run, program }: ReturnType<typeof openLazily>, options: CheckOptions) {
   const { watch = [RECOMMENDED] } = options;
   const given = watch.map(watchpointsIn);
   const watchpoints = [...new Map(given.flat().map((watchpoint) => [watchpoint.text, watchpoint])).values()];
   const named = new Set(given.flatMap((list) => (list.length === 1 ? list[0]!.text : [])));
-  const { run, program } = openLazily(dump, options);
   startWorkers();
   const rank = options.rank === undefined ? undefined : (await import('../open')).chooseRank(run, options.rank);
   const audit = await auditRun(run, watchpoints, {
@@ -82,15 +82,19 @@ export async function check(dump: string, options: CheckOptions): Promise<ExitCo
     ranks: rank && ((id) => id === rank.id),
     onProgress: (fraction) => showProgress(`Checking: ${Math.floor(100 * fraction)}%`),
   }).finally(() => showProgress(''));
-
-  const notices = new Notices(run, '--source-root');
   const gaps = [
     ...audit.emptySteps.map(({ rank, step }) => `Step ${step} of rank ${rank} holds nothing that could be checked.`),
     ...idleWatchpoints(audit, named),
   ];
+  return { audit, gaps, complete: audit.unchecked.length + run.problems.length + gaps.length === 0 };
+}
+
+export async function check(dump: string, options: CheckOptions): Promise<ExitCode> {
+  const { run, program } = openLazily(dump, options);
+  const { audit, gaps, complete } = await runCheck({ run, program }, options);
+  const notices = new Notices(run, '--source-root');
   const isPlaced = audit.hits.length + audit.harmless.length > 0;
   [...notices.ofDump(), ...notices.ofSources(isPlaced ? (await program()).sources() : []), ...gaps].forEach(warn);
-  const complete = audit.unchecked.length + run.problems.length + gaps.length === 0;
   if (options.json) printJson(auditJson(run, audit, gaps, complete));
   else print(checkReport(audit, { complete, withRank: run.ranks.length > 1 }));
   if (audit.hits.length > 0 || (options.failOnHarmless && isPlaced)) return ExitCode.findings;

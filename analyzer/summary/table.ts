@@ -1,0 +1,87 @@
+/** The table of runs: its sorting, filtering and comparing. The page and the command line share it. */
+
+/** `number` is set where the text is one. It is left out for NaN, which sorts and compares as a text. */
+export interface Cell {
+  readonly text: string;
+  readonly number?: number;
+}
+
+export interface Row {
+  readonly folder: string;
+  /** One for each column. Null is what the run did not record. */
+  readonly cells: readonly (Cell | null)[];
+}
+
+/** The first column is `run`, the run's name. */
+export interface Table {
+  readonly columns: readonly string[];
+  readonly rows: readonly Row[];
+}
+
+/** JSON has no infinities, so they travel as text. */
+export const numberIn = (cell: Cell | null | undefined): number | undefined =>
+  cell?.number ?? (cell?.text === 'inf' ? Infinity : cell?.text === '-inf' ? -Infinity : undefined);
+
+const plain = (name: string): string => name.toLowerCase().replaceAll('_', '');
+
+/** Case and underscores do not count, and `metrics.` or `userDefined.` may be left out. Throws if none matches. */
+export function findColumn({ columns }: Table, name: string): number {
+  const exact = columns.findIndex((column) => plain(column) === plain(name));
+  const found = exact >= 0 ? exact : columns.findIndex((column) => plain(column).endsWith(`.${plain(name)}`));
+  if (found < 0) throw new RangeError(`There is no column ${name}. There are: ${columns.join(', ')}.`);
+  return found;
+}
+
+const byText = new Intl.Collator('en', { numeric: true }).compare;
+
+/** Numbers come before texts, and blanks last, in either direction. */
+export function sortRows(rows: readonly Row[], column: number, descending: boolean): Row[] {
+  const group = (cell: Cell | null | undefined) => (!cell ? 2 : numberIn(cell) === undefined ? 1 : 0);
+  return rows.toSorted(({ cells: { [column]: a } }, { cells: { [column]: b } }) => {
+    if (!a || !b || group(a) !== group(b)) return group(a) - group(b);
+    const order = group(a) === 0 ? numberIn(a)! - numberIn(b)! || 0 : byText(a.text, b.text);
+    return descending ? -order : order;
+  });
+}
+
+const ORDERS: Readonly<Record<string, (a: number, b: number) => boolean>> = {
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+};
+
+function testOf(table: Table, term: string): (row: Row) => boolean {
+  const [, name, operator, quoted] = /^([^<>=!"]+)(<=|>=|!=|==?|<|>)(.*)$/.exec(term) ?? [];
+  const wanted = (quoted ?? term).replaceAll('"', '').toLowerCase();
+  if (!name || !operator) return ({ cells }) => cells.some((cell) => cell?.text.toLowerCase().includes(wanted));
+  const column = findColumn(table, name);
+  const bound = wanted === '' ? NaN : Number(wanted);
+  const order = ORDERS[operator];
+  if (order && Number.isNaN(bound)) throw new RangeError(`${term} needs a number after ${operator}.`);
+  return ({ cells: { [column]: cell } }) => {
+    if (order) return order(numberIn(cell) ?? NaN, bound);
+    const isEqual = (cell?.text.toLowerCase() ?? '') === wanted || numberIn(cell) === bound;
+    return isEqual !== (operator === '!=');
+  };
+}
+
+/** The rows that meet every term, such as `adam learning_rate<0.1`. Throws a `RangeError` for a term that cannot be used. */
+export function filterRows(table: Table, filter: string): Row[] {
+  const terms = filter.replace(/("[^"]*")|\s*([<>]=?|[!=]?=)\s*/g, '$1$2').match(/(?:"[^"]*"|\S)+/g) ?? [];
+  const tests = terms.map((term) => testOf(table, term));
+  return table.rows.filter((row) => tests.every((test) => test(row)));
+}
+
+/** The columns besides the name in which the rows are not all alike. */
+export const differingColumns = ({ columns, rows }: Table): number[] =>
+  [...columns.keys()].filter((i) => i > 0 && new Set(rows.map(({ cells }) => cells[i]?.text)).size > 1);
+
+/** The name, and the columns that are not blank in every row. */
+export const usedColumns = ({ columns, rows }: Table): number[] =>
+  [...columns.keys()].filter((i) => i === 0 || rows.some(({ cells }) => cells[i]));
+
+export const keepColumns = ({ columns, rows }: Table, kept: readonly number[]): Table => ({
+  columns: kept.map((i) => columns[i]!),
+  rows: rows.map(({ folder, cells }) => ({ folder, cells: kept.map((i) => cells[i] ?? null) })),
+});
