@@ -3,6 +3,7 @@ import { DEFAULT_LAUNCH, openExample, replayDump, resolveLaunch } from './launch
 import { registerPanel } from './panel';
 import { remoteAdapter } from './remote';
 import { ReplayControls } from './replay-controls';
+import { registerRuns } from './runs';
 import { registerTrace } from './trace';
 import { registerWatch } from './watch';
 import { registerRecord } from './record';
@@ -47,4 +48,5 @@ export function activate(context: vscode.ExtensionContext): void {
   registerRecord(context);
   registerWatch(context);
   registerTrace(context);
+  registerRuns(context);
 }
