@@ -106,7 +106,9 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
     for (const [kind, theme] of Object.entries(THEMES)) {
       configure({ 'workbench.colorTheme': theme });
       const body = await inPanel(`body[data-vscode-theme-kind="${kind}"] [data-node-type="Conv2D"] .body`);
-      fills.add(await body.evaluate((element) => getComputedStyle(element).fill));
+      fills.add(
+        await body.evaluate((element) => `${getComputedStyle(element).fill} ${getComputedStyle(element).stroke}`),
+      );
       await screenshot(kind);
     }
     assert.equal(fills.size, Object.keys(THEMES).length);

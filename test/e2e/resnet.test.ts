@@ -8,13 +8,19 @@ import { startEditor } from './editor';
 test('ResNet-50 first shows as its four stages, beside its code', needs('vscode'), async (t) => {
   const vs = await startEditor({
     workspace: unpackResNet(),
-    settings: { 'debug.openDebug': 'neverOpen', 'debug.inlineValues': 'off' },
+    settings: {
+      'debug.openDebug': 'neverOpen',
+      'debug.internalConsoleOptions': 'neverOpen',
+      'debug.toolBarLocation': 'commandCenter',
+      'window.title': 'resnet50',
+    },
   });
   t.after(() => vs.stop());
-  await vs.page.setViewportSize({ width: 1400, height: 1080 });
+  await vs.page.setViewportSize({ width: 1300, height: 1100 });
   await vs.openFile('train.py');
   await vs.clickGutter(50);
   await vs.command('View: Toggle Primary Side Bar Visibility');
+  await vs.page.mouse.move(20, 600);
   await vs.page.keyboard.press('F5');
   await vs.waitForStop(50);
   const graph = await vs.webviewFrame('[data-node-type="MaxPool"][aria-current]');
