@@ -21,6 +21,7 @@ export function itemOf(source: Value): Value {
 }
 
 function turnsOf(source: Value): number | undefined {
+  if (source.kind === 'sequence' && source.exact && source.items.length === 0) return 0;
   if (source.kind !== 'made' || source.by !== 'builtins.range' || source.args.open) return undefined;
   const bounds = source.args.positional.map((bound) => Number(literalOf(bound)));
   const [start = NaN, stop = NaN, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;

@@ -14,7 +14,7 @@ export function checkCondition(frame: Frame, node: Node, value: Value, variable:
     const message =
       'Tracing records the arm that the first call takes, and every later call repeats it. Use `ops.where`.';
     report(frame, 'GS209', node, message, { severity: 'warning' });
-  } else if (variable && frame.loops.length > 0) {
+  } else if (variable && frame.loops.length > 0 && node.parent?.type !== 'while_statement') {
     const message =
       'A condition on tensor data adds subgraphs on every turn. If both arms are cheap, use `ops.select`.';
     report(frame, 'GS305', node, message, { severity: 'hint' });

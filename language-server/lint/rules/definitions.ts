@@ -74,5 +74,5 @@ export function checkDefinition(frame: Frame, callee: FunctionValue, isEntry: bo
   const isNested = outer?.inGraph && outer.file === frame.file && outer.call && contains(outer.call.callee.node, node);
   if (!isNested) checkIndentation(frame, node);
   if (frame.release < 200) checkOldLimits(frame, callee, isEntry);
-  if (isEntry && callee.jit) checkTiny(frame, node);
+  if (isEntry && callee.jit && outer?.loops.length) checkTiny(frame, node);
 }
