@@ -5,7 +5,7 @@ import { expandPaths, findFiles, type Problem, readText } from '../files';
 import { LOG_LEVELS, type LogFilter, type RdrFile } from '../protocol';
 import { lanesOf, type Log, type LogRecord } from './blocks';
 
-export const LARGEST_LOG_MIB = 256;
+const LARGEST_LOG_MIB = 256;
 const LOG_FILE = /\.(log|out|err)$|\.log\.|^(std(err|out)|log\d*)$|^(?![A-Z_]+\.|requirements).*\.txt$/;
 const RDR_FILE = /^([A-Z_]+)\.(.+?)(?:\.\d{14})?(?:_\d+)?\.(ir|dat|pb|txt|json)$/;
 const RDR_CONTENTS: readonly [RegExp, string][] = [

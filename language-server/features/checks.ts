@@ -17,6 +17,8 @@ const TYPING_PAUSE_MS = 150;
 const LONGER_PAUSE_MS = 400;
 /** In a large library nearly every file imports any other indirectly, and typing must not wait for them all. */
 const MOST_IMPORTERS = 30;
+/** Go to Definition often opens a library's files, which are not the user's to fix. */
+const INSTALLED = /[\\/](site|dist)-packages[\\/]/;
 const SEVERITY = {
   error: DiagnosticSeverity.Error,
   warning: DiagnosticSeverity.Warning,
@@ -57,6 +59,8 @@ export function checks(session: Session): Feature {
   /** A setting was refused. The user has been told, and nothing is checked until it changes. */
   let refused = false;
 
+  const openFiles = () => [...session.openPython().keys()].filter((file) => !INSTALLED.test(file));
+
   function lineOf({ file, line }: Finding): string | undefined {
     const source = session.workspaceOf(file).file(file);
     return source?.textOf(source.lineExtent(line));
@@ -87,13 +91,13 @@ export function checks(session: Session): Feature {
   function check(): void {
     clearTimeout(pending);
     pending = undefined;
-    const open = [...session.openPython().keys()];
+    const open = openFiles();
     publish(find(open, MOST_IMPORTERS), open);
   }
 
   /** Leaves the importers for a longer pause. Until then a finding stays if its line is as it was. */
   function checkOpenFiles(): void {
-    const open = [...session.openPython().keys()];
+    const open = openFiles();
     const standing = [...lines].filter(([finding, text]) => lineOf(finding) === text).map(([finding]) => finding);
     publish([...find(open, 0), ...standing], open);
     pending = setTimeout(check, LONGER_PAUSE_MS);

@@ -6,46 +6,66 @@ import { COMPARE_STAGES, OPEN_PLACE, type PythonLine } from '../protocol';
 import { describeNode, nodesAt, readIr, stageFiles } from './stages';
 
 const MOST_NODES = 200;
+const NO_NODES = 'No saved stage has a node for this line. It may not be compiled, or may have changed since.';
+
+interface Stage {
+  readonly file: string;
+  readonly nodes: readonly { readonly line: number; readonly text: string }[];
+}
+
+const contentOf = ({ nodes }: Stage): string =>
+  nodes
+    .map(({ text }) => text)
+    .sort()
+    .join();
 
 /** Markdown that lists a line's nodes in each stage. Stages that leave them as they were share an entry. */
-export function lineReport(folder: string, { file: source, line }: PythonLine, roots: readonly string[]): string {
-  const files = stageFiles(folder);
-  if (files.length === 0) throw new UserError(`There are no IR files in ${folder}.`);
-  const sections = [`# IR of ${escaped(path.basename(source))}:${line}`];
-  const absent: string[] = [];
-  let last: { file: string; key: string } | undefined;
-  for (const file of files) {
-    const ir = readIr(file, path.basename(source));
-    const nodes = ir ? nodesAt(ir, source, line, roots) : [];
-    const link = commandLink(displayPath(file, folder), OPEN_PLACE, file, nodes[0]?.span.line ?? 1);
-    const texts = ir ? nodes.map((node) => describeNode(ir, node)) : [];
-    const key = texts.toSorted().join('\n');
-    if (nodes.length === 0) absent.push(link);
-    else if (key === last?.key) sections.push(`${sections.pop()} · ${link}`);
-    else {
-      const rows = nodes
-        .slice(0, MOST_NODES)
-        .map(({ id = 'Return', span }, i) => `- ${commandLink(id, OPEN_PLACE, file, span.line)} ${escaped(texts[i]!)}`);
-      const more = nodes.length > MOST_NODES ? [`- and ${nodes.length - MOST_NODES} more`] : [];
-      const compare =
-        last && commandLink('Compare with the stage above', COMPARE_STAGES, [last.file, file], { file: source, line });
-      sections.push(
-        `### ${escaped(displayPath(file, folder))}`,
-        ...(compare ? [compare] : []),
-        [...rows, ...more].join('\n'),
-        `The same in: ${link}`,
-      );
-      last = { file, key };
-    }
+export function lineReport(folder: string, source: PythonLine, roots: readonly string[]): string {
+  const name = path.basename(source.file);
+  const stages = stageFiles(folder).map((file): Stage => {
+    const ir = readIr(file, name);
+    const nodes =
+      ir &&
+      nodesAt(ir, source.file, source.line, roots).map((node) => ({
+        line: node.span.line,
+        text: describeNode(ir, node),
+      }));
+    return { file, nodes: nodes ?? [] };
+  });
+  if (stages.length === 0) throw new UserError(`There are no IR files in ${folder}.`);
+  const runs: [Stage, ...Stage[]][] = [];
+  for (const stage of stages.filter(({ nodes }) => nodes.length > 0)) {
+    const last = runs.at(-1);
+    if (last && contentOf(last[0]) === contentOf(stage)) last.push(stage);
+    else runs.push([stage]);
   }
-  if (!last)
-    sections.push('No saved stage has a node for this line. It may not be compiled, or may have changed since.');
-  else sections.splice(1, 0, commandLink('Compare two stages…', COMPARE_STAGES, null, { file: source, line }));
-  if (absent.length > 0)
-    sections.push(
-      `<details><summary>Files with no node for it: ${absent.length}</summary>`,
-      absent.join(' · '),
-      '</details>',
-    );
-  return sections.join('\n\n');
+
+  const links = (some: readonly Stage[]) =>
+    some
+      .map(({ file, nodes }) => commandLink(displayPath(file, folder), OPEN_PLACE, file, nodes[0]?.line ?? 1))
+      .join(' · ');
+  const entries = runs.flatMap(([first, ...same], i) => {
+    const { file, nodes } = first;
+    const above = runs[i - 1]?.[0];
+    return [
+      `### ${links([first])}`,
+      above && commandLink('Compare with the stage above', COMPARE_STAGES, [above.file, file], source),
+      nodes
+        .slice(0, MOST_NODES)
+        .map(({ line, text }) => `- ${commandLink(text, OPEN_PLACE, file, line)}`)
+        .join('\n'),
+      nodes.length > MOST_NODES && `And ${nodes.length - MOST_NODES} more.`,
+      same.length > 0 && `The same in: ${links(same)}`,
+    ];
+  });
+  const empty = stages.filter(({ nodes }) => nodes.length === 0);
+  return [
+    `# IR of ${escaped(name)}:${source.line}`,
+    runs.length > 0 ? commandLink('Compare two stages…', COMPARE_STAGES, null, source) : NO_NODES,
+    ...entries,
+    empty.length > 0 &&
+      `<details><summary>Files with no node for it: ${empty.length}</summary>\n\n${links(empty)}\n\n</details>`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }

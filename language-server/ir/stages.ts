@@ -70,7 +70,7 @@ export function nodesAt(ir: IrFile, source: string, line: number, roots: readonl
 }
 
 /** A subgraph's name without the numbers that each stage gives it anew. */
-const stableName = (text: string): string => text.replace(/(?<=^|@)(\d+_)+|[._]\d+$/g, '');
+const stableName = (text: string): string => text.replace(/(?<![\w.])(\d+_)+|[._]\d+$/g, '');
 
 /** A node without its number, so that the same work reads the same in two stages. */
 export function describeNode(ir: IrFile, node: IrNode): string {

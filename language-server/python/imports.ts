@@ -9,7 +9,7 @@ export interface Import {
   readonly member?: string;
 }
 
-export const isImport = (node: Node): boolean =>
+const isImport = (node: Node): boolean =>
   node.type === 'import_statement' || node.type === 'import_from_statement';
 
 export function importsIn(file: SourceFile, statement: Node): Import[] {
