@@ -31,6 +31,7 @@ export interface JobHost {
 
 /** A socket's path has about 100 bytes at most, and a framework may refuse other characters. */
 const PLAIN_PATH = /^[\w/-]{1,60}$/;
+const KEPT_STDERR = 256 << 10;
 /** How long to wait for output that a process outside the script's group holds open. */
 const DRAIN_MS = 2000;
 
@@ -62,6 +63,8 @@ export class Job {
   readonly started: Promise<void>;
   /** The exit code as a shell gives it, once no process is left and all reports have been heard. */
   readonly exited: Promise<number>;
+  /** The end of what the script wrote to its standard error, if that is a pipe. */
+  stderrTail = '';
   private readonly child: ChildProcess;
   private readonly guard: Guard;
   private readonly rankLogs?: RankLogs;
@@ -88,6 +91,7 @@ export class Job {
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream]?.setEncoding('utf8').on('data', (text: string) => host.output(stream, text));
     }
+    this.child.stderr?.on('data', (text: string) => (this.stderrTail = (this.stderrTail + text).slice(-KEPT_STDERR)));
     if (options.ranks)
       this.rankLogs = new RankLogs(logsOf(folder), options.ranks, (text) => host.output('stdout', text));
     this.exited = this.waitForExit();

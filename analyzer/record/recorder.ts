@@ -14,6 +14,8 @@ import { checkOptions, type RecordOptions } from './options';
 const DISK_POLL_MS = 200;
 /** The size of a step can change with its inputs, so it is measured again now and then. */
 const STEPS_PER_MEASUREMENT = 50;
+/** MindSpore 2.0 logs the construct frames of some failures just before the traceback, which lacks them. */
+const LOGGED_FRAMES = /^.*(\[ERROR\] ANALYZER[^\n]*Exception happened.*?\n)Traceback \(/s;
 
 export interface RecorderHost extends JobHost {
   /** A line for the user. */
@@ -193,7 +195,8 @@ export class Recorder implements LiveRun {
     let errorLog: string | undefined;
     this.attempt(() => {
       folder.note({ exitCode, stoppedAfter: this.cutOff ? this.finishedStep : undefined });
-      if (seen.failure !== undefined) errorLog = folder.keepFailure(seen.failure);
+      const logged = LOGGED_FRAMES.exec(this.job.stderrTail)?.[1] ?? '';
+      if (seen.failure !== undefined) errorLog = folder.keepFailure(logged + seen.failure);
     });
     this.job.gate.end();
     const empty = !this.dump.hasSteps();

@@ -9,8 +9,7 @@ export interface Import {
   readonly member?: string;
 }
 
-const isImport = (node: Node): boolean =>
-  node.type === 'import_statement' || node.type === 'import_from_statement';
+const isImport = (node: Node): boolean => node.type === 'import_statement' || node.type === 'import_from_statement';
 
 export function importsIn(file: SourceFile, statement: Node): Import[] {
   const dotted = (node: Node | undefined) => file.textOf(node).replace(/[\s\\]/g, '');
