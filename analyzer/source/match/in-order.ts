@@ -35,12 +35,12 @@ function beginsCall({ stacks, operation, dialect }: Search, first: Op, previous:
   const depths = [before, now].map((frames) => frames.findIndex((frame) => nameOf(frame) === dialect.callMethod));
   const differ = (i: number): boolean => before[i]?.file !== now[i]?.file || nameOf(before[i]) !== nameOf(now[i]);
   if (differ(0)) return true;
-  if (Math.max(...depths) < 0) return stacks.signature(op.node) === stacks.signature(first.node);
+  const repeatsFirst = stacks.signature(op.node) === stacks.signature(first.node);
+  if (Math.max(...depths) < 0) return repeatsFirst;
   // A layer's code runs forwards, and each call of a layer has a name scope of its own.
   const fork = before.findIndex((frame, i) => differ(i) || frame.line !== now[i]?.line);
   const isFlat = now.filter((frame) => nameOf(frame) === dialect.callMethod).length === 1;
-  const goesBack =
-    fork < 0 ? isFlat : fork <= Math.max(...depths) && (differ(fork) || now[fork]!.line < before[fork]!.line);
+  const goesBack = (isFlat && repeatsFirst) || (fork >= 0 && fork <= Math.max(...depths) && (differ(fork) || now[fork]!.line < before[fork]!.line));
   const scopes = [previous, op].map(({ node }) => node.scope.map(({ name }) => name));
   return goesBack && scopes[0]!.some((name, i) => i < scopes[1]!.length && name !== scopes[1]![i]);
 }

@@ -121,7 +121,7 @@ class Solver {
         const mayShare = (other: Traced): boolean =>
           signature(other) === signature(value) && !value.args.some((arg) => arg.open === 'lost');
         const others = (end && rivals.get(end)?.filter((other) => other !== value && !mayShare(other))) ?? [];
-        const outranked = others.some(
+        const outranked = !this.readsAreCertain && others.some(
           (other) => credit(other) > credit(value) && (!option.verified || credit(value) % 2 === 0),
         );
         const stands =
@@ -151,7 +151,7 @@ class Solver {
   /** A reader constrains its argument if it found nodes of its own, or passes the value on. */
   private constraining(value: Traced): Traced[] {
     const constrains = (reader: Traced): boolean =>
-      reader.options.some((option) => option.sure || option.ops.length === 0) &&
+      reader.options.some((option) => option.sure || option.ops.length === 0 || this.readsAreCertain) &&
       reader.options.every((option) => option.uses.has(value));
     return (this.readers.get(value) ?? []).filter((reader) => !reader.refused && constrains(reader));
   }

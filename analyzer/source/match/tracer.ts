@@ -201,6 +201,7 @@ export class GraphTracer implements Tracer {
       const part = (): Traced =>
         traced({
           args: tensor.args,
+          operation: tensor.operation,
           options: tensor.parts?.() ?? [],
           open: tensor.open ?? 'lost',
           reason: tensor.reason,
