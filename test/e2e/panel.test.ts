@@ -40,7 +40,12 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
     fs.copyFileSync('test/panel/graph-files/2.10/net.mindir', path.join(workspace, 'net.mindir'));
     const vsix = path.join(workspace, 'graphstep.vsix');
     await writeVsix(vsix);
-    vs = await startVSCode({ vsix, workspace, timeout: 90_000 });
+    vs = await startVSCode({
+      vsix,
+      workspace,
+      settings: { 'debug.internalConsoleOptions': 'neverOpen' },
+      timeout: 90_000,
+    });
     await vs.openFile('train.py');
   });
   after(() => vs?.stop());
@@ -99,6 +104,8 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
   });
 
   test('takes its colours from each theme', async () => {
+    await (await inPanel('[title="More actions"]')).click();
+    await (await inPanel('.menu button:has-text("Reset Groups")')).click();
     await (await inPanel('[title="Colour by values"]')).click();
     await (await inPanel('.menu button:has-text("Gradient size")')).click();
     await inPanel('.legend .ramp');

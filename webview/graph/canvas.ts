@@ -8,6 +8,8 @@ import { EMPTY_SCENE, handleOf, visibleShape, type Scene, type Shape } from './s
 import { Viewport } from './viewport';
 import type { Point } from './wires';
 
+const ILLEGIBLE_SCALE = 0.4;
+
 export interface CanvasEvents {
   /** Selects a node, or opens or closes a group. */
   activate(shape: Shape): void;
@@ -79,11 +81,12 @@ export class Canvas {
     this.marks = {};
   }
 
-  /** Pans to the items, or to the closed groups that hide them, and puts the cursor on the first. */
-  reveal(paths: readonly (ItemPath | undefined)[]): void {
+  /** Pans to the items, or to the closed groups that hide them, and puts the cursor on the first. `closely` may zoom in. */
+  reveal(paths: readonly (ItemPath | undefined)[], closely = false): void {
     const shapes = paths.flatMap((path) => visibleShape(this.scene, path) ?? []);
     const [first] = shapes;
-    if (first && this.renderer.isSketch) this.viewport.centreOn(first, true);
+    const isTooFar = this.renderer.isSketch || (closely && this.viewport.transform.k < ILLEGIBLE_SCALE);
+    if (first && isTooFar) this.viewport.centreOn(first, true);
     // The first is revealed last, so that it is the one in view when they do not all fit.
     for (const shape of shapes.toReversed()) this.viewport.reveal(shape);
     if (first) this.moveCursor(first, this.surface.contains(document.activeElement) && document.hasFocus());

@@ -85,7 +85,7 @@ export class Explorer {
       view.groups.choose(path.slice(0, -1), true);
       if (anchor !== path.at(-1)) await this.redraw(anchor);
     }
-    canvas.reveal([path]);
+    canvas.reveal([path], true);
   }
 
   async toggle({ item, path, open }: Shape): Promise<void> {
