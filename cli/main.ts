@@ -7,6 +7,7 @@ import { defineConsole } from './definitions/console';
 import { defineLanguage } from './definitions/language';
 import { defineRecord } from './definitions/record';
 import { defineReplay } from './definitions/replay';
+import { defineReport } from './definitions/report';
 import { defineRuns } from './definitions/runs';
 import { defineTrace } from './definitions/trace';
 import { defineWatch } from './definitions/watch';
@@ -24,6 +25,7 @@ for (const define of [
   defineCompare,
   defineWatch,
   defineRuns,
+  defineReport,
   defineRecord,
   defineLanguage,
 ])

@@ -11,7 +11,7 @@ function settingsOf({ parameters, operations, sampler }: DatasetGraph): Settings
     return flatten(parameters, `${name}${earlier > 0 ? ` ${earlier + 1}` : ''}.`);
   };
   return [
-    ...(operations.length > 0 ? flatten({ operations: operations.map(({ name }) => name).join(' → ') }) : []),
+    ...(operations.length > 0 ? flatten({ operations: operations.map(({ name }) => name).join(', ') }) : []),
     ...operations.flatMap(own),
     ...(sampler ? [...flatten({ sampler: sampler.name }), ...flatten(sampler.parameters, 'sampler.')] : []),
     ...flatten(parameters),

@@ -21,6 +21,8 @@ import { runName, TrainingRun } from './training-run';
 
 /** A search is not repeated until this many times its own duration has passed. */
 const SEARCH_REST = 50;
+/** A run that no page has asked about for this long gives up its memory. */
+const IDLE_MILLISECONDS = 30 * 60_000;
 const LONGEST_TEXT = 10_000;
 
 const problemText = ({ file, cause }: LogProblem): string => `${file}: ${cause}`;
@@ -43,7 +45,7 @@ function including(listing: Listing, folders: readonly string[], roots: readonly
 
 const contentsOf = (run: TrainingRun): RunContents => ({
   folder: run.folder,
-  version: `${process.pid} ${run.version}`,
+  version: run.version,
   tags: {
     scalar: run.tags('scalar'),
     histogram: run.tags('histogram'),
@@ -64,7 +66,7 @@ function entryOf({ values }: Prints, index: number): PrintEntry {
 }
 
 export class SummaryServer {
-  private readonly runs = new Map<string, TrainingRun>();
+  private readonly runs = new Map<string, { run: TrainingRun; usedAt: number }>();
   private readonly listings = new Map<string, { listing: Listing; until: number }>();
   private readonly printFiles = new RecentCache<string, Prints>(2);
 
@@ -102,16 +104,19 @@ export class SummaryServer {
       case 'extract':
         return this.extract(args.what, args.scratch);
       case 'dumpsWith':
-        return dumpsWith(args.folder, args.roots, args.step);
+        return dumpsWith(args.point, args.roots);
     }
   }
 
   private run(folder: string): TrainingRun {
-    return ensure(this.runs, folder, () => new TrainingRun(folder));
+    const kept = ensure(this.runs, folder, () => ({ run: new TrainingRun(folder), usedAt: 0 }));
+    kept.usedAt = performance.now();
+    return kept.run;
   }
 
   private list(roots: readonly string[], afresh = false): Listing {
     const [key, start] = [JSON.stringify(roots), performance.now()];
+    for (const [folder, { usedAt }] of this.runs) if (start - usedAt > IDLE_MILLISECONDS) this.runs.delete(folder);
     const known = this.listings.get(key);
     if (known && !afresh && start < known.until) return known.listing;
     const listing = listingOf(roots);

@@ -52,10 +52,10 @@ const ORDERS: Readonly<Record<string, (a: number, b: number) => boolean>> = {
 };
 
 function testOf(table: Table, term: string): (row: Row) => boolean {
-  const [, name, operator, quoted] = /^([^<>=!"]+)(<=|>=|!=|==?|<|>)(.*)$/.exec(term) ?? [];
+  const [, name, operator, quoted] = /^("[^"]+"|[^<>=!"]+)(<=|>=|!=|==?|<|>)(.*)$/.exec(term) ?? [];
   const wanted = (quoted ?? term).replaceAll('"', '').toLowerCase();
   if (!name || !operator) return ({ cells }) => cells.some((cell) => cell?.text.toLowerCase().includes(wanted));
-  const column = findColumn(table, name);
+  const column = findColumn(table, name.replaceAll('"', ''));
   const bound = wanted === '' ? NaN : Number(wanted);
   const order = ORDERS[operator];
   if (order && Number.isNaN(bound)) throw new RangeError(`${term} needs a number after ${operator}.`);
@@ -73,9 +73,14 @@ export function filterRows(table: Table, filter: string): Row[] {
   return table.rows.filter((row) => tests.every((test) => test(row)));
 }
 
-/** The columns besides the name in which the rows are not all alike. */
-export const differingColumns = ({ columns, rows }: Table): number[] =>
-  [...columns.keys()].filter((i) => i > 0 && new Set(rows.map(({ cells }) => cells[i]?.text)).size > 1);
+/** False for a run that has no lineage at all. */
+export const hasLineage = ({ cells }: Row): boolean => cells.some((cell, i) => i > 0 && cell);
+
+/** The columns besides the name in which the runs that have lineage are not all alike. */
+export function differingColumns({ columns, rows }: Table): number[] {
+  const known = rows.filter(hasLineage);
+  return [...columns.keys()].filter((i) => i > 0 && new Set(known.map(({ cells }) => cells[i]?.text)).size > 1);
+}
 
 /** The name, and the columns that are not blank in every row. */
 export const usedColumns = ({ columns, rows }: Table): number[] =>

@@ -1,4 +1,5 @@
 /** The summary and lineage files of one folder, read as far as they have been written. */
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf } from '../errors';
@@ -13,8 +14,8 @@ import { byName } from './find';
 import { attemptsOf, type Line, linesOf } from './lines';
 
 export class TrainingRun {
-  /** Grows whenever `update` finds something new. */
-  version = 0;
+  /** Changes whenever `update` finds something new. */
+  version = '';
   private summaries: LogFile<SummaryIndex>[] = [];
   private lineages: LogFile<LineageContents>[] = [];
   private failure?: string;
@@ -42,7 +43,7 @@ export class TrainingRun {
         .filter((file) => logKind(file) === kind)
         .map((file) => known.find((log) => log.file === file) ?? new LogFile(file, empty));
       if (logs.filter((log) => log.update()).length > 0 || logs.length !== known.length) {
-        this.version++;
+        this.version = randomUUID();
         this.lines.clear();
       }
       return logs;

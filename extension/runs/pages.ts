@@ -66,8 +66,7 @@ export class Pages {
       answer: (request: PageRequest) => {
         if (request.kind === 'open') return this.reader.open(request.arguments);
         if (request.kind !== 'replay') return this.reader.ask(request);
-        const { folder, step } = request.arguments;
-        return this.replayer.replay(folder, rootsFor([folder]), step);
+        return this.replayer.replay(request.arguments, rootsFor([request.arguments.folder]));
       },
     });
   }

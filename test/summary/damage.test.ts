@@ -258,7 +258,7 @@ test('what is past a limit is refused, and the rest is kept', async () => {
   assert.match(problems[0].cause, /longer than 256 MiB/);
 
   const many = readScalars(writeLog(Array(150).fill(framed(Buffer.of(0xff))))).problems;
-  assert.deepEqual([many.length, many.at(-1)!.cause], [101, '50 more records are damaged']);
+  assert.deepEqual([many.length, many.at(-1)!.cause], [101, '50 more records are left out']);
 
   const png = Buffer.concat([Buffer.from('\x89PNG', 'latin1'), Buffer.alloc(20, 0x10)]);
   const vast = path.dirname(writeLog([valueRecord(1, 'vast', [4, [[4, png]]])]));

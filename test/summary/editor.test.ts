@@ -99,7 +99,7 @@ describe('training runs in VS Code', needs('vscode'), () => {
     const { width, height } = (await plot.boundingBox())!;
     // The curve has steps 1 to 12, and the dump has the first six.
     await plot.click({ position: { x: width - 5, y: height / 2 } });
-    await frame.getByText('No dump near this run has its step 11').waitFor();
+    await frame.getByText('No dump near this run has that step').waitFor();
     await plot.click({ position: { x: (width * 3.2) / 11.4, y: height / 2 } });
     await vs.waitForStatus('Step 3 · forward');
     await vs.shoot('runs-replay');

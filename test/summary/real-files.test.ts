@@ -165,15 +165,21 @@ describe('a run with a dump and a landscape', () => {
     assert.deepEqual(dumped, losses.slice(0, 6));
   });
 
-  test('a step is looked for in the nearest dumps', async () => {
+  test('a point is looked for in the nearest dumps, and its loss is the evidence', async () => {
     const root = temporaryFolder();
     const [summary, dump] = ['a/summary', 'a/dump'].map((name) => path.join(root, name));
     fs.cpSync(folder, summary, { recursive: true });
     for (const copy of [dump, path.join(root, 'b/dump')])
       fs.cpSync(unpackDump('summary/full', '2.10'), copy, { recursive: true });
-    assert.deepEqual(await ask('dumpsWith', { folder: summary, roots: [root], step: 5 }), { dumps: [dump], nearby: 1 });
-    assert.deepEqual(await ask('dumpsWith', { folder: summary, roots: [root], step: 6 }), { dumps: [], nearby: 1 });
-    assert.deepEqual(await ask('dumpsWith', { folder: summary, roots: [summary], step: 5 }), { dumps: [], nearby: 0 });
+    const find = (point: object, roots = [root]) =>
+      ask('dumpsWith', { roots, point: { folder: summary, tag: 'loss/auto', countsFrom: 1, ...point } });
+    const found = (step: number, evidence: string) => ({ matches: [{ dump, step, evidence }], nearby: 1 });
+    assert.deepEqual(await find({ step: 6, value: losses[5] }), found(5, 'same loss'));
+    assert.deepEqual(await find({ step: 3, value: losses[3] }), found(3, 'same loss'));
+    assert.deepEqual(await find({ step: 3, value: 0.5 }), found(2, 'another loss'));
+    assert.deepEqual(await find({ step: 3, value: 0.5, tag: 'rate' }), found(2, 'none'));
+    assert.deepEqual(await find({ step: 7, value: losses[6] }), { matches: [], nearby: 1 });
+    assert.deepEqual(await find({ step: 6, value: losses[5] }, [summary]), { matches: [], nearby: 0 });
   });
 
   test('two pipelines differ by a stage and by settings', async () => {
@@ -185,7 +191,7 @@ describe('a run with a dump and a landscape', () => {
     );
     const setting = (stage: number, wanted: string) => stages[stage].settings.find(({ name }: any) => name === wanted);
     assert.deepEqual(setting(0, 'batch_size'), { name: 'batch_size', first: '4', second: '8' });
-    assert.deepEqual(setting(2, 'operations'), { name: 'operations', first: 'TypeCast', second: 'PadEnd → TypeCast' });
+    assert.deepEqual(setting(2, 'operations'), { name: 'operations', first: 'TypeCast', second: 'PadEnd, TypeCast' });
   });
 });
 

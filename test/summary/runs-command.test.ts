@@ -19,7 +19,7 @@ test('--json gives each run with its lineage and scalars', () => {
     [runs[2].trainLineage, runs[2].scalars.find(({ tag }: any) => tag === 'nan').lastValue],
     [null, 'nan'],
   );
-  assert.ok(differing.includes('learningRate'));
+  assert.deepEqual(differing, ['learningRate', 'loss', 'metrics.accuracy', 'checkpoint', 'checkpointSize']);
 });
 
 test('--filter and --diff leave what differs between the chosen runs', () => {

@@ -18,6 +18,7 @@ export type ColouredCurve = Curve & { readonly colour: string };
 export interface Picture {
   readonly curves: readonly ColouredCurve[];
   readonly span: readonly [number, number];
+  readonly width: number;
   readonly log: boolean;
   readonly isSmoothed: boolean;
 }
@@ -49,7 +50,10 @@ function verticalScale({ curves, log, span: [from, to] }: Picture) {
   const ticks = isWide
     ? scale.ticks(5).filter((tick) => scale.tickFormat(5, 'e')(tick))
     : scaleLinear().domain(scale.domain()).ticks(5);
-  return { ticks, place: (value: number): number | undefined => (isDrawn(value) ? scale(value) : undefined) };
+  return {
+    ticks: values.length > 0 ? ticks : [],
+    place: (value: number): number | undefined => (isDrawn(value) ? scale(value) : undefined),
+  };
 }
 
 /** uPlot wants all curves on one list of steps. A step is listed as often as any curve repeats it. */
@@ -111,7 +115,7 @@ export class CurveChart {
     if (look !== this.look) this.create(series);
     this.look = look;
     this.plot!.setData([steps, ...columns]);
-    this.plot!.setSize({ width: this.element.clientWidth, height: HEIGHT });
+    this.plot!.setSize({ width: picture.width, height: HEIGHT });
   }
 
   dispose(): void {
@@ -123,7 +127,7 @@ export class CurveChart {
     const rule = { stroke: () => '#8883', width: 1 };
     const axis = { stroke: themed('--muted'), font: '11px sans-serif', grid: rule, ticks: { show: false } };
     const options: uPlot.Options = {
-      width: this.element.clientWidth,
+      width: this.picture!.width,
       height: HEIGHT,
       legend: { show: false },
       series: [{}, ...series],
@@ -163,26 +167,28 @@ export class CurveChart {
     return [from - margin, to + margin];
   }
 
-  /** NaN and infinity are crosses along the top, in the colour of their curve. */
+  /** NaN and infinity are crosses along the top with a faint line below, in the colour of their curve. */
   private markNonFinite(plot: uPlot): void {
     const { ctx, bbox } = plot;
     const arm = 3.5 * devicePixelRatio;
     const y = bbox.top + arm + 1;
     ctx.save();
     ctx.setLineDash([]);
-    ctx.globalAlpha = 1;
+
     ctx.lineWidth = 2 * devicePixelRatio;
     for (const { steps, values, colour } of this.picture!.curves) {
+      Object.assign(ctx, { fillStyle: colour, strokeStyle: colour, globalAlpha: 0.3 });
       ctx.beginPath();
       for (const [i, step] of steps.entries()) {
         const x = plot.valToPos(step, 'x', true);
         if (typeof values[i] === 'number' || x < bbox.left || x > bbox.left + bbox.width) continue;
+        ctx.fillRect(x, bbox.top, devicePixelRatio, bbox.height);
         for (const side of [arm, -arm]) {
           ctx.moveTo(x - arm, y - side);
           ctx.lineTo(x + arm, y + side);
         }
       }
-      ctx.strokeStyle = colour;
+      ctx.globalAlpha = 1;
       ctx.stroke();
     }
     ctx.restore();

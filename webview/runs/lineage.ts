@@ -2,6 +2,7 @@
 import {
   differingColumns,
   filterRows,
+  hasLineage,
   keepColumns,
   type Row,
   sortRows,
@@ -25,8 +26,8 @@ const cellOf = (cell: Row['cells'][number] | undefined): HTMLElement =>
 const scrolling = (child: Child): HTMLElement => html('div', { class: 'scroll' }, child);
 
 function differences(table: Table, runs: Runs): Child {
-  const selected = { ...table, rows: table.rows.filter(({ folder }) => runs.get(folder)?.isSelected) };
-  if (selected.rows.length < 2) return notice('Select two or more runs.');
+  const selected = { ...table, rows: table.rows.filter((row) => hasLineage(row) && runs.get(row.folder)?.isSelected) };
+  if (selected.rows.length < 2) return notice('Select two or more runs that have lineage.');
   const rows = differingColumns(selected).map((i) =>
     html(
       'tr',
@@ -44,6 +45,7 @@ function differences(table: Table, runs: Runs): Child {
 
 export class LineageView implements View {
   readonly element: HTMLElement;
+  private readonly filter;
   private readonly complaint = html('span', { class: 'muted', role: 'status' });
   private readonly problems = new Slot('problems');
   private readonly table = new Slot('scroll runs');
@@ -58,18 +60,19 @@ export class LineageView implements View {
     private readonly context: Context,
     { runFilter }: Settings,
   ) {
-    const filter = filterField('Filter runs', 'Filter, such as: adam learningRate<0.1', runFilter, (text) =>
+    this.filter = filterField('Filter runs', 'Filter, such as: adam learningRate<0.1', runFilter, (text) =>
       context.change({ runFilter: text }),
     );
     this.element = html(
       'div',
       { class: 'lineage' },
-      html('div', { class: 'controls' }, filter, this.complaint),
+      html('div', { class: 'controls' }, this.filter, this.complaint),
       this.problems.element,
       this.table.element,
       html('h2', {}, 'What differs between the selected runs'),
       this.differences.element,
       html('h2', {}, 'Parallel coordinates'),
+      notice('Click a line to select its run. Drag along an axis of numbers to filter by that range.'),
       this.parallel.element,
     );
   }
@@ -99,9 +102,17 @@ export class LineageView implements View {
     this.differences.show([whole, listed], () => [differences(whole, runs)]);
     this.parallel.show([table, listed], () => [
       differingColumns(table).length > 0
-        ? parallelCoordinates(table, runs, (run) => this.context.select(run.folder, !run.isSelected))
+        ? parallelCoordinates(table, runs, {
+            toggle: (run) => this.context.select(run.folder, !run.isSelected),
+            narrow: (terms) => this.narrow(terms),
+          })
         : notice('They need two runs in the table that differ.'),
     ]);
+  }
+
+  private narrow(terms: string): void {
+    this.filter.value = `${this.filter.value} ${terms}`.trim();
+    this.context.change({ runFilter: this.filter.value });
   }
 
   /** A filter that cannot be used lets every run through, and says why. */

@@ -61,6 +61,20 @@ export interface SeriesAddress {
   readonly tag: string;
 }
 
+export interface CurvePoint extends SeriesAddress {
+  readonly step: number;
+  readonly value: Figure;
+  /** What the curve seems to call the first step. A dump calls it 0. */
+  readonly countsFrom: 0 | 1;
+}
+
+/** A step of a dump that may be a point's. `evidence` is what the step returns, where the point is a loss. */
+export interface DumpStep {
+  readonly dump: string;
+  readonly step: number;
+  readonly evidence: 'same loss' | 'another loss' | 'none';
+}
+
 export interface ItemAddress extends SeriesAddress {
   readonly kind: ItemKind;
   /** Among the items of all attempts. The last, if left out. */
@@ -161,17 +175,17 @@ export interface DataRequests {
 export interface WorkerRequests extends DataRequests {
   /** Gives the file that it wrote, under `scratch`. */
   extract: { arguments: { readonly what: Extract; readonly scratch: string }; reply: string };
-  /** Of the dumps nearest to a run within `roots`, those that hold a step. `nearby` counts them all. */
+  /** Of the dumps nearest to a run within `roots`, those that hold the point's step. `nearby` counts them all. */
   dumpsWith: {
-    arguments: { readonly folder: string; readonly roots: readonly string[]; readonly step: number };
-    reply: { readonly dumps: readonly string[]; readonly nearby: number };
+    arguments: { readonly point: CurvePoint; readonly roots: readonly string[] };
+    reply: { readonly matches: readonly DumpStep[]; readonly nearby: number };
   };
 }
 
 export interface PageRequests extends DataRequests {
   open: { arguments: Extract; reply: unknown };
-  /** `step` counts from 0, as a dump's do. The reply says what came of it. */
-  replay: { arguments: { readonly folder: string; readonly step: number }; reply: string };
+  /** The reply says what came of it. */
+  replay: { arguments: CurvePoint; reply: string };
 }
 
 export type WorkerRequest = RequestOf<WorkerRequests>;

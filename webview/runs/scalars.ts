@@ -13,10 +13,6 @@ import { Turns } from './turns';
 
 type NamedCurve = ColouredCurve & { readonly name: string };
 
-/** A dump counts from 0. So does a curve that has a step 0, and any other is taken to count from 1, as the collector does. */
-const dumpStep = ({ steps, firstStep }: NamedCurve, position: number): number =>
-  steps[position]! - (firstStep > 0 ? 1 : 0);
-
 class ScalarCard implements Card {
   readonly element: HTMLElement;
   private readonly actions = new Slot('actions');
@@ -27,6 +23,7 @@ class ScalarCard implements Card {
   private readonly chart: CurveChart;
   private curves: readonly NamedCurve[] = [];
   private settings?: Settings;
+  private isDisposed = false;
   private span?: [number, number];
 
   constructor(
@@ -54,15 +51,22 @@ class ScalarCard implements Card {
         const { name, colour } = runs.find(({ folder }) => folder === curve.folder)!;
         return { ...curve, name: attemptName(name, curve.attempt), colour };
       });
-      if (curves.length === 0 || !this.element.isConnected) return;
+      if (curves.length === 0 || this.isDisposed) return;
       const ends = curves.flatMap(({ steps }) => [steps[0]!, steps.at(-1)!]);
       this.curves = curves;
-      this.chart.draw({ curves, span: span ?? [Math.min(...ends), Math.max(...ends)], log, isSmoothed: smoothing > 0 });
+      this.chart.draw({
+        curves,
+        span: span ?? [Math.min(...ends), Math.max(...ends)],
+        log,
+        isSmoothed: smoothing > 0,
+        width: columns,
+      });
       this.describe();
     });
   }
 
   dispose(): void {
+    this.isDisposed = true;
     this.chart.dispose();
   }
 
@@ -71,12 +75,12 @@ class ScalarCard implements Card {
     this.context.change({});
   }
 
-  private replay(curve: NamedCurve, position: number): void {
-    const outcome = this.context.host.request('replay', { folder: curve.folder, step: dumpStep(curve, position) });
-    const counting = curve.firstStep > 0 ? ' A dump counts steps from 0.' : '';
-    this.context.report(
-      outcome.then((text) => text && `Step ${curve.steps[position]} of ${curve.name}: ${text}${counting}`),
-    );
+  private replay({ folder, name, steps, values, firstStep }: NamedCurve, position: number): void {
+    // The collector counts from 1, and so do most scripts that record no step 0.
+    const countsFrom = firstStep > 0 ? 1 : 0;
+    const point = { folder, tag: this.tag, step: steps[position]!, value: values[position]!, countsFrom } as const;
+    const outcome = this.context.host.request('replay', point);
+    this.context.report(outcome.then((text) => text && `Step ${point.step} of ${name}: ${text}`));
   }
 
   /** Lists each curve's value under the pointer, or else its last in view. */

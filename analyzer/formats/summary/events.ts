@@ -3,6 +3,7 @@ import { ensure } from '../../run/cache';
 import type { Contents, RecordPlace } from './log-file';
 import { decoder, given, type Int64, toNumber } from './messages';
 
+const MOST_VALUES = 10_000_000;
 const MOST_TAGS = 20_000;
 
 // Leaving out the fields that hold the data lets the decoder skip them.
@@ -76,9 +77,13 @@ export class SummaryIndex implements Contents {
   };
   readonly graphs: RecordPlace[] = [];
 
+  private count = 0;
+
   add(payload: Buffer, record: RecordPlace): void {
+    if (this.count >= MOST_VALUES) throw new Error(`only the first ${MOST_VALUES} values of a file are read`);
     const event = decodeEvent(payload);
     if (given(event, 'graph')) this.graphs.push(record);
+    this.count += event.summary?.values.length ?? 0;
     const step = toNumber(event.step);
     event.summary?.values.forEach((value, position) => {
       if (given(value, 'scalar') !== undefined) {

@@ -3,7 +3,7 @@ import type { Contents } from './log-file';
 import { decoder, given, type Int64, toNumber } from './messages';
 import type { DatasetGraph, DatasetOperation, Lineage, LineageValue, LineageValues, TrainLineage } from './model';
 
-export const LONGEST_LINEAGE_MIB = 16;
+const LONGEST_LINEAGE_MIB = 16;
 
 const entry = (name: string, type: string): string =>
   `message ${name} { optional string key = 1; optional ${type} value = 2; }`;

@@ -49,7 +49,7 @@ export class LogFile<Held extends Contents> {
   }
 
   get problems(): LogProblem[] {
-    const more = this.unlisted > 0 ? [`${this.unlisted} more records are damaged`] : [];
+    const more = this.unlisted > 0 ? [`${this.unlisted} more records are left out`] : [];
     const causes = [...more, ...(this.failure ? [this.failure] : [])];
     return [...this.damage, ...causes.map((cause) => ({ file: this.file, cause }))];
   }

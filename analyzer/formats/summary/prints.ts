@@ -6,7 +6,7 @@ import { BYTES_PER_ELEMENT, type DType, elementCount, type StoredTensor } from '
 import { LONGEST_RECORD_MIB } from './log-file';
 import { decoder, given, type Int64, toNumber } from './messages';
 
-export const MOST_PRINTED = 1_000_000;
+const MOST_PRINTED = 1_000_000;
 /** The tag of field 1, and the most bytes that it takes with its length. */
 const VALUE_TAG = 0x0a;
 const LONGEST_PREFIX = 11;

@@ -4,7 +4,7 @@ import type { Item } from './events';
 import { readRecord } from './log-file';
 import { decoder, given, type Int64, toNumber } from './messages';
 
-export const MOST_PIXELS = 64_000_000;
+const MOST_PIXELS = 64_000_000;
 
 const decodeEvent = decoder<{ summary: { values: ValueRecord[] } | null }>(
   `message Event { optional Summary summary = 5; }
