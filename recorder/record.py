@@ -14,8 +14,9 @@ from typing import Optional
 from graphstep_channel import HERE, Channel
 from graphstep_launch import run_script
 from graphstep_mindspore import record_mindspore
+from graphstep_tensorflow import record_tensorflow
 
-RECORDERS = {"mindspore": record_mindspore}
+RECORDERS = {"mindspore": record_mindspore, "tensorflow": record_tensorflow}
 
 
 def without_our_frames(trace: Optional[TracebackType]) -> Optional[TracebackType]:

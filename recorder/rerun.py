@@ -18,7 +18,7 @@ from typing import Any, Callable, TextIO
 Handler = Callable[..., Any]
 
 # Each package offers `start`, which gives the version, `run_operator` and `pull_back`.
-RUNNERS = {"mindspore": "rerun_mindspore"}
+RUNNERS = {"mindspore": "rerun_mindspore", "tensorflow": "rerun_tensorflow"}
 
 
 def start(framework: str) -> tuple[str, dict[str, Handler]]:

@@ -43,7 +43,7 @@ export const FORMATS: readonly DumpFormat[] = [
   {
     holds: (_folder, _folders, files) => holdsEvents(files),
     lastWritten: lastEventsWritten,
-    open: (dump, log, lastStep) => new EventsDump(dump, log, lastStep),
+    open: (dump, log, lastStep) => new EventsDump(dump, log, lastStep, sweepStatistics),
     follow: (dump) => EventsDump.follow(dump),
   },
   {

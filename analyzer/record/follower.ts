@@ -34,7 +34,8 @@ export class Follower implements LiveRun {
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.waiting;
+    // Whoever was waiting has been told of any failure.
+    await this.waiting?.catch(() => undefined);
   }
 
   private async poll(): Promise<void> {

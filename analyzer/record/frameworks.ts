@@ -2,8 +2,9 @@
 import type { Framework, Observations } from './framework';
 import { mindspore } from './mindspore';
 import type { RecordOptions } from './options';
+import { tensorflow } from './tensorflow';
 
-export const FRAMEWORKS: readonly Framework[] = [mindspore];
+export const FRAMEWORKS: readonly Framework[] = [mindspore, tensorflow];
 
 function explainFailure({ failure = '', python }: Observations): string | undefined {
   const absent = /^ModuleNotFoundError: No module named '(\w+)'$/m.exec(failure)?.[1];

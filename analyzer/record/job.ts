@@ -20,6 +20,7 @@ export type Report =
   | { event: 'imported'; module: string }
   | { event: 'compiling'; name: string; version: string; device: string; mode: string; sources: string[] }
   | { event: 'step'; step: number }
+  | { event: 'finished'; steps: number }
   | { event: 'warning'; kind: string }
   | { event: 'failed'; text: string };
 

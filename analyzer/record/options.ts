@@ -15,7 +15,7 @@ export interface Selection {
   readonly operators?: readonly string[];
   /** The attribute or class names of cells, or paths such as `encoder.fc1`. */
   readonly cells?: readonly string[];
-  /** Statistics in place of tensors, which only GPU and Ascend can write. */
+  /** Statistics in place of tensors, which MindSpore writes only on GPU and Ascend. */
   readonly statisticsOnly?: boolean;
 }
 
@@ -75,6 +75,21 @@ const RULES: Readonly<Record<keyof RecordOptions, Rule>> = {
   rdr: FLAG,
   memoryReuse: FLAG,
 };
+
+const LAST_STEP = 2 ** 31 - 1;
+
+/** The first and last step of each part of a list. Throws a `UserError` if the text is no such list. */
+export function stepSpans(steps = 'all'): [number, number][] {
+  if (steps.trim() === 'all') return [[0, LAST_STEP]];
+  return steps.split(/[,|]/).map((part) => {
+    const [, first, dash, last] = /^\s*(\d+)\s*(?:(-)\s*(\d*)\s*)?$/.exec(part) ?? [];
+    const [from, to] = [Number(first), dash ? Number(last || LAST_STEP) : Number(first)];
+    if (!(from <= to && to <= LAST_STEP)) {
+      throw new UserError(`"${steps}" is no list of steps. Give numbers and ranges from 0, such as 0-3,10,500-.`);
+    }
+    return [from, to];
+  });
+}
 
 export const resolveIn = ({ cwd = '.' }: RecordOptions, file: string): string => path.resolve(cwd, file);
 

@@ -165,6 +165,8 @@ export class Recorder implements LiveRun {
       case 'step':
         seen.steps = Math.max(seen.steps, report.step + 1);
         return;
+      case 'finished':
+        return void (seen.steps = report.steps);
       case 'warning':
         if (seen.warnings.has(report.kind)) return;
         seen.warnings.add(report.kind);

@@ -1,5 +1,6 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { LOG_LEVELS } from '../../analyzer/record/options';
+import type { ListenOptions } from '../../analyzer/record/listener';
 import type { ConfigFlags } from '../commands/config';
 import type { RecordFlags } from '../commands/record';
 import { wholeNumber } from './common';
@@ -7,12 +8,17 @@ import { wholeNumber } from './common';
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(/\s*,\s*/)];
 
+function port(text: string): number {
+  if (wholeNumber(text) > 65535) throw new InvalidArgumentError('A port is at most 65535.');
+  return Number(text);
+}
+
 const withSelection = (command: Command): Command =>
   command
     .option('--steps <list>', 'the steps to record, from 0, such as 0-3,10,500- (default: all)')
     .option('--operators <types>', 'record only these operator types, such as MatMul,Log', names)
     .option('--cells <names>', 'record only the operators of these cells, such as fc1,encoder.attention', names)
-    .option('--statistics-only', 'record statistics in place of tensors (GPU and Ascend)');
+    .option('--statistics-only', 'record statistics in place of tensors (MindSpore: GPU and Ascend only)');
 
 export function defineRecord(program: Command): void {
   // Whatever follows the script's name is the script's.
@@ -34,6 +40,15 @@ export function defineRecord(program: Command): void {
     .action(async (script: string, args: string[], flags: RecordFlags) => {
       process.exitCode = await (await import('../commands/record')).record(script, args, flags);
     });
+
+  program
+    .command('listen')
+    .description('record what a TensorFlow Session sends to a grpc:// debug URL, and print that URL')
+    .option('--host <address>', 'the address to listen on', '127.0.0.1')
+    .option('--port <n>', 'the port, or 0 for any free one', port, 6064)
+    .option('--out <dir>', 'a new or empty folder for the recording (default: a new one in .graphstep)')
+    .option('--min-free-mb <n>', 'refuse runs once the disk has less free space than this (default: 200)', wholeNumber)
+    .action(async (flags: ListenOptions) => (await import('../commands/listen')).listen(flags));
 
   withSelection(program.command('config'))
     .description('print a MindSpore dump configuration, for a job that you launch yourself')

@@ -6,6 +6,7 @@ from typing import Any, Callable
 import mindspore as ms
 from mindspore import ops
 from rerun_arrays import Description
+from rerun_terms import OPERATORS, compute
 
 from .tensors import DTYPES, read_tensor, write_tensor
 
@@ -49,16 +50,9 @@ def flat(x: ms.Tensor, decimals: int = 0) -> ms.Tensor:
 
 ELEMENTWISE = "abs exp expm1 log log2 log10 log1p sqrt square sin cos tan tanh sigmoid floor ceil trunc sign".split()
 
-# By the names and keywords of the debugger's expressions.
 FUNCTIONS: dict[str, Callable[..., ms.Tensor]] = {
     **{name: getattr(ops, name) for name in ELEMENTWISE},
-    "add": lambda x, y: x + y,
-    "subtract": lambda x, y: x - y,
-    "multiply": lambda x, y: x * y,
-    "divide": lambda x, y: x / y,
-    "power": lambda x, y: x**y,
-    "negative": lambda x: -x,
-    "positive": lambda x: x,
+    **OPERATORS,
     "maximum": of_pair(ops.maximum),
     "minimum": of_pair(ops.minimum),
     "clip": clip,
@@ -78,26 +72,12 @@ FUNCTIONS: dict[str, Callable[..., ms.Tensor]] = {
 }
 
 
-def compute(term: Description, variables: tuple[ms.Tensor, ...]) -> Any:
-    if "variable" in term:
-        return variables[term["variable"]]
-    if "tensor" in term:
-        return read_tensor(term["tensor"])
-    if "literal" in term:
-        return tuple(term["literal"]) if isinstance(term["literal"], list) else term["literal"]
-    if term["function"] not in FUNCTIONS:
-        raise LookupError(f"the derivative of {term['function']} is not known")
-    positional = [compute(argument, variables) for argument in term["positional"]]
-    keywords = {name: compute(argument, variables) for name, argument in term.get("keywords", {}).items()}
-    return FUNCTIONS[term["function"]](*positional, **keywords)
-
-
 def pull_back(term: Description, variables: list[Description], gradient: Description) -> list[Description]:
     """From the gradient of the term's value, gives that of each variable."""
     incoming = read_tensor(gradient)
 
     def weighted(*values: ms.Tensor) -> ms.Tensor:
-        return (compute(term, values).astype(incoming.dtype) * incoming).sum()
+        return (compute(term, values, FUNCTIONS, read_tensor).astype(incoming.dtype) * incoming).sum()
 
     values = [read_tensor(variable) for variable in variables]
     found = ms.grad(weighted, grad_position=tuple(range(len(values))))(*values)

@@ -154,7 +154,12 @@ describe('language features in VS Code', needs('vscode'), () => {
       .evaluateAll((spans) => spans.map((span) => span.className.split(' ')[0]));
     assert.ok(new Set(colours).size > 5);
     await vs.command('Graphstep: Show IR as Graph');
-    await (await vs.webviewFrame('svg')).getByText('block.gain').first().waitFor();
+    await (
+      await vs.webviewFrame('svg')
+    )
+      .locator('title', { hasText: 'block.gain' })
+      .first()
+      .waitFor({ state: 'attached' });
   });
 
   test('Show IR lists the stages of a line, and compares two', async () => {

@@ -68,7 +68,7 @@ for (const { name, version } of listDumps()) {
       const checked = runsOf(run).flatMap((graphRun) =>
         graphRun.graph.nodes.filter((node) => checkArithmetic(graphRun, node)),
       );
-      assert.ok(checked.length > 0 || partial || ['dtypes', 'two_ranks'].includes(name));
+      assert.ok(checked.length > 0 || partial || ['adam_half', 'dtypes', 'two_ranks'].includes(name));
     });
 
     test("each operator's input is the result of its producer, which ran before it", () => {

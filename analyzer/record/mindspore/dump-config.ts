@@ -1,13 +1,12 @@
 /** The JSON that makes MindSpore dump. The framework aborts training over any mistake in it. */
 import { UserError } from '../../errors';
-import type { Selection } from '../options';
+import { type Selection, stepSpans } from '../options';
 
 /** The line that makes MindSpore record true stacks, if it runs before anything is compiled. */
 export const TRUE_STACKS = 'mindspore.set_context(debug_level=1)';
 
 export const isDumpPath = (folder: string): boolean => /^\/[\w/-]*$/.test(folder);
 
-const LAST_STEP = 2 ** 31 - 1;
 const DEVICES = [0, 1, 2, 3, 4, 5, 6, 7];
 const STATISTICS = [
   'max',
@@ -22,15 +21,9 @@ const STATISTICS = [
 
 function iterations(steps: string): string {
   if (steps.trim() === 'all') return 'all';
-  const span = (part: string) => {
-    const [, first, dash, last] = /^\s*(\d+)\s*(?:(-)\s*(\d*)\s*)?$/.exec(part) ?? [];
-    const [from, to] = [Number(first), dash ? Number(last || LAST_STEP) : Number(first)];
-    if (!(from <= to && to <= LAST_STEP)) {
-      throw new UserError(`"${steps}" is no list of steps. Give numbers and ranges from 0, such as 0-3,10,500-.`);
-    }
-    return from === to ? `${from}` : `${from}-${to}`;
-  };
-  return steps.split(/[,|]/).map(span).join('|');
+  return stepSpans(steps)
+    .map(([from, to]) => (from === to ? `${from}` : `${from}-${to}`))
+    .join('|');
 }
 
 function requireName(name: string, pattern: RegExp, kind: string): string {

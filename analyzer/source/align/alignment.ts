@@ -96,7 +96,8 @@ export class Alignment {
         ),
       );
     }
-    return { line: this.recordedLines.get(key), file, span: file.lineSpan(frame.line), certain: false };
+    const certain = Boolean(this.dialect.isVerbatim);
+    return { line: this.recordedLines.get(key), file, span: file.lineSpan(frame.line), certain };
   }
 
   /** Reshapes, weights and what is computed from weights alone stand with the first operator that reads them. */

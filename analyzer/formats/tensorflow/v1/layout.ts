@@ -4,8 +4,12 @@ import path from 'node:path';
 import type { ProblemLog } from '../../../run/problems';
 
 const RUN_FOLDER = /^run_(\d+)_(\d+)$/;
-const DEVICE_FOLDER = '_tfdbg_device_';
-const GRAPH_FILE = '_tfdbg_graph_';
+export const DEVICE_FOLDER = '_tfdbg_device_';
+export const GRAPH_FILE = '_tfdbg_graph_';
+/** `graphstep listen` puts this empty file into a run, which it knows to be whole. */
+export const WHOLE_RUN_FILE = '_tfdbg_graphstep_whole';
+/** It begins the name of a run's folder while `graphstep listen` is still receiving that run. */
+export const INCOMING = '.incoming-';
 /** Names hold `_` and digits, so only the end is certain. */
 const TENSOR_FILE = /^(.+)_(\d+)_(Debug[A-Za-z]+)_(\d+)(?:-(\d+))?$/;
 
@@ -35,7 +39,7 @@ export function holdsSessions(folder: string, folders: readonly string[]): boole
       return false;
     }
   };
-  return isRun(folders) || folders.some(isRunFolder);
+  return (isRun(folders) && !path.basename(folder).startsWith(INCOMING)) || folders.some(isRunFolder);
 }
 
 /** The run folders by step. Each session counts from 0, so where several share a dump their runs are numbered afresh. */

@@ -1,16 +1,20 @@
 /** Opens the folders that `DumpingDebugWrapperSession` writes. */
 import fs from 'node:fs';
+import path from 'node:path';
 import type { ProblemLog } from '../../../run/problems';
 import type { Run } from '../../../run/run';
 import { tensorflowDialect } from '../dialect';
-import { runFolders } from './layout';
-import { SessionRank } from './rank';
+import { runFolders, WHOLE_RUN_FILE } from './layout';
+import { RUNS_WITH_GRAPHS, SessionRank } from './rank';
 
 export const lastSessionWritten = (dump: string): number => fs.statSync(dump).mtimeMs;
 
-/** A run is finished once the next has begun. */
+/** A run is finished once the next has begun, or if it says so. */
 export const followSessions = (dump: string): { lastFinished(): number } => ({
-  lastFinished: () => [...runFolders(dump).keys()].at(-2) ?? -1,
+  lastFinished() {
+    const [newest, previous] = [...runFolders(dump)].reverse();
+    return (newest && fs.existsSync(path.join(newest[1], WHOLE_RUN_FILE)) ? newest : previous)?.[0] ?? -1;
+  },
 });
 
 export class SessionDump {
@@ -30,7 +34,8 @@ export class SessionDump {
   }
 
   reveal(last: number): boolean {
+    const known = this.rank.stepNumbers().length;
     this.rank.reveal(last);
-    return true;
+    return known >= RUNS_WITH_GRAPHS || this.rank.stepNumbers().length === known;
   }
 }

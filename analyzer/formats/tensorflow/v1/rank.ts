@@ -13,6 +13,9 @@ import { listRun, type RunFiles, runFolders, type TensorFile } from './layout';
 import { readTensorFile } from './tensor-file';
 import { type UnrolledSession, unrollSession } from './unroll';
 
+/** The graphs of a dump are those of its first runs. The very first often only initialises the variables. */
+export const RUNS_WITH_GRAPHS = 2;
+
 export class SessionRank implements Rank {
   readonly id = 0;
   private readonly steps = new RecentCache<number, Step>(8);
@@ -31,9 +34,10 @@ export class SessionRank implements Rank {
     this.numbers = [...this.folders.keys()].filter((step) => step <= last);
   }
 
-  /** Those of the first two runs, since the first often only initialises the variables. */
   graphs(): Graph[] {
-    const runs = this.numbers.slice(0, 2).flatMap((number) => this.step(number).calls.flatMap((call) => call.runs));
+    const runs = this.numbers
+      .slice(0, RUNS_WITH_GRAPHS)
+      .flatMap((number) => this.step(number).calls.flatMap((call) => call.runs));
     return [...new Set(runs.map(({ graph }) => graph))];
   }
 

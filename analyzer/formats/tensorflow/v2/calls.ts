@@ -1,12 +1,13 @@
 /** Gives each scheduled item its graph and its values. Items that ran the same way share one graph. */
 import { createHash } from 'node:crypto';
 import { withFile } from '../../../run/array-file';
-import { RecentCache } from '../../../run/cache';
-import type { Port } from '../../../run/graph';
+import { once, RecentCache } from '../../../run/cache';
+import type { GraphNode, Port } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
 import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../../tensor/types';
 import { finishGraph, type FlowGraph, type FlowNode, type FlowPort } from '../graph/node';
 import type { RunValues } from '../graph/run';
+import type { OpDefinition } from './definitions';
 import { eagerOperators } from './eager';
 import type { FileSetReader } from './file-set-reader';
 import { notTraced } from './modes';
@@ -17,12 +18,15 @@ import { WeightNames } from './weight-names';
 export interface LaidOut {
   readonly graph: FlowGraph;
   readonly values: Omit<RunValues, 'later'>;
+  /** What the call left in a variable, which only a recording has. */
+  readonly leftIn?: (weight: GraphNode) => Reading | undefined;
 }
 
 const NOT_AN_OUTPUT: Reading = {
   kind: 'missing',
   neverWritten: true,
-  reason: 'TensorFlow dumps an argument only if an eager operator made it, and never one of a nested function',
+  reason:
+    'TensorFlow dumps an argument only if an eager operator made it or Graphstep recorded the call, and never one of a nested function',
 };
 
 const UNTRACED_GRADIENT: Reading = {
@@ -96,6 +100,7 @@ export class CallLayouts {
       draft.signature.push(`${reading.dtype}${reading.shape.join('x')}`);
     }
     const slots = draft.traces;
+    const written = once(() => this.variablesAfter(call));
     const timeOf = ({ index }: { index: number }): number | undefined => {
       const trace = slots[index]?.[0];
       return trace === undefined ? undefined : traces.timeOf(trace);
@@ -108,7 +113,23 @@ export class CallLayouts {
         results,
       ),
       values: { read: (port) => read(slots, inputs, port), timeOf },
+      leftIn: (weight) => {
+        const placeholder = placeholders[inputs.findIndex(({ index }) => index === weight.index)];
+        const trace = placeholder && written().get(placeholder);
+        return trace === undefined ? undefined : traces.read(trace);
+      },
     };
+  }
+
+  /** The recorder writes a variable after the call as a second result of its placeholder. */
+  private variablesAfter({ traces: { start, end } }: ScheduledCall): Map<OpDefinition, number> {
+    const found = new Map<OpDefinition, number>();
+    for (let trace = end - 1; trace >= start; trace--) {
+      const op = this.reader.opOf(trace);
+      if (op?.type !== 'Placeholder' || this.reader.traces.seriesOf(trace).slot !== 1) break;
+      found.set(op, trace);
+    }
+    return found;
   }
 
   private eager(range: Range): LaidOut | undefined {

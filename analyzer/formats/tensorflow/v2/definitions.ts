@@ -15,6 +15,7 @@ export interface OpDefinition extends Pick<OpMessage, 'type' | 'name' | 'inputs'
 }
 
 export interface GraphDefinition {
+  readonly id: string;
   readonly name: string;
   readonly outer?: GraphDefinition;
   /** In the order in which Python made them. */
@@ -67,7 +68,7 @@ export class Definitions {
     private readonly unknownId: (what: string) => void,
   ) {
     this.stacks = new StackFrames(set, log, unknownId);
-    this.file = new EventFile(set, 'graphs', log);
+    this.file = new EventFile(`${set.prefix}.graphs`, log);
   }
 
   scan(): void {
@@ -75,7 +76,7 @@ export class Definitions {
       if (op) this.addOp(op);
       if (!graph || this.graphs.has(graph.id)) return;
       const outer = this.graphs.get(graph.outer);
-      const made = { name: graph.name, outer, ops: new Map(), inner: [], isPart: false };
+      const made = { id: graph.id, name: graph.name, outer, ops: new Map(), inner: [], isPart: false };
       outer?.inner.push(made);
       this.graphs.set(graph.id, made);
     });

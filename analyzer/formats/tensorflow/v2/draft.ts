@@ -51,6 +51,7 @@ export class Draft {
     if (isBackward) node.pass = 'backward';
     node.gradientOf = gradientOf;
     node.findStack = stack;
+    node.attributes = this.reader.notes.attributesOf(op.graph.id, op.name) ?? {};
     node.outputs = Array.from({ length: Math.min(results, MOST_RESULTS) }, () => ({}));
     this.signature.push(op.id);
   }
@@ -62,7 +63,7 @@ export class Draft {
     const series = this.reader.traces.seriesOf(trace);
     slots[slot] = trace;
     node.outputs[slot] = series.type;
-    this.signature.push(`s${series.id}`);
+    this.signature.push(`s${series.typeId}`);
   }
 
   /** A value whose source the dump does not record. It is most likely one that nothing has read so far. */

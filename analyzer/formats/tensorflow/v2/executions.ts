@@ -36,7 +36,7 @@ export class ExecutionIndex {
     set: FileSet,
     private readonly log: ProblemLog,
   ) {
-    this.file = new EventFile(set, 'execution', log);
+    this.file = new EventFile(`${set.prefix}.execution`, log);
   }
 
   scan(): void {

@@ -1,14 +1,19 @@
 /** Everything that one process wrote, with the ids between its files resolved. */
+import path from 'node:path';
 import type { ProblemLog } from '../../../run/problems';
 import { Definitions, type GraphDefinition, type OpDefinition } from './definitions';
 import { ExecutionIndex } from './executions';
 import type { FileSet } from './file-sets';
+import { Notes } from './notes';
+import { stepFile } from './step-files';
 import { TraceIndex } from './traces';
 
 export class FileSetReader {
   readonly definitions: Definitions;
   readonly executions: ExecutionIndex;
   readonly traces: TraceIndex;
+  readonly notes: Notes;
+  private readonly root: string;
   /** By the id of a series. */
   private readonly ops: (OpDefinition | undefined)[] = [];
   private hasWarned = false;
@@ -22,12 +27,19 @@ export class FileSetReader {
     this.definitions = new Definitions(firstHost, log, (what) => this.unknownId(what));
     this.executions = new ExecutionIndex(firstHost, log);
     this.traces = new TraceIndex(set, log);
+    this.notes = new Notes(set, log);
+    this.root = path.dirname(set.prefix);
   }
 
   /** Takes in what has been written since the last scan. A record comes after those that it names. */
   scan(): void {
+    const known = this.notes.marks.length;
+    this.notes.scan();
     this.executions.scan();
     this.traces.scan();
+    for (const { step, hasOwnFile } of this.notes.marks.slice(known)) {
+      if (hasOwnFile) this.traces.append(stepFile(this.root, step));
+    }
     this.definitions.scan();
   }
 

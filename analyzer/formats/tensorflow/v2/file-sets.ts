@@ -11,8 +11,6 @@ const PREFIX = 'tfdbg_events.';
 /** Protocol buffers end at 2 GiB. */
 export const LONGEST_RECORD = 2 ** 31;
 
-export type Suffix = 'metadata' | 'source_files' | 'stack_frames' | 'graphs' | 'execution' | 'graph_execution_traces';
-
 export interface FileSet {
   /** The path of each file, without its suffix. */
   readonly prefix: string;
@@ -26,17 +24,13 @@ export const isMetadataFile = (name: string): boolean => name.startsWith(PREFIX)
 
 /** One file of a set. Each scan goes on from the last whole record, so that the file may be growing. */
 export class EventFile {
-  readonly path: string;
   private end = 0;
   private size = 0;
 
   constructor(
-    set: Pick<FileSet, 'prefix'>,
-    suffix: Suffix,
+    readonly path: string,
     private readonly log: ProblemLog,
-  ) {
-    this.path = `${set.prefix}.${suffix}`;
-  }
+  ) {}
 
   /** `lost` is told of each record that cannot be used. Only the first is reported. */
   scan(longest: number, record: (bytes: Buffer, offset: number, length: number) => void, lost?: () => void): void {
@@ -76,7 +70,7 @@ export function fileSetsIn(folder: string, log: ProblemLog): FileSet[] {
     .map((name) => {
       const prefix = path.join(folder, name.replace(METADATA, '$1'));
       let set: FileSet = { prefix, started: parseInt(name.slice(PREFIX.length)) || 0 };
-      new EventFile(set, 'metadata', log).events(({ metadata, time }) => {
+      new EventFile(`${prefix}.metadata`, log).events(({ metadata, time }) => {
         if (metadata) set = { prefix, started: time || set.started, version: metadata.version, runId: metadata.runId };
       });
       return set;

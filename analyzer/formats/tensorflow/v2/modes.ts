@@ -2,7 +2,28 @@
 import { missing, type Reading, type RecordedStatistics, type SummaryTensor } from '../../../tensor/types';
 import { dtypeOf } from '../tensors';
 
-export const Mode = { none: 1, curt: 2, concise: 3, health: 4, shape: 5, tensor: 7 } as const;
+/** `statistics` is Graphstep's own, for the tensors that a recording gives up. It keeps the tensor's type and shape. */
+export const Mode = { none: 1, curt: 2, concise: 3, health: 4, shape: 5, tensor: 7, statistics: 1000 } as const;
+
+const STATISTICS = [
+  'nanCount',
+  'positiveInfCount',
+  'negativeInfCount',
+  'zeroCount',
+  'min',
+  'max',
+  'mean',
+  'l2Norm',
+] as const;
+
+/** A statistic that is not known is NaN. */
+export const statisticsVector = (statistics: RecordedStatistics): Uint8Array =>
+  new Uint8Array(Float64Array.from(STATISTICS, (name) => statistics[name] ?? NaN).buffer);
+
+export function statisticsIn(bytes: Buffer): RecordedStatistics {
+  const entries = STATISTICS.slice(0, bytes.length >> 3).map((name, i) => [name, bytes.readDoubleLE(8 * i)] as const);
+  return Object.fromEntries(entries.filter(([, value]) => !Number.isNaN(value)));
+}
 
 const REMEDY = 'record with tensor_debug_mode="FULL_TENSOR" to get values';
 const MOST_DIMENSIONS = 6;
@@ -12,11 +33,12 @@ const BAD_COUNTS = new Map<number, { length: number; first: number; count: numbe
   [Mode.curt, { length: 2, first: 1, count: 1 }],
   [Mode.concise, { length: 5, first: 2, count: 3 }],
   [Mode.health, { length: 11, first: 5, count: 3 }],
+  [Mode.statistics, { length: STATISTICS.length, first: 0, count: 3 }],
 ]);
 
 export const notTraced = (mode: number | undefined): Reading =>
   missing(
-    mode === undefined || mode === Mode.tensor
+    mode === undefined || mode >= Mode.tensor
       ? 'TensorFlow wrote no value for it'
       : `this tensor debug mode leaves it out: ${REMEDY}`,
   );

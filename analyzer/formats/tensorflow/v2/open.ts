@@ -7,6 +7,7 @@ import { tensorflowDialect } from '../dialect';
 import { FileSetReader } from './file-set-reader';
 import { fileSetsIn, isMetadataFile } from './file-sets';
 import { EventsRank } from './rank';
+import { type Measure, summariseStep } from './step-files';
 
 export const holdsEvents = (files: readonly string[]): boolean => files.some(isMetadataFile);
 
@@ -21,7 +22,12 @@ export class EventsDump {
   private readonly ranks: readonly EventsRank[];
 
   /** `dump` is a folder, whose newest run is opened, or any file of one run. */
-  constructor(dump: string, log: ProblemLog, lastStep: number) {
+  constructor(
+    dump: string,
+    log: ProblemLog,
+    lastStep: number,
+    private readonly measure?: Measure,
+  ) {
     const root = fs.statSync(dump).isDirectory() ? dump : path.dirname(dump);
     const sets = fileSetsIn(root, log);
     const chosen = sets.find(({ prefix }) => prefix === dump.replace(/\.\w+$/, '')) ?? sets.at(-1);
@@ -46,13 +52,21 @@ export class EventsDump {
     const growing = new EventsDump(dump, new ProblemLog(), 0);
     const lastFinished = (): number => {
       growing.reveal(Number.MAX_SAFE_INTEGER);
-      return Math.max(-1, Math.min(...growing.ranks.map((rank) => rank.stepNumbers().length - 2)));
+      return Math.max(-1, Math.min(...growing.ranks.map((rank) => rank.stepNumbers().at(-2) ?? -1)));
     };
     return { lastFinished };
   }
 
   reveal(last: number): boolean {
-    for (const rank of this.ranks) rank.reveal(last);
-    return true;
+    return !this.ranks.map((rank) => rank.reveal(last)).includes(false);
+  }
+
+  bytesOf(step: number): number {
+    return this.ranks.reduce((sum, rank) => sum + rank.bytesOf(step), 0);
+  }
+
+  async summarise(step: number): Promise<void> {
+    const { measure, ranks, run } = this;
+    if (measure) for (const { reader } of ranks) await summariseStep(reader.traces, run.root, step, measure);
   }
 }

@@ -6,39 +6,58 @@ import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
 import { FlowRun, nextUse } from '../graph/run';
 import { CallLayouts } from './calls';
 import type { FileSetReader } from './file-set-reader';
-import { type Item, stepsOf } from './schedule';
+import { type Item, Schedule } from './schedule';
+
+/** About what a trace takes besides its tensor. */
+const TRACE_OVERHEAD = 150;
 
 export class EventsRank implements Rank {
   private readonly layouts: CallLayouts;
   private readonly steps = new RecentCache<number, Step>(8);
-  private schedule: readonly (readonly Item[])[] = [];
+  private readonly schedule: Schedule;
+  private items: ReadonlyMap<number, readonly Item[]> = new Map();
   private numbers: readonly number[] = [];
   private firstGraphs?: readonly Graph[];
+  private readonly functions = new Set<Item['graph']>();
 
   constructor(
     readonly id: number,
     readonly reader: FileSetReader,
-    private readonly log: ProblemLog,
+    log: ProblemLog,
   ) {
     this.layouts = new CallLayouts(reader, log);
+    this.schedule = new Schedule(reader, log);
   }
 
-  /** Takes in what has been written of the steps up to `last`. */
-  reveal(last: number): void {
+  /** Takes in what has been written of the steps up to `last`. False if they call a function that no earlier step did. */
+  reveal(last: number): boolean {
     this.reader.scan();
     if (last === Infinity) this.reader.reportCuts();
-    this.schedule = stepsOf(this.reader, this.log).slice(0, last + 1);
-    this.numbers = [...this.schedule.keys()];
-    this.firstGraphs = undefined;
+    const [shown, known] = [this.numbers.length, this.functions.size];
+    this.items = this.schedule.steps();
+    this.numbers = [...this.items.keys()].filter((step) => step <= last);
+    for (const step of this.numbers.slice(shown)) {
+      for (const { graph } of this.itemsOf(step)) if (graph) this.functions.add(graph);
+    }
+    return this.functions.size === known;
+  }
+
+  /** The room that a step's traces take. */
+  bytesOf(step: number): number {
+    return this.tracesOf(step).reduce(
+      (sum, trace) => sum + TRACE_OVERHEAD + this.reader.traces.seriesOf(trace).length,
+      0,
+    );
   }
 
   /** Each compiled function as its first call ran. Other calls have other graphs if they branch or loop otherwise. */
   graphs(): readonly Graph[] {
     if (this.firstGraphs) return this.firstGraphs;
-    const calls = this.schedule.flat().filter((item) => item.graph !== undefined);
+    const calls = this.numbers.flatMap((step) => this.itemsOf(step)).filter((item) => item.graph !== undefined);
     const traced = calls.filter(({ traces, isPartial }) => traces.end > traces.start && !isPartial);
     const firsts = new Map([...calls.toReversed(), ...traced.toReversed()].map((call) => [call.graph, call]));
-    const items = firsts.size > 0 ? calls.filter((call) => firsts.get(call.graph) === call) : (this.schedule[0] ?? []);
+    const items =
+      firsts.size > 0 ? calls.filter((call) => firsts.get(call.graph) === call) : this.itemsOf(this.numbers[0] ?? 0);
     return (this.firstGraphs = items.flatMap((item) => this.layouts.of(item)?.graph ?? []));
   }
 
@@ -48,7 +67,7 @@ export class EventsRank implements Rank {
 
   step(number: number): Step {
     return this.steps.get(number, () => {
-      const calls = once(() => (this.schedule[number] ?? []).flatMap((item) => this.call(step, item) ?? []));
+      const calls = once(() => this.itemsOf(number).flatMap((item) => this.call(step, item) ?? []));
       const step: Step = {
         rank: this,
         number,
@@ -64,7 +83,7 @@ export class EventsRank implements Rank {
     const { traces } = this.reader;
     return this.tracesOf(step).map((trace) => {
       const { graphId, opName, slot } = traces.seriesOf(trace);
-      return { file: traces.file.path, series: `${graphId}/${opName}:${slot}`, read: () => traces.read(trace) };
+      return { file: traces.pathOf(trace), series: `${graphId}/${opName}:${slot}`, read: () => traces.read(trace) };
     });
   }
 
@@ -76,14 +95,17 @@ export class EventsRank implements Rank {
     const isWhole = (item: Item): boolean =>
       Boolean(item.graph && !item.isPartial && item.traces.end > item.traces.start);
     return (
-      (this.schedule[step] ?? []).every(isWhole) &&
-      this.tracesOf(step).every((trace) => this.reader.traces.showsFinite(trace))
+      this.itemsOf(step).every(isWhole) && this.tracesOf(step).every((trace) => this.reader.traces.showsFinite(trace))
     );
+  }
+
+  private itemsOf(step: number): readonly Item[] {
+    return (step <= (this.numbers.at(-1) ?? -1) && this.items.get(step)) || [];
   }
 
   private tracesOf(step: number): number[] {
     const numbers: number[] = [];
-    for (const item of this.schedule[step] ?? []) {
+    for (const item of this.itemsOf(step)) {
       if (item.graph) for (let trace = item.traces.start; trace < item.traces.end; trace++) numbers.push(trace);
     }
     return numbers;
@@ -94,7 +116,8 @@ export class EventsRank implements Rank {
     if (!laidOut) return undefined;
     const runs: FlowRun[] = [];
     const call = { step, runs };
-    runs.push(new FlowRun(call, laidOut.graph, { ...laidOut.values, later: (weight) => nextUse(call, weight) }));
+    const { graph, values, leftIn } = laidOut;
+    runs.push(new FlowRun(call, graph, { ...values, later: (weight) => leftIn?.(weight) ?? nextUse(call, weight) }));
     return call;
   }
 }

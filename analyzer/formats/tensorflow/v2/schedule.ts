@@ -64,7 +64,13 @@ function splitAtRepeats(reader: FileSetReader, range: Range): Range[] {
   return [...ranges, { start, end: range.end }];
 }
 
-function itemsOf(reader: FileSetReader, log: ProblemLog): Item[] {
+/** The executions and traces of a stretch of time. */
+interface Span {
+  readonly executions: Range;
+  readonly traces: Range;
+}
+
+function itemsOf(reader: FileSetReader, span: Span, log: ProblemLog): Item[] {
   const { traces, executions } = reader;
   const items: Item[] = [];
   const traceless = new Set<GraphDefinition>();
@@ -73,17 +79,18 @@ function itemsOf(reader: FileSetReader, log: ProblemLog): Item[] {
     if (followsLoss) {
       log.report(traces.file.path, "TensorFlow's ring buffer dropped some calls: record with circular_buffer_size=-1");
     }
-    if (range.end === range.start) traceless.add(graph);
+    if (range.end === range.start && !reader.notes.exist) traceless.add(graph);
     const isDamaged = traces.afterDamage.some((trace) => range.start <= trace && trace <= range.end);
     items.push({ graph, traces: range, execution, isPartial: followsLoss || isDamaged });
   };
-  let [trace, eager] = [0, 0];
-  for (const [index, { call, time }] of executions.entries.entries()) {
+  let [trace, eager] = [span.traces.start, span.executions.start];
+  for (let index = eager; index < span.executions.end; index++) {
+    const { call, time } = executions.entries[index]!;
     if (!call) continue;
     if (eager < index) items.push({ executions: { start: eager, end: index } });
     eager = index + 1;
     const start = trace;
-    while (trace < traces.count && traces.timeOf(trace) <= time) trace++;
+    while (trace < span.traces.end && traces.timeOf(trace) <= time) trace++;
     const range = { start, end: trace };
     const ran = graphsIn(reader, range);
     const graph = reader.graphOf(call, ran) ?? topOf(ran);
@@ -91,8 +98,8 @@ function itemsOf(reader: FileSetReader, log: ProblemLog): Item[] {
     const parts = splitAtRepeats(reader, range);
     for (const part of graph ? parts : []) add(graph!, part, part === parts.at(-1) ? index : undefined);
   }
-  if (eager < executions.entries.length) items.push({ executions: { start: eager, end: executions.entries.length } });
-  for (const range of splitAtRepeats(reader, { start: trace, end: traces.count })) {
+  if (eager < span.executions.end) items.push({ executions: { start: eager, end: span.executions.end } });
+  for (const range of splitAtRepeats(reader, { start: trace, end: span.traces.end })) {
     const graph = topOf(graphsIn(reader, range));
     if (graph) add(graph, range);
   }
@@ -100,10 +107,10 @@ function itemsOf(reader: FileSetReader, log: ProblemLog): Item[] {
 }
 
 /** A step ends before a function that it has called is called again. Eager operators go with the call before them. */
-export function stepsOf(reader: FileSetReader, log: ProblemLog): Item[][] {
+function stepsOf(items: readonly Item[]): Item[][] {
   const steps: Item[][] = [];
   let called = new Set<string>();
-  for (const item of itemsOf(reader, log)) {
+  for (const item of items) {
     const name = item.graph?.name.replace(/_\d+$/, '');
     if (steps.length === 0 || (name !== undefined && called.has(name))) {
       steps.push([]);
@@ -113,4 +120,39 @@ export function stepsOf(reader: FileSetReader, log: ProblemLog): Item[][] {
     steps.at(-1)!.push(item);
   }
   return steps;
+}
+
+/** The steps of a dump that may be growing. A recording marks where they begin. */
+export class Schedule {
+  private readonly marked = new Map<number, readonly Item[]>();
+  /** The first mark whose step may still grow, and where that step's records begin. */
+  private open = { mark: 0, execution: 0, trace: 0 };
+
+  constructor(
+    private readonly reader: FileSetReader,
+    private readonly log: ProblemLog,
+  ) {}
+
+  /** By number, in ascending order. */
+  steps(): ReadonlyMap<number, readonly Item[]> {
+    const { reader, log } = this;
+    const { traces, notes } = reader;
+    const { entries } = reader.executions;
+    if (!notes.exist) {
+      const all = { executions: { start: 0, end: entries.length }, traces: { start: 0, end: traces.count } };
+      return new Map(stepsOf(itemsOf(reader, all, log)).entries());
+    }
+    for (const { step } of notes.marks.slice(this.open.mark)) {
+      const { mark, execution, trace } = this.open;
+      const until = notes.marks[mark + 1]?.time ?? Infinity;
+      const next = { mark: mark + 1, execution, trace };
+      while (next.execution < entries.length && entries[next.execution]!.time < until) next.execution++;
+      while (next.trace < traces.count && traces.timeOf(next.trace) < until) next.trace++;
+      const span = { executions: { start: execution, end: next.execution }, traces: { start: trace, end: next.trace } };
+      const items = itemsOf(reader, span, log);
+      if (items.length > 0) this.marked.set(step, items);
+      if (until < Infinity) this.open = next;
+    }
+    return this.marked;
+  }
 }

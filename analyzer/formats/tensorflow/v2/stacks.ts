@@ -25,7 +25,10 @@ export class StackFrames {
     private readonly log: ProblemLog,
     private readonly unknownId: (what: string) => void,
   ) {
-    this.files = [new EventFile(set, 'source_files', this.log), new EventFile(set, 'stack_frames', this.log)];
+    this.files = [
+      new EventFile(`${set.prefix}.source_files`, this.log),
+      new EventFile(`${set.prefix}.stack_frames`, this.log),
+    ];
   }
 
   scan(): void {

@@ -8,16 +8,19 @@ import type { Reading, Shape } from '../../../tensor/types';
 import { decodeShape } from '../messages';
 import { dtypeOf, shapeOf, storedTensor } from '../tensors';
 import { EventFile, type FileSet } from './file-sets';
-import { Mode, notTraced, showsFinite, summaryOf } from './modes';
+import { Mode, notTraced, showsFinite, statisticsIn, summaryOf } from './modes';
 
 /** The checksums of larger tensors are not read, since that would mean reading the whole dump to open it. */
 const LONGEST_CHECKED = 1 << 16;
 const LONGEST_SUMMARY = 128;
 const COLUMNS = 3;
+const KEEP_MORE = 'record with a higher keepSteps, or choose this step, to get values';
 
 /** What the traces of one result have in common, for as long as its shape stays the same. */
 export interface Series {
   readonly id: number;
+  /** The same for a result of the same type, whether its tensor or its statistics were kept. */
+  readonly typeId: number;
   readonly graphId: string;
   readonly opName: string;
   readonly slot: number;
@@ -92,8 +95,14 @@ function startsWith(record: Buffer, { bytes }: Head): boolean {
   return same === bytes.length && record[0] === TIME_TAG;
 }
 
+/** One file of traces, and the number of its first. */
+interface Segment {
+  file: EventFile;
+  readonly first: number;
+}
+
 export class TraceIndex {
-  readonly file: EventFile;
+  private readonly segments: Segment[];
   count = 0;
   /** The numbers of the traces that follow a damaged record. */
   readonly afterDamage: number[] = [];
@@ -101,21 +110,52 @@ export class TraceIndex {
   private table = new Float64Array(1024 * COLUMNS);
   private readonly series: Series[] = [];
   private readonly heads = new Map<string, Head>();
+  private readonly typeIds = new Map<string, number>();
   private last?: Head;
 
   constructor(
     set: FileSet,
     private readonly log: ProblemLog,
   ) {
-    this.file = new EventFile(set, 'graph_execution_traces', log);
+    this.segments = [{ file: new EventFile(`${set.prefix}.graph_execution_traces`, log), first: 0 }];
   }
 
-  scan(): void {
-    this.file.scan(
+  /** The file that is written last. */
+  get file(): EventFile {
+    return this.segments.at(-1)!.file;
+  }
+
+  scan(file = this.file): void {
+    file.scan(
       LONGEST_CHECKED,
       (bytes, offset, length) => this.add(bytes, offset, length),
       () => this.afterDamage.push(this.count),
     );
+  }
+
+  /** Goes on in another file. */
+  append(path: string): void {
+    this.segments.push({ file: new EventFile(path, this.log), first: this.count });
+    this.scan();
+  }
+
+  /** Reads a file's traces from another from now on, which must hold as many. */
+  replace(path: string, other: string): void {
+    const segment = this.segments.find(({ file }) => file.path === path)!;
+    const { count } = this;
+    [segment.file, this.count] = [new EventFile(other, this.log), segment.first];
+    this.scan(segment.file);
+    this.count = count;
+  }
+
+  numbersIn(path: string): number[] {
+    const index = this.segments.findIndex(({ file }) => file.path === path);
+    const [first = this.count, end = this.count] = [this.segments[index]?.first, this.segments[index + 1]?.first];
+    return index < 0 ? [] : Array.from({ length: end - first }, (_, i) => first + i);
+  }
+
+  pathOf(trace: number): string {
+    return this.segments.findLast(({ first }) => first <= trace)!.file.path;
   }
 
   /** The mode of the dump, going by its first trace. */
@@ -136,13 +176,15 @@ export class TraceIndex {
   }
 
   read(trace: number): Reading {
-    const { path } = this.file;
-    const { mode, code, shape, length } = this.seriesOf(trace);
+    const path = this.pathOf(trace);
+    const { mode, code, shape, length, type } = this.seriesOf(trace);
     const offset = this.table[trace * COLUMNS + 1]!;
     if (mode === Mode.tensor) return storedTensor(code, shape, path, offset, length);
     if (length === 0 || length > LONGEST_SUMMARY) return notTraced(mode);
     const bytes = this.log.attempt(path, () => withFile(path, (read) => read(offset, length)));
-    return bytes?.length === length ? summaryOf(mode, bytes) : this.log.report(path, 'it has been cut off or removed');
+    if (bytes?.length !== length) return this.log.report(path, 'it has been cut off or removed');
+    if (mode !== Mode.statistics || !type.dtype) return summaryOf(mode, bytes);
+    return { kind: 'summary', dtype: type.dtype, shape, statistics: statisticsIn(bytes), remedy: KEEP_MORE };
   }
 
   private add(bytes: Buffer, offset: number, recordLength: number): void {
@@ -197,13 +239,15 @@ export class TraceIndex {
   private define(bytes: Buffer): Series {
     const { fields, content, length } = new Layout(bytes, true);
     let type: TensorType = { dtype: dtypeOf(fields.code), shape: fields.shape };
-    if (fields.mode !== Mode.tensor) {
+    if (fields.mode < Mode.tensor) {
       const summary = summaryOf(fields.mode, bytes.subarray(content, content + Math.min(length, LONGEST_SUMMARY)));
       const known = summary.kind === 'summary' && !summary.lacks?.includes('dtype') ? summary : undefined;
       const isFixed = known && !known.lacks && (fields.mode === Mode.shape || known.shape.length === 0);
       type = { dtype: known?.dtype, shape: isFixed ? known.shape : undefined };
     }
-    const series = { ...fields, id: this.series.length, length, type };
+    const id = this.series.length;
+    const typeId = ensure(this.typeIds, JSON.stringify([fields.graphId, fields.opName, fields.slot, type]), () => id);
+    const series = { ...fields, id, typeId, length, type };
     this.series.push(series);
     return series;
   }

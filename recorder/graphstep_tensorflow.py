@@ -1,0 +1,115 @@
+"""Makes TensorFlow write a Debugger V2 dump, and holds the script between its steps."""
+import atexit
+import functools
+import os
+import sys
+import threading
+from types import ModuleType
+from typing import Any, Callable
+
+from graphstep_channel import HERE, Channel
+
+
+def record_tensorflow(tf: ModuleType, channel: Channel, settings: dict[str, Any]) -> None:
+    # It imports TensorFlow, which the script has to do first. By then our folder has left the search path.
+    sys.path.append(HERE)
+    from graphstep_tensorflow_dump import Dump
+
+    sys.path.remove(HERE)
+
+    def warn(kind: str) -> None:
+        channel.report("warning", kind=kind)
+
+    dump = Dump(settings)
+    if settings["hasForeignOptions"]:
+        warn("foreignOptions")
+    claim_dump(tf, dump.writer, warn)
+    without_xla(warn)
+    Steps(tf, dump, channel)
+
+
+def claim_dump(tf: ModuleType, writer: object, warn: Callable[[str], None]) -> None:
+    """A process can have one dump only, and turning it off and on again crashes."""
+    from tensorflow.python.debug.lib import dumping_callback
+
+    def enable(*_: Any, **__: Any) -> object:
+        warn("ownDump")
+        return writer
+
+    for owner in (dumping_callback, *(api.debugging.experimental for api in (tf, tf.compat.v1, tf.compat.v2))):
+        owner.enable_dump_debug_info = enable
+        owner.disable_dump_debug_info = lambda: None
+
+
+def without_xla(warn: Callable[[str], None]) -> None:
+    """XLA has no kernels for the debugger's operators, and Keras turns it on by itself where there is a GPU."""
+    from tensorflow.python.eager.polymorphic_function.polymorphic_function import Function
+
+    def read(function: Any) -> None:
+        if vars(function).pop("_jit_compile", None):
+            warn("xla")
+
+    Function._jit_compile = property(read, lambda function, wish: vars(function).update(_jit_compile=wish))
+
+
+class Steps:
+    """A step ends before a function that it has called is called again, as it does in a dump made by hand."""
+
+    def __init__(self, tf: ModuleType, dump: Any, channel: Channel) -> None:
+        from tensorflow.python.client.session import BaseSession
+        from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
+
+        self.tf = tf
+        self.dump = dump
+        self.channel = channel
+        self.owner = (os.getpid(), threading.get_ident())
+        self.number = 0
+        self.called: set[str] = set()
+        call_function, run_session = AtomicFunction.call_flat, BaseSession._do_run
+
+        @functools.wraps(call_function)
+        def call_flat(function: Any, *arguments: Any) -> Any:
+            if not (self.is_ours() and tf.executing_eagerly()):
+                return call_function(function, *arguments)
+            self.before(dump.name_of(function))
+            with dump.call(function, arguments) as results:
+                returned = call_function(function, *arguments)
+                results.extend(returned or [])
+            return returned
+
+        @functools.wraps(run_session)
+        def do_run(*arguments: Any) -> Any:
+            if self.is_ours():
+                self.before("")
+            return run_session(*arguments)
+
+        AtomicFunction.call_flat, BaseSession._do_run = call_flat, do_run
+        atexit.register(self.finish)
+        dump.begin(0)
+
+    def is_ours(self) -> bool:
+        """TensorFlow dumps one thread. A MindSpore script imports it only for its data sets or for TensorBoard."""
+        is_owner = self.owner == (os.getpid(), threading.get_ident())
+        return is_owner and not self.dump.is_in_call and "mindspore" not in sys.modules
+
+    def platform(self) -> dict[str, str]:
+        device = "GPU" if self.tf.config.get_visible_devices("GPU") else "CPU"
+        return {"name": "TensorFlow", "version": self.tf.__version__, "device": device, "mode": "graph"}
+
+    def before(self, function: str) -> None:
+        self.channel.compiling(self.tf, self.platform)
+        if function in self.called:
+            self.called.clear()
+            self.dump.flush()
+            self.channel.hold(self.number)
+            self.number += 1
+            self.dump.begin(self.number)
+        self.called.add(function)
+
+    def finish(self) -> None:
+        if not self.is_ours():
+            return
+        if self.called:
+            self.channel.report("finished", steps=self.number + 1)
+        elif self.dump.has_eager_operators:
+            self.channel.report("warning", kind="eager")

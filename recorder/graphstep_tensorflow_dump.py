@@ -1,0 +1,162 @@
+"""TensorFlow's own dump, with what it leaves out: arguments, updated variables, attributes and the starts of steps."""
+import contextlib
+import glob
+import json
+import math
+import os
+import re
+import time
+from types import SimpleNamespace
+from typing import Any, Iterator, Optional, Sequence
+
+import tensorflow as tf
+from graphstep_channel import HERE
+from tensorflow.python.debug.lib import dumping_callback
+from tensorflow.python.eager import record
+from tensorflow.python.framework import auto_control_deps_utils, op_callbacks
+from tensorflow.python.util import tf_stack
+
+NOTES_VERSION = 1
+# A whole data set can be an argument, or be captured, and would be written again in every step.
+MOST_ARGUMENT_ELEMENTS = 1 << 24
+
+
+def stack_without_ours() -> list[Any]:
+    return [frame for frame in tf_stack.extract_stack() if os.path.dirname(frame.filename) != HERE]
+
+
+def literal_of(value: Any) -> Any:
+    """None for the attributes that are tensors, shapes or functions, or that JSON cannot hold."""
+    kind = value.WhichOneof("value")
+    if kind == "list":
+        return [text.decode(errors="replace") for text in value.list.s] or [*value.list.i, *value.list.b]
+    if kind == "s":
+        return value.s.decode(errors="replace")
+    if kind == "type":
+        return tf.as_dtype(value.type).name
+    return getattr(value, kind) if kind in ("i", "b") or (kind == "f" and math.isfinite(value.f)) else None
+
+
+def is_pipeline(graph: Any) -> bool:
+    while graph is not None and not getattr(graph, "name", "").startswith("Dataset_"):
+        graph = getattr(graph, "outer_graph", None)
+    return graph is not None
+
+
+def descriptor_of(file: str) -> int:
+    for name in os.listdir("/dev/fd"):
+        with contextlib.suppress(OSError):
+            if os.path.samestat(os.fstat(int(name)), os.stat(file)):
+                return int(name)
+    raise OSError(f"TensorFlow has not opened {file}")
+
+
+def value_of(handle: Any) -> Optional[Any]:
+    """None for a resource that is no variable, such as an iterator."""
+    types = getattr(handle._handle_data, "shape_and_type", [])
+    with contextlib.suppress(tf.errors.OpError):
+        return tf.raw_ops.ReadVariableOp(resource=handle, dtype=types[0].dtype) if len(types) == 1 else None
+    return None
+
+
+class Dump:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self.settings = settings
+        dumping_callback.tf_stack = SimpleNamespace(extract_stack=stack_without_ours)
+        self.writer = dumping_callback.enable_dump_debug_info(
+            settings["folder"], settings["mode"], circular_buffer_size=-1, op_regex=settings.get("operators")
+        )
+        self.dumper = dumping_callback._state.dumping_callback
+        self.write_operator = self.dumper.callback
+        op_callbacks.remove_op_callback(self.write_operator)
+        self.dumper.callback = self.on_operator
+        op_callbacks.add_op_callback(self.dumper.callback)
+
+        (metadata,) = glob.glob(os.path.join(glob.escape(settings["folder"]), "tfdbg_events.*.metadata"))
+        prefix = metadata.removesuffix(".metadata")
+        self.notes = tf.io.TFRecordWriter(f"{prefix}.graphstep_notes")
+        self.traces_file = f"{prefix}.graph_execution_traces"
+        self.traces = descriptor_of(self.traces_file)
+        self.written_inputs: dict[str, list[int]] = {}
+        self.is_recorded = False
+        self.is_in_call = False
+        self.has_eager_operators = False
+
+    def note(self, **fields: Any) -> None:
+        self.notes.write(json.dumps({"formatVersion": NOTES_VERSION, **fields}))
+        self.notes.flush()
+
+    def flush(self) -> None:
+        self.writer.FlushNonExecutionFiles()
+        self.writer.FlushExecutionFiles()
+
+    def begin(self, step: int) -> None:
+        """A traced graph always writes its tensors, so the writer's open file is swapped for where they should go."""
+        self.is_recorded = any(first <= step <= last for first, last in self.settings["steps"])
+        has_own_file = self.settings["filePerStep"]
+        target = os.path.join(self.settings["folder"], "steps", f"{step}.traces") if has_own_file else self.traces_file
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        with open(target if self.is_recorded else os.devnull, "ab") as file:
+            os.dup2(file.fileno(), self.traces, inheritable=False)
+        if self.is_recorded:
+            self.note(step=step, time=time.time(), hasOwnFile=has_own_file)
+
+    def on_operator(
+        self, op_type: Any, inputs: Any, attrs: Any, outputs: Any, op_name: Any = None, graph: Any = None
+    ) -> Any:
+        if graph is None:
+            # The line that made a variable gives its name.
+            is_wanted = not self.is_in_call and (self.is_recorded or op_type == "VarHandleOp")
+            self.has_eager_operators = True
+            return self.write_operator(op_type, inputs, attrs, outputs, op_name) if is_wanted else None
+        # The input pipeline runs ahead of the steps, and its results show where a step takes them.
+        if is_pipeline(graph):
+            return None
+        replacements = self.write_operator(op_type, inputs, attrs, outputs, op_name, graph)
+        if op_type not in ("Const", "Placeholder", "Identity", "NoOp"):
+            definition = (outputs[0].op if outputs else graph.get_operation_by_name(op_name)).node_def
+            literals = {key: literal_of(value) for key, value in definition.attr.items() if not key.startswith("_")}
+            attributes = {key: literal for key, literal in literals.items() if literal is not None}
+            self.note(graph=self.dumper._get_context_id(graph), op=definition.name, attributes=attributes)
+        return replacements
+
+    @staticmethod
+    def name_of(function: Any) -> str:
+        """The same for each tracing of one Python function."""
+        return re.sub(r"^__(inference|forward)_|(_\d+){1,2}$", "", function.name.decode())
+
+    @contextlib.contextmanager
+    def call(self, function: Any, arguments: Sequence[Any]) -> Iterator[list[Any]]:
+        """Put the call's results into the list. Its record comes last, as it closes the call's traces."""
+        graph = function._cached_graph
+        is_traced = self.is_recorded and graph in self.dumper._context_to_id and not graph.name.startswith("__backward_")
+        results: list[Any] = []
+        self.is_in_call = True
+        try:
+            for position, argument in enumerate(arguments if is_traced else []):
+                if argument.shape.num_elements() <= MOST_ARGUMENT_ELEMENTS:
+                    self.trace(graph, position, [argument])
+            yield results
+        finally:
+            for position in self.written_by(function) if is_traced else []:
+                value = value_of(arguments[position])
+                if value is not None:
+                    self.trace(graph, position, [arguments[position], value])
+            if self.is_recorded:
+                self.write_operator(function.name.decode(), arguments, None, results)
+            self.is_in_call = False
+
+    def written_by(self, function: Any) -> list[int]:
+        """The positions of the resources that a function may change."""
+        if function.name not in self.written_inputs:
+            graph = function._cached_graph
+            only_read = set(auto_control_deps_utils.get_read_only_resource_input_indices_graph(graph))
+            resources = [position for position, tensor in enumerate(graph.inputs) if tensor.dtype == tf.resource]
+            self.written_inputs[function.name] = [position for position in resources if position not in only_read]
+        return self.written_inputs[function.name]
+
+    def trace(self, graph: Any, position: int, slots: list[Any]) -> None:
+        """Writes traces for an input's placeholder: its value in slot 0, or what the call left in a variable in slot 1."""
+        name, context = graph.inputs[position].op.name, self.dumper._get_context_id(graph)
+        with record.stop_recording():
+            self.dumper._instrument_symbolic_tensors(slots, "Placeholder", name, context, [-1] * len(slots))
