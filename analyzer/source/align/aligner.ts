@@ -69,14 +69,14 @@ export class Aligner {
         ops.some((op) => !taken.has(op) && op.node.pass === 'forward') &&
         chosen.every(
           ({ functions, entry }) =>
-            !functions.has(definition) || ((entry.arguments ?? this.dialect.isVerbatim) && entry.callable.definition === definition),
+            !functions.has(definition) || (entry.arguments && entry.callable.definition === definition),
         );
       const best = this.best(
         context,
         roots.filter((root) => chosen.length === 0 || isOpen(root)),
         taken,
       );
-      if (!best || (chosen.length > 0 && !isFurtherCall(best, this.dialect.isVerbatim ? [] : chosen))) break;
+      if (!best || (chosen.length > 0 && !isFurtherCall(best, chosen))) break;
       chosen.push(best);
       for (const op of best.explained) taken.add(op);
     }
