@@ -6,7 +6,7 @@ import { openWithNotes } from './open/recording';
 import type { Run } from './run/run';
 
 export { FORMAT_VERSION, isRecording, type Manifest, writeManifest } from './formats/recording/manifest';
-export { EMPTY_REPLY, IncomingRun } from './formats/tensorflow/v1/stream';
+export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from './formats/tensorflow/v1/stream';
 export { GrowingRun } from './open/growing-run';
 
 /**

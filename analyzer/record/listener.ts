@@ -3,7 +3,7 @@ import net from 'node:net';
 import { promisify } from 'node:util';
 import * as grpc from '@grpc/grpc-js';
 import { causeOf, UserError } from '../errors';
-import { EMPTY_REPLY, IncomingRun } from '../open';
+import { EMPTY_REPLY, IncomingRun, type KnownGraphs } from '../open';
 import { Disk } from './disk';
 import { RecordingFolder } from './folder';
 
@@ -44,6 +44,7 @@ export class Listener {
   steps = 0;
   private readonly disk: Disk;
   private readonly incoming = new Set<IncomingRun>();
+  private readonly graphs: KnownGraphs = new Map();
 
   /** Throws a `UserError` if the folder or the port cannot be had. `notice` is told of each run that comes. */
   static async start({ host, port, out, minFreeMb }: ListenOptions, notice: (text: string) => void): Promise<Listener> {
@@ -89,7 +90,7 @@ export class Listener {
 
   /** TensorFlow opens one stream for each `Session.run`. */
   private receive(call: grpc.ServerDuplexStream<Buffer, Buffer>): void {
-    const run = new IncomingRun(this.folder.path);
+    const run = new IncomingRun(this.folder.path, this.graphs);
     const drop = (cause?: string): void => {
       if (this.incoming.delete(run) && cause) this.notice(`A run was dropped: ${cause}.`);
       run.discard();

@@ -86,7 +86,7 @@ test('the comparison quotes both versions of the line that differs', () => {
   const [edited, original] = [own, other].map((folder) =>
     fs.readFileSync(path.join(folder, 'train.py'), 'utf8').split('\n'),
   );
-  const line = edited.findIndex((text, i) => text !== original[i]);
+  const line = edited.findIndex((text, i) => i > 0 && text !== original[i]);
   const marked = [...page.matchAll(/<mark> *(.*?)<\/mark>/g)].map(([, text]) => text);
   assert.deepEqual([status, marked], [1, [edited, original].map((lines) => `${line + 1}  ${lines[line]}`)]);
 });

@@ -55,7 +55,8 @@ export class SetUp {
   objectPassed(definition: FunctionDefinition, name: string, position: number): Abstract | undefined {
     const calls = this.inventory.calls.get(definition) ?? [];
     const [only, other] = new Set(calls.map(({ args, keywords }) => args[position] ?? keywords.get(name)));
-    return (only?.kind === 'instance' || only?.kind === 'function') && !other ? only : undefined;
+    const isObject = only && ['instance', 'function', 'object'].includes(only.kind);
+    return (isObject || (only?.kind === 'sequence' && only.chain)) && !other ? only : undefined;
   }
 
   /** The function with nothing assumed of how its class was constructed, or of what encloses it. */

@@ -30,7 +30,7 @@ interface EventMessage {
   readonly time: number;
   readonly graph: Uint8Array;
   readonly summary: { readonly values: readonly ValueMessage[] } | null;
-  readonly log: object | null;
+  readonly log: { readonly text: string } | null;
 }
 
 interface GraphMessage {
@@ -63,13 +63,22 @@ function openGates(graph: Buffer): Buffer {
   return encode('Reply', { changes });
 }
 
+/** TensorFlow sends a graph only with the first run of its feeds and fetches. These are its files, by those. */
+export type KnownGraphs = Map<string, ReadonlyMap<string, Buffer>>;
+
 /** A run is written under a name that no reader looks at, and shows all at once when it is whole. */
 export class IncomingRun {
   private folder?: string;
   private hasTensors = false;
   private readonly pieces = new Map<string, unknown[]>();
 
-  constructor(private readonly root: string) {}
+  private readonly graphs = new Map<string, Buffer>();
+  private signature = '';
+
+  constructor(
+    private readonly root: string,
+    private readonly known: KnownGraphs,
+  ) {}
 
   /** Returns the reply, if the sender waits for one. Throws the cause if the event is not one of tfdbg's. */
   take(bytes: Buffer): Buffer | undefined {
@@ -78,6 +87,8 @@ export class IncomingRun {
     if (value) return void this.takeTensor(event, value);
     if (event.graph.length > 0) return this.takeGraph(Buffer.from(event.graph));
     if (!event.log) throw new Error('an event holds no tensor, graph or metadata');
+    const { input_names, output_names, target_nodes } = JSON.parse(event.log.text) as Record<string, unknown>;
+    this.signature = JSON.stringify([input_names, output_names, target_nodes]);
     this.write(`_tfdbg_core_metadata_sessionrun${'0'.repeat(14)}_${Math.round(event.time)}`, bytes);
     return EMPTY_REPLY;
   }
@@ -85,7 +96,9 @@ export class IncomingRun {
   /** Makes it the step of that number. False if no tensor came, and then nothing is kept. */
   finish(step: number): boolean {
     if (this.pieces.size > 0) throw new Error('it ended in the middle of a tensor or a graph');
+    if (this.graphs.size > 0) this.known.set(this.signature, this.graphs);
     if (!this.folder || !this.hasTensors) return false;
+    for (const [name, graph] of this.known.get(this.signature) ?? []) this.write(name, graph);
     this.write(WHOLE_RUN_FILE, EMPTY_REPLY);
     const microseconds = Math.round(1000 * (performance.timeOrigin + performance.now()));
     fs.renameSync(this.folder, path.join(this.root, `run_${microseconds}_${step}`));
@@ -106,7 +119,7 @@ export class IncomingRun {
     if (!pieces) return undefined;
     const graph = Buffer.concat(pieces);
     const name = path.join(deviceFolder(device), `${GRAPH_FILE}hash${hash}_${time}`);
-    this.write(name, encode('Event', { time: Number(time), graph }));
+    this.graphs.set(name, encode('Event', { time: Number(time), graph }));
     return openGates(graph);
   }
 
