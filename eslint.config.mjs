@@ -18,6 +18,12 @@ const LAYERS = {
   'analyzer/run': [...FOUNDATION, 'analyzer/tensor'],
   'analyzer/formats/ir': [...FOUNDATION, 'analyzer/run', 'analyzer/formats/mindspore/graph'],
   'analyzer/formats/mindir': [...FOUNDATION, 'analyzer/run', 'analyzer/formats/mindspore/graph'],
+  'analyzer/formats/msprobe': [
+    ...FOUNDATION,
+    'analyzer/run',
+    'analyzer/formats/mindspore/dialect',
+    'analyzer/formats/mindspore/graph',
+  ],
   'analyzer/formats/*': [...FOUNDATION, 'analyzer/run'],
   'analyzer/open': [...FOUNDATION, 'analyzer/formats', 'analyzer/run', 'analyzer/tensor'],
   'analyzer/open-graph': [...FOUNDATION, 'analyzer/formats', 'analyzer/run', 'analyzer/tensor'],

@@ -68,7 +68,7 @@ export function searchDumps(root: string): FoundDump[] {
   });
   if (dumps.length < 2) return dumps;
   return dumps
-    .map((dump) => ({ dump, time: dump.format.lastWritten(dump.folder) }))
+    .map((dump) => ({ dump, time: dump.format.lastWritten?.(dump.folder) ?? fs.statSync(dump.folder).mtimeMs }))
     .sort((a, b) => b.time - a.time)
     .map(({ dump }) => dump);
 }
@@ -79,5 +79,5 @@ export function whyNoDump(folder: string): string {
   } catch (error) {
     return causeOf(error);
   }
-  return `no rank folder, such as rank_0, with graphs or tensors, and no TensorFlow dump lies within ${MAX_DEPTH} levels of it`;
+  return `no rank folder, such as rank_0, with graphs or tensors, and no TensorFlow or msprobe dump lies within ${MAX_DEPTH} levels of it`;
 }

@@ -1,10 +1,13 @@
 /** The kinds of dump that can be read. Each is a folder of `analyzer/formats`, and knows nothing of the others. */
+import { aclRanks, followAcl, isAclDump } from '../formats/mindspore/ascend/acl-layout';
 import { isMindSporeDump, lastWritten } from '../formats/mindspore/layout';
 import { MindSporeDump } from '../formats/mindspore/open';
 import { Progress } from '../formats/mindspore/progress';
+import { holdsProbe } from '../formats/msprobe/layout';
+import { followProbe, ProbeDump } from '../formats/msprobe/open';
 import { readNpyHeader } from '../formats/npy/header';
 import { holdsSessions } from '../formats/tensorflow/v1/layout';
-import { followSessions, lastSessionWritten, SessionDump } from '../formats/tensorflow/v1/open';
+import { followSessions, SessionDump } from '../formats/tensorflow/v1/open';
 import { EventsDump, holdsEvents, lastEventsWritten } from '../formats/tensorflow/v2/open';
 import type { ProblemLog } from '../run/problems';
 import type { Run } from '../run/run';
@@ -25,8 +28,8 @@ export interface OpenDump {
 export interface DumpFormat {
   /** Whether `folder`, which holds the subfolders and files of these names, is a dump. */
   holds(folder: string, folders: readonly string[], files: readonly string[]): boolean;
-  /** In milliseconds since the epoch. */
-  lastWritten(dump: string): number;
+  /** In milliseconds since the epoch. By default, when the folder itself last changed. */
+  lastWritten?(dump: string): number;
   /** Steps after `lastStep` are still being written, and are left out. */
   open(dump: string, log: ProblemLog, lastStep: number): OpenDump;
   /** Watches a dump that another job writes. `lastFinished` is -1 until every rank has finished a step. */
@@ -41,6 +44,11 @@ export const FORMATS: readonly DumpFormat[] = [
     follow: (dump) => new Progress(dump, readNpyHeader),
   },
   {
+    holds: isAclDump,
+    open: (dump, log, lastStep) => new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics, aclRanks),
+    follow: followAcl,
+  },
+  {
     holds: (_folder, _folders, files) => holdsEvents(files),
     lastWritten: lastEventsWritten,
     open: (dump, log, lastStep) => new EventsDump(dump, log, lastStep, sweepStatistics),
@@ -48,8 +56,12 @@ export const FORMATS: readonly DumpFormat[] = [
   },
   {
     holds: holdsSessions,
-    lastWritten: lastSessionWritten,
     open: (dump, log, lastStep) => new SessionDump(dump, log, lastStep),
     follow: followSessions,
+  },
+  {
+    holds: holdsProbe,
+    open: (dump, log, lastStep) => new ProbeDump(dump, log, lastStep, readNpyHeader),
+    follow: followProbe,
   },
 ];

@@ -106,9 +106,13 @@ export interface Dialect {
   readonly callMethod: string;
   /**
    * The graph holds the nodes that Python made, in that order and with true stacks: nothing is folded, merged or
-   * dropped. Its weights are not named after the attributes that hold them.
+   * dropped.
    */
   readonly isVerbatim?: boolean;
+  /** Weights are named after the attributes that hold them. */
+  readonly namesWeights?: boolean;
+  /** Set where the nodes are a log of calls that leaves some out: a clause that says so of a value. */
+  readonly whyUnlogged?: string;
   /** The method in which a cell makes its weights, before it is first called. */
   readonly buildMethod?: string;
   /** The parameters of `callMethod` that the framework fills in where the caller does not. */

@@ -52,6 +52,16 @@ export interface Port {
  */
 export type NodeKind = 'kernel' | 'view' | 'bookkeeping' | 'weight' | 'input' | 'carried' | 'constant';
 
+export interface LoggedCallee {
+  /** A function's last name, or a cell's class. */
+  readonly name: string;
+  readonly isCell: boolean;
+  /** How many of the node's first operands it was given. */
+  readonly arguments: number;
+  /** It returned more than a tensor or a tuple of tensors, so the slots are not the items of its result. */
+  readonly isIrregular: boolean;
+}
+
 export interface GraphNode {
   /** The node's position in `Graph.nodes`. */
   readonly index: number;
@@ -85,6 +95,8 @@ export interface GraphNode {
   readonly variable?: string;
   /** For a value carried within one graph, the results that it may be, likeliest first. No edge records which it is. */
   readonly mayHold?: readonly Port[];
+  /** In a log of calls, what was called. */
+  readonly callee?: LoggedCallee;
   /** One stack, or one for each operator fused into this one. A backward node has those of its forward node. */
   readonly stacks: readonly RecordedStack[];
 }

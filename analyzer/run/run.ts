@@ -1,7 +1,7 @@
 /** A recorded run: ranks, steps and handles to tensors. Everything is read on first use, and nothing is written. */
 import type { Reading } from '../tensor/types';
 import type { Dialect } from './dialect';
-import type { Graph, GraphNode, Port } from './graph';
+import type { Graph, GraphNode, Port, RecordedFrame } from './graph';
 
 /** Something in the dump that could not be read. The rest still opens. */
 export interface Problem {
@@ -27,7 +27,15 @@ export interface Run {
   readonly sourceCopies?: ReadonlyMap<string, string>;
   /** How the script was run, if Graphstep recorded it. Like the rest of a dump, this is untrusted text. */
   readonly recording?: RecordingNotes;
+  /** Set where stacks may be empty and cells' names known. Call it before any graph is read. */
+  readonly useCallSites?: (find: CallSiteFinder) => void;
 }
+
+/** The lines, in order, on which a cell of the class `owner` calls the one that it keeps as `attribute`. */
+export type CallSiteFinder = (cell: {
+  readonly owner?: string;
+  readonly attribute: string;
+}) => readonly RecordedFrame[];
 
 export interface RecordingNotes {
   /** The script, by its path during the run. */
@@ -41,6 +49,8 @@ export interface RecordingNotes {
 
 export interface Rank {
   readonly id: number;
+  /** Some of its tensors may be marked as coming from a device that `saturates`. */
+  readonly maySaturate?: boolean;
   graphs(): readonly Graph[];
   /** The dumped step numbers in ascending order, perhaps with gaps. */
   stepNumbers(): readonly number[];

@@ -5,6 +5,7 @@ import type { CompiledCall, GraphRun, Rank, Run, Step } from '../run/run';
 import type { Scope } from '../tensor/value';
 import { Aligner } from './align/aligner';
 import type { Alignment } from './align/alignment';
+import { callSiteFinder } from './files/call-sites';
 import { Sources } from './files/sources';
 import { lineStatus } from './line-status';
 import { momentsOf } from './moments';
@@ -21,6 +22,7 @@ const MOST_STEPS_SEARCHED = 4;
 
 export async function openProgram(run: Run, options: SourceOptions = {}): Promise<Program> {
   const sources = new Sources(run, options, await loadPythonParser());
+  run.useCallSites?.(callSiteFinder(run.dialect.callMethod, (word) => sources.mentioning(word)));
   sources.note(run.ranks[0]?.graphs() ?? []);
   return new AlignedProgram(run, sources);
 }

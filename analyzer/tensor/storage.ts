@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { causeOf, UserError } from '../errors';
 import { type Block, decodeAs } from './blocks';
 import { onlyStatistics } from './summary';
+import { untile } from './tiling';
 import { BYTES_PER_ELEMENT, type DType, type InlineTensor, type Shape, type StoredTensor, type Tensor } from './types';
 
 /** A tensor whose elements were recorded. */
@@ -38,17 +39,18 @@ export function withReader<T>(tensor: DenseTensor, use: (read: ByteReader) => T)
       target.set(bytes);
     });
   }
-  const { file, offset } = tensor;
+  const { file, offset, tiling } = tensor;
   const descriptor = onFile(file, () => fs.openSync(file, 'r'));
+  const read: ByteReader = (target, start) => {
+    for (let done = 0; done < target.length;) {
+      const position = (tiling?.start ?? offset) + start * width + done;
+      const got = onFile(file, () => fs.readSync(descriptor, target, done, target.length - done, position));
+      if (got === 0) throw new UserError(`Cannot read ${file}: the file is cut off before the tensor's end.`);
+      done += got;
+    }
+  };
   try {
-    return use((target, start) => {
-      for (let done = 0; done < target.length;) {
-        const position = offset + start * width + done;
-        const got = onFile(file, () => fs.readSync(descriptor, target, done, target.length - done, position));
-        if (got === 0) throw new UserError(`Cannot read ${file}: the file is cut off before the tensor's end.`);
-        done += got;
-      }
-    });
+    return use(tiling ? untile(read, tiling.axes, width, (offset - tiling.start) / width) : read);
   } finally {
     fs.closeSync(descriptor);
   }
@@ -64,8 +66,9 @@ export function readBlock(tensor: DenseTensor, read: ByteReader, start: number, 
 export function subTensor(tensor: DenseTensor, start: number, shape: Shape): DenseTensor {
   const width = BYTES_PER_ELEMENT[storageType(tensor)];
   if (tensor.kind === 'stored') {
-    const { kind, dtype, file, offset, storedAs } = tensor;
-    return { kind, dtype, shape, file, offset: offset + start * width, ...(storedAs && { storedAs }) };
+    const { kind, dtype, file, offset, storedAs, tiling } = tensor;
+    const layout = { ...(storedAs && { storedAs }), ...(tiling && { tiling }) };
+    return { kind, dtype, shape, file, offset: offset + start * width, ...layout };
   }
   const length = shape.reduce((bytes, size) => bytes * size, width);
   return { ...tensor, shape, bytes: tensor.bytes.subarray(start * width, start * width + length) };

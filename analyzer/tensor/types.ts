@@ -41,6 +41,21 @@ export const elementCount = (shape: Shape): number => shape.reduce((count, size)
 
 export const sameShape = (a: Shape, b: Shape): boolean => a.length === b.length && a.every((size, i) => size === b[i]);
 
+/** Index `i` along an axis lies `floor(i / block) * blockStride + (i % block) * stride` elements from index 0. */
+export interface TiledAxis {
+  readonly size: number;
+  readonly block: number;
+  readonly blockStride: number;
+  readonly stride: number;
+}
+
+/** How a device has rearranged an array in a file, perhaps in blocks with padding. */
+export interface Tiling {
+  /** The byte at which the array begins. */
+  readonly start: number;
+  readonly axes: readonly TiledAxis[];
+}
+
 /** Little-endian elements in C order, starting `offset` bytes into `file`. */
 export interface StoredTensor {
   readonly kind: 'stored';
@@ -50,6 +65,10 @@ export interface StoredTensor {
   readonly offset: number;
   /** The type of the elements in the file, where the device kept them in another type than `dtype`. */
   readonly storedAs?: DType;
+  /** Set where the file has another order. `offset` then counts as if the array lay at its start in C order. */
+  readonly tiling?: Tiling;
+  /** The device gives the type's largest value where a result overflows, and not an infinity. */
+  readonly saturates?: boolean;
   /** Set on a what-if value: what the run recorded in its place. */
   readonly recorded?: Reading;
 }
@@ -84,6 +103,8 @@ export interface SummaryTensor {
   readonly lacks?: readonly ('dtype' | 'shape' | 'size')[];
   /** Set where the dump says that there is a NaN or an infinity, but not which or how many. */
   readonly hasNonFinite?: boolean;
+  /** As for a stored tensor. */
+  readonly saturates?: boolean;
   /** A clause that says how to get the elements. */
   readonly remedy?: string;
 }

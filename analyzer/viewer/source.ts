@@ -15,8 +15,8 @@ function stampOf(file: string): string {
   return `${size} ${mtimeMs}`;
 }
 
-export function sourceOf({ dtype, shape, file, offset, storedAs }: StoredTensor): Source {
-  return { dtype, shape, file, offset, storedAs, stamp: stampOf(file) };
+export function sourceOf({ dtype, shape, file, offset, storedAs, tiling }: StoredTensor): Source {
+  return { dtype, shape, file, offset, storedAs, tiling, stamp: stampOf(file) };
 }
 
 /** Reads the header alone. */

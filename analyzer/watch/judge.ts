@@ -1,6 +1,7 @@
 /** Tests conditions on many tensors at once, so that the workers stay busy and each file is swept once. */
 import { UserError } from '../errors';
 import { ensure } from '../run/cache';
+import { saturationOf } from '../tensor/saturation';
 import { countInRange, measureChange, recordedStatistics, sweepNonFinite, sweepStatistics } from '../tensor/statistics';
 import type { DenseTensor } from '../tensor/storage';
 import { withRemedy } from '../tensor/summary';
@@ -41,7 +42,7 @@ async function sweep(trials: readonly Trial[], { signal, onProgress }: JudgeOpti
   const entries = trials.map(({ condition, current }) => {
     if (current.kind === 'missing' || current.kind === 'summary') return undefined;
     const entry = ensure(wanted, keyOf(current), (): Wanted => ({ tensor: current, full: false }));
-    entry.full ||= !isOverflow(condition) && !comparesSteps(condition);
+    entry.full ||= isOverflow(condition) ? saturationOf(current) !== undefined : !comparesSteps(condition);
     return entry;
   });
   let done = 0;
@@ -93,10 +94,11 @@ export async function judge(trials: readonly Trial[], options: JudgeOptions = {}
     if (current.kind === 'missing') verdicts[i] = withoutValue(current);
     else if (elementCount(current.shape) === 0) verdicts[i] = { outcome: 'absent', reason: 'it has no elements' };
     else if (current.kind === 'summary') {
-      const verdict = decide(condition, recordedStatistics(current));
+      const verdict = decide(condition, recordedStatistics(current), saturationOf(current));
       verdicts[i] = 'reason' in verdict ? { ...verdict, reason: withRemedy(verdict.reason, current) } : verdict;
     } else if (measured instanceof UserError) verdicts[i] = { outcome: 'undecided', reason: measured.message };
-    else if (!countsInRange(condition) && !comparesSteps(condition)) verdicts[i] = decide(condition, measured);
+    else if (!countsInRange(condition) && !comparesSteps(condition))
+      verdicts[i] = decide(condition, measured, saturationOf(current));
     else later.push(async () => (verdicts[i] = await measureMore(trial, current, measured, options.signal)));
   });
   for (let start = 0; start < later.length; start += AT_ONCE) {

@@ -53,5 +53,7 @@ export async function atOrigin(
   if (isByDesign || verdicts.some(({ outcome }) => outcome === 'hit')) return { outcome: 'clear' };
   const unknown = verdicts.find((input) => 'reason' in input);
   if (unknown) return { ...unknown, reason: `an input of ${operator.name} is not known: ${unknown.reason}` };
-  return isOverflow(condition) ? { ...verdict, detail: `${verdict.detail}, from finite inputs` } : verdict;
+  return isOverflow(condition) && verdicts.length > 0
+    ? { ...verdict, detail: `${verdict.detail}, from finite inputs` }
+    : verdict;
 }

@@ -10,6 +10,7 @@ import { RecentCache } from '../run/cache';
 import type { Rank, Recording } from '../run/run';
 import { screenFiles } from '../tensor/kernels/pool';
 import { type Layouts, SMALL_FILE_BYTES } from '../tensor/kernels/small-files';
+import { saturationOf } from '../tensor/saturation';
 import { sweepNonFinite } from '../tensor/statistics';
 import { storageType } from '../tensor/storage';
 import { BYTES_PER_ELEMENT, elementCount, type Reading, type StoredTensor } from '../tensor/types';
@@ -48,6 +49,7 @@ function headerOf(file: string, tensor: StoredTensor): Buffer | undefined {
 /** Undefined where a value has no file to itself, or the files are so large that a screen would save nothing. */
 function patternOf(recordings: readonly Recording[], readings: readonly Reading[]): Pattern | undefined {
   if (new Set(recordings.map(({ file }) => file)).size < recordings.length) return undefined;
+  if (readings.some(saturationOf)) return undefined;
   const used = new Map(readings.flatMap((one) => (one.kind === 'stored' ? [[one.file, one] as const] : [])));
   const bytes = [...used.values()].reduce((sum, tensor) => sum + sizeOf(tensor), 0);
   if (bytes >= used.size * SMALL_FILE_BYTES || readings.some(({ kind }) => kind === 'summary')) return undefined;

@@ -87,13 +87,16 @@ function describe({ parameter, threshold, actual }: Comparison, { parameters }: 
 
 const NOT_RECORDED = 'only statistics were dumped, and not the ones that this needs';
 
-function decideOverflow(measured: Measured): Verdict {
+function decideOverflow(measured: Measured, saturation = Infinity): Verdict {
   const { count, nanCount, positiveInfCount, negativeInfCount, min, max, mean, l2Norm } = measured;
   const counts = Object.entries({ NaN: nanCount, '+Inf': positiveInfCount, '-Inf': negativeInfCount });
   const found = counts.flatMap(([label, number]) => (number ? `${number} ${label}` : []));
   const hit = (detail: string): Verdict => ({ outcome: 'hit', comparisons: [], detail, measured });
   if (measured.hasNonFinite) return hit('holds NaN or Inf');
   if (found.length > 0) return hit(`${found.join(', ')} in ${count} element${count === 1 ? '' : 's'}`);
+  const clamped = [max, min].find((bound = 0) => Number.isFinite(bound) && Math.abs(bound) >= saturation);
+  if (clamped)
+    return hit(`holds ${formatThreshold(Number(clamped.toPrecision(6)))}, where the device clamps an overflow`);
   if (counts.every(([, number]) => number === 0)) return { outcome: 'clear', measured };
   // Without counts, a NaN or infinity still shows in any recorded sum. The sum alone may overflow, though.
   const bound = Object.entries({ max, min }).find(([, value]) => value !== undefined && !Number.isFinite(value));
@@ -113,8 +116,9 @@ function decideUnchanged({ parameters }: Condition, measured: Measured): Verdict
   return { outcome: 'hit', comparisons: [], detail, measured };
 }
 
-export function decide(condition: Condition, measured: Measured): Verdict {
-  if (isOverflow(condition)) return decideOverflow(measured);
+/** From the magnitude `saturation` on, a finite element counts as an overflow. */
+export function decide(condition: Condition, measured: Measured, saturation?: number): Verdict {
+  if (isOverflow(condition)) return decideOverflow(measured, saturation);
   if (condition.name === 'TensorUnchanged') return decideUnchanged(condition, measured);
   const { epsilon = SETTING_DEFAULTS.epsilon } = condition.parameters;
   const tested = thresholdsOf(condition).map((parameter) => ({

@@ -60,6 +60,7 @@ function overlayRank(base: Rank, changes: readonly ChangedStep[]): Rank {
     id: base.id,
     graphs: () => base.graphs(),
     stepNumbers: () => base.stepNumbers(),
+    maySaturate: base.maySaturate,
     overflowedFiles: (number) => base.overflowedFiles(number),
     recordings(number) {
       const changed = changeOf(number);

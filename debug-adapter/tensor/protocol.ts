@@ -1,5 +1,5 @@
 /** How the tensor viewer names a tensor of the replay, and learns where its elements lie. All of it survives JSON. */
-import type { DType, Shape } from '../../analyzer/tensor/types';
+import type { DType, Shape, Tiling } from '../../analyzer/tensor/types';
 
 /** A number, with words for those that JSON lacks. */
 export type Figure = number | 'nan' | 'inf' | '-inf';
@@ -17,6 +17,7 @@ export interface Source {
   readonly file: string;
   readonly offset: number;
   readonly storedAs?: DType;
+  readonly tiling?: Tiling;
   readonly bigEndian?: boolean;
   readonly fortranOrder?: boolean;
   /** Tells this file from a later one under the same name. */

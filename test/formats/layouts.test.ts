@@ -62,13 +62,13 @@ test('statistics read the same with a BOM and CRLF, and a cut-off row is reporte
   assert.deepEqual(run.problems, [{ file: table, cause: 'its last row is cut off' }]);
 });
 
-test('device layouts and packed files are declined', () => {
+test('a file that is not in the layout that its name gives is declined', () => {
   const dump = unpackDump('reuse', '2.10-outputs');
   const [convolution] = filesOf(dump, /Conv2D-op0/);
   fs.renameSync(convolution, convolution.replace('DefaultFormat', 'NC1HWC0'));
   const [logarithm] = filesOf(dump, /Log-op0/);
   fs.renameSync(logarithm, logarithm.replace(/\.output.*/, ''));
-  assertMissing(outputOf(firstRun(dump), 'Log-op0'), /"file_format": "npy"/, true);
+  assertMissing(outputOf(firstRun(dump), 'Log-op0'), /Log-op0.*header/, true);
   const [flattened] = filesOf(dump, /Flatten-op0/);
   fs.rmSync(flattened);
   assertMissing(outputOf(firstRun(dump), 'Conv2D-op0'), /NC1HWC0.*trans_flag/, true);

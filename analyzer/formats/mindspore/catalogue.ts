@@ -48,7 +48,8 @@ export class Catalogue {
     const covered = new Set(graphs.map((graph) => graph.folder));
     for (const id of this.index.byFolder.keys()) {
       if (covered.has(id)) continue;
-      if (!ids.includes(id)) this.log.report(graphFile(this.rank, id, 'pb'), 'it does not exist');
+      if (!ids.includes(id) && this.index.expectsGraphs)
+        this.log.report(graphFile(this.rank, id, 'pb'), 'it does not exist');
       this.unreadable.add(id);
       graphs.push(graphFromFiles(id, this.firstEntries(id)));
     }

@@ -5,6 +5,10 @@ import path from 'node:path';
 export interface RankFolder {
   readonly id: number;
   readonly folder: string;
+  /** Set where the folders of tensors lie elsewhere and have no graphs. They go by graph, and then by step. */
+  readonly steps?: ReadonlyMap<number, ReadonlyMap<number, string>>;
+  /** Such folders that a later one has replaced. */
+  readonly passedOver?: readonly string[];
 }
 
 const RANK_NAME = /^rank_(\d+)$/;
@@ -14,7 +18,7 @@ export const STATISTICS_FOLDER = '.statistics';
 const NOT_NETWORKS = new Set([STATISTICS_FOLDER, '.dump_metadata', 'graphs', 'execution_order', 'debug_files']);
 
 /** For probing, where a folder that is absent and one that is unreadable both hold nothing. */
-function namesIn(folder: string): string[] {
+export function namesIn(folder: string): string[] {
   try {
     return fs.readdirSync(folder);
   } catch {

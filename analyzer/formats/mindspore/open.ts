@@ -21,12 +21,13 @@ export class MindSporeDump {
     lastStep: number,
     readHeader: ArrayHeaderReader,
     private readonly measure: Measure,
+    locate = rankFolders,
   ) {
-    const folders = rankFolders(dump);
+    const folders = locate(dump);
     this.ranks = folders.map((folder) => new DumpRank(folder, log, readHeader, lastStep));
     const settings = this.ranks[0]?.settings();
     this.run = {
-      root: folders[0]?.folder === dump ? path.dirname(dump) : dump,
+      root: folders[0]?.folder === dump && !folders[0].steps ? path.dirname(dump) : dump,
       framework: 'MindSpore',
       version: settings?.version,
       device: settings?.device,
@@ -37,6 +38,7 @@ export class MindSporeDump {
   }
 
   reveal(last: number): boolean {
+    if (this.ranks.some((rank) => !rank.index().expectsGraphs)) return false;
     return rankFolders(this.dump).length === this.ranks.length && this.ranks.every((rank) => rank.index().reveal(last));
   }
 

@@ -12,7 +12,7 @@ import type { DumpGraph } from './graph/node';
 import type { Evidence } from './join/evidence';
 import { Join } from './join/join';
 import type { RankFolder } from './layout';
-import { readSettings } from './settings';
+import { readSettings, type Settings } from './settings';
 import { DumpStep } from './step';
 import { StepIndex } from './step-index';
 
@@ -45,10 +45,13 @@ export class DumpRank implements Rank {
   private readonly steps = new RecentCache<number, DumpStep>(CACHED_STEPS);
   private readonly joins = new Map<DumpGraph, Join>();
 
-  readonly settings = once(() => readSettings(this.location.folder, this.log));
-  readonly index = once(() => new StepIndex(this.location.folder, this.log, this.lastStep));
+  readonly settings = once((): Settings => ({
+    ...readSettings(this.location.folder, this.log),
+    ...(this.location.steps && { device: 'Ascend' }),
+  }));
+  readonly index = once(() => new StepIndex(this.location, this.log, this.lastStep));
   readonly catalogue = once(() => new Catalogue(this.location.folder, this.settings(), this.log, this.index()));
-  readonly files = once(() => new TensorFiles(this.readHeader, this.log, this.settings().sampled));
+  readonly files = once(() => new TensorFiles(this.readHeader, this.log, this.settings()));
 
   /** Steps after `lastStep` are still being written. */
   constructor(
@@ -58,6 +61,10 @@ export class DumpRank implements Rank {
     private readonly lastStep = Infinity,
   ) {
     this.id = location.id;
+  }
+
+  get maySaturate(): boolean {
+    return (this.settings().device ?? 'Ascend') === 'Ascend';
   }
 
   graphs(): readonly DumpGraph[] {

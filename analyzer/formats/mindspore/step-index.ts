@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ProblemLog } from '../../run/problems';
-import { networkFolders, numberedFolders, STATISTICS_FOLDER } from './layout';
+import { networkFolders, numberedFolders, type RankFolder, STATISTICS_FOLDER } from './layout';
 
 const SUMMARY_ENDING = '.csv.gz';
 
@@ -14,15 +14,21 @@ export class StepIndex {
 
   /** Steps after `last` are still being written, and are left out. */
   constructor(
-    private readonly rank: string,
+    private readonly rank: RankFolder,
     private readonly log: ProblemLog,
     private last: number,
   ) {
-    const [newest, ...older] = networkFolders(rank);
+    const [newest, ...older] = rank.steps ? [] : networkFolders(rank.folder);
+    for (const folder of rank.passedOver ?? []) log.report(folder, 'a later folder holds the same model and step');
     for (const folder of older) log.report(folder, 'a later run under another net_name has replaced its graphs');
-    this.network = newest ?? rank;
+    this.network = newest ?? rank.folder;
     this.byFolder = this.scan();
     this.numbers = this.merge();
+  }
+
+  /** False for a layout in which no graph is ever written. */
+  get expectsGraphs(): boolean {
+    return !this.rank.steps;
   }
 
   get isGrowing(): boolean {
@@ -30,11 +36,12 @@ export class StepIndex {
   }
 
   stepFolder(folder: number, step: number | 'constants'): string {
-    return path.join(this.network, String(folder), String(step));
+    const elsewhere = step !== 'constants' && this.rank.steps?.get(folder)?.get(step);
+    return elsewhere || path.join(this.network, String(folder), String(step));
   }
 
   summaryFile(folder: number, step: number): string {
-    return path.join(this.rank, STATISTICS_FOLDER, String(folder), `${step}${SUMMARY_ENDING}`);
+    return path.join(this.rank.folder, STATISTICS_FOLDER, String(folder), `${step}${SUMMARY_ENDING}`);
   }
 
   /** The first few steps of a graph folder. Those that are down to statistics serve only if there are no others. */
@@ -65,9 +72,10 @@ export class StepIndex {
   }
 
   private scan(): Map<number, Set<number>> {
-    const folders = this.numbersIn(this.network).map((id) => {
+    const elsewhere = this.rank.steps;
+    const folders = (elsewhere ? [...elsewhere.keys()] : this.numbersIn(this.network)).map((id) => {
       const summaries = path.dirname(this.summaryFile(id, 0));
-      const stored = this.numbersIn(path.join(this.network, String(id)));
+      const stored = elsewhere?.get(id)?.keys() ?? this.numbersIn(path.join(this.network, String(id)));
       const steps = [...stored, ...(fs.existsSync(summaries) ? this.numbersIn(summaries, SUMMARY_ENDING) : [])];
       return [id, new Set(steps.filter((step) => step <= this.last).sort((a, b) => a - b))] as const;
     });

@@ -52,7 +52,7 @@ export class Aligner {
       const context = {
         flow,
         stacks: this.stacks,
-        weights: new Weights(flow, !this.dialect.isVerbatim),
+        weights: new Weights(flow, Boolean(this.dialect.namesWeights)),
         dialect: this.dialect,
       };
       return new Alignment(context, only?.graph.isEager ? [] : this.attempts(context));

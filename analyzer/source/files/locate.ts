@@ -79,7 +79,8 @@ export class SourceLocator {
     });
   }
 
-  private searchRoot(): string[] {
+  /** The Python files under the source root. */
+  searchRoot(): string[] {
     if (this.underRoot) return this.underRoot;
     const files: string[] = [];
     const folders = this.options.sourceRoot ? [this.options.sourceRoot] : [];

@@ -16,9 +16,9 @@ export interface Doubt {
 
 export const readLines = (path: string): string[] => new TextDecoder().decode(readFileSync(path)).split(/\r\n?|\n/);
 
-/** Indentation matters to Python, and trailing spaces do not. */
+/** Indentation matters to Python, where the dump has kept it, and trailing spaces do not. */
 export const sameLine = (local: string | undefined, recorded: string): boolean =>
-  local?.trimEnd() === recorded.trimEnd();
+  (/^\s/.test(recorded) ? local?.trimEnd() : local?.trim()) === recorded.trimEnd();
 
 /** A local source file, with what the dump says it used to hold. */
 export class PythonFile {

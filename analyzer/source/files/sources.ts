@@ -15,6 +15,8 @@ export class Sources {
   private readonly locator: SourceLocator;
   private readonly noted = new WeakSet<Graph>();
   private readonly recorded = new Map<string, PythonFile | undefined>();
+  /** The files that were searched for lines that the dump does not name. */
+  private readonly nameless = new Map<string, PythonFile>();
   private readonly parsed = new Map<string, PythonFile | undefined>();
 
   constructor(
@@ -41,7 +43,10 @@ export class Sources {
     }
     for (const [path, lines] of files) {
       if (!this.recorded.has(path))
-        this.recorded.set(path, this.open(this.copies.forRecorded(path) ?? this.locator.locate(path, lines)));
+        this.recorded.set(
+          path,
+          this.nameless.get(path) ?? this.open(this.copies.forRecorded(path) ?? this.locator.locate(path, lines)),
+        );
       this.recorded.get(path)?.compare(lines);
     }
   }
@@ -63,6 +68,18 @@ export class Sources {
     const full = this.copies.shown(resolve(path));
     if (!this.parsed.has(full)) this.parsed.set(full, this.read(full));
     return this.parsed.get(full);
+  }
+
+  /** The files under the source root that hold a word. */
+  mentioning(word: string): PythonFile[] {
+    const holds = (path: string): boolean =>
+      this.attempt(() => readLines(path).some((line) => line.includes(word))) ?? false;
+    const files = this.locator
+      .searchRoot()
+      .filter((path) => isSource(path) && holds(path))
+      .flatMap((path) => this.open(path) ?? []);
+    for (const file of files) this.nameless.set(file.path, file);
+    return files;
   }
 
   /** A module or package of the user's. A package may have no file of its own. */

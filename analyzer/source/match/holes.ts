@@ -12,6 +12,7 @@ export const NO_NODE =
 export function hole(search: Search): Partial<Traced> {
   const { tensors, operation, stacks } = search;
   const [first] = tensors;
+  if (search.dialect.whyUnlogged) return { open: 'lost', reason: search.dialect.whyUnlogged };
   // An item of what a library call returned can be an item of a tuple, and need not be a slice.
   if (operation.name === '__getitem__' && first?.parts && numberOf(operation.args[1]) !== undefined) {
     first.refused = true;

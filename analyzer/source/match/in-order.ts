@@ -18,7 +18,7 @@ const isMade = ({ node }: Op): boolean => (isOperator(node) || node.kind === 'co
 const nameOf = (frame: RecordedFrame | undefined): string => frame?.definition?.name ?? '';
 
 /** The ops that were made at the call's line, from the first that no earlier call has used up. */
-function atSite(search: Search): Op[] {
+export function atSite(search: Search): Op[] {
   const ops: Op[] = [];
   for (const op of search.flow.ops.slice(search.reached)) {
     if (!isMade(op) || op.node.pass === 'backward') continue;
@@ -40,7 +40,9 @@ function beginsCall({ stacks, operation, dialect }: Search, first: Op, previous:
   // A layer's code runs forwards, and each call of a layer has a name scope of its own.
   const fork = before.findIndex((frame, i) => differ(i) || frame.line !== now[i]?.line);
   const isFlat = now.filter((frame) => nameOf(frame) === dialect.callMethod).length === 1;
-  const goesBack = (isFlat && repeatsFirst) || (fork >= 0 && fork <= Math.max(...depths) && (differ(fork) || now[fork]!.line < before[fork]!.line));
+  const goesBack =
+    (isFlat && repeatsFirst) ||
+    (fork >= 0 && fork <= Math.max(...depths) && (differ(fork) || now[fork]!.line < before[fork]!.line));
   const scopes = [previous, op].map(({ node }) => node.scope.map(({ name }) => name));
   return goesBack && scopes[0]!.some((name, i) => i < scopes[1]!.length && name !== scopes[1]![i]);
 }

@@ -6,6 +6,7 @@ import { matchComposite, naturalEnds, optionAt, type Start, startsOf } from './c
 import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
 import { matchInOrder } from './in-order';
+import { matchLogged } from './logged';
 import { rangesText, select } from './indexing';
 import { ancestorsOf } from './region';
 import { permutation, resultShape } from './shapes';
@@ -18,6 +19,7 @@ export const hasLost = ({ tensors }: Search): boolean => tensors.some(({ open })
 
 /** The options that stand by themselves, with the less likely ones beside them. */
 export function findOptions(search: Search, allowLost: boolean): Option[] {
+  if (search.dialect.whyUnlogged) return matchLogged(search);
   const { rule, operation } = search;
   const composite = (lenient: boolean, strict: boolean): Option[] =>
     matchComposite(search, startsOf(search, { lenient, strict }, allowLost), strict);

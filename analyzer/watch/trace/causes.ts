@@ -81,6 +81,12 @@ async function causesOfCarried(survey: Survey, spot: Spot, { kinds, focus }: Int
   const bad = [...(await survey.badAmong(candidates)), ...(await badBefore(survey, spot))];
   const same = bad.find((other) => looksSame(other.read(), spot.read()));
   if (same) return { causes: [{ spot: same, kinds, focus }], fresh: false };
+  if (survey.program.run.dialect.whyUnlogged) {
+    const gap = `The dump lacks the operator that made ${spot.node.name}. The origin may lie in that gap.`;
+    const latest = bad.at(-1);
+    if (latest) return { causes: [{ spot: latest, kinds: ANY, gap }], fresh: false };
+    return { causes: [], fresh: true, gap, entry: 'No recorded operator made it' };
+  }
   const unread = candidates.filter(({ health }) => health?.unread);
   const hidden = await lookThrough(survey, unread);
   const entry = 'Control flow handed it over, and no earlier graph of the call returned it';

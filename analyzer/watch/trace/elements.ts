@@ -1,6 +1,7 @@
 /** Walks the bad elements of a result beside the operands' elements at the same places. */
 import { type DenseTensor, readElements } from '../../tensor';
 import { pace } from '../../tensor/pacing';
+import { saturationOf } from '../../tensor/saturation';
 import { elementCount, type Shape } from '../../tensor/types';
 import { isDense } from './health';
 import type { Operand } from './operands';
@@ -10,13 +11,19 @@ const PAGE = 2 ** 16;
 /** The element of an operand that goes into the result's element number `index`. */
 export type Lookup = (index: number) => number;
 
+/** A value that the device clamped is read as the infinity that it stands for. */
+function readPage(tensor: DenseTensor, start: number): Float64Array {
+  const [page, limit] = [readElements(tensor, start, PAGE), saturationOf(tensor)];
+  return limit ? page.map((value) => (Math.abs(value) >= limit ? value * Infinity : value)) : page;
+}
+
 function pagedLookup(tensor: DenseTensor): Lookup {
   let start = 0;
   let page: Float64Array = new Float64Array();
   return (index) => {
     if (index < start || index >= start + page.length) {
       start = index - (index % PAGE);
-      page = readElements(tensor, start, PAGE);
+      page = readPage(tensor, start);
     }
     return page[index - start]!;
   };
@@ -58,7 +65,7 @@ export async function eachBadElement(
 ): Promise<void> {
   for (let start = 0; start < elementCount(tensor.shape); start += PAGE) {
     await pace(signal);
-    const page = readElements(tensor, start, PAGE);
+    const page = readPage(tensor, start);
     for (let i = 0; i < page.length; i++) if (!Number.isFinite(page[i]) && visit(start + i, page[i]!)) return;
   }
 }

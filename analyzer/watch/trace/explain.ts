@@ -141,7 +141,9 @@ export async function explain(survey: Survey, spot: Spot, wanted: Interest): Pro
   const witness = isDense(result) ? await findWitness(survey, result, lined, wanted) : undefined;
   const shape = result.kind === 'missing' ? [] : result.shape;
   const place = witness && elementCount(shape) > 1 ? ` at ${indexText(witness.index, shape)}` : '';
-  const element = witness ? `${numberText(witness.value)}${place}` : kindText(spot.health!);
+  const isClamped = spot.health?.isClamped && !Number.isNaN(witness?.value);
+  const value = isClamped ? 'a clamped overflow' : witness ? numberText(witness.value) : kindText(spot.health!);
+  const element = `${value}${place}`;
   if (!isOperator(spot.node)) return { element, what: '' };
   const diagnosis =
     (witness && diagnoseElement(survey, spot, operands, witness)) ??

@@ -38,7 +38,8 @@ export async function originOf(survey: Survey, { hop, found }: Root, readers?: r
     const origin: Origin = { ...link, reason: `${subjectOf(survey, link)} made ${element}${extent}: ${what}.`, remedy };
     return { origin, overflow };
   }
-  const reason = `The ${link.label} already held ${element}${extent} when step ${link.step} began. ${found.entry}.`;
+  const when = spot.node.kind === 'carried' ? 'where the dump first shows it' : `when step ${link.step} began`;
+  const reason = `The ${link.label} already held ${element}${extent} ${when}. ${found.entry}.`;
   const advice = found.gap ? undefined : spot.node.kind === 'weight' ? REMEDIES.weights : REMEDIES.data;
   return { origin: { ...link, reason, remedy: advice } };
 }

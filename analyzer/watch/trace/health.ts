@@ -3,6 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../errors';
 import { type DenseTensor, type NonFiniteCounts, readElements, sweepNonFinite } from '../../tensor';
 import { isInexact } from '../../tensor/dtype';
+import { saturationOf } from '../../tensor/saturation';
+import { countInRange, statistics } from '../../tensor/statistics';
 import { elementCount, type Missing, missing, type Reading, type RecordedStatistics } from '../../tensor/types';
 
 /** A set of the three ways in which a number can be bad, as bits. */
@@ -22,6 +24,8 @@ export interface Health {
   readonly counts?: NonFiniteCounts;
   /** The dump says that the value is bad, but not in which of the three ways. */
   readonly isVague?: boolean;
+  /** The device clamped an overflow at the type's largest value, which counts as an infinity. */
+  readonly isClamped?: boolean;
   readonly unread?: Missing;
 }
 
@@ -46,8 +50,31 @@ function fromStatistics(recorded: RecordedStatistics): Health {
 export const isDense = (reading: Reading): reading is DenseTensor =>
   reading.kind === 'stored' || reading.kind === 'inline';
 
-/** The health of each reading, from one sweep over their files. */
+async function withClamped(health: Health, reading: Reading, signal?: AbortSignal): Promise<Health> {
+  const limit = saturationOf(reading);
+  if (!limit || reading.kind === 'missing' || health.unread?.damaged) return health;
+  const { min = 0, max = 0 } = await statistics(reading, signal);
+  const reaches = (size: number): boolean => size >= limit && size < Infinity;
+  const kinds = (reaches(max) ? PLUS_INF : 0) | (reaches(-min) ? MINUS_INF : 0);
+  if (!kinds) return health;
+  const counts = isDense(reading) && {
+    nanCount: health.counts?.nanCount ?? 0,
+    positiveInfCount: await countInRange(reading, limit, Infinity, signal),
+    negativeInfCount: await countInRange(reading, -Infinity, -limit, signal),
+  };
+  return { kinds: health.kinds | kinds, isClamped: true, ...(counts && { counts }) };
+}
+
+/** The health of each reading. */
 export async function examine(readings: readonly Reading[], signal?: AbortSignal): Promise<Health[]> {
+  const healths = await examineAsStored(readings, signal);
+  for (const [i, reading] of readings.entries()) {
+    if (saturationOf(reading)) healths[i] = await withClamped(healths[i]!, reading, signal);
+  }
+  return healths;
+}
+
+async function examineAsStored(readings: readonly Reading[], signal?: AbortSignal): Promise<Health[]> {
   const dense = readings.filter(isDense).filter(({ dtype }) => isInexact(dtype));
   const swept = await sweepNonFinite(dense, { signal });
   const results = new Map<Reading, NonFiniteCounts | UserError | undefined>(dense.map((one, i) => [one, swept[i]]));
@@ -76,14 +103,14 @@ export function looksSame(a: Reading, b: Reading): boolean {
 }
 
 /** Such as `2 NaN and 1 -inf in 15 elements`. */
-export function healthText({ kinds, counts, isVague, unread }: Health, reading: Reading): string {
+export function healthText({ kinds, counts, isVague, isClamped, unread }: Health, reading: Reading): string {
   if (unread || reading.kind === 'missing') return 'not in the dump';
   if (isVague) return 'NaN or Inf';
   const total = reading.kind === 'summary' && reading.lacks?.includes('size') ? 1 : elementCount(reading.shape);
   const all: [Kinds, string, number | undefined][] = [
     [NAN, 'NaN', counts?.nanCount],
-    [PLUS_INF, 'inf', counts?.positiveInfCount],
-    [MINUS_INF, '-inf', counts?.negativeInfCount],
+    [PLUS_INF, isClamped ? 'clamped +max' : 'inf', counts?.positiveInfCount],
+    [MINUS_INF, isClamped ? 'clamped -max' : '-inf', counts?.negativeInfCount],
   ];
   const present = all.filter(([kind]) => kinds & kind);
   const parts = present.map(([, name, count]) => (count && total > 1 ? `${count} ${name}` : name));

@@ -54,8 +54,7 @@ export function shownAt(program: Program, spot: Spot, readers: readonly Launch[]
 
 function sourceOf(program: Program, launch: Launch): Pick<Link, 'file' | 'line' | 'certain'> {
   const { location, certain } = placementOf(program, launch);
-  if (location)
-    return { file: location.file, line: location.line, certain: certain || program.run.dialect.isVerbatim === true };
+  if (location) return { file: location.file, line: location.line, certain };
   const frame = launch.node.stacks[0]?.find(({ library }) => !library);
   return { file: frame?.file, line: frame?.line, certain: false };
 }

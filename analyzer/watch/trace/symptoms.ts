@@ -1,9 +1,11 @@
 /** The values whose being bad does harm: what a call returns, and the weights that it updates. */
-import type { Graph, NodeKind, Port } from '../../run/graph';
+import { type Graph, isOperator, type NodeKind, type Port } from '../../run/graph';
 import type { CompiledCall, GraphRun } from '../../run/run';
+import { saturationOf } from '../../tensor/saturation';
 import { elementCount } from '../../tensor/types';
 import { looksSame } from './health';
 import { weightIn } from './history';
+import { examineOperands } from './operands';
 import {
   canBeBad,
   lacksEdges,
@@ -97,6 +99,24 @@ async function outcomeOfResult(survey: Survey, spot: Spot): Promise<Outcome | un
   return { spot, kind: (await weightsSurvive(survey, spot)) ? 'skipped' : 'gradient' };
 }
 
+/** The overflows that the device clamped. They do harm although nothing after them need look bad. A mask is none. */
+async function clampedIn(survey: Survey, call: CompiledCall): Promise<Outcome[]> {
+  const doubt = 'The device clamped the overflow, so the values after it may be finite and yet wrong.';
+  const outcomes: Outcome[] = [];
+  for (const spot of call.step.rank.maySaturate ? await survey.badAmong(valuesIn(call)) : []) {
+    const { spread, formula } = survey.arithmetic(spot.node);
+    if (!spot.health?.isClamped || !isOperator(spot.node) || spread === 'copies' || formula === 'select') continue;
+    const limit = saturationOf(spot.read()) ?? Infinity;
+    const isGiven =
+      spot.node.operands.some(({ node }) => Math.abs(Number(node.literal)) >= limit) && formula !== 'cast';
+    const operands = await examineOperands(survey, spot);
+    const takesTensor = operands.some(({ isConstant }) => !isConstant) || lacksEdges(spot.run);
+    if (!isGiven && takesTensor && operands.every(({ health }) => !health.kinds))
+      outcomes.push({ spot, kind: 'output', doubt });
+  }
+  return outcomes;
+}
+
 export async function outcomesOf(survey: Survey, call: CompiledCall): Promise<Outcome[]> {
   const isMade = ({ node }: Spot): boolean => node.kind !== 'constant' && node.kind !== 'weight';
   const results = call.runs.flatMap(resultsOf).filter(isMade);
@@ -112,6 +132,7 @@ export async function outcomesOf(survey: Survey, call: CompiledCall): Promise<Ou
     const outcome = await outcomeOfResult(survey, spot);
     if (outcome) outcomes.push(outcome);
   }
+  outcomes.push(...(await clampedIn(survey, call)));
   const loose = call.runs.some(lacksEdges) ? await survey.badAmong(valuesIn(call)) : [];
   const doubt = 'Without the graph, the dump does not show whether it reaches an output or a weight.';
   return [...outcomes, ...loose.map((spot): Outcome => ({ spot, kind: 'output', doubt }))];

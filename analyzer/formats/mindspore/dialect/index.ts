@@ -73,6 +73,7 @@ function tupleSlots(node: GraphNode, { name, path, keywords = [] }: Callee): num
 
 export const mindsporeDialect: Dialect = {
   callMethod: 'construct',
+  namesWeights: true,
   owns,
   // Calling a GradOperation gives a differentiated function.
   role: (path) =>

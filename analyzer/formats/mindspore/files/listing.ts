@@ -1,10 +1,11 @@
-/** Lists the tensors of one folder from names and tables, without opening a tensor file. */
+/** Lists the tensors of one folder from names and tables, without opening a file of one tensor. */
 import fs from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../../../run/array-file';
 import type { ProblemLog } from '../../../run/problems';
+import { type PackedTensor, readPackedHeader } from '../ascend/packed-file';
 import { encodeName } from '../graph/names';
-import { parseFileName, seriesOf, type Entry } from './entry';
+import { fileOf, PACKED_FORMAT, parseFileName, seriesOf, type Entry } from './entry';
 import { readStatistics, STATISTICS_FILE } from './statistics';
 
 const MAPPING_FILE = 'mapping.csv';
@@ -17,6 +18,16 @@ function readMapping(folder: string, log: ProblemLog): Map<string, string> {
   return new Map(Array.from(text.matchAll(/^([^,\n]+),(.+)$/gm), ([, short = '', original = '']) => [short, original]));
 }
 
+/** A file without a readable header keeps its one entry, so that its operator is known to have run. */
+function unpack(entry: Entry, log: ProblemLog): Entry[] {
+  const tensors = log.attempt(fileOf(entry), () => readPackedHeader(fileOf(entry)));
+  const entryOf = (packed: PackedTensor): Entry => {
+    const { side, slot, format, dtype } = packed;
+    return { ...entry, side, slot, format, dtype, packed };
+  };
+  return tensors?.map(entryOf) ?? [entry];
+}
+
 /** Only names that the folder really has become entries, so no table can lead outside it. */
 export function listEntries(folder: string, log: ProblemLog): Entry[] {
   const names = log.attempt(folder, () => fs.readdirSync(folder)) ?? [];
@@ -24,7 +35,8 @@ export function listEntries(folder: string, log: ProblemLog): Entry[] {
   const entries: Entry[] = [];
   for (const name of names) {
     const entry = parseFileName(folder, name, originals?.get(name) ?? name);
-    if (entry) entries.push(entry);
+    if (entry?.format === PACKED_FORMAT) entries.push(...unpack(entry, log));
+    else if (entry) entries.push(entry);
     else if (REPLACED_NAME.test(name)) log.report(path.join(folder, name), `${MAPPING_FILE} does not give its name`);
   }
   if (!names.includes(STATISTICS_FILE)) return entries;

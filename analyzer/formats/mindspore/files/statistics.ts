@@ -48,6 +48,7 @@ function toEntry(folder: string, row: Row): Entry | undefined {
     fileName: STATISTICS_FILE,
     type,
     name: name.includes('/') ? encodeName(name) : name,
+    task: `${row['Task ID'] ?? 0}.${row['Stream ID'] ?? 0}`,
     time,
     side,
     slot,

@@ -124,6 +124,7 @@ export function rebuildView({ node, slot }: DumpPort, readSource: () => Reading,
   const source = readSource();
   if (source.kind === 'missing') return source;
   if (source.kind === 'summary') return decline('statistics of a part cannot be taken from those of the whole');
+  if (source.kind === 'stored' && source.tiling) return decline('that memory is in a device layout');
   const args: unknown[] = node.operands.slice(1).flatMap((operand) => operand.node.literal);
   const layout = args.every((arg) => typeof arg === 'number')
     ? layoutOf(node.type, slot, source.shape, args)

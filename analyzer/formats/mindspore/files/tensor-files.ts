@@ -3,12 +3,14 @@ import { createHash } from 'node:crypto';
 import { causeOf } from '../../../errors';
 import { withFile, type ArrayHeader, type ArrayHeaderReader } from '../../../run/array-file';
 import type { TensorType } from '../../../run/graph';
-import type { ProblemLog } from '../../../run/problems';
+import { ProblemLog } from '../../../run/problems';
 import { BYTES_PER_ELEMENT, elementCount, missing } from '../../../tensor/types';
 import type { DType, Reading, Shape, StoredTensor } from '../../../tensor/types';
+import { axesOf, isHostFormat } from '../ascend/device-formats';
+import { readPackedHeader } from '../ascend/packed-file';
+import type { Settings } from '../settings';
 import { fileOf, PACKED_FORMAT, type Entry } from './entry';
 
-const HOST_FORMAT = /^(DefaultFormat|NCHW|NCDHW|ND|\d+(x\d+)*)$/;
 const SAMPLE_BYTES = 1024;
 const CHUNK_BYTES = 2 ** 20;
 const UNKNOWN_RANK = -2;
@@ -51,28 +53,60 @@ export class TensorFiles {
   constructor(
     private readonly readHeader: ArrayHeaderReader,
     private readonly log: ProblemLog,
-    private readonly sampled: boolean,
+    private readonly settings: Pick<Settings, 'sampled' | 'device'>,
   ) {}
 
   /** The entry's tensor with the type that the graph declares for it. */
   read(entry: Entry, declared: TensorType = {}): Reading {
-    const tensor = this.asRecorded(entry);
+    const tensor = this.withoutPadding(entry, declared.shape);
     if (tensor.kind === 'missing') return tensor;
+    const device = this.isFromAscend(entry) && { saturates: true };
     const shape = reconcileShape(declared.shape, tensor.shape);
     const sizeKnown = declared.shape?.every((size) => size >= 0);
-    if (this.sampled && tensor.kind === 'stored' && (!shape || (!sizeKnown && elementCount(shape) > 1))) {
+    if (this.settings.sampled && tensor.kind === 'stored' && (!shape || (!sizeKnown && elementCount(shape) > 1))) {
       return missing(`the dump was made with sample_mode, so ${fileOf(entry)} holds only a sample of the elements`);
     }
     if (!shape) {
       const shapes = `${describeShape(tensor.shape)} where the graph has ${describeShape(declared.shape ?? [])}`;
       return this.log.report(fileOf(entry), `it has the shape ${shapes}`);
     }
-    if (tensor.kind !== 'stored') return { ...tensor, shape };
+    if (tensor.kind !== 'stored') return { ...tensor, shape, ...device };
     const stored = tensor.storedAs ?? tensor.dtype;
     const wanted = declared.dtype ?? entry.dtype ?? tensor.dtype;
     const dtype = family(wanted) === family(stored) ? wanted : stored;
-    const { file, offset } = tensor;
-    return { kind: 'stored', dtype, shape, file, offset, ...(dtype !== stored && { storedAs: stored }) };
+    const { file, offset, tiling } = tensor;
+    const layout = { ...(dtype !== stored && { storedAs: stored }), ...(tiling && { tiling }) };
+    return { kind: 'stored', dtype, shape, file, offset, ...layout, ...device };
+  }
+
+  /** False only if the entry is known to hold a tensor of another size. */
+  mayHaveShape(entry: Entry, declared: Shape | undefined): boolean {
+    const tensor = this.withoutPadding(entry, declared, new ProblemLog());
+    if (tensor.kind !== 'missing') return reconcileShape(declared, tensor.shape) !== undefined;
+    return !tensor.damaged || this.asRecorded(entry).kind === 'missing';
+  }
+
+  /** Later versions do not say which device they ran on, but only Ascend numbers its tasks or has such formats. */
+  private isFromAscend({ task = '0.0', format, packed }: Entry): boolean {
+    const { device } = this.settings;
+    return device ? device === 'Ascend' : Boolean(packed) || task !== '0.0' || !/^(DefaultFormat|NCHW)$/.test(format);
+  }
+
+  private withoutPadding(entry: Entry, declared: Shape | undefined, log = this.log): Reading {
+    const tensor = this.asRecorded(entry);
+    if (tensor.kind !== 'stored' || isHostFormat(entry.format)) return tensor;
+    const shape = entry.packed?.originalShape ?? declared;
+    if (!shape || shape.some((size) => size < 0)) {
+      const remedy = 'record with "trans_flag": true';
+      return missing(
+        `${tensor.file} is in the device layout ${entry.format}, and nothing gives its shape without the padding: ${remedy}`,
+      );
+    }
+    try {
+      return { ...tensor, shape, tiling: { start: tensor.offset, axes: axesOf(entry.format, tensor.shape, shape) } };
+    } catch (error) {
+      return log.report(tensor.file, `${causeOf(error)}; record with "trans_flag": true`);
+    }
   }
 
   /** Equal for equal values. It is taken from a few samples, so it can be equal for others too. */
@@ -106,13 +140,14 @@ export class TensorFiles {
     const tensor = this.asRecorded(entry);
     if (tensor.kind === 'summary') return Object.entries(tensor.statistics).join();
     if (tensor.kind !== 'stored') return undefined;
-    const { file, offset } = tensor;
+    const { file, offset, shape, dtype, storedAs = dtype } = tensor;
+    const size = elementCount(shape) * BYTES_PER_ELEMENT[storedAs];
     return this.log.attempt(file, () =>
-      withFile(file, (read, size) => use((start, length) => read(offset + start, length), size - offset)),
+      withFile(file, (read) => use((start, length) => read(offset + start, Math.min(length, size - start)), size)),
     );
   }
 
-  /** The entry's tensor with the shape that its own header or row gives. */
+  /** The entry's tensor with the shape that its own header or row gives, padding included. */
   asRecorded(entry: Entry): Reading {
     const reading = this.readings.get(entry) ?? entry.summary ?? this.open(entry);
     this.readings.set(entry, reading);
@@ -121,14 +156,16 @@ export class TensorFiles {
 
   private open(entry: Entry): Reading {
     const file = fileOf(entry);
-    if (entry.format === PACKED_FORMAT) {
-      return this.log.report(entry.folder, 'it holds Ascend\'s packed "bin" files; record with "file_format": "npy"');
+    const unsupported = () => missing(`${file} gives an element type that is not supported`);
+    if (entry.packed) {
+      const { dtype, shape, offset, damage } = entry.packed;
+      if (damage) return this.log.report(file, damage);
+      return dtype ? { kind: 'stored', dtype, shape, file, offset } : unsupported();
     }
-    if (!HOST_FORMAT.test(entry.format)) {
-      return this.log.report(file, `it is in the device layout ${entry.format}; record with "trans_flag": true`);
-    }
-    if (!entry.fileName.endsWith('.npy')) return missing(`${file} gives an element type that is not supported`);
     try {
+      // The listing could not unpack this file, and reading it again gives the cause.
+      if (entry.format === PACKED_FORMAT) readPackedHeader(file);
+      if (!entry.fileName.endsWith('.npy')) return unsupported();
       const header = this.readHeader(file);
       const { dtype, shape, offset } = header;
       if (elementCount(shape) === 1 && header.payloadBytes > BYTES_PER_ELEMENT.complex128) {

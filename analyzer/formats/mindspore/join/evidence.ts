@@ -2,7 +2,7 @@
 import { ensure, groupBy } from '../../../run/cache';
 import { isOperator, type Literal } from '../../../run/graph';
 import type { Entry, Side } from '../files/entry';
-import { fingerprintOf, reconcileShape, type TensorFiles } from '../files/tensor-files';
+import { fingerprintOf, type TensorFiles } from '../files/tensor-files';
 import type { Turn, Writer } from '../files/turns';
 import { usesOf, type DumpNode, type DumpPort } from '../graph/node';
 import type { Prediction } from './numbering';
@@ -105,8 +105,7 @@ export class Evidence {
       node.strided ||
       node.outputs.every(({ shape }, slot) => {
         const entry = this.writer(name)?.output[slot];
-        const tensor = entry && this.files.asRecorded(entry);
-        return !tensor || tensor.kind === 'missing' || reconcileShape(shape, tensor.shape) !== undefined;
+        return !entry || this.files.mayHaveShape(entry, shape);
       })
     );
   }

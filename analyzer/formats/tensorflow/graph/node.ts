@@ -1,60 +1,31 @@
-/** The nodes of a TensorFlow graph, whichever kind of dump they come from. */
-import type { Graph, GraphNode, Literal, NodeKind, Pass, Port, RecordedStack, TensorType } from '../../../run/graph';
+/** Completes a TensorFlow graph, whichever kind of dump it comes from. */
+import type { Graph, GraphNode } from '../../../run/graph';
+import type { PlainNode, PlainPort } from '../../../run/plain-node';
 import { overwrittenOperands } from './operators';
 import { assignPasses } from './passes';
 
-export interface FlowPort extends Port {
-  readonly node: FlowNode;
-}
-
-export class FlowNode implements GraphNode {
-  index = 0;
-  pass: Pass = 'forward';
-  gradientOf?: string;
-  operands: FlowPort[] = [];
-  overwrites: readonly number[] = [];
-  outputs: TensorType[] = [{}];
-  readonly consumers: FlowNode[] = [];
-  attributes: Record<string, Literal> = {};
-  variable?: string;
-  mayHold?: readonly FlowPort[];
-  /** Finding a stack takes time, and most steps share the nodes of an earlier one. */
-  findStack?: () => RecordedStack | undefined;
-
-  constructor(
-    public kind: NodeKind,
-    public name: string,
-    public type: string,
-  ) {}
-
-  get inputs(): FlowNode[] {
-    return this.operands.map(({ node }) => node);
-  }
-
-  get scope(): GraphNode['scope'] {
-    const parts = this.name.split('/').slice(0, -1);
-    return parts.filter((part) => !/^gradient(_tape|s)$/.test(part)).map((name) => ({ name }));
-  }
-
-  get stacks(): RecordedStack[] {
-    const stack = this.findStack?.();
-    return stack?.length ? [stack] : [];
-  }
-}
+/** The scopes that a name gives, without the one around all gradients. */
+const scopeOf = (name: string): GraphNode['scope'] =>
+  name
+    .split('/')
+    .slice(0, -1)
+    .filter((part) => !/^gradient(_tape|s)$/.test(part))
+    .map((part) => ({ name: part }));
 
 export interface FlowGraph extends Graph {
-  readonly nodes: readonly FlowNode[];
+  readonly nodes: readonly PlainNode[];
 }
 
 /** Completes nodes that each come after their operands, and of which the backward ones are marked. */
 export function finishGraph(
   id: number,
   name: string,
-  nodes: readonly FlowNode[],
-  results: readonly FlowPort[],
+  nodes: readonly PlainNode[],
+  results: readonly PlainPort[],
 ): FlowGraph {
   for (const [index, node] of nodes.entries()) {
     node.index = index;
+    node.scope = scopeOf(node.name);
     node.overwrites = overwrittenOperands(node);
     for (const source of new Set(node.inputs)) source.consumers.push(node);
   }

@@ -1,6 +1,6 @@
 /** What kind of node each of TensorFlow's operators is. */
 import type { NodeKind } from '../../../run/graph';
-import type { FlowNode } from './node';
+import type { PlainNode } from '../../../run/plain-node';
 
 const VIEW =
   /^(Reshape|Squeeze|ExpandDims|StopGradient|PreventGradient|EnsureShape|Snapshot|CheckNumerics(V2)?|ReadVariableOp|(Ref)?(Identity|Enter|Exit|NextIteration))$/;
@@ -21,5 +21,5 @@ export function variablesTaken(type: string): number {
   );
 }
 
-export const overwrittenOperands = ({ type, operands }: FlowNode): number[] =>
+export const overwrittenOperands = ({ type, operands }: PlainNode): number[] =>
   WRITE.test(type) ? [...operands.keys()].slice(0, variablesTaken(type)) : [];

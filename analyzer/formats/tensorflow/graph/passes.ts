@@ -1,15 +1,15 @@
 /** Tells the optimizer from the forward pass, given the backward one. */
 import { isOperator } from '../../../run/graph';
-import type { FlowNode } from './node';
+import type { PlainNode } from '../../../run/plain-node';
 
 const OPTIMIZER_CODE = /[\\/](optimizers?|optimizer_v2)[\\/.]/;
 
-const isOptimizerCode = ({ stacks }: FlowNode): boolean =>
+const isOptimizerCode = ({ stacks }: PlainNode): boolean =>
   stacks.some((stack) => stack.some(({ file, library }) => library && OPTIMIZER_CODE.test(file)));
 
 /** What is computed from gradients is the optimizer's, unless it is differentiated in turn, as a penalty is. */
-export function assignPasses(nodes: readonly FlowNode[]): void {
-  const differentiated = new Set<FlowNode>();
+export function assignPasses(nodes: readonly PlainNode[]): void {
+  const differentiated = new Set<PlainNode>();
   for (const node of nodes.toReversed()) {
     if (node.pass === 'backward' || differentiated.has(node))
       for (const source of node.inputs) differentiated.add(source);

@@ -7,8 +7,6 @@ import { tensorflowDialect } from '../dialect';
 import { runFolders, WHOLE_RUN_FILE } from './layout';
 import { RUNS_WITH_GRAPHS, SessionRank } from './rank';
 
-export const lastSessionWritten = (dump: string): number => fs.statSync(dump).mtimeMs;
-
 /** A run is finished once the next has begun, or if it says so. */
 export const followSessions = (dump: string): { lastFinished(): number } => ({
   lastFinished() {

@@ -1,7 +1,7 @@
 /** Lays one `Session.run` out as a graph without cycles: a node in a loop appears once for each file that it left. */
 import { ensure, groupBy } from '../../../run/cache';
 import type { NodeKind } from '../../../run/graph';
-import { FlowNode, type FlowPort } from '../graph/node';
+import { PlainNode, type PlainPort } from '../../../run/plain-node';
 import { kindOf, variablesTaken } from '../graph/operators';
 import type { Edge, NodeDefinition } from './graph-file';
 import type { TensorFile } from './layout';
@@ -22,8 +22,8 @@ interface Turn {
 }
 
 export interface UnrolledSession {
-  readonly nodes: readonly FlowNode[];
-  readonly results: readonly FlowPort[];
+  readonly nodes: readonly PlainNode[];
+  readonly results: readonly PlainPort[];
   /** For each node, the file of each slot. */
   readonly files: readonly (readonly (TensorFile | undefined)[])[];
 }
@@ -76,10 +76,10 @@ export function unrollSession(graph: readonly NodeDefinition[], tensors: readonl
     });
   }
 
-  const nodes: FlowNode[] = [];
+  const nodes: PlainNode[] = [];
   const files: Turn['files'][] = [];
-  const made = new Map<Turn, FlowNode | undefined>();
-  const portsOf = (turn: Turn): FlowPort[] =>
+  const made = new Map<Turn, PlainNode | undefined>();
+  const portsOf = (turn: Turn): PlainPort[] =>
     sourcesOf(turn).flatMap(({ turn: source, slot }) => {
       const node = made.get(source);
       while (node && node.outputs.length <= Math.min(slot, MOST_SLOTS)) node.outputs.push({});
@@ -89,7 +89,7 @@ export function unrollSession(graph: readonly NodeDefinition[], tensors: readonl
     const { name, type, attributes } = turn.definition;
     const kind = kindIn(turn.definition);
     const shown = FEED.exec(name)?.[1] ?? name;
-    const node = new FlowNode(
+    const node = new PlainNode(
       kind,
       turn.number ? `${shown}#${turn.number}` : shown,
       kind === 'weight' || kind === 'input' ? 'Parameter' : type,

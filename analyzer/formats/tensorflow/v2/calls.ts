@@ -5,7 +5,8 @@ import { once, RecentCache } from '../../../run/cache';
 import type { GraphNode, Port } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
 import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../../tensor/types';
-import { finishGraph, type FlowGraph, type FlowNode, type FlowPort } from '../graph/node';
+import type { PlainNode, PlainPort } from '../../../run/plain-node';
+import { finishGraph, type FlowGraph } from '../graph/node';
 import type { RunValues } from '../graph/run';
 import type { OpDefinition } from './definitions';
 import { eagerOperators } from './eager';
@@ -71,7 +72,7 @@ export class CallLayouts {
       ids.length === placeholders.length ? ids[position] : undefined;
     const read = (
       slots: readonly (readonly (number | undefined)[])[],
-      inputs: readonly FlowNode[],
+      inputs: readonly PlainNode[],
       port: Port,
     ): Reading => {
       const { index, kind } = port.node;
@@ -142,8 +143,8 @@ export class CallLayouts {
   private share(
     signature: string,
     name: string,
-    nodes: readonly FlowNode[],
-    results: readonly FlowPort[],
+    nodes: readonly PlainNode[],
+    results: readonly PlainPort[],
     isEager?: true,
   ): FlowGraph {
     const key = createHash('sha256').update(signature).digest('base64');

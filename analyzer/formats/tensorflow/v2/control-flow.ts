@@ -1,5 +1,5 @@
 /** Lays out the branch that a call took, and each turn that a loop made. */
-import type { FlowPort } from '../graph/node';
+import type { PlainPort } from '../../../run/plain-node';
 import { type GraphDefinition, isMadeBy, type OpDefinition } from './definitions';
 import type { Draft, Held } from './draft';
 import type { PendingTraces } from './pending-traces';
@@ -56,7 +56,7 @@ export function layOutBranch(op: OpDefinition, around: Surroundings): readonly H
 const ITEM = 2;
 
 /** AutoGraph counts through a range instead of reading it. The item gets a node, as it has a variable in Python. */
-function rangeOf(op: OpDefinition, around: Surroundings): FlowPort | undefined {
+function rangeOf(op: OpDefinition, around: Surroundings): PlainPort | undefined {
   if (!isMadeBy(op, '_tf_range_for_stmt')) return undefined;
   const ops = [...op.graph.ops.values()];
   const range = ops.findLast(({ id, type, inputs }) => id < op.id && type === 'Range' && inputs[0] === op.inputs[ITEM]);

@@ -1,16 +1,16 @@
 /** The nodes of one call while they are being laid out, with the trace that holds each of their results. */
 import { once } from '../../../run/cache';
 import { isOperator, type NodeKind, type RecordedStack } from '../../../run/graph';
-import { FlowNode, type FlowPort } from '../graph/node';
+import { PlainNode, type PlainPort } from '../../../run/plain-node';
 import type { OpDefinition } from './definitions';
 import type { FileSetReader } from './file-set-reader';
 import { forwardOp, forwardType, isBackward } from './gradients';
 import { stackOf } from './stacks';
 
 /** A result, or the tensors that were put into a tensor list, whose own value is never recorded. */
-export type Held = FlowPort | readonly FlowPort[];
+export type Held = PlainPort | readonly PlainPort[];
 
-export const portsOf = (held: Held): readonly FlowPort[] => ('node' in held ? [held] : held);
+export const portsOf = (held: Held): readonly PlainPort[] => ('node' in held ? [held] : held);
 
 const MOST_NODES = 500_000;
 const MOST_RESULTS = 65_536;
@@ -25,18 +25,18 @@ interface Facts {
 const facts = new WeakMap<OpDefinition, Facts>();
 
 export class Draft {
-  readonly nodes: FlowNode[] = [];
+  readonly nodes: PlainNode[] = [];
   /** For each node, the trace of each slot. */
   readonly traces: (number | undefined)[][] = [];
   /** Equal for two calls that took the same way through their code with the same shapes. */
   readonly signature: (number | string)[] = [];
-  private readonly unread = new Set<FlowNode>();
+  private readonly unread = new Set<PlainNode>();
 
   constructor(private readonly reader: FileSetReader) {}
 
-  add(kind: NodeKind, name: string, type: string, operands: readonly FlowPort[] = []): FlowNode {
+  add(kind: NodeKind, name: string, type: string, operands: readonly PlainPort[] = []): PlainNode {
     if (this.nodes.length === MOST_NODES) throw new Error(`one call ran more than ${MOST_NODES} operators`);
-    const node = new FlowNode(kind, name, type);
+    const node = new PlainNode(kind, name, type);
     node.index = this.nodes.push(node) - 1;
     node.operands = [...operands];
     this.traces.push([]);
@@ -46,7 +46,7 @@ export class Draft {
   }
 
   /** Gives a node the stack, pass and number of results of the operator that it is a run of. */
-  describe(node: FlowNode, op: OpDefinition, results = op.outputs): void {
+  describe(node: PlainNode, op: OpDefinition, results = op.outputs): void {
     const { isBackward, gradientOf, stack } = this.factsOf(op);
     if (isBackward) node.pass = 'backward';
     node.gradientOf = gradientOf;
@@ -57,7 +57,7 @@ export class Draft {
   }
 
   /** Notes the trace of a result, unless it has one. */
-  trace({ node, slot }: FlowPort, trace: number | undefined): void {
+  trace({ node, slot }: PlainPort, trace: number | undefined): void {
     const slots = this.traces[node.index];
     if (trace === undefined || !slots || slots[slot] !== undefined || slot >= node.outputs.length) return;
     const series = this.reader.traces.seriesOf(trace);
@@ -67,7 +67,7 @@ export class Draft {
   }
 
   /** A value whose source the dump does not record. It is most likely one that nothing has read so far. */
-  carried(name: string): FlowPort {
+  carried(name: string): PlainPort {
     const candidates = [...this.unread].slice(-MOST_CANDIDATES).reverse();
     const node = this.add('carried', name, 'Parameter');
     node.mayHold = candidates.flatMap((one) => one.outputs.map((_, slot) => ({ node: one, slot })));

@@ -1,7 +1,7 @@
 /** The eager operators between two compiled calls, as a graph of their own. */
 import { once } from '../../../run/cache';
 import type { Reading } from '../../../tensor/types';
-import { FlowNode, type FlowPort } from '../graph/node';
+import { PlainNode, type PlainPort } from '../../../run/plain-node';
 import { kindOf, variablesTaken } from '../graph/operators';
 import type { FileSetReader } from './file-set-reader';
 import { forwardType, isBackward } from './gradients';
@@ -9,8 +9,8 @@ import type { Range } from './schedule';
 import type { WeightNames } from './weight-names';
 
 export interface EagerOperators {
-  readonly nodes: readonly FlowNode[];
-  readonly results: readonly FlowPort[];
+  readonly nodes: readonly PlainNode[];
+  readonly results: readonly PlainPort[];
   /** For each node, the reading of each slot. */
   readonly readings: readonly (readonly (Reading | undefined)[])[];
   readonly signature: string;
@@ -18,12 +18,12 @@ export interface EagerOperators {
 
 export function eagerOperators(reader: FileSetReader, { start, end }: Range, names: WeightNames): EagerOperators {
   const { executions, definitions } = reader;
-  const nodes: FlowNode[] = [];
+  const nodes: PlainNode[] = [];
   const readings: (Reading | undefined)[][] = [];
   const signature: unknown[] = [];
-  const ports = new Map<number, FlowPort>();
-  const unread = new Map<number, FlowPort>();
-  const add = (node: FlowNode, values: readonly { id: number; reading?: Reading }[]): void => {
+  const ports = new Map<number, PlainPort>();
+  const unread = new Map<number, PlainPort>();
+  const add = (node: PlainNode, values: readonly { id: number; reading?: Reading }[]): void => {
     node.index = nodes.push(node) - 1;
     node.outputs = values.map(({ reading }) => {
       const isKnown = reading && reading.kind !== 'missing' && !('lacks' in reading && reading.lacks);
@@ -41,7 +41,7 @@ export function eagerOperators(reader: FileSetReader, { start, end }: Range, nam
     const execution = executions.get(index);
     if (!execution || execution.type === 'VarHandleOp') continue;
     const { type, inputs, outputs, frameIds } = execution;
-    const node = new FlowNode(kindOf(type), `eager/${type}_${index - start}`, type);
+    const node = new PlainNode(kindOf(type), `eager/${type}_${index - start}`, type);
     node.operands = inputs.map((id, position) => {
       if (!ports.has(id)) {
         const reading = executions.valueOf(id);
@@ -49,7 +49,7 @@ export function eagerOperators(reader: FileSetReader, { start, end }: Range, nam
           position < variablesTaken(type)
             ? (['weight', names.of(id, 'variable')] as const)
             : ([reading ? 'input' : 'constant', `${node.name}/${position}`] as const);
-        add(new FlowNode(kind, name, kind === 'constant' ? 'Constant' : 'Parameter'), [
+        add(new PlainNode(kind, name, kind === 'constant' ? 'Constant' : 'Parameter'), [
           { id, reading: kind === 'weight' ? undefined : reading },
         ]);
       }

@@ -3,7 +3,7 @@
  * called, all in the order in which Python would have run them, and joined by true edges.
  */
 import { ensure } from '../../../run/cache';
-import type { FlowNode, FlowPort } from '../graph/node';
+import type { PlainNode, PlainPort } from '../../../run/plain-node';
 import { kindOf, variablesTaken } from '../graph/operators';
 import { type Binder, capturedFrom, layOutBranch, layOutLoop, type Surroundings } from './control-flow';
 import { BRANCH, type GraphDefinition, isMadeBy, LOOP, type OpDefinition } from './definitions';
@@ -21,16 +21,16 @@ const LISTED = /FromTensor|Scatter(V2)?$|Split/;
 
 /** What the call around a graph knows and the graph does not. */
 export interface CallFacts {
-  numberIn(draft: Draft, port: FlowPort): number | undefined;
+  numberIn(draft: Draft, port: PlainPort): number | undefined;
   /** The name of the variable that a placeholder of the outermost graph stands for. */
-  weightName(node: FlowNode, fallback: string): string;
+  weightName(node: PlainNode, fallback: string): string;
 }
 
 export interface Unrolled {
   readonly draft: Draft;
-  readonly results: readonly FlowPort[];
+  readonly results: readonly PlainPort[];
   /** The nodes for the call's own inputs, in order. */
-  readonly inputs: readonly FlowNode[];
+  readonly inputs: readonly PlainNode[];
 }
 
 /** How the names of a graph's operators are told from those in its other runs. */
@@ -45,9 +45,9 @@ export const isCapture = (op: OpDefinition): boolean => isMadeBy(op, '_create_pl
 export function unroll(
   reader: FileSetReader,
   call: ScheduledCall,
-  facts: (inputs: readonly FlowNode[]) => CallFacts,
+  facts: (inputs: readonly PlainNode[]) => CallFacts,
 ): Unrolled {
-  const inputs: FlowNode[] = [];
+  const inputs: PlainNode[] = [];
   const unroller = new Unroller(reader, call, facts(inputs));
   const { draft } = unroller;
   const isGradient = call.graph.name.startsWith('__backward_');
@@ -67,9 +67,9 @@ class Unroller {
   private readonly pending: PendingTraces;
   private readonly callCounts = new Map<string, number>();
   /** The variables and constants that nested functions capture, which are the same in each call. */
-  private readonly weights = new Map<OpDefinition, FlowPort>();
+  private readonly weights = new Map<OpDefinition, PlainPort>();
   /** What a loop kept for its gradient, by the name of the operator that made it. */
-  private readonly kept = new Map<string, FlowPort[]>();
+  private readonly kept = new Map<string, PlainPort[]>();
 
   constructor(
     reader: FileSetReader,
@@ -164,17 +164,18 @@ class Unroller {
     return ports;
   }
 
-  private list({ type, inputs }: OpDefinition, given: readonly Held[]): readonly FlowPort[] {
+  private list({ type, inputs }: OpDefinition, given: readonly Held[]): readonly PlainPort[] {
     const [first = [], second = [], third = []] = given.map(portsOf);
     if (LISTED.test(type)) return first;
     if (type === 'TensorListSetItem') return [...first, ...third];
     if (type !== 'TensorListPushBack') return /Resize|Scatter/.test(type) ? [...first, ...second] : [];
-    if (inputs[0]?.endsWith('/accumulator:0')) ensure(this.kept, inputs[1] ?? '', (): FlowPort[] => []).push(...second);
+    if (inputs[0]?.endsWith('/accumulator:0'))
+      ensure(this.kept, inputs[1] ?? '', (): PlainPort[] => []).push(...second);
     return [...first, ...second];
   }
 
   /** Only its use shows that a placeholder is a variable. */
-  private makeWeight(node: FlowNode): void {
+  private makeWeight(node: PlainNode): void {
     if (node.kind === 'weight' || (node.type !== 'Parameter' && node.type !== 'Constant')) return;
     node.kind = 'weight';
     node.type = 'Parameter';

@@ -1,0 +1,71 @@
+/** Ascend's whole-graph layout, which has no graphs: `[STEP/]TIME/DEVICE/MODEL_NAME/MODEL_ID/ITERATION/`. */
+import path from 'node:path';
+import { ensure } from '../../../run/cache';
+import { namesIn, numberedFolders, type RankFolder } from '../layout';
+
+const TIME = /^\d{14}$/;
+const STEP = /^\d{1,9}$/;
+
+export const isAclDump = (folder: string, children: readonly string[]): boolean => {
+  const hasDevice = (time: string): boolean => numberedFolders(namesIn(time)).length > 0;
+  const hasTime = (parent: string, names: readonly string[]): boolean =>
+    names.some((name) => TIME.test(name) && hasDevice(path.join(parent, name)));
+  const step = children.find((name) => STEP.test(name));
+  return (
+    hasTime(folder, children) ||
+    (step !== undefined && hasTime(path.join(folder, step), namesIn(path.join(folder, step))))
+  );
+};
+
+/** A device's folders of tensors. Operators that ran one by one have theirs in the device's own. */
+function tensorFolders(device: string): { model: number; iteration: number; folder: string }[] {
+  const names = namesIn(device);
+  const nested = names.flatMap((name) =>
+    numberedFolders(namesIn(path.join(device, name))).flatMap((model) =>
+      numberedFolders(namesIn(path.join(device, name, `${model}`))).map((iteration) => ({
+        model,
+        iteration,
+        folder: path.join(device, name, `${model}`, `${iteration}`),
+      })),
+    ),
+  );
+  return names.some((name) => /\.\d+\.\d+\.\d+/.test(name))
+    ? [{ model: 0, iteration: 0, folder: device }, ...nested]
+    : nested;
+}
+
+/** Each device is a rank. Of several folders for one model and step, the latest is read. */
+export function aclRanks(root: string): RankFolder[] {
+  const ranks = new Map<
+    number,
+    Required<RankFolder> & { steps: Map<number, Map<number, string>>; passedOver: string[] }
+  >();
+  const steps = numberedFolders(namesIn(root).filter((name) => STEP.test(name)));
+  for (const step of [undefined, ...steps]) {
+    const parent = path.join(root, `${step ?? ''}`);
+    for (const time of namesIn(parent)
+      .filter((name) => TIME.test(name))
+      .sort()) {
+      for (const id of numberedFolders(namesIn(path.join(parent, time)))) {
+        const rank = ensure(ranks, id, () => ({ id, folder: root, steps: new Map(), passedOver: [] }));
+        for (const { model, iteration, folder } of tensorFolders(path.join(parent, time, `${id}`))) {
+          const folders = ensure(rank.steps, model, () => new Map<number, string>());
+          const earlier = folders.get(step ?? iteration);
+          if (earlier) rank.passedOver.push(earlier);
+          folders.set(step ?? iteration, folder);
+        }
+      }
+    }
+  }
+  return [...ranks.values()].sort((a, b) => a.id - b.id);
+}
+
+/** A step is finished once every device has begun a later one. */
+export const followAcl = (root: string): { lastFinished(): number } => ({
+  lastFinished() {
+    const newest = aclRanks(root).map(({ steps = [] }) =>
+      [...steps].flatMap(([, folders]) => [...folders.keys()]).reduce((a, b) => Math.max(a, b), 0),
+    );
+    return newest.length > 0 ? Math.min(...newest) - 1 : -1;
+  },
+});

@@ -1,0 +1,110 @@
+/** Ascend's packed files, device layouts, whole-graph layout and overflows. Every dump here is SYNTHETIC. */
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { openRun } from '../../analyzer/open';
+import { isOperator } from '../../analyzer/run/graph';
+import { readElements, statistics } from '../../analyzer/tensor';
+import { traceText } from '../../analyzer/watch/trace';
+import { assertMissing, floatsOf, open, outputOf, runsOf } from '../formats/reading';
+import { graphstep } from '../record/support';
+import { sampleFolder, unpackDump } from '../support/fixtures';
+import { filesOf } from '../support/synthetic-dump';
+import { temporaryFolder } from '../support/temporary-folder';
+import { traceOf } from '../trace/support';
+import { asSyntheticPacked, type DeviceTensor, packed } from './synthetic';
+
+const FLOAT32_MAX = 3.4028234663852886e38;
+const elementsOf = (reading: any) => [...readElements(reading, 0, 2 ** 20)];
+const counting = (format: string, shape: number[]): DeviceTensor => ({
+  format,
+  shape,
+  values: Array.from({ length: shape.reduce((a, b) => a * b) }, (_, i) => i + 1),
+});
+
+function aclDump(files: Record<string, Buffer | string>): string {
+  const dump = temporaryFolder();
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(dump, name)), { recursive: true });
+    fs.writeFileSync(path.join(dump, name), content);
+  }
+  return dump;
+}
+const inStep = (step: number, device = 0) => `${step}/2026010112000${step}/${device}/kernel_graph/1/0`;
+
+for (const [format, shape] of [
+  ['NHWC', [2, 3, 4, 5]],
+  ['NC1HWC0', [2, 19, 3, 2]],
+  ['NDC1HWC0', [2, 17, 2, 3, 2]],
+  ['FRACTAL_NZ', [2, 35, 18]],
+  ['FRACTAL_Z', [18, 33, 3, 2]],
+] as const) {
+  test(`${format} gives the elements in order, without the padding`, async () => {
+    const tensor = counting(format, [...shape]);
+    const run = openRun(aclDump({ [`${inStep(0)}/Relu.Relu-op1.3.2.1000`]: packed([], [tensor]) }));
+    const reading = outputOf(runsOf(run, 0)[0], 'Relu-op1') as any;
+    assert.deepEqual([reading.shape, elementsOf(reading), run.problems], [shape, tensor.values, []]);
+    const { min, max, nanCount, zeroCount } = await statistics(reading);
+    assert.deepEqual([min, max, nanCount, zeroCount], [1, tensor.values.length, 0, 0]);
+  });
+}
+
+test('a packed dump has the values of the dump that it was made from', () => {
+  const [ours] = runsOf(openRun(asSyntheticPacked(unpackDump('reuse', '2.10'))), 1);
+  const [real] = runsOf(open('reuse'), 1);
+  const results = ours.graph.nodes
+    .filter(isOperator)
+    .map((node) => ({ node, reading: ours.output({ node, slot: 0 }) as any }));
+  const tiled = results.filter(({ reading }) => reading.tiling);
+  assert(tiled.length > 30, `${tiled.length}`);
+  for (const { node, reading } of tiled) {
+    assert.deepEqual(
+      elementsOf(reading),
+      floatsOf(real.output({ node: real.graph.nodes[node.index], slot: 0 })),
+      node.name,
+    );
+  }
+});
+
+test('a packed file that is cut off is named, and its earlier tensors stay', () => {
+  const tensor = counting('ND', [4]);
+  const name = `${inStep(0)}/Split.Split-op1.3.2.1000`;
+  const run = openRun(aclDump({ [name]: packed([], [tensor, tensor]).subarray(0, -3) }));
+  assert.deepEqual(elementsOf(outputOf(runsOf(run, 0)[0], 'Split-op1')), [1, 2, 3, 4]);
+  assertMissing(outputOf(runsOf(run, 0)[0], 'Split-op1', 1), /Split-op1.* is cut off/, true);
+});
+
+test('the whole-graph layout has a rank for each device, and an overflow marker names its operator', async () => {
+  const operators = (folder: string) => ({
+    [`${folder}/Mul.Mul-op1.3.2.1000`]: packed([counting('ND', [2])], [counting('ND', [2])]),
+    [`${folder}/Exp.Exp-op2.4.2.1001`]: packed([counting('ND', [2])], [counting('ND', [2])]),
+  });
+  const files = Object.assign({}, ...[0, 3].flatMap((step) => [0, 1].map((device) => operators(inStep(step, device)))));
+  const { ranks, device } = openRun(aclDump(files));
+  assert.deepEqual(
+    [device, ...ranks.map((rank) => [rank.id, ...rank.stepNumbers()])],
+    ['Ascend', [0, 0, 3], [1, 0, 3]],
+  );
+  const check = (dump: string) => graphstep(dump, 'check', '.', '--watch', 'operator_overflow');
+  assert.equal((await check(aclDump(files))).status, 0);
+  const marked = await check(aclDump({ ...files, [`${inStep(3, 1)}/Opdebug.Node_OpDebug.4.2.1002`]: '' }));
+  assert.equal(marked.status, 1);
+  assert.match(marked.stdout, /step 3[^]*Exp-op2/i);
+  assert.doesNotMatch(marked.stdout, /Mul-op1/);
+});
+
+test('a value clamped at the largest float is an overflow on Ascend, and not on a CPU', async () => {
+  const clamp = (value: number) => (Number.isNaN(value) ? 0 : Math.max(-FLOAT32_MAX, Math.min(value, FLOAT32_MAX)));
+  const dump = asSyntheticPacked(unpackDump('nan_log', '2.10'), clamp);
+  const trace = await traceOf('nan_log', '2.10', dump);
+  assert.deepEqual([trace.origin?.step, trace.origin?.line], [2, 19]);
+  assert.match(traceText(trace), /clamped/);
+  const check = () =>
+    graphstep(dump, 'check', '.', '--watch', 'tensor_overflow', '--source-root', sampleFolder('nan_log'));
+  assert.match((await check()).stdout, /where the device clamps an overflow/);
+
+  const [settings] = filesOf(dump, /data_dump\.json$/);
+  fs.writeFileSync(path.join(path.dirname(settings), 'config.json'), '{"device_target": "CPU"}');
+  assert.doesNotMatch((await check()).stdout, /clamps/);
+});
