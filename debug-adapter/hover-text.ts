@@ -1,7 +1,8 @@
 /** What a debug hover says of a value. */
 import { display, summarise } from '../analyzer/replay/display';
 import { originOf } from '../analyzer/source';
-import type { Value } from '../analyzer/tensor';
+import { tensorValue, type Value } from '../analyzer/tensor';
+import { besideBaseline, differenceText } from '../analyzer/watch/compare';
 import type { Client } from './client';
 
 const VIEWER_HINT = 'Hold Alt for a link to the tensor viewer';
@@ -23,12 +24,20 @@ async function gradientLines(value: Value, isScalar: boolean): Promise<string[]>
   return isShown ? [`grad: ${await summarise(gradient)}`] : [];
 }
 
+async function baselineLines(value: Value): Promise<string[]> {
+  const { reading, difference } = (await besideBaseline(value)) ?? {};
+  if (!reading) return [];
+  const text = `baseline: ${await summarise(reading.kind === 'missing' ? reading : tensorValue(reading))}`;
+  return difference ? [text, difference.maxAbsError === 0 ? 'The two are equal.' : differenceText(difference)] : [text];
+}
+
 export async function hoverText(value: Value, client: Client): Promise<string> {
   const text = await display(value);
   const tensor = value.kind === 'tensor' ? value.read() : undefined;
   if (!tensor || tensor.kind === 'missing') return text;
   const [summary, ...elements] = text.split('\n');
-  const lines = [summary, ...(await gradientLines(value, tensor.shape.length === 0)), ...elements].join('\n');
+  const related = [...(await baselineLines(value)), ...(await gradientLines(value, tensor.shape.length === 0))];
+  const lines = [summary, ...related, ...elements].join('\n');
   const hint = client.isEditor && elements.length > 0 ? `\n${VIEWER_HINT}` : '';
   return (client.showsColour ? paint(lines) : lines) + hint;
 }

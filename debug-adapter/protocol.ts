@@ -12,6 +12,10 @@ export interface LaunchAttributes {
   readonly sourceRoot?: string;
   readonly pathMappings?: readonly { readonly localRoot: string; readonly remoteRoot: string }[];
   readonly stopOnEntry?: boolean;
+  /** A dump to compare with. */
+  readonly baseline?: string;
+  /** Where to look for its sources. By default, where the run's are looked for, and near it. */
+  readonly baselineSourceRoot?: string;
 }
 
 /** The end is exclusive. */

@@ -7,6 +7,7 @@ import { Notices } from '../analyzer/replay/notices';
 import { Replay, type ReplayHost } from '../analyzer/replay/replay';
 import type { Rank, Run } from '../analyzer/run/run';
 import { openProgram, type Program, type SourceOptions } from '../analyzer/source';
+import { attachBaseline, openForComparison } from '../analyzer/watch/compare';
 import { localPath, type Client } from './client';
 import type { LaunchAttributes } from './protocol';
 
@@ -37,12 +38,21 @@ function sourceOptions({ sourceRoot, pathMappings = [] }: LaunchAttributes): Sou
   };
 }
 
+async function openBaseline(attributes: LaunchAttributes): Promise<Program | undefined> {
+  const { baseline, baselineSourceRoot, sourceRoot } = attributes;
+  if (baseline === undefined) return undefined;
+  if (typeof baseline !== 'string' || !baseline) throw new UserError('"baseline" must be the folder of a dump.');
+  const options = sourceOptions({ ...attributes, sourceRoot: baselineSourceRoot ?? sourceRoot });
+  return openForComparison(openRun(localPath(baseline)), options);
+}
+
 interface Opened {
   readonly attributes: LaunchAttributes;
   readonly notices: Notices;
   readonly host: ReplayHost;
   /** The run as it was recorded. */
   readonly run: Run;
+  readonly baseline?: Program;
   replay: Replay;
 }
 
@@ -80,8 +90,11 @@ export class Target {
     const options = sourceOptions(attributes);
     const run = growing ?? openRun(dumpFolder(attributes));
     const program = await openProgram(run, { ...options, knownFiles: [...this.knownFiles] });
+    const baseline = await openBaseline(attributes);
+    if (baseline) attachBaseline(program, baseline);
     this.opened = {
       attributes,
+      baseline,
       host,
       run,
       replay: new Replay(program, host),
@@ -112,7 +125,9 @@ export class Target {
   async reread(run = this.program.run): Promise<void> {
     const { state } = this;
     const options = { ...sourceOptions(state.attributes), knownFiles: [...this.knownFiles] };
-    state.replay = new Replay(await openProgram(run, options), state.host, state.replay.stop);
+    const program = await openProgram(run, options);
+    if (state.baseline) attachBaseline(program, state.baseline);
+    state.replay = new Replay(program, state.host, state.replay.stop);
   }
 
   /** Goes on in a later reading of a growing run. */

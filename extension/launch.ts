@@ -71,16 +71,22 @@ export async function resolveLaunch(
   folder: vscode.WorkspaceFolder | undefined,
   configuration: vscode.DebugConfiguration & LaunchAttributes,
 ): Promise<vscode.DebugConfiguration | undefined> {
-  if (configuration.program !== undefined) return configuration;
+  const isRecording = configuration.program !== undefined;
   // The paths are those of another machine.
-  if (configuration.adapterCommand) return { stopOnEntry: !hasPythonBreakpoint(), ...configuration };
+  if (configuration.adapterCommand)
+    return isRecording ? configuration : { stopOnEntry: !hasPythonBreakpoint(), ...configuration };
   const near = surroundings(folder);
-  const chosen = configuration.dump || (await chooseDump(near ? nearbyDumps(near.start, near.root) : [], near?.start));
-  if (!chosen) return undefined;
-
   // The adapter runs in no particular folder. Values of the wrong type are left for it to explain.
   const base = folder?.uri.fsPath ?? near?.root ?? '';
   const absolute = <T>(value: T) => (typeof value === 'string' ? path.resolve(base, value) : value);
+  const compared = {
+    baseline: absolute(configuration.baseline),
+    baselineSourceRoot: absolute(configuration.baselineSourceRoot),
+  };
+  if (isRecording) return { ...configuration, ...compared };
+  const chosen = configuration.dump || (await chooseDump(near ? nearbyDumps(near.start, near.root) : [], near?.start));
+  if (!chosen) return undefined;
+
   const withAbsoluteRoot = (mapping?: { localRoot?: unknown }) => ({
     ...mapping,
     localRoot: absolute(mapping?.localRoot),
@@ -91,6 +97,7 @@ export async function resolveLaunch(
   const project = near && typeof dump === 'string' && !isInside(dump, near.root) ? near.root : undefined;
   return {
     ...configuration,
+    ...compared,
     dump,
     sourceRoot: absolute(sourceRoot) ?? project,
     pathMappings: Array.isArray(pathMappings) ? pathMappings.map(withAbsoluteRoot) : pathMappings,

@@ -15,7 +15,7 @@ import { loadPythonParser } from './python/parse';
 import { portValue } from './port-value';
 
 export type * from './program';
-export { type Origin, originOf, portValue } from './port-value';
+export { type Origin, originOf, portValue, setBaselines } from './port-value';
 
 /** How many steps are listed in search of a run of some graph. */
 const MOST_STEPS_SEARCHED = 4;

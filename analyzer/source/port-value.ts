@@ -1,7 +1,7 @@
 /** A result in the graph as a value that expressions can read, with its earlier value and its gradient. */
 import { once, RecentCache } from '../run/cache';
 import type { Port } from '../run/graph';
-import type { CompiledCall, GraphRun } from '../run/run';
+import type { CompiledCall, GraphRun, Rank, Run } from '../run/run';
 import { elementCount, missing, type Reading, type Shape } from '../tensor/types';
 import type { Value } from '../tensor/value';
 import { Gradients } from './align/gradients';
@@ -32,6 +32,12 @@ const origins = new WeakMap<Value, Origin>();
 
 /** Where a value of the program lies in the graph. Absent for what an expression computed, and for folded constants. */
 export const originOf = (value: Value): Origin | undefined => origins.get(value);
+
+const baselines = new WeakMap<Rank, (value: Value) => Value>();
+
+export function setBaselines(run: Run, find: (value: Value) => Value): void {
+  for (const rank of run.ranks) baselines.set(rank, find);
+}
 
 const gradients = new RecentCache<object, { flow: Flow; finder: Gradients }>(8);
 
@@ -69,7 +75,8 @@ export function portValue(run: GraphRun, port: Port, shape?: Shape, written?: ()
     const found = gradientOf(run, port);
     return typeof found === 'string' ? missing(found) : portValue(found.run, found.port, shape ?? found.shape);
   };
-  const value: Value = { kind: 'tensor', read, previous, gradient };
+  const baseline = (): Value | undefined => baselines.get(run.call.step.rank)?.(value);
+  const value: Value = { kind: 'tensor', read, previous, gradient, baseline };
   origins.set(value, { run, port });
   return value;
 }

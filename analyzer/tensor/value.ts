@@ -11,6 +11,8 @@ export interface TensorValue {
   previous?(): Value;
   /** The gradient of the loss with respect to this value. */
   gradient?(): Value;
+  /** The same value in the run that this one is compared with, if there is one. */
+  baseline?(): Value | undefined;
 }
 
 export interface ConstantValue {

@@ -4,6 +4,7 @@ import { answerOutline } from '../../analyzer/outline';
 import type { Graph } from '../../analyzer/run/graph';
 import type { GraphRun, Rank } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source/program';
+import { comparerOf } from '../../analyzer/watch/compare';
 import type { DataRequests, Reply, RequestArguments, RunAddress, RunSummary } from '../../webview/graph/protocol';
 import type { RequestOf } from '../../webview/protocol';
 import { readTensor } from './details';
@@ -31,6 +32,8 @@ export async function handlePanelRequest(context: PanelContext, request: unknown
     case 'values':
       return valuePage(readTensor(run, request.arguments.tensor), request.arguments.window);
     case 'shades':
+      // This throws where there is no baseline.
+      if (request.arguments.measure === 'error') comparerOf(program);
       return await shades(subject(), run, program.run.dialect, request.arguments.measure, request.arguments.ids);
     default:
       return answerOutline(subject(), request);

@@ -9,6 +9,7 @@ import { isOperator, type GraphNode, type Port } from '../../analyzer/run/graph'
 import type { GraphRun } from '../../analyzer/run/run';
 import { portValue } from '../../analyzer/source';
 import { knownFacts, statistics, type Reading, type Statistics } from '../../analyzer/tensor';
+import { besideBaseline, errorOf } from '../../analyzer/watch/compare';
 import type { Measure, Shade } from '../../webview/graph/protocol';
 
 /** Other requests get their turn after this many operators. */
@@ -17,13 +18,13 @@ const BATCH = 32;
 const NOTHING: Shade = { nan: 0, inf: 0, unread: 0, read: 0 };
 const UNREAD: Shade = { ...NOTHING, unread: 1 };
 
-const VALUES: Record<Exclude<Measure, 'nonFinite'>, (known: Statistics) => number | undefined> = {
+const VALUES: Record<Exclude<Measure, 'nonFinite' | 'error'>, (known: Statistics) => number | undefined> = {
   magnitude: ({ min, max }) => (min === undefined || max === undefined ? undefined : Math.max(-min, max)),
   zeros: ({ zeroCount, count }) => (zeroCount === undefined ? undefined : zeroCount / Math.max(1, count)),
   gradient: ({ l2Norm }) => l2Norm,
 };
 
-async function shadeOf(reading: Reading, measure: Measure): Promise<Shade> {
+async function shadeOf(reading: Reading, measure: Exclude<Measure, 'error'>): Promise<Shade> {
   if (reading.kind === 'missing') return UNREAD;
   const known = await statistics(reading).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
@@ -69,6 +70,7 @@ function asOne(shades: readonly Shade[]): Shade {
 async function measureNode(run: GraphRun, dialect: Dialect, node: GraphNode, measure: Measure): Promise<Shade> {
   const main = { node, slot: dialect.valueSlot(node) };
   if (measure === 'gradient') return measureGradient(run, main);
+  if (measure === 'error') return measureError(run, main);
   const readings = node.outputs.flatMap((_, slot) => {
     const reading = run.output({ node, slot });
     // Kernels leave some of their results unwritten, and only a damaged file makes such a gap count.
@@ -76,6 +78,14 @@ async function measureNode(run: GraphRun, dialect: Dialect, node: GraphNode, mea
     return counts ? [reading] : [];
   });
   return asOne(await Promise.all(readings.map((reading) => shadeOf(reading, measure))));
+}
+
+/** The error is infinite where only one of the two has a NaN or an infinity. */
+async function measureError(run: GraphRun, output: Port): Promise<Shade> {
+  const difference = (await besideBaseline(portValue(run, output)))?.difference;
+  if (!difference) return UNREAD;
+  const value = errorOf({ state: 'differs', difference });
+  return { ...NOTHING, read: 1, ...(Number.isFinite(value) ? { value } : { inf: 1 }) };
 }
 
 async function measureGradient(run: GraphRun, output: Port): Promise<Shade> {

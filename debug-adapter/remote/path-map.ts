@@ -29,7 +29,7 @@ function translate(given: string, pairs: readonly (readonly [from: string, to: s
 }
 
 /** The fields of requests, responses and events that hold a path. */
-const PATH_FIELDS = /^(path|file|dump|sourceRoot|program|cwd|folder|errorLog)$/;
+const PATH_FIELDS = /^(path|file|dump|sourceRoot|baseline|baselineSourceRoot|program|cwd|folder|errorLog)$/;
 
 function mapPaths(data: unknown, change: (path: string) => string): unknown {
   if (Array.isArray(data)) return data.map((item) => mapPaths(item, change));

@@ -8,7 +8,7 @@ import { describe, type InlineTensor, type Reading, type StoredTensor, tensorVal
 import { sourceOf } from '../../analyzer/viewer/source';
 import type { ArgumentsOf } from '../protocol';
 import type { Content, Found, Subject } from './protocol';
-import { DID_NOT_RUN, follow, rankOf, stepAt } from './routes';
+import { DID_NOT_RUN, follow, followInBaseline, rankOf, stepAt } from './routes';
 
 /** How far back the previous value is looked for. */
 const MOST_EARLIER_STEPS = 8;
@@ -35,14 +35,18 @@ export function requireDump({ run }: Program, { dump }: Subject): void {
 
 export async function locate(
   program: Program,
-  { subject, rank, step, earlier, scratch }: ArgumentsOf<'graphstep/tensorContent'>,
+  { subject, rank, step, earlier, baseline, scratch }: ArgumentsOf<'graphstep/tensorContent'>,
 ): Promise<Found> {
   requireDump(program, subject);
   const before = rankOf(program, rank)
     .stepNumbers()
     .filter((number) => number < step);
   for (const number of earlier ? before.slice(-MOST_EARLIER_STEPS).reverse() : [step]) {
-    const reading = await follow(program, stepAt(program, { rank, step: number }), subject.route);
+    const reading = await (baseline ? followInBaseline : follow)(
+      program,
+      stepAt(program, { rank, step: number }),
+      subject.route,
+    );
     if (reading) return { rank, step: number, content: await contentOf(reading, scratch) };
   }
   if (earlier) throw new UserError(`No dumped step before step ${step} has this tensor.`);

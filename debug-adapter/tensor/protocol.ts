@@ -96,9 +96,14 @@ declare module '../protocol' {
       arguments: { readonly pointer: Pointer; readonly scratch: string };
       body: Subject;
     };
-    /** The subject at a place or, with `earlier`, in the last step before it in which its code ran. */
+    /** The subject at a place or, with `earlier`, in the last step before it in which its code ran. `baseline` asks for its counterpart. */
     'graphstep/tensorContent': {
-      arguments: Place & { readonly subject: Subject; readonly scratch: string; readonly earlier?: boolean };
+      arguments: Place & {
+        readonly subject: Subject;
+        readonly scratch: string;
+        readonly earlier?: boolean;
+        readonly baseline?: boolean;
+      };
       body: Found;
     };
   }

@@ -5,9 +5,10 @@ import { callStack, StepPlan } from '../../analyzer/replay/position';
 import { requireStep } from '../../analyzer/replay/replay';
 import { scopeOf } from '../../analyzer/replay/values';
 import type { GraphRun, Rank, Step } from '../../analyzer/run/run';
-import type { Moment, Program } from '../../analyzer/source';
+import { type Moment, portValue, type Program } from '../../analyzer/source';
 import { elementCount, evaluate, missing, NotInDump, parseExpression, tensorValue } from '../../analyzer/tensor';
 import type { Reading, Shape, Value } from '../../analyzer/tensor';
+import { comparerOf } from '../../analyzer/watch/compare';
 import { hoveredValue } from '../hover';
 import { readTensor } from '../panel/details';
 import type { LineAddress, NodeTensor, Place, Route } from './protocol';
@@ -84,8 +85,12 @@ export function readingOf(value: Value): Reading | undefined {
   return { kind: 'inline', dtype: 'float64', shape: [], bytes: new Uint8Array(Float64Array.of(value.value).buffer) };
 }
 
-function nodeValue(step: Step, { signature, turn, tensor, shape }: Route & { kind: 'node' }): Value | undefined {
-  const run = runsOf(step).filter((each) => nodeSignature(each, tensor.node) === signature)[turn];
+const runOf = (step: Step, { signature, turn, tensor }: Route & { kind: 'node' }): GraphRun | undefined =>
+  runsOf(step).filter((each) => nodeSignature(each, tensor.node) === signature)[turn];
+
+function nodeValue(step: Step, route: Route & { kind: 'node' }): Value | undefined {
+  const { tensor, shape } = route;
+  const run = runOf(step, route);
   const reading = run && readTensor(run, tensor);
   if (!reading || reading.kind === 'missing') return reading;
   return tensorValue(shape && elementCount(shape) === elementCount(reading.shape) ? { ...reading, shape } : reading);
@@ -104,4 +109,21 @@ export async function follow(program: Program, step: Step, route: Route): Promis
   if (route.kind === 'once') return missing('it cannot be followed to another step or rank');
   const value = route.kind === 'node' ? nodeValue(step, route) : await lineValue(program, step, route);
   return value && (readingOf(value) ?? missing('it is not a tensor here'));
+}
+
+/** What the baseline had in the tensor's place. */
+export async function followInBaseline(program: Program, step: Step, route: Route): Promise<Reading | undefined> {
+  const comparer = comparerOf(program);
+  if (route.kind === 'once' || (route.kind === 'node' && route.tensor.side === 'updated')) {
+    return missing('only a variable, a result or a weight at the start of the step is paired with the baseline');
+  }
+  if (route.kind !== 'node') {
+    const value = await lineValue(program, step, route);
+    return value && readingOf(value.kind === 'missing' ? value : comparer.baselineOf(value));
+  }
+  const { side, index } = route.tensor;
+  const run = runOf(step, route);
+  const node = run?.graph.nodes[route.tensor.node];
+  const port = node && (side === 'input' ? node.operands[index] : { node, slot: index });
+  return run && port && readingOf(comparer.baselineOf(portValue(run, port, route.shape)));
 }

@@ -3,6 +3,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { UserError } from '../../analyzer/errors';
 import { Breakpoint } from '../../analyzer/replay/rules/breakpoint';
 import { CHECKBOXES, checkboxRule } from '../../analyzer/replay/rules/checkboxes';
+import { DIVERGES, divergenceRule } from '../../analyzer/replay/rules/divergence';
 import { nodeTrigger } from '../../analyzer/replay/rules/node-trigger';
 import { StepRule } from '../../analyzer/replay/rules/step-rule';
 import { watchpointTest } from '../../analyzer/replay/rules/step-tests';
@@ -18,17 +19,21 @@ const CAPABILITIES: Dap.Capabilities = {
   supportsFunctionBreakpoints: true,
   supportsDataBreakpoints: true,
   supportsExceptionFilterOptions: true,
-  exceptionBreakpointFilters: CHECKBOXES.map(({ id, label, description, isDefault = false, example }) => ({
-    filter: id,
-    label,
-    description,
-    default: isDefault,
-    supportsCondition: true,
-    conditionDescription: `Settings, such as ${example}`,
-  })),
+  exceptionBreakpointFilters: [
+    ...CHECKBOXES.map(({ id, label, description, isDefault = false, example }) => ({
+      filter: id,
+      label,
+      description,
+      default: isDefault,
+      supportsCondition: true,
+      conditionDescription: `Settings, such as ${example}`,
+    })),
+    { filter: DIVERGES.id, label: DIVERGES.label, description: DIVERGES.description, default: true },
+  ],
 };
 
 const bindCheckbox: Binder<Dap.ExceptionFilterOptions> = (program, { filterId, condition }) => {
+  if (filterId === DIVERGES.id) return { rule: divergenceRule(program) };
   const checkbox = CHECKBOXES.find(({ id }) => id === filterId);
   if (!checkbox) throw new UserError(`There is no filter ${filterId}.`);
   return { rule: checkboxRule(program, checkbox, condition) };

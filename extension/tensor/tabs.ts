@@ -48,7 +48,8 @@ export class Tabs implements vscode.CustomReadonlyEditorProvider {
     };
     this.serve(panel, subject.title, page, async (place) => {
       const { route, rank, step } = subject;
-      const isCarried = route.kind === 'once' && !place.earlier && place.rank === rank && place.step === step;
+      const isCarried =
+        route.kind === 'once' && !place.earlier && !place.baseline && place.rank === rank && place.step === step;
       if (isCarried) return { rank, step, content: route.content };
       return current.ask('graphstep/tensorContent', { ...place, subject, scratch });
     });

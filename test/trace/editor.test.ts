@@ -6,6 +6,7 @@ import { after, before, describe, test } from 'node:test';
 import { startEditor, type Editor } from '../e2e/editor';
 import { needs } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
+import { until } from '../tools/vscode-drive.mjs';
 
 describe('the origin trace in VS Code', needs('vscode'), () => {
   let vs: Editor;
@@ -15,7 +16,11 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
 
   async function traceFromMenu() {
     // A menu ignores the mouse for a moment after it opens.
-    await vs.page.locator('.monaco-menu .action-label').getByText('Trace NaN to Its Origin').hover();
+    const item = vs.page.locator('.monaco-menu .action-item', { hasText: 'Trace NaN to Its Origin' });
+    await until('the item to take the focus', async () => {
+      await item.hover({ position: { x: 30 + Math.random() * 20, y: 8 } });
+      return item.evaluate((element) => element.classList.contains('focused'));
+    });
     await vs.page.keyboard.press('Enter');
     await vs.waitForStop(19);
     await widget().waitFor();

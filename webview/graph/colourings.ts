@@ -16,6 +16,7 @@ export const COLOURINGS: Readonly<Record<Measure, Colouring>> = {
   magnitude: { label: 'Magnitude', quantity: 'largest absolute value' },
   zeros: { label: 'Share of zeros', quantity: 'share of zeros', isShare: true },
   gradient: { label: 'Gradient size', quantity: 'L2 norm of the gradient' },
+  error: { label: 'Error against baseline', quantity: "largest error, as a share of the baseline's root mean square" },
 };
 
 export interface Paint {

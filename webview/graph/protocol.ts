@@ -123,7 +123,7 @@ export interface Matches {
   readonly first: readonly (NodeLink & { readonly place: string })[];
 }
 
-export type Measure = 'nonFinite' | 'magnitude' | 'zeros' | 'gradient';
+export type Measure = 'nonFinite' | 'magnitude' | 'zeros' | 'gradient' | 'error';
 
 /** What a measure found in an operator, or in the operators of a group. */
 export interface Shade {

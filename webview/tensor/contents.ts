@@ -20,6 +20,7 @@ export const shapeText = ({ shape }: Source): string => `(${shape.join(', ')}${s
 export function comparisonName(comparison: Comparison, other?: Located): string {
   if (comparison.kind === 'file') return comparison.file.split(/[\\/]/).at(-1)!;
   if ('number' in comparison) return `${comparison.kind} ${comparison.number}`;
+  if (comparison.kind === 'baseline') return 'the baseline';
   return other ? `step ${other.step}` : 'the previous step';
 }
 
@@ -59,7 +60,9 @@ export class Contents {
     const place = {
       rank,
       step,
-      ...('number' in comparison ? { [comparison.kind]: comparison.number } : { earlier: true }),
+      ...('number' in comparison
+        ? { [comparison.kind]: comparison.number }
+        : { [comparison.kind === 'baseline' ? 'baseline' : 'earlier']: true }),
     };
     const version = state.kind === 'subject' && state.replay ? state.version : undefined;
     return this.other.get(place, () => this.ask('locate', place), version);

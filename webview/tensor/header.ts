@@ -12,6 +12,7 @@ const COMPARISONS: Readonly<Record<Comparison['kind'], string>> = {
   previous: 'Minus previous step',
   step: 'Minus another step',
   rank: 'Minus another rank',
+  baseline: 'Minus the baseline',
   file: 'Minus a .npy file…',
 };
 

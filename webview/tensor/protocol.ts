@@ -114,7 +114,7 @@ export interface ViewerRequests extends Omit<ReaderRequests, 'text' | 'write'> {
   /** Asks for a `.npy` file to compare with. The reply has none if the user declined. */
   choose: { arguments: null; reply: { readonly file?: string } };
   /** The content of the tab's subject. Unless the subject carries it, this needs a running replay. */
-  locate: { arguments: Place & { readonly earlier?: boolean }; reply: Found };
+  locate: { arguments: Place & { readonly earlier?: boolean; readonly baseline?: boolean }; reply: Found };
   copy: { arguments: Excerpt; reply: null };
   /** Asks for a name. The reply is the file that was written, unless the user declined. */
   save: { arguments: Excerpt; reply: { readonly file?: string } };

@@ -14,7 +14,7 @@ export interface Roles {
 }
 
 export type Comparison =
-  | { readonly kind: 'nothing' | 'previous' }
+  | { readonly kind: 'nothing' | 'previous' | 'baseline' }
   | { readonly kind: 'step' | 'rank'; readonly number: number }
   | { readonly kind: 'file'; readonly file: string };
 

@@ -39,11 +39,12 @@ function builtinConstant(name: string, text: string): Value {
   throw new UserError(`${text} is not defined here${isFunction ? `, except as the function ${text}(x)` : ''}.`);
 }
 
-function relative(value: Value, hook: 'previous' | 'gradient'): Value {
-  if (value.kind === 'sequence') return { ...value, items: value.items.map((item) => relative(item, hook)) };
+function relative(value: Value, name: string): Value {
+  const { hook, absence } = RELATIVES.get(name)!;
+  if (value.kind === 'sequence') return { ...value, items: value.items.map((item) => relative(item, name)) };
   if (value.kind === 'missing') return value;
   const found = value.kind === 'tensor' ? value[hook]?.() : undefined;
-  return found ?? missing(`no ${hook === 'previous' ? 'earlier value' : 'gradient'} is known for it`);
+  return found ?? missing(absence);
 }
 
 class Evaluator {
@@ -174,7 +175,7 @@ class Evaluator {
     const [argument] = args;
     if (!argument || args.length > 1) throw new UserError(`${name}(x) takes one argument.`);
     const value = await this.resolve(argument);
-    if (value.kind !== 'array' && value.kind !== 'constant') return relative(value, RELATIVES.get(name)!);
+    if (value.kind !== 'array' && value.kind !== 'constant') return relative(value, name);
     throw new UserError(`${name}() needs a tensor variable. Apply it first and compute afterwards: ${name}(x).mean().`);
   }
 

@@ -183,9 +183,10 @@ export const FUNCTIONS: ReadonlyMap<string, Builtin> = new Map(
 );
 
 /** Functions that ask a variable for a related value, with the hook that answers. */
-export const RELATIVES = new Map<string, 'previous' | 'gradient'>([
-  ['prev', 'previous'],
-  ['grad', 'gradient'],
+export const RELATIVES = new Map<string, { hook: 'previous' | 'gradient' | 'baseline'; absence: string }>([
+  ['prev', { hook: 'previous', absence: 'no earlier value is known for it' }],
+  ['grad', { hook: 'gradient', absence: 'no gradient is known for it' }],
+  ['base', { hook: 'baseline', absence: 'it has no counterpart without a "baseline" in the launch configuration' }],
 ]);
 
 export const CONSTANTS = new Map<string, Value>([

@@ -1,0 +1,37 @@
+/** The baseline of a replay, and what it says of single values. */
+import { UserError } from '../../errors';
+import { type Program, setBaselines } from '../../source';
+import { type Reading, type Value } from '../../tensor';
+import { type Difference, sweepDifferences } from '../../tensor/difference';
+import { sameShape } from '../../tensor/types';
+import { readingOf } from '../subjects';
+import { isDense } from '../trace/health';
+import { Comparer } from './comparer';
+import { DEFAULT_TOLERANCE } from './outcomes';
+
+export const NO_BASELINE = 'Give a second dump as "baseline" in the launch configuration.';
+
+const comparers = new WeakMap<Program, Comparer>();
+
+/** From now on, the program's values answer `base(x)`. */
+export function attachBaseline(program: Program, baseline: Program): void {
+  const comparer = new Comparer(program, baseline);
+  comparers.set(program, comparer);
+  setBaselines(program.run, (value) => comparer.baselineOf(value));
+}
+
+export function comparerOf(program: Program): Comparer {
+  const comparer = comparers.get(program);
+  if (!comparer) throw new UserError(NO_BASELINE);
+  return comparer;
+}
+
+/** Absent without a baseline. The difference is absent unless both have elements, in one shape. */
+export async function besideBaseline(value: Value): Promise<{ reading: Reading; difference?: Difference } | undefined> {
+  const other = value.kind === 'tensor' ? value.baseline?.() : undefined;
+  if (!other) return undefined;
+  const [own, reading] = [readingOf(value), readingOf(other)];
+  if (!isDense(own) || !isDense(reading) || !sameShape(own.shape, reading.shape)) return { reading };
+  const [difference] = await sweepDifferences([[own, reading]], DEFAULT_TOLERANCE);
+  return { reading, difference: difference instanceof UserError ? undefined : difference };
+}
