@@ -6,7 +6,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const FOUNDATION = ['analyzer/errors', 'analyzer/tensor/types'];
-const ENGINE = ['run', 'source', 'tensor', 'watch', 'replay', 'what-if', 'record', 'open', 'summary'].map(
+const ENGINE = ['run', 'source', 'tensor', 'watch', 'replay', 'what-if', 'record', 'open', 'summary', 'cluster'].map(
   (layer) => `analyzer/${layer}`,
 );
 const PROTOCOLS = ['debug-adapter/protocol', 'debug-adapter/*/protocol', 'webview/protocol', 'webview/*/protocol'];
@@ -48,6 +48,7 @@ const LAYERS = {
   'analyzer/watch': [...FOUNDATION, 'analyzer/run', 'analyzer/source', 'analyzer/tensor'],
   'analyzer/replay': [...FOUNDATION, ...ENGINE],
   'analyzer/what-if': [...FOUNDATION, ...ENGINE],
+  'analyzer/cluster': [...FOUNDATION, 'analyzer/open', 'analyzer/run'],
   'analyzer/record': [...FOUNDATION, ...ENGINE],
   library: [...FOUNDATION, ...ENGINE, 'analyzer/formats/summary'],
   'language-server': [

@@ -2,11 +2,13 @@
 import path from 'node:path';
 import { UserError } from './errors';
 import { searchDumps, whyNoDump } from './open/find';
+import type { OpenDump } from './open/formats';
 import { openWithNotes } from './open/recording';
 import type { Run } from './run/run';
 
 export { FORMAT_VERSION, isRecording, type Manifest, writeManifest } from './formats/recording/manifest';
 export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from './formats/tensorflow/v1/stream';
+export { readShares, type Share, SHARES_FOLDER, writeShare } from './formats/index/shares';
 export { GrowingRun } from './open/growing-run';
 
 /**
@@ -15,10 +17,19 @@ export { GrowingRun } from './open/growing-run';
  */
 export const findDumps = (folder: string): string[] => searchDumps(folder).map((dump) => dump.folder);
 
-/** Opens the dump in `folder`, or the newest one under it. Throws a `UserError` if there is none. */
-export function openRun(folder: string): Run {
+function openNewest(folder: string) {
   const [newest, ...others] = searchDumps(folder);
   if (!newest) throw new UserError(`No dump in ${path.resolve(folder)}: ${whyNoDump(folder)}.`);
   const { run, dump } = openWithNotes(newest, Infinity);
-  return { ...run, otherDumps: [...(dump.otherRuns ?? []), ...others.map((other) => other.folder)] };
+  return { dump, run: { ...run, otherDumps: [...(dump.otherRuns ?? []), ...others.map((other) => other.folder)] } };
+}
+
+/** Opens the dump in `folder`, or the newest one under it. Throws a `UserError` if there is none. */
+export const openRun = (folder: string): Run => openNewest(folder).run;
+
+/** The same, with the means to index it. Throws a `UserError` for a kind of dump that has none. */
+export function openForIndex(folder: string): { run: Run; indexStep: NonNullable<OpenDump['indexStep']> } {
+  const { run, dump } = openNewest(folder);
+  if (!dump.indexStep) throw new UserError(`Only MindSpore's own dumps can be indexed, and ${run.root} is none.`);
+  return { run, indexStep: dump.indexStep };
 }

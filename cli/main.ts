@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { UserError } from '../analyzer/errors';
 import { version } from '../package.json';
+import { defineIndex } from './definitions/build-index';
 import { defineCompare } from './definitions/compare';
 import { defineConsole } from './definitions/console';
 import { defineLanguage } from './definitions/language';
@@ -24,6 +25,7 @@ for (const define of [
   defineTrace,
   defineCompare,
   defineWatch,
+  defineIndex,
   defineRuns,
   defineReport,
   defineRecord,

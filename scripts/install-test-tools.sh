@@ -1,15 +1,19 @@
 #!/usr/bin/env bash
-# Installs whichever of Chromium, code-server, MindSpore and TensorFlow is missing; the last three go into $GRAPHSTEP_TOOLS.
+# Installs whichever of Chromium, Open MPI, code-server, MindSpore and TensorFlow is missing; the last three go into $GRAPHSTEP_TOOLS.
 # It needs Debian or a relative, micromamba, and a python3 that MindSpore 2.10 supports.
 set -euo pipefail
 tools="${GRAPHSTEP_TOOLS:?Set GRAPHSTEP_TOOLS to a folder outside the checkout}"
 mkdir -p "$tools"
 
-if ! command -v "${CHROMIUM:-chromium}" >/dev/null; then
+packages=()
+command -v "${CHROMIUM:-chromium}" >/dev/null || packages+=(chromium fonts-dejavu-core fonts-liberation)
+command -v mpirun >/dev/null || packages+=(openmpi-bin)
+command -v ip >/dev/null || packages+=(iproute2)
+if [ "${#packages[@]}" -gt 0 ]; then
   as_root=()
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core fonts-liberation >/dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
 fi
 
 # Each tool is checked by running it, so an install that was cut short is redone.

@@ -13,6 +13,8 @@ function testFiles(target) {
 }
 
 installAndBuild();
+// The tests of the cache name a folder of their own, and the others leave the user's alone.
+process.env.GRAPHSTEP_CACHE = 'off';
 const targets = process.argv.length > 2 ? process.argv.slice(2) : ['test'];
 // A test file may start VS Code, a browser or MindSpore, each of which keeps two cores busy.
 const concurrency = Math.max(1, Math.floor(os.availableParallelism() / 2));

@@ -1,5 +1,6 @@
-/** Adds what Graphstep noted while it recorded a dump. */
+/** Adds what Graphstep noted while it recorded or indexed a dump. */
 import path from 'node:path';
+import { reportShares } from '../formats/index/shares';
 import { locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
 import { ProblemLog } from '../run/problems';
 import type { Run } from '../run/run';
@@ -19,6 +20,7 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
   const log = new ProblemLog();
   const whole = format.open(folder, log, lastStep);
   const { root } = whole.run;
+  reportShares(root, log);
   const manifest = log.attempt(path.join(root, MANIFEST_FILE), () => readManifest(root));
   if (!manifest) return { dump: whole, run: { ...whole.run, otherDumps: [] } };
 

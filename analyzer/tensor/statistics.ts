@@ -1,10 +1,11 @@
 /** Statistics of one tensor or of many. Complex elements are measured by their magnitude. */
 import fs from 'node:fs';
 import { UserError } from '../errors';
+import { cachedSweep } from './cache';
 import { isComplex } from './dtype';
 import { type Measure, measureSync, type Subject, type Sums } from './kernels/measures';
 import type { Totals } from './kernels/simd';
-import { sweep, type SweepOptions } from './kernels/sweep';
+import type { SweepOptions } from './kernels/sweep';
 import { type DenseTensor, onFile, requireElements } from './storage';
 import { elementCount, type RecordedStatistics, type StoredTensor, type SummaryTensor, type Tensor } from './types';
 
@@ -14,7 +15,6 @@ export interface Statistics extends RecordedStatistics {
   readonly count: number;
   /** Set where only this much is known: some element is NaN or infinite. */
   readonly hasNonFinite?: true;
-  readonly absMean?: number;
   readonly sum?: number;
   readonly absSum?: number;
 }
@@ -60,7 +60,7 @@ function toStatistics(sums: Sums, tensor: Tensor): FullStatistics {
 }
 
 async function measureOne(measure: Measure, subject: Subject, signal?: AbortSignal): Promise<Sums> {
-  const [result] = await sweep(measure, [subject], { signal });
+  const [result] = await cachedSweep(measure, [subject], { signal });
   if (result instanceof UserError) throw result;
   return result!;
 }
@@ -71,8 +71,8 @@ const inlineCache = new WeakMap<Tensor, FullStatistics>();
 
 /** The file's size and time are part of the key, because a new recording may replace a dump that is open. */
 function cacheKey({ file, offset, dtype, storedAs, shape }: StoredTensor): string {
-  const { size, mtimeMs } = onFile(file, () => fs.statSync(file));
-  return [size, mtimeMs, offset, dtype, storedAs, elementCount(shape), file].join(' ');
+  const { size, mtimeMs, ctimeMs } = onFile(file, () => fs.statSync(file));
+  return [size, mtimeMs, ctimeMs, offset, dtype, storedAs, elementCount(shape), file].join(' ');
 }
 
 export const recordedStatistics = (tensor: SummaryTensor): Statistics => ({
@@ -111,7 +111,7 @@ async function sweepTensors<T>(
   options?: SweepOptions,
 ): Promise<(T | UserError)[]> {
   const subjects = tensors.map((tensor) => ({ tensor }));
-  const results = await sweep(measure, subjects, options);
+  const results = await cachedSweep(measure, subjects, options);
   return results.map((result, i) => (result instanceof UserError ? result : finish(result, tensors[i]!)));
 }
 

@@ -86,6 +86,7 @@ export interface RecordedStatistics {
   readonly min?: number;
   readonly max?: number;
   readonly mean?: number;
+  readonly absMean?: number;
   readonly l2Norm?: number;
   readonly nanCount?: number;
   readonly positiveInfCount?: number;

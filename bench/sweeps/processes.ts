@@ -18,15 +18,21 @@ export type Contender = () => Usage;
 
 const script = (name: string): string => path.resolve('bench/sweeps', name);
 
-export function run(program: string, args: string[]): string {
+export function run(program: string, args: string[], cache?: string): string {
   const home = temporaryFolder();
   // Node would read every extra certificate at start-up, and MindInsight writes logs to the home folder.
-  const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, HOME: home, GLOG_v: '3' };
+  const env = {
+    ...process.env,
+    NODE_EXTRA_CA_CERTS: undefined,
+    HOME: home,
+    GRAPHSTEP_CACHE: cache ?? home,
+    GLOG_v: '3',
+  };
   return execFileSync(program, args, { cwd: home, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: 2 ** 28 });
 }
 
-export function measure(command: string[], expected: RegExp, expectedStatus = 0): Usage {
-  const { status, output, ...usage } = JSON.parse(run(pythonPath(), [script('usage.py'), ...command]));
+export function measure(command: string[], expected: RegExp, expectedStatus = 0, cache?: string): Usage {
+  const { status, output, ...usage } = JSON.parse(run(pythonPath(), [script('usage.py'), ...command], cache));
   assert.equal(status, expectedStatus, `${command.join(' ')}\n${output}`);
   assert.match(output, expected);
   return usage;

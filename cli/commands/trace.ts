@@ -4,6 +4,7 @@ import { type Link, type Trace, traceLines, tracerOf, whenText } from '../../ana
 import { ExitCode } from '../exit-code';
 import { type CommonOptions, openDump, withNotices } from '../open';
 import { print, printJson, warn } from '../output';
+import { showProgress } from '../progress';
 import { placeText, section, SHOWN } from '../sections';
 
 const linkJson = ({ step, rank, pass, op, file, line }: Link) => ({
@@ -53,9 +54,8 @@ function report(trace: Trace, found: readonly (string | undefined)[], withRank: 
 export async function trace(dump: string, options: CommonOptions): Promise<ExitCode> {
   const program = await openDump(dump, options);
   return withNotices(program, async () => {
-    const show = (text: string): boolean => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
-    const found = await tracerOf(program).findFirst({ onProgress: (step) => show(`Searching step ${step}`) });
-    show('');
+    const found = await tracerOf(program).findFirst({ onProgress: (step) => showProgress(`Searching step ${step}`) });
+    showProgress('');
     if (options.json) {
       printJson(traceJson(found));
       if (!found.origin) found.gaps.forEach(warn);

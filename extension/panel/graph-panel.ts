@@ -40,7 +40,9 @@ export class GraphPanel implements vscode.Disposable {
 
   show(preserveFocus: boolean): void {
     if (this.panel) return this.panel.reveal(undefined, preserveFocus);
-    const where = { viewColumn: vscode.ViewColumn.Beside, preserveFocus };
+    // In an empty window, the first column is left for the source.
+    const isEmpty = vscode.window.tabGroups.all.every(({ tabs }) => tabs.length === 0);
+    const where = { viewColumn: isEmpty ? vscode.ViewColumn.Two : vscode.ViewColumn.Beside, preserveFocus };
     // A hidden page is kept, because it could not fetch its picture again once the replay has ended.
     this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Graph', where, { retainContextWhenHidden: true }));
   }

@@ -19,6 +19,7 @@ describe('other kinds of replay in VS Code', needs('vscode'), () => {
   let vs: Editor;
 
   async function launch(name: string, line: number) {
+    await vs.openFile(`${name}/train.py`);
     await vs.command('Debug: Select and Start Debugging');
     await vs.pick(`Replay ${name}`);
     await vs.waitForStop(line);
@@ -57,16 +58,16 @@ describe('other kinds of replay in VS Code', needs('vscode'), () => {
     await panel.locator('[title="Colour by values"]').click();
     await panel.locator('.menu button:has-text("Error against baseline")').click();
     await panel.locator('.legend .ramp').waitFor();
-    assert.match(await vs.hover(25, 'h'), /baseline: float32[^]*cosine 1/);
+    assert.match((await vs.hover(25, 'h')).text, /baseline: float32[^]*cosine 1/);
   });
 
   test('TensorFlow stops at its first NaN', async () => {
     await launch('tensorflow', 32);
-    assert.match(await vs.hover(32, 'probs', { nth: 1 }), /float32 \(6, 3\) min 0\.0/);
+    assert.match((await vs.hover(32, 'probs')).text, /float32 \(6, 3\) min 0\.0/);
   });
 
   test('msprobe stops at its first NaN', async () => {
     await launch('msprobe', 42);
-    assert.match(await vs.hover(42, 'm'), /float32 \(3, 1\) min -0\.73/);
+    assert.match((await vs.hover(42, 'm')).text, /float32 \(3, 1\) min -0\.73/);
   });
 });

@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { fuzz } from '../support/fuzz';
 import { smooth } from '../../analyzer/summary/lines';
 import { thin } from '../../analyzer/summary/thin';
 import { serving, valueRecord, writeLog } from './support';
 
-const FUZZ = { seed: 20260109, numRuns: Number(process.env.GRAPHSTEP_FUZZ_RUNS ?? 200) };
+const FUZZ = fuzz(200);
 
 test('thinning keeps the extremes and each kind of bad value in every column, and stays small', () => {
   const value = fc.oneof(

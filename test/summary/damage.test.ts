@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { fuzz } from '../support/fuzz';
 import { readPrints } from '../../analyzer/formats/summary/prints';
 import { maskedChecksum } from '../../analyzer/run/record-file';
 import { TrainingRun } from '../../analyzer/summary/training-run';
@@ -22,7 +23,7 @@ import {
   writeLog,
 } from './support';
 
-const FUZZ = { seed: 20260109, numRuns: Number(process.env.GRAPHSTEP_FUZZ_RUNS ?? 100) };
+const FUZZ = fuzz(100);
 const folder = temporaryFolder();
 const stepsOf = (run: TrainingRun) => run.scalars('loss').map(({ steps }) => [...steps]);
 const RECORDS = [1, 2, 3, 4, 5].map((step) => scalarRecord(step, step / 2));

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-export type Requirement = 'mindspore' | 'tensorflow' | 'vscode' | 'chromium';
+export type Requirement = 'mindspore' | 'tensorflow' | 'vscode' | 'chromium' | 'mpi';
 
 /** The program that `variable` names or, when that is unset, the first of `names` on PATH. */
 function findProgram(variable: string, names: string[]): string | undefined {
@@ -30,7 +30,9 @@ const CODE_SERVER = {
   file: findProgram('CODE_SERVER', ['code-server']),
   absent: 'needs VS Code: put code-server on PATH or set CODE_SERVER',
 };
+const MPI = { file: findProgram('MPIRUN', ['mpirun']), absent: 'needs Open MPI: put mpirun on PATH or set MPIRUN' };
 const PROGRAMS = {
+  mpi: [MPI],
   mindspore: [PYTHON],
   tensorflow: [TF_PYTHON],
   chromium: [CHROMIUM],
@@ -57,6 +59,9 @@ export const pythonPath = (): string => pathOf(PYTHON);
 
 /** The Python that has TensorFlow. Call it inside a test guarded by `needs('tensorflow')`. */
 export const tensorflowPythonPath = (): string => pathOf(TF_PYTHON);
+
+/** Call it inside a test guarded by `needs('mpi')`. */
+export const mpirunPath = (): string => pathOf(MPI);
 
 /** The browser for Playwright. Call it inside a test guarded by `needs('chromium')`. */
 export const chromiumPath = (): string => pathOf(CHROMIUM);

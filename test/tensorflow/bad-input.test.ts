@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { fuzz } from '../support/fuzz';
 import { openRun } from '../../analyzer/open';
 import { Notices } from '../../analyzer/replay/notices';
 import { maskedChecksum } from '../../analyzer/run/record-file';
@@ -127,5 +128,5 @@ test('changed bytes in any file cause no crash, even under right checksums', () 
     fs.writeFileSync(file, original);
     return read > 0;
   });
-  fc.assert(survives, { seed: 1, numRuns: Number(process.env.GRAPHSTEP_FUZZ_RUNS ?? 40) });
+  fc.assert(survives, fuzz(40));
 });

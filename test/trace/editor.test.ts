@@ -35,7 +35,11 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   before(async () => {
     const workspace = path.join(temporaryFolder(), 'classifier');
     fs.cpSync('examples/nan_log', workspace, { recursive: true });
-    vs = await startEditor({ workspace, settings: { 'debug.internalConsoleOptions': 'neverOpen' } });
+    vs = await startEditor({
+      workspace,
+      settings: { 'debug.internalConsoleOptions': 'neverOpen' },
+      viewport: { width: 1680, height: 1200 },
+    });
     await vs.openFile('train.py');
   });
   after(() => vs?.stop());

@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../../run/array-file';
 import type { ProblemLog } from '../../run/problems';
-import type { Run } from '../../run/run';
+import type { Rank, Run } from '../../run/run';
 import { mindsporeDialect } from './dialect';
 import { fileOf } from './files/entry';
+import { indexStep } from './index-step';
 import { rankFolders } from './layout';
 import { DumpRank } from './rank';
 import { summariseStep, type Measure } from './summarise';
@@ -48,6 +49,11 @@ export class MindSporeDump {
     const sizes = [...files].map((file) => (fs.statSync(file, { throwIfNoEntry: false })?.blocks ?? 0) * 512);
     return sizes.reduce((sum, size) => sum + size, 0);
   }
+
+  readonly indexStep = (rank: Rank, step: number, out: string): Promise<boolean> => {
+    if (!(rank instanceof DumpRank) || !rank.index().expectsGraphs) throw new Error('the dump has no rank folders');
+    return indexStep(rank, step, out, this.measure);
+  };
 
   async summarise(step: number): Promise<void> {
     for (const rank of this.ranks) await summariseStep(rank, step, this.measure);

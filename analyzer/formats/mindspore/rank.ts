@@ -90,7 +90,15 @@ export class DumpRank implements Rank {
 
   overflowedFiles(step: number): Set<string> {
     const entries = this.settings().device === 'CPU' ? [] : this.entriesOf(step);
-    return new Set(overflowedEntries(entries, path.join(this.location.folder, 'debug_files', `${step}`)).map(fileOf));
+    return new Set(overflowedEntries(entries, this.markerFolder(step)).map(fileOf));
+  }
+
+  get folder(): string {
+    return this.location.folder;
+  }
+
+  markerFolder(step: number): string {
+    return path.join(this.folder, 'debug_files', `${step}`);
   }
 
   /** The numbers of the graph folders that hold the step. */

@@ -8,7 +8,7 @@ import type { DumpRank } from './rank';
 export type Measure = (tensors: readonly StoredTensor[]) => Promise<(RecordedStatistics | Error)[]>;
 
 /** A file that cannot be read gets no row, so that it still counts as lost. */
-async function rowsOf(rank: DumpRank, folder: number, step: number, measure: Measure): Promise<SummaryRow[]> {
+export async function rowsOf(rank: DumpRank, folder: number, step: number, measure: Measure): Promise<SummaryRow[]> {
   const entries = rank.catalogue().entries(folder, step);
   const readings = entries.map((entry) => ({ entry, reading: rank.files().read(entry) }));
   const stored = readings.flatMap(({ reading }) => (reading.kind === 'stored' ? [reading] : []));
@@ -17,6 +17,7 @@ async function rowsOf(rank: DumpRank, folder: number, step: number, measure: Mea
     if (reading.kind === 'summary') return [{ entry, summary: reading }];
     if (reading.kind !== 'stored') return reading.kind === 'missing' && reading.damaged ? [] : [{ entry }];
     const statistics = results.next().value;
+    if (statistics instanceof Error) rank.log.report(reading.file, 'it failed or changed while it was being read');
     if (!statistics || statistics instanceof Error) return [];
     return [{ entry, summary: { kind: 'summary', dtype: reading.dtype, shape: reading.shape, statistics } }];
   });

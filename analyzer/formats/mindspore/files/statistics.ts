@@ -15,6 +15,7 @@ export const COLUMNS: Readonly<Record<keyof RecordedStatistics, string>> = {
   min: 'Min Value',
   max: 'Max Value',
   mean: 'Avg Value',
+  absMean: 'Abs Avg Value',
   l2Norm: 'L2Norm Value',
   nanCount: 'NaN Count',
   positiveInfCount: 'Positive Inf Count',

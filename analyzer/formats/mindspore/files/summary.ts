@@ -11,7 +11,18 @@ import { COLUMNS, readStatistics } from './statistics';
 
 const MAX_TABLE_BYTES = 500 * 2 ** 20;
 const KEYS = Object.keys(COLUMNS) as (keyof RecordedStatistics)[];
-const HEADER = ['Op Type', 'Op Name', 'Timestamp', 'IO', 'Slot', 'Data Type', 'Shape', ...Object.values(COLUMNS)];
+const HEADER = [
+  'Op Type',
+  'Op Name',
+  'Task ID',
+  'Stream ID',
+  'Timestamp',
+  'IO',
+  'Slot',
+  'Data Type',
+  'Shape',
+  ...Object.values(COLUMNS),
+];
 
 /** `summary` is absent for a file that holds no tensor. */
 export interface SummaryRow {
@@ -26,8 +37,17 @@ export function readSummary(file: string, stepFolder: string, log: ProblemLog): 
 
 /** Writes through a rename, so that a summary is whole or absent. */
 export function writeSummary(file: string, rows: readonly SummaryRow[]): void {
-  const cells = rows.map(({ entry: { type, name, time, side, slot }, summary }) => [
-    ...[type, name, time, side, slot, summary?.dtype ?? 'unsupported', `(${summary?.shape.join() ?? ''})`],
+  const cells = rows.map(({ entry: { type, name, task = '0.0', time, side, slot }, summary }) => [
+    ...[
+      type,
+      name,
+      ...task.split('.'),
+      time,
+      side,
+      slot,
+      summary?.dtype ?? 'unsupported',
+      `(${summary?.shape.join() ?? ''})`,
+    ],
     ...KEYS.map((key) => String(summary?.statistics[key] ?? '')),
   ]);
   fs.mkdirSync(path.dirname(file), { recursive: true });

@@ -1,0 +1,66 @@
+/** Builds one task's share of an index. Tasks write files of their own, so they need no word from each other. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { causeOf, UserError } from '../errors';
+import { openForIndex, readShares, type Share, SHARES_FOLDER, writeShare } from '../open';
+import { ProblemLog } from '../run/problems';
+import type { Rank } from '../run/run';
+import { type Place, placesIn } from './launcher';
+
+export interface IndexOptions {
+  /** The folder differs from host to host, and holds the ranks that ran there. */
+  readonly local?: boolean;
+  readonly onProgress?: (fraction: number) => void;
+}
+
+export interface IndexResult extends Share {
+  /** Steps, counting each rank: those that were read now, and those that an earlier run had done. */
+  readonly indexed: number;
+  readonly resumed: number;
+}
+
+/** Whole ranks where there are enough, since a task then lists only its own. */
+function shareOf(ranks: readonly Rank[], { task, tasks }: Place): { rank: Rank; step: number }[] {
+  const own = ranks.filter((_, i) => (tasks <= ranks.length ? i % tasks === task : i === task % ranks.length));
+  const sharers = Math.max(1, Math.ceil((tasks - (task % ranks.length)) / ranks.length));
+  const turn = Math.floor(task / ranks.length);
+  return own.flatMap((rank) => rank.stepNumbers().flatMap((step) => (step % sharers === turn ? { rank, step } : [])));
+}
+
+function claim(out: string, dump: string): void {
+  if (!path.relative(dump, out).startsWith('..')) throw new Error('it lies inside the dump, which is only read');
+  fs.mkdirSync(out, { recursive: true });
+  const names = fs.readdirSync(out);
+  if (names.length > 0 && !names.includes(SHARES_FOLDER)) throw new Error('it is neither empty nor an index');
+  fs.mkdirSync(path.join(out, SHARES_FOLDER), { recursive: true });
+}
+
+export async function buildIndex(
+  folder: string,
+  out: string,
+  { local, onProgress }: IndexOptions,
+): Promise<IndexResult> {
+  const { all, onHost } = placesIn(process.env);
+  const { run, indexStep } = openForIndex(folder);
+  const share = { ...all, dump: run.root, startedAt: new Date().toISOString() };
+  const counts = { indexed: 0, resumed: 0 };
+  try {
+    claim(out, run.root);
+    // Hosts with folders of their own may have them at different paths, but each task has the same one every time.
+    const other = readShares(out, new ProblemLog()).find(
+      ({ task, tasks, dump }) => dump !== run.root && (!local || (task === all.task && tasks === all.tasks)),
+    );
+    if (other) throw new Error(`it is the index of ${other.dump}`);
+    writeShare(out, { ...share, isFinished: false, problems: [] });
+    const work = shareOf(run.ranks, local ? onHost : all);
+    for (const [done, { rank, step }] of work.entries()) {
+      onProgress?.(done / work.length);
+      counts[(await indexStep(rank, step, out)) ? 'indexed' : 'resumed']++;
+    }
+    const finished = { ...share, isFinished: true, problems: run.problems };
+    writeShare(out, finished);
+    return { ...finished, ...counts };
+  } catch (error) {
+    throw new UserError(`Cannot write the index ${out}: ${causeOf(error)}.`);
+  }
+}

@@ -1,0 +1,71 @@
+/** What each task of `graphstep index` says of its share. The rest of an index is a dump that holds only statistics. */
+import fs from 'node:fs';
+import path from 'node:path';
+import { readWhole } from '../../run/array-file';
+import type { ProblemLog } from '../../run/problems';
+import type { Problem } from '../../run/run';
+
+export const SHARES_FOLDER = 'graphstep-index';
+const FORMAT_VERSION = 1;
+const SHARE_FILE = /^share-(\d{1,6})-of-(\d{1,6})\.json$/;
+
+export interface Share {
+  readonly task: number;
+  readonly tasks: number;
+  /** The dump's path on the task's host. */
+  readonly dump: string;
+  readonly startedAt: string;
+  readonly isFinished: boolean;
+  /** What the task could not read. */
+  readonly problems: readonly Problem[];
+}
+
+const fileOf = (index: string, task: number, tasks: number): string =>
+  path.join(index, SHARES_FOLDER, `share-${task}-of-${tasks}.json`);
+
+export function writeShare(index: string, share: Share): void {
+  const file = fileOf(index, share.task, share.tasks);
+  fs.writeFileSync(`${file}.new`, JSON.stringify({ formatVersion: FORMAT_VERSION, ...share }));
+  fs.renameSync(`${file}.new`, file);
+}
+
+function readShare(file: string): Share {
+  const [, task, tasks] = SHARE_FILE.exec(path.basename(file)) ?? [];
+  const text = new TextDecoder().decode(readWhole(file));
+  const { formatVersion, dump, startedAt, isFinished, problems } = JSON.parse(text) as Record<string, unknown>;
+  if (formatVersion !== FORMAT_VERSION) throw new Error('its format version needs a newer Graphstep');
+  if (typeof dump !== 'string' || !Array.isArray(problems)) throw new Error('it is not the record of a share');
+  return {
+    task: Number(task),
+    tasks: Number(tasks),
+    dump,
+    startedAt: String(startedAt),
+    isFinished: isFinished === true,
+    problems: problems.map(({ file, cause }: Problem) => ({ file: String(file), cause: String(cause) })),
+  };
+}
+
+/** None for a folder that is no index. */
+export function readShares(index: string, log: ProblemLog): Share[] {
+  const folder = path.join(index, SHARES_FOLDER);
+  const names = (fs.existsSync(folder) && log.attempt(folder, () => fs.readdirSync(folder))) || [];
+  const files = names.filter((name) => SHARE_FILE.test(name)).map((name) => path.join(folder, name));
+  return files.flatMap((file) => log.attempt(file, () => readShare(file)) ?? []);
+}
+
+/** Reports what the latest launch left undone or could not read, so that none of it passes for clean. */
+export function reportShares(index: string, log: ProblemLog): void {
+  const shares = readShares(index, log).sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+  const tasks = shares.at(-1)?.tasks ?? 0;
+  const latest = new Map(shares.filter((share) => share.tasks === tasks).map((share) => [share.task, share]));
+  for (let task = 0; task < tasks; task++) {
+    const share = latest.get(task);
+    for (const { file, cause } of share?.problems ?? []) log.report(file, cause);
+    if (share?.isFinished) continue;
+    const state = share ? 'did not finish' : 'left nothing';
+    log.report(
+      fileOf(index, task, tasks),
+      `task ${task} ${state}, so its share is unchecked; run graphstep index again`,
+    );
+  }
+}

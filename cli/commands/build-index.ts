@@ -1,0 +1,22 @@
+/** `graphstep index`: this task's share of the statistics of a dump. */
+import path from 'node:path';
+import { buildIndex } from '../../analyzer/cluster';
+import { ExitCode } from '../exit-code';
+import { print, printJson, warn } from '../output';
+import { showProgress } from '../progress';
+
+export interface IndexFlags {
+  readonly out: string;
+  readonly local?: boolean;
+  readonly json?: boolean;
+}
+
+export async function index(dump: string, { out, local, json }: IndexFlags): Promise<ExitCode> {
+  const onProgress = (fraction: number): void => showProgress(`Indexing: ${Math.floor(100 * fraction)}%`);
+  const built = buildIndex(dump, path.resolve(out), { local, onProgress });
+  const { task, tasks, indexed, resumed, problems } = await built.finally(() => showProgress(''));
+  for (const { file, cause } of problems) warn(`${file} cannot be read: ${cause}.`);
+  if (json) printJson({ task, tasks, indexed, resumed, problems });
+  else print(`Task ${task} of ${tasks}: ${indexed} steps indexed, and ${resumed} were already, counting each rank.`);
+  return problems.length > 0 ? ExitCode.couldNotTell : ExitCode.clean;
+}
