@@ -43,6 +43,7 @@ describe('faults while MindSpore dumps', needs('mindspore'), () => {
   test(`killed at ${MOMENTS} moments, it opens with no wrong value, and up to its last whole tensor`, async () => {
     const reference = allResults(openRun(whole.dump));
     const perStep = filesOf(whole.dump, /Net\/0\/0\//).length;
+    const repeats = filesOf(whole.dump, /Net\/0\/0\/Parameter/).length + 6;
     const counts = fc.sample(fc.noBias(fc.integer({ min: 1, max: filesOf(whole.dump, /./).length })), {
       seed: 7,
       numRuns: MOMENTS,
@@ -58,8 +59,9 @@ describe('faults while MindSpore dumps', needs('mindspore'), () => {
       const written = filesOf(dump, /Net\/0\/\d+\/(?!Parameter).*\.output\./).filter(isWhole);
       assert(results.size >= written.length, `${results.size} of ${written.length} results after ${files} files`);
       const tensors = filesOf(dump, /Net\/0\/\d+\//);
-      // Between two steps, nothing shows that more was to come. The last few files of a step only repeat others.
-      if (tensors.length > 0 && (tensors.length % perStep === 0 || tensors.length % perStep > perStep - 8)) continue;
+      // Between two steps, nothing shows that more was to come. A step's last files only repeat what others hold.
+      if (tensors.length > 0 && (tensors.length % perStep === 0 || tensors.length % perStep > perStep - repeats))
+        continue;
       assert.deepEqual(await statuses(dump), [2, 2], `after ${files} files`);
       unfinished++;
     }

@@ -30,7 +30,7 @@ function loop(place: string): void {
 
 const lossOf = (dump: string) => filesOf(dump, /0\/1\/.*Div.*output/)[0];
 const PLACES: Record<string, (dump: string) => string> = {
-  'a tensor': (dump) => filesOf(dump, /0\/1\/ApplyMomentum.*input\.0/)[0],
+  'a tensor': (dump) => filesOf(dump, /0\/1\/Log.*output/)[0],
   'a step': (dump) => path.dirname(lossOf(dump)),
   "a graph's steps": (dump) => path.join(dump, 'rank_0/Net/0'),
   'a graph': (dump) => filesOf(dump, /\.pb$/)[0],

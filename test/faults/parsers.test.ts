@@ -5,7 +5,6 @@ import path from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { UserError } from '../../analyzer/errors';
-import { irGraphs, parseIr } from '../../analyzer/formats/ir';
 import { openRun } from '../../analyzer/open';
 import { openGraphs } from '../../analyzer/open-graph';
 import { describe, evaluate, parseExpression, statistics, tensorValue } from '../../analyzer/tensor';
@@ -109,14 +108,14 @@ for (const name of ['2.10/net.mindir', '2.0/ms_output_optimize.pb']) {
 
 test('IR text', () => {
   const file = copyOf(filesOf('test/fixtures/graph-mode/ir', /\.ir$/)[0]);
-  return survives(file, 100, () => irGraphs(parseIr(fs.readFileSync(file, 'utf8'))));
+  return survives(file, 100, () => openGraphs(file));
 });
 
 test('an error report', () => {
   const file = copyOf(filesOf('test/fixtures/graph-mode/errors', /\.(txt|log)$/)[0]);
   return survives(file, 100, () => {
     const explanation = explain(readLogs([file], []), { roots: [] });
-    return explanation && toMarkdown(explanation, (place) => place.file);
+    return explanation && toMarkdown(explanation, (file) => file);
   });
 });
 

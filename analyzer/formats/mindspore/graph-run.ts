@@ -127,7 +127,11 @@ export class DumpRun implements GraphRun {
     const { node } = port;
     const position = updatedOperand(port);
     if (position !== undefined) {
-      return this.afterWrite(node, position) ?? missing(`the state that ${node.name} updated was not recorded`);
+      // An operator that left no file at all, where every one should, was cut short with its step.
+      const lost = () => (this.files.times(node).length === 0 ? this.files.explainAbsence(port) : undefined);
+      const reading = this.afterWrite(node, position);
+      if (reading && reading.kind !== 'missing') return reading;
+      return lost() ?? reading ?? missing(`the state that ${node.name} updated was not recorded`);
     }
     if (!node.strided) return missing(`${node.type} uses this result only as working memory`);
     return node.kind === 'view' ? undefined : rebuildView(port, () => this.operand(node, 0), this.rank.log);

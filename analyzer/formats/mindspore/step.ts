@@ -28,6 +28,24 @@ export class DumpStep implements Step {
       runs.sort((a, b) => a.turn.start - b.turn.start),
       parameters.sort((a, b) => a.time - b.time),
     );
+    if (this.outlastsNextStep()) {
+      rank.log.report(
+        rank.folder,
+        'it holds more than one run, whose calls now share each step; dump into an empty folder',
+      );
+    }
+  }
+
+  /** A second run adds its files to the first's, so a graph seems to be called again after the next step has begun. */
+  private outlastsNextStep(): boolean {
+    const firsts = this.calls.flatMap(({ runs }) => runs.slice(0, 1));
+    const again = firsts.findLast((run, i) => firsts.findIndex(({ graph }) => graph === run.graph) < i);
+    const time = again
+      ?.launched()
+      .map((node) => again.timeOf(node))
+      .find(Boolean);
+    const next = time && this.rank.stepNumbers().find((number) => number > this.number);
+    return Boolean(next && this.rank.entriesOf(next).some((entry) => entry.time < time));
   }
 
   private runsIn(folder: number, entries: readonly Entry[], all: () => readonly Entry[]): RecordedRun[] {

@@ -44,7 +44,8 @@ export class SourceLocator {
     private readonly options: SourceOptions,
   ) {}
 
-  locate(recordedPath: string, recorded: RecordedLines): string | undefined {
+  locate(recordedPath: string, lines: RecordedLines): string | undefined {
+    const recorded = new Map([...lines].filter(([, text]) => text.trim()));
     const { sourceRoot, knownFiles = [] } = this.options;
     const parts = segments(recordedPath);
     const under = (folder: string): string[] => parts.map((_, i) => join(folder, ...parts.slice(i)));
@@ -53,7 +54,8 @@ export class SourceLocator {
     const places: (() => string[])[] = [
       () => this.mapped(parts),
       () => [...(sourceRoot ? under(sourceRoot) : []), ...sameName(knownFiles)],
-      () => [recordedPath],
+      // This path can lead anywhere, so the dump must also know where in the file a line stands.
+      () => [recordedPath].filter((path) => isSource(path) && fit(path, recorded).inPlace > 0),
       () => sameName(this.searchRoot()),
       () => nearDump.flatMap(under),
     ];
