@@ -1,0 +1,87 @@
+/** SYNTHETIC dumps of a cluster's size, made of links to the files of the real dump reuse/2.10. */
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { CLI, DapClient } from '../test/support/dap-client';
+import { sampleFolder, unpackDump } from '../test/support/fixtures';
+import { repeatSteps } from '../test/support/synthetic-dump';
+import { temporaryFolder } from '../test/support/temporary-folder';
+import { type Benchmark, type Outcome, ratio } from './measure';
+import { measure, type Usage } from './sweeps/processes';
+
+const RANKS = 64;
+const SOURCE_ROOT = sampleFolder('reuse');
+
+function linkTree(from: string, to: string): void {
+  fs.mkdirSync(to, { recursive: true });
+  for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
+    (entry.isDirectory() ? linkTree : fs.linkSync)(path.join(from, entry.name), path.join(to, entry.name));
+  }
+}
+
+function withRanks(files: number) {
+  const { dump, files: each } = repeatSteps('reuse', '2.10', files / RANKS);
+  for (let rank = 1; rank < RANKS; rank++) linkTree(path.join(dump, 'rank_0'), path.join(dump, `rank_${rank}`));
+  return { dump, files: each * RANKS };
+}
+
+/** Only the first steps are read before the first stop, so the later ones need no files. */
+function withSteps(dump: string, steps: number): string {
+  for (let rank = 0; rank < RANKS; rank++) {
+    for (let step = 0; step < steps; step++)
+      fs.mkdirSync(path.join(dump, `rank_${rank}/Net/0/${step}`), { recursive: true });
+  }
+  return dump;
+}
+
+const firstStop = (dump: string) => async (): Promise<number> => {
+  const start = performance.now();
+  const client = new DapClient();
+  await client.initialize();
+  await client.request('launch', { dump, sourceRoot: SOURCE_ROOT });
+  await client.setBreakpoints(path.join(SOURCE_ROOT, 'train.py'), [54]);
+  await client.request('setExceptionBreakpoints', { filters: ['tensor_overflow'] });
+  assert.equal((await client.move('configurationDone')).line, 54);
+  await client.request('threads');
+  const elapsed = performance.now() - start;
+  await client.close();
+  return elapsed;
+};
+
+function growth(name: string, [small, large]: Usage[], times: number): Outcome[] {
+  const seconds = `${large!.seconds.toFixed(1)} s against ${small!.seconds.toFixed(1)} s`;
+  const before = `${Math.round(small!.megabytes)} MB on a tenth`;
+  return [
+    {
+      name: `${name}, time for each file`,
+      value: large!.seconds / small!.seconds / times,
+      unit: 'x',
+      atMost: 1.25,
+      detail: seconds,
+    },
+    { name: `${name}, peak memory`, value: large!.megabytes, unit: ' MB', atMost: 500, detail: before },
+  ];
+}
+
+export const benchmark: Benchmark = {
+  description: `${RANKS} ranks, with 1,000,000 files against 100,000, and with 10,000 steps`,
+  async run() {
+    const dumps = [100_000, 1_000_000].map(withRanks);
+    const times = dumps[1]!.files / dumps[0]!.files;
+    const sweep = (expected: RegExp, ...args: string[]): Outcome[] => {
+      const usages = dumps.map(({ dump }) => {
+        const out = args[0] === 'index' ? ['--out', temporaryFolder()] : [];
+        return measure([process.execPath, CLI, ...args, dump, ...out], expected);
+      });
+      return growth(`${args.join(' ')} on ${dumps[1]!.files} files`, usages, times);
+    };
+    const sweeps = [
+      ...sweep(/^No hits/, 'check', '--watch=tensor_overflow'),
+      ...sweep(/^No NaN/, 'trace'),
+      ...sweep(/steps indexed/, 'index'),
+    ];
+    const [long, tiny] = [withSteps(dumps[1]!.dump, 10_000), unpackDump('reuse', '2.10')];
+    const name = `First stop with ${RANKS} ranks of 10,000 steps, against one of 3`;
+    return [await ratio(name, 1.5, 5, firstStop(long), firstStop(tiny)), ...sweeps];
+  },
+};
