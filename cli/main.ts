@@ -1,4 +1,5 @@
 /** The `graphstep` command. Each command's module is loaded only when it runs, which keeps start-up short. */
+import v8 from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { UserError } from '../analyzer/errors';
 import { version } from '../package.json';
@@ -13,6 +14,9 @@ import { defineRuns } from './definitions/runs';
 import { defineTrace } from './definitions/trace';
 import { defineWatch } from './definitions/watch';
 import { ExitCode } from './exit-code';
+
+// Left alone, V8 lets the heap grow to four times what is live before it collects.
+v8.setFlagsFromString('--heap-growing-percent=70');
 
 const program = new Command('graphstep')
   .description('Replay a graph-mode tensor dump against its Python source.')

@@ -22,6 +22,8 @@ function lowerBound(numbers: readonly number[], number: number): number {
 
 /** The rank's dumped step that is `number`, or else the closest one in a direction. */
 export function stepFrom(rank: Rank, number: number, direction: Direction): number | undefined {
+  const likeliest = direction > 0 ? Math.max(number, 0) : number;
+  if (rank.surelyHas?.(likeliest)) return likeliest;
   const numbers = rank.stepNumbers();
   return numbers[direction > 0 ? lowerBound(numbers, number) : lowerBound(numbers, number + 1) - 1];
 }

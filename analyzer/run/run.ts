@@ -54,6 +54,8 @@ export interface Rank {
   graphs(): readonly Graph[];
   /** The dumped step numbers in ascending order, perhaps with gaps. */
   stepNumbers(): readonly number[];
+  /** True only for one of those, and faster than listing them. */
+  surelyHas?(step: number): boolean;
   /** Lists the step's files. The last few steps asked for are cached. */
   step(number: number): Step;
   /** Every tensor that the step recorded, without joining any to a node. It opens no tensor file. */

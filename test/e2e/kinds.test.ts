@@ -58,6 +58,7 @@ describe('other kinds of replay in VS Code', needs('vscode'), () => {
     await panel.locator('[title="Colour by values"]').click();
     await panel.locator('.menu button:has-text("Error against baseline")').click();
     await panel.locator('.legend .ramp').waitFor();
+    await vs.command('View: Focus First Editor Group');
     assert.match((await vs.hover(25, 'h')).text, /baseline: float32[^]*cosine 1/);
   });
 

@@ -75,6 +75,10 @@ export class DumpRank implements Rank {
     return this.index().numbers;
   }
 
+  surelyHas(step: number): boolean {
+    return this.index().surelyHas(step);
+  }
+
   /** A step that was not dumped has no calls. */
   step(number: number): DumpStep {
     return this.steps.get(number, () => new DumpStep(this, number));

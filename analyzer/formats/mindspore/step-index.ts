@@ -7,9 +7,8 @@ import { networkFolders, numberedFolders, type RankFolder, STATISTICS_FOLDER } f
 const SUMMARY_ENDING = '.csv.gz';
 
 export class StepIndex {
-  /** The steps in ascending order, by the number of the graph folder that holds them. */
-  byFolder: Map<number, Set<number>>;
-  numbers: readonly number[];
+  private folders?: Map<number, Set<number>>;
+  private merged?: readonly number[];
   private readonly network: string;
 
   /** Steps after `last` are still being written, and are left out. */
@@ -22,8 +21,21 @@ export class StepIndex {
     for (const folder of rank.passedOver ?? []) log.report(folder, 'a later folder holds the same model and step');
     for (const folder of older) log.report(folder, 'a later run under another net_name has replaced its graphs');
     this.network = newest ?? rank.folder;
-    this.byFolder = this.scan();
-    this.numbers = this.merge();
+  }
+
+  /** The steps in ascending order, by the number of the graph folder that holds them. */
+  get byFolder(): Map<number, Set<number>> {
+    return (this.folders ??= this.scan());
+  }
+
+  get numbers(): readonly number[] {
+    return (this.merged ??= this.merge());
+  }
+
+  /** Lists no steps, and so misses those that are not folders here. */
+  surelyHas(step: number): boolean {
+    if (this.folders || this.rank.steps) return [...this.byFolder.values()].some((steps) => steps.has(step));
+    return step <= this.last && this.numbersIn(this.network).some((id) => fs.existsSync(this.stepFolder(id, step)));
   }
 
   /** False for a layout in which no graph is ever written. */
@@ -56,17 +68,17 @@ export class StepIndex {
 
   /** Takes in the steps up to `last`. False if a graph has run for the first time, so that the rank must be reopened. */
   reveal(last: number): boolean {
-    const known = this.byFolder.size;
+    const [known, numbers] = [this.byFolder.size, this.numbers];
     const isNext = last === this.last + 1;
     this.last = last;
     if (isNext) {
       // Listing every step after each new one would slow a long run down more and more.
       const folders = this.numbersIn(this.network).filter((id) => fs.existsSync(this.stepFolder(id, last)));
       for (const id of folders) this.byFolder.set(id, (this.byFolder.get(id) ?? new Set<number>()).add(last));
-      if (folders.length > 0) this.numbers = [...this.numbers, last];
+      if (folders.length > 0) this.merged = [...numbers, last];
     } else {
-      this.byFolder = this.scan();
-      this.numbers = this.merge();
+      this.folders = this.scan();
+      this.merged = this.merge();
     }
     return this.byFolder.size === known;
   }

@@ -83,6 +83,7 @@ class Unread {
 
 export class Tracer {
   private readonly judgements = new WeakMap<Step, Judgement>();
+  private readonly quiet = new WeakMap<Step, boolean>();
 
   constructor(private readonly program: Program) {}
 
@@ -161,17 +162,37 @@ export class Tracer {
 
   /** Whether a bad value reaches an output or a weight in this step. It reads little else unless one does. */
   async goesWrong(step: Step, { signal }: TraceOptions = {}): Promise<boolean> {
-    if (step.rank.isKnownFinite?.(step.number) && this.program.run.ranks.length === 1) return false;
+    if (step.rank.isKnownFinite?.(step.number) || (await this.isQuiet(step, signal))) return false;
     const { outcomes, walk } = await this.judgement(step, signal);
     return walk.roots.length > 0 || outcomes.some(({ kind, spot }) => kind !== 'skipped' && spot.health?.kinds);
   }
 
   /** Why `goesWrong` cannot be sure of a step: the first output or updated weight that could not be read. */
   async blindSpot(step: Step, { signal }: TraceOptions = {}): Promise<string | undefined> {
+    if (await this.isQuiet(step, signal)) return undefined;
     const { outcomes } = await this.judgement(step, signal);
     const { node, health } =
       outcomes.find(({ spot }) => spot.health?.unread && !spot.health.unread.neverWritten)?.spot ?? {};
     return node && `${node.name}: ${health?.unread?.reason}`;
+  }
+
+  /** Whether the rank keeps, returns and sends nothing bad or unread, so that the other ranks need not be opened. */
+  private async isQuiet(step: Step, signal?: AbortSignal): Promise<boolean> {
+    if (this.program.run.ranks.length === 1) return false;
+    if (!this.quiet.has(step)) {
+      const survey = new Survey(this.program, signal, step);
+      const sent = step.calls
+        .flatMap(({ runs }) => runs)
+        .flatMap((run) =>
+          run.graph.nodes.flatMap((node) =>
+            survey.arithmetic(node).exchange?.sends ? node.operands.map((port) => spotAt(run, port)) : [],
+          ),
+        );
+      let found = (await survey.badAmong(sent)).length;
+      for (const call of step.calls) found += (await outcomesOf(survey, call)).length;
+      this.quiet.set(step, found === 0);
+    }
+    return this.quiet.get(step)!;
   }
 
   private async judgement(step: Step, signal?: AbortSignal): Promise<Judgement> {
