@@ -11,6 +11,7 @@ WORKLOADS = {
     "float16": (1024, 8192, 6, False),
     "small": (16, 4, 800, False),
     "huge": (16384, 16384, 2, False),
+    "huge-long": (16384, 16384, 8, False),
     "peer-large": (1024, 256, 5, True),
     "peer-small": (16, 4, 160, True),
 }
@@ -42,14 +43,14 @@ def run(width: int, batch: int, steps: int, workload: str) -> None:
             return x
 
     rng = np.random.default_rng(0)
-    half = workload == "float16"
-    step = network = Gates() if half else nn.ReLU() if workload == "huge" else Regression()
+    half, huge = workload == "float16", workload.startswith("huge")
+    step = network = Gates() if half else nn.ReLU() if huge else Regression()
     for weight in network.trainable_params():
         weight.set_data(Tensor(rng.normal(0, (2 / width) ** 0.5, weight.shape), ms.float32))
     if isinstance(network, Regression):
         step = nn.TrainOneStepCell(network, nn.Momentum(network.trainable_params(), 0.001, 0.9))
     for _ in range(steps):
-        arguments = rng.standard_normal((1 if workload == "huge" else 2, batch, width), np.float32)
+        arguments = rng.standard_normal((1 if huge else 2, batch, width), np.float32)
         step(*map(Tensor, arguments.astype(np.float16) if half else arguments)).asnumpy()
 
 

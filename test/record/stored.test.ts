@@ -50,3 +50,15 @@ for (const [name, edit, cause] of DAMAGE) {
     assert.deepEqual([run.sourceCopies?.get(LAYERS), run.ranks[0]!.stepNumbers().length], [undefined, 8]);
   });
 }
+
+test('format 1 of a TensorFlow recording replays from its own source, tensors and statistics', async () => {
+  const [stored, folder] = ['test/fixtures/recordings/tensorflow-1', temporaryFolder()];
+  execFileSync('tar', ['-xzf', `${stored}.tar.gz`, '-C', folder]);
+  const losses = fs.readFileSync(`${stored}.printed.txt`, 'utf8').match(/\S+$/gm)!;
+  const at = (step: number, expression: string) =>
+    graphstep(folder, 'eval', '.', '--at', 'annealing.py:23', '--step', `${step}`, expression);
+  for (const step of [1, 6]) assertClose((await at(step, 'loss')).stdout, losses[step]);
+  assert.match((await at(1, 'probs[0]')).stderr, /statistics/);
+  const { origin } = JSON.parse((await graphstep(folder, 'trace', '.', '--json')).stdout);
+  assert.deepEqual([origin.step, origin.line, openRun(folder).problems], [7, 21, []]);
+});

@@ -84,7 +84,7 @@ export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>):
     functions,
     bindings,
     madeAt,
-    lifted: tracer.lifted,
+    lifted: tracer.lifter.lifted,
     explained,
     failures: tracer.supportSince(0).failed,
   };

@@ -1,5 +1,5 @@
 /** Follows the interpreter through a compiled call, and keeps for each tensor the graph values that it may be. */
-import type { OperatorRule, ResultPattern } from '../../run/dialect';
+import type { ResultPattern } from '../../run/dialect';
 import { elementCount } from '../../tensor/types';
 import type { Frame, Operation, Site, Support, Tracer } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
@@ -22,13 +22,13 @@ import { Cursor } from './cursor';
 import { Evidence } from './evidence';
 import type { Op } from './flow';
 import { hole, NO_NODE } from './holes';
+import { FOLDED, Lifter } from './lifting';
 import { findOptions, guesses, hasLost, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
 import { peek } from './peek';
 import { subscriptsOfSplit } from './splits';
 import { dtypeOf, likeliest, type Option, passing, shapeOf, standing, traced, type Traced } from './traced';
+import { describeCall, unpackNode } from './tuples';
 
-const FOLDED = 'it does not depend on the inputs, so the compiler computed it in advance';
-const UNSETTLED_WEIGHT = 'no operator shows which of the variables in the graph it is';
 const ONE_OF = 'the call made several tensors, and nothing shows which of them this is';
 const PASSED_BY_LIBRARY = 'library code passed it, and no operator shows which value it is';
 const LONGEST_UNPACKING = 1024;
@@ -50,7 +50,7 @@ export class GraphTracer implements Tracer {
   /** The tensors that matter even if nothing reads them. */
   readonly roots: Traced[] = [];
   private readonly outcomes: Outcome[] = [];
-  readonly lifted = new Map<Abstract, Traced>();
+  readonly lifter: Lifter;
   private readonly cursor: Cursor;
   private isUnpacking = false;
   private readonly examples: Traced[] = [];
@@ -62,6 +62,7 @@ export class GraphTracer implements Tracer {
     taken: ReadonlySet<Op>,
   ) {
     this.cursor = new Cursor(context.flow, journal, taken);
+    this.lifter = new Lifter(context, journal, (value) => this.add(value));
   }
 
   add(value: Traced, site?: Site): Traced {
@@ -71,36 +72,7 @@ export class GraphTracer implements Tracer {
   }
 
   lift(value: Abstract): Abstract {
-    if (value.kind === 'sequence' && !value.chain) {
-      const items = value.items.map((item) => this.lift(item));
-      return items.some((item, i) => item !== value.items[i]) ? { ...value, items } : value;
-    }
-    if (value.kind !== 'object' && value.kind !== 'unknown') return value;
-    const role =
-      value.kind === 'object' ? this.context.dialect.role(value.path)?.replace('weight-list', 'weight') : undefined;
-    const { isVerbatim } = this.context.dialect;
-    const mayBeNamed = role === 'weight' || (value.kind === 'unknown' && value.homes.length > 0);
-    const wires = mayBeNamed ? this.context.weights.named(value) : [];
-    if (wires.length === 0 && role !== 'weight' && role !== 'tensor') return value;
-    let made = this.lifted.get(value);
-    if (!made) {
-      const options = wires.map((wire) => standing(wire, true));
-      const fields =
-        role === 'weight'
-          ? {
-              open: isVerbatim ? ('weight' as const) : ('lost' as const),
-              reason: isVerbatim ? UNSETTLED_WEIGHT : 'the graph has no such weight',
-            }
-          : { open: 'constant' as const, reason: FOLDED };
-      made = this.add(
-        wires.length
-          ? traced({ options, reason: 'several weights have such a name' })
-          : traced({ ...fields, ...constantResult(value, this.context.dialect) }),
-      );
-      this.lifted.set(value, made);
-      this.journal.onUndo(() => this.lifted.delete(value));
-    }
-    return made;
+    return this.lifter.lift(value);
   }
 
   apply(given: Operation): Abstract {
@@ -169,7 +141,7 @@ export class GraphTracer implements Tracer {
           : () => (isVerbatim ? found.map((option) => ({ ...option, sure: false, cost: 3 })) : guesses(here)),
     });
     this.settle(result);
-    return this.unpackNode(result, rule, operation);
+    return rule ? unpackNode(this.context, result, operation, (item) => this.add(item)) : result;
   }
 
   property(tensor: Traced, name: string, site: Site): Abstract | undefined {
@@ -357,29 +329,4 @@ export class GraphTracer implements Tracer {
     };
     return build(pattern);
   }
-
-  /** The tuple that a node with several results stands for, or else the value itself. */
-  private unpackNode(whole: Traced, rule: OperatorRule | undefined, operation: Operation): Abstract {
-    const slotsOf = ({ held }: Option): readonly number[] | undefined =>
-      this.context.dialect.tupleSlots(held.wire.op.node, describeCall(operation));
-    const [best] = likeliest(whole);
-    const slots = rule && best?.ops.length ? slotsOf(best) : undefined;
-    if (!slots) return whole;
-    const item = (_: number, i: number): Traced => {
-      const options = whole.options.flatMap((option) => {
-        const wire = option.held.wire.op.outputs[slotsOf(option)?.[i] ?? -1];
-        return wire ? [{ ...passing(whole, option), held: { wire, shape: wire.shape } }] : [];
-      });
-      return this.add(
-        traced({ options, args: [whole], open: options.length ? undefined : 'constant', reason: NO_NODE }),
-      );
-    };
-    return sequence('tuple', slots.map(item));
-  }
 }
-
-const describeCall = ({ name, path, object, keywords }: Operation) => ({
-  name,
-  path: object?.kind === 'object' ? object.path : path,
-  keywords: [...keywords.keys()],
-});

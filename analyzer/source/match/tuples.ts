@@ -1,0 +1,35 @@
+/** Calls whose result is a tuple of tensors. */
+import type { Callee } from '../../run/dialect';
+import type { Operation } from '../interpret/frame';
+import { type Abstract, sequence } from '../interpret/values';
+import type { Context } from './context';
+import { NO_NODE } from './holes';
+import { likeliest, type Option, passing, traced, type Traced } from './traced';
+
+export const describeCall = ({ name, path, object, keywords }: Operation): Callee => ({
+  name,
+  path: object?.kind === 'object' ? object.path : path,
+  keywords: [...keywords.keys()],
+});
+
+/** The tuple that a node with several results stands for, or else the value itself. */
+export function unpackNode(
+  { dialect }: Context,
+  whole: Traced,
+  operation: Operation,
+  add: (item: Traced) => Traced,
+): Abstract {
+  const slotsOf = ({ held }: Option): readonly number[] | undefined =>
+    dialect.tupleSlots(held.wire.op.node, describeCall(operation));
+  const [best] = likeliest(whole);
+  const slots = best?.ops.length ? slotsOf(best) : undefined;
+  if (!slots) return whole;
+  const item = (_: number, i: number): Traced => {
+    const options = whole.options.flatMap((option) => {
+      const wire = option.held.wire.op.outputs[slotsOf(option)?.[i] ?? -1];
+      return wire ? [{ ...passing(whole, option), held: { wire, shape: wire.shape } }] : [];
+    });
+    return add(traced({ options, args: [whole], open: options.length ? undefined : 'constant', reason: NO_NODE }));
+  };
+  return sequence('tuple', slots.map(item));
+}
