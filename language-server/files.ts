@@ -5,6 +5,8 @@ import { causeOf, UserError } from '../analyzer/errors';
 
 const MOST_FOLDERS = 20_000;
 const SKIPPED_FOLDERS = /^(\..*|node_modules|__pycache__|(site|dist)-packages)$/;
+/** A Python environment has one of these, and so has a recording, with its copies of the sources. */
+const FOREIGN_FOLDER_MARK = /^(pyvenv\.cfg|conda-meta|graphstep-recording\.json)$/;
 
 /** A file that could not be read or understood. */
 export interface Problem {
@@ -39,7 +41,7 @@ export function findFiles(root: string, name: RegExp, problems: Problem[] = []):
     }
     try {
       const entries = fs.readdirSync(folder, { withFileTypes: true });
-      if (folder !== root && entries.some((entry) => /^(pyvenv\.cfg|conda-meta)$/.test(entry.name))) continue;
+      if (folder !== root && entries.some((entry) => FOREIGN_FOLDER_MARK.test(entry.name))) continue;
       for (const entry of entries) {
         if (!entry.isDirectory() && name.test(entry.name)) files.push(path.join(folder, entry.name));
         if (entry.isDirectory() && !SKIPPED_FOLDERS.test(entry.name)) folders.push(path.join(folder, entry.name));

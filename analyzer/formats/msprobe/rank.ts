@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import type { ArrayHeaderReader } from '../../run/array-file';
 import { once, RecentCache } from '../../run/cache';
 import { type Graph, type GraphNode, isOperator, type Port } from '../../run/graph';
+import { lazyStep } from '../../run/lazy-step';
 import type { ProblemLog } from '../../run/problems';
 import type { CallSiteFinder, CompiledCall, GraphRun, Rank, Recording, Step } from '../../run/run';
 import type { Reading } from '../../tensor/types';
@@ -47,17 +48,7 @@ export class ProbeRank implements Rank {
   }
 
   step(number: number): Step {
-    return this.steps.get(number, () => {
-      const calls = once(() => this.callsOf(step));
-      const step: Step = {
-        rank: this,
-        number,
-        get calls() {
-          return calls();
-        },
-      };
-      return step;
-    });
+    return this.steps.get(number, () => lazyStep(this, number, (step) => this.callsOf(step)));
   }
 
   recordings(step: number): Recording[] {

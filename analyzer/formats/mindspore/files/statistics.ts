@@ -74,6 +74,9 @@ export function readStatistics(
     return parse<Row>(whole, {
       bom: true,
       columns: true,
+      // A spreadsheet may have saved it.
+      delimiter: [',', ';', '\t'],
+      record_delimiter: ['\r\n', '\n'],
       relax_column_count: true,
       skip_empty_lines: true,
       trim: true,

@@ -1,8 +1,9 @@
 /** The runs of a tfdbg v1 dump as the steps of one rank. */
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { once, RecentCache } from '../../../run/cache';
+import { RecentCache } from '../../../run/cache';
 import type { Graph, Port, TensorType } from '../../../run/graph';
+import { lazyStep } from '../../../run/lazy-step';
 import type { ProblemLog } from '../../../run/problems';
 import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
 import { missing, type Reading } from '../../../tensor/types';
@@ -46,17 +47,7 @@ export class SessionRank implements Rank {
   }
 
   step(number: number): Step {
-    return this.steps.get(number, () => {
-      const calls = once(() => this.callsOf(step));
-      const step: Step = {
-        rank: this,
-        number,
-        get calls() {
-          return calls();
-        },
-      };
-      return step;
-    });
+    return this.steps.get(number, () => lazyStep(this, number, (step) => this.callsOf(step)));
   }
 
   recordings(step: number): Recording[] {

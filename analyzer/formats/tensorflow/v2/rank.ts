@@ -1,6 +1,7 @@
 /** One process of a Debugger V2 dump as a rank. */
-import { once, RecentCache } from '../../../run/cache';
+import { RecentCache } from '../../../run/cache';
 import type { Graph } from '../../../run/graph';
+import { lazyStep } from '../../../run/lazy-step';
 import type { ProblemLog } from '../../../run/problems';
 import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
 import { FlowRun, nextUse } from '../graph/run';
@@ -66,17 +67,9 @@ export class EventsRank implements Rank {
   }
 
   step(number: number): Step {
-    return this.steps.get(number, () => {
-      const calls = once(() => this.itemsOf(number).flatMap((item) => this.call(step, item) ?? []));
-      const step: Step = {
-        rank: this,
-        number,
-        get calls() {
-          return calls();
-        },
-      };
-      return step;
-    });
+    return this.steps.get(number, () =>
+      lazyStep(this, number, (step) => this.itemsOf(number).flatMap((item) => this.call(step, item) ?? [])),
+    );
   }
 
   recordings(step: number): Recording[] {
