@@ -39,10 +39,7 @@ test('the training graph of ResNet-50 first reads like its script', async () => 
 
 test("a transformer's blocks are one group, and so is its loss, whose operators have lost their scopes", async () => {
   const picture = await firstPicture(asker((await openReplay('transformer', '2.10')).request));
-  assert.match(
-    picture,
-    /Encoder\[Tile patch_embed Concat Add blocks×2 StridedSlice head\] _loss_fn result\]/,
-  );
+  assert.match(picture, /Encoder\[Tile patch_embed Concat Add blocks×2 StridedSlice head\] _loss_fn result\]/);
 });
 
 test('a search lists whole names before parts of names', async () => {

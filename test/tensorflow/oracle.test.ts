@@ -28,7 +28,8 @@ json.dump([read(folder)["tensors"] for folder in sys.argv[1:]], sys.stdout)`;
 
 async function assertAgrees(reading: Reading, expected: any): Promise<void> {
   const label = `${expected.op_name} in step ${expected.iteration}`;
-  if (expected.dtype === 'string' || (expected.dtype ?? expected.has_inf_or_nan) === null) return assert.equal(reading.kind, 'missing', label);
+  if (expected.dtype === 'string' || (expected.dtype ?? expected.has_inf_or_nan) === null)
+    return assert.equal(reading.kind, 'missing', label);
   assert.ok(reading.kind !== 'missing', label);
   const lacks = reading.kind === 'summary' ? (reading.lacks ?? []) : [];
   assert.equal(lacks.includes('dtype') ? null : reading.dtype, expected.dtype, label);

@@ -121,9 +121,9 @@ class Solver {
         const mayShare = (other: Traced): boolean =>
           signature(other) === signature(value) && !value.args.some((arg) => arg.open === 'lost');
         const others = (end && rivals.get(end)?.filter((other) => other !== value && !mayShare(other))) ?? [];
-        const outranked = !this.readsAreCertain && others.some(
-          (other) => credit(other) > credit(value) && (!option.verified || credit(value) % 2 === 0),
-        );
+        const outranked =
+          !this.readsAreCertain &&
+          others.some((other) => credit(other) > credit(value) && (!option.verified || credit(value) % 2 === 0));
         const stands =
           option.sure &&
           this.isSupported(option) &&
