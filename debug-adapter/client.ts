@@ -45,6 +45,10 @@ export class Client {
     return this.settings.supportsANSIStyling === true;
   }
 
+  get showsTypes(): boolean {
+    return this.settings.supportsVariableType === true;
+  }
+
   line(ours: number): number {
     return ours + this.lineShift;
   }

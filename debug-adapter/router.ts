@@ -161,7 +161,10 @@ export class Router {
         this.execution.view(frame.position.plan.step.rank);
         return { scopes: this.variables.scopes(this.target.program, frame) };
       },
-      variables: async (args: Dap.VariablesArguments) => ({ variables: await this.variables.list(args) }),
+      variables: async (args: Dap.VariablesArguments) => {
+        const rows = await this.variables.list(args);
+        return { variables: this.client.showsTypes ? rows : rows.map((row) => ({ ...row, type: undefined })) };
+      },
       evaluate: (args: Dap.EvaluateArguments) => this.evaluate(this.frame(args.frameId), args),
       completions: (args: Dap.CompletionsArguments) => ({
         targets: this.evaluation.completions(this.frame(args.frameId), args),

@@ -1,6 +1,6 @@
 /** The language server: each feature answers for the documents that it knows. */
 import { fileURLToPath } from 'node:url';
-import { type Connection, type InitializeParams, TextDocumentSyncKind } from 'vscode-languageserver';
+import { type Connection, type InitializeParams, MarkupContent, TextDocumentSyncKind } from 'vscode-languageserver';
 import { loadTreeSitter } from '../analyzer/source/python/parse';
 import { version } from '../package.json';
 import { assessment } from './features/assessment';
@@ -23,8 +23,16 @@ export function serve(connection: Connection): void {
     const settings = (params.initializationOptions ?? {}) as Settings;
     const session = new Session(connection, await loadTreeSitter(), params.capabilities, rootsOf(params), settings);
     const features: Feature[] = FEATURES.map((start) => start(session));
-    connection.onCodeAction((request) => features.flatMap((feature) => feature.codeActions?.(request) ?? []));
-    connection.onHover((request) => features.map((feature) => feature.hover?.(request)).find((hover) => hover));
+    const { codeAction, hover } = params.capabilities.textDocument ?? {};
+    connection.onCodeAction((request) => {
+      const isWanted = request.context.only?.includes('quickfix') ?? true;
+      return isWanted ? features.flatMap((feature) => feature.codeActions?.(request) ?? []) : [];
+    });
+    connection.onHover((request) => {
+      const found = features.map((feature) => feature.hover?.(request)).find(Boolean);
+      if (!found || !MarkupContent.is(found.contents) || hover?.contentFormat?.includes('markdown')) return found;
+      return { ...found, contents: { kind: 'plaintext', value: found.contents.value } };
+    });
     if (params.capabilities.workspace?.workspaceFolders) connection.onInitialized(() => session.followFolders());
     return {
       serverInfo: { name: 'Graphstep', version },
@@ -37,7 +45,8 @@ export function serve(connection: Connection): void {
         foldingRangeProvider: true,
         documentLinkProvider: {},
         inlayHintProvider: true,
-        codeActionProvider: { codeActionKinds: ['quickfix'] },
+        // A client that takes only commands could not apply the edits.
+        codeActionProvider: codeAction?.codeActionLiteralSupport && { codeActionKinds: ['quickfix'] },
         workspace: { workspaceFolders: { supported: true, changeNotifications: true } },
       },
     };

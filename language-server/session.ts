@@ -39,7 +39,7 @@ export class Session extends EventEmitter<Events> {
   constructor(
     readonly connection: Connection,
     private readonly parser: Parser,
-    private readonly client: ClientCapabilities,
+    readonly client: ClientCapabilities,
     public roots: readonly string[],
     public settings: Settings,
   ) {

@@ -130,7 +130,11 @@ export function irFiles(session: Session): Feature {
 
   connection.onDocumentSymbol(({ textDocument: { uri } }) => {
     const ir = irOf(uri);
-    return ir && [...ir.parameters, ...ir.graphs].map((item) => symbolOf(ir, item));
+    const symbols = ir && [...ir.parameters, ...ir.graphs].map((item) => symbolOf(ir, item));
+    if (session.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport) return symbols;
+    return symbols
+      ?.flatMap((symbol) => [symbol, ...(symbol.children ?? [])])
+      .map(({ name, kind, range }) => ({ name, kind, location: { uri, range } }));
   });
   connection.onFoldingRanges(({ textDocument: { uri } }) => {
     const ir = irOf(uri);

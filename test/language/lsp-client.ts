@@ -8,8 +8,16 @@ import { CLI } from './support';
 
 export type Client = Awaited<ReturnType<typeof startServer>>;
 
+const CAPABILITIES = {
+  textDocument: {
+    hover: { contentFormat: ['markdown'] },
+    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
+    codeAction: { codeActionLiteralSupport: { codeActionKind: { valueSet: ['quickfix'] } } },
+  },
+};
+
 /** `graphstep lsp` as a process, spoken to as an editor does. Files are named relative to `root`. */
-export async function startServer(root: string, settings: object = {}) {
+export async function startServer(root: string, settings: object = {}, capabilities: object = CAPABILITIES) {
   const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
   const connection = createProtocolConnection(child.stdout, child.stdin);
   const uri = (file: string) => pathToFileURL(path.resolve(root, file)).href;
@@ -25,15 +33,16 @@ export async function startServer(root: string, settings: object = {}) {
   connection.listen();
   const request = (method: string, params: object): Promise<any> => connection.sendRequest(method, params);
   const notify = (method: string, params: object) => connection.sendNotification(method, params);
-  await request('initialize', {
+  const { capabilities: offered } = await request('initialize', {
     processId: null,
     rootUri: uri('.'),
-    capabilities: {},
+    capabilities,
     initializationOptions: settings,
   });
   await notify('initialized', {});
 
   return {
+    offered,
     uri,
     request,
     notify,
