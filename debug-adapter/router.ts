@@ -65,6 +65,7 @@ export class Router {
   constructor(
     private readonly client: Client,
     private readonly shutDown: () => void,
+    withoutFilters: readonly string[] = [],
   ) {
     this.target = new Target(client);
     this.breakpoints = new Breakpoints(client, this.target);
@@ -89,7 +90,9 @@ export class Router {
     const features = (this.features = FEATURES.map((feature) => feature(parts)));
     const own = { ...this.lifecycle(), ...this.motion(), ...this.inspection(), ...this.custom() };
     this.handlers = new Map([own, ...features.map(({ handlers }) => handlers)].flatMap((all) => Object.entries(all)));
-    this.capabilities = features.reduce((all, { capabilities }) => ({ ...all, ...capabilities }), CAPABILITIES);
+    const offered = features.reduce((all, { capabilities }) => ({ ...all, ...capabilities }), CAPABILITIES);
+    const filters = offered.exceptionBreakpointFilters?.filter(({ filter }) => !withoutFilters.includes(filter));
+    this.capabilities = { ...offered, exceptionBreakpointFilters: filters };
   }
 
   /** The body of the response. */

@@ -9,7 +9,13 @@ const ANSWERED_IN_PLACE = /^(evaluate|completions|variables|scopes|stackTrace|so
 
 /** The wire: requests in, responses and events out. Whatever a request throws becomes its failed response. */
 export class GraphstepSession extends DebugSession {
-  private readonly router = new Router(new Client((event) => this.sendEvent(event)), () => this.shutdown());
+  private readonly router: Router;
+
+  /** The checkboxes are listed before any launch, so a client that knows of one to leave out says so here. */
+  constructor(withoutFilters: readonly string[] = []) {
+    super();
+    this.router = new Router(new Client((event) => this.sendEvent(event)), () => this.shutdown(), withoutFilters);
+  }
 
   protected override dispatchRequest(request: DebugProtocol.Request): void {
     const response: DebugProtocol.Response = new Response(request);

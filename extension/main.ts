@@ -14,6 +14,10 @@ import { registerTensor } from './tensor';
 import { DEBUG_TYPE } from './session';
 import { registerValueProviders } from './value-providers';
 
+/** The Breakpoints view shows nine rows, and one should be left for the user's own breakpoints. */
+const adapterFlags = ({ configuration }: vscode.DebugSession): string[] =>
+  configuration['baseline'] === undefined ? ['--without-filter', 'diverges'] : [];
+
 export function activate(context: vscode.ExtensionContext): void {
   const controls = new ReplayControls();
   const commands = {
@@ -36,9 +40,13 @@ export function activate(context: vscode.ExtensionContext): void {
       // The editor's own runtime runs the adapter, so users need no Node.
       createDebugAdapterDescriptor: (session) =>
         remoteAdapter(session) ??
-        new vscode.DebugAdapterExecutable(process.execPath, [context.asAbsolutePath('dist/cli.js'), 'dap'], {
-          env: { ELECTRON_RUN_AS_NODE: '1' },
-        }),
+        new vscode.DebugAdapterExecutable(
+          process.execPath,
+          [context.asAbsolutePath('dist/cli.js'), 'dap', ...adapterFlags(session)],
+          {
+            env: { ELECTRON_RUN_AS_NODE: '1' },
+          },
+        ),
     }),
   );
   registerPanel(context);

@@ -1,5 +1,5 @@
 import { MappedSession } from '../../debug-adapter/remote/session';
 
-export function serve(): void {
-  new MappedSession().start(process.stdin, process.stdout);
+export function serve(withoutFilters?: readonly string[]): void {
+  new MappedSession(withoutFilters).start(process.stdin, process.stdout);
 }

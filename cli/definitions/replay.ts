@@ -31,5 +31,8 @@ export function defineReplay(program: Command): void {
   program
     .command('dap')
     .description('serve the Debug Adapter Protocol on standard input and output')
-    .action(async () => (await import('../commands/dap')).serve());
+    .option('--without-filter <ids...>', 'do not offer these exception filters')
+    .action(async (flags: { withoutFilter?: string[] }) =>
+      (await import('../commands/dap')).serve(flags.withoutFilter),
+    );
 }

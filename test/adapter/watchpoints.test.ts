@@ -56,8 +56,9 @@ const assertNear = (actual: string, expected: number) => assertClose(Number(actu
 describe('checkboxes', () => {
   test('eight are offered with editable settings, and only NaN or Inf is on', async (t) => {
     const client = await connect(t);
-    const { exceptionBreakpointFilters: filters } = await client.request('initialize', { adapterID: 'graphstep' });
-    assert.equal(filters.filter((filter: any) => filter.supportsCondition).length, 8);
+    const { exceptionBreakpointFilters } = await client.request('initialize', { adapterID: 'graphstep' });
+    const filters = exceptionBreakpointFilters.filter((filter: any) => filter.supportsCondition);
+    assert.equal(filters.length, 8);
     assert.deepEqual(
       filters.filter((filter: any) => filter.default).map((filter: any) => filter.label),
       ['NaN or Inf'],
