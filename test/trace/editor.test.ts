@@ -14,16 +14,18 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   const link = (text: RegExp) =>
     vs.page.locator('.pane', { hasText: 'NaN Trace' }).locator('.monaco-list-row').filter({ hasText: text });
 
-  async function traceFromMenu() {
-    // A menu ignores the mouse for a moment after it opens.
-    const item = vs.page.locator('.monaco-menu .action-item', { hasText: 'Trace NaN to Its Origin' });
-    await until('the item to take the focus', async () => {
-      await item.hover({ position: { x: 30 + Math.random() * 20, y: 8 } });
-      return item.evaluate((element) => element.classList.contains('focused'));
-    });
-    await vs.page.keyboard.press('Enter');
+  /** Just after a stop the editor may still move the cursor, and a menu ignores the mouse for a moment after it opens. */
+  async function traceFromMenu(openMenu: () => Promise<unknown>) {
+    const item = vs.page.locator('.monaco-menu .action-label').getByText('Trace NaN to Its Origin');
+    const attempt = async () => {
+      await openMenu();
+      await item.hover({ timeout: 5000 });
+      await vs.page.keyboard.press('Enter');
+      await widget().waitFor({ timeout: 5000 });
+    };
+    const giveUp = () => vs.page.keyboard.press('Escape').then(() => false);
+    await until('the trace', () => attempt().then(() => true, giveUp), 60_000);
     await vs.waitForStop(19);
-    await widget().waitFor();
   }
 
   async function goToLine20() {
@@ -57,21 +59,19 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   test('a click on a link moves the debugger', goToLine20);
 
   test('a variable in the Variables view leads back to the origin', async () => {
-    await vs.page
-      .locator('.debug-variables .monaco-list-row', { hasText: /^\s*logp/ })
-      .first()
-      .click({ button: 'right' });
-    await traceFromMenu();
+    const row = vs.page.locator('.debug-variables .monaco-list-row', { hasText: /^\s*logp/ }).first();
+    await traceFromMenu(() => row.click({ button: 'right' }));
   });
 
   test('so does a variable in the source', async () => {
     await goToLine20();
     const line = vs.page.locator('.view-line', { hasText: /logp\s=\sops/ });
-    const width = await line.evaluate(
-      (row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length,
-    );
-    await line.click({ button: 'right', position: { x: 10 * width, y: 8 } });
-    await traceFromMenu();
+    await traceFromMenu(async () => {
+      const width = await line.evaluate(
+        (row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length,
+      );
+      await line.click({ button: 'right', position: { x: 10 * width, y: 8 } });
+    });
   });
 
   test('a stop at the NaN checkbox fills the view', async () => {

@@ -12,6 +12,7 @@ import { unpackDump } from '../support/fixtures';
 import { needs } from '../support/requirements';
 import { asSyntheticStatistics } from '../support/synthetic-dump';
 import { temporaryFolder } from '../support/temporary-folder';
+import { until } from '../tools/vscode-drive.mjs';
 import { arrayFile, expected, shows, sparseArray } from './support';
 
 describe('the tensor viewer', needs('chromium'), () => {
@@ -174,7 +175,11 @@ describe('the tensor viewer', needs('chromium'), () => {
     await shows(page.getByRole('status'), 'Saved 9 elements');
     assert.deepEqual(fs.readFileSync(editor.file), fs.readFileSync(arrayFile('excerpt')));
 
-    const [from, to] = await Promise.all([1, 5].map((i) => page.getByRole('gridcell').nth(i).boundingBox()));
+    // The grid may be drawn again while it is measured.
+    const [from, to] = await until('the cells', async () => {
+      const boxes = await Promise.all([1, 5].map((i) => page.getByRole('gridcell').nth(i).boundingBox()));
+      return boxes.every(Boolean) && boxes;
+    });
     await page.mouse.move(from!.x + 5, from!.y + 5);
     await page.mouse.down();
     await page.mouse.move(to!.x + 5, to!.y + 5);
