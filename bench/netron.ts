@@ -14,8 +14,8 @@ const ORIGIN = 'http://localhost';
 
 const SMALL_FILE = 'test/panel/graph-files/2.10/net.mindir';
 
-/** After this many milliseconds Netron is stopped, and its time is a lower bound. */
-const PATIENCE = 90_000;
+/** After this many milliseconds Netron is stopped, and its time is a lower bound. Left longer, its tab can crash. */
+const PATIENCE = 40_000;
 
 /** As the editor does it: a new thread reads the file while a new page loads. */
 async function inGraphstep(browser: Browser, file: string): Promise<number> {
