@@ -23,13 +23,17 @@ export async function openDump(dump: string, { sourceRoot }: CommonOptions, know
   return openProgram(openRun(dump), options);
 }
 
+export function noticesOf(program: Program): string[] {
+  const notices = new Notices(program.run, '--source-root');
+  return [...notices.ofDump(), ...notices.ofSources(program.sources())];
+}
+
 /** Runs a command's work, and then tells of the problems that it met, also when they made it fail. */
 export async function withNotices<T>(program: Program, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } finally {
-    const notices = new Notices(program.run, '--source-root');
-    [...notices.ofDump(), ...notices.ofSources(program.sources())].forEach(warn);
+    noticesOf(program).forEach(warn);
   }
 }
 

@@ -40,3 +40,12 @@ export function readWhole(file: string): Buffer {
     return read(0, size);
   });
 }
+
+/** For probing, where a folder that is absent and one that is unreadable both hold nothing. */
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

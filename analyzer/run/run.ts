@@ -1,5 +1,5 @@
 /** A recorded run: ranks, steps and handles to tensors. Everything is read on first use, and nothing is written. */
-import type { Reading } from '../tensor/types';
+import type { Reading, RecordedStatistics, StoredTensor } from '../tensor/types';
 import type { Dialect } from './dialect';
 import type { Graph, GraphNode, Port, RecordedFrame } from './graph';
 
@@ -113,3 +113,6 @@ export interface Launch {
   readonly run: GraphRun;
   readonly node: GraphNode;
 }
+
+/** Gives an error in place of a tensor that cannot be read. */
+export type Measure = (tensors: readonly StoredTensor[]) => Promise<(RecordedStatistics | Error)[]>;

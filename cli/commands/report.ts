@@ -3,14 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf, UserError } from '../../analyzer/errors';
 import { findDumps, openRun } from '../../analyzer/open';
-import { Notices, problemText } from '../../analyzer/replay/notices';
+import { problemText } from '../../analyzer/replay/notices';
 import type { Program } from '../../analyzer/source';
 import { type NamedRun, openTrainingRuns } from '../../analyzer/summary';
 import { Comparer, DEFAULT_TOLERANCE, openForComparison } from '../../analyzer/watch/compare';
 import { tracerOf } from '../../analyzer/watch/trace';
 import { version } from '../../package.json';
 import { ExitCode } from '../exit-code';
-import { type CommonOptions, openDump, sourceOptions } from '../open';
+import { type CommonOptions, noticesOf, openDump, sourceOptions } from '../open';
 import { print, printJson, warn } from '../output';
 import { showProgress } from '../progress';
 import { comparisonSection } from '../report/comparison';
@@ -59,11 +59,6 @@ async function judge(program: Program, baseline: Program | undefined, options: R
   const onProgress = (step: number): void => showProgress(`Comparing step ${step}`);
   const comparison = await new Comparer(program, baseline, { rtol, atol }).compare({ onProgress });
   return [...sections, comparisonSection(program, baseline, comparison)];
-}
-
-function noticesOf(program: Program): string[] {
-  const notices = new Notices(program.run, '--source-root');
-  return [...notices.ofDump(), ...notices.ofSources(program.sources())];
 }
 
 function write(file: string, page: string): void {

@@ -5,6 +5,8 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export const repeatable = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
 export function fileAndLine(text: string): { file: string; line: number } {
   const [, file, line] = /^(.+):(\d+)$/.exec(text) ?? [];
   if (file === undefined) throw new InvalidArgumentError('Give a file and a line, such as train.py:20.');

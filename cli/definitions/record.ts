@@ -3,9 +3,8 @@ import { LOG_LEVELS } from '../../analyzer/record/options';
 import type { ListenOptions } from '../../analyzer/record/listener';
 import type { ConfigFlags } from '../commands/config';
 import type { RecordFlags } from '../commands/record';
-import { wholeNumber } from './common';
+import { repeatable, wholeNumber } from './common';
 
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const names = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(/\s*,\s*/)];
 
 function port(text: string): number {
@@ -30,7 +29,11 @@ export function defineRecord(program: Command): void {
     .option('--python <program>', 'the interpreter (default: python)')
     .option('--ranks <n>', 'start this many ranks with msrun', wholeNumber)
     .option('--until-nan', 'stop at the first NaN or Inf that reaches an output or a weight, and trace it')
-    .option('--until <watchpoint>', 'stop at a hit, such as "tensor_too_large(max_gt=1e4)"; may be repeated', repeated)
+    .option(
+      '--until <watchpoint>',
+      'stop at a hit, such as "tensor_too_large(max_gt=1e4)"; may be repeated',
+      repeatable,
+    )
     .option('--keep-steps <n>', 'keep tensors for at most this many steps, and statistics for all', wholeNumber)
     .option('--min-free-mb <n>', 'stop before the disk has less free space than this (default: 200)', wholeNumber)
     .addOption(new Option('--log-level <level>', "the framework's log level").choices(LOG_LEVELS))

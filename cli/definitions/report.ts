@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { ReportOptions } from '../commands/report';
+import { repeatable } from './common';
 import { tolerance } from './compare';
-
-const repeatable = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 export function defineReport(program: Command): void {
   program

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { PRESETS } from '../../analyzer/watch/presets';
 import type { CheckOptions } from '../commands/check';
 import type { ExportOptions } from '../commands/export';
-import { dumpCommand, fileAndLine, wholeNumber } from './common';
+import { dumpCommand, fileAndLine, repeatable, wholeNumber } from './common';
 
 function stepSpans(text: string): CheckOptions['steps'] {
   return text.split(',').map((span) => {
@@ -22,11 +22,7 @@ Exit codes: 0 no hits, 1 hits, 2 could not tell.`;
 
 export function defineWatch(program: Command): void {
   dumpCommand(program, 'check', 'test watchpoints on every step, and fail on a hit')
-    .option(
-      '--watch <watchpoint>',
-      'a watchpoint to test in place of the recommended set (repeatable)',
-      (text: string, earlier: string[] = []) => [...earlier, text],
-    )
+    .option('--watch <watchpoint>', 'a watchpoint to test in place of the recommended set (repeatable)', repeatable)
     .option('--steps <list>', 'the steps, such as 0,5-9 (default: all)', stepSpans)
     .option('--rank <n>', 'the rank (default: all)', wholeNumber)
     .option('--fail-on-harmless', 'also fail on a NaN or Inf that reaches no output and no weight')

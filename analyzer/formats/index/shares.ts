@@ -4,6 +4,7 @@ import path from 'node:path';
 import { readWhole } from '../../run/array-file';
 import type { ProblemLog } from '../../run/problems';
 import type { Problem } from '../../run/run';
+import { writeWhole } from '../../run/write-whole';
 
 export const SHARES_FOLDER = 'graphstep-index';
 const FORMAT_VERSION = 1;
@@ -24,9 +25,7 @@ const fileOf = (index: string, task: number, tasks: number): string =>
   path.join(index, SHARES_FOLDER, `share-${task}-of-${tasks}.json`);
 
 export function writeShare(index: string, share: Share): void {
-  const file = fileOf(index, share.task, share.tasks);
-  fs.writeFileSync(`${file}.new`, JSON.stringify({ formatVersion: FORMAT_VERSION, ...share }));
-  fs.renameSync(`${file}.new`, file);
+  writeWhole(fileOf(index, share.task, share.tasks), JSON.stringify({ formatVersion: FORMAT_VERSION, ...share }));
 }
 
 function readShare(file: string): Share {

@@ -2,12 +2,13 @@
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readWhole } from '../../run/array-file';
+import { namesIn, readWhole } from '../../run/array-file';
+import type { Measure } from '../../run/run';
+import { writeWhole } from '../../run/write-whole';
 import { markerNames } from './files/overflow';
 import { writeSummary } from './files/summary';
-import { namesIn } from './layout';
 import type { DumpRank } from './rank';
-import { type Measure, rowsOf } from './summarise';
+import { rowsOf } from './summarise';
 
 const COPIED = { graphs: /\.(pb|ir)$/, '.dump_metadata': /\.json$/ };
 
@@ -20,10 +21,8 @@ function copyGraphs(rank: DumpRank, to: string): void {
       const [source, target] = [path.join(rank.folder, folder, name), path.join(to, folder, name)];
       const content = rank.log.attempt(source, () => readWhole(source));
       if (!content) continue;
-      const temporary = `${target}.${randomUUID()}`;
       fs.mkdirSync(path.dirname(target), { recursive: true });
-      fs.writeFileSync(temporary, content);
-      fs.renameSync(temporary, target);
+      writeWhole(target, content, randomUUID());
     }
   }
 }

@@ -1,6 +1,7 @@
 /** Where things lie in a dump: `rank_R/graphs/` and `rank_R/NET/GRAPH/STEP/`. */
 import fs from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../run/array-file';
 
 export interface RankFolder {
   readonly id: number;
@@ -16,15 +17,6 @@ const GRAPH_FILE = /^ms_output_trace_code_graph_(\d+)\.pb$/;
 /** Where a recording keeps the statistics of steps whose tensors it has deleted. */
 export const STATISTICS_FOLDER = '.statistics';
 const NOT_NETWORKS = new Set([STATISTICS_FOLDER, '.dump_metadata', 'graphs', 'execution_order', 'debug_files']);
-
-/** For probing, where a folder that is absent and one that is unreadable both hold nothing. */
-export function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
 
 function numbersIn(names: readonly string[], pattern: RegExp): number[] {
   return names

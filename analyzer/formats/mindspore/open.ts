@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../../run/array-file';
 import type { ProblemLog } from '../../run/problems';
-import type { Rank, Run } from '../../run/run';
+import type { Measure, Rank, Run } from '../../run/run';
 import { mindsporeDialect } from './dialect';
 import { fileOf } from './files/entry';
 import { indexStep } from './index-step';
 import { rankFolders } from './layout';
 import { DumpRank } from './rank';
-import { summariseStep, type Measure } from './summarise';
+import { summariseStep } from './summarise';
 
 /** A dump's root or one rank folder. Opening it reads no more than the first rank's settings. */
 export class MindSporeDump {

@@ -1,11 +1,8 @@
-/** Replaces a step's tensors by their statistics. This is the only code that deletes from a dump. */
+/** Replaces a step's tensors by their statistics, and deletes the folder that held them. */
 import fs from 'node:fs';
-import type { RecordedStatistics, StoredTensor } from '../../tensor/types';
+import type { Measure } from '../../run/run';
 import { writeSummary, type SummaryRow } from './files/summary';
 import type { DumpRank } from './rank';
-
-/** Gives an error in place of a tensor that cannot be read. */
-export type Measure = (tensors: readonly StoredTensor[]) => Promise<(RecordedStatistics | Error)[]>;
 
 /** A file that cannot be read gets no row, so that it still counts as lost. */
 export async function rowsOf(rank: DumpRank, folder: number, step: number, measure: Measure): Promise<SummaryRow[]> {

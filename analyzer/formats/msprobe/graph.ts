@@ -73,10 +73,10 @@ export class StepGraph {
     const taken = mirror?.operands.map((port, i) => ({ port, tensor: this.operands[mirror.index]![i] })) ?? [];
     const operands = [
       ...given,
+      ...taken,
       ...own,
       ...[...inner, ...(mirror ? [mirror] : [])].flatMap((node) => this.resultsOf(node)),
     ];
-    operands.splice(given.length, 0, ...taken);
 
     const { name, type, callee, isCell, isIrregular, outputs } = record;
     const node = this.add('kernel', name, record.isBackward ? `${type}Grad` : type, outputs);

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../../run/array-file';
 import type { RecordingNotes } from '../../run/run';
+import { writeWhole } from '../../run/write-whole';
 
 export const MANIFEST_FILE = 'graphstep-recording.json';
 
@@ -44,11 +45,8 @@ export function readManifest(folder: string): Manifest | undefined {
   return manifest as Manifest;
 }
 
-/** Writes through a rename, so that a reader never sees half of it. */
 export function writeManifest(folder: string, manifest: Manifest): void {
-  const file = path.join(folder, MANIFEST_FILE);
-  fs.writeFileSync(`${file}.new`, `${JSON.stringify(manifest, null, 2)}\n`);
-  fs.renameSync(`${file}.new`, file);
+  writeWhole(path.join(folder, MANIFEST_FILE), `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
 /** The absolute path of a source's copy. Throws the cause unless it lies within the recording, links followed. */

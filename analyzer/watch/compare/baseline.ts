@@ -9,7 +9,7 @@ import { isDense } from '../trace/health';
 import { Comparer } from './comparer';
 import { DEFAULT_TOLERANCE } from './outcomes';
 
-export const NO_BASELINE = 'Give a second dump as "baseline" in the launch configuration.';
+const NO_BASELINE = 'Give a second dump as "baseline" in the launch configuration.';
 
 const comparers = new WeakMap<Program, Comparer>();
 

@@ -1,7 +1,8 @@
 /** Ascend's whole-graph layout, which has no graphs: `[STEP/]TIME/DEVICE/MODEL_NAME/MODEL_ID/ITERATION/`. */
 import path from 'node:path';
 import { ensure } from '../../../run/cache';
-import { namesIn, numberedFolders, type RankFolder } from '../layout';
+import { namesIn } from '../../../run/array-file';
+import { numberedFolders, type RankFolder } from '../layout';
 
 const TIME = /^\d{14}$/;
 const STEP = /^\d{1,9}$/;

@@ -1,5 +1,5 @@
 /** Ascend's overflow markers, which name an operator by the task and stream numbers in its files' names. */
-import { namesIn } from '../layout';
+import { namesIn } from '../../../run/array-file';
 import { type Entry, isParameterEntry } from './entry';
 
 const MARKER = /^Opdebug\.Node_OpDebug\.(\d+\.\d+)\./;

@@ -5,6 +5,7 @@ import zlib from 'node:zlib';
 import { stringify } from 'csv-stringify/sync';
 import { readWhole } from '../../../run/array-file';
 import type { ProblemLog } from '../../../run/problems';
+import { writeWhole } from '../../../run/write-whole';
 import type { RecordedStatistics, SummaryTensor } from '../../../tensor/types';
 import type { Entry } from './entry';
 import { COLUMNS, readStatistics } from './statistics';
@@ -35,7 +36,6 @@ export function readSummary(file: string, stepFolder: string, log: ProblemLog): 
   return readStatistics(stepFolder, log, file, read);
 }
 
-/** Writes through a rename, so that a summary is whole or absent. */
 export function writeSummary(file: string, rows: readonly SummaryRow[]): void {
   const cells = rows.map(({ entry: { type, name, task = '0.0', time, side, slot }, summary }) => [
     ...[
@@ -51,6 +51,5 @@ export function writeSummary(file: string, rows: readonly SummaryRow[]): void {
     ...KEYS.map((key) => String(summary?.statistics[key] ?? '')),
   ]);
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(`${file}.new`, zlib.gzipSync(stringify([HEADER, ...cells])));
-  fs.renameSync(`${file}.new`, file);
+  writeWhole(file, zlib.gzipSync(stringify([HEADER, ...cells])));
 }

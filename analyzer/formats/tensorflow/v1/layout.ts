@@ -1,6 +1,7 @@
 /** The folders of a tfdbg v1 dump: one for each `Session.run`, and in it one file for each tensor. */
 import fs from 'node:fs';
 import path from 'node:path';
+import { namesIn } from '../../../run/array-file';
 import type { ProblemLog } from '../../../run/problems';
 
 const RUN_FOLDER = /^run_(\d+)_(\d+)$/;
@@ -32,13 +33,7 @@ export interface RunFiles {
 const isRun = (folders: readonly string[]): boolean => folders.some((name) => name.startsWith(DEVICE_FOLDER));
 
 export function holdsSessions(folder: string, folders: readonly string[]): boolean {
-  const isRunFolder = (name: string): boolean => {
-    try {
-      return RUN_FOLDER.test(name) && isRun(fs.readdirSync(path.join(folder, name)));
-    } catch {
-      return false;
-    }
-  };
+  const isRunFolder = (name: string): boolean => RUN_FOLDER.test(name) && isRun(namesIn(path.join(folder, name)));
   return (isRun(folders) && !path.basename(folder).startsWith(INCOMING)) || folders.some(isRunFolder);
 }
 

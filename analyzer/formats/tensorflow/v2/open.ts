@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ProblemLog } from '../../../run/problems';
-import type { Run } from '../../../run/run';
+import type { Measure, Run } from '../../../run/run';
 import { tensorflowDialect } from '../dialect';
 import { FileSetReader } from './file-set-reader';
 import { fileSetsIn, isMetadataFile } from './file-sets';
 import { EventsRank } from './rank';
-import { type Measure, summariseStep } from './step-files';
+import { summariseStep } from './step-files';
 
 export const holdsEvents = (files: readonly string[]): boolean => files.some(isMetadataFile);
 

@@ -3,13 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import protobuf from 'protobufjs';
 import { maskedChecksum } from '../../../run/record-file';
-import type { RecordedStatistics, StoredTensor } from '../../../tensor/types';
+import type { Measure } from '../../../run/run';
+import { writeWhole } from '../../../run/write-whole';
+import type { StoredTensor } from '../../../tensor/types';
 import { withFile } from '../../../run/array-file';
 import { Mode, statisticsVector } from './modes';
 import type { Series, TraceIndex } from './traces';
-
-/** Gives an error in place of a tensor that cannot be read. */
-export type Measure = (tensors: readonly StoredTensor[]) => Promise<(RecordedStatistics | Error)[]>;
 
 /** Tensors that take no more room than their statistics stay. The conditions of branches and loops are among them. */
 const LONGEST_KEPT = 64;
@@ -43,7 +42,7 @@ function framed(payload: Uint8Array): Buffer {
   return record;
 }
 
-/** Replaces a step's tensors by their statistics, trace for trace. This is the only code that deletes from a dump. */
+/** Replaces a step's tensors by their statistics, trace for trace, and deletes the file that held them. */
 export async function summariseStep(traces: TraceIndex, root: string, step: number, measure: Measure): Promise<void> {
   const [whole, summary] = [fileOf(root, step, 'traces'), fileOf(root, step, 'statistics')];
   const numbers = traces.numbersIn(whole);
@@ -62,8 +61,7 @@ export async function summariseStep(traces: TraceIndex, root: string, step: numb
       return encodeTrace(time, { ...series, mode: Mode.statistics }, content);
     }),
   );
-  fs.writeFileSync(`${summary}.new`, Buffer.concat(records.map(framed)));
-  fs.renameSync(`${summary}.new`, summary);
+  writeWhole(summary, Buffer.concat(records.map(framed)));
   traces.replace(whole, summary);
   fs.rmSync(whole);
 }
