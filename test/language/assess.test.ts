@@ -10,6 +10,7 @@ import aliases from '../../language-server/assess/tables/aliases.json';
 import pytorch from '../../language-server/assess/tables/pytorch.json';
 import tensorflow from '../../language-server/assess/tables/tensorflow.json';
 import { Workspace } from '../../language-server/python/workspace';
+import { fuzz } from '../support/fuzz';
 import { startServer } from './lsp-client';
 import { graphstep, project, SEEDED, TORCH } from './support';
 
@@ -111,7 +112,7 @@ test('every API of the tables is found under any way of importing it', async () 
       const text = `from ${parts.slice(0, at).join('.')} import ${parts[at]} as it\n${['it', ...parts.slice(at + 1)].join('.')}()`;
       assert.deepEqual(await uses(text), [`2:${api}`]);
     }),
-    SEEDED,
+    fuzz(200),
   );
 });
 

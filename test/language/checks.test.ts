@@ -10,8 +10,9 @@ import { Linter } from '../../language-server/lint/linter';
 import { reparse } from '../../language-server/python/reparse';
 import { parseTree, type Tree } from '../../language-server/python/tree';
 import { Workspace } from '../../language-server/python/workspace';
+import { fuzz } from '../support/fuzz';
 import { score, SETTINGS } from './observed';
-import { fixture, project, SEEDED } from './support';
+import { fixture, project } from './support';
 
 const IMPORTS = 'import mindspore as ms, numpy as np; from mindspore import Tensor, nn, ops\n';
 const root = project({});
@@ -121,7 +122,7 @@ describe('any half-typed file', () => {
         assert.ok(findings.every(({ line }) => line >= 1 && line <= text.split('\n').length));
         assert.ok(problems.every(({ cause }) => cause.includes('not valid Python')));
       }),
-      SEEDED,
+      fuzz(200),
     ));
 
   test('has the same tree whether parsed whole or after its earlier version', async () => {
@@ -130,7 +131,7 @@ describe('any half-typed file', () => {
     const flat = (tree: Tree) => JSON.stringify(tree, (key, value) => (key === 'parent' ? value.start : value));
     fc.assert(
       fc.property(edited, (text) => flat(reparse(parser, text, old)) === flat(parseTree(parser, text))),
-      SEEDED,
+      fuzz(200),
     );
   });
 });

@@ -6,8 +6,9 @@ import fc from 'fast-check';
 import { explain } from '../../language-server/explain/explanation';
 import knownErrors from '../../language-server/explain/known-errors.json';
 import { toMarkdown } from '../../language-server/explain/report';
+import { fuzz } from '../support/fuzz';
 import { startServer } from './lsp-client';
-import { fixture, FIXTURES, graphstep, project, SEEDED } from './support';
+import { fixture, FIXTURES, graphstep, project } from './support';
 
 const explainText = (text: string, latest = false) => explain([{ text }], { roots: [FIXTURES], latest });
 const MATMUL = fixture('errors/2.10.0/matmul_shape.txt');
@@ -70,7 +71,7 @@ describe('every real report lands on its line', () => {
         const spoiled = eachLine((line, i) => `${a}${i * 37}${b} ${line}${crlf ? '\r' : ''}`)(text);
         assertExplained(name, spoiled, name);
       }),
-      { ...SEEDED, numRuns: 100 },
+      fuzz(100),
     );
   });
 });
@@ -81,7 +82,7 @@ test('any part of a report is read without a crash', () => {
       const explanation = explainText(text.slice(start, start + length));
       assert.ok(!explanation || toMarkdown(explanation, () => 'here').startsWith('# '));
     }),
-    SEEDED,
+    fuzz(200),
   );
 });
 

@@ -4,8 +4,9 @@ import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import fc from 'fast-check';
 import { irGraphs, isIr, operandsOf, parseIr, placeOf } from '../../analyzer/formats/ir';
+import { fuzz } from '../support/fuzz';
 import { type Client, startServer } from './lsp-client';
-import { fixture, FIXTURES, project, SEEDED } from './support';
+import { fixture, FIXTURES, project } from './support';
 
 const REAL = (fs.readdirSync(FIXTURES, { recursive: true }) as string[]).filter((name) => name.endsWith('.ir'));
 const BUILD = 'ir/2.10.0/graph_build_0_0132.ir';
@@ -107,7 +108,7 @@ test('a damaged file is read as far as it goes, with every edge and place intact
         }
       },
     ),
-    SEEDED,
+    fuzz(200),
   );
 });
 

@@ -5,7 +5,6 @@ import { temporaryFolder } from '../support/temporary-folder';
 
 export const FIXTURES = path.resolve('test/fixtures/graph-mode');
 export const CLI = path.resolve('dist/cli.js');
-export const SEEDED = { seed: 7, numRuns: 200 };
 
 export const fixture = (name: string): string => fs.readFileSync(path.join(FIXTURES, name), 'utf8');
 
