@@ -69,7 +69,8 @@ export class Box {
     if (!sameShape(source.shape, against.source.shape)) {
       throw new UserError(`The shapes ${formatShape(source.shape)} and ${formatShape(against.source.shape)} differ.`);
     }
-    const other = cut(against.source, ranges);
+    const stored = cut(against.source, ranges);
+    const other = (against.source.fortranOrder ?? false) === this.reversed ? stored : transpose(stored);
     this.values = subtract(own, other);
     this.sides = { own, other, far: beyond(own, other, this.values, against) };
   }

@@ -55,6 +55,10 @@ expected = {
     "histogram": np.histogram(finite, 40)[0].tolist(),
     "magnitudes": np.histogram(np.log(np.abs(finite)), 40)[0].tolist(),
     "far": [int((~np.isclose(features, nudged, atol=atol, equal_nan=True)).sum()) for atol in (1e-8, 0.01)],
+    "mixedOrders": {
+        a: {"texts": texts((arrays[a] - arrays[b])[:, 1:, ::-2]), "far": int((~np.isclose(arrays[a], arrays[b])).sum())}
+        for a, b in [("fortran", "big-endian"), ("big-endian", "fortran")]
+    },
 }
 with open("expected.json", "w") as file:
     json.dump(expected, file)
