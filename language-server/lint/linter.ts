@@ -52,7 +52,7 @@ export class Linter {
     for (const path of [...project.withImporters(paths)].slice(0, wanted.size + mostImporters)) {
       const file = this.workspace.file(path);
       const result = file && MAY_COMPILE.test(file.text) ? this.resultFor(file, project) : undefined;
-      findings.push(...(result?.findings.filter((found) => wanted.has(path) || wanted.has(found.file)) ?? []));
+      for (const found of result?.findings ?? []) if (wanted.has(path) || wanted.has(found.file)) findings.push(found);
       if (!wanted.has(path)) continue;
       uncheckedCells += result?.uncheckedCells ?? 0;
       const cause = file ? result?.problem : this.workspace.unreadable.get(path);

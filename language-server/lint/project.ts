@@ -15,22 +15,26 @@ interface Facts {
   readonly switches: readonly Switch[];
 }
 
-const IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]*(\([^()]*\)|(?:\\\r?\n|.)*)|import[ \t]+(.*))/gm;
-const BASES = /^[ \t]*class[ \t]+\w+[ \t]*\(([^:]{0,500})/gm;
-const FOREIGN_STORE = /(?<!\bself)\.(\w+)(?=[ \t]*(?:,[\w., \t]{0,200})?=(?!=))/g;
+// Python's names may hold any letter, which `\w` does not cover.
+const IMPORT = /^[ \t]*(?:from[ \t]+(\S+)[ \t]+import[ \t]*(\([^()]*\)|(?:\\\r?\n|.)*)|import[ \t]+(.*))/gm;
+const BASES = /^[ \t]*class[ \t]+[^\s(:]+[ \t]*\(([^:]{0,500})/gm;
+const FOREIGN_STORE =
+  /(?<!\bself)\.([\w\x80-\uffff]+)(?=(?:[ \t]*,[\w\x80-\uffff., \t]{0,200})?[)\]]?[ \t]*(?::[^=\n]{1,200})?=(?!=))/g;
 const BY_NAME = /(?:[gs]etattr|hasattr|_to_cell|register_buffer|add_flags\w*)\(([^()]{0,200})/g;
 
-const wordsIn = (text: string | undefined): string[] => text?.match(/\w+/g) ?? [];
+const wordsIn = (text: string | undefined): string[] => text?.match(/[\w\x80-\uffff]+/g) ?? [];
 const unique = (items: string[]): string[] => [...new Set(items)];
 
 function readFacts(file: SourceFile): Facts {
   const matches = (pattern: RegExp) => [...file.text.matchAll(pattern)];
   const modules = matches(IMPORT).flatMap(([, from, members, plain]) =>
-    from ? [from, ...wordsIn(members).map((member) => joinModule(from, member))] : (plain?.match(/\w[\w.]*/g) ?? []),
+    from
+      ? [from, ...wordsIn(members).map((member) => joinModule(from, member))]
+      : (plain?.match(/[\w\x80-\uffff][\w\x80-\uffff.]*/g) ?? []),
   );
   return {
     // Importing `a.b` also runs `a`.
-    modules: unique(modules.flatMap((module) => [module, module.replace(/(?<=\w)\..*/, '')])),
+    modules: unique(modules.flatMap((module) => [module, module.replace(/(?<=[^.])\..*/, '')])),
     bases: unique(matches(BASES).flatMap(([, list]) => wordsIn(list))),
     foreignMembers: unique([...matches(FOREIGN_STORE), ...matches(BY_NAME)].flatMap(([, text]) => wordsIn(text))),
     switches: switchesIn(file),

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
+import { entriesOf } from '../../analyzer/source/files/locate';
 
 export interface Version {
   /** A hundred times the major number plus the minor one, so 2.10 is 210. */
@@ -13,8 +14,9 @@ export interface Version {
 
 const NEWEST = '2.10';
 const PIN_FILES = ['requirements.txt', 'pyproject.toml', 'setup.py', 'setup.cfg', 'environment.yml'];
-const PIN = /^[^#\n]*\bmindspore(?:[-_](?:gpu|ascend|cpu))?\s*(?:==|~=|=)\s*["']?(\d+\.\d+)/m;
-const INSTALLED = /^mindspore(?:_(?:gpu|ascend|dev))?-(\d+\.\d+).*\.dist-info$/;
+/** `~=2.2.0` keeps to 2.2, but `~=2.2` allows every later 2.x. */
+const PIN = /^[^#\n]*\bmindspore(?:[-_](?:gpu|ascend|cpu))?\s*(?:==?|~=(?=\s*\d+\.\d+\.))\s*["']?([12]\.\d\d?)(?!\d)/m;
+const INSTALLED = /^mindspore(?:_(?:gpu|ascend|dev))?-([12]\.\d\d?)(?!\d).*\.dist-info$/;
 
 export function parseVersion(text: string, origin: string): Version {
   const [, major, minor] = /^v?([12])\.(\d\d?)(?!\d)/.exec(text.trim()) ?? [];
@@ -24,8 +26,7 @@ export function parseVersion(text: string, origin: string): Version {
   return { release: release === 111 ? 200 : release, text: `${major}.${minor}`, origin };
 }
 
-const namesIn = (folder: string): string[] =>
-  fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
+const namesIn = (folder: string): string[] => entriesOf(folder).map(({ name }) => name);
 
 function installedIn(environment: string): Version[] {
   const lib = path.join(environment, 'lib');
@@ -40,7 +41,7 @@ function installedIn(environment: string): Version[] {
 
 function pinnedIn(file: string): Version[] {
   const text = fs.statSync(file, { throwIfNoEntry: false })?.isFile() && PIN.exec(fs.readFileSync(file, 'utf8'))?.[1];
-  return text && /^[12]\./.test(text) ? [parseVersion(text, file)] : [];
+  return text ? [parseVersion(text, file)] : [];
 }
 
 /** Looks in the project's own environment, then at its pins, then in the active environment. */

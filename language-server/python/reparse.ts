@@ -7,11 +7,19 @@ export interface Parsed {
   readonly tree: Tree;
 }
 
-function moved(node: Node, by: number, parent: Node): Node {
-  const { type, field, start, end, name } = node;
-  const copy: Node = { type, field, start: start + by, end: end + by, parent, children: [], name };
-  for (const child of node.children) copy.children.push(moved(child, by, copy));
-  return copy;
+/** Adds a copy of `node` to `root`, moved by a number of characters. */
+function append(root: Node, node: Node, by: number): void {
+  const [originals, parents] = [[node], [root]];
+  for (let next = originals.pop(); next; next = originals.pop()) {
+    const { type, field, start, end, name, children } = next;
+    const parent = parents.pop()!;
+    const copy: Node = { type, field, start: start + by, end: end + by, parent, children: [], name };
+    parent.children.push(copy);
+    for (let i = children.length - 1; i >= 0; i--) {
+      originals.push(children[i]!);
+      parents.push(copy);
+    }
+  }
 }
 
 /** The lengths of the beginning and of the end that two texts share. They do not overlap. */
@@ -37,8 +45,8 @@ export function reparse(parser: Parser, text: string, old: Parsed | undefined): 
   if (part.errors.length > 0) return parseTree(parser, text);
 
   const root: Node = { ...part.root, end: text.length, children: [] };
-  for (const node of statements) if (node.start < from) root.children.push(moved(node, 0, root));
-  for (const node of part.root.children) root.children.push(moved(node, from, root));
-  for (const node of statements) if (node.start >= to) root.children.push(moved(node, growth, root));
+  for (const node of statements) if (node.start < from) append(root, node, 0);
+  for (const node of part.root.children) append(root, node, from);
+  for (const node of statements) if (node.start >= to) append(root, node, growth);
   return { root, errors: [] };
 }

@@ -80,6 +80,9 @@ export class SourceFile {
   /** Why the file cannot be checked in full, if it cannot. */
   get syntaxProblem(): string | undefined {
     const [start] = this.tree.errors;
-    return start === undefined ? undefined : `line ${this.place({ start, end: start }).line} is not valid Python`;
+    if (start === undefined) return undefined;
+    const { line } = this.place({ start, end: start });
+    const hint = this.textOf(this.lineExtent(line)).includes('\u00a0') ? ', and holds a no-break space' : '';
+    return `line ${line} is not valid Python${hint}`;
   }
 }

@@ -36,7 +36,7 @@ export function parseTree(parser: Parser, text: string): Tree {
       if (!node.hasError) continue;
       const inner = node.isError ? [] : node.children.filter((child) => child.hasError);
       if (inner.length === 0) errors.push(node.startIndex);
-      suspects.push(...inner);
+      for (const child of inner) suspects.push(child);
     }
     return { root: copy(cursor, namedTypes(parser), text), errors: errors.sort((a, b) => a - b) };
   } finally {

@@ -12,7 +12,7 @@ import tensorflow from '../../language-server/assess/tables/tensorflow.json';
 import { Workspace } from '../../language-server/python/workspace';
 import { fuzz } from '../support/fuzz';
 import { startServer } from './lsp-client';
-import { graphstep, project, SEEDED, TORCH } from './support';
+import { graphstep, project, TORCH } from './support';
 
 /** Each use in `main.py` as `line:api`, with a question mark if it is uncertain. */
 async function uses(text: string, others: Record<string, string> = {}): Promise<string[]> {

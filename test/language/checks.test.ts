@@ -7,8 +7,9 @@ import { loadTreeSitter } from '../../analyzer/source/python/parse';
 import type { LintSettings } from '../../language-server/lint/assumptions';
 import { RULES } from '../../language-server/lint/catalogue';
 import { Linter } from '../../language-server/lint/linter';
+import { detectVersion } from '../../language-server/lint/version';
 import { reparse } from '../../language-server/python/reparse';
-import { parseTree, type Tree } from '../../language-server/python/tree';
+import { findAll, parseTree, type Tree } from '../../language-server/python/tree';
 import { Workspace } from '../../language-server/python/workspace';
 import { fuzz } from '../support/fuzz';
 import { score, SETTINGS } from './observed';
@@ -89,6 +90,43 @@ describe('only compiled code is checked', () => {
       ['warning'],
     );
   });
+});
+
+test('a network that plain Python changes after building it gets no error', async () => {
+  const { findings } = await check(fs.readFileSync('test/language/altered_networks.py', 'utf8'));
+  assert.deepEqual(
+    findings.map(({ line, message }) => `${line}: ${message}`),
+    [],
+  );
+});
+
+describe('the version of a project', () => {
+  const cases: [Record<string, string>, string | undefined][] = [
+    [{ 'requirements.txt': 'mindspore~=2.2.0\n' }, '2.2'],
+    [{ 'requirements.txt': 'mindspore~=2.0\n' }, undefined],
+    [{ 'environment.yml': '- mindspore=2.3\r\n', '.venv': 'name\n' }, '2.3'],
+    [{ '.venv/lib/python3.9/site-packages/mindspore-2.4.1.dist-info/METADATA': '' }, '2.4'],
+    [{ '.venv/lib/python3.9/site-packages/mindspore-3.0.0.dist-info/METADATA': '' }, undefined],
+  ];
+  for (const [files, expected] of cases) {
+    test(JSON.stringify(files), () => {
+      const folder = project(files);
+      const { text, origin } = detectVersion([folder]);
+      assert.equal(origin.startsWith(folder) ? text : undefined, expected);
+    });
+  }
+});
+
+test('a no-break space is named as the cause', async () => {
+  const { problems } = await check('import\u00a0mindspore\u00a0as\u00a0ms\n');
+  assert.equal(problems[0].cause, 'line 1 is not valid Python, and holds a no-break space');
+});
+
+test('a file with a very long expression can be edited', async () => {
+  const parser = await loadTreeSitter();
+  const text = `total = ${'1 + '.repeat(30_000)}1\na = 1\nb = 2\nc = 3\n`;
+  const { root } = reparse(parser, `${text}d = 4\n`, { text, tree: parseTree(parser, text) });
+  assert.equal(findAll(root, ({ type }) => type === 'binary_operator').length, 30_000);
 });
 
 describe('any half-typed file', () => {

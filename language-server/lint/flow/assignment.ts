@@ -34,6 +34,7 @@ export function assign(frame: Frame, given: Node | undefined, value: Value): Val
   else if (target.type === 'attribute') {
     const owner = evaluate(frame, target.children[0]);
     checkMemberStore(frame, target, owner, value);
+    if (owner.kind === 'tensor' && owner.parameter && target.children[1]?.name === 'name') delete owner.parameter.name;
     if (owner.kind === 'instance' && !frame.treatment) assignAttribute(frame, target, owner, value);
   } else if (target.type === 'subscript') {
     const [list] = target.children.map((child) => evaluate(frame, child));

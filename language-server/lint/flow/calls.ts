@@ -140,7 +140,9 @@ export function callValue(frame: Frame, site: Node, callee: Value, args: Argumen
     case 'sequence':
       if (callee.type !== 'SequentialCell') return UNKNOWN;
       for (const [i, item] of callee.items.entries()) {
-        callValue(frame, site, item, i === 0 && callee.exact ? args : positionalArguments(UNKNOWN), wish);
+        // A cell that may not be in the sequence cannot be blamed for the arguments that it takes.
+        const given = !callee.exact ? ANY_ARGUMENTS : i === 0 ? args : positionalArguments(UNKNOWN);
+        callValue(frame, site, item, given, wish);
       }
       return UNKNOWN;
     case 'choice':

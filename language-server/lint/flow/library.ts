@@ -49,6 +49,10 @@ function callBuiltin(frame: Frame, site: Node, name: string, args: Arguments): V
     case 'list':
     case 'tuple':
       return collected(frame, name, args);
+    case 'setattr':
+    case 'vars':
+      if (first.kind === 'instance') first.of.altered = true;
+      return undefined;
     case 'len':
       return { kind: 'scalar', type: 'int' };
     case 'abs':

@@ -45,6 +45,7 @@ export function attributeOf(frame: Frame, node: Node, object: Value): Value {
     case 'super':
       return bound(classMember(object.self.of, name, object.after) ?? UNKNOWN, object.self);
     case 'instance': {
+      if (name === '__dict__') object.of.altered = true;
       const member = instanceMember(object, name);
       bake(frame, object, name);
       if (member) checkPlainAttribute(frame, node, object);

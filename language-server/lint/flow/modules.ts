@@ -13,7 +13,7 @@ const REBOUND = /^[ \t]+global[ \t]+(.+)/gm;
 export function moduleFrame(analysis: Analysis, file: SourceFile): Frame {
   const scope = new Scope(file);
   for (const [, list] of file.text.matchAll(REBOUND))
-    list?.match(/\w+/g)?.forEach((name) => scope.outerNames.add(name));
+    list?.match(/[^\s,;#]+/g)?.forEach((name) => scope.outerNames.add(name));
   analysis.modules.set(file, scope);
   return new Frame(analysis, scope);
 }

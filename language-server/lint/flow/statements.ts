@@ -111,6 +111,12 @@ function walkStatement(frame: Frame, node: Node): Exit {
         if (node.type === 'nonlocal_statement') frame.scope.holderOf(name)?.outerNames.add(name);
       }
       return undefined;
+    case 'delete_statement':
+      for (const { children } of findAll(node, ({ type }) => type === 'subscript')) {
+        const list = evaluate(frame, children[0]);
+        if (list.kind === 'sequence') list.exact = false;
+      }
+      return undefined;
     case 'raise_statement':
       checkRaise(frame, node, evaluate(frame, node.children[0]));
       return 'raise';

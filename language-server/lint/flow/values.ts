@@ -29,7 +29,7 @@ export interface Tensor {
   readonly dtype?: string;
   /** Whether it has more than one element. */
   readonly many?: boolean;
-  readonly parameter?: { readonly name?: string };
+  readonly parameter?: { name?: string };
 }
 
 export interface Sequence {
@@ -65,7 +65,7 @@ export interface ClassValue {
   readonly members: Map<string, Value>;
   readonly bases: readonly Value[];
   jitClass: boolean;
-  /** A decorator or a metaclass may have changed it. */
+  /** A decorator or a metaclass may have changed it, or code may set its attributes by name. */
   altered: boolean;
 }
 

@@ -6,16 +6,23 @@ import { matchArguments } from '../flow/parameters';
 import { type Arguments, type FunctionValue, isVariable } from '../flow/values';
 import { fixedAfter20, report } from './report';
 
+/** Whether a subclass, or code outside the class, may have put something else in the callee's place. */
+function mayBeReplaced({ caller, callee, site }: Call): boolean {
+  const { extended, foreignMembers } = caller.analysis.project;
+  const mayBeSubclass = (self: FunctionValue['self']) =>
+    self?.kind === 'instance' && !self.site && extended.has(nameOf(self.of.node));
+  const attribute = field(site.children[0], 'attribute')?.name;
+  if (mayBeSubclass(callee.self)) return true;
+  return attribute !== undefined && (foreignMembers.has(attribute) || mayBeSubclass(caller.call?.callee.self));
+}
+
 /** Returns whether the call fits the function. */
 export function checkSignature(call: Call, args: Arguments): boolean {
   const { caller, callee, site } = call;
   const { fault } = matchArguments(callee, args);
   if (!fault) return true;
-  const { self } = callee;
-  const mayBeOverridden =
-    self?.kind === 'instance' && !self.site && caller.analysis.project.extended.has(nameOf(self.of.node));
   // A definition that is walked for its own sake has no call to blame.
-  if (site.type === 'call' && !mayBeOverridden && (caller.inGraph || !caller.treatment)) {
+  if (site.type === 'call' && !mayBeReplaced(call) && (caller.inGraph || !caller.treatment)) {
     report(caller, 'GS111', site, `\`${nameOf(callee.node)}\` ${fault}.`, { anywhere: !caller.treatment });
   }
   return false;
