@@ -6,7 +6,6 @@ export const ICONS = {
   zoomOut: 'M3 8h10',
   fit: 'M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10',
   current: 'M8 4a4 4 0 1 0 0 8a4 4 0 1 0 0-8M8 1v5M8 10v5M1 8h5M10 8h5',
-  collapse: 'M4.5 2.5L8 6l3.5-3.5M4.5 13.5L8 10l3.5 3.5',
   close: 'M4 4l8 8M12 4l-8 8',
   left: 'M10 4L6 8l4 4',
   right: 'M6 4l4 4l-4 4',
