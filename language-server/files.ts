@@ -61,6 +61,10 @@ export function expandPaths(paths: readonly string[], name: RegExp, problems: Pr
   return [...new Set(files)];
 }
 
+/** The one spelling by which a file is known. Editors, logs and Node.js differ in the case of a drive's letter. */
+export const normalPath = (file: string, system: path.PlatformPath = path): string =>
+  system.resolve(file).replace(/^[A-Z]:/, (drive) => drive.toLowerCase());
+
 export function isInside(folder: string, file: string): boolean {
   const relative = path.relative(folder, file);
   return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);

@@ -1,39 +1,50 @@
 /** The language server: each feature answers for the documents that it knows. */
-import { fileURLToPath } from 'node:url';
 import { type Connection, type InitializeParams, MarkupContent, TextDocumentSyncKind } from 'vscode-languageserver';
 import { loadTreeSitter } from '../analyzer/source/python/parse';
 import { version } from '../package.json';
 import { assessment } from './features/assessment';
 import { checks } from './features/checks';
+import { pathOf } from './features/convert';
 import { errors } from './features/errors';
 import type { Feature } from './features/feature';
 import { irFiles } from './features/ir';
 import type { Settings } from './protocol';
+import { Router } from './router';
 import { Session } from './session';
 
 const FEATURES = [checks, assessment, errors, irFiles];
 
 function rootsOf({ workspaceFolders, rootUri }: InitializeParams): string[] {
   const uris = workspaceFolders?.map(({ uri }) => uri) ?? (rootUri ? [rootUri] : []);
-  return uris.filter((uri) => uri.startsWith('file:')).map((uri) => fileURLToPath(uri));
+  return uris.flatMap((uri) => pathOf(uri) ?? []);
 }
 
 export function serve(connection: Connection): void {
+  const router = new Router(connection);
   connection.onInitialize(async (params) => {
     const settings = (params.initializationOptions ?? {}) as Settings;
-    const session = new Session(connection, await loadTreeSitter(), params.capabilities, rootsOf(params), settings);
+    const parser = await loadTreeSitter();
+    const session = new Session(connection, router, parser, params.capabilities, rootsOf(params), settings);
     const features: Feature[] = FEATURES.map((start) => start(session));
     const { codeAction, hover } = params.capabilities.textDocument ?? {};
-    connection.onCodeAction((request) => {
-      const isWanted = request.context.only?.includes('quickfix') ?? true;
-      return isWanted ? features.flatMap((feature) => feature.codeActions?.(request) ?? []) : [];
+    router.add(
+      connection.onCodeAction((request) => {
+        const isWanted = request.context.only?.includes('quickfix') ?? true;
+        return isWanted ? features.flatMap((feature) => feature.codeActions?.(request) ?? []) : [];
+      }),
+    );
+    router.add(
+      connection.onHover((request) => {
+        const found = features.map((feature) => feature.hover?.(request)).find(Boolean);
+        if (!found || !MarkupContent.is(found.contents) || hover?.contentFormat?.includes('markdown')) return found;
+        return { ...found, contents: { kind: 'plaintext', value: found.contents.value } };
+      }),
+    );
+    connection.onInitialized(() => session.subscribe());
+    connection.onShutdown(() => {
+      router.shutDown();
+      session.emit('shutdown');
     });
-    connection.onHover((request) => {
-      const found = features.map((feature) => feature.hover?.(request)).find(Boolean);
-      if (!found || !MarkupContent.is(found.contents) || hover?.contentFormat?.includes('markdown')) return found;
-      return { ...found, contents: { kind: 'plaintext', value: found.contents.value } };
-    });
-    if (params.capabilities.workspace?.workspaceFolders) connection.onInitialized(() => session.followFolders());
     return {
       serverInfo: { name: 'Graphstep', version },
       capabilities: {

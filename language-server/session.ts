@@ -4,68 +4,86 @@ import path from 'node:path';
 import {
   type ClientCapabilities,
   type Connection,
-  type Diagnostic,
-  LSPErrorCodes,
+  DidChangeConfigurationNotification,
+  DidChangeWatchedFilesNotification,
   MessageType,
-  ResponseError,
   ShowMessageNotification,
   TextDocuments,
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Parser } from 'web-tree-sitter';
-import { UserError } from '../analyzer/errors';
+import { causeOf } from '../analyzer/errors';
 import { ensure } from '../analyzer/run/cache';
-import { pathOf, uriOf } from './features/convert';
+import { Diagnostics } from './diagnostics';
+import { pathOf } from './features/convert';
 import { isInside } from './files';
-import type { Requests, Settings } from './protocol';
+import { PIN_FILES } from './lint/version';
+import type { Settings } from './protocol';
 import { projectRootOf, PYTHON_FILE, Workspace } from './python/workspace';
+import type { Router } from './router';
+
+const WATCHERS = ['*.py', ...PIN_FILES].map((name) => ({ globPattern: `**/${name}` }));
 
 interface Events {
   /** A Python file was opened, edited, closed or changed on disk. */
   python: [];
   /** The settings or the folders changed. */
   reset: [];
+  shutdown: [];
 }
-
-/** Diagnostics by the path of their file. */
-export type Diagnostics = ReadonlyMap<string, readonly Diagnostic[]>;
 
 export class Session extends EventEmitter<Events> {
   readonly documents = new TextDocuments(TextDocument);
+  readonly diagnostics: Diagnostics;
   /** By the folder of the project. */
   private readonly workspaces = new Map<string, Workspace>();
-  private readonly diagnostics = new Map<string, Diagnostics>();
 
   constructor(
     readonly connection: Connection,
+    readonly router: Router,
     private readonly parser: Parser,
     readonly client: ClientCapabilities,
     public roots: readonly string[],
     public settings: Settings,
   ) {
     super();
+    this.diagnostics = new Diagnostics(connection, this.documents);
     this.documents.onDidChangeContent(({ document }) => this.edit(document, document.getText()));
     this.documents.onDidClose(({ document }) => this.edit(document, undefined));
     this.documents.listen(connection);
-    connection.onDidChangeConfiguration((change) => {
-      this.settings = (change.settings as { graphstep?: Settings } | null)?.graphstep ?? this.settings;
-      this.emit('reset');
-    });
+    connection.onDidChangeConfiguration(({ settings }) =>
+      this.attempt(this.configure((settings as { graphstep?: Settings } | null)?.graphstep)),
+    );
     connection.onDidChangeWatchedFiles(({ changes }) => {
+      // Any other file pins the MindSpore version, and a folder may have held any source.
+      if (!changes.every(({ uri }) => PYTHON_FILE.test(uri))) return this.startOver();
       for (const file of changes.flatMap(({ uri }) => pathOf(uri) ?? [])) {
         for (const workspace of this.workspaces.values()) workspace.forget(file);
       }
-      // Any other watched file pins the MindSpore version.
-      this.emit(changes.every(({ uri }) => PYTHON_FILE.test(uri)) ? 'python' : 'reset');
+      this.emit('python');
     });
   }
 
-  followFolders(): void {
-    this.connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
-      const kept = this.roots.filter((root) => !removed.some(({ uri }) => pathOf(uri) === root));
-      this.roots = [...kept, ...added.flatMap(({ uri }) => pathOf(uri) ?? [])];
-      this.emit('reset');
-    });
+  /** Asks the client to tell of changes, as far as it can. The protocol allows that only after `initialized`. */
+  subscribe(): void {
+    const { connection } = this;
+    const { workspaceFolders, didChangeWatchedFiles, didChangeConfiguration } = this.client.workspace ?? {};
+    if (workspaceFolders) {
+      connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        const kept = this.roots.filter((root) => !removed.some(({ uri }) => pathOf(uri) === root));
+        this.roots = [...kept, ...added.flatMap(({ uri }) => pathOf(uri) ?? [])];
+        this.startOver();
+      });
+    }
+    if (didChangeWatchedFiles?.dynamicRegistration) {
+      this.attempt(connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS }));
+    }
+    // A client that gave its settings unasked also sends their changes.
+    if (Object.keys(this.settings).length > 0) return;
+    if (didChangeConfiguration?.dynamicRegistration) {
+      this.attempt(connection.client.register(DidChangeConfigurationNotification.type, undefined));
+    }
+    this.attempt(this.configure(undefined));
   }
 
   /** The open Python files, with their text. */
@@ -88,37 +106,31 @@ export class Session extends EventEmitter<Events> {
     });
   }
 
-  /** Replaces all the diagnostics of one feature, and leaves those of the others. */
-  publish(feature: string, diagnostics: Diagnostics): void {
-    const files = new Set([...(this.diagnostics.get(feature)?.keys() ?? []), ...diagnostics.keys()]);
-    this.diagnostics.set(feature, diagnostics);
-    for (const file of files) {
-      const open = this.documents.all().find(({ uri }) => pathOf(uri) === file);
-      const all = [...this.diagnostics.values()].flatMap((own) => own.get(file) ?? []);
-      void this.connection.sendDiagnostics({ uri: open?.uri ?? uriOf(file), diagnostics: all });
-    }
-  }
-
-  /** Answers one of the server's own requests. The message of a `UserError` reaches the client as it is. */
-  handle<Name extends keyof Requests>(
-    name: Name,
-    answer: (params: Requests[Name]['params']) => Requests[Name]['result'],
-  ): void {
-    this.connection.onRequest(name, (params: Requests[Name]['params']) => {
-      try {
-        return answer(params);
-      } catch (error) {
-        throw error instanceof UserError ? new ResponseError(LSPErrorCodes.RequestFailed, error.message) : error;
-      }
-    });
-  }
-
   refreshHints(): void {
-    if (this.client.workspace?.inlayHint?.refreshSupport) void this.connection.languages.inlayHint.refresh();
+    if (this.client.workspace?.inlayHint?.refreshSupport) this.attempt(this.connection.languages.inlayHint.refresh());
   }
 
   warn(message: string): void {
     void this.connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Warning, message });
+  }
+
+  /** A client may refuse any request, and the server goes on without it. */
+  private attempt(request: Promise<unknown>): void {
+    request.catch((error: unknown) => this.connection.console.warn(`The client refused a request: ${causeOf(error)}`));
+  }
+
+  /** Takes the settings that the client sent or, if it sent none, asks for them. */
+  private async configure(sent: Settings | undefined): Promise<void> {
+    const asks = !sent && this.client.workspace?.configuration;
+    const given = asks ? ((await this.connection.workspace.getConfiguration('graphstep')) as Settings | null) : sent;
+    if (!given) return;
+    this.settings = given;
+    this.emit('reset');
+  }
+
+  private startOver(): void {
+    this.workspaces.clear();
+    this.emit('reset');
   }
 
   private edit(document: TextDocument, text: string | undefined): void {

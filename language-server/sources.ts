@@ -1,12 +1,14 @@
 /** Finds, on this machine, the source lines that a report or an IR file names. */
+import { plainSpaces } from '../analyzer/formats/ir';
 import { ensure, groupBy } from '../analyzer/run/cache';
 import type { RecordedFrame } from '../analyzer/run/graph';
 import { isSource, SourceLocator } from '../analyzer/source/files/locate';
 import { readLines } from '../analyzer/source/files/python-file';
+import { normalPath } from './files';
 import type { Place } from './python/source-file';
 
 export interface Located extends Place {
-  /** `absent` if the file is not here, and `changed` if it no longer holds the quoted line. */
+  /** `absent` if the file cannot be read here, and `changed` if it no longer holds the quoted line. */
   readonly state: 'found' | 'changed' | 'absent';
   readonly code?: string;
 }
@@ -15,7 +17,7 @@ export class SourceFinder {
   private readonly locators: SourceLocator[];
   private readonly framesByFile: Map<string, RecordedFrame[]>;
   private readonly paths = new Map<string, string | undefined>();
-  private readonly lines = new Map<string, string[]>();
+  private readonly lines = new Map<string, string[] | undefined>();
 
   /** The lines that `frames` quote tell files of the same name apart. `near` is the folder of the text that has them. */
   constructor(frames: readonly RecordedFrame[], near: string, roots: readonly string[]) {
@@ -27,15 +29,17 @@ export class SourceFinder {
     return ensure(this.paths, file, () => {
       const quotes = new Map(this.framesByFile.get(file)?.flatMap(({ line, code }) => (code ? [[line, code]] : [])));
       const found = library ? [] : this.locators.flatMap((locator) => locator.locate(file, quotes) ?? []);
-      return found[0] ?? (isSource(file) ? file : undefined);
+      const local = found[0] ?? (isSource(file) ? file : undefined);
+      return local !== undefined && this.linesOf(normalPath(local)) ? normalPath(local) : undefined;
     });
   }
 
   locate(frame: RecordedFrame): Located {
     const file = this.fileOf(frame);
     const code = frame.code?.trim();
-    const lines = file ? ensure(this.lines, file, () => readLines(file)) : [];
-    const holds = (text: string | undefined) => text !== undefined && (code === undefined || text.trim() === code);
+    const lines = (file && this.linesOf(file)) || [];
+    const holds = (text: string | undefined) =>
+      text !== undefined && (code === undefined || plainSpaces(text.trim()) === code);
     // Lines may have been added above it since.
     const moved = holds(lines[frame.line - 1]) || !code ? [] : lines.flatMap((text, i) => (holds(text) ? i + 1 : []));
     const line = moved.length === 1 ? moved[0]! : frame.line;
@@ -55,5 +59,16 @@ export class SourceFinder {
       state,
       code,
     };
+  }
+
+  /** Undefined for a file that cannot be read, such as another user's. */
+  private linesOf(file: string): string[] | undefined {
+    return ensure(this.lines, file, () => {
+      try {
+        return readLines(file);
+      } catch {
+        return undefined;
+      }
+    });
   }
 }

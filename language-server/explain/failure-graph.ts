@@ -1,5 +1,4 @@
 /** What the compiler's own files add to a report: the failing operator's inputs, and the source of a named node. */
-import fs from 'node:fs';
 import path from 'node:path';
 import { describeType, type IrFile, type IrNode, operatorOf, stacksOf, typesOf } from '../../analyzer/formats/ir';
 import type { RecordedFrame } from '../../analyzer/run/graph';
@@ -56,7 +55,8 @@ export function findFailingOperator(failure: Failure, folders: readonly string[]
   const nearby = folders.flatMap((folder) => foldersUpFrom(folder).slice(0, 3));
   const candidates = [named, ...nearby.flatMap((folder) => tail.map((_, i) => path.join(folder, ...tail.slice(i))))];
   for (const file of new Set(candidates)) {
-    const ir = fs.existsSync(file) ? readIr(file) : undefined;
+    // Most candidates do not exist, and the explanation stands without any.
+    const ir = readIr(file, []);
     if (ir && belongsTo(failure, ir)) return failingOperator(file, ir);
   }
   return undefined;
@@ -68,7 +68,9 @@ export function namedNodeFrames(failure: Failure, folders: readonly string[]): R
   const files = name
     ? folders.flatMap((folder) => stageFiles(folder)).filter((file) => file.includes('graph_build'))
     : [];
-  const nodes = [...new Set(files)].flatMap((file) => readIr(file, name)?.graphs.flatMap((graph) => graph.nodes) ?? []);
+  const nodes = [...new Set(files)].flatMap(
+    (file) => readIr(file, [], name)?.graphs.flatMap((graph) => graph.nodes) ?? [],
+  );
   const stacks = nodes.filter(({ fullName }) => fullName === name).map((node) => stacksOf(node)[0] ?? []);
   // Graphs of several runs can give one name to different nodes.
   return new Set(stacks.map((stack) => JSON.stringify(stack))).size === 1 ? stacks[0]!.toReversed() : [];

@@ -1,5 +1,6 @@
 /** Frees a log's lines of colour codes, and of whatever a terminal, launcher or CI service put before each. */
 import { stripVTControlCharacters } from 'node:util';
+import { plainSpaces } from '../../analyzer/formats/ir';
 
 export interface Line {
   readonly text: string;
@@ -26,13 +27,14 @@ const RANK = /\[\d+,(\d+)\]<|(?:rank|worker)[_ -]?(\d+)|^ *(\d+): /i;
 /** A pattern for the prefixes that differ from this one only in their numbers. */
 function patternLike(prefix: string): string {
   const body = prefix.trimEnd();
-  const parts = body.split(/(\s*\d+)/).map((part, i) => (i % 2 ? '\\s*\\d+' : part.replace(/[^\w\s]/g, '\\$&')));
+  // Each number is matched whole, or a row of them could be divided in countless ways.
+  const parts = body.split(/(\s*\d+)/).map((part, i) => (i % 2 ? '\\s*\\d+(?!\\d)' : part.replace(/[^\w\s]/g, '\\$&')));
   // An empty line may have lost the spaces after its prefix.
   return `^${parts.join('')}(?:${prefix.slice(body.length)}|\\s*$)`;
 }
 
 export function cleanLines(log: string): Line[] {
-  const texts = log
+  const texts = plainSpaces(log)
     .replace(/^\uFEFF/, '')
     .split(/\r*\n|\r/)
     .map((text) => text.slice(0, LONGEST_LINE))

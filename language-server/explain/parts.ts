@@ -11,7 +11,7 @@ export interface Part {
 
 export const CONSTRUCT = 'The Traceback of Net Construct Code';
 const RULE = /^-{20,}$/;
-const FOR_DEVELOPERS = /\s*\(For framework developers\)/;
+const FOR_DEVELOPERS = / ?\(For framework developers\)/;
 
 /** The first part, which has no title, is the description. */
 export function splitParts(body: readonly string[]): Part[] {
@@ -47,7 +47,7 @@ export function graphFrames(lines: readonly string[]): RecordedFrame[] {
     const [next = '', marker = ''] = lines.slice(i + 1, i + 3);
     const frame = frameAt(file, line ?? oldLine, inline ?? (next.includes('In file ') ? undefined : next));
     // Before 2.3 only the caret tells the column.
-    const start = column === undefined ? marker.search(/(?<=^\s*)\^~*$/) : Number(column);
+    const start = column === undefined ? (/^\s*(?=\^~*$)/.exec(marker)?.[0].length ?? -1) : Number(column);
     const end = endColumn === undefined || endLine !== undefined ? undefined : Number(endColumn);
     return start < 0 ? frame : { ...frame, column: start, endColumn: end };
   });
@@ -62,6 +62,7 @@ export function pythonFrames(lines: readonly string[]): RecordedFrame[] {
         .filter((group) => group) ?? [];
     const next = lines[i + 1] ?? '';
     // A notebook quotes several numbered lines instead.
-    return file ? frameAt(file, line, /^\s+[^\s\d]/.test(next) && !PYTHON_FRAME.test(next) ? next : undefined) : [];
+    if (!file || Number(line) === 0) return [];
+    return frameAt(file, line, /^\s+[^\s\d]/.test(next) && !PYTHON_FRAME.test(next) ? next : undefined);
   });
 }

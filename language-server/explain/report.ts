@@ -9,7 +9,11 @@ import type { Part } from './parts';
 
 const MOST_OTHERS = 20;
 const UNKNOWN = 'Graphstep does not know this error.';
-const CAVEATS = { found: '', changed: ' (the file has changed since)', absent: ' (the file is not on this machine)' };
+const CAVEATS = {
+  found: '',
+  changed: ' (the file has changed since)',
+  absent: ' (the file cannot be read on this machine)',
+};
 
 export const headline = ({ type, message }: Failure): string =>
   [type, message].filter(Boolean).join(': ') || 'The report is cut off.';

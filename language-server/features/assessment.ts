@@ -9,7 +9,7 @@ import { holds, linkWriter, pathOf, rangeOf } from './convert';
 import type { Feature } from './feature';
 
 export function assessment(session: Session): Feature {
-  session.handle('graphstep/assess', ({ paths, format, linked }) => {
+  session.router.handle('graphstep/assess', ({ paths, format, linked }) => {
     const problems: Problem[] = [];
     const files = expandPaths(paths, PYTHON_FILE, problems);
     const workspace = session.workspaceOf(files[0] ?? paths[0] ?? '.');

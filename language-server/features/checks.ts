@@ -26,11 +26,16 @@ const SEVERITY = {
   hint: DiagnosticSeverity.Hint,
 };
 
-const lintSettings = ({ mindspore }: Settings): LintSettings => ({
-  version: mindspore?.version,
-  mode: (['graph', 'pynative'] as const).find((mode) => mode === mindspore?.mode),
-  level: (['lax', 'strict'] as const).find((level) => level === mindspore?.syntaxLevel),
-});
+function lintSettings({ mindspore }: Settings): LintSettings {
+  // As a number, 2.10 cannot be told from 2.1.
+  if (typeof mindspore?.version === 'number')
+    throw new UserError('Give the MindSpore version as text, such as "2.10".');
+  return {
+    version: mindspore?.version,
+    mode: (['graph', 'pynative'] as const).find((mode) => mode === mindspore?.mode),
+    level: (['lax', 'strict'] as const).find((level) => level === mindspore?.syntaxLevel),
+  };
+}
 
 const diagnosticOf = (finding: Finding): Diagnostic => ({
   range: rangeOf(finding),
@@ -85,7 +90,10 @@ export function checks(session: Session): Feature {
     findings = groupBy(distinct(found), ({ file }) => file);
     lines = new Map(found.map((finding) => [finding, lineOf(finding)]));
     const files = new Set([...open, ...findings.keys()]);
-    session.publish('checks', new Map([...files].map((file) => [file, findings.get(file)?.map(diagnosticOf) ?? []])));
+    session.diagnostics.publish(
+      'checks',
+      new Map([...files].map((file) => [file, findings.get(file)?.map(diagnosticOf) ?? []])),
+    );
   }
 
   function check(): void {
@@ -109,6 +117,7 @@ export function checks(session: Session): Feature {
   }
 
   session.on('python', schedule);
+  session.on('shutdown', () => clearTimeout(pending));
   session.on('reset', () => {
     linters.clear();
     lines.clear();

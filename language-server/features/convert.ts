@@ -1,14 +1,20 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Location, type Position, Range } from 'vscode-languageserver';
-import { displayPath } from '../files';
+import { displayPath, normalPath } from '../files';
 import { commandLink, type PlaceWriter } from '../markdown';
 import { OPEN_PLACE } from '../protocol';
 import type { Place } from '../python/source-file';
 
 export const uriOf = (file: string): string => pathToFileURL(file).href;
 
-/** Undefined for a document that is not a file, such as an untitled one. */
-export const pathOf = (uri: string): string | undefined => (uri.startsWith('file:') ? fileURLToPath(uri) : undefined);
+/** Undefined for a document that has no path on this system, such as an untitled one or another host's. */
+export function pathOf(uri: string): string | undefined {
+  try {
+    return normalPath(fileURLToPath(uri));
+  } catch {
+    return undefined;
+  }
+}
 
 export const rangeOf = ({ line, column, endLine, endColumn }: Place): Range =>
   Range.create(line - 1, column - 1, endLine - 1, endColumn - 1);

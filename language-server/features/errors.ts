@@ -1,5 +1,6 @@
 /** Explains a failure, and marks its line until that file is edited or the next one is explained. */
 import { type Diagnostic, DiagnosticSeverity, type InlayHint } from 'vscode-languageserver';
+import type { Log } from '../explain/blocks';
 import { explain, type Explanation } from '../explain/explanation';
 import { filterRecords, formatRecord, rdrFiles, readLogs } from '../explain/logs';
 import { describeOperator, headline, toMarkdown } from '../explain/report';
@@ -8,7 +9,7 @@ import type { LogSource } from '../protocol';
 import { rulePage } from '../rule-pages';
 import type { Session } from '../session';
 import type { Located } from '../sources';
-import { linkWriter, locationOf, pathOf, rangeOf } from './convert';
+import { holds, linkWriter, locationOf, pathOf, rangeOf } from './convert';
 import type { Feature } from './feature';
 
 function diagnosticOf({ failure, frames, operator, origin }: Explanation, location: Located): Diagnostic {
@@ -33,12 +34,16 @@ function diagnosticOf({ failure, frames, operator, origin }: Explanation, locati
   };
 }
 
-const logsOf = (source: LogSource, problems: Problem[] = []) =>
-  'text' in source ? [source] : readLogs(source.paths, problems);
-
 export function errors(session: Session): Feature {
-  const { connection, documents } = session;
+  const { connection, documents, router } = session;
   let marked: { file: string; hint?: InlayHint } | undefined;
+
+  function logsOf(source: LogSource): Log[] {
+    const problems: Problem[] = [];
+    const logs = 'text' in source ? [source] : readLogs(source.paths, problems);
+    for (const { file, cause } of problems.slice(0, 3)) session.warn(`${file} cannot be read: ${cause}`);
+    return logs;
+  }
 
   function mark(explanation: Explanation | undefined): void {
     const { location, operator } = explanation ?? {};
@@ -46,35 +51,40 @@ export function errors(session: Session): Feature {
     const position = location && { line: location.line - 1, character: location.endColumn - 1 };
     const hint = operator && position && { position, label: describeOperator(operator), paddingLeft: true };
     marked = isHere ? { file: location.file, hint } : undefined;
-    session.publish('errors', new Map(isHere ? [[location.file, [diagnosticOf(explanation, location)]]] : []));
+    session.diagnostics.publish(
+      'errors',
+      new Map(isHere ? [[location.file, [diagnosticOf(explanation, location)]]] : []),
+    );
     session.refreshHints();
   }
 
-  session.handle('graphstep/explain', ({ source, latest }) => {
-    const problems: Problem[] = [];
-    const explanation = explain(logsOf(source, problems), { roots: session.roots, latest });
+  router.handle('graphstep/explain', ({ source, latest }) => {
+    const explanation = explain(logsOf(source), { roots: session.roots, latest });
     mark(explanation);
-    for (const { file, cause } of problems.slice(0, 3)) session.warn(`${file} cannot be read: ${cause}`);
     if (!explanation) return null;
     const { location } = explanation;
     const report = toMarkdown(explanation, linkWriter(session.roots[0] ?? ''));
     return { report, place: marked && location && { file: location.file, line: location.line } };
   });
-  session.handle('graphstep/clearExplanation', () => {
+  router.handle('graphstep/clearExplanation', () => {
     mark(undefined);
     return null;
   });
-  session.handle('graphstep/filterLog', ({ source, filter }) => {
+  router.handle('graphstep/filterLog', ({ source, filter }) => {
     const records = filterRecords(logsOf(source), filter);
     return {
       text: records.map(formatRecord).join('\n'),
       modules: [...new Set(records.map(({ module }) => module))].sort(),
     };
   });
-  session.handle('graphstep/rdrFiles', ({ folder }) => rdrFiles(folder));
+  router.handle('graphstep/rdrFiles', ({ folder }) => rdrFiles(folder));
 
-  connection.languages.inlayHint.on(({ textDocument }) =>
-    marked?.hint && marked.file === pathOf(textDocument.uri) ? [marked.hint] : [],
+  router.add(
+    connection.languages.inlayHint.on(({ textDocument, range }) =>
+      marked?.hint && marked.file === pathOf(textDocument.uri) && holds(range, marked.hint.position)
+        ? [marked.hint]
+        : [],
+    ),
   );
   // Opening a document is reported as a change too.
   const versions = new WeakMap<object, number>();

@@ -23,6 +23,7 @@ import {
   typesOf,
 } from '../../analyzer/formats/ir';
 import { graphFrames } from '../explain/parts';
+import type { Problem } from '../files';
 import { lineReport } from '../ir/line-report';
 import { IR_FILE, listing, nodesAt, readIr, stageFiles } from '../ir/stages';
 import { fenced } from '../markdown';
@@ -104,7 +105,7 @@ function describe(ir: IrFile, item: IrDefinition): string {
 }
 
 export function irFiles(session: Session): Feature {
-  const { connection, documents } = session;
+  const { connection, documents, router } = session;
   const parsed = new WeakMap<TextDocument, { version: number; ir?: IrFile }>();
 
   function irOf(uri: string): IrFile | undefined {
@@ -124,65 +125,83 @@ export function irFiles(session: Session): Feature {
     if (!ir) return undefined;
     const isHere = ({ span }: { span: Span }) => span.line === position.line + 1 && holds(spanRange(span), position);
     const reference = ir.references.find(isHere);
-    const item = reference?.target ?? definitionsOf(ir).find(isHere);
-    return item && { ir, item, range: spanRange((reference ?? item).span) };
+    const items = reference?.targets ?? definitionsOf(ir).filter(isHere);
+    const [item] = items;
+    return item && { ir, item, items, range: spanRange((reference ?? item).span) };
   }
 
-  connection.onDocumentSymbol(({ textDocument: { uri } }) => {
-    const ir = irOf(uri);
-    const symbols = ir && [...ir.parameters, ...ir.graphs].map((item) => symbolOf(ir, item));
-    if (session.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport) return symbols;
-    return symbols
-      ?.flatMap((symbol) => [symbol, ...(symbol.children ?? [])])
-      .map(({ name, kind, range }) => ({ name, kind, location: { uri, range } }));
-  });
-  connection.onFoldingRanges(({ textDocument: { uri } }) => {
-    const ir = irOf(uri);
-    return ir && foldsOf(ir);
-  });
-  connection.onDefinition((request) => {
-    const found = itemAt(request);
-    return found && { uri: request.textDocument.uri, range: spanRange(found.item.span) };
-  });
-  connection.onReferences((request) => {
-    const found = itemAt(request);
-    if (!found) return undefined;
-    const uses = found.ir.references.filter(({ target }) => target === found.item);
-    const all = request.context.includeDeclaration ? [found.item, ...uses] : uses;
-    return all.map(({ span }) => ({ uri: request.textDocument.uri, range: spanRange(span) }));
-  });
-  connection.onDocumentLinks(({ textDocument: { uri } }) => {
-    const lines = irOf(uri)?.lines ?? [];
-    const mentions = lines.flatMap((text, i) => graphFrames([text]).map((frame) => ({ frame, text, i })));
-    const finder = new SourceFinder(
-      mentions.map(({ frame }) => frame),
-      path.dirname(pathOf(uri) ?? '.'),
-      session.roots,
-    );
-    return mentions.flatMap(({ frame, text, i }) => {
-      if (!finder.fileOf(frame)) return [];
-      const { file, line } = finder.locate(frame);
-      const start = text.indexOf(frame.file);
-      const end =
-        start + frame.file.length + (/^(:\d+|\(\d+\))/.exec(text.slice(start + frame.file.length))?.[0].length ?? 0);
-      return { range: Range.create(i, start, i, end), target: `${uriOf(file)}#L${line}` };
-    });
-  });
+  router.add(
+    connection.onDocumentSymbol(({ textDocument: { uri } }) => {
+      const ir = irOf(uri);
+      const symbols = ir && [...ir.parameters, ...ir.graphs].map((item) => symbolOf(ir, item));
+      if (session.client.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport) return symbols;
+      return symbols
+        ?.flatMap((symbol) => [symbol, ...(symbol.children ?? [])])
+        .map(({ name, kind, range }) => ({ name, kind, location: { uri, range } }));
+    }),
+  );
+  router.add(
+    connection.onFoldingRanges(({ textDocument: { uri } }) => {
+      const ir = irOf(uri);
+      return ir && foldsOf(ir);
+    }),
+  );
+  router.add(
+    connection.onDefinition((request) => {
+      const found = itemAt(request);
+      const places = found?.items.map(({ span }) => ({ uri: request.textDocument.uri, range: spanRange(span) }));
+      return places?.length === 1 ? places[0] : places;
+    }),
+  );
+  router.add(
+    connection.onReferences((request) => {
+      const found = itemAt(request);
+      if (!found) return undefined;
+      const wanted = new Set(found.items);
+      const uses = found.ir.references.filter(({ targets }) => targets.some((target) => wanted.has(target)));
+      const all = request.context.includeDeclaration ? [...found.items, ...uses] : uses;
+      return all.map(({ span }) => ({ uri: request.textDocument.uri, range: spanRange(span) }));
+    }),
+  );
+  router.add(
+    connection.onDocumentLinks(({ textDocument: { uri } }) => {
+      const lines = irOf(uri)?.lines ?? [];
+      const mentions = lines.flatMap((text, i) => graphFrames([text]).map((frame) => ({ frame, text, i })));
+      const finder = new SourceFinder(
+        mentions.map(({ frame }) => frame),
+        path.dirname(pathOf(uri) ?? '.'),
+        session.roots,
+      );
+      return mentions.flatMap(({ frame, text, i }) => {
+        if (!finder.fileOf(frame)) return [];
+        const { file, line } = finder.locate(frame);
+        const start = text.indexOf(frame.file);
+        const end =
+          start + frame.file.length + (/^(:\d+|\(\d+\))/.exec(text.slice(start + frame.file.length))?.[0].length ?? 0);
+        return { range: Range.create(i, start, i, end), target: `${uriOf(file)}#L${line}` };
+      });
+    }),
+  );
 
-  session.handle('graphstep/irStages', ({ folder }) => stageFiles(folder));
-  session.handle('graphstep/irOfLine', ({ folder, source }) => lineReport(folder, source, session.roots));
-  session.handle('graphstep/irListing', ({ file, source }) => {
-    const ir = readIr(file);
-    if (!ir) throw new UserError(`${file} cannot be read as MindSpore IR.`);
+  router.handle('graphstep/irStages', ({ folder }) => stageFiles(folder));
+  router.handle('graphstep/irOfLine', ({ folder, source }) => lineReport(folder, source, session.roots));
+  router.handle('graphstep/irListing', ({ file, source }) => {
+    const problems: Problem[] = [];
+    const ir = readIr(file, problems);
+    if (!ir) throw new UserError(`${file} cannot be read: ${problems[0]?.cause ?? 'it is not MindSpore IR'}.`);
     return listing(ir, source && nodesAt(ir, source.file, source.line, session.roots));
   });
 
   return {
     hover(request) {
       const found = itemAt(request);
-      return (
-        found && { contents: { kind: 'markdown', value: fenced(describe(found.ir, found.item)) }, range: found.range }
-      );
+      if (!found) return undefined;
+      const { ir, item, items, range } = found;
+      const text =
+        items.length === 1
+          ? describe(ir, item)
+          : `One of ${items.length} values named ${item.name}. The file does not say which.`;
+      return { contents: { kind: 'markdown', value: fenced(text) }, range };
     },
   };
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
-import { displayPath } from '../files';
+import { displayPath, type Problem } from '../files';
 import { commandLink, escaped } from '../markdown';
 import { COMPARE_STAGES, OPEN_PLACE, type PythonLine } from '../protocol';
 import { describeNode, nodesAt, readIr, stageFiles } from './stages';
@@ -22,8 +22,9 @@ const contentOf = ({ nodes }: Stage): string =>
 /** Markdown that lists a line's nodes in each stage. Stages that leave them as they were share an entry. */
 export function lineReport(folder: string, source: PythonLine, roots: readonly string[]): string {
   const name = path.basename(source.file);
+  const problems: Problem[] = [];
   const stages = stageFiles(folder).map((file): Stage => {
-    const ir = readIr(file, name);
+    const ir = readIr(file, problems, name);
     const nodes =
       ir &&
       nodesAt(ir, source.file, source.line, roots).map((node) => ({
@@ -58,10 +59,12 @@ export function lineReport(folder: string, source: PythonLine, roots: readonly s
       same.length > 0 && `The same in: ${links(same)}`,
     ];
   });
-  const empty = stages.filter(({ nodes }) => nodes.length === 0);
+  const unread = new Set(problems.map(({ file }) => file));
+  const empty = stages.filter(({ file, nodes }) => nodes.length === 0 && !unread.has(file));
   return [
     `# IR of ${escaped(name)}:${source.line}`,
-    runs.length > 0 ? commandLink('Compare two stages…', COMPARE_STAGES, null, source) : NO_NODES,
+    runs.length > 0 ? commandLink('Compare two stages…', COMPARE_STAGES, null, source) : unread.size === 0 && NO_NODES,
+    ...problems.map(({ file, cause }) => `**Not read:** ${escaped(`${displayPath(file, folder)}: ${cause}`)}`),
     ...entries,
     empty.length > 0 &&
       `<details><summary>Files with no node for it: ${empty.length}</summary>\n\n${links(empty)}\n\n</details>`,

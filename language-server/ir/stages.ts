@@ -1,5 +1,6 @@
 /** The IR files that the compiler saved, and what each holds for a line of Python. */
 import path from 'node:path';
+import { causeOf } from '../../analyzer/errors';
 import {
   describeType,
   type IrFile,
@@ -14,19 +15,20 @@ import {
   typesOf,
 } from '../../analyzer/formats/ir';
 import type { RecordedFrame } from '../../analyzer/run/graph';
-import { findFiles, readText } from '../files';
+import { findFiles, normalPath, type Problem, readText } from '../files';
 import { SourceFinder } from '../sources';
 
 export const IR_FILE = /\.(ir|dat)$/;
 const STAGE = /^(PIPELINE\.|SESSION\.)?(\d+_|graph_build|analyze_fail)/;
 const BLOCK = /^\s*(def|if|elif|else|for|while|with)\b|^\s*@/;
 
-/** Undefined for a file that cannot be read, is not IR, or lacks `mention`. */
-export function readIr(file: string, mention = ''): IrFile | undefined {
+/** Undefined for a file that is not IR, lacks `mention`, or cannot be read, which `problems` is told of. */
+export function readIr(file: string, problems: Problem[], mention = ''): IrFile | undefined {
   try {
     const text = readText(file, LARGEST_IR_MIB);
     return isIr(text) && text.includes(mention) ? parseIr(text) : undefined;
-  } catch {
+  } catch (error) {
+    problems.push({ file, cause: causeOf(error) });
     return undefined;
   }
 }
@@ -49,24 +51,24 @@ const nodesOf = (ir: IrFile): IrNode[] => ir.graphs.flatMap(({ nodes }) => nodes
 
 /** The nodes that a line made, itself or through what it calls. */
 export function nodesAt(ir: IrFile, source: string, line: number, roots: readonly string[]): IrNode[] {
-  const name = path.basename(source);
+  const [name, own] = [path.basename(source), normalPath(source)];
   const stacks = nodesOf(ir)
     .filter(({ sourceLines }) => sourceLines.some((text) => text.includes(name)))
     .map((node) => ({ node, stacks: stacksOf(node) }));
   const finder = new SourceFinder(
-    stacks.flatMap((own) => own.stacks.flat()),
+    stacks.flatMap((each) => each.stacks.flat()),
     path.dirname(source),
     roots,
   );
   const isHere = (frame: RecordedFrame, depth: number) => {
     // A frame that spans a block stands in the stack of every node within it.
     const spansBlock = frame.endLine !== undefined && BLOCK.test(frame.code ?? '');
-    if ((spansBlock && depth > 0) || !frame.file.endsWith(name) || finder.fileOf(frame) !== source) return false;
+    if ((spansBlock && depth > 0) || !frame.file.endsWith(name) || finder.fileOf(frame) !== own) return false;
     const { line: first, state } = finder.locate(frame);
     const length = spansBlock ? 0 : (frame.endLine ?? frame.line) - frame.line;
     return state === 'found' && first <= line && line <= first + length;
   };
-  return stacks.filter((own) => own.stacks.some((stack) => stack.some(isHere))).map(({ node }) => node);
+  return stacks.filter((each) => each.stacks.some((stack) => stack.some(isHere))).map(({ node }) => node);
 }
 
 /** A subgraph's name without the numbers that each stage gives it anew. */

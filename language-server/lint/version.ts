@@ -13,7 +13,7 @@ export interface Version {
 }
 
 const NEWEST = '2.10';
-const PIN_FILES = ['requirements.txt', 'pyproject.toml', 'setup.py', 'setup.cfg', 'environment.yml'];
+export const PIN_FILES = ['requirements.txt', 'pyproject.toml', 'setup.py', 'setup.cfg', 'environment.yml'];
 /** `~=2.2.0` keeps to 2.2, but `~=2.2` allows every later 2.x. */
 const PIN = /^[^#\n]*\bmindspore(?:[-_](?:gpu|ascend|cpu))?\s*(?:==?|~=(?=\s*\d+\.\d+\.))\s*["']?([12]\.\d\d?)(?!\d)/m;
 const INSTALLED = /^mindspore(?:_(?:gpu|ascend|dev))?-([12]\.\d\d?)(?!\d).*\.dist-info$/;

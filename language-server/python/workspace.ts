@@ -54,6 +54,8 @@ export class Workspace {
   /** Takes the editor's text for a file, or with undefined goes back to the disk's. */
   edit(file: string, text: string | undefined): void {
     const earlier = this.edited.get(file) ?? this.files.get(file);
+    // Not every editor tells of new files, but a file that it opens or closes may be one.
+    if (text === undefined || !this.edited.has(file)) this.forgetPaths();
     if (text === undefined) this.edited.delete(file);
     else this.edited.set(file, earlier?.text === text ? earlier : new SourceFile(file, text, this.parser, earlier));
     this.files.delete(file);
@@ -63,8 +65,7 @@ export class Workspace {
   forget(file: string): void {
     this.files.delete(file);
     this.unreadable.delete(file);
-    this.existing.clear();
-    this.locations.clear();
+    this.forgetPaths();
     this.listed = undefined;
   }
 
@@ -82,6 +83,11 @@ export class Workspace {
     return ensure(this.locations, `${folder}\0${module}`, () =>
       module.startsWith('.') ? this.relative(module, folder) : this.absolute(module, folder),
     );
+  }
+
+  private forgetPaths(): void {
+    this.existing.clear();
+    this.locations.clear();
   }
 
   private relative(module: string, folder: string): ModuleLocation {

@@ -43,6 +43,7 @@ const NOISE: Record<string, (text: string) => string> = {
   'seconds since the start': eachLine((line, i) => `[${(i * 0.77).toFixed(2).padStart(7)}] ${line}`),
   "mpirun's tags": eachLine((line) => `[1,3]<stderr>:${line}`),
   'other output around it': (text) => `epoch 1 loss: 0.3\nerror rate: 0.1\n${text}\n$ ls\ntrain.py\n`,
+  'no-break spaces, as from a web page': (text) => text.replaceAll(' ', '\u00a0'),
   'CRLF and a BOM': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
 };
 
@@ -100,6 +101,24 @@ test("pytest's and a notebook's layouts are read", () => {
     [pytest, notebook].map((text) => explainText(text)!.location!.line),
     [114, 99],
   );
+});
+
+test('a row of numbers that the script printed before the report does not stall it', () => {
+  const row = (count: number) => Array.from({ length: count }, (_, i) => 100 + i).join(' ');
+  const text = `${row(44)}\n${row(45)} ${MATMUL.slice(MATMUL.indexOf('Traceback (most'))}`;
+  assert.equal(explainText(text)!.location!.line, 29);
+});
+
+test('a frame on line 0 is no place', () => {
+  const text =
+    'Traceback (most recent call last):\n  File "failures.py", line 3\n  File "tiny_net.py", line 0\nSyntaxError: odd';
+  assert.equal(explainText(text)!.location!.line, 3);
+});
+
+test('a quoted line that itself holds a no-break space is still found', () => {
+  const spoil = (text: string) => text.replaceAll('matmul(x, self.weight)', '$&  #\u00a0pasted');
+  const roots = [project({ 'failures.py': spoil(fixture('failures.py')) })];
+  assert.equal(explain([{ text: spoil(MATMUL) }], { roots })!.location!.state, 'found');
 });
 
 test('an unknown error still gets its location, and no cause', () => {
@@ -234,7 +253,12 @@ test('over LSP the line gets a diagnostic and its input shapes, until it is edit
   const { report } = await client.request('graphstep/explain', { source: { paths: [path.join(root, 'run.log')] } });
   assert.match(report, /<details><summary>C\+\+ Call Stack/);
   await client.open('failures.py');
-  const [hint] = await client.ask('inlayHint', 'failures.py');
+  const hintsUpTo = (line: number) =>
+    client.ask('inlayHint', 'failures.py', 1, 1, {
+      range: { start: { line: 0, character: 0 }, end: { line, character: 0 } },
+    });
+  const [hint] = await hintsUpTo(100);
+  assert.deepEqual(await hintsUpTo(10), []);
   assert.deepEqual([hint.position.line, hint.label], [28, 'matmul got float32 (4, 3), float32 (8, 2)']);
   const [{ range, code, relatedInformation }] = await client.diagnostics('failures.py', 1);
   assert.deepEqual(

@@ -79,9 +79,66 @@ test('the .dat form is read too', () => {
   const { graphs, references } = parseIr(DAT);
   assert.deepEqual([graphs[1].nodes[0].name, placeOf(graphs[1].nodes[0])!.line], ['s', 2]);
   assert.deepEqual(
-    references.map(({ span, target }) => `${span.line}>${target.span.line}`),
+    references.map(({ span, targets }) => `${span.line}>${targets.map((target) => target.span.line).join()}`),
     ['6>12', '6>4', '8>6', '15>13', '17>15'],
   );
+});
+
+/** Cut down from what MindSpore 2.10 wrote for a loop that reads `h`, which is assigned twice before it. */
+const CLOSURE = `# IR entry: @outer_1
+%para1_x: <Tensor[Float32], (3)>
+%para2_my weight: <Ref[Tensor[Float32]], (3), ref_key=my weight, is_parameter>  :  has_default
+
+subgraph @outer_1() {
+  %0(h) = PrimFunc_Mul(%para1_x, %para2_my weight)
+      : (<Tensor[Float32], (3)>, <Tensor[Float32], (3)>) -> (<Tensor[Float32], (3)>)
+  %1(CNode_2) = Print("{
+}
+", %0)
+      : (<String, NoShape>, <Tensor[Float32], (3)>) -> (<Tensor[Int32], (1)>)
+  %2(h) = PrimFunc_Tanh(%0)
+      : (<Tensor[Float32], (3)>) -> (<Tensor[Float32], (3)>)
+  Return(%2)
+      : (<Tensor[Float32], (3)>)
+}
+
+subgraph @inner_3 parent: [subgraph @outer_1](%para3_f) {
+  %0(y) = f($(@outer_1:h))
+      : (<Tensor[Float32], (3)>) -> (<Tensor[Float32], (3)>)
+  Return(%0)
+      : (<Tensor[Float32], (3)>)
+}
+`;
+
+test('a weight with a space in its name, a string of several lines and a called parameter are read', () => {
+  const described = irGraphs(CLOSURE).map(({ nodes }) =>
+    nodes
+      .filter(({ inputs }) => inputs.length > 0)
+      .map(
+        ({ type, inputs }) =>
+          `${type}: ${inputs.map(({ kind, name }) => (kind === 'constant' ? kind : `${kind} ${name}`)).join(', ')}`,
+      ),
+  );
+  assert.deepEqual(described, [
+    ['Mul: input x, weight my weight', 'Print: constant, kernel Default/Mul-%0', 'Tanh: kernel Default/Mul-%0'],
+    ['call: carried h, carried f'],
+  ]);
+});
+
+test('IR that was pasted from a web page reads the same', () => {
+  const text = fixture(BUILD);
+  const summary = (given: string) =>
+    irGraphs(given)[0].nodes.map(({ name, outputs, stacks }) => ({ name, outputs, stacks }));
+  assert.deepEqual(summary(text.replaceAll(' ', '\u00a0')), summary(text));
+});
+
+test('long runs of one character are read at once', () => {
+  const started = performance.now();
+  const lines = ['%para1_x: ', '%para1_x', 'subgraph @g() {\n  %1 = F()    #(', '  %2 = F($(@'].flatMap((start) =>
+    [' ', ':'].map((filler) => `${start}${filler.repeat(90_000)}x`),
+  );
+  assert.equal(irGraphs(lines.join('\n')).length, 2);
+  assert.ok(performance.now() - started < 3000);
 });
 
 test('other files with these extensions are not IR', () => {
@@ -118,6 +175,8 @@ describe('IR over LSP', () => {
     ...Object.fromEntries(names.map((name) => [name, fixture(name)])),
     'tiny_net.py': fixture('tiny_net.py'),
     'table.dat': '%1 %2\n',
+    'closure.ir': CLOSURE,
+    'large/00_parse_0000.ir': '',
   });
   const lines = fixture(FINAL).split('\n');
   /** The line and column of `word` on the first line that holds `context`. */
@@ -139,6 +198,26 @@ describe('IR over LSP', () => {
     assert.match(lines[range.start.line], /^subgraph @87_/);
     const uses = await client.ask('references', FINAL, ...at('%6(', '%6'), { context: { includeDeclaration: false } });
     assert.deepEqual(uses.map(textAt), ['%6, I64(1))', '%6, I64(0))']);
+  });
+
+  test('a name that several nodes share leads to all of them, and is not taken for the first', async () => {
+    await client.open('closure.ir', 'mindspore-ir');
+    const places = await client.ask('definition', 'closure.ir', 19, 16);
+    assert.deepEqual(
+      places.map(({ range }: any) => range.start.line + 1),
+      [6, 12],
+    );
+    assert.match((await client.ask('hover', 'closure.ir', 19, 16)).contents.value, /One of 2 values named h/);
+  });
+
+  test('a stage that cannot be read is not said to lack the line', async () => {
+    const file = path.join(root, 'large/00_parse_0000.ir');
+    fs.truncateSync(file, 65 << 20);
+    const source = { file: path.join(root, 'tiny_net.py'), line: 26 };
+    const report = await client.request('graphstep/irOfLine', { folder: path.dirname(file), source });
+    assert.match(report, /Not read:.*larger than 64 MiB/);
+    assert.doesNotMatch(report, /no node|No saved stage/);
+    await assert.rejects(client.request('graphstep/irListing', { file }), /larger than 64 MiB/);
   });
 
   test('a hover gives the types and the Python line', async () => {

@@ -16,10 +16,23 @@ const CAPABILITIES = {
   },
 };
 
-/** `graphstep lsp` as a process, spoken to as an editor does. Files are named relative to `root`. */
-export async function startServer(root: string, settings: object = {}, capabilities: object = CAPABILITIES) {
+/** `graphstep lsp` as a process, before any message. */
+export function spawnServer() {
   const child = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
-  const connection = createProtocolConnection(child.stdout, child.stdin);
+  return { child, connection: createProtocolConnection(child.stdout, child.stdin) };
+}
+
+/** A server, spoken to as an editor does. Files are named relative to `root`. `answers` reply to its requests. */
+export async function startServer(
+  root: string,
+  settings: object = {},
+  capabilities: object = CAPABILITIES,
+  answers: Record<string, (params: any) => unknown> = {},
+) {
+  const { child, connection } = spawnServer();
+  for (const [method, answer] of Object.entries(answers)) connection.onRequest(method, answer);
+  /** The number of diagnostics by URI, as the server spelled it. */
+  const counts = new Map<string, number>();
   const uri = (file: string) => pathToFileURL(path.resolve(root, file)).href;
   const published = new Map<string, Diagnostic[]>();
   const messages: string[] = [];
@@ -27,6 +40,7 @@ export async function startServer(root: string, settings: object = {}, capabilit
   let version = 1;
   connection.onNotification('textDocument/publishDiagnostics', (params: any) => {
     published.set(path.relative(root, fileURLToPath(params.uri)), params.diagnostics);
+    counts.set(params.uri, params.diagnostics.length);
     events.emit('published');
   });
   connection.onNotification('window/showMessage', (params: any) => void messages.push(params.message));
@@ -47,6 +61,7 @@ export async function startServer(root: string, settings: object = {}, capabilit
     request,
     notify,
     messages,
+    counts,
     open(file: string, languageId = 'python') {
       const text = fs.readFileSync(path.resolve(root, file), 'utf8');
       return notify('textDocument/didOpen', { textDocument: { uri: uri(file), languageId, version: version++, text } });

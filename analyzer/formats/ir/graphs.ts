@@ -8,7 +8,7 @@ import { assignPasses } from '../mindspore/graph/passes';
 import { StackParser } from '../mindspore/graph/stacks';
 import type { IrDefinition, IrFile, IrGraph, IrNode } from './model';
 import { callOf, operandsOf, operatorOf, resultTypes, stacksOf, typesOf } from './node';
-import { isIr, parseIr } from './parse';
+import { FREE_VARIABLE, isIr, parseIr } from './parse';
 
 const MONAD = /^<?(U|IO)(Monad|$)/;
 const MOST_OPERANDS = 10_000;
@@ -70,6 +70,9 @@ class Builder {
   operand(text: string, type: string | undefined): DumpNode {
     const target = this.file.resolve(text, this.graph);
     if (target) return ensure(this.built, target, () => this.outsider(target, type));
+    // Its name fits several values of the other graph, so two uses of it may not be the same value.
+    const free = FREE_VARIABLE.exec(text)?.[2];
+    if (free !== undefined) return this.leaf('carried', free, 'Parameter', type);
     const constant = this.leaf(
       MONAD.test(text) ? 'bookkeeping' : 'constant',
       `cst${this.nodes.length}`,
@@ -82,7 +85,8 @@ class Builder {
 
   add(own: IrNode): void {
     const { callee } = callOf(own);
-    const called = this.file.resolve(callee, this.graph) ? [this.operand(callee, undefined)] : [];
+    const isValue = this.file.resolve(callee, this.graph) !== undefined || FREE_VARIABLE.test(callee);
+    const called = isValue ? [this.operand(callee, undefined)] : [];
     const inputs = [...operandsOf(own).map(({ text, type }) => this.operand(text, type)), ...called];
     const node = new Operator(
       this.nodes.length,

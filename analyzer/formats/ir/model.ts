@@ -26,6 +26,8 @@ export interface IrNode {
   readonly graph: IrGraph;
   /** All that follows the `=`. */
   text: string;
+  /** The parameter of its graph that it calls, which is written as a bare name. */
+  readonly calledParameter?: IrParameter;
   endLine: number;
   /** The inferred types, and after kernel selection the device's. Each is `(inputs) -> (output)`. */
   readonly typeLines: string[];
@@ -52,7 +54,8 @@ export type IrDefinition = IrParameter | IrNode | IrGraph;
 
 export interface IrReference {
   readonly span: Span;
-  readonly target: IrDefinition;
+  /** Several if the text does not tell which is meant. */
+  readonly targets: readonly IrDefinition[];
 }
 
 export interface IrFile {
@@ -62,6 +65,6 @@ export interface IrFile {
   readonly parameters: readonly IrParameter[];
   readonly graphs: readonly IrGraph[];
   readonly references: readonly IrReference[];
-  /** What an operand of a node in this graph names, if it is no literal. */
+  /** What an operand of a node in this graph names, if it is no literal and can mean only one thing. */
   resolve(text: string, graph: IrGraph | undefined): IrDefinition | undefined;
 }

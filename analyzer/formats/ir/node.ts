@@ -4,6 +4,7 @@ import type { RecordedFrame, RecordedStack, TensorType } from '../../run/graph';
 import { StackParser } from '../mindspore/graph/stacks';
 import { aroundPair, splitList } from './brackets';
 import type { IrFile, IrNode } from './model';
+import { FREE_VARIABLE } from './parse';
 
 export interface Call {
   /** An operator's name, `call @graph`, or the reference that is called. */
@@ -14,7 +15,7 @@ export interface Call {
 
 const OPERATOR_PREFIX = /^(?:\w+::)?(?:S[-_]Prim[-_])?(?:PrimFunc_)?/;
 
-export function callOf({ text }: IrNode): Call {
+export function callOf({ text, calledParameter }: IrNode): Call {
   const [head, operands, tail] = aroundPair(text, '()');
   const isCall = /^(call |%|\$\(|FuncGraph::)/.test(head);
   const listed = tail.includes('primitive_attrs: ')
@@ -23,10 +24,11 @@ export function callOf({ text }: IrNode): Call {
   const pairs = splitList(isCall ? '' : listed || aroundPair(head, '[]')[1]).map((pair) =>
     /^([^:=]+)(?:: |=)(.*)$/.exec(pair),
   );
+  const callee = isCall
+    ? head.replace(/\[@.*/, '').replace('FuncGraph::', 'call ')
+    : head.replace(OPERATOR_PREFIX, '').replace(/[[{].*/, '');
   return {
-    callee: isCall
-      ? head.replace(/\[@.*/, '').replace('FuncGraph::', 'call ')
-      : head.replace(OPERATOR_PREFIX, '').replace(/[[{].*/, ''),
+    callee: calledParameter?.id ?? callee,
     operands: splitList(operands),
     attributes: Object.fromEntries(pairs.flatMap((pair) => (pair ? [[pair[1]!, pair[2]!]] : []))),
   };
@@ -36,7 +38,7 @@ export function callOf({ text }: IrNode): Call {
 export function operatorOf(file: IrFile, node: IrNode): string {
   const { callee } = callOf(node);
   const source = file.resolve(callee, node.graph);
-  if (!source) return callee;
+  if (!source) return FREE_VARIABLE.test(callee) ? 'call' : callee;
   const maker = source.kind === 'node' ? callOf(source) : undefined;
   return (maker && /^(resolve|getattr)$/.test(maker.callee) && maker.operands[1]?.replaceAll('"', '')) || 'call';
 }

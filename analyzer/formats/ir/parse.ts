@@ -1,6 +1,8 @@
 /** Reads MindSpore's text IR: `.ir` of every version, and the `.dat` of 1.x. Lines that it does not know are skipped. */
+import { groupBy } from '../../run/cache';
 import type { IrDefinition, IrFile, IrGraph, IrNode, IrParameter, IrReference, Span } from './model';
 import { splitList } from './brackets';
+import { plainSpaces } from './spaces';
 
 export const LARGEST_IR_MIB = 64;
 /** The rest of a longer line is not read. */
@@ -9,11 +11,13 @@ const LONGEST_LINE = 100_000;
 const SIGNATURE = /^\uFEFF?(?:# ?IR entry *:|subgraph (?:attr:|@)|funcgraph fg_\d+)/m;
 
 /** Other formats share both extensions, and so do MindSpore's own `actor_set` files. */
-export const isIr = (text: string): boolean => SIGNATURE.test(text.slice(0, 1 << 20));
+export const isIr = (text: string): boolean => SIGNATURE.test(plainSpaces(text.slice(0, 1 << 20)));
 
 const GRAPH = /^(subgraph @|funcgraph )([^\s(]+?)(?:\[fg_\d+\])?(?=[\s(])/;
-const PARAMETER = /^( *(?:, )?)(%para\d*(?:_\S*?)?)(?: ?: (.*)| +(#.*))?$/;
+const PARAMETER = /^( *(?:, )?)(%para\d*(?:_(?: ?\S)*?)?)(?: ?: (.*)| +(#.*))?$/;
 const NODE = /^( +)(?:(%\d+)(?:\((.*?)\)| : (.*?))? = |(?=(?:Primitive::)?[Rr]eturn[({]))/;
+/** A value of an enclosing graph, by that graph and its own name. */
+export const FREE_VARIABLE = /^\$\(@([^:]*):(.*)\)$/;
 const DETAIL = /^ {4,}[:#] ?/;
 const NAMED = /^(?:(full_?name[_ ]with[_ ]scope)|scope): \((.*)\)/i;
 const REFERENCE = /"[^"]*"|\$\(@[^()]*\)|%para\d*(?:_(?:(?!\[@)[^\s,()])*)?|%\d+|@(?!@|FuncUnion\()[^\s,()]+|\bfg_\d+/g;
@@ -23,7 +27,7 @@ const parameterOf = (id: string, span: Span, rest = ''): IrParameter => ({
   id,
   name: /# (\S+)$/.exec(rest)?.[1] ?? id.replace(/^%para\d*_/, ''),
   span,
-  type: rest.split(/ +: | {2,}#|^#/)[0] || undefined,
+  type: rest.split(/(?<! )(?: +: | {2,}#)|^#/)[0] || undefined,
   isWeight: rest.includes('has_default'),
 });
 
@@ -34,6 +38,7 @@ class Parser {
   readonly mentions: { line: number; from: number; graph?: IrGraph }[] = [];
   private graph?: IrGraph;
   private node?: IrNode;
+  private parametersByName = new Map<string, IrParameter>();
   private isEvaluating = false;
   /** From the lines above a graph's own. */
   private heading: { name?: string; types?: string[] } = {};
@@ -42,8 +47,10 @@ class Parser {
     const opening = GRAPH.exec(text);
     if (opening) return this.openGraph(opening, text, line);
     if (this.graph) this.graph.endLine = line;
+    // A string among the operands can hold line breaks, and so a line of just a brace.
+    const isInOperands = this.node?.id !== undefined && this.node.typeLines.length === 0;
     if (/^#-+> \d+ *$/.test(text)) this.isEvaluating = true;
-    else if (text.trimEnd() === '}') this.graph = this.node = undefined;
+    else if (text.trimEnd() === '}' && !isInOperands) this.graph = this.node = undefined;
     else if (this.graph && NODE.test(text)) this.addNode(this.graph, NODE.exec(text)!, text, line);
     else if (this.node) this.extend(this.node, text, line);
     else this.readHeader(text, line);
@@ -68,6 +75,7 @@ class Parser {
     }));
     this.graph = { kind: 'graph', id, name, span, endLine: line, parameters, nodes: [] };
     this.graphs.push(this.graph);
+    this.parametersByName = new Map(parameters.map((parameter) => [parameter.name, parameter]));
     this.mentions.push({ line, from: whole.length });
     this.heading = {};
     this.node = undefined;
@@ -88,6 +96,7 @@ class Parser {
       span,
       graph,
       text: text.slice(head.length),
+      calledParameter: this.parametersByName.get(text.slice(head.length).split(/\(|\[@/, 1)[0]!),
       endLine: line,
       typeLines: [],
       sourceLines: [],
@@ -97,7 +106,7 @@ class Parser {
     const [own = '', inputs] = node.text.split(/ {4}#(?=\()/);
     if (inputs !== undefined) {
       node.text = own;
-      node.typeLines.push(`${inputs.split(/ +#/)[0]}${id ? ` -> (${type ?? 'Undefined'})` : ''}`);
+      node.typeLines.push(`${inputs.split(/(?<! ) +#/)[0]}${id ? ` -> (${type ?? 'Undefined'})` : ''}`);
       node.scope = /#scope: (.*)/.exec(inputs)?.[1];
     }
     graph.nodes.push(node);
@@ -133,7 +142,8 @@ function indexBy<T>(items: readonly T[], keyOf: (item: T) => string | undefined)
   return new Map(items.map((item) => [keyOf(item), item] as const).reverse());
 }
 
-function resolver(parameters: readonly IrParameter[], graphs: readonly IrGraph[]): IrFile['resolve'] {
+/** Gives all that a text may name. A node of another graph is written by its name, which other nodes can share. */
+function resolver(parameters: readonly IrParameter[], graphs: readonly IrGraph[]) {
   const byId = indexBy(graphs, ({ id }) => id);
   // A backend graph can declare a parameter under another name than it is used by, so only the number counts.
   const numberOf = (id: string) => /^%para\d+/.exec(id)?.[0] ?? id;
@@ -141,24 +151,32 @@ function resolver(parameters: readonly IrParameter[], graphs: readonly IrGraph[]
   const locals = new Map(
     graphs.map((graph) => [graph, indexBy([...graph.parameters, ...graph.nodes], ({ id }) => id)]),
   );
-  const named = new Map(graphs.map((graph) => [graph, indexBy(graph.nodes, ({ name }) => name)]));
-  return (text, graph) => {
-    const [, owner, name] = /^\$\(@(.*?):(.*)\)$/.exec(text) ?? [];
-    if (name !== undefined) return shared.get(numberOf(`%${name}`)) ?? named.get(byId.get(owner)!)?.get(name);
-    if (text.startsWith('%')) return (graph && locals.get(graph)?.get(text)) ?? shared.get(numberOf(text));
-    return /^(@|(FuncGraph::)?fg_)/.test(text) ? byId.get(text.replace(/^(@|FuncGraph::)/, '')) : undefined;
+  // An operand that is a parameter has its number, so only a callee can be a parameter under its bare name.
+  const byName = ({ parameters: own, nodes }: IrGraph) =>
+    new Map<string, IrDefinition[]>([...groupBy(own, ({ name }) => name), ...groupBy(nodes, ({ name }) => name)]);
+  const named = new Map(graphs.map((graph) => [graph, byName(graph)]));
+  const only = (item: IrDefinition | undefined) => item && [item];
+  return (text: string, graph: IrGraph | undefined): readonly IrDefinition[] | undefined => {
+    const [, owner, name] = FREE_VARIABLE.exec(text) ?? [];
+    if (name !== undefined) return only(shared.get(numberOf(`%${name}`))) ?? named.get(byId.get(owner)!)?.get(name);
+    if (text.startsWith('%')) return only((graph && locals.get(graph)?.get(text)) ?? shared.get(numberOf(text)));
+    return /^(@|(FuncGraph::)?fg_)/.test(text) ? only(byId.get(text.replace(/^(@|FuncGraph::)/, ''))) : undefined;
   };
 }
 
 export function parseIr(text: string): IrFile {
-  const lines = text
+  const lines = plainSpaces(text)
     .replace(/^\uFEFF/, '')
     .split(/\r\n?|\n/)
     .map((line) => line.slice(0, LONGEST_LINE));
   const parser = new Parser();
   lines.forEach((line, i) => parser.read(line, i + 1));
   const { parameters, graphs, mentions } = parser;
-  const resolve = resolver(parameters, graphs);
+  const find = resolver(parameters, graphs);
+  const resolve: IrFile['resolve'] = (operand, graph) => {
+    const found = find(operand, graph);
+    return found?.length === 1 ? found[0] : undefined;
+  };
 
   const references: IrReference[] = [];
   let entry: IrDefinition | undefined;
@@ -166,11 +184,11 @@ export function parseIr(text: string): IrFile {
     const whole = lines[line - 1]!;
     for (const { 0: found, index } of whole.slice(from).split('    #')[0]!.matchAll(REFERENCE)) {
       // A name can end in a bracket, and so does the list that it stands in.
-      const name = resolve(found, graph) ? found : found.replace(/\]$/, '');
-      const target = resolve(name, graph);
-      if (!target || target.span.line === line) continue;
-      references.push({ span: { line, start: from + index, end: from + index + name.length }, target });
-      if (whole.startsWith('#')) entry ??= target;
+      const name = find(found, graph) ? found : found.replace(/\]$/, '');
+      const targets = find(name, graph);
+      if (!targets || targets[0]?.span.line === line) continue;
+      references.push({ span: { line, start: from + index, end: from + index + name.length }, targets });
+      if (whole.startsWith('#')) entry ??= targets[0];
     }
   }
   return { lines, entry: entry?.kind === 'graph' ? entry : graphs[0], parameters, graphs, references, resolve };
