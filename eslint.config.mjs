@@ -48,7 +48,7 @@ const LAYERS = {
   'analyzer/watch': [...FOUNDATION, 'analyzer/run', 'analyzer/source', 'analyzer/tensor'],
   'analyzer/replay': [...FOUNDATION, ...ENGINE],
   'analyzer/what-if': [...FOUNDATION, ...ENGINE],
-  'analyzer/cluster': [...FOUNDATION, 'analyzer/open', 'analyzer/run'],
+  'analyzer/cluster': [...FOUNDATION, 'analyzer/open', 'analyzer/run', 'analyzer/watch'],
   'analyzer/record': [...FOUNDATION, ...ENGINE],
   library: [...FOUNDATION, ...ENGINE, 'analyzer/formats/summary'],
   'language-server': [

@@ -28,8 +28,8 @@ function openNewest(folder: string) {
 export const openRun = (folder: string): Run => openNewest(folder).run;
 
 /** The same, with the means to index it. Throws a `UserError` for a kind of dump that has none. */
-export function openForIndex(folder: string): { run: Run; indexStep: NonNullable<OpenDump['indexStep']> } {
+export function openForIndex(folder: string): { run: Run; indexer: NonNullable<OpenDump['indexer']> } {
   const { run, dump } = openNewest(folder);
-  if (!dump.indexStep) throw new UserError(`Only MindSpore's own dumps can be indexed, and ${run.root} is none.`);
-  return { run, indexStep: dump.indexStep };
+  if (!dump.indexer) throw new UserError(`Only MindSpore's own dumps can be indexed, and ${run.root} is none.`);
+  return { run, indexer: dump.indexer };
 }

@@ -41,10 +41,9 @@ function testsOf(watchpoint: Watchpoint, tensor: DebuggerTensor): Test[] {
 }
 
 /** A device's mark needs no elements. */
-function markVerdict({ run, current }: Test): Verdict {
+function markVerdict({ current }: Test): Verdict {
   if (current.kind === 'missing') return { outcome: current.damaged ? 'undecided' : 'absent', reason: current.reason };
-  const marked = run && isMarkedByDevice(run.call.step, current);
-  return marked ? { outcome: 'hit', comparisons: [], detail: '' } : { outcome: 'clear' };
+  return isMarkedByDevice(current) ? { outcome: 'hit', comparisons: [], detail: '' } : { outcome: 'clear' };
 }
 
 async function verdictsOf(tests: readonly Test[], options: JudgeOptions): Promise<Verdict[]> {

@@ -3,13 +3,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf, UserError } from '../errors';
 import { openForIndex, readShares, type Share, SHARES_FOLDER, writeShare } from '../open';
+import { isWithin } from '../run/boundary';
 import { ProblemLog } from '../run/problems';
 import type { Rank } from '../run/run';
+import { measuringFor } from '../watch/measuring';
+import type { Watchpoint } from '../watch/watchpoint';
 import { type Place, placesIn } from './launcher';
 
 export interface IndexOptions {
   /** The folder differs from host to host, and holds the ranks that ran there. */
   readonly local?: boolean;
+  /** Those that the index must answer, besides the ones that it always does. */
+  readonly watchpoints?: readonly Watchpoint[];
   readonly onProgress?: (fraction: number) => void;
 }
 
@@ -20,15 +25,15 @@ export interface IndexResult extends Share {
 }
 
 /** Whole ranks where there are enough, since a task then lists only its own. */
-function shareOf(ranks: readonly Rank[], { task, tasks }: Place): { rank: Rank; step: number }[] {
+function shareOf(ranks: readonly Rank[], { task, tasks }: Place): { rank: Rank; steps: number[] }[] {
   const own = ranks.filter((_, i) => (tasks <= ranks.length ? i % tasks === task : i === task % ranks.length));
   const sharers = Math.max(1, Math.ceil((tasks - (task % ranks.length)) / ranks.length));
   const turn = Math.floor(task / ranks.length);
-  return own.flatMap((rank) => rank.stepNumbers().flatMap((step) => (step % sharers === turn ? { rank, step } : [])));
+  return own.map((rank) => ({ rank, steps: rank.stepNumbers().filter((step) => step % sharers === turn) }));
 }
 
 function claim(out: string, dump: string): void {
-  if (!path.relative(dump, out).startsWith('..')) throw new Error('it lies inside the dump, which is only read');
+  if (isWithin(dump, out)) throw new Error('it lies inside the dump, which is only read');
   fs.mkdirSync(out, { recursive: true });
   const names = fs.readdirSync(out);
   if (names.length > 0 && !names.includes(SHARES_FOLDER)) throw new Error('it is neither empty nor an index');
@@ -38,10 +43,10 @@ function claim(out: string, dump: string): void {
 export async function buildIndex(
   folder: string,
   out: string,
-  { local, onProgress }: IndexOptions,
+  { local, watchpoints = [], onProgress }: IndexOptions,
 ): Promise<IndexResult> {
   const { all, onHost } = placesIn(process.env);
-  const { run, indexStep } = openForIndex(folder);
+  const { run, indexer } = openForIndex(folder);
   const share = { ...all, dump: run.root, startedAt: new Date().toISOString() };
   const counts = { indexed: 0, resumed: 0 };
   try {
@@ -53,9 +58,13 @@ export async function buildIndex(
     if (other) throw new Error(`it is the index of ${other.dump}`);
     writeShare(out, { ...share, isFinished: false, problems: [] });
     const work = shareOf(run.ranks, local ? onHost : all);
-    for (const [done, { rank, step }] of work.entries()) {
-      onProgress?.(done / work.length);
-      counts[(await indexStep(rank, step, out)) ? 'indexed' : 'resumed']++;
+    const total = work.reduce((sum, { steps }) => sum + steps.length, 0);
+    for (const { rank, steps } of work) {
+      const writer = indexer(rank, { out, ...measuringFor(watchpoints) });
+      for (const step of steps) {
+        onProgress?.((counts.indexed + counts.resumed) / total);
+        counts[(await writer.add(step)) ? 'indexed' : 'resumed']++;
+      }
     }
     const finished = { ...share, isFinished: true, problems: run.problems };
     writeShare(out, finished);

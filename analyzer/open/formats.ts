@@ -10,7 +10,7 @@ import { holdsSessions } from '../formats/tensorflow/v1/layout';
 import { followSessions, SessionDump } from '../formats/tensorflow/v1/open';
 import { EventsDump, holdsEvents, lastEventsWritten } from '../formats/tensorflow/v2/open';
 import type { ProblemLog } from '../run/problems';
-import type { Rank, Run } from '../run/run';
+import type { IndexPlan, Rank, Run } from '../run/run';
 import { sweepStatistics } from '../tensor/statistics';
 
 export interface OpenDump {
@@ -23,8 +23,8 @@ export interface OpenDump {
   bytesOf?(step: number): number;
   /** Replaces a step's tensors by their statistics, on disk. */
   summarise?(step: number): Promise<void>;
-  /** Writes a step's statistics into the index at `out`. False if they were there already. */
-  readonly indexStep?: (rank: Rank, step: number, out: string) => Promise<boolean>;
+  /** Its `add` writes one of the rank's steps into the index, and gives false if that was there already. */
+  readonly indexer?: (rank: Rank, plan: IndexPlan) => { add(step: number): Promise<boolean> };
 }
 
 export interface DumpFormat {

@@ -1,7 +1,9 @@
 /** Adds what Graphstep noted while it recorded or indexed a dump. */
+import fs from 'node:fs';
 import path from 'node:path';
 import { reportShares } from '../formats/index/shares';
 import { locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
+import { confineTo } from '../run/boundary';
 import { ProblemLog } from '../run/problems';
 import type { Run } from '../run/run';
 import type { FoundDump } from './find';
@@ -18,6 +20,8 @@ function copiesOf(root: string, { sources }: Manifest, log: ProblemLog): Map<str
 /** Opens a dump up to `lastStep`. A manifest that cannot be used is one of the run's problems. */
 export function openWithNotes({ folder, format }: FoundDump, lastStep: number): { dump: OpenDump; run: Run } {
   const log = new ProblemLog();
+  // Where several runs share a folder, one of its files names a run.
+  confineTo(fs.statSync(folder, { throwIfNoEntry: false })?.isFile() ? path.dirname(folder) : folder);
   const whole = format.open(folder, log, lastStep);
   const { root } = whole.run;
   reportShares(root, log);

@@ -1,6 +1,7 @@
 /** Access to the files of a dump, which may be anything but what their names promise. */
 import fs from 'node:fs';
 import type { DType, Shape } from '../tensor/types';
+import { openInside } from './boundary';
 
 /** What a file of one array says about itself, and how many bytes really follow the header. */
 export interface ArrayHeader {
@@ -18,7 +19,7 @@ export type RangeReader = (position: number, length: number) => Buffer;
 
 /** Opens a regular file for the length of `use`. A pipe or device is refused, since reading it could block for ever. */
 export function withFile<T>(file: string, use: (read: RangeReader, size: number) => T): T {
-  const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+  const descriptor = openInside(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   try {
     const status = fs.fstatSync(descriptor);
     if (!status.isFile()) throw new Error('it is not a regular file');

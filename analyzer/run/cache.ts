@@ -42,4 +42,8 @@ export class RecentCache<K, V> {
   delete(key: K): void {
     this.values.delete(key);
   }
+
+  clear(): void {
+    this.values.clear();
+  }
 }

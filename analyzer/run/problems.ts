@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { causeOf } from '../errors';
 import type { Missing } from '../tensor/types';
 import type { Problem } from './run';
@@ -24,4 +25,17 @@ export class ProblemLog {
       return undefined;
     }
   }
+
+  /** The same for a file or folder that need not exist. */
+  optional<T>(file: string, read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!/^(ENOENT|ENOTDIR)$/.test(String((error as NodeJS.ErrnoException).code))) this.report(file, causeOf(error));
+      return undefined;
+    }
+  }
+
+  /** What a folder holds that need not exist. */
+  readonly namesIn = (folder: string): string[] => this.optional(folder, () => fs.readdirSync(folder)) ?? [];
 }

@@ -60,8 +60,8 @@ export interface Rank {
   step(number: number): Step;
   /** Every tensor that the step recorded, without joining any to a node. It opens no tensor file. */
   recordings(step: number): readonly Recording[];
-  /** The files of the step that hold the results of operators which the device marked as having overflowed. */
-  overflowedFiles(step: number): ReadonlySet<string>;
+  /** What was measured of the step's tensors before they were left behind, by keys that only the watchpoints know. */
+  measurements?(step: number): Measurements;
   /** True if the dump shows, without any tensor being read, that the step is whole and holds no NaN or Inf. */
   isKnownFinite?(step: number): boolean;
 }
@@ -71,6 +71,8 @@ export interface Recording {
   readonly file: string;
   /** The same for the file that the same operator writes for the same slot in another step or turn of a loop. */
   readonly series: string;
+  /** As for its tensor. */
+  readonly overflowed?: boolean;
   read(): Reading;
 }
 
@@ -112,6 +114,16 @@ export interface GraphRun {
 export interface Launch {
   readonly run: GraphRun;
   readonly node: GraphNode;
+}
+
+export type Measurements = ReadonlyMap<string, readonly number[]>;
+
+/** Where an index goes, and what it keeps besides statistics. */
+export interface IndexPlan {
+  readonly out: string;
+  /** Differs between plans that measure different things. */
+  readonly key: string;
+  measure(step: Step): Promise<Measurements>;
 }
 
 /** Gives an error in place of a tensor that cannot be read. */

@@ -69,6 +69,8 @@ export interface StoredTensor {
   readonly tiling?: Tiling;
   /** The device gives the type's largest value where a result overflows, and not an infinity. */
   readonly saturates?: boolean;
+  /** The device itself reported that the operator which made it overflowed. */
+  readonly overflowed?: boolean;
   /** Set on a what-if value: what the run recorded in its place. */
   readonly recorded?: Reading;
 }
@@ -104,8 +106,9 @@ export interface SummaryTensor {
   readonly lacks?: readonly ('dtype' | 'shape' | 'size')[];
   /** Set where the dump says that there is a NaN or an infinity, but not which or how many. */
   readonly hasNonFinite?: boolean;
-  /** As for a stored tensor. */
+  /** Both as for a stored tensor. */
   readonly saturates?: boolean;
+  readonly overflowed?: boolean;
   /** A clause that says how to get the elements. */
   readonly remedy?: string;
 }

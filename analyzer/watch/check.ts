@@ -5,6 +5,7 @@ import { missing, type Reading } from '../tensor/types';
 import type { Value } from '../tensor/value';
 import { thresholdsOf } from './conditions';
 import { judge, type JudgeOptions, type Trial } from './judge';
+import { keptOf } from './measurements';
 import { atOrigin } from './origin';
 import { compareSubjects, conditionOn, initialSubject, readingOf, resultsOf, type Subject } from './subjects';
 import { subjectsIn, weightsIn } from './subjects';
@@ -45,14 +46,15 @@ interface Test extends Trial {
   readonly subject: Subject;
 }
 
-function testsOf(subjects: readonly Subject[], watchpoints: readonly Watchpoint[]): Test[] {
+export function testsOf(subjects: readonly Subject[], watchpoints: readonly Watchpoint[]): Test[] {
   const tests: Test[] = [];
   for (const found of subjects) {
     for (const watchpoint of watchpoints) {
       const condition = conditionOn(watchpoint, found);
       if (!condition) continue;
       const subject = condition.name === 'TensorInitialization' ? initialSubject(found) : found;
-      tests.push({ watchpoint, subject, condition, current: subject.current(), previous: () => subject.previous() });
+      const [current, kept] = [subject.current(), keptOf(subject, condition)];
+      tests.push({ watchpoint, subject, condition, current, kept, previous: () => subject.previous() });
     }
   }
   return tests;
@@ -120,6 +122,8 @@ export async function checkValue(watchpoint: Watchpoint, value: Value, signal?: 
   const condition = goesByType ? made && conditionOn(watchpoint, made) : watchpoint.condition;
   if (!condition) return { outcome: 'absent', reason: 'no ReLU, Tanh or Sigmoid made it, so it needs a threshold' };
   const previous = () => readingOf((value.kind === 'tensor' && value.previous?.()) || missing('none is known'));
-  const [verdict] = await judge([{ condition, current: readingOf(value), previous }], { signal });
+  // What an index keeps of a weight is its update, whereas a variable holds the weight as the call found it.
+  const kept = made && made.port.node.kind !== 'weight' ? keptOf(made, condition) : undefined;
+  const [verdict] = await judge([{ condition, current: readingOf(value), kept, previous }], { signal });
   return made && condition.name === 'OperatorOverflow' ? atOrigin(made, condition, verdict!, signal) : verdict!;
 }

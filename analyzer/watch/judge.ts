@@ -7,6 +7,7 @@ import type { DenseTensor } from '../tensor/storage';
 import { withRemedy } from '../tensor/summary';
 import { elementCount, type Missing, type Reading, type Tensor } from '../tensor/types';
 import { comparesSteps, type Condition, countsInRange, isOverflow } from './conditions';
+import { type Kept, needsElements } from './measurements';
 import { decide, type Measured, type Verdict } from './verdict';
 
 export interface Trial {
@@ -14,6 +15,8 @@ export interface Trial {
   readonly current: Reading;
   /** Asked for only by conditions that compare steps. */
   readonly previous: () => Reading;
+  /** For a tensor without elements, what was measured for this condition while it had them. */
+  readonly kept?: Kept;
 }
 
 export interface JudgeOptions {
@@ -94,11 +97,10 @@ export async function judge(trials: readonly Trial[], options: JudgeOptions = {}
     if (current.kind === 'missing') verdicts[i] = withoutValue(current);
     else if (elementCount(current.shape) === 0) verdicts[i] = { outcome: 'absent', reason: 'it has no elements' };
     else if (current.kind === 'summary') {
-      const verdict = decide(condition, recordedStatistics(current), saturationOf(current));
+      const verdict = decide(condition, { ...recordedStatistics(current), ...trial.kept }, saturationOf(current));
       verdicts[i] = 'reason' in verdict ? { ...verdict, reason: withRemedy(verdict.reason, current) } : verdict;
     } else if (measured instanceof UserError) verdicts[i] = { outcome: 'undecided', reason: measured.message };
-    else if (!countsInRange(condition) && !comparesSteps(condition))
-      verdicts[i] = decide(condition, measured, saturationOf(current));
+    else if (!needsElements(condition)) verdicts[i] = decide(condition, measured, saturationOf(current));
     else later.push(async () => (verdicts[i] = await measureMore(trial, current, measured, options.signal)));
   });
   for (let start = 0; start < later.length; start += AT_ONCE) {

@@ -1,6 +1,5 @@
 /** Tells an operator that makes a condition true from one that only passes such a value on. */
 import { isOperator } from '../run/graph';
-import type { Step } from '../run/run';
 import { isFloat } from '../tensor/dtype';
 import { elementCount, missing, type Reading } from '../tensor/types';
 import { type Condition, isOverflow } from './conditions';
@@ -11,13 +10,7 @@ import type { Verdict } from './verdict';
 /** These take data from other ranks, which their inputs do not show. */
 const COLLECTIVE = /^(All(Reduce|Gather|[Tt]oAll)|Broadcast$|ReduceScatter|Receive|NeighborExchange)/;
 
-const overflowedFiles = new WeakMap<Step, ReadonlySet<string>>();
-
-/** Whether the device itself reported that the operator which wrote this result overflowed. */
-export function isMarkedByDevice(step: Step, result: Reading): boolean {
-  if (!overflowedFiles.has(step)) overflowedFiles.set(step, step.rank.overflowedFiles(step.number));
-  return result.kind === 'stored' && overflowedFiles.get(step)!.has(result.file);
-}
+export const isMarkedByDevice = (result: Reading): boolean => 'overflowed' in result && result.overflowed === true;
 
 /** The operands that could have passed the condition on. A flag, an index or a factor says nothing about sizes. */
 function causes({ run, operator }: Subject, condition: Condition): Reading[] {
@@ -37,8 +30,8 @@ export async function atOrigin(
   verdict: Verdict,
   signal?: AbortSignal,
 ): Promise<Verdict> {
-  const { run, port, operator } = subject;
-  if (condition.name === 'OperatorOverflow' && isMarkedByDevice(run.call.step, subject.current())) {
+  const { port, operator } = subject;
+  if (condition.name === 'OperatorOverflow' && isMarkedByDevice(subject.current())) {
     return { outcome: 'hit', comparisons: [], detail: 'the device marked it as having overflowed' };
   }
   if (verdict.outcome !== 'hit') return verdict;

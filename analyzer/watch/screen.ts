@@ -118,7 +118,7 @@ export class FiniteScreen<T> {
   private begin(rank: Rank, step: number, signal?: AbortSignal) {
     const recordings = rank.recordings(step);
     const kind = this.kindOf(rank, recordings);
-    const isMarked = rank.overflowedFiles(step).size > 0;
+    const isMarked = recordings.some(({ overflowed }) => overflowed);
     return { kind, isClean: kind.pattern && !isMarked && fits(recordings, kind.pattern, signal) };
   }
 

@@ -61,7 +61,6 @@ function overlayRank(base: Rank, changes: readonly ChangedStep[]): Rank {
     graphs: () => base.graphs(),
     stepNumbers: () => base.stepNumbers(),
     maySaturate: base.maySaturate,
-    overflowedFiles: (number) => base.overflowedFiles(number),
     recordings(number) {
       const changed = changeOf(number);
       return changed ? [...base.recordings(number), ...newRecordings(changed)] : base.recordings(number);

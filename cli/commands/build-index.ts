@@ -4,16 +4,18 @@ import { buildIndex } from '../../analyzer/cluster';
 import { ExitCode } from '../exit-code';
 import { print, printJson, warn } from '../output';
 import { showProgress } from '../progress';
+import { watchpointsIn } from '../watchpoints';
 
 export interface IndexFlags {
   readonly out: string;
   readonly local?: boolean;
+  readonly watch?: readonly string[];
   readonly json?: boolean;
 }
 
-export async function index(dump: string, { out, local, json }: IndexFlags): Promise<ExitCode> {
+export async function index(dump: string, { out, local, watch = [], json }: IndexFlags): Promise<ExitCode> {
   const onProgress = (fraction: number): void => showProgress(`Indexing: ${Math.floor(100 * fraction)}%`);
-  const built = buildIndex(dump, path.resolve(out), { local, onProgress });
+  const built = buildIndex(dump, path.resolve(out), { local, watchpoints: watch.flatMap(watchpointsIn), onProgress });
   const { task, tasks, indexed, resumed, problems } = await built.finally(() => showProgress(''));
   for (const { file, cause } of problems) warn(`${file} cannot be read: ${cause}.`);
   if (json) printJson({ task, tasks, indexed, resumed, problems });

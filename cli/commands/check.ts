@@ -5,29 +5,19 @@ import type { Run } from '../../analyzer/run/run';
 import { startWorkers } from '../../analyzer/tensor/kernels/pool';
 import { type Audit, auditRun } from '../../analyzer/watch/audit';
 import type { Finding } from '../../analyzer/watch/finding';
-import { parseWatchpoint, recommendedWatchpoints, type Watchpoint } from '../../analyzer/watch/watchpoint';
 import { checkReport } from '../check-report';
 import { ExitCode } from '../exit-code';
 import { openLazily } from '../lazy-dump';
 import type { CommonOptions } from '../open';
 import { print, printJson, warn } from '../output';
 import { showProgress } from '../progress';
+import { RECOMMENDED, watchpointsIn } from '../watchpoints';
 
 export interface CheckOptions extends CommonOptions {
   readonly watch?: readonly string[];
   readonly steps?: readonly (readonly [first: number, last: number])[];
   readonly rank?: number;
   readonly failOnHarmless?: boolean;
-}
-
-const RECOMMENDED = 'recommended';
-
-function watchpointsIn(text: string): Watchpoint[] {
-  if (text.trim() === RECOMMENDED) return recommendedWatchpoints();
-  const watchpoint = parseWatchpoint(text);
-  if (!watchpoint.subject) return [watchpoint];
-  const example = `${watchpoint.preset.name}(node="fc1")`;
-  throw new UserError(`${watchpoint.subject.text} has a value only at a breakpoint. Choose tensors as in ${example}.`);
 }
 
 /** A watchpoint that met no tensor has proved nothing. Some of the recommended ones need not apply to a network. */

@@ -13,7 +13,7 @@ import { sampleFolder, unpackDump } from '../support/fixtures';
 import { filesOf } from '../support/synthetic-dump';
 import { temporaryFolder } from '../support/temporary-folder';
 import { traceOf } from '../trace/support';
-import { asSyntheticPacked, type DeviceTensor, packed } from './synthetic';
+import { asSyntheticPacked, asSyntheticTiled, type DeviceTensor, packed } from './synthetic';
 
 const FLOAT32_MAX = 3.4028234663852886e38;
 const elementsOf = (reading: any) => [...readElements(reading, 0, 2 ** 20)];
@@ -107,4 +107,55 @@ test('a value clamped at the largest float is an overflow on Ascend, and not on 
   const [settings] = filesOf(dump, /data_dump\.json$/);
   fs.writeFileSync(path.join(path.dirname(settings), 'config.json'), '{"device_target": "CPU"}');
   assert.doesNotMatch((await check()).stdout, /clamps/);
+});
+
+test('a device of the whole-graph layout that cannot be listed is not clean', async () => {
+  const name = 'Mul.Mul-op1.3.2.1000';
+  const file = packed([], [counting('ND', [2])]);
+  const dump = aclDump({ [`${inStep(0)}/${name}`]: file, [`${inStep(0, 1)}/${name}`]: file });
+  const model = path.join(dump, inStep(0, 1), '..');
+  fs.rmSync(model, { recursive: true });
+  fs.symlinkSync(model, model);
+  const { status, stderr } = await graphstep(dump, 'check', '.');
+  assert.deepEqual([status, /loop of symbolic links/.test(stderr)], [2, true]);
+});
+
+async function checkOf(dump: string, ...watchpoints: string[]) {
+  const flags = watchpoints.flatMap((watchpoint) => ['--watch', watchpoint]);
+  const {
+    hits,
+    watchpoints: tallies,
+    problems,
+  } = JSON.parse((await graphstep(dump, 'check', '.', '--json', ...flags)).stdout);
+  return { hits: hits.map(({ step, op, detail }: any) => [step, op, detail]), tallies, problems };
+}
+
+async function indexOf(dump: string): Promise<string> {
+  const out = temporaryFolder();
+  assert.equal((await graphstep(dump, 'index', '.', '--out', out)).status, 0);
+  return out;
+}
+
+for (const [where, folderOf] of [
+  ['beside its tensors', (file: string) => path.dirname(file)],
+  ['in debug_files', (file: string) => path.join(file, '../../../../debug_files/1')],
+] as const) {
+  test(`an overflow marker ${where} shows in the dump and in its index`, async () => {
+    const dump = asSyntheticPacked(unpackDump('reuse', '2.10'));
+    const [file] = filesOf(dump, /0\/1\/Tanh\.[^/]*\.2\.\d+$/);
+    fs.mkdirSync(folderOf(file), { recursive: true });
+    fs.writeFileSync(path.join(folderOf(file), `Opdebug.Node_OpDebug.${file.split('.').slice(-3).join('.')}`), '');
+    for (const folder of [dump, await indexOf(dump)]) {
+      const { hits } = await checkOf(folder, 'operator_overflow');
+      assert.deepEqual(hits, [[1, 'Tanh', 'the device marked it as having overflowed']]);
+    }
+  });
+}
+
+test('an index has the statistics of .npy files in a device layout, without their padding', async () => {
+  const dump = asSyntheticTiled(unpackDump('reuse', '2.10'), /\/Tanh\.[^/]*\.output\./);
+  const watch = ['tensor_overflow', 'tensor_too_large(max_gt=0.5, op="Tanh")'];
+  const real = await checkOf(unpackDump('reuse', '2.10'), ...watch);
+  assert(real.hits.length > 0);
+  assert.deepEqual(await checkOf(await indexOf(dump), ...watch), real);
 });

@@ -76,6 +76,26 @@ export function packed(inputs: DeviceTensor[], outputs: DeviceTensor[]): Buffer 
   return Buffer.concat([Buffer.from(BigUint64Array.of(BigInt(header.length)).buffer), header, ...payloads]);
 }
 
+function deviceTensorOf(file: string) {
+  const { header, payload } = splitNpy(file);
+  const shape = (/\((.*)\)/.exec(header)![1].match(/\d+/g) ?? []).map(Number);
+  const values = new Float32Array(new Uint8Array(payload).buffer);
+  return { format: ['ND', 'ND', 'FRACTAL_NZ', 'FRACTAL_NZ', 'NC1HWC0'][shape.length], shape, values };
+}
+
+/** `"trans_flag": false`: the float32 files that match keep the device's layout, and their headers give its shape. */
+export function asSyntheticTiled(dump: string, pattern: RegExp): string {
+  for (const file of filesOf(dump, pattern)) {
+    const tensor = deviceTensorOf(file);
+    const { stored, bytes } = onDevice(tensor);
+    const text = `{'descr': '<f4', 'fortran_order': False, 'shape': (${stored.join(', ')},), }`.padEnd(117);
+    const header = Buffer.from(`\x93NUMPY\x01\x00\x76\x00${text}\n`, 'latin1');
+    fs.writeFileSync(file.replace('DefaultFormat', tensor.format), Buffer.concat([header, bytes]));
+    fs.rmSync(file);
+  }
+  return dump;
+}
+
 /** Packs the files of each float32 operator into one, in device layouts, with a task number of its own. */
 export function asSyntheticPacked(dump: string, change = (value: number) => value): string {
   const groups = groupBy(filesOf(dump, /\.(in|out)put\.\d+\..*npy$/), (file) =>
@@ -88,10 +108,8 @@ export function asSyntheticPacked(dump: string, change = (value: number) => valu
         .filter((file) => file.includes(`.${side}.`))
         .sort((a, b) => parseInt(a.split(`.${side}.`)[1]) - parseInt(b.split(`.${side}.`)[1]))
         .map((file) => {
-          const { header, payload } = splitNpy(file);
-          const shape = (/\((.*)\)/.exec(header)![1].match(/\d+/g) ?? []).map(Number);
-          const values = new Float32Array(new Uint8Array(payload).buffer).map(change);
-          return { format: ['ND', 'ND', 'FRACTAL_NZ', 'FRACTAL_NZ', 'NC1HWC0'][shape.length], shape, values };
+          const tensor = deviceTensorOf(file);
+          return { ...tensor, values: tensor.values.map(change) };
         });
     const time = /\.0\.0\.(\d+)\./.exec(path.basename(files[0]))![1];
     fs.writeFileSync(`${stem}.${task + 1}.2.${time}`, packed(tensorsOf('input'), tensorsOf('output')));

@@ -47,6 +47,56 @@ test('an index holds no tensor, and leads to the same places as its dump', async
   assert.deepEqual([found.trace.origin.rank, found.trace.origin.step, found.trace.origin.line], [1, 1, 16]);
 });
 
+async function checked(folder: string, watchpoints: string[]) {
+  const flags = watchpoints.flatMap((watchpoint) => ['--watch', watchpoint]);
+  const { status, stdout } = await graphstep('.', 'check', folder, '--json', ...flags);
+  return { status, ...JSON.parse(stdout), root: undefined };
+}
+
+for (const [sample, version] of [
+  ['reuse', '2.10'],
+  ['reuse', '2.0'],
+  ['residual', '2.10'],
+  ['gan', '2.10'],
+  ['nan_log', '2.10'],
+]) {
+  test(`the index of ${sample} ${version} answers the checks of weights and activations as its dump does`, async () => {
+    const dump = unpackDump(sample, version);
+    const watch = [
+      'recommended',
+      'weight_change_too_large(1e-3)',
+      'weight_change_too_small(0.01)',
+      'weight_not_changed',
+    ];
+    const expected = await checked(dump, watch);
+    assert(expected.hits.some(({ watchpoint }: any) => watchpoint.startsWith('weight_change')));
+    assert.deepEqual(await checked((await index(dump)).out, watch), expected);
+  });
+}
+
+test('--watch adds a range or a change to an index, and without it they are not answered', async () => {
+  const dump = unpackDump('reuse', '2.10');
+  const { out } = await index(dump);
+  for (const watchpoint of [
+    'tensor_range(range_start_inclusive=-0.5, range_end_inclusive=0.5, range_percentage_gt=60, op="MatMul")',
+    'tensor_change_too_large(0.5, op="MatMul")',
+  ]) {
+    assert.equal((await checked(out, [watchpoint])).status, 2);
+    await graphstep('.', 'index', dump, '--out', out, '--watch', watchpoint);
+    const expected = await checked(dump, [watchpoint]);
+    assert.equal(expected.status, 1);
+    assert.deepEqual(await checked(out, [watchpoint]), expected);
+  }
+});
+
+test('a damaged file of measurements is not clean', async () => {
+  const { out } = await index(unpackDump('reuse', '2.10'));
+  const [file] = filesOf(out, /1\.json\.gz$/);
+  replaceFile(file, fs.readFileSync(file).subarray(0, 30));
+  const { status, problems } = await checked(out, ['recommended']);
+  assert.deepEqual([status, problems[0].file], [2, file]);
+});
+
 test('the editor replays an index', async (t) => {
   const { out } = await index(unpackDump('reuse', '2.10'));
   const { client, stop } = await replay(t, 'reuse', [54], { dump: out });
@@ -87,9 +137,10 @@ test('a changed step is read again, and its damage stays with the index', async 
   const { out } = await index(dump);
   const [file] = filesOf(dump, /0\/1\/Log.*output/);
   replaceFile(file, '');
-  for (let round = 0; round < 2; round++) {
+  // The first rerun also measures the next step's changes again.
+  for (const steps of [2, 1]) {
     const { status, indexed } = await index(dump, out);
-    assert.deepEqual([status, indexed], [2, 1]);
+    assert.deepEqual([status, indexed], [2, steps]);
   }
   const { check, trace } = await findings(out, 'reuse');
   assert.deepEqual([check.status, trace.status, check.problems[0].file], [2, 2, file]);
@@ -122,6 +173,21 @@ test('an index of format 1 opens', async () => {
   execFileSync('tar', ['-xzf', 'test/fixtures/recordings/index-1.tar.gz', '-C', folder]);
   const { check, trace } = await findings(folder);
   assert.deepEqual([check.problems, trace.origin.rank, trace.origin.step, trace.origin.line], [[], 1, 1, 16]);
+});
+
+test('so do its measurements', async () => {
+  const folder = temporaryFolder();
+  execFileSync('tar', ['-xzf', 'test/fixtures/recordings/index-1-measurements.tar.gz', '-C', folder]);
+  const range = 'tensor_range(range_start_inclusive=0, range_end_inclusive=1, range_percentage_gt=99, op="Softmax")';
+  const found = async (dump: string) =>
+    (await checked(dump, [range, 'weight_change_too_large'])).hits.map(({ step, node, detail }: any) => [
+      step,
+      node,
+      detail,
+    ]);
+  const expected = await found(unpackDump('nan_log', '2.10'));
+  assert.match(expected.join(), /percentage in.*update ratio/);
+  assert.deepEqual(await found(folder), expected);
 });
 
 describe('real Open MPI on two hosts', needs('mpi'), () => {

@@ -5,6 +5,7 @@ import { ensure, groupBy, once, RecentCache } from '../../run/cache';
 import { ProblemLog } from '../../run/problems';
 import { isParameterEntry, type Entry } from './files/entry';
 import { listEntries } from './files/listing';
+import { withOverflows } from './files/overflow';
 import { readSummary } from './files/summary';
 import { buildGraph, folderOf } from './graph/build';
 import { graphFromFiles } from './graph/fallback';
@@ -43,7 +44,7 @@ export class Catalogue {
 
   /** In ascending order of id. A folder of tensors without a readable graph gets one made from its file names. */
   readonly graphs = once((): DumpGraph[] => {
-    const ids = graphIds(this.rank);
+    const ids = graphIds(this.rank, this.log.namesIn);
     const graphs = ids.flatMap((id) => this.readGraph(id, ids.length === 1) ?? []);
     const covered = new Set(graphs.map((graph) => graph.folder));
     for (const id of this.index.byFolder.keys()) {
@@ -70,7 +71,11 @@ export class Catalogue {
     const directory = this.stepFolder(folder, step);
     return this.listings.get(directory, () => {
       const summary = this.index.summaryFile(folder, step);
-      return fs.existsSync(summary) ? readSummary(summary, directory, this.log) : listEntries(directory, this.log);
+      const markers = this.settings.device === 'CPU' ? [] : this.log.namesIn(this.index.markerFolder(step));
+      const entries = fs.existsSync(summary)
+        ? readSummary(summary, directory, this.log)
+        : listEntries(directory, this.log);
+      return withOverflows(entries, markers);
     });
   }
 

@@ -8,8 +8,6 @@ export interface RankFolder {
   readonly folder: string;
   /** Set where the folders of tensors lie elsewhere and have no graphs. They go by graph, and then by step. */
   readonly steps?: ReadonlyMap<number, ReadonlyMap<number, string>>;
-  /** Such folders that a later one has replaced. */
-  readonly passedOver?: readonly string[];
 }
 
 const RANK_NAME = /^rank_(\d+)$/;
@@ -28,7 +26,8 @@ function numbersIn(names: readonly string[], pattern: RegExp): number[] {
 /** The names that are numbers, in ascending order. */
 export const numberedFolders = (names: readonly string[]): number[] => numbersIn(names, /^(0|[1-9]\d*)$/);
 
-export const graphIds = (rank: string): number[] => numbersIn(namesIn(path.join(rank, 'graphs')), GRAPH_FILE);
+export const graphIds = (rank: string, list = namesIn): number[] =>
+  numbersIn(list(path.join(rank, 'graphs')), GRAPH_FILE);
 
 export const graphFile = (rank: string, id: number, extension: 'pb' | 'ir'): string =>
   path.join(rank, 'graphs', `ms_output_trace_code_graph_${id}.${extension}`);
@@ -42,11 +41,11 @@ function modified(file: string): number {
 }
 
 /** The rank's folders that are named after a network and hold its tensors, newest first. */
-export function networkFolders(rank: string): string[] {
-  return namesIn(rank)
+export function networkFolders(rank: string, list = namesIn): string[] {
+  return list(rank)
     .filter((name) => !NOT_NETWORKS.has(name))
     .map((name) => path.join(rank, name))
-    .filter((folder) => numberedFolders(namesIn(folder)).length > 0)
+    .filter((folder) => numberedFolders(list(folder)).length > 0)
     .sort((a, b) => modified(b) - modified(a));
 }
 

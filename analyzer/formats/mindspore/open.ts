@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../../run/array-file';
 import type { ProblemLog } from '../../run/problems';
-import type { Measure, Rank, Run } from '../../run/run';
+import type { IndexPlan, Measure, Rank, Run } from '../../run/run';
 import { mindsporeDialect } from './dialect';
 import { fileOf } from './files/entry';
-import { indexStep } from './index-step';
-import { rankFolders } from './layout';
+import { RankIndexer } from './indexer';
+import { type RankFolder, rankFolders } from './layout';
 import { DumpRank } from './rank';
 import { summariseStep } from './summarise';
 
@@ -22,9 +22,9 @@ export class MindSporeDump {
     lastStep: number,
     readHeader: ArrayHeaderReader,
     private readonly measure: Measure,
-    locate = rankFolders,
+    locate: (dump: string, log: ProblemLog) => RankFolder[] = rankFolders,
   ) {
-    const folders = locate(dump);
+    const folders = locate(dump, log);
     this.ranks = folders.map((folder) => new DumpRank(folder, log, readHeader, lastStep));
     const settings = this.ranks[0]?.settings();
     this.run = {
@@ -50,9 +50,9 @@ export class MindSporeDump {
     return sizes.reduce((sum, size) => sum + size, 0);
   }
 
-  readonly indexStep = (rank: Rank, step: number, out: string): Promise<boolean> => {
+  readonly indexer = (rank: Rank, plan: IndexPlan): RankIndexer => {
     if (!(rank instanceof DumpRank) || !rank.index().expectsGraphs) throw new Error('the dump has no rank folders');
-    return indexStep(rank, step, out, this.measure);
+    return new RankIndexer(rank, plan, this.measure);
   };
 
   async summarise(step: number): Promise<void> {

@@ -1,12 +1,12 @@
-import path from 'node:path';
 import type { ArrayHeaderReader } from '../../run/array-file';
+import { confineTo } from '../../run/boundary';
 import { ensure, once, RecentCache } from '../../run/cache';
 import type { ProblemLog } from '../../run/problems';
-import type { Rank, Recording } from '../../run/run';
+import type { Measurements, Rank, Recording } from '../../run/run';
 import type { Reading } from '../../tensor/types';
 import { Catalogue } from './catalogue';
 import { type Entry, fileOf, seriesOf } from './files/entry';
-import { overflowedEntries } from './files/overflow';
+import { readMeasurements } from './files/measurements';
 import { TensorFiles } from './files/tensor-files';
 import type { DumpGraph } from './graph/node';
 import type { Evidence } from './join/evidence';
@@ -34,6 +34,10 @@ class DumpRecording implements Recording {
     return `${this.folder} ${seriesOf(this.entry)}`;
   }
 
+  get overflowed(): boolean | undefined {
+    return this.entry.overflowed;
+  }
+
   read(): Reading {
     return this.files.read(this.entry);
   }
@@ -43,6 +47,7 @@ class DumpRecording implements Recording {
 export class DumpRank implements Rank {
   readonly id: number;
   private readonly steps = new RecentCache<number, DumpStep>(CACHED_STEPS);
+  private readonly measured = new RecentCache<number, Measurements>(CACHED_STEPS);
   private readonly joins = new Map<DumpGraph, Join>();
 
   readonly settings = once((): Settings => ({
@@ -61,6 +66,8 @@ export class DumpRank implements Rank {
     private readonly lastStep = Infinity,
   ) {
     this.id = location.id;
+    // Users gather the ranks of several disks with links, so each rank is a boundary of its own.
+    confineTo(location.folder);
   }
 
   get maySaturate(): boolean {
@@ -92,17 +99,12 @@ export class DumpRank implements Rank {
     );
   }
 
-  overflowedFiles(step: number): Set<string> {
-    const entries = this.settings().device === 'CPU' ? [] : this.entriesOf(step);
-    return new Set(overflowedEntries(entries, this.markerFolder(step)).map(fileOf));
+  measurements(step: number): Measurements {
+    return this.measured.get(step, () => readMeasurements(this.index().measurementsFile(step), this.log));
   }
 
   get folder(): string {
     return this.location.folder;
-  }
-
-  markerFolder(step: number): string {
-    return path.join(this.folder, 'debug_files', `${step}`);
   }
 
   /** The numbers of the graph folders that hold the step. */

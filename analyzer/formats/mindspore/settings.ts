@@ -1,5 +1,4 @@
 /** What `.dump_metadata` says about a recording. Some versions do not write it, so every field can be absent. */
-import fs from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../../run/array-file';
 import type { ProblemLog } from '../../run/problems';
@@ -24,8 +23,7 @@ const text = (value: unknown) => (typeof value === 'string' ? value : undefined)
 export function readSettings(rank: string, log: ProblemLog): Settings {
   const read = (name: string): unknown => {
     const file = path.join(rank, '.dump_metadata', name);
-    if (!fs.existsSync(file)) return undefined;
-    return log.attempt(file, (): unknown => JSON.parse(new TextDecoder().decode(readWhole(file))));
+    return log.optional(file, (): unknown => JSON.parse(new TextDecoder().decode(readWhole(file))));
   };
   const platform = read('config.json');
   const configuration = read('data_dump.json');

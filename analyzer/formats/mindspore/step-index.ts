@@ -17,8 +17,7 @@ export class StepIndex {
     private readonly log: ProblemLog,
     private last: number,
   ) {
-    const [newest, ...older] = rank.steps ? [] : networkFolders(rank.folder);
-    for (const folder of rank.passedOver ?? []) log.report(folder, 'a later folder holds the same model and step');
+    const [newest, ...older] = rank.steps ? [] : networkFolders(rank.folder, log.namesIn);
     for (const folder of older) log.report(folder, 'a later run under another net_name has replaced its graphs');
     this.network = newest ?? rank.folder;
   }
@@ -56,6 +55,15 @@ export class StepIndex {
     return path.join(this.rank.folder, STATISTICS_FOLDER, String(folder), `${step}${SUMMARY_ENDING}`);
   }
 
+  measurementsFile(step: number): string {
+    return path.join(this.rank.folder, STATISTICS_FOLDER, `${step}.json.gz`);
+  }
+
+  /** Ascend may write its overflow markers here, and not beside the tensors. */
+  markerFolder(step: number): string {
+    return path.join(this.rank.folder, 'debug_files', `${step}`);
+  }
+
   /** The first few steps of a graph folder. Those that are down to statistics serve only if there are no others. */
   fullestSteps(folder: number, count: number): number[] {
     const steps = [...(this.byFolder.get(folder) ?? [])];
@@ -88,7 +96,10 @@ export class StepIndex {
     const folders = (elsewhere ? [...elsewhere.keys()] : this.numbersIn(this.network)).map((id) => {
       const summaries = path.dirname(this.summaryFile(id, 0));
       const stored = elsewhere?.get(id)?.keys() ?? this.numbersIn(path.join(this.network, String(id)));
-      const steps = [...stored, ...(fs.existsSync(summaries) ? this.numbersIn(summaries, SUMMARY_ENDING) : [])];
+      const steps = [
+        ...stored,
+        ...numberedFolders(this.log.namesIn(summaries).map((name) => path.basename(name, SUMMARY_ENDING))),
+      ];
       return [id, new Set(steps.filter((step) => step <= this.last).sort((a, b) => a - b))] as const;
     });
     return new Map(folders.filter(([, steps]) => steps.size > 0));
@@ -98,8 +109,7 @@ export class StepIndex {
     return [...new Set([...this.byFolder.values()].flatMap((steps) => [...steps]))].sort((a, b) => a - b);
   }
 
-  private numbersIn(folder: string, ending = ''): number[] {
-    const names = this.log.attempt(folder, () => fs.readdirSync(folder)) ?? [];
-    return numberedFolders(names.filter((name) => name.endsWith(ending)).map((name) => path.basename(name, ending)));
+  private numbersIn(folder: string): number[] {
+    return numberedFolders(this.log.attempt(folder, () => fs.readdirSync(folder)) ?? []);
   }
 }

@@ -1,13 +1,35 @@
 /** Replaces a step's tensors by their statistics, and deletes the folder that held them. */
 import fs from 'node:fs';
+import { once } from '../../run/cache';
 import type { Measure } from '../../run/run';
+import type { Reading } from '../../tensor/types';
+import { fileOf } from './files/entry';
 import { writeSummary, type SummaryRow } from './files/summary';
 import type { DumpRank } from './rank';
+
+/** The step's files with the shapes that the graphs give them, by path. */
+function shapedByGraphs(rank: DumpRank, step: number): Map<string, Reading> {
+  const runs = rank.step(step).calls.flatMap((call) => call.runs);
+  const readings = runs.flatMap((run) =>
+    run.graph.nodes.flatMap((node) => [
+      ...node.outputs.map((_, slot) => run.output({ node, slot })),
+      ...node.operands.map((_, position) => run.operand(node, position)),
+      ...(node.kind === 'weight' ? [run.updated(node)] : []),
+    ]),
+  );
+  return new Map(readings.flatMap((reading) => (reading.kind === 'stored' ? [[reading.file, reading] as const] : [])));
+}
 
 /** A file that cannot be read gets no row, so that it still counts as lost. */
 export async function rowsOf(rank: DumpRank, folder: number, step: number, measure: Measure): Promise<SummaryRow[]> {
   const entries = rank.catalogue().entries(folder, step);
-  const readings = entries.map((entry) => ({ entry, reading: rank.files().read(entry) }));
+  const shaped = once(() => shapedByGraphs(rank, step));
+  const readings = entries.map((entry) => {
+    const reading = rank.files().read(entry);
+    // Only the graph tells a device's padding from the elements, and a sample from a whole tensor.
+    const needsShape = reading.kind === 'missing' && !entry.packed && rank.files().asRecorded(entry).kind === 'stored';
+    return { entry, reading: (needsShape && shaped().get(fileOf(entry))) || reading };
+  });
   const stored = readings.flatMap(({ reading }) => (reading.kind === 'stored' ? [reading] : []));
   const results = (await measure(stored)).values();
   return readings.flatMap(({ entry, reading }): SummaryRow[] => {

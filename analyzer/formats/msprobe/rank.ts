@@ -60,10 +60,6 @@ export class ProbeRank implements Rank {
     return tensors.filter((tensor) => tensor instanceof ProbedTensor);
   }
 
-  overflowedFiles(): ReadonlySet<string> {
-    return new Set();
-  }
-
   private recordsOf(step: number): readonly CallRecord[] {
     const folder = this.numbers.includes(step) && this.folders.get(step);
     return folder ? this.records.get(step, () => readRecords(folder, this.readHeader, this.log)) : [];

@@ -21,11 +21,11 @@ export interface SmallFiles {
 
 const scratch = Buffer.allocUnsafeSlow(SMALL_FILE_BYTES + 1);
 
-/** Asks for one byte more than is expected, to notice a longer file. A pipe in a file's place must not block. */
+/** Asks for one byte more than is expected, to notice a longer file. A pipe must not block, and a link is left to the full check. */
 function readsAs(file: string, size: number): boolean {
   let descriptor: number | undefined;
   try {
-    descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
     return fs.readSync(descriptor, scratch, 0, size + 1, 0) === size;
   } catch {
     return false;

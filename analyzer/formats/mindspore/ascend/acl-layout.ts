@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { ensure } from '../../../run/cache';
 import { namesIn } from '../../../run/array-file';
+import { ProblemLog } from '../../../run/problems';
 import { numberedFolders, type RankFolder } from '../layout';
 
 const TIME = /^\d{14}$/;
@@ -19,28 +20,30 @@ export const isAclDump = (folder: string, children: readonly string[]): boolean 
 };
 
 /** A device's folders of tensors. Operators that ran one by one have theirs in the device's own. */
-function tensorFolders(device: string): { model: number; iteration: number; folder: string }[] {
+function tensorFolders(
+  device: string,
+  { namesIn }: ProblemLog,
+): { model: number; iteration: number; folder: string }[] {
   const names = namesIn(device);
-  const nested = names.flatMap((name) =>
-    numberedFolders(namesIn(path.join(device, name))).flatMap((model) =>
-      numberedFolders(namesIn(path.join(device, name, `${model}`))).map((iteration) => ({
-        model,
-        iteration,
-        folder: path.join(device, name, `${model}`, `${iteration}`),
-      })),
-    ),
-  );
-  return names.some((name) => /\.\d+\.\d+\.\d+/.test(name))
-    ? [{ model: 0, iteration: 0, folder: device }, ...nested]
-    : nested;
+  const isTensor = (name: string): boolean => /\.\d+\.\d+\.\d+/.test(name);
+  const nested = names
+    .filter((name) => !isTensor(name))
+    .flatMap((name) =>
+      numberedFolders(namesIn(path.join(device, name))).flatMap((model) =>
+        numberedFolders(namesIn(path.join(device, name, `${model}`))).map((iteration) => ({
+          model,
+          iteration,
+          folder: path.join(device, name, `${model}`, `${iteration}`),
+        })),
+      ),
+    );
+  return names.some(isTensor) ? [{ model: 0, iteration: 0, folder: device }, ...nested] : nested;
 }
 
 /** Each device is a rank. Of several folders for one model and step, the latest is read. */
-export function aclRanks(root: string): RankFolder[] {
-  const ranks = new Map<
-    number,
-    Required<RankFolder> & { steps: Map<number, Map<number, string>>; passedOver: string[] }
-  >();
+export function aclRanks(root: string, log: ProblemLog): RankFolder[] {
+  const { namesIn } = log;
+  const ranks = new Map<number, RankFolder & { steps: Map<number, Map<number, string>> }>();
   const steps = numberedFolders(namesIn(root).filter((name) => STEP.test(name)));
   for (const step of [undefined, ...steps]) {
     const parent = path.join(root, `${step ?? ''}`);
@@ -48,11 +51,11 @@ export function aclRanks(root: string): RankFolder[] {
       .filter((name) => TIME.test(name))
       .sort()) {
       for (const id of numberedFolders(namesIn(path.join(parent, time)))) {
-        const rank = ensure(ranks, id, () => ({ id, folder: root, steps: new Map(), passedOver: [] }));
-        for (const { model, iteration, folder } of tensorFolders(path.join(parent, time, `${id}`))) {
+        const rank = ensure(ranks, id, () => ({ id, folder: root, steps: new Map() }));
+        for (const { model, iteration, folder } of tensorFolders(path.join(parent, time, `${id}`), log)) {
           const folders = ensure(rank.steps, model, () => new Map<number, string>());
           const earlier = folders.get(step ?? iteration);
-          if (earlier) rank.passedOver.push(earlier);
+          if (earlier) log.report(earlier, 'a later folder holds the same model and step');
           folders.set(step ?? iteration, folder);
         }
       }
@@ -64,7 +67,7 @@ export function aclRanks(root: string): RankFolder[] {
 /** A step is finished once every device has begun a later one. */
 export const followAcl = (root: string): { lastFinished(): number } => ({
   lastFinished() {
-    const newest = aclRanks(root).map(({ steps = [] }) =>
+    const newest = aclRanks(root, new ProblemLog()).map(({ steps = [] }) =>
       [...steps].flatMap(([, folders]) => [...folders.keys()]).reduce((a, b) => Math.max(a, b), 0),
     );
     return newest.length > 0 ? Math.min(...newest) - 1 : -1;

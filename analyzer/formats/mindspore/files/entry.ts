@@ -20,6 +20,8 @@ export interface Entry {
   /** The type before any conversion for storage, where the name gives it. */
   readonly dtype?: DType;
   readonly summary?: SummaryTensor;
+  /** The device marked its operator as having overflowed. */
+  readonly overflowed?: boolean;
   /** Its part of a file that holds several tensors. */
   readonly packed?: PackedTensor;
 }

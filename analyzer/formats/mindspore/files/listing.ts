@@ -2,10 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../../../run/array-file';
+import { requireInside } from '../../../run/boundary';
 import type { ProblemLog } from '../../../run/problems';
 import { type PackedTensor, readPackedHeader } from '../ascend/packed-file';
 import { encodeName } from '../graph/names';
 import { fileOf, PACKED_FORMAT, parseFileName, seriesOf, type Entry } from './entry';
+import { withOverflows } from './overflow';
 import { readStatistics, STATISTICS_FILE } from './statistics';
 
 const MAPPING_FILE = 'mapping.csv';
@@ -30,7 +32,11 @@ function unpack(entry: Entry, log: ProblemLog): Entry[] {
 
 /** Only names that the folder really has become entries, so no table can lead outside it. */
 export function listEntries(folder: string, log: ProblemLog): Entry[] {
-  const names = log.attempt(folder, () => fs.readdirSync(folder)) ?? [];
+  const list = (): string[] => {
+    requireInside(folder);
+    return fs.readdirSync(folder);
+  };
+  const names = log.attempt(folder, list) ?? [];
   const originals = names.includes(MAPPING_FILE) ? readMapping(folder, log) : undefined;
   const entries: Entry[] = [];
   for (const name of names) {
@@ -39,8 +45,9 @@ export function listEntries(folder: string, log: ProblemLog): Entry[] {
     else if (entry) entries.push(entry);
     else if (REPLACED_NAME.test(name)) log.report(path.join(folder, name), `${MAPPING_FILE} does not give its name`);
   }
-  if (!names.includes(STATISTICS_FILE)) return entries;
+  if (!names.includes(STATISTICS_FILE)) return withOverflows(entries, names);
   const key = (entry: Entry) => encodeName(seriesOf(entry));
   const stored = new Set(entries.map(key));
-  return entries.concat(readStatistics(folder, log).filter((row) => !stored.has(key(row))));
+  const rows = readStatistics(folder, log).filter((row) => !stored.has(key(row)));
+  return withOverflows(entries.concat(rows), names);
 }

@@ -53,7 +53,8 @@ function toEntry(folder: string, row: Row): Entry | undefined {
     time,
     side,
     slot,
-    format: 'DefaultFormat',
+    format: row['Format'] || 'DefaultFormat',
+    ...(row['Overflow'] === '1' && { overflowed: true }),
     summary: dtype && { kind: 'summary', dtype, shape: (shape.match(/\d+/g) ?? []).map(Number), statistics },
   };
 }
@@ -69,14 +70,14 @@ export function readStatistics(
     const bytes = read();
     if (bytes.length === 0) throw new Error('it is empty');
     // A row without its line end may have lost digits.
-    const whole = bytes.subarray(0, bytes.lastIndexOf('\n') + 1);
+    const whole = bytes.subarray(0, Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1);
     if (whole.length < bytes.length) log.report(file, 'its last row is cut off');
     return parse<Row>(whole, {
       bom: true,
       columns: true,
       // A spreadsheet may have saved it.
       delimiter: [',', ';', '\t'],
-      record_delimiter: ['\r\n', '\n'],
+      record_delimiter: ['\r\n', '\n', '\r'],
       relax_column_count: true,
       skip_empty_lines: true,
       trim: true,

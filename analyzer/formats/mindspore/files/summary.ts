@@ -22,6 +22,8 @@ const HEADER = [
   'Slot',
   'Data Type',
   'Shape',
+  'Format',
+  'Overflow',
   ...Object.values(COLUMNS),
 ];
 
@@ -31,13 +33,14 @@ export interface SummaryRow {
   readonly summary?: SummaryTensor;
 }
 
-export function readSummary(file: string, stepFolder: string, log: ProblemLog): Entry[] {
-  const read = () => zlib.gunzipSync(readWhole(file), { maxOutputLength: MAX_TABLE_BYTES });
-  return readStatistics(stepFolder, log, file, read);
-}
+export const readCompressed = (file: string): Buffer =>
+  zlib.gunzipSync(readWhole(file), { maxOutputLength: MAX_TABLE_BYTES });
+
+export const readSummary = (file: string, stepFolder: string, log: ProblemLog): Entry[] =>
+  readStatistics(stepFolder, log, file, () => readCompressed(file));
 
 export function writeSummary(file: string, rows: readonly SummaryRow[]): void {
-  const cells = rows.map(({ entry: { type, name, task = '0.0', time, side, slot }, summary }) => [
+  const cells = rows.map(({ entry: { type, name, task = '0.0', time, side, slot, format, overflowed }, summary }) => [
     ...[
       type,
       name,
@@ -47,6 +50,8 @@ export function writeSummary(file: string, rows: readonly SummaryRow[]): void {
       slot,
       summary?.dtype ?? 'unsupported',
       `(${summary?.shape.join() ?? ''})`,
+      format,
+      overflowed ? 1 : '',
     ],
     ...KEYS.map((key) => String(summary?.statistics[key] ?? '')),
   ]);

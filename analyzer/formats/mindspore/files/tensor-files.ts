@@ -60,7 +60,10 @@ export class TensorFiles {
   read(entry: Entry, declared: TensorType = {}): Reading {
     const tensor = this.withoutPadding(entry, declared.shape);
     if (tensor.kind === 'missing') return tensor;
-    const device = this.isFromAscend(entry) && { saturates: true };
+    const device = {
+      ...(this.isFromAscend(entry) && { saturates: true }),
+      ...(entry.overflowed && { overflowed: true }),
+    };
     const shape = reconcileShape(declared.shape, tensor.shape);
     const sizeKnown = declared.shape?.every((size) => size >= 0);
     if (this.settings.sampled && tensor.kind === 'stored' && (!shape || (!sizeKnown && elementCount(shape) > 1))) {

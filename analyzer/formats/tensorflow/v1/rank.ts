@@ -58,10 +58,6 @@ export class SessionRank implements Rank {
     }));
   }
 
-  overflowedFiles(): ReadonlySet<string> {
-    return new Set();
-  }
-
   private list(step: number): RunFiles {
     const folder = this.folders.get(step);
     return folder ? listRun(folder, this.log) : { graphs: [], tensors: [] };

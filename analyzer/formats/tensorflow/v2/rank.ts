@@ -80,10 +80,6 @@ export class EventsRank implements Rank {
     });
   }
 
-  overflowedFiles(): ReadonlySet<string> {
-    return new Set();
-  }
-
   isKnownFinite(step: number): boolean {
     const isWhole = (item: Item): boolean =>
       Boolean(item.graph && !item.isPartial && item.traces.end > item.traces.start);

@@ -1,0 +1,94 @@
+/** Writes a rank's steps into an index: what was measured of their tensors, beside a copy of the graphs. */
+import { createHash, randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { namesIn, readWhole } from '../../run/array-file';
+import { isWithin } from '../../run/boundary';
+import { RecentCache } from '../../run/cache';
+import type { IndexPlan, Measure } from '../../run/run';
+import { writeWhole } from '../../run/write-whole';
+import { writeMeasurements } from './files/measurements';
+import { writeSummary } from './files/summary';
+import { countWhile } from './files/turns';
+import type { DumpRank } from './rank';
+import { rowsOf } from './summarise';
+
+const COPIED = { graphs: /\.(pb|ir)$/, '.dump_metadata': /\.json$/ };
+
+/** Changes whenever a file of the folder does. */
+function stampOf(folder: string): string {
+  const hash = createHash('sha1');
+  for (const name of namesIn(folder).sort()) {
+    const { size, mtimeMs, ctimeMs } = fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false }) ?? {};
+    hash.update([name, size, mtimeMs, ctimeMs].join());
+  }
+  return hash.digest('hex');
+}
+
+export class RankIndexer {
+  private readonly stamps = new RecentCache<string, string>(64);
+  private readonly stepsByFolder: ReadonlyMap<number, readonly number[]>;
+
+  constructor(
+    private readonly rank: DumpRank,
+    private readonly plan: IndexPlan,
+    private readonly measure: Measure,
+  ) {
+    this.stepsByFolder = new Map([...rank.index().byFolder].map(([folder, steps]) => [folder, [...steps]]));
+    this.copyGraphs();
+  }
+
+  /** False if the index already had the step as it is now. A step with damage is read each time, so that it is reported. */
+  async add(step: number): Promise<boolean> {
+    const { rank, plan } = this;
+    const [index, folders, { problems }] = [rank.index(), rank.foldersOf(step), rank.log];
+    const summaryOf = (folder: number): string => this.inIndex(index.summaryFile(folder, step));
+    const measurements = this.inIndex(index.measurementsFile(step));
+    const [stamp, stampFile] = [this.stampOf(step), `${measurements}.stamp`];
+    const isThere = [...folders.map(summaryOf), measurements, stampFile].every((file) => fs.existsSync(file));
+    if (isThere && fs.readFileSync(stampFile, 'utf8') === stamp) return false;
+
+    const known = problems.length;
+    fs.rmSync(stampFile, { force: true });
+    for (const folder of folders) {
+      fs.mkdirSync(path.dirname(this.inIndex(index.stepFolder(folder, step))), { recursive: true });
+      writeSummary(summaryOf(folder), await rowsOf(rank, folder, step, this.measure));
+    }
+    writeMeasurements(measurements, await plan.measure(rank.step(step)));
+    // A file may have been found damaged while an earlier step was read, and is not reported twice.
+    const own = [...folders.map((folder) => index.stepFolder(folder, step)), index.markerFolder(step)];
+    const isDamaged = problems.length > known || problems.some(({ file }) => own.some((one) => isWithin(one, file)));
+    if (!isDamaged) fs.writeFileSync(stampFile, stamp);
+    return true;
+  }
+
+  private inIndex(file: string): string {
+    return path.join(this.plan.out, `rank_${this.rank.id}`, path.relative(this.rank.folder, file));
+  }
+
+  /** A change is measured from the step before, so that one counts too. */
+  private stampOf(step: number): string {
+    const index = this.rank.index();
+    const folders = this.rank.foldersOf(step).flatMap((folder) => {
+      const steps = this.stepsByFolder.get(folder) ?? [];
+      const end = countWhile(steps, (other) => other <= step);
+      return steps.slice(Math.max(0, end - 2), end).map((other) => index.stepFolder(folder, other));
+    });
+    const stamps = [...folders, index.markerFolder(step)].map((one) => this.stamps.get(one, () => stampOf(one)));
+    return [...stamps, this.plan.key].join('\n');
+  }
+
+  /** Several tasks may copy the same file at once, so each goes through a name of its own. */
+  private copyGraphs(): void {
+    const { folder: root, log } = this.rank;
+    for (const [folder, wanted] of Object.entries(COPIED)) {
+      for (const name of log.namesIn(path.join(root, folder)).filter((candidate) => wanted.test(candidate))) {
+        const source = path.join(root, folder, name);
+        const content = log.attempt(source, () => readWhole(source));
+        if (!content) continue;
+        fs.mkdirSync(path.dirname(this.inIndex(source)), { recursive: true });
+        writeWhole(this.inIndex(source), content, randomUUID());
+      }
+    }
+  }
+}
