@@ -1,8 +1,8 @@
 /** What `graphstep check` prints for people. */
-import path from 'node:path';
 import { groupBy } from '../analyzer/run/cache';
 import type { Audit } from '../analyzer/watch/audit';
 import type { Finding } from '../analyzer/watch/finding';
+import { placeText } from './sections';
 
 /** A NaN soon spreads to every tensor, and only the first hits say anything. */
 const SHOWN = 10;
@@ -11,11 +11,8 @@ type Entry = Audit['unchecked'][number] | Finding;
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-function lineOf({ file, line, certain }: Finding): string {
-  if (!file) return '';
-  const relative = path.relative('.', file);
-  return `${relative.startsWith('..') ? file : relative}:${line}${certain ? '' : '?'} `;
-}
+const lineOf = ({ file, line, certain }: Finding): string =>
+  file ? `${placeText(file, line)}${certain ? '' : '?'} ` : '';
 
 function describe(entry: Entry, withRank: boolean): string {
   const when = `step ${entry.step}${withRank ? `, rank ${entry.rank}` : ''}`;

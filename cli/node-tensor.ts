@@ -3,7 +3,7 @@ import { UserError } from '../analyzer/errors';
 import { requireStep } from '../analyzer/replay/replay';
 import type { Launch, Rank } from '../analyzer/run/run';
 import type { Reading, Tensor } from '../analyzer/tensor';
-import { warn } from './output';
+import { chooseVisit } from './visit';
 
 export interface NodeOptions {
   readonly slot?: number;
@@ -50,12 +50,7 @@ function read({ run, node }: Launch, { slot = 0, input }: NodeOptions): Reading 
 
 export function nodeTensor(rank: Rank, query: string, options: NodeOptions): Tensor {
   const name = fullName(rank, query);
-  const launches = launchesOf(rank, name, options.step);
-  const { visit = 1 } = options;
-  const launch = launches[visit - 1];
-  const times = `The node ran ${launches.length === 1 ? 'once' : `${launches.length} times`} in this step`;
-  if (!launch) throw new UserError(`${times}, so there is no visit ${visit}. Visits count from 1.`);
-  if (launches.length > 1 && options.visit === undefined) warn(`${times}. This is the first: --visit picks another.`);
+  const launch = chooseVisit(launchesOf(rank, name, options.step), options.visit, 'node');
   const reading = read(launch, options);
   if (reading.kind === 'missing') throw new UserError(`${name} is not in the dump: ${reading.reason}.`);
   return reading;

@@ -1,21 +1,15 @@
 /** What the commands that read a dump have in common. */
-import fs from 'node:fs';
-import path from 'node:path';
 import { UserError } from '../analyzer/errors';
 import { openRun } from '../analyzer/open';
 import { Notices } from '../analyzer/replay/notices';
 import type { Rank, Run } from '../analyzer/run/run';
-import { openProgram, type Program, type SourceOptions } from '../analyzer/source';
+import { openProgram, type Program } from '../analyzer/source';
 import { warn } from './output';
+import { sourceOptions } from './source-options';
 
 export interface CommonOptions {
   readonly sourceRoot?: string;
   readonly json?: boolean;
-}
-
-export function sourceOptions(sourceRoot: string | undefined): SourceOptions {
-  if (sourceRoot && !fs.existsSync(sourceRoot)) throw new UserError(`The source root ${sourceRoot} does not exist.`);
-  return { sourceRoot: sourceRoot ? path.resolve(sourceRoot) : undefined };
 }
 
 export async function openDump(dump: string, { sourceRoot }: CommonOptions, knownFiles?: string[]): Promise<Program> {

@@ -1,12 +1,12 @@
 /** The parts of a short report. */
 import path from 'node:path';
+import { isWithin } from '../analyzer/run/boundary';
 
 /** A report shows this many entries of a list. */
 export const SHOWN = 5;
 
 export function placeText(file: string, line: number | undefined): string {
-  const relative = path.relative('.', file);
-  return `${relative.startsWith('..') ? file : relative}:${line}`;
+  return `${isWithin('.', file) ? path.relative('.', file) : file}:${line}`;
 }
 
 /** The first rows under a title, and the last `tail` of them. */

@@ -10,7 +10,7 @@ import type { Rank } from '../analyzer/run/run';
 import type { Program } from '../analyzer/source/program';
 import { evaluate, parseExpression, type Scope, type Value } from '../analyzer/tensor';
 import { chooseRank, openDump, withNotices, type CommonOptions } from './open';
-import { warn } from './output';
+import { chooseVisit } from './visit';
 
 interface Line {
   readonly file: string;
@@ -85,11 +85,7 @@ export async function withValueAt<T>(
     const line = findLine(program, options.at);
     const visits = findVisits(program, rank, line, options.step);
     const { visit = 1 } = options;
-    const position = visits[visit - 1];
-    const times = `The line ran ${visits.length === 1 ? 'once' : `${visits.length} times`} in this step`;
-    if (!position) throw new UserError(`${times}, so there is no visit ${visit}. Visits count from 1.`);
-    if (visits.length > 1 && options.visit === undefined) warn(`${times}. This is the first: --visit picks another.`);
-
+    const position = chooseVisit(visits, options.visit, 'line');
     const place = { ...line, rank: rank.id, step: position.plan.step.number, visit, visits: visits.length };
     return use(await evaluate(expression, scopeAt(position)), program, place);
   });

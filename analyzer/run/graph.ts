@@ -1,7 +1,9 @@
 /** A compiled graph, in terms that hold for every framework. */
-import type { DType, Shape } from '../tensor/types';
+import { type DType, sameShape, type Shape } from '../tensor/types';
 
-export type Pass = 'forward' | 'backward' | 'optimizer';
+/** In the order of a replay. */
+export const PASSES = ['forward', 'backward', 'optimizer'] as const;
+export type Pass = (typeof PASSES)[number];
 
 /** One frame of a stack that the framework recorded. It is a hint: it can name another use of the same callee. */
 export interface RecordedFrame {
@@ -113,3 +115,11 @@ export interface Graph {
 }
 
 export const isOperator = (node: GraphNode): boolean => node.kind === 'kernel' || node.kind === 'view';
+
+export const typeOf = ({ node, slot }: Port): TensorType => node.outputs[slot] ?? {};
+
+/** False only where the graphs give two values different types. */
+export function mayBeAlike(a: TensorType, b: TensorType): boolean {
+  if (a.dtype && b.dtype && a.dtype !== b.dtype) return false;
+  return !a.shape || !b.shape || [...a.shape, ...b.shape].some((size) => size < 0) || sameShape(a.shape, b.shape);
+}

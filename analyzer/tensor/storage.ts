@@ -4,7 +4,15 @@ import { causeOf, UserError } from '../errors';
 import { type Block, decodeAs } from './blocks';
 import { onlyStatistics } from './summary';
 import { untile } from './tiling';
-import { BYTES_PER_ELEMENT, type DType, type InlineTensor, type Shape, type StoredTensor, type Tensor } from './types';
+import {
+  BYTES_PER_ELEMENT,
+  type DType,
+  elementCount,
+  type InlineTensor,
+  type Shape,
+  type StoredTensor,
+  type Tensor,
+} from './types';
 
 /** A tensor whose elements were recorded. */
 export type DenseTensor = StoredTensor | InlineTensor;
@@ -70,6 +78,6 @@ export function subTensor(tensor: DenseTensor, start: number, shape: Shape): Den
     const layout = { ...(storedAs && { storedAs }), ...(tiling && { tiling }) };
     return { kind, dtype, shape, file, offset: offset + start * width, ...layout };
   }
-  const length = shape.reduce((bytes, size) => bytes * size, width);
+  const length = elementCount(shape) * width;
   return { ...tensor, shape, bytes: tensor.bytes.subarray(start * width, start * width + length) };
 }

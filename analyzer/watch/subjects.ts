@@ -1,6 +1,6 @@
 /** The tensors of a step that can be watched, and which of them a watchpoint selects. */
 import { groupBy, once } from '../run/cache';
-import { type GraphNode, isOperator, type Pass, type Port } from '../run/graph';
+import { type GraphNode, isOperator, PASSES, type Port } from '../run/graph';
 import type { CompiledCall, GraphRun, Launch, Rank, Step } from '../run/run';
 import { originOf, portValue } from '../source/port-value';
 import { isFloat } from '../tensor/dtype';
@@ -8,6 +8,7 @@ import { knownFacts } from '../tensor/summary';
 import { missing, type Reading } from '../tensor/types';
 import type { Value } from '../tensor/value';
 import { type Condition, thresholdsOf } from './conditions';
+import { compareKeys } from './order';
 import { STUCK_ACTIVATIONS, type Target } from './presets';
 import type { Watchpoint } from './watchpoint';
 
@@ -22,7 +23,6 @@ export interface Subject {
   previous(): Reading;
 }
 
-const PASSES: readonly Pass[] = ['forward', 'backward', 'optimizer'];
 const ACTIVATION =
   /^((fast)?gelu|[cs]?elu|h(sigmoid|swish)|(leaky|p)?relu|relu(6|v2)|(log)?(sigmoid|softmax)|tanh|silu|mish|softplus)$/;
 
@@ -106,8 +106,7 @@ export function compareSubjects(a: Subject, b: Subject): number {
     operator.index,
     port.node === operator ? 0 : writes(operator, port.node) ? 1 : -1,
   ];
-  const [first, second] = [place(a), place(b)];
-  return first.map((value, i) => value - second[i]!).find((difference) => difference !== 0) ?? 0;
+  return compareKeys(place(a), place(b));
 }
 
 const modelWeights = new WeakMap<Rank, Set<string>>();

@@ -13,10 +13,11 @@ import {
   type Place,
 } from '../../analyzer/watch/compare';
 import { ExitCode } from '../exit-code';
-import { type CommonOptions, sourceOptions, withNotices } from '../open';
+import { type CommonOptions, withNotices } from '../open';
 import { print, printJson } from '../output';
 import { showProgress } from '../progress';
 import { placeText, section } from '../sections';
+import { sourceOptions } from '../source-options';
 
 export interface CompareOptions extends CommonOptions {
   readonly baselineSourceRoot?: string;

@@ -10,7 +10,7 @@ import { Comparer, DEFAULT_TOLERANCE, openForComparison } from '../../analyzer/w
 import { tracerOf } from '../../analyzer/watch/trace';
 import { version } from '../../package.json';
 import { ExitCode } from '../exit-code';
-import { type CommonOptions, noticesOf, openDump, sourceOptions } from '../open';
+import { type CommonOptions, noticesOf, openDump } from '../open';
 import { print, printJson, warn } from '../output';
 import { showProgress } from '../progress';
 import { comparisonSection } from '../report/comparison';
@@ -18,6 +18,7 @@ import { curvesSection, lineageSection } from '../report/curves';
 import { environmentOf, findingsSection, traceSection } from '../report/dump';
 import { facts, markup, paragraphs } from '../report/markup';
 import { pageOf, type Section } from '../report/page';
+import { sourceOptions } from '../source-options';
 import { runCheck } from './check';
 
 export interface ReportOptions extends CommonOptions {

@@ -180,7 +180,7 @@ test('so do its measurements', async () => {
   execFileSync('tar', ['-xzf', 'test/fixtures/recordings/index-1-measurements.tar.gz', '-C', folder]);
   const range = 'tensor_range(range_start_inclusive=0, range_end_inclusive=1, range_percentage_gt=99, op="Softmax")';
   const found = async (dump: string) =>
-    (await checked(dump, [range, 'weight_change_too_large'])).hits.map(({ step, node, detail }: any) => [
+    (await checked(dump, [range, 'weight_change_too_large(0.01)'])).hits.map(({ step, node, detail }: any) => [
       step,
       node,
       detail,

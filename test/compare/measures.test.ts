@@ -7,6 +7,7 @@ import { type Difference, sweepDifferences } from '../../analyzer/tensor/differe
 import { Comparer, openForComparison } from '../../analyzer/watch/compare';
 import { sampleFolder, unpackDump } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
+import { fuzz } from '../support/fuzz';
 
 const MEASURES = ['cosine', 'maxAbsError', 'maxRelError', 'withinTolerance'] as const;
 const NUMPY = `import json, sys, numpy as np
@@ -62,5 +63,5 @@ test('the SIMD kernel agrees with a plain loop, on NaNs, infinities and any leng
       1 - (unlike + sum((x, y) => Number(Math.abs(x - y) > 0.5 + 0.1 * Math.abs(y)))) / all.length,
     ]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, fuzz(200));
 });

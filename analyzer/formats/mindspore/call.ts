@@ -1,12 +1,12 @@
 /** One compiled call, and what its graphs share: the parameters. */
 import { ensure, groupBy, once } from '../../run/cache';
-import { isOperator } from '../../run/graph';
+import { isOperator, mayBeAlike, typeOf } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
-import { missing, sameShape, type Reading } from '../../tensor/types';
+import { missing, type Reading } from '../../tensor/types';
 import type { Entry } from './files/entry';
 import { DumpRun, type RecordedRun } from './graph-run';
 import { encodeName, isMergedVariable } from './graph/names';
-import { typeOf, usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
+import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
 import { firstPresent } from './readings';
 import type { DumpStep } from './step';
 
@@ -27,13 +27,7 @@ function namesakesIn(graph: DumpGraph, name: string): readonly DumpNode[] {
   return index.get(encodeName(name)) ?? [];
 }
 
-/** False only when the graphs give the two ports different types. */
-function mayMatch(a: DumpPort, b: DumpPort): boolean {
-  const [first, second] = [typeOf(a), typeOf(b)];
-  if (first.dtype && second.dtype && first.dtype !== second.dtype) return false;
-  if (!first.shape || !second.shape || [...first.shape, ...second.shape].some((size) => size < 0)) return true;
-  return sameShape(first.shape, second.shape);
-}
+const mayMatch = (a: DumpPort, b: DumpPort): boolean => mayBeAlike(typeOf(a), typeOf(b));
 
 interface Use {
   readonly run: DumpRun;

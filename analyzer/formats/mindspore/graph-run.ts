@@ -1,13 +1,13 @@
 /** The values of one run of one graph, each from whichever file holds it. */
 import { groupBy, once } from '../../run/cache';
-import { isOperator, type GraphNode, type Port } from '../../run/graph';
+import { isOperator, type GraphNode, type Port, typeOf } from '../../run/graph';
 import type { GraphRun } from '../../run/run';
 import { missing, type Reading } from '../../tensor/types';
 import type { DumpCall } from './call';
 import { rebuildView } from './files/strided';
 import { reconcileShape } from './files/tensor-files';
 import type { Turn } from './files/turns';
-import { typeOf, usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
+import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
 import { isScratch, memoryOf, optimizerState } from './graph/operators';
 import { Evidence } from './join/evidence';
 import type { Prediction } from './join/numbering';

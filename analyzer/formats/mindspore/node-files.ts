@@ -1,9 +1,9 @@
 /** The files that each node wrote in one run of its graph. */
 import path from 'node:path';
-import { isOperator, type TensorType } from '../../run/graph';
+import { isOperator, type TensorType, typeOf } from '../../run/graph';
 import { missing, type Reading } from '../../tensor/types';
 import type { Entry, Side } from './files/entry';
-import { typeOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
+import type { DumpGraph, DumpNode, DumpPort } from './graph/node';
 import { PICKS_ELEMENT } from './graph/operators';
 import type { Evidence } from './join/evidence';
 import type { DumpStep } from './step';

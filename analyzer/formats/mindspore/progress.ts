@@ -1,6 +1,7 @@
 /** Tells from the files alone how far a job has got that gives no word of it. */
 import fs from 'node:fs';
 import type { ArrayHeaderReader } from '../../run/array-file';
+import { isWithin } from '../../run/boundary';
 import { ProblemLog } from '../../run/problems';
 import { fileOf, isParameterEntry, seriesOf } from './files/entry';
 import { rankFolders, type RankFolder } from './layout';
@@ -39,7 +40,7 @@ export class Progress {
 
     for (const entry of entries) rank.files().asRecorded(entry);
     const folders = rank.foldersOf(step).map((folder) => rank.index().stepFolder(folder, step));
-    if (rank.log.problems.some(({ file }) => folders.some((folder) => file.startsWith(folder)))) return false;
+    if (rank.log.problems.some(({ file }) => folders.some((folder) => isWithin(folder, file)))) return false;
 
     const present = new Set(entries.map(seriesOf));
     if (previous !== undefined && rank.entriesOf(previous).every((entry) => present.has(seriesOf(entry)))) return true;

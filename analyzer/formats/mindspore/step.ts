@@ -39,7 +39,8 @@ export class DumpStep implements Step {
   /** A second run adds its files to the first's, so a graph seems to be called again after the next step has begun. */
   private outlastsNextStep(): boolean {
     const firsts = this.calls.flatMap(({ runs }) => runs.slice(0, 1));
-    const again = firsts.findLast((run, i) => firsts.findIndex(({ graph }) => graph === run.graph) < i);
+    const repeats = new Set([...groupBy(firsts, ({ graph }) => graph).values()].flatMap((runs) => runs.slice(1)));
+    const again = firsts.findLast((run) => repeats.has(run));
     const time = again
       ?.launched()
       .map((node) => again.timeOf(node))

@@ -1,9 +1,10 @@
 /** Where an operator stands in the source, and in the order of a replay. */
 import { ensure } from '../../run/cache';
 import { isOperator } from '../../run/graph';
-import type { GraphRun, Launch, Step } from '../../run/run';
+import type { Launch } from '../../run/run';
 import type { Program } from '../../source';
 import { readLines } from '../../source/files/python-file';
+import { replayIndex } from '../order';
 import type { Place } from './types';
 
 /** The text of the files that source mapping has found. */
@@ -19,23 +20,13 @@ export class SourceLines {
 }
 
 export class Places {
-  private readonly orders = new WeakMap<Step, Map<GraphRun, number[]>>();
-
   constructor(
     private readonly program: Program,
     private readonly lines: SourceLines,
   ) {}
 
-  orderOf({ run, node }: Launch): number {
-    const { step } = run.call;
-    let order = this.orders.get(step);
-    if (!order) {
-      this.orders.set(step, (order = new Map<GraphRun, number[]>()));
-      const launches = this.program.moments(step).flatMap((moment) => moment.launches);
-      for (const [index, launch] of launches.entries())
-        ensure(order, launch.run, (): number[] => [])[launch.node.index] = index;
-    }
-    return order.get(run)?.[node.index] ?? Number.MAX_SAFE_INTEGER;
+  orderOf(launch: Launch): number {
+    return replayIndex(this.program, launch);
   }
 
   /** A weight or an input shows at the first operator that computes with it. */

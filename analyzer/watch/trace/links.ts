@@ -1,44 +1,25 @@
 /** Places values in the source and in replay order. */
 import path from 'node:path';
-import { ensure } from '../../run/cache';
-import { type GraphNode, isOperator } from '../../run/graph';
-import type { GraphRun, Launch, Step } from '../../run/run';
+import { isOperator, PASSES } from '../../run/graph';
+import type { Launch } from '../../run/run';
 import type { Placement, Program } from '../../source/program';
+import { compareKeys, replayIndex } from '../order';
 import { CLEAN, healthText } from './health';
 import type { Spot } from './spots';
 import type { Link } from './types';
 
-const PASS_ORDER = ['forward', 'backward', 'optimizer'];
-
 export const placementOf = (program: Program, { run, node }: Launch): Placement =>
   program.placement(run.call.step.rank, run.graph, node, run);
-
-const orders = new WeakMap<Step, Map<GraphRun, Map<GraphNode, number>>>();
-
-function replayIndex(program: Program, { run, node }: Launch): number {
-  const { step } = run.call;
-  if (!orders.has(step)) {
-    const order = new Map<GraphRun, Map<GraphNode, number>>();
-    for (const [index, launch] of program
-      .moments(step)
-      .flatMap(({ launches }) => launches)
-      .entries()) {
-      ensure(order, launch.run, () => new Map<GraphNode, number>()).set(launch.node, index);
-    }
-    orders.set(step, order);
-  }
-  return orders.get(step)?.get(run)?.get(node) ?? Number.MAX_SAFE_INTEGER;
-}
 
 /** Sorts by step and call, then by pass across all ranks, then as the replay goes. */
 export function inReplayOrder<T>(program: Program, items: readonly T[], launchOf: (item: T) => Launch): T[] {
   const keyOf = (launch: Launch): number[] => {
     const { call } = launch.run;
-    const place = [call.step.number, call.step.calls.indexOf(call), PASS_ORDER.indexOf(launch.node.pass)];
+    const place = [call.step.number, call.step.calls.indexOf(call), PASSES.indexOf(launch.node.pass)];
     return [...place, call.step.rank.id, replayIndex(program, launch), launch.node.index];
   };
   const keyed = items.map((item) => ({ item, key: keyOf(launchOf(item)) }));
-  keyed.sort((a, b) => a.key.map((part, i) => part - b.key[i]!).find(Boolean) ?? 0);
+  keyed.sort((a, b) => compareKeys(a.key, b.key));
   return keyed.map(({ item }) => item);
 }
 

@@ -1,9 +1,9 @@
 /** The values that a trace passes through. */
 import { ensure, once } from '../../run/cache';
-import { type GraphNode, isOperator, type Port, type TensorType } from '../../run/graph';
+import { type GraphNode, isOperator, mayBeAlike, type Port, type TensorType, typeOf } from '../../run/graph';
 import type { CompiledCall, GraphRun, Launch } from '../../run/run';
 import { isInexact } from '../../tensor/dtype';
-import { missing, type Reading, sameShape } from '../../tensor/types';
+import { missing, type Reading } from '../../tensor/types';
 import type { Health } from './health';
 
 /** One value in one run of a graph: a port, or what an operator left in an operand that it overwrote. */
@@ -25,8 +25,6 @@ function intern(run: GraphRun, key: string, make: () => Spot): Spot {
   return ensure(known, key, make);
 }
 
-export const typeOf = ({ node, slot }: Port): TensorType => node.outputs[slot] ?? {};
-
 export const spotAt = (run: GraphRun, port: Port): Spot =>
   intern(run, `${port.node.index}:${port.slot}`, () => ({
     run,
@@ -37,11 +35,7 @@ export const spotAt = (run: GraphRun, port: Port): Spot =>
 
 export const canBeBad = ({ type: { dtype } }: Spot): boolean => dtype === undefined || isInexact(dtype);
 
-/** False only where the graphs give two values different types. */
-export function mayMatch({ type: a }: Pick<Spot, 'type'>, { type: b }: Spot): boolean {
-  if (a.dtype && b.dtype && a.dtype !== b.dtype) return false;
-  return !a.shape || !b.shape || [...a.shape, ...b.shape].some((size) => size < 0) || sameShape(a.shape, b.shape);
-}
+export const mayMatch = (a: Spot, b: Spot): boolean => mayBeAlike(a.type, b.type);
 
 function readWritten(spot: Spot, index: number): Reading {
   const { run, node, target } = spot;

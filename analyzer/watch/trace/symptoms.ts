@@ -1,23 +1,12 @@
 /** The values whose being bad does harm: what a call returns, and the weights that it updates. */
-import { type Graph, isOperator, type NodeKind, type Port } from '../../run/graph';
+import { type Graph, isOperator, mayBeAlike, type NodeKind, type Port, typeOf } from '../../run/graph';
 import type { CompiledCall, GraphRun } from '../../run/run';
 import { saturationOf } from '../../tensor/saturation';
 import { elementCount } from '../../tensor/types';
 import { looksSame } from './health';
 import { weightIn } from './history';
 import { examineOperands } from './operands';
-import {
-  canBeBad,
-  lacksEdges,
-  mayMatch,
-  resultsOf,
-  type Spot,
-  spotAt,
-  typeOf,
-  valuesIn,
-  writesIn,
-  writtenBy,
-} from './spots';
+import { canBeBad, lacksEdges, mayMatch, resultsOf, type Spot, spotAt, valuesIn, writesIn, writtenBy } from './spots';
 import type { Survey } from './survey';
 
 /** A value that leaves its call, and that is bad or was not recorded. */
@@ -79,7 +68,7 @@ function fitsOtherBranch(spot: Spot): boolean {
   const { runs, step } = spot.run.call;
   const untaken = step.rank.graphs().filter((graph) => runs.every((run) => run.graph !== graph));
   const uses = untaken.flatMap((graph) => portsOfKind(graph, 'carried'));
-  return uses.some((port) => mayMatch({ type: typeOf(port) }, spot));
+  return uses.some((port) => mayBeAlike(typeOf(port), spot.type));
 }
 
 /** Control flow splits a call into graphs, and nothing records which of their results the call returns. */

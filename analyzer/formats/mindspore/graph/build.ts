@@ -1,8 +1,8 @@
 /** Turns a decoded `.pb` into the neutral graph. */
 import { ensure } from '../../../run/cache';
-import { isOperator } from '../../../run/graph';
+import { isOperator, typeOf } from '../../../run/graph';
 import { parseParameterName, parseScope, withoutMarks } from './names';
-import { DumpNode, typeOf, type DumpGraph, type DumpPort } from './node';
+import { DumpNode, type DumpGraph, type DumpPort } from './node';
 import {
   changesNothing,
   isStrided,

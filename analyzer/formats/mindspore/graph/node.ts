@@ -65,8 +65,6 @@ export interface DumpGraph {
   readonly folder: number;
 }
 
-export const typeOf = ({ node, slot }: DumpPort): TensorType => node.outputs[slot] ?? {};
-
 /** The places where the consumers of `port` take it as an operand, in the order of the graph. */
 export function usesOf({ node, slot }: DumpPort): { node: DumpNode; position: number }[] {
   return node.consumers.flatMap((consumer) =>
