@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf, UserError } from '../analyzer/errors';
+import { isWithin } from '../analyzer/run/boundary';
 
 const MOST_FOLDERS = 20_000;
 const SKIPPED_FOLDERS = /^(\..*|node_modules|__pycache__|(site|dist)-packages)$/;
@@ -25,9 +26,12 @@ export function statOf(file: string): fs.Stats {
 /** Throws the cause alone, as `causeOf` expects. */
 export function readText(file: string, limitInMiB: number): string {
   if (fs.statSync(file).size > limitInMiB << 20) throw new Error(`it is larger than ${limitInMiB} MiB`);
-  const text = new TextDecoder().decode(fs.readFileSync(file));
-  if (text.slice(0, 64).includes('\0')) throw new Error('it is not UTF-8 text');
-  return text;
+  return textOf(fs.readFileSync(file));
+}
+
+export function textOf(bytes: Uint8Array): string {
+  if (bytes.subarray(0, 64).includes(0)) throw new Error('it is not UTF-8 text');
+  return new TextDecoder().decode(bytes);
 }
 
 /** The files below `root` whose names match, outside hidden folders and installed packages. */
@@ -65,14 +69,9 @@ export function expandPaths(paths: readonly string[], name: RegExp, problems: Pr
 export const normalPath = (file: string, system: path.PlatformPath = path): string =>
   system.resolve(file).replace(/^[A-Z]:/, (drive) => drive.toLowerCase());
 
-export function isInside(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
-}
-
 /** Relative to `base` where it lies inside, with forward slashes. */
 export const displayPath = (file: string, base: string): string =>
-  isInside(base, file) ? path.relative(base, file).replaceAll(path.sep, '/') : file;
+  isWithin(base, file) ? path.relative(base, file).replaceAll(path.sep, '/') : file;
 
 /** The folder and those above it, nearest first. */
 export function foldersUpFrom(folder: string): string[] {

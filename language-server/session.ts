@@ -12,11 +12,11 @@ import {
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Parser } from 'web-tree-sitter';
+import { isWithin } from '../analyzer/run/boundary';
 import { causeOf } from '../analyzer/errors';
 import { ensure } from '../analyzer/run/cache';
 import { Diagnostics } from './diagnostics';
 import { pathOf } from './features/convert';
-import { isInside } from './files';
 import { PIN_FILES } from './lint/version';
 import type { Settings } from './protocol';
 import { projectRootOf, PYTHON_FILE, Workspace } from './python/workspace';
@@ -98,10 +98,10 @@ export class Session extends EventEmitter<Events> {
 
   /** The project of a file: the editor's folder that holds it, or else the project around it. */
   workspaceOf(file: string): Workspace {
-    const root = this.roots.find((folder) => isInside(folder, file)) ?? projectRootOf(path.dirname(file));
+    const root = this.roots.find((folder) => isWithin(folder, file)) ?? projectRootOf(path.dirname(file));
     return ensure(this.workspaces, root, () => {
       const workspace = new Workspace([root], this.parser);
-      for (const [open, text] of this.openPython()) if (isInside(root, open)) workspace.edit(open, text);
+      for (const [open, text] of this.openPython()) if (isWithin(root, open)) workspace.edit(open, text);
       return workspace;
     });
   }
@@ -136,7 +136,7 @@ export class Session extends EventEmitter<Events> {
   private edit(document: TextDocument, text: string | undefined): void {
     const file = pythonPath(document);
     if (!file) return;
-    for (const [root, workspace] of this.workspaces) if (isInside(root, file)) workspace.edit(file, text);
+    for (const [root, workspace] of this.workspaces) if (isWithin(root, file)) workspace.edit(file, text);
     this.emit('python');
   }
 }

@@ -8,7 +8,7 @@ import { ProblemLog } from '../run/problems';
 import type { Rank } from '../run/run';
 import { measuringFor } from '../watch/measuring';
 import type { Watchpoint } from '../watch/watchpoint';
-import { type Place, placesIn } from './launcher';
+import { launchIn, type Place, placesIn } from './launcher';
 
 export interface IndexOptions {
   /** The folder differs from host to host, and holds the ranks that ran there. */
@@ -47,7 +47,7 @@ export async function buildIndex(
 ): Promise<IndexResult> {
   const { all, onHost } = placesIn(process.env);
   const { run, indexer } = openForIndex(folder);
-  const share = { ...all, dump: run.root, startedAt: new Date().toISOString() };
+  const share = { ...all, dump: run.root, launch: launchIn(process.env), startedAt: new Date().toISOString() };
   const counts = { indexed: 0, resumed: 0 };
   try {
     claim(out, run.root);
@@ -66,7 +66,8 @@ export async function buildIndex(
         counts[(await writer.add(step)) ? 'indexed' : 'resumed']++;
       }
     }
-    const finished = { ...share, isFinished: true, problems: run.problems };
+    const lastStep = Math.max(-1, ...work.map(({ rank }) => rank.stepNumbers().at(-1) ?? -1));
+    const finished = { ...share, lastStep, isFinished: true, problems: run.problems };
     writeShare(out, finished);
     return { ...finished, ...counts };
   } catch (error) {

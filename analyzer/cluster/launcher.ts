@@ -38,3 +38,10 @@ export function placesIn(env: Environment): { all: Place; onHost: Place } {
     ? { all: placeOf(env[task], env[tasks]), onHost: placeOf(env[local] ?? env['SLURM_LOCALID'], locals) }
     : { all: placeOf(), onHost: placeOf() };
 }
+
+/** The same for all the tasks of one launch. MPICH gives its tasks nothing of the kind. */
+export function launchIn(env: Environment): string | undefined {
+  if (env['OMPI_COMM_WORLD_RANK']) return env['PMIX_NAMESPACE'];
+  if (env['MPI_LOCALNRANKS'] || !env['SLURM_STEP_ID']) return undefined;
+  return `${env['SLURM_JOB_ID']}.${env['SLURM_STEP_ID']}`;
+}

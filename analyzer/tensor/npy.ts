@@ -1,5 +1,3 @@
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { UserError } from '../errors';
 import { chunks, fromTensor, type LazyArray } from './arrays/array';
@@ -8,6 +6,7 @@ import { isComplex, isFloat, isUnsigned } from './dtype';
 import { formatShape } from './format';
 import { requireElements } from './storage';
 import { BYTES_PER_ELEMENT, type DType, type Shape, type Tensor } from './types';
+import { writeStreamed } from './write-streamed';
 
 function header(dtype: DType, shape: Shape): Buffer {
   const width = BYTES_PER_ELEMENT[dtype];
@@ -31,13 +30,5 @@ export async function writeNpy(tensor: Tensor | LazyArray, file: string, signal?
     yield header(dtype, source.shape);
     for await (const { block } of chunks(source, signal)) yield encode(block, dtype);
   }
-  const partial = path.join(path.dirname(file), `${randomUUID()}.partial`);
-  try {
-    await fs.writeFile(partial, content());
-    await fs.rename(partial, file);
-  } catch (error) {
-    await fs.unlink(partial).catch(() => undefined);
-    if (error instanceof UserError || signal?.aborted) throw error;
-    throw new UserError(`Cannot write ${file}: ${(error as Error).message.split(',')[0]}.`);
-  }
+  await writeStreamed(file, content(), signal);
 }

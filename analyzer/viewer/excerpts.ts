@@ -1,5 +1,4 @@
 /** Parts of a tensor as text and as files. */
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Cells, Excerpt, Region } from '../../webview/tensor/protocol';
@@ -9,6 +8,7 @@ import { reshape, transpose } from '../tensor/arrays/views';
 import { formatBlock } from '../tensor/format';
 import { writeNpy } from '../tensor/npy';
 import { elementCount } from '../tensor/types';
+import { writeStreamed } from '../tensor/write-streamed';
 import { Box } from './box';
 
 const MOST_CELLS = 2 ** 16;
@@ -54,17 +54,8 @@ export async function excerptText(excerpt: Excerpt, signal: AbortSignal): Promis
   return text.trimEnd();
 }
 
-async function writeCsv(array: LazyArray, file: string, signal: AbortSignal): Promise<void> {
-  const partial = path.join(path.dirname(file), `${randomUUID()}.partial`);
-  try {
-    await fs.writeFile(partial, table(array, ',', signal));
-    await fs.rename(partial, file);
-  } catch (error) {
-    await fs.rm(partial, { force: true });
-    if (error instanceof UserError) throw error;
-    throw new UserError(`Cannot write ${file}: ${(error as Error).message.split(',')[0]}.`);
-  }
-}
+const writeCsv = (array: LazyArray, file: string, signal: AbortSignal): Promise<void> =>
+  writeStreamed(file, table(array, ',', signal), signal);
 
 /** The file appears only when it is complete. */
 export async function writeExcerpt(excerpt: Excerpt, file: string, signal: AbortSignal): Promise<void> {

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { text as readAll } from 'node:stream/consumers';
-import { UserError } from '../../analyzer/errors';
+import { buffer } from 'node:stream/consumers';
+import { causeOf, UserError } from '../../analyzer/errors';
 import { explain } from '../../language-server/explain/explanation';
 import { filterRecords, formatRecord, rdrFiles, readLogs } from '../../language-server/explain/logs';
 import { toJson, toText } from '../../language-server/explain/report';
-import { displayPath, type Problem, statOf } from '../../language-server/files';
+import { displayPath, type Problem, statOf, textOf } from '../../language-server/files';
 import type { LogLevel } from '../../language-server/protocol';
 import { ExitCode } from '../exit-code';
 import { print, printJson, warn } from '../output';
@@ -17,11 +17,18 @@ export interface ExplainCommandOptions {
   json?: boolean;
 }
 
+const readPiped = (): Promise<string> =>
+  buffer(process.stdin)
+    .then(textOf)
+    .catch((error: unknown) => {
+      throw new UserError(`Standard input cannot be read: ${causeOf(error)}`);
+    });
+
 export async function explainLogs(paths: string[], options: ExplainCommandOptions): Promise<ExitCode> {
   const base = process.cwd();
   const problems: Problem[] = [];
   const isPiped = paths.join() === '-';
-  const logs = isPiped ? [{ text: await readAll(process.stdin) }] : readLogs(paths, problems);
+  const logs = isPiped ? [{ text: await readPiped() }] : readLogs(paths, problems);
   const folders = isPiped ? [] : paths.filter((given) => statOf(given).isDirectory());
   const rdr = folders
     .flatMap((folder) => rdrFiles(path.resolve(folder)))

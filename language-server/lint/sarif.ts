@@ -1,8 +1,9 @@
 /** Findings in SARIF 2.1.0, which code-scanning services read. */
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { isWithin } from '../../analyzer/run/boundary';
 import { version } from '../../package.json';
-import { displayPath, isInside } from '../files';
+import { displayPath } from '../files';
 import type { Place } from '../python/source-file';
 import { rulePage } from '../rule-pages';
 import { RULES } from './catalogue';
@@ -12,7 +13,7 @@ const LEVEL = { error: 'error', warning: 'warning', info: 'note', hint: 'note' }
 
 export function toSarif({ findings, problems }: LintReport, base: string): object {
   const artifact = (file: string) =>
-    isInside(base, file)
+    isWithin(base, file)
       ? { uri: displayPath(file, base).split('/').map(encodeURIComponent).join('/'), uriBaseId: 'SRCROOT' }
       : { uri: pathToFileURL(file).href };
   const region = ({ line, column, endLine, endColumn }: Place) => ({

@@ -2,10 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Parser } from 'web-tree-sitter';
+import { isWithin } from '../../analyzer/run/boundary';
 import { causeOf, UserError } from '../../analyzer/errors';
 import { ensure } from '../../analyzer/run/cache';
 import { loadTreeSitter } from '../../analyzer/source/python/parse';
-import { expandPaths, findFiles, foldersUpFrom, isInside, type Problem, readText, statOf } from '../files';
+import { expandPaths, findFiles, foldersUpFrom, type Problem, readText, statOf } from '../files';
 import { SourceFile } from './source-file';
 
 export const PYTHON_FILE = /\.py$/;
@@ -104,7 +105,7 @@ export class Workspace {
     const parts = module.split('.');
     const above = foldersUpFrom(folder).filter((outer) => !this.isPackage(outer));
     const bases = [
-      ...above.filter((outer, i) => i === 0 || this.roots.some((root) => isInside(root, outer))),
+      ...above.filter((outer, i) => i === 0 || this.roots.some((root) => isWithin(root, outer))),
       ...this.roots.flatMap((root) => [root, path.join(root, 'src')]),
       folder,
     ];

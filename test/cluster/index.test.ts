@@ -15,8 +15,13 @@ import { temporaryFolder } from '../support/temporary-folder';
 
 const twoRanks = () => unpackDump('two_ranks', '2.10');
 
-async function index(dump: string, out = temporaryFolder(), task = 0, tasks = 1) {
-  const env = { SLURM_PROCID: `${task}`, SLURM_STEP_NUM_TASKS: `${tasks}` };
+async function index(dump: string, out = temporaryFolder(), task = 0, tasks = 1, launch = 0) {
+  const env = {
+    SLURM_PROCID: `${task}`,
+    SLURM_STEP_NUM_TASKS: `${tasks}`,
+    SLURM_JOB_ID: '7',
+    SLURM_STEP_ID: `${launch}`,
+  };
   const done = await start('.', process.execPath, [CLI, 'index', dump, '--out', out, '--json'], env).done;
   return { out, ...done, ...(done.stdout && JSON.parse(done.stdout)) };
 }
@@ -129,6 +134,20 @@ test('a missing share is unchecked, and a rerun does only what is left', async (
       [3, 0],
     ],
   );
+  assert.equal((await graphstep('.', 'check', out, '--steps', '0')).status, 0);
+});
+
+test('a host that misses a later launch leaves the newer steps unchecked', async () => {
+  const [dump, out, aside] = [twoRanks(), temporaryFolder(), temporaryFolder()];
+  const lastSteps = [0, 1].map((rank) => [path.join(dump, `rank_${rank}/Net/0/2`), path.join(aside, `${rank}`)]);
+  for (const [step, away] of lastSteps) fs.renameSync(step, away);
+  await Promise.all([0, 1].map((task) => index(dump, out, task, 2, 0)));
+  for (const [step, away] of lastSteps) fs.renameSync(away, step);
+  await index(dump, out, 0, 2, 1);
+  const partial = await graphstep('.', 'check', out, '--steps', '0');
+  assert.equal(partial.status, 2);
+  assert.match(partial.stderr, /task 1 last ran when the dump ended at step 1, so its share is unchecked/);
+  await index(dump, out, 1, 2, 2);
   assert.equal((await graphstep('.', 'check', out, '--steps', '0')).status, 0);
 });
 

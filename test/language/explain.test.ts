@@ -226,6 +226,8 @@ describe('logs of many ranks', () => {
 });
 
 test('graphstep explain folds the C++ stack, reads a pipe, lists RDR files and names what it cannot read', () => {
+  const wide = graphstep(FIXTURES, ['explain', '-'], Buffer.from(MATMUL, 'utf16le').toString('latin1'));
+  assert.deepEqual([wide.status, /Standard input cannot be read: it is not UTF-8/.test(wide.stderr)], [2, true]);
   const folded = graphstep(FIXTURES, ['explain', '-'], MATMUL).stdout;
   assert.match(folded, /Where: failures.py:29.*C\+\+ Call Stack: folded/s);
   assert.doesNotMatch(folded, /matmul\.cc/);

@@ -15,7 +15,11 @@ export interface Share {
   readonly tasks: number;
   /** The dump's path on the task's host. */
   readonly dump: string;
+  /** The launcher's name for the launch, if it has one. */
+  readonly launch?: string;
   readonly startedAt: string;
+  /** The last step that its ranks had then. */
+  readonly lastStep?: number;
   readonly isFinished: boolean;
   /** What the task could not read. */
   readonly problems: readonly Problem[];
@@ -31,14 +35,19 @@ export function writeShare(index: string, share: Share): void {
 function readShare(file: string): Share {
   const [, task, tasks] = SHARE_FILE.exec(path.basename(file)) ?? [];
   const text = new TextDecoder().decode(readWhole(file));
-  const { formatVersion, dump, startedAt, isFinished, problems } = JSON.parse(text) as Record<string, unknown>;
+  const { formatVersion, dump, launch, startedAt, lastStep, isFinished, problems } = JSON.parse(text) as Record<
+    string,
+    unknown
+  >;
   if (formatVersion !== FORMAT_VERSION) throw new Error('its format version needs a newer Graphstep');
   if (typeof dump !== 'string' || !Array.isArray(problems)) throw new Error('it is not the record of a share');
   return {
     task: Number(task),
     tasks: Number(tasks),
     dump,
+    launch: typeof launch === 'string' ? launch : undefined,
     startedAt: String(startedAt),
+    lastStep: typeof lastStep === 'number' ? lastStep : undefined,
     isFinished: isFinished === true,
     problems: problems.map(({ file, cause }: Problem) => ({ file: String(file), cause: String(cause) })),
   };
@@ -52,16 +61,26 @@ export function readShares(index: string, log: ProblemLog): Share[] {
   return files.flatMap((file) => log.attempt(file, () => readShare(file)) ?? []);
 }
 
+/** Within one launch, ranks end at different steps only if the job itself did. */
+function whyUnchecked(share: Share | undefined, newest: Share): string | undefined {
+  if (!share) return 'left nothing';
+  if (!share.isFinished) return 'did not finish';
+  const isOutgrown = share.launch !== newest.launch && (share.lastStep ?? Infinity) < (newest.lastStep ?? -1);
+  return isOutgrown ? `last ran when the dump ended at step ${share.lastStep}` : undefined;
+}
+
 /** Reports what the latest launch left undone or could not read, so that none of it passes for clean. */
 export function reportShares(index: string, log: ProblemLog): void {
   const shares = readShares(index, log).sort((a, b) => a.startedAt.localeCompare(b.startedAt));
-  const tasks = shares.at(-1)?.tasks ?? 0;
+  const newest = shares.at(-1);
+  if (!newest) return;
+  const { tasks } = newest;
   const latest = new Map(shares.filter((share) => share.tasks === tasks).map((share) => [share.task, share]));
   for (let task = 0; task < tasks; task++) {
     const share = latest.get(task);
     for (const { file, cause } of share?.problems ?? []) log.report(file, cause);
-    if (share?.isFinished) continue;
-    const state = share ? 'did not finish' : 'left nothing';
+    const state = whyUnchecked(share, newest);
+    if (!state) continue;
     log.report(
       fileOf(index, task, tasks),
       `task ${task} ${state}, so its share is unchecked; run graphstep index again`,
