@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -9,6 +10,7 @@ import { Notices } from '../../analyzer/replay/notices';
 import { maskedChecksum } from '../../analyzer/run/record-file';
 import type { Run } from '../../analyzer/run/run';
 import { unpackDump } from '../support/fixtures';
+import { temporaryFolder } from '../support/temporary-folder';
 
 const unpack = (name = 'nan_loss', version = '2.19') => unpackDump(`tensorflow/${name}`, version);
 const fileOf = (dump: string, suffix: string) =>
@@ -129,4 +131,26 @@ test('changed bytes in any file cause no crash, even under right checksums', () 
     return read > 0;
   });
   fc.assert(survives, fuzz(40));
+});
+
+for (const name of ['steps/3.statistics', 'graphstep_notes']) {
+  test(`a recording whose ${name} is cut off says so`, () => {
+    const dump = temporaryFolder();
+    execFileSync('tar', ['-xzf', 'test/fixtures/recordings/tensorflow-1.tar.gz', '-C', dump]);
+    const file = name.includes('/') ? path.join(dump, name) : fileOf(dump, name);
+    fs.truncateSync(file, fs.statSync(file).size - 5);
+    assert.deepEqual(
+      openRun(dump).problems.map((problem) => [problem.file, problem.cause.replace(/\d+$/, 'N')]),
+      [[file, 'it ends in the middle of the record at byte N']],
+    );
+  });
+}
+
+test('a call whose last traces are lost is not known to be finite, though the cut is between two records', () => {
+  const dump = unpack('nan_loss', '2.19-full_health');
+  const [whole] = openRun(dump).ranks;
+  assert.equal(whole.isKnownFinite!(1), true);
+  const kept = whole.recordings(0).length + Math.floor(whole.recordings(1).length / 2);
+  rewrite(fileOf(dump, 'graph_execution_traces'), (payload, index) => (index < kept ? payload : undefined));
+  assert.equal(openRun(dump).ranks[0].isKnownFinite!(1), false);
 });

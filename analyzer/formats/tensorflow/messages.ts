@@ -8,6 +8,8 @@ message DebugEvent {
   Execution execution = 9;
 }
 message Metadata { string version = 1; string runId = 3; }
+message ExecutionEvent { double time = 1; ExecutionHead execution = 9; }
+message ExecutionHead { string type = 1; string graph = 3; repeated int64 outputs = 5; }
 message SourceEvent { SourcePath source = 4; }
 message SourcePath { string path = 1; }
 message SourceFile { string path = 1; repeated bytes lines = 3; }
@@ -87,6 +89,7 @@ const types = once(() => {
     event: root.lookupType('DebugEvent'),
     shape: root.lookupType('Shape'),
     source: root.lookupType('SourceEvent'),
+    execution: root.lookupType('ExecutionEvent'),
   };
 });
 
@@ -96,5 +99,13 @@ export const decodeEvent = (bytes: Buffer): DebugEvent => types().event.decode(b
 /** The path of a source file's event, without the work of decoding its lines. */
 export const decodeSourcePath = (bytes: Buffer): string | undefined =>
   (types().source.decode(bytes) as unknown as { source: { path: string } | null }).source?.path;
+
+interface ExecutionEvent extends Pick<DebugEvent, 'time'> {
+  readonly execution: Pick<ExecutionMessage, 'type' | 'graph' | 'outputs'> | null;
+}
+
+/** An execution's event, without the work of decoding its stack and tensors. */
+export const decodeExecutionHead = (bytes: Buffer): ExecutionEvent =>
+  types().execution.decode(bytes) as unknown as ExecutionEvent;
 
 export const decodeShape = (bytes: Buffer): ShapeMessage => types().shape.decode(bytes) as unknown as ShapeMessage;

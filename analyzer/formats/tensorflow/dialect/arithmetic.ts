@@ -52,3 +52,12 @@ const RULES = new Map(GROUPS.flatMap(([types, rule]) => types.split(/\s+/).map((
 
 export const arithmetic = ({ kind, type }: GraphNode): Arithmetic =>
   kind === 'view' ? { spread: 'copies' } : (RULES.get(type.replace(/V\d$/, '')) ?? { spread: 'mixes' });
+
+const ALSO_KEEP_TYPE =
+  /^(BiasAdd|LogSoftmax|Prod|Cumprod|EuclideanNorm|AvgPool\w*|MaxPool\w+|FusedBatchNorm\w*|(Sparse)?SoftmaxCrossEntropyWithLogits|(Unsorted)?Segment\w+)$/;
+
+/** Whether an operator that takes floats is sure to give the same type as its first result. */
+export function keepsFloatType({ kind, type }: GraphNode): boolean {
+  const base = type.replace(/V\d$/, '');
+  return kind === 'view' || ALSO_KEEP_TYPE.test(base) || (RULES.has(base) && base !== 'Cast');
+}

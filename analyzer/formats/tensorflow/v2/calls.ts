@@ -12,7 +12,8 @@ import type { OpDefinition } from './definitions';
 import { eagerOperators } from './eager';
 import type { FileSetReader } from './file-set-reader';
 import { notTraced } from './modes';
-import type { Item, Range, ScheduledCall } from './schedule';
+import type { Item, ScheduledCall } from './schedule';
+import type { Range } from './traces';
 import { unroll } from './unroll';
 import { WeightNames } from './weight-names';
 

@@ -2,6 +2,8 @@
 import { once } from '../../../run/cache';
 import { isOperator, type NodeKind, type RecordedStack } from '../../../run/graph';
 import { PlainNode, type PlainPort } from '../../../run/plain-node';
+import { isInexact } from '../../../tensor/dtype';
+import { keepsFloatType } from '../dialect/arithmetic';
 import type { OpDefinition } from './definitions';
 import type { FileSetReader } from './file-set-reader';
 import { forwardOp, forwardType, isBackward } from './gradients';
@@ -64,6 +66,14 @@ export class Draft {
     slots[slot] = trace;
     node.outputs[slot] = series.type;
     this.signature.push(`s${series.typeId}`);
+  }
+
+  /** A filter hides results, and one without a type would pass for no float, which cannot be NaN. */
+  inferType(node: PlainNode): void {
+    if (node.outputs.length === 0 || this.traces[node.index]?.[0] !== undefined || !keepsFloatType(node)) return;
+    const dtypes = node.operands.map((port) => port.node.outputs[port.slot]?.dtype);
+    const dtype = dtypes.find((one) => one && isInexact(one));
+    if (dtype) node.outputs[0] = { dtype };
   }
 
   /** A value whose source the dump does not record. It is most likely one that nothing has read so far. */

@@ -5,7 +5,7 @@ import { PlainNode, type PlainPort } from '../../../run/plain-node';
 import { kindOf, variablesTaken } from '../graph/operators';
 import type { FileSetReader } from './file-set-reader';
 import { forwardType, isBackward } from './gradients';
-import type { Range } from './schedule';
+import type { Range } from './traces';
 import type { WeightNames } from './weight-names';
 
 export interface EagerOperators {

@@ -3,9 +3,9 @@ import { withFile } from '../../../run/array-file';
 import { RecentCache } from '../../../run/cache';
 import type { ProblemLog } from '../../../run/problems';
 import type { Reading } from '../../../tensor/types';
-import { decodeEvent, type ExecutionMessage } from '../messages';
+import { decodeEvent, decodeExecutionHead, type ExecutionMessage } from '../messages';
 import { decodedTensor } from '../tensors';
-import { EventFile, type FileSet } from './file-sets';
+import { EventFile, type FileSet, LONGEST_RECORD } from './file-sets';
 import { Mode, notTraced, summaryOf } from './modes';
 
 const CALL = /^__(inference|forward)_/;
@@ -40,7 +40,8 @@ export class ExecutionIndex {
   }
 
   scan(): void {
-    this.file.events(({ execution, time }, offset, length) => {
+    this.file.scan(LONGEST_RECORD, (bytes, offset, length) => {
+      const { execution, time } = decodeExecutionHead(bytes);
       if (!execution) return;
       const { type, graph: graphId, outputs } = execution;
       for (const id of outputs) this.makers.set(Number(id), this.entries.length);

@@ -45,8 +45,8 @@ export class FileSetReader {
 
   /** A killed writer cuts most of its files, and so leaves ids undefined. That is one fault, and gets one warning. */
   reportCuts(): void {
-    const { traces, executions, definitions } = this;
-    const cut = [traces.file, executions.file, definitions.file, ...definitions.stacks.files].filter(
+    const { traces, executions, definitions, notes } = this;
+    const cut = [...traces.files, executions.file, definitions.file, ...definitions.stacks.files, notes.file].filter(
       ({ cutAt }) => cutAt !== undefined,
     );
     const [first] = cut;

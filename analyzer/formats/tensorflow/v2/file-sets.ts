@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf } from '../../../errors';
 import type { ProblemLog } from '../../../run/problems';
-import { scanRecords } from '../../../run/record-file';
+import { type RecordVisitor, scanRecords } from '../../../run/record-file';
 import { type DebugEvent, decodeEvent } from '../messages';
 
 const METADATA = /^(.+)\.metadata$/;
@@ -33,7 +33,7 @@ export class EventFile {
   ) {}
 
   /** `lost` is told of each record that cannot be used. Only the first is reported. */
-  scan(longest: number, record: (bytes: Buffer, offset: number, length: number) => void, lost?: () => void): void {
+  scan(longest: number, record: RecordVisitor['record'], lost?: () => void, skim?: RecordVisitor['skim']): void {
     const damaged = (offset: number, cause: string): void => {
       if (this.log.problems.every(({ file }) => file !== this.path)) {
         this.log.report(this.path, `the record at byte ${offset} is damaged: ${cause}`);
@@ -48,12 +48,17 @@ export class EventFile {
       }
     };
     this.log.attempt(this.path, () => {
-      ({ end: this.end, size: this.size } = scanRecords(this.path, this.end, { longest, record: guarded, damaged }));
+      ({ end: this.end, size: this.size } = scanRecords(this.path, this.end, {
+        longest,
+        record: guarded,
+        damaged,
+        skim,
+      }));
     });
   }
 
-  events(visit: (event: DebugEvent, offset: number, length: number) => void, lost?: () => void): void {
-    this.scan(LONGEST_RECORD, (bytes, offset, length) => visit(decodeEvent(bytes), offset, length), lost);
+  events(visit: (event: DebugEvent) => void): void {
+    this.scan(LONGEST_RECORD, (bytes) => visit(decodeEvent(bytes)));
   }
 
   /** The offset of the unfinished record at the end, if there is one. */

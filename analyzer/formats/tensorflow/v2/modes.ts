@@ -44,10 +44,10 @@ export const notTraced = (mode: number | undefined): Reading =>
   );
 
 /** Whether the vector at `start` says that its tensor has no NaN or Inf. */
-export function showsFinite(mode: number, bytes: Buffer, start: number, length: number): boolean {
+export function showsFinite(mode: number, view: DataView, start: number, length: number): boolean {
   const counts = BAD_COUNTS.get(mode);
   if (!counts || length !== 8 * counts.length) return false;
-  for (let i = 0; i < counts.count; i++) if (bytes.readDoubleLE(start + 8 * (counts.first + i)) !== 0) return false;
+  for (let i = 0; i < counts.count; i++) if (view.getFloat64(start + 8 * (counts.first + i), true) !== 0) return false;
   return true;
 }
 

@@ -21,7 +21,7 @@ type Note = Partial<StepMark & { formatVersion: number; graph: string; op: strin
 export class Notes {
   readonly marks: StepMark[] = [];
   private readonly attributes = new Map<string, Attributes>();
-  private readonly file: EventFile;
+  readonly file: EventFile;
   private isPresent = false;
 
   constructor(set: FileSet, log: ProblemLog) {

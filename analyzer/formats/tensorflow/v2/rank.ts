@@ -6,6 +6,7 @@ import type { ProblemLog } from '../../../run/problems';
 import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
 import { FlowRun, nextUse } from '../graph/run';
 import { CallLayouts } from './calls';
+import { Coverage } from './coverage';
 import type { FileSetReader } from './file-set-reader';
 import { type Item, Schedule } from './schedule';
 
@@ -14,6 +15,7 @@ const TRACE_OVERHEAD = 150;
 
 export class EventsRank implements Rank {
   private readonly layouts: CallLayouts;
+  private readonly coverage: Coverage;
   private readonly steps = new RecentCache<number, Step>(8);
   private readonly schedule: Schedule;
   private items: ReadonlyMap<number, readonly Item[]> = new Map();
@@ -27,6 +29,7 @@ export class EventsRank implements Rank {
     log: ProblemLog,
   ) {
     this.layouts = new CallLayouts(reader, log);
+    this.coverage = new Coverage(reader);
     this.schedule = new Schedule(reader, log);
   }
 
@@ -36,6 +39,7 @@ export class EventsRank implements Rank {
     if (last === Infinity) this.reader.reportCuts();
     const [shown, known] = [this.numbers.length, this.functions.size];
     this.items = this.schedule.steps();
+    if (last === Infinity) this.schedule.reportFullRing();
     this.numbers = [...this.items.keys()].filter((step) => step <= last);
     for (const step of this.numbers.slice(shown)) {
       for (const { graph } of this.itemsOf(step)) if (graph) this.functions.add(graph);
@@ -81,10 +85,9 @@ export class EventsRank implements Rank {
   }
 
   isKnownFinite(step: number): boolean {
-    const isWhole = (item: Item): boolean =>
-      Boolean(item.graph && !item.isPartial && item.traces.end > item.traces.start);
-    return (
-      this.itemsOf(step).every(isWhole) && this.tracesOf(step).every((trace) => this.reader.traces.showsFinite(trace))
+    return this.itemsOf(step).every(
+      (item) =>
+        item.graph && !item.isPartial && item.traces.end > item.traces.start && this.coverage.showsFinite(item.traces),
     );
   }
 

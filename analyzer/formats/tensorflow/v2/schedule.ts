@@ -2,12 +2,11 @@
 import type { ProblemLog } from '../../../run/problems';
 import { type GraphDefinition, isWithin, type OpDefinition } from './definitions';
 import type { FileSetReader } from './file-set-reader';
+import type { Range } from './traces';
 
-/** From `start` to just before `end`. */
-export interface Range {
-  readonly start: number;
-  readonly end: number;
-}
+/** How many executions, and how many traces, TensorFlow keeps by default. */
+const RING_SIZE = 1000;
+const RING_DROPPED = "TensorFlow's ring buffer dropped some calls: record with circular_buffer_size=-1";
 
 export interface ScheduledCall {
   readonly graph: GraphDefinition;
@@ -28,9 +27,12 @@ export const isPipeline = (graph: GraphDefinition): boolean =>
 const isOutermost = ({ outer }: GraphDefinition): boolean => !outer?.outer;
 
 function graphsIn(reader: FileSetReader, { start, end }: Range): Set<GraphDefinition> {
-  const graphs = new Set<GraphDefinition | undefined>();
-  for (let trace = start; trace < end; trace++) graphs.add(reader.opOf(trace)?.graph);
-  return new Set([...graphs].filter((graph): graph is GraphDefinition => graph !== undefined && !isPipeline(graph)));
+  const graphs = new Set<GraphDefinition>();
+  for (let trace = start, last; trace < end; trace++) {
+    const graph = reader.opOf(trace)?.graph;
+    if (graph && graph !== last && !isPipeline((last = graph))) graphs.add(graph);
+  }
+  return graphs;
 }
 
 /** The graph around all that ran. A `Session` runs the unnamed root itself. */
@@ -41,9 +43,9 @@ function topOf(graphs: ReadonlySet<GraphDefinition>): GraphDefinition | undefine
 }
 
 /** Without executions, a call ends at the longest pause before a result of its outermost graph comes again. */
-function splitAtRepeats(reader: FileSetReader, range: Range): Range[] {
+function splitAtRepeats(reader: FileSetReader, range: Range, ran = graphsIn(reader, range)): Range[] {
   const { traces } = reader;
-  const top = topOf(graphsIn(reader, range));
+  const top = topOf(ran);
   const pause = (trace: number): number => traces.timeOf(trace) - traces.timeOf(trace - 1);
   const ranges: Range[] = [];
   let seen = new Map<OpDefinition, number>();
@@ -76,13 +78,12 @@ function itemsOf(reader: FileSetReader, span: Span, log: ProblemLog): Item[] {
   const traceless = new Set<GraphDefinition>();
   const add = (graph: GraphDefinition, range: Range, execution?: number): void => {
     const followsLoss = range.end > range.start && traceless.delete(graph);
-    if (followsLoss) {
-      log.report(traces.file.path, "TensorFlow's ring buffer dropped some calls: record with circular_buffer_size=-1");
-    }
+    if (followsLoss) log.report(traces.file.path, RING_DROPPED);
     if (range.end === range.start && !reader.notes.exist) traceless.add(graph);
     const isDamaged = traces.afterDamage.some((trace) => range.start <= trace && trace <= range.end);
     items.push({ graph, traces: range, execution, isPartial: followsLoss || isDamaged });
   };
+  let previous: { range: Range; ran: Set<GraphDefinition> } | undefined;
   let [trace, eager] = [span.traces.start, span.executions.start];
   for (let index = eager; index < span.executions.end; index++) {
     const { call, time } = executions.entries[index]!;
@@ -92,10 +93,13 @@ function itemsOf(reader: FileSetReader, span: Span, log: ProblemLog): Item[] {
     const start = trace;
     while (trace < span.traces.end && traces.timeOf(trace) <= time) trace++;
     const range = { start, end: trace };
-    const ran = graphsIn(reader, range);
+    // Most calls go as the one before did, and need no second look.
+    const known = previous && traces.areAlike(range, previous.range) ? previous.ran : undefined;
+    const ran = known ?? graphsIn(reader, range);
     const graph = reader.graphOf(call, ran) ?? topOf(ran);
     // Calls whose executions are lost, or that raised, leave their traces before the next call's.
-    const parts = splitAtRepeats(reader, range);
+    const parts = known ? [range] : splitAtRepeats(reader, range, ran);
+    if (parts.length === 1) previous = { range, ran };
     for (const part of graph ? parts : []) add(graph!, part, part === parts.at(-1) ? index : undefined);
   }
   if (eager < span.executions.end) items.push({ executions: { start: eager, end: span.executions.end } });
@@ -132,6 +136,18 @@ export class Schedule {
     private readonly reader: FileSetReader,
     private readonly log: ProblemLog,
   ) {}
+
+  /** Calls without traces show that the ring buffer went round. Where one call or eager operators fill it, none does. */
+  reportFullRing(): void {
+    const { traces, executions, notes } = this.reader;
+    if (notes.exist || this.log.problems.some(({ cause }) => cause === RING_DROPPED)) return;
+    const { length } = executions.entries;
+    const calls = executions.entries.filter(({ call }) => call).length;
+    const full =
+      length === RING_SIZE && calls < length ? executions : traces.count === RING_SIZE && calls <= 1 && traces;
+    const cause = `it has exactly the ${RING_SIZE} records that TensorFlow's ring buffer keeps, so earlier ones may be lost`;
+    if (full) this.log.report(full.file.path, `${cause}: record with circular_buffer_size=-1`);
+  }
 
   /** By number, in ascending order. */
   steps(): ReadonlyMap<number, readonly Item[]> {

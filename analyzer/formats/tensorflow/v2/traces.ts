@@ -1,14 +1,14 @@
 /** An index of the tensors that were computed inside graphs. It holds where each lies, and none of its elements. */
-import protobuf from 'protobufjs';
 import { withFile } from '../../../run/array-file';
 import { ensure } from '../../../run/cache';
 import type { TensorType } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
-import type { Reading, Shape } from '../../../tensor/types';
-import { decodeShape } from '../messages';
-import { dtypeOf, shapeOf, storedTensor } from '../tensors';
+import { viewOf } from '../../../run/record-file';
+import type { Reading } from '../../../tensor/types';
+import { dtypeOf, storedTensor } from '../tensors';
 import { EventFile, type FileSet } from './file-sets';
 import { Mode, notTraced, showsFinite, statisticsIn, summaryOf } from './modes';
+import { Layout, type TraceFields } from './trace-message';
 
 /** The checksums of larger tensors are not read, since that would mean reading the whole dump to open it. */
 const LONGEST_CHECKED = 1 << 16;
@@ -16,65 +16,20 @@ const LONGEST_SUMMARY = 128;
 const COLUMNS = 3;
 const KEEP_MORE = 'record with a higher keepSteps, or choose this step, to get values';
 
+/** From `start` to just before `end`. */
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
 /** What the traces of one result have in common, for as long as its shape stays the same. */
-export interface Series {
+export interface Series extends TraceFields {
   readonly id: number;
   /** The same for a result of the same type, whether its tensor or its statistics were kept. */
   readonly typeId: number;
-  readonly graphId: string;
-  readonly opName: string;
-  readonly slot: number;
-  readonly mode: number;
   readonly type: TensorType;
-  /** The type, shape and bytes of what was written, which in most modes is not the tensor. */
-  readonly code: number;
-  readonly shape: Shape;
+  /** The bytes of what was written. */
   readonly length: number;
-}
-
-/** Where the parts of a trace lie. A message is walked by hand, because a large one is read only as far as its content. */
-class Layout {
-  time = 0;
-  start = 0;
-  content = 0;
-  length = 0;
-  readonly fields: Pick<Series, 'graphId' | 'opName' | 'slot' | 'mode' | 'code' | 'shape'> = {
-    graphId: '',
-    opName: '',
-    slot: 0,
-    mode: 0,
-    code: 0,
-    shape: [],
-  };
-
-  constructor(bytes: Buffer, withFields: boolean) {
-    const reader = protobuf.Reader.create(bytes);
-    const fields: Record<string, unknown> = withFields ? this.fields : {};
-    const seek = (wanted: number, end: number, other: (tag: number) => boolean): number | undefined => {
-      while (reader.pos < end) {
-        const tag = reader.uint32();
-        if (tag === wanted) return reader.uint32();
-        if (!other(tag)) reader.skipType(tag & 7);
-      }
-      return undefined;
-    };
-    const size = seek(82, bytes.length, (tag) => tag === 9 && (this.time = reader.double()) !== undefined);
-    if (size === undefined) throw new Error('it is not the trace of a tensor');
-    this.start = reader.pos;
-    const tensor = seek(42, reader.pos + size, (tag) => {
-      if (withFields && (tag === 10 || tag === 18)) fields[tag === 10 ? 'graphId' : 'opName'] = reader.string();
-      else if (withFields && (tag === 24 || tag === 32)) fields[tag === 24 ? 'slot' : 'mode'] = reader.int32();
-      else return false;
-      return true;
-    });
-    const length = seek(34, reader.pos + (tensor ?? 0), (tag) => {
-      if (withFields && tag === 8) fields['code'] = reader.int32();
-      else if (withFields && tag === 18) fields['shape'] = shapeOf(decodeShape(reader.bytes() as Buffer));
-      else return false;
-      return true;
-    });
-    [this.content, this.length] = [reader.pos, length ?? 0];
-  }
 }
 
 /** A trace opens with the tag of its time, and the eight bytes of that. */
@@ -83,16 +38,17 @@ const AFTER_TIME = 9;
 
 /** The bytes between the time and the content, which all the traces of a series have in common. */
 interface Head {
-  readonly bytes: Buffer;
+  readonly view: DataView;
   readonly series: Series;
   /** The head that came after this one last time. Steps repeat their order, so it spares most traces being parsed. */
   next?: Head;
 }
 
-function startsWith(record: Buffer, { bytes }: Head): boolean {
-  let same = 0;
-  while (same < bytes.length && bytes[same] === record[AFTER_TIME + same]) same++;
-  return same === bytes.length && record[0] === TIME_TAG;
+/** Whether the bytes from `start` on are those of `head`, which has at least four. */
+function matches(view: DataView, start: number, head: DataView): boolean {
+  const last = head.byteLength - 4;
+  for (let at = 0; at < last; at += 4) if (view.getInt32(start + at, true) !== head.getInt32(at, true)) return false;
+  return view.getInt32(start + last, true) === head.getInt32(last, true);
 }
 
 /** One file of traces, and the number of its first. */
@@ -125,11 +81,16 @@ export class TraceIndex {
     return this.segments.at(-1)!.file;
   }
 
+  get files(): EventFile[] {
+    return this.segments.map(({ file }) => file);
+  }
+
   scan(file = this.file): void {
     file.scan(
       LONGEST_CHECKED,
       (bytes, offset, length) => this.add(bytes, offset, length),
       () => this.afterDamage.push(this.count),
+      (view, start, offset, length) => this.addExpected(view, start, offset, length),
     );
   }
 
@@ -155,7 +116,13 @@ export class TraceIndex {
   }
 
   pathOf(trace: number): string {
-    return this.segments.findLast(({ first }) => first <= trace)!.file.path;
+    let [low, high] = [0, this.segments.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.segments[middle]!.first <= trace) low = middle;
+      else high = middle - 1;
+    }
+    return this.segments[low]!.file.path;
   }
 
   /** The mode of the dump, going by its first trace. */
@@ -175,6 +142,17 @@ export class TraceIndex {
     return (this.table[trace * COLUMNS + 2]! & 1) === 1;
   }
 
+  /** Whether two ranges have the same series in the same order, with the same ones known to be finite. */
+  areAlike(a: Range, b: Range): boolean {
+    if (a.end - a.start !== b.end - b.start) return false;
+    const { table } = this;
+    const distance = (b.start - a.start) * COLUMNS;
+    for (let at = a.start * COLUMNS + 2; at < a.end * COLUMNS; at += COLUMNS) {
+      if (table[at] !== table[at + distance]) return false;
+    }
+    return true;
+  }
+
   read(trace: number): Reading {
     const path = this.pathOf(trace);
     const { mode, code, shape, length, type } = this.seriesOf(trace);
@@ -187,43 +165,38 @@ export class TraceIndex {
     return { kind: 'summary', dtype: type.dtype, shape, statistics: statisticsIn(bytes), remedy: KEEP_MORE };
   }
 
+  /** Takes a trace without parsing it, if it has the head that is expected next. */
+  private addExpected(view: DataView, start: number, offset: number, recordLength: number): boolean {
+    const head = this.last?.next;
+    if (!head) return false;
+    const { series } = head;
+    const content = AFTER_TIME + head.view.byteLength;
+    if (content + series.length > recordLength || view.getUint8(start) !== TIME_TAG) return false;
+    if (!matches(view, start + AFTER_TIME, head.view)) return false;
+    this.last = head;
+    const isFinite = showsFinite(series.mode, view, start + content, series.length);
+    this.store(series, view.getFloat64(start + 1, true), offset + content, isFinite);
+    return true;
+  }
+
   private add(bytes: Buffer, offset: number, recordLength: number): void {
-    const expected = this.last?.next;
-    if (expected && startsWith(bytes, expected) && expected.series.mode !== Mode.shape) {
-      this.last = expected;
-      return this.store(
-        bytes,
-        offset,
-        recordLength,
-        expected.series,
-        bytes.readDoubleLE(1),
-        AFTER_TIME + expected.bytes.length,
-      );
-    }
     const { time, start, content, length } = new Layout(bytes, false);
+    if (content + length > recordLength) throw new Error('its tensor is longer than the record');
     const headTo = (end: number): Head =>
       ensure(this.heads, bytes.toString('latin1', start, end), () => ({
-        bytes: Buffer.from(bytes.subarray(AFTER_TIME, content)),
+        view: viewOf(Buffer.from(bytes.subarray(AFTER_TIME, content))),
         series: this.define(bytes),
       }));
     let head = headTo(content);
     // In this mode the content is what gives the shape.
-    if (head.series.mode === Mode.shape) head = headTo(content + length);
-    if (this.last && bytes[0] === TIME_TAG) this.last.next = head;
+    const isOwnShape = head.series.mode === Mode.shape;
+    if (isOwnShape) head = headTo(content + length);
+    if (this.last && !isOwnShape && bytes[0] === TIME_TAG && head.view.byteLength >= 4) this.last.next = head;
     this.last = head;
-    this.store(bytes, offset, recordLength, head.series, time, content);
+    this.store(head.series, time, offset + content, showsFinite(head.series.mode, viewOf(bytes), content, length));
   }
 
-  private store(
-    bytes: Buffer,
-    offset: number,
-    recordLength: number,
-    series: Series,
-    time: number,
-    content: number,
-  ): void {
-    const { length } = series;
-    if (content + length > recordLength) throw new Error('its tensor is longer than the record');
+  private store(series: Series, time: number, offset: number, isFinite: boolean): void {
     if (this.table.length < (this.count + 1) * COLUMNS) {
       const larger = new Float64Array(2 * this.table.length);
       larger.set(this.table);
@@ -231,8 +204,8 @@ export class TraceIndex {
     }
     const row = this.count * COLUMNS;
     this.table[row] = time;
-    this.table[row + 1] = offset + content;
-    this.table[row + 2] = 2 * series.id + Number(showsFinite(series.mode, bytes, content, length));
+    this.table[row + 1] = offset;
+    this.table[row + 2] = 2 * series.id + Number(isFinite);
     this.count++;
   }
 

@@ -161,6 +161,7 @@ class Unroller {
     if (isItem) node.attributes = { index: turn };
     const ports = node.outputs.map((_, slot) => ({ node, slot }));
     for (const port of ports) this.draft.trace(port, traces[port.slot]);
+    this.draft.inferType(node);
     return ports;
   }
 
