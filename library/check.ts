@@ -21,10 +21,10 @@ const CONSTANT = missing('constants are not checked');
 
 /** The tensor where its graph last ran. An undumped step in between may have run it too, so the search ends there. */
 function previousOf(tensor: DebuggerTensor): Reading {
-  const { view } = tensor.node;
+  const { view, source } = tensor.node;
   for (let step = tensor.iteration - 1; view.rank.stepNumbers().includes(step); step--) {
-    const run = view.runsIn(step).at(-1);
-    if (run) return tensor.readIn(run);
+    const launch = view.lastLaunchIn(step, source);
+    if (launch) return tensor.readIn(launch.run, launch.node);
   }
   return missing('the iteration before it was not dumped');
 }

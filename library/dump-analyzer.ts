@@ -5,7 +5,7 @@ import { openRun } from '../analyzer/open';
 import { ensure } from '../analyzer/run/cache';
 import type { Rank, Run } from '../analyzer/run/run';
 import { checkWatchpoints } from './check';
-import { CATEGORIES, categoryOf, GraphView } from './graph-view';
+import { CATEGORIES, categoryOf, type GraphView, viewsOf } from './graph-view';
 import type { Node } from './node';
 import { requireKnown } from './options';
 import { chooseIterations, chooseRanks, iterationsOf, matcher, type Numbers } from './selection';
@@ -76,7 +76,7 @@ export class DumpAnalyzer {
     const matches = matcher(query, options);
     return chooseRanks(this.#run.ranks, options.ranks).flatMap((rank) => {
       const views = ensure(this.#views, rank, () =>
-        rank.graphs().map((graph) => new GraphView(rank, graph, this.#memoryLimit)),
+        viewsOf(rank, this.#run.dialect.isVerbatim ?? false, this.#memoryLimit),
       );
       const nodes = views.flatMap((view) => view.nodes).filter(matches);
       return CATEGORIES.flatMap((category) => nodes.filter(({ source }) => categoryOf(source) === category));

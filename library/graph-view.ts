@@ -1,7 +1,7 @@
 /** A graph as the library shows it: with every recorded edge, and under MindInsight's names. */
-import { groupBy, once } from '../analyzer/run/cache';
+import { ensure, groupBy, once } from '../analyzer/run/cache';
 import type { Graph, GraphNode } from '../analyzer/run/graph';
-import type { GraphRun, Rank } from '../analyzer/run/run';
+import type { GraphRun, Launch, Rank } from '../analyzer/run/run';
 import { Node } from './node';
 
 export type Category = 'constant' | 'parameter' | 'operator';
@@ -14,6 +14,32 @@ export const categoryOf = ({ type }: GraphNode): Category =>
 /** The scope in a name such as `Default/fc-Dense/MatMul-op3`. A summary operator is named after its tag instead. */
 export const scopeOf = ({ name }: GraphNode): string => /^(.*)\/[^/]*-op\d+$/.exec(name)?.[1] ?? 'Default';
 
+/** For each step in which a graph ran, the places of its runs among the step's. */
+type Places = Map<number, number[]>;
+
+const runsOf = (rank: Rank, step: number): GraphRun[] => rank.step(step).calls.flatMap(({ runs }) => runs);
+
+/**
+ * Where graphs hold what Python did (`vary`), each way through the code has its own, and a rank lists only the first.
+ * The steps are then searched for the others, so that none of them goes unchecked.
+ */
+export function viewsOf(rank: Rank, vary: boolean, memoryLimit: number): GraphView[] {
+  if (!vary) return rank.graphs().map((graph) => new GraphView(rank, graph, memoryLimit));
+  const found = new Map<Graph, Places>();
+  const empty: number[] = [];
+  for (const step of rank.stepNumbers()) {
+    const runs = runsOf(rank, step);
+    if (runs.length === 0) empty.push(step);
+    for (const [place, { graph }] of runs.entries()) {
+      const places = ensure(found, graph, (): Places => new Map());
+      ensure(places, step, (): number[] => []).push(place);
+    }
+  }
+  // A step of which nothing can be read must still show in a check.
+  for (const places of found.values()) for (const step of empty) places.set(step, []);
+  return [...found].map(([graph, places]) => new GraphView(rank, graph, memoryLimit, places));
+}
+
 export class GraphView {
   readonly rank: Rank;
   readonly graph: Graph;
@@ -22,9 +48,11 @@ export class GraphView {
   /** In the order of `graph.nodes`. */
   readonly nodes: readonly Node[];
   private readonly ordinals: readonly number[];
+  private readonly places?: Places;
 
   /** The dumped steps in which the graph ran. */
   readonly iterations: () => readonly number[] = once(() => {
+    if (this.places) return [...this.places.keys()].sort((a, b) => a - b);
     const isAlone = this.rank.graphs().length === 1;
     return this.rank.stepNumbers().filter((step) => isAlone || this.runsIn(step).length > 0);
   });
@@ -34,7 +62,8 @@ export class GraphView {
     return groupBy(edges, ({ from }) => from);
   });
 
-  constructor(rank: Rank, graph: Graph, memoryLimit: number) {
+  constructor(rank: Rank, graph: Graph, memoryLimit: number, places?: Places) {
+    this.places = places;
     this.rank = rank;
     this.graph = graph;
     this.memoryLimit = memoryLimit;
@@ -60,6 +89,21 @@ export class GraphView {
 
   /** More than one where the graph is the body of a loop. */
   runsIn(step: number): GraphRun[] {
-    return this.rank.step(step).calls.flatMap(({ runs }) => runs.filter(({ graph }) => graph === this.graph));
+    const runs = runsOf(this.rank, step);
+    if (!this.places) return runs.filter(({ graph }) => graph === this.graph);
+    return (this.places.get(step) ?? []).flatMap((place) => runs[place] ?? []);
+  }
+
+  /** A node's last run in a step, which may have taken another way through the same code. */
+  lastLaunchIn(step: number, node: GraphNode): Launch | undefined {
+    const own = this.runsIn(step).at(-1);
+    if (own || !this.places) return own && { run: own, node };
+    for (const run of runsOf(this.rank, step)
+      .filter(({ graph }) => graph.name === this.graph.name)
+      .reverse()) {
+      const namesake = run.graph.nodes.find(({ name, type }) => name === node.name && type === node.type);
+      if (namesake) return { run, node: namesake };
+    }
+    return undefined;
   }
 }

@@ -106,6 +106,10 @@ export function summarize(
   const isOutOfRange = (row: StatisticsRow) => bounds(row).some((bound) => bound > overflowValue);
   const showsNaN = ({ dtype = 'float32', nanCount, mean, l2Norm }: StatisticsRow) =>
     !isInexact(dtype) || (nanCount ?? mean ?? l2Norm) !== undefined;
+  const showsRange = ({ dtype, count, min, max }: StatisticsRow) =>
+    dtype === 'bool' || count === 0 || (min !== undefined && max !== undefined);
+  const isSound = (row: StatisticsRow) =>
+    showsNaN(row) && showsRange(row) && !row.hasNonFinite && !hasInf(row) && !hasNaN(row) && !isOutOfRange(row);
   const totalIterations = new Set(rows.map(({ iteration }) => iteration)).size;
   const summary = [...groupBy(rows, ({ tensorName }) => tensorName)].map(([tensorName, own]) => ({
     opType: own[0]!.opType,
@@ -115,7 +119,7 @@ export function summarize(
     nanNumber: own.filter(hasNaN).length,
     outOfRangeNumber: own.filter(isOutOfRange).length,
     totalNumber: own.length,
-    noneOverflowNumber: own.filter((row) => showsNaN(row) && !hasInf(row) && !hasNaN(row) && !isOutOfRange(row)).length,
+    noneOverflowNumber: own.filter(isSound).length,
     totalIterations,
   }));
   if (outPath !== undefined) {

@@ -128,8 +128,7 @@ export class DebuggerTensor {
   }
 
   /** @internal */
-  readIn(run: GraphRun | undefined): Reading {
-    const node = this.node.source;
+  readIn(run: GraphRun | undefined, node = this.node.source): Reading {
     if (node.kind === 'bookkeeping') return missing(`${node.type} has no value of its own`);
     if (!run) {
       const isEmpty = this.node.view.rank.step(this.iteration).calls.length === 0;
