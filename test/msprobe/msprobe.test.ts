@@ -99,3 +99,34 @@ test('a record cannot name a file outside its folder', () => {
     .map(({ file }) => path.dirname(file));
   assert.deepEqual([...new Set(files)], [path.join(dump, 'step0/rank0/dump_tensor_data')]);
 });
+
+const seriesIn = (dump: string, rank: number, step: number) =>
+  openRun(dump)
+    .ranks[rank].recordings(step)
+    .map(({ file }) => path.basename(file));
+
+test('every tensor file is read, also the gradients of a cell whose backward call has no record', () => {
+  const dump = unpackDump('msprobe/branches', 'tensor-mix');
+  const files = filesOf(path.join(dump, 'step1'), /\.npy$/).map((file) => path.basename(file));
+  assert.ok(files.includes('Cell.gate.fc.Dense.parameters_grad.0.weight.npy'));
+  assert.deepEqual(seriesIn(dump, 0, 1).sort(), files.sort());
+  for (const file of filesOf(dump, /dump\.json$/)) fs.writeFileSync(file, '{"data": {}}');
+  assert.deepEqual(seriesIn(dump, 0, 1).sort(), files);
+});
+
+const UNREAD: [string, (text: string) => string, RegExp][] = [
+  ['that a crash left without records', () => '{"task": "statistics", "data": {}}', /holds no call/],
+  ['with a record of an unknown kind', (text) => text.replace('log.0.forward', 'log.0.replayed'), /log.0.replayed/],
+];
+for (const [what, change, cause] of UNREAD) {
+  test(`a step ${what} does not pass as clean`, async () => {
+    const dump = unpackDump(NAN_LOG, 'statistics-mix');
+    for (const later of ['step1', 'step2']) fs.rmSync(path.join(dump, later), { recursive: true });
+    assert.equal((await graphstep(dump, 'trace', '.')).status, 0);
+    const records = path.join(dump, 'step0/rank1/dump.json');
+    fs.writeFileSync(records, change(fs.readFileSync(records, 'utf8')));
+    const { status, stderr } = await graphstep(dump, 'trace', '.');
+    assert.equal(status, 2);
+    assert.match(stderr, cause);
+  });
+}

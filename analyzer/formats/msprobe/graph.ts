@@ -1,5 +1,5 @@
 /** Makes a graph of a step's records. msprobe records no edges, so an input is joined to the result that equals it. */
-import { ensure, groupBy } from '../../run/cache';
+import { ensure, groupBy, once } from '../../run/cache';
 import type { Literal, NodeKind } from '../../run/graph';
 import { PlainNode, type PlainPort } from '../../run/plain-node';
 import type { CallStacks } from './call-stacks';
@@ -65,9 +65,10 @@ export class StepGraph {
       input instanceof ProbedTensor ? this.sourceOf(input, record, weights) : this.constant(input.literal),
     );
     const own = [...record.weights.keys()].map((name) => this.weights.get(name)!);
-    const isReturned = (node: PlainNode): boolean =>
-      record.outputs.some((tensor) => this.equalTo(tensor).some(({ port }) => port.node === node));
-    const inner = this.nodesIn(record).filter((node) => !this.read.has(node) || isReturned(node));
+    const returned = once(
+      () => new Set(record.outputs.flatMap((one) => this.equalTo(one).map(({ port }) => port.node))),
+    );
+    const inner = this.nodesIn(record).filter((node) => !this.read.has(node) || returned().has(node));
     // A gradient also depends on what its forward operator took and gave.
     const mirror = record.isBackward ? this.made.get(forward) : undefined;
     const taken = mirror?.operands.map((port, i) => ({ port, tensor: this.operands[mirror.index]![i] })) ?? [];
@@ -95,10 +96,18 @@ export class StepGraph {
     for (const held of this.resultsOf(node)) this.offer(held);
   }
 
-  private nodesIn({ name }: CallRecord, seen = new Set<string>()): PlainNode[] {
-    if (seen.has(name)) return [];
-    seen.add(name);
-    return (this.children.get(name) ?? []).flatMap((child) => this.made.get(child) ?? this.nodesIn(child, seen));
+  /** The nodes of the calls that ran directly in one, and in those of them that have no node. */
+  private nodesIn(record: CallRecord): PlainNode[] {
+    const nodes: PlainNode[] = [];
+    const seen = new Set<CallRecord>();
+    const stack = [record];
+    for (let call; (call = stack.pop());) {
+      const node = this.made.get(call);
+      if (node) nodes.push(node);
+      else if (!seen.has(call)) for (const child of this.children.get(call.name)?.toReversed() ?? []) stack.push(child);
+      seen.add(call);
+    }
+    return nodes;
   }
 
   private resultsOf(node: PlainNode): Held[] {

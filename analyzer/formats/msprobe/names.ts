@@ -42,3 +42,9 @@ export function parseName(name: string): CallName | undefined {
 }
 
 export const forwardName = (name: string): string => name.replace(/\.backward(?=(\.\d+)?$)/, '.forward');
+
+/** For the record of the gradients of a cell's weights, the name of the backward call that gave them. */
+export function makerOfGradients(name: string): string | undefined {
+  const [, cell, number = 0] = /^(.+)\.parameters_grad(?:\.(\d+))?$/.exec(name) ?? [];
+  return cell && `${cell}.backward.${number}`;
+}

@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../../run/array-file';
-import { ensure } from '../../run/cache';
 import type { Literal, RecordedStack } from '../../run/graph';
 import type { ProblemLog } from '../../run/problems';
 import { type Fields, fieldsOf, readJson } from './json';
-import { RECORDS_FILE, TENSOR_FOLDER } from './layout';
-import { type CallName, parseName } from './names';
+import { RECORDS_FILE } from './layout';
+import { recordsOfLooseFiles } from './loose-files';
+import { type CallName, makerOfGradients, parseName } from './names';
 import { readStacks } from './stacks';
 import { ProbedTensor } from './tensors';
 
@@ -25,14 +25,6 @@ export interface CallRecord extends CallName {
   readonly stack?: RecordedStack;
 }
 
-interface LooseCall {
-  time: number;
-  readonly fields: Record<string, Fields[] | Record<string, Fields>>;
-}
-
-const TENSOR_FILE = /^(.+?\.(?:forward|backward)(?:\.\d+)?)\.(input|kwargs|output|parameters)\.(.+)\.npy$/;
-const FIELD_OF = { input: 'input_args', kwargs: 'input_kwargs', output: 'output', parameters: 'parameters' };
-
 const isTensor = (fields: Fields): boolean => 'data_name' in fields || ('shape' in fields && 'dtype' in fields);
 
 function literalOf(value: unknown): Literal {
@@ -42,33 +34,11 @@ function literalOf(value: unknown): Literal {
   return Array.isArray(plain) || !(plain instanceof Object) ? ((plain ?? null) as Literal) : null;
 }
 
-/** msprobe writes each tensor at once and its records in batches, so a crash leaves files that no record names. */
-function recordsOfLooseFiles(folder: string, described: Fields, log: ProblemLog): [string, Fields][] {
-  const tensors = path.join(folder, TENSOR_FOLDER);
-  const names = (fs.existsSync(tensors) && log.attempt(tensors, () => fs.readdirSync(tensors))) || [];
-  const found = new Map<string, LooseCall>();
-  for (const fileName of names.sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))) {
-    const [, name, side, place = ''] = TENSOR_FILE.exec(fileName) ?? [];
-    if (!name || Object.hasOwn(described, name)) continue;
-    const call = ensure(found, name, (): LooseCall => ({ time: 0, fields: {} }));
-    const file = path.join(tensors, fileName);
-    call.time = Math.max(call.time, log.attempt(file, () => fs.statSync(file).mtimeMs) ?? 0);
-    const group = (call.fields[FIELD_OF[side as keyof typeof FIELD_OF]] ??= /^\d/.test(place) ? [] : {});
-    if (Array.isArray(group)) group.push({ data_name: fileName });
-    else Object.assign(group, Object.fromEntries([[place, { data_name: fileName }]]));
-  }
-  if (found.size > 0) log.report(path.join(folder, RECORDS_FILE), `it lacks ${found.size} calls, whose files are used`);
-  // A cell's files can have the time of its last operator's, and it returns after that.
-  const order = (name: string, time: number): number => time + (name.startsWith('Cell.') ? 1e-3 : 0);
-  return [...found]
-    .sort(([a, x], [b, y]) => order(a, x.time) - order(b, y.time))
-    .map(([name, { fields }]) => [name, fields]);
-}
-
 export function readRecords(folder: string, readHeader: ArrayHeaderReader, log: ProblemLog): CallRecord[] {
   const optional = (name: string): Fields =>
     fs.existsSync(path.join(folder, name)) ? readJson(path.join(folder, name), 1, log) : {};
-  const described = fieldsOf(readJson(path.join(folder, RECORDS_FILE), 2, log)['data']);
+  const file = path.join(folder, RECORDS_FILE);
+  const described = fieldsOf(readJson(file, 2, log)['data']);
   const [parents, stacks] = [optional('construct.json'), readStacks(optional('stack.json'))];
   const tensorsIn = (value: unknown, series: string): ProbedTensor[] =>
     isTensor(fieldsOf(value))
@@ -76,7 +46,21 @@ export function readRecords(folder: string, readHeader: ArrayHeaderReader, log: 
       : Object.entries(fieldsOf(value)).flatMap(([key, part]) => tensorsIn(part, `${series}.${key}`));
 
   const all = new Map([...Object.entries(described), ...recordsOfLooseFiles(folder, described, log)]);
-  return [...all].flatMap(([name, value]): CallRecord | [] => {
+  if (all.size === 0 && log.problems.every((problem) => problem.file !== file)) {
+    log.report(file, 'it holds no call, as when the job ends before msprobe has written any');
+  }
+  // The gradients of a cell's weights have a record of their own, and the cell's backward call may have none.
+  const gradients = new Map<string, ProbedTensor[]>();
+  const calls = [...all].flatMap(([name, value]): [string, unknown][] => {
+    const maker = makerOfGradients(name);
+    if (!maker) return [[name, value]];
+    gradients.set(maker, tensorsIn(value, name));
+    return all.has(maker) ? [] : [[maker, {}]];
+  });
+  const unknown = calls.find(([name, value]) => !parseName(name) && tensorsIn(value, name).length > 0);
+  if (unknown) log.report(file, `records such as ${JSON.stringify(unknown[0])} are of a kind that is not read`);
+
+  return calls.flatMap(([name, value]): CallRecord | [] => {
     const call = parseName(name);
     const { input, input_args = input, input_kwargs, output, parameters } = fieldsOf(value);
     if (!call) return [];
@@ -88,18 +72,13 @@ export function readRecords(folder: string, readHeader: ArrayHeaderReader, log: 
     const weights = Object.entries(fieldsOf(parameters)).flatMap(([key, part]) =>
       tensorsIn(part, `${name}.parameters.${key}`).map((tensor) => [[...call.path, key].join('.'), tensor] as const),
     );
-    // The gradients of a cell's weights have a record of their own, which names no input.
-    const gradients = `Cell.${call.path.join('.')}.${call.callee}.parameters_grad.${call.number}`;
     const [parent] = [parents[name]].flat();
     return {
       ...call,
       name,
       inputs: [...(call.isReflected ? positional.reverse() : positional), ...tensorsIn(input_kwargs, `${name}.kwargs`)],
       attributes: Object.fromEntries(plain.map(([key, part]) => [key, literalOf(part)])),
-      outputs: [
-        ...tensorsIn(output, `${name}.output`),
-        ...(call.isBackward ? tensorsIn(all.get(gradients), gradients) : []),
-      ],
+      outputs: [...tensorsIn(output, `${name}.output`), ...(gradients.get(name) ?? [])],
       isIrregular: !Object.values(fieldsOf(output)).every((item) => isTensor(fieldsOf(item))),
       weights: new Map(weights),
       parent: typeof parent === 'string' ? parent : undefined,

@@ -77,7 +77,7 @@ export class ProbedTensor {
     // The extremes pass over NaN on some devices, and the mean never does.
     const hasNonFinite = Number.isNaN(mean) || [max, min].some((bound = 0) => !Number.isFinite(bound));
     const known = Object.entries({ max, min, mean, l2Norm }).filter(([, value]) => value !== undefined);
-    const isFinite = !hasNonFinite && Number.isFinite(mean);
+    const isFinite = !hasNonFinite && (Number.isFinite(mean) || elementCount(shape) === 0);
     const counts = isFinite && { nanCount: 0, positiveInfCount: 0, negativeInfCount: 0 };
     const statistics = { ...Object.fromEntries(known), ...counts };
     return { kind: 'summary', dtype, shape, statistics, remedy, ...(hasNonFinite && { hasNonFinite }) };
