@@ -83,7 +83,9 @@ export function readNpyLayout(file: string): NpyLayout {
     if (size === 0) throw new Error('it is empty');
     const start = read(0, FIRST_READ_BYTES);
     checkMagic(start.toString('latin1', 0, 32));
-    const lengthBytes = start[6] === 1 ? 2 : 4;
+    const [major, minor] = [start[6] ?? 1, start[7] ?? 0];
+    if (major < 1 || major > 3 || minor !== 0) throw new Error(`its format version, ${major}.${minor}, is unknown`);
+    const lengthBytes = major === 1 ? 2 : 4;
     const textStart = 8 + lengthBytes;
     const offset = start.length < textStart ? Infinity : textStart + start.readUIntLE(8, lengthBytes);
     if (offset > size) throw new Error('it is cut off inside its header');
