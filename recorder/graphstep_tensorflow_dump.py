@@ -29,7 +29,11 @@ def literal_of(value: Any) -> Any:
     """None for the attributes that are tensors, shapes or functions, or that JSON cannot hold."""
     kind = value.WhichOneof("value")
     if kind == "list":
-        return [text.decode(errors="replace") for text in value.list.s] or [*value.list.i, *value.list.b]
+        items = value.list
+        if items.shape or items.tensor or items.func or not all(map(math.isfinite, items.f)):
+            return None
+        texts = [text.decode(errors="replace") for text in items.s]
+        return [*texts, *items.i, *items.f, *items.b, *(tf.as_dtype(code).name for code in items.type)]
     if kind == "s":
         return value.s.decode(errors="replace")
     if kind == "type":

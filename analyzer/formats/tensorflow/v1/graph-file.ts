@@ -14,10 +14,13 @@ message Value {
   optional List list = 1; optional string text = 2; optional int64 whole = 3; optional float real = 4;
   optional bool flag = 5; optional int32 code = 6;
 }
-message List { repeated string texts = 2; repeated int64 wholes = 3; repeated float reals = 4; repeated bool flags = 5; }`;
+message List {
+  repeated string texts = 2; repeated int64 wholes = 3; repeated float reals = 4; repeated bool flags = 5;
+  repeated int32 codes = 6; repeated bytes shapes = 7; repeated bytes tensors = 8; repeated bytes functions = 9;
+}`;
 
 interface ValueMessage {
-  list?: { texts?: string[]; wholes?: Wide[]; reals?: number[]; flags?: boolean[] };
+  list?: { texts?: string[]; wholes?: Wide[]; reals?: number[]; flags?: boolean[]; codes?: number[] };
   text?: string;
   whole?: Wide;
   real?: number;
@@ -48,7 +51,11 @@ export interface NodeDefinition {
 const eventType = once(() => protobuf.parse(SCHEMA).root.lookupType('Event'));
 
 function literalOf({ list, text, whole, real, flag, code }: ValueMessage): Literal | undefined {
-  if (list) return list.texts ?? list.wholes?.map(Number) ?? list.reals ?? list.flags ?? [];
+  if (list) {
+    const items = list.texts ?? list.wholes?.map(Number) ?? list.reals ?? list.flags ?? list.codes?.map(dtypeOf);
+    if (!items) return Object.keys(list).length === 0 ? [] : undefined;
+    return items.every((item) => item !== undefined) ? items : undefined;
+  }
   return text ?? real ?? flag ?? (whole === undefined ? dtypeOf(code ?? 0) : Number(whole));
 }
 

@@ -21,6 +21,11 @@ interface Turn {
   readonly time?: number;
 }
 
+interface Source {
+  readonly turn: Turn;
+  readonly slot: number;
+}
+
 export interface UnrolledSession {
   readonly nodes: readonly PlainNode[];
   readonly results: readonly PlainPort[];
@@ -42,6 +47,17 @@ function turnsOf(definition: NodeDefinition, all: readonly TensorFile[]): Turn[]
   return turns.length > 0 ? turns : [{ definition, number: 0, files: [] }];
 }
 
+/** The last of the choices that had run by `time`, or else the first. */
+function latestBy(choices: readonly Source[], time: number): Source | undefined {
+  let [low, high] = [0, choices.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if ((choices[middle]!.turn.time ?? 0) <= time) low = middle;
+    else high = middle - 1;
+  }
+  return choices[low];
+}
+
 function kindIn({ name, type }: NodeDefinition): NodeKind {
   if (VARIABLE.test(type)) return 'weight';
   return FEED.test(name) || type.startsWith('Placeholder') ? 'input' : kindOf(type);
@@ -55,24 +71,26 @@ export function unrollSession(graph: readonly NodeDefinition[], tensors: readonl
   const turns = new Map(
     [...definitions].map(([name, definition]) => [name, turnsOf(definition, written.get(name) ?? [])]),
   );
-  const givers = new Map<string, Turn[]>();
-  const giving = ({ node, slot }: Edge): Turn[] =>
+  const givers = new Map<string, Source[]>();
+  const giving = ({ node, slot }: Edge): Source[] =>
     ensure(givers, `${node}:${slot}`, () =>
-      (turns.get(node) ?? []).filter(({ files }) => files.length === 0 || files[slot]),
+      (turns.get(node) ?? []).filter(({ files }) => files.length === 0 || files[slot]).map((turn) => ({ turn, slot })),
     );
+  const offers = new Map<NodeDefinition, Source[][]>();
+
+  /** For each operand, the turns that could have given it, earliest first. */
+  function offeredTo({ type, inputs }: NodeDefinition): Source[][] {
+    const offered = inputs.map(giving);
+    if (!type.endsWith('Merge')) return offered;
+    const dumped = offered.flat().filter(({ turn }) => turn.time);
+    return [dumped.sort((a, b) => a.turn.time! - b.turn.time!)];
+  }
 
   /** Turns pair off in order where two nodes ran equally often. Otherwise a node read the latest before it. */
-  function sourcesOf({ definition, number, time = Infinity }: Turn): { turn: Turn; slot: number }[] {
-    const offered = definition.inputs.map((edge) => giving(edge).map((turn) => ({ turn, slot: edge.slot })));
-    const merged = () => [
-      offered
-        .flat()
-        .filter(({ turn }) => turn.time)
-        .sort((a, b) => a.turn.time! - b.turn.time!),
-    ];
-    return (definition.type.endsWith('Merge') ? merged() : offered).flatMap((choices) => {
+  function sourcesOf({ definition, number, time = Infinity }: Turn): Source[] {
+    return ensure(offers, definition, () => offeredTo(definition)).flatMap((choices) => {
       if (choices.length === turns.get(definition.name)?.length) return choices[number] ?? [];
-      return choices.findLast(({ turn }) => (turn.time ?? 0) <= time) ?? choices[0] ?? [];
+      return latestBy(choices, time) ?? [];
     });
   }
 

@@ -2,7 +2,6 @@
 import { once } from '../../../run/cache';
 import { isOperator, type NodeKind, type RecordedStack } from '../../../run/graph';
 import { PlainNode, type PlainPort } from '../../../run/plain-node';
-import { isInexact } from '../../../tensor/dtype';
 import { keepsFloatType } from '../dialect/arithmetic';
 import type { OpDefinition } from './definitions';
 import type { FileSetReader } from './file-set-reader';
@@ -72,7 +71,7 @@ export class Draft {
   inferType(node: PlainNode): void {
     if (node.outputs.length === 0 || this.traces[node.index]?.[0] !== undefined || !keepsFloatType(node)) return;
     const dtypes = node.operands.map((port) => port.node.outputs[port.slot]?.dtype);
-    const dtype = dtypes.find((one) => one && isInexact(one));
+    const dtype = dtypes.find((one) => one && /float|complex/.test(one));
     if (dtype) node.outputs[0] = { dtype };
   }
 
