@@ -30,8 +30,8 @@ export class RecordingFolder {
   private readonly isNamedByUser: boolean;
 
   /** `out` must be new or empty. Without it, the recording gets a new folder among the options' `recordings`. */
-  constructor(options: RecordOptions, out?: string) {
-    const program = resolveIn(options, options.program);
+  constructor(options: RecordOptions, out?: string, hasScript = true) {
+    const program = hasScript ? resolveIn(options, options.program) : '';
     this.isNamedByUser = out !== undefined;
     this.manifest = {
       formatVersion: FORMAT_VERSION,
@@ -44,7 +44,7 @@ export class RecordingFolder {
     };
     try {
       this.path = out === undefined ? makeDatedFolder(options) : claimFolder(resolveIn(options, out));
-      this.keepSources([program]);
+      this.keepSources(hasScript ? [program] : []);
     } catch (error) {
       const folder = resolveIn(options, out ?? options.recordings ?? DEFAULT_PARENT);
       const { code } = error as NodeJS.ErrnoException;

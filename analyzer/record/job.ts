@@ -58,6 +58,15 @@ function commandOf(folder: string, options: RecordOptions): string[] {
   return [...launcher, options.program, ...(options.args ?? [])];
 }
 
+/** Undefined for half a report, which a process that is killed can leave. */
+function reportIn(line: string): Report | undefined {
+  try {
+    return JSON.parse(line) as Report;
+  } catch {
+    return undefined;
+  }
+}
+
 export class Job {
   readonly gate: Gate;
   /** Resolves once the script is running, and rejects with a `UserError` if it cannot be started. */
@@ -136,9 +145,8 @@ export class Job {
     // A process that dies breaks its connection, and its exit code tells of that.
     for (const source of [socket, lines]) source.on('error', () => undefined);
     lines.on('line', (line) => {
-      // A process that is killed can leave half a report.
-      if (!line.endsWith('}')) return;
-      const report = JSON.parse(line) as Report;
+      const report = reportIn(line);
+      if (!report) return;
       this.rankLogs?.flush();
       this.onReport(report);
       if (report.event === 'step') this.gate.arrive(rank, report.step);

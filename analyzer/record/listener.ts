@@ -48,7 +48,8 @@ export class Listener {
 
   /** Throws a `UserError` if the folder or the port cannot be had. `notice` is told of each run that comes. */
   static async start({ host, port, out, minFreeMb }: ListenOptions, notice: (text: string) => void): Promise<Listener> {
-    const folder = new RecordingFolder({ program: 'listen' }, out);
+    // The script is not known, and may be on another machine.
+    const folder = new RecordingFolder({ program: 'listen' }, out, false);
     // The library would print a failure to bind as well as report it.
     grpc.setLogVerbosity(grpc.logVerbosity.NONE);
     const server = new grpc.Server({ 'grpc.max_receive_message_length': LONGEST_MESSAGE });
@@ -73,8 +74,6 @@ export class Listener {
     minFreeMb?: number,
   ) {
     this.disk = new Disk(folder.path, minFreeMb);
-    // The script is not known, and may be on another machine.
-    folder.note({ program: '', sources: {} });
     const events: grpc.handleBidiStreamingCall<Buffer, Buffer> = (call) => this.receive(call);
     server.addService(SERVICE, { events, tracebacks: acknowledge, sources: acknowledge });
   }

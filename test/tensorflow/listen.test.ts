@@ -47,3 +47,17 @@ test('it binds to loopback, names a port that is taken, and leaves nothing when 
   assert.match((await listener.done).stderr, /Nothing was received/);
   assert.deepEqual(fs.readdirSync(path.join(cwd, 'out')), []);
 });
+
+test('its folder may bear the name of the command', async (t) => {
+  const listener = start(project('test/tensorflow/scripts'), process.execPath, [
+    CLI,
+    'listen',
+    '--port',
+    '0',
+    '--out',
+    'listen',
+  ]);
+  t.after(() => listener.child.kill());
+  await eventually('an answer', () => listener.output.stdout.endsWith('\n') || listener.child.exitCode !== null);
+  assert.match(listener.output.stdout, /^grpc:/);
+});
