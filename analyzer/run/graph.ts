@@ -33,6 +33,8 @@ export type RecordedStack = readonly RecordedFrame[];
 export interface TensorType {
   /** Absent for results that are not tensors. */
   readonly dtype?: DType;
+  /** Set where the dump does not give the type, but shows that it is one of floats. */
+  readonly holdsFloats?: boolean;
   /** Absent when the graph does not give it. A dynamic size is negative. */
   readonly shape?: Shape;
 }

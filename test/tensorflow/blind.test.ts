@@ -13,11 +13,13 @@ function traceOf(kind: string) {
 }
 
 describe('a trace cannot tell', needs('tensorflow'), () => {
-  test('where a filter left the loss out of a health mode', async () => {
-    const { status, stdout } = await traceOf('filtered');
-    assert.equal(status, 2);
-    assert.match(stdout, /could not be checked/);
-  });
+  for (const kind of ['filtered', 'cast', 'quotient']) {
+    test(`where a filter left the loss out of a health mode: ${kind}`, async () => {
+      const { status, stdout } = await traceOf(kind);
+      assert.equal(status, 2);
+      assert.match(stdout, /could not be checked/);
+    });
+  }
 
   test('where eager operators filled the ring buffer', async () => {
     const { status, stderr } = await traceOf('ring');

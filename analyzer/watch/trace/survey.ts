@@ -15,7 +15,8 @@ function knownWithoutReading(spot: Spot): Health | undefined {
   }
   if (!canBeBad(spot)) return CLEAN;
   const reading = spot.read();
-  if (spot.type.dtype || reading.kind !== 'missing' || reading.damaged || reading.neverWritten) return undefined;
+  const isTyped = spot.type.dtype !== undefined || spot.type.holdsFloats;
+  if (isTyped || reading.kind !== 'missing' || reading.damaged || reading.neverWritten) return undefined;
   // Beside results that were recorded, one with neither a type nor a file is no tensor of floats.
   return holdsValues(spot.run) ? CLEAN : undefined;
 }

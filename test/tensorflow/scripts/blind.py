@@ -22,6 +22,20 @@ def filtered() -> None:
     assert np.isnan(step(np.ones((2, 2), "float32")).numpy())
 
 
+def cast() -> None:
+    """The dump does not give the type that a cast makes."""
+    dump("FULL_HEALTH", op_regex="MatMul")
+    step = tf.function(lambda x: tf.reduce_sum(tf.math.log(tf.cast(-tf.matmul(x, x), "float64"))))
+    assert np.isnan(step(np.ones((2, 2), "float32")).numpy())
+
+
+def quotient() -> None:
+    """A mode without types, and operators that would also take integers."""
+    dump("CURT_HEALTH", op_regex="MatMul")
+    step = tf.function(lambda x: tf.reduce_sum(tf.matmul(x, x) / x))
+    assert np.isnan(step(np.zeros((2, 2), "float32")).numpy())
+
+
 def ring() -> None:
     """The ring buffer drops the NaN."""
     dump("FULL_TENSOR", circular_buffer_size=1000)
@@ -31,5 +45,5 @@ def ring() -> None:
         x = tf.abs(x)
 
 
-{"filtered": filtered, "ring": ring}[CASE]()
+{"filtered": filtered, "cast": cast, "quotient": quotient, "ring": ring}[CASE]()
 tf.debugging.experimental.disable_dump_debug_info()

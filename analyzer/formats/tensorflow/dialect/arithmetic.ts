@@ -61,3 +61,8 @@ export function keepsFloatType({ kind, type }: GraphNode): boolean {
   const base = type.replace(/V\d$/, '');
   return kind === 'view' || ALSO_KEEP_TYPE.test(base) || (RULES.has(base) && base !== 'Cast');
 }
+
+export const givesOnlyFloats = ({ type }: GraphNode): boolean =>
+  /^(Exp|Expm1|Log|Log1p|Sqrt|Rsqrt|Sigmoid|Tanh|Softplus|(Log)?Softmax|(Sparse)?SoftmaxCrossEntropyWithLogits)$/.test(
+    type,
+  );

@@ -1,8 +1,8 @@
 /** The nodes of one call while they are being laid out, with the trace that holds each of their results. */
 import { once } from '../../../run/cache';
-import { isOperator, type NodeKind, type RecordedStack } from '../../../run/graph';
+import { isOperator, type NodeKind, type RecordedStack, typeOf } from '../../../run/graph';
 import { PlainNode, type PlainPort } from '../../../run/plain-node';
-import { keepsFloatType } from '../dialect/arithmetic';
+import { givesOnlyFloats, keepsFloatType } from '../dialect/arithmetic';
 import type { OpDefinition } from './definitions';
 import type { FileSetReader } from './file-set-reader';
 import { forwardOp, forwardType, isBackward } from './gradients';
@@ -69,10 +69,11 @@ export class Draft {
 
   /** A filter hides results, and one without a type would pass for no float, which cannot be NaN. */
   inferType(node: PlainNode): void {
-    if (node.outputs.length === 0 || this.traces[node.index]?.[0] !== undefined || !keepsFloatType(node)) return;
-    const dtypes = node.operands.map((port) => port.node.outputs[port.slot]?.dtype);
-    const dtype = dtypes.find((one) => one && /float|complex/.test(one));
+    if (node.outputs.length === 0 || this.traces[node.index]?.[0] !== undefined) return;
+    const types = keepsFloatType(node) ? node.operands.map(typeOf) : [];
+    const dtype = types.find((type) => type.dtype && /float|complex/.test(type.dtype))?.dtype;
     if (dtype) node.outputs[0] = { dtype };
+    else if (givesOnlyFloats(node) || types.some((type) => type.holdsFloats)) node.outputs[0] = { holdsFloats: true };
   }
 
   /** A value whose source the dump does not record. It is most likely one that nothing has read so far. */

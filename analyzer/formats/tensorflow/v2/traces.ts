@@ -217,6 +217,8 @@ export class TraceIndex {
       const known = summary.kind === 'summary' && !summary.lacks?.includes('dtype') ? summary : undefined;
       const isFixed = known && !known.lacks && (fields.mode === Mode.shape || known.shape.length === 0);
       type = { dtype: known?.dtype, shape: isFixed ? known.shape : undefined };
+      // The modes that give no type trace only floats.
+      if (summary.kind === 'summary' && !known) type = { holdsFloats: true };
     }
     const id = this.series.length;
     const typeId = ensure(this.typeIds, JSON.stringify([fields.graphId, fields.opName, fields.slot, type]), () => id);
