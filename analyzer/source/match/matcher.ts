@@ -1,0 +1,149 @@
+/** Matches one operation to the graph, and settles on its nodes where only one choice is likely. */
+import type { ResultPattern } from '../../run/dialect';
+import type { Operation, Site } from '../interpret/frame';
+import { type Abstract, argumentLeaves, positional, sequence, unknown } from '../interpret/values';
+import { startsOf } from './composite';
+import { constantResult } from './constants';
+import type { Context, Search } from './context';
+import type { Cursor } from './cursor';
+import { Evidence } from './evidence';
+import type { Op } from './flow';
+import { hole, NO_NODE } from './holes';
+import { FOLDED } from './lifting';
+import { findOptions, guesses, hasLost, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
+import { propertyOf } from './properties';
+import { subscriptsOfSplit } from './splits';
+import type { Tally } from './tally';
+import { likeliest, type Option, passing, shapeOf, traced, type Traced } from './traced';
+import { describeCall, unpackNode } from './tuples';
+
+const ONE_OF = 'the call made several tensors, and nothing shows which of them this is';
+
+type Make = (fields: Partial<Traced>) => Traced;
+
+export interface MatcherHooks {
+  add(value: Traced, site?: Site): Traced;
+  /** Steps through the user's own code among the ops of a library call. */
+  callBack(operation: Operation, ops: readonly Op[]): void;
+}
+
+export class Matcher {
+  private isAhead = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly cursor: Cursor,
+    private readonly tally: Tally,
+    private readonly hooks: MatcherHooks,
+  ) {}
+
+  /** The operation's weights and constant tensors must have been lifted. */
+  match(operation: Operation): Abstract {
+    const { dialect, flow } = this.context;
+    const tensors = argumentLeaves(operation).filter((leaf) => leaf.kind === 'traced');
+    const rule = dialect.operator(describeCall(operation));
+    const [first] = tensors;
+    const make: Make = (fields) =>
+      this.hooks.add(traced({ args: tensors, operation, reason: NO_NODE, ...fields }), operation.site);
+    const search = this.cursor.search({
+      ...this.context,
+      operation,
+      rule,
+      tensors,
+      runIndex: this.cursor.runOf(tensors),
+    });
+
+    if (rule?.form === 'property' && first) return propertyOf(first, rule.property ?? '') ?? unknown();
+    if (rule?.form === 'fill' || (flow.runs.length === 1 && this.isConstant(search))) {
+      const facts = constantResult(operation, dialect, rule);
+      return make({ open: 'constant', reason: FOLDED, args: [], mayBeConstant: !rule, ...facts });
+    }
+    const kept = unchangedShape(search);
+    if (first && (kept || rule?.form === 'view')) {
+      const options = kept ? first.options.map((option) => passing(first, option, kept)) : viewOptions(search, first);
+      return make({ options, open: first.open, args: [first], reason: first.reason });
+    }
+    return rule?.returns ? this.tuple(rule.returns, search, make) : this.computed(search, make);
+  }
+
+  /** The items that a loop or an unpacking takes. Their nodes can lie ahead of the program, and do not move it on. */
+  itemsAhead(tensor: Traced, indexes: readonly Abstract[], site: Site): Abstract[] {
+    this.isAhead = true;
+    const items = this.items(tensor, indexes, site);
+    this.isAhead = false;
+    return items;
+  }
+
+  private items(tensor: Traced, indexes: readonly Abstract[], site: Site): Abstract[] {
+    return indexes.map((index) => this.match({ name: '__getitem__', ...positional(tensor, index), site }));
+  }
+
+  private computed(search: Search, make: Make): Abstract {
+    const { operation, rule, tensors, dialect } = search;
+    const [first] = tensors;
+    const find = (allowLost: boolean): Option[] | undefined =>
+      this.cursor.find(tensors, (runIndex) => findOptions(this.cursor.search({ ...search, runIndex }), allowLost));
+    const found = find(false) ?? (hasLost(search) ? find(true) : undefined) ?? [];
+    const isUsual = found.some(({ ops }) => ops.some(({ node }) => rule?.types?.includes(node.type)));
+    const subscripts = rule && first && !isUsual && subscriptsOfSplit(operation, rule, shapeOf(first));
+    if (subscripts) return sequence('tuple', this.items(first, subscripts, operation.site));
+    const options = [...found, ...vanishedOptions(search, found.length === 0)];
+    if (!options.some((option) => option.sure || option.ops.length === 0) || this.cursor.spansRuns(search, found)) {
+      if (this.isConstant(search)) return make({ open: 'constant', reason: FOLDED, args: [] });
+      if (!tensors.some(({ open }) => open === 'gradient')) this.tally.note('failed');
+      return make(hole(search));
+    }
+    const best = found.find(({ sure }) => sure);
+    if (best && dialect.isVerbatim) this.hooks.callBack(operation, best.ops);
+    if (best?.isOneOf) {
+      this.tally.note('exact');
+      this.claim(best);
+      const each = found.map((option) => ({ ...option, sure: false }));
+      return make({ options: each, open: 'lost', parts: () => each, reason: ONE_OF });
+    }
+    const parts = (): Option[] =>
+      dialect.isVerbatim ? found.map((option) => ({ ...option, sure: false, cost: 3 })) : guesses(search);
+    const result = make({
+      options,
+      open: found.length ? undefined : first?.open,
+      parts: rule && (isUsual || rule.shape) ? undefined : parts,
+    });
+    this.settle(result);
+    return rule ? unpackNode(this.context, result, operation, (item) => this.hooks.add(item)) : result;
+  }
+
+  private tuple(pattern: ResultPattern, search: Search, make: Make): Abstract {
+    const starts = startsOf(search, { lenient: false, strict: false });
+    const own = starts.flatMap(({ region }) =>
+      region.filter((member) => member.own && !this.cursor.isClaimed(member.op)),
+    );
+    this.tally.note(
+      own.length === 0 ? 'failed' : own.some((member) => member.evidence >= Evidence.Site) ? 'exact' : 'found',
+    );
+    const build = (part: ResultPattern): Abstract => {
+      if (!('madeBy' in part)) return sequence('tuple', part.map(build));
+      const item = make({ options: itemOptions(search, starts, part), open: 'lost' });
+      const [only, other] = likeliest(item);
+      if (only && !other) this.claim(only);
+      return item;
+    };
+    return build(pattern);
+  }
+
+  private isConstant({ dialect, tensors, flow, weights, operation }: Search): boolean {
+    const isOwnWeight = ({ node }: Op): boolean => node.kind === 'weight' && weights.owns(operation.object, node);
+    return !dialect.isVerbatim && tensors.every(({ open }) => open === 'constant') && !flow.ops.some(isOwnWeight);
+  }
+
+  private settle(value: Traced): void {
+    const best = likeliest(value).filter(({ ops }) => ops.some((op) => !this.cursor.isClaimed(op)));
+    if (best.length) this.tally.note(best.some((option) => option.onSite) ? 'exact' : 'found');
+    const [only, ...others] = likeliest(value);
+    if (only && others.every((option) => option.held.wire === only.held.wire)) this.claim(only);
+  }
+
+  private claim(option: Option): void {
+    if (option.ops.some((op) => !this.cursor.isClaimed(op))) this.tally.note('settled');
+    this.cursor.claim(option, this.isAhead);
+  }
+}
