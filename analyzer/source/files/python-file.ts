@@ -16,9 +16,11 @@ export interface Doubt {
 
 export const readLines = (path: string): string[] => new TextDecoder().decode(readFileSync(path)).split(/\r\n?|\n/);
 
+const isIndented = (text: string): boolean => /^\s/.test(text);
+
 /** Indentation matters to Python, where the dump has kept it, and trailing spaces do not. */
-export const sameLine = (local: string | undefined, recorded: string): boolean =>
-  (/^\s/.test(recorded) ? local?.trimEnd() : local?.trim()) === recorded.trimEnd();
+export const sameLine = (local: string | undefined, recorded: string, keepsIndentation = isIndented(recorded)): boolean =>
+  (keepsIndentation ? local?.trimEnd() : local?.trim()) === recorded.trimEnd();
 
 /** A local source file, with what the dump says it used to hold. */
 export class PythonFile {
@@ -37,8 +39,9 @@ export class PythonFile {
   }
 
   compare(recorded: RecordedLines): void {
+    const keepsIndentation = [...recorded.values()].some(isIndented);
     for (const [line, text] of recorded)
-      (sameLine(this.lines[line - 1], text) ? this.confirmedLines : this.changedLines).add(line);
+      (sameLine(this.lines[line - 1], text, keepsIndentation) ? this.confirmedLines : this.changedLines).add(line);
   }
 
   doubt(span: Span): Doubt | undefined {
