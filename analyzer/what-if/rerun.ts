@@ -32,12 +32,6 @@ export class Rerunner {
     private readonly runner: Runner,
   ) {}
 
-  /** Why the operator cannot be trusted, if it cannot. */
-  async objection(op: Op): Promise<string | undefined> {
-    const baseline = await this.baseline(op);
-    return typeof baseline === 'string' ? baseline : undefined;
-  }
-
   /** One product for each result and each overwritten operand, or why there are none. */
   async rerun(op: Op, changes: readonly (StoredTensor | undefined)[]): Promise<Product[] | string> {
     const baseline = await this.baseline(op);
