@@ -14,6 +14,7 @@ import type { GraphNode, Literal, RecordedFrame } from './graph';
  * - `branch`: calls its second argument or its third. `loop`: calls its second for as long as its first gives true.
  * - `gradient-of`: returns the gradients of its first argument with respect to its second.
  * - `weight-list`: an attribute that lists weights.
+ * - `overloads`: calls whichever of the functions registered with it fits the types of the arguments.
  */
 export type Role =
   | 'weight'
@@ -31,7 +32,8 @@ export type Role =
   | 'branch'
   | 'loop'
   | 'gradient-of'
-  | 'weight-list';
+  | 'weight-list'
+  | 'overloads';
 
 /** How a result's shape follows from the arguments, named after the NumPy function that works the same way. */
 export type ShapeRule =
@@ -76,7 +78,11 @@ export interface OperatorRule {
   readonly castsTo?: DType | 'argument';
   /** Layers that are no longer plain when given one of these keywords. */
   readonly unlessKeywords?: readonly string[];
+  /** Given a tuple of tensors, the call returns a tuple with one made from each, in the same shape. */
+  readonly itemwise?: boolean;
   readonly fill?: number;
+  /** A `fill` whose arguments start with the type. */
+  readonly typeFirst?: boolean;
   /** What the second argument of a split gives: the parts' sizes, their count, or the positions between them. */
   readonly splitsBy?: 'sizes' | 'count' | 'positions';
   /** The call returns a tuple of this structure. Each leaf lists the node types that can make it, as `Type` or `Type:slot`. */
@@ -101,6 +107,24 @@ export interface Callee {
   readonly keywords?: readonly string[];
 }
 
+/** The names that a hand-written training step uses. */
+export interface TrainingNames {
+  /** The method that lists a cell's trained weights: its own first, then those of each of its cells. */
+  readonly listMethod: string;
+  /** The attribute in which an optimizer keeps the list that it was given, and the keyword that can give it. */
+  readonly optimized: { readonly attribute: string; readonly keyword: string };
+  /** After this method, differentiating a cell reuses its last call, if that had the same arguments. */
+  readonly keepMethod: string;
+  /** The attribute in which a `wrapper` keeps its optimizer's list. */
+  readonly wrapperWeights: string;
+  /** The objects that a `wrapper` makes for its subclasses: their classes, and the keywords that are true. */
+  readonly wrapperObjects: readonly { attribute: string; path: string; flags: readonly string[] }[];
+  /** Weights that a layer never lists first. */
+  readonly bias: RegExp;
+  /** Weights that a layer keeps without training them. */
+  readonly statistic: RegExp;
+}
+
 export interface Dialect {
   /** The method that runs when a cell is called. */
   readonly callMethod: string;
@@ -117,6 +141,7 @@ export interface Dialect {
   readonly buildMethod?: string;
   /** The parameters of `callMethod` that the framework fills in where the caller does not. */
   readonly impliedArguments?: readonly string[];
+  readonly training?: TrainingNames;
   /** The dotted name for an attribute that has the same role on any object of the framework. */
   memberPath?(name: string): string | undefined;
   /** Whether a dotted name belongs to the framework. */

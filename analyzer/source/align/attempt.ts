@@ -6,6 +6,7 @@ import { type SetUp, withinFuel } from '../interpret/set-up';
 import { type Abstract, leaves, NONE, positional, type UserFunction } from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Op, Wire } from '../match/flow';
+import type { WeightLists } from '../match/gradient-tuples';
 import { type Binding, solve } from '../match/solve';
 import type { Traced } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
@@ -13,6 +14,7 @@ import type { FunctionDefinition, Statement } from '../python/ast';
 import { entryArguments, namedArguments } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';
+import { TrainedWeights } from './weight-lists';
 
 const FUEL = 300_000;
 
@@ -39,6 +41,17 @@ export interface Attempt {
 }
 
 export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>): Attempt {
+  const first = interpret(context, entry, taken, new TrainedWeights(context));
+  return first.holds ? first : interpret(context, entry, taken, undefined);
+}
+
+/** `holds` is false if the rest of the call contradicts what `lists` said of its gradients. */
+function interpret(
+  context: Context,
+  entry: Entry,
+  taken: ReadonlySet<Op>,
+  lists: WeightLists | undefined,
+): Attempt & { holds: boolean } {
   const { setUp, callable } = entry;
   const base = setUp.machine(FUEL);
   const start = base.journal.mark();
@@ -62,6 +75,7 @@ export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>):
       callBack: (operation, op, argument) => callBack(context, setUp, operation, op, argument),
     },
     taken,
+    lists,
   );
   const frame = newFrame({ ...base, tracer, observer: recorder }, callable.closure);
   const args = context.dialect.isVerbatim
@@ -87,6 +101,7 @@ export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>):
     lifted: tracer.lifter.lifted,
     explained,
     failures: tracer.supportSince(0).failed,
+    holds: tracer.gradientTuples.holds(),
   };
   // The set-up serves other attempts, so its objects get back what compiled code assigned. The records stay.
   base.journal.restoreObjects(

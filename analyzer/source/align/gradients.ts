@@ -41,7 +41,7 @@ export class Gradients {
   }
 
   /** Walks back from the weight's update, past clipping, decay and moments, to what the backward pass made. */
-  private ofWeight(weight: Wire): Wire | undefined {
+  ofWeight(weight: Wire): Wire | undefined {
     const { name } = weight.op.node;
     const namesakes = this.flow.ops.filter(({ node }) => node.kind === 'weight' && node.name === name);
     const wires = namesakes.flatMap(({ outputs }) => outputs);
@@ -59,7 +59,16 @@ export class Gradients {
         else if (isOperator(node) && node.pass === 'optimizer') path.add(operand.op);
       }
     }
-    return only(found);
+    const gradient = only(found);
+    return gradient && !this.isAnothers(gradient, weight) ? gradient : undefined;
+  }
+
+  /** A script can hand its optimizer the gradients in another order than the weights. */
+  private isAnothers(gradient: Wire, weight: Wire): boolean {
+    const read = (this.links().get(gradient.base.op) ?? [])
+      .flatMap(({ operands }) => operands.map(({ base }) => base))
+      .filter((wire) => wire.op.node.kind === 'weight' && hasSizeOf(wire, weight));
+    return read.length > 0 && read.every(({ op }) => op.node.name !== weight.op.node.name);
   }
 
   private ofActivation(wire: Wire): Wire | undefined {

@@ -5,7 +5,7 @@ import { mapOver } from './library';
 import { attribute, classMember, itemsOf, lineage } from './members';
 import { binary, known, LONGEST_LIST, onTensors, truth } from './operators';
 import type { Abstract, Arguments, Sequence } from './values';
-import { constant, keyText, lastName, leaves, mapping, NONE, numberOf, sequence, unknown } from './values';
+import { constant, keyText, lastName, leaves, mapping, NONE, numberOf, sequence, unknown, weightsIn } from './values';
 
 type Builtin = (args: readonly Abstract[], site: Site, keywords: Arguments['keywords']) => Abstract | undefined;
 
@@ -25,6 +25,14 @@ const withItems =
   ): Builtin =>
   ([first, ...rest], site, keywords) =>
     make(first ? itemsOf(first, site) : sequence('list', []), rest, site, keywords);
+
+/** In the set-up there is no graph to list weights by, so a list of them stays as it is. */
+const converting =
+  (type: Sequence['type']): Builtin =>
+  (args, site, keywords) =>
+    weightsIn(args[0]) && !site.frame.machine.tracer
+      ? args[0]
+      : withItems(({ items, open }) => sequence(type, items, open))(args, site, keywords);
 
 const range: Builtin = (args) => {
   const numbers = args.map((arg) => numberOf(arg) ?? NaN);
@@ -101,8 +109,8 @@ const BUILTINS = new Map(
     dict,
     'collections.OrderedDict': dict,
     'functools.partial': partial,
-    list: withItems(({ items, open }) => sequence('list', items, open)),
-    tuple: withItems(({ items, open }) => sequence('tuple', items, open)),
+    list: converting('list'),
+    tuple: converting('tuple'),
     reversed: withItems(({ items, open }) => sequence('list', items.toReversed(), open)),
     enumerate: withItems(({ items, open }, [first], _, keywords) => {
       const start = open ? undefined : numberOf(first ?? keywords.get('start') ?? constant(0));

@@ -8,8 +8,10 @@ import type { Frame, Site } from './frame';
 import { callLibrary, callLibraryObject } from './library';
 import { classMember, lineage } from './members';
 import { runBlock } from './statements';
+import { keepCalls, noteCall } from './training';
 import type { Abstract, Arguments, Instance, Sequence, UserClass, UserFunction } from './values';
-import { argumentLeaves, constant, house, lastName, mapping, NONE, positional, sequence, unknown } from './values';
+import { argumentLeaves, constant, house, lastName, mapping, NONE, numberOf, positional } from './values';
+import { sequence, unknown, weightList } from './values';
 
 const DEEPEST_CALL = 60;
 const IN_PLACE = /^[a-z].*[a-z]_$/;
@@ -27,9 +29,9 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
     case 'instance': {
       const classes = lineage(callee.class);
       const method = classMember(classes, '__call__') ?? classMember(classes, dialect.callMethod);
-      if (method?.kind === 'function')
-        return callValue({ ...method, self: callee }, withImplied(method, given, site), site);
-      return callValue(callee.base ?? unknown(), given, site);
+      if (method?.kind !== 'function') return callValue(callee.base ?? unknown(), given, site);
+      const result = callValue({ ...method, self: callee }, withImplied(method, given, site), site);
+      return noteCall(callee, given, result, site);
     }
     case 'sequence':
       if (!tracer) break;
@@ -115,6 +117,14 @@ function callMethod(receiver: Abstract, name: string, given: Arguments, site: Si
     if (name === '__init__') initialiseBase(receiver.self, given, site);
     else return callValue((name === dialect.callMethod && receiver.self.base) || unknown(), given, site);
     return NONE;
+  }
+  if (name === dialect.training?.listMethod) {
+    const isPlain = given.args.length + given.keywords.size === 0;
+    return isPlain ? weightList({ cells: [receiver] }) : unknown();
+  }
+  if (name === dialect.training?.keepMethod) {
+    const [setting = constant(true)] = argumentLeaves(given);
+    keepCalls(receiver, numberOf(setting) === 1);
   }
   if (dialect.returnsSelf(name)) return receiver;
   const container = receiver.kind === 'instance' ? (receiver.base ?? receiver) : receiver;

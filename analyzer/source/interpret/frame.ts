@@ -4,7 +4,7 @@ import type { Traced } from '../match/traced';
 import type { Expression, FunctionDefinition, Import, Span, Statement } from '../python/ast';
 import type { Environment } from './environment';
 import type { Journal } from './journal';
-import type { Abstract, Arguments, Instance, UserFunction } from './values';
+import type { Abstract, Arguments, Instance, Sequence, UserFunction, WeightList } from './values';
 
 /** One call of a user's function, or the body of a module or class. */
 export interface Frame {
@@ -61,6 +61,10 @@ export interface Tracer {
   derived(values: readonly Abstract[], reason: string, site: Site): Abstract;
   /** The gradients of a function's result, with respect to one input if it is given. */
   gradients(input: Abstract | undefined, result: Abstract): Abstract;
+  /** The same with respect to a weight or to a list of them. */
+  weightGradients(weights: Abstract, result: Abstract): Abstract;
+  /** The items of a list of weights, where the graph shows them all and their order. */
+  listed(list: WeightList): Sequence | undefined;
   /** One more of what `example` is an example of, for the next turn of a loop whose items are not known. */
   another(example: Abstract): Abstract;
   /** The user's function that the recorded stacks show being called at a site. */

@@ -3,9 +3,11 @@ import { callUnseen, callValue } from './calls';
 import type { Site } from './frame';
 import { callBranch, callLoop } from './graph-control';
 import { itemsOf } from './members';
+import { chooseOverload } from './overloads';
+import { differentiate, equipWrapper, gradientsOf, noteCall } from './training';
 import type { Abstract, Arguments, LibraryObject } from './values';
-import { argumentLeaves, house, isNone, keyText, lastName, libraryObject, mapping, NONE, positional } from './values';
-import { sequence, unknown } from './values';
+import { argumentLeaves, house, isNone, lastName, libraryObject, mapping, NONE, positional } from './values';
+import { sequence, unknown, weightsIn } from './values';
 
 const CLASS_NAME = /^_*[A-Z]/;
 
@@ -21,7 +23,7 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
       return first.kind === 'function' ? { ...first, compiled: true } : first;
     case 'chain':
     case 'list':
-      return cellList(given, role === 'chain', site);
+      return first && weightsIn(first) ? first : cellList(given, role === 'chain', site);
     case 'mapping':
       return first?.kind === 'mapping' ? first : first ? unknown() : mapping();
     case 'map':
@@ -40,20 +42,15 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
     const made = libraryObject(path, given);
     dialect.keptArguments(path).forEach((attribute, i) => {
       const value = given.args[i] ?? given.keywords.get(attribute);
-      if (!value) return;
+      // A class may put a default in place of None.
+      if (!value || isNone(value)) return;
       made.attributes.set(attribute, value);
       house(value, made, attribute);
     });
+    if (role === 'wrapper') equipWrapper(made, site.frame.machine);
     return made;
   }
   return tracer && (hasTensors || dialect.owns(path)) ? tracer.apply({ name, path, ...given, site }) : unknown();
-}
-
-/** The gradients come in the structure of what they are taken with respect to. */
-function gradientsOf({ args, keywords }: Arguments, { frame }: Site): Abstract {
-  const [result = NONE, sources = keywords.get('sources')] = args;
-  const one = (source: Abstract | undefined): Abstract => frame.machine.tracer?.gradients(source, result) ?? unknown();
-  return sources?.kind === 'sequence' ? sequence('list', sources.items.map(one), sources.open) : one(sources);
 }
 
 function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): Abstract {
@@ -97,37 +94,17 @@ export function callLibraryObject(object: LibraryObject, given: Arguments, site:
     case 'with-loss': {
       const [data = NONE, label = NONE] = given.args;
       const loss = second ?? [...object.keywords.values()].at(-1) ?? unknown();
-      return callValue(loss, positional(callValue(inner, positional(data), site), label), site);
+      const result = callValue(loss, positional(callValue(inner, positional(data), site), label), site);
+      return noteCall(object, given, result, site);
     }
     case 'gradient':
     case 'value-and-gradient':
-      return differentiate(object, role === 'value-and-gradient', callValue(inner, given, site), given, site);
+      return differentiate(object, role === 'value-and-gradient', given, site);
+    case 'overloads':
+      return callValue(chooseOverload(object, given, site) ?? unknown(), given, site);
     case 'map':
       return mapOver({ ...given, args: [...object.args, ...given.args] }, site);
     default:
       return callUnseen(object, lastName(object.path), given, site);
   }
-}
-
-/** What a differentiated function returns, given what the function itself returned. */
-function differentiate(
-  object: LibraryObject,
-  withValue: boolean,
-  value: Abstract,
-  given: Arguments,
-  site: Site,
-): Abstract {
-  const option = (position: number, name: string): Abstract | undefined =>
-    object.keywords.get(name) ?? object.args[position];
-  const [position, weights, hasAux] = [option(1, 'grad_position'), option(2, 'weights'), option(3, 'has_aux')];
-  const ofOneInput =
-    (!weights || isNone(weights)) && !object.keywords.has('get_by_list') && !object.keywords.has('get_all');
-  const input = ofOneInput ? given.args[position ? Number(keyText(position)) : 0] : undefined;
-  const gradients = site.frame.machine.tracer?.gradients(input, value) ?? unknown();
-  if (withValue) return sequence('tuple', [value, gradients]);
-  if (hasAux?.kind !== 'constant' || !hasAux.value) return gradients;
-  return sequence('tuple', [
-    gradients,
-    value.kind === 'sequence' ? sequence('tuple', value.items.slice(1)) : unknown(),
-  ]);
 }

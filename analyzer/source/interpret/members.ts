@@ -3,6 +3,7 @@ import { rangeOf } from '../match/indexing';
 import { callValue } from './calls';
 import type { Site } from './frame';
 import { onTensors } from './operators';
+import { optimizedWeights } from './training';
 import type { Abstract, Instance, LibraryObject, Sequence, UserClass } from './values';
 import { constant, house, keyText, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
 
@@ -22,6 +23,7 @@ export function classMember(classes: readonly Abstract[], name: string): Abstrac
 
 export function attribute(object: Abstract, name: string, site: Site): Abstract {
   const { tracer, dialect } = site.frame.machine;
+  const isMethod = dialect.returnsSelf(name) || name === dialect.training?.listMethod;
   switch (object.kind) {
     case 'module':
       return object.member(name) ?? unknown();
@@ -43,15 +45,13 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
       const own = object.attributes.get(name) ?? bind(trusted, object, site);
       if (own) return own;
       if (dialect.memberPath?.(name)) return standard(name, site);
-      return object.base?.kind === 'sequence' || dialect.returnsSelf(name)
-        ? method(object, name)
-        : unseen(object, name);
+      return object.base?.kind === 'sequence' || isMethod ? method(object, name) : unseen(object, name);
     }
     case 'unknown': {
       if (object.unlessNone) return attribute(object.unlessNone, name, site);
       const lifted = tracer?.lift(object);
       if (lifted?.kind === 'traced') return attribute(lifted, name, site);
-      if (dialect.returnsSelf(name)) return method(object, name);
+      if (isMethod) return method(object, name);
       if (dialect.memberPath?.(name)) return standard(name, site);
       const part = unknown(object.reason);
       house(part, object, name);
@@ -61,7 +61,9 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
       const lifted = tracer?.lift(object);
       if (lifted?.kind === 'traced') return attribute(lifted, name, site);
       if (dialect.memberPath?.(name)) return standard(name, site);
-      return object.attributes.get(name) ?? (dialect.returnsSelf(name) ? method(object, name) : unseen(object, name));
+      const weights = name === dialect.training?.optimized.attribute && optimizedWeights(object, site.frame.machine);
+      if (weights) return weights;
+      return object.attributes.get(name) ?? (isMethod ? method(object, name) : unseen(object, name));
     }
     case 'traced':
       return tracer?.property(object, name, site) ?? method(object, name);
@@ -106,6 +108,8 @@ export function item(object: Abstract, index: Abstract, site: Site): Abstract {
     if (object.base) return item(object.base, index, site);
   }
   if (object.kind === 'unknown' && object.unlessNone) return item(object.unlessNone, index, site);
+  const listed = object.kind === 'unknown' && object.weights && tracer?.listed(object.weights);
+  if (listed) return item(listed, index, site);
   if (object.kind === 'sequence' || object.kind === 'mapping') {
     const found = object.kind === 'sequence' ? sequenceItem(object, index) : object.entries.get(keyText(index) ?? '');
     if (found) return found;
@@ -140,6 +144,8 @@ export function itemsOf(value: Abstract, site: Site, count?: number): Sequence {
   const { tracer } = site.frame.machine;
   if (value.kind === 'sequence') return value;
   if (value.kind === 'mapping') return sequence('list', [...value.keys.values()], value.open);
+  const listed = value.kind === 'unknown' && value.weights && tracer?.listed(value.weights);
+  if (listed) return listed;
   const inner = value.kind === 'instance' ? value.base : value.kind === 'unknown' ? value.unlessNone : undefined;
   if (inner) return itemsOf(inner, site, count);
   const lifted = tracer?.lift(value) ?? value;

@@ -1,7 +1,7 @@
 /** Python's operators, on values known at compile time or handed on to the graph. */
 import type { Site } from './frame';
 import { type Abstract, type Constant, constant, equal, isNone, keyText, leaves, numberOf, positional } from './values';
-import { sequence, unknown } from './values';
+import { sequence, unknown, weightList, weightsIn } from './values';
 
 const DUNDERS: Readonly<Record<string, string>> = {
   '+': '__add__',
@@ -89,6 +89,8 @@ export function binary(operator: string, left: Abstract, right: Abstract, site: 
   if (operator === 'is' || operator === 'is not') return known((operator === 'is' ? same : differs)(left, right));
   if (operator === 'in') return known(contains(right, left));
   if (operator === 'not in') return known(not(contains(right, left)));
+  const [head, tail] = [weightsIn(left), weightsIn(right)];
+  if (operator === '+' && head && tail) return weightList({ cells: [...head.cells, ...tail.cells] });
   const joined = onSequences(operator, left, right) ?? (operator === '*' ? onSequences('*', right, left) : undefined);
   if (joined) return joined;
   const traced = onTensors(DUNDERS[operator] ?? operator, [left, right], site);

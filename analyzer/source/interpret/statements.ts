@@ -8,6 +8,7 @@ import { defineFunction, evaluate } from './expressions';
 import type { Frame } from './frame';
 import { itemsOf } from './members';
 import { binary, truth } from './operators';
+import { registerOverload } from './overloads';
 import { type Abstract, lastName, NONE, positional, unknown, type UserClass } from './values';
 
 /** Set-up loops longer than this are training loops, which build nothing. */
@@ -117,6 +118,7 @@ function perform(statement: Statement, frame: Frame): void {
 function decorated({ definition, decorators }: StatementOf<'function'>, frame: Frame): Abstract {
   return decorators.reduceRight(
     (value: Abstract, expression) => {
+      registerOverload(expression, value, frame);
       const decorator = evaluate(expression, frame);
       if (decorator.kind === 'function')
         return callValue(decorator, positional(value), { frame, span: expression.span });

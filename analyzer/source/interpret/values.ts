@@ -66,6 +66,8 @@ export interface Instance {
   base?: Abstract;
   /** Its fields were given in a way that we do not follow, so the class's defaults may not hold. */
   vague?: boolean;
+  /** Its last call, where differentiating it would reuse that. */
+  lastCall?: Map<string, Abstract>;
 }
 
 /** An instance of a library class, such as a layer, a weight or a differentiated function. */
@@ -76,6 +78,14 @@ export interface LibraryObject {
   readonly keywords: ReadonlyMap<string, Abstract>;
   readonly attributes: Map<string, Abstract>;
   readonly homes: Home[];
+  lastCall?: Instance['lastCall'];
+}
+
+/** The trained weights of some cells. Layers make theirs out of sight, so only the graph can list them. */
+export interface WeightList {
+  readonly cells: readonly Abstract[];
+  /** It is an optimizer's own list, so a weight that is not updated is not on it. */
+  readonly isOptimized?: boolean;
 }
 
 /** A value that does not depend on the graph's inputs, and of which nothing else is known. */
@@ -86,6 +96,8 @@ export interface Unknown {
   readonly unlessNone?: Abstract;
   /** Why it is unknown, where there is more to say than that it was computed outside the graph. */
   readonly reason?: string;
+  /** Set where it is a list of weights. */
+  readonly weights?: WeightList;
 }
 
 export type Housed = Sequence | Mapping | Instance | LibraryObject | Unknown;
@@ -121,6 +133,11 @@ export const constant = (value: Constant['value'], float?: boolean): Constant =>
 export const NONE = constant(null);
 
 export const unknown = (reason?: string): Unknown => ({ kind: 'unknown', homes: [], reason });
+
+export const weightList = (weights: WeightList): Unknown => ({ ...unknown(), weights });
+
+export const weightsIn = (value: Abstract | undefined): WeightList | undefined =>
+  value?.kind === 'unknown' ? value.weights : undefined;
 
 export const sequence = (type: Sequence['type'], items: readonly Abstract[], open = false): Sequence => ({
   kind: 'sequence',

@@ -127,7 +127,9 @@ export function matchComposite(search: Search, starts: readonly Start[], strict:
       .sort((a, b) => a.cost - b.cost)
       .slice(0, MOST_ENDS);
   });
-  const unstolen = options.filter((option) => !startsInArgument(search, option));
+  const unstolen = options.filter(
+    (option) => !startsInArgument(search, option) && !startsLate(search, option, options),
+  );
   return unstolen.some((option) => option.sure) ? unstolen : options;
 }
 
@@ -157,6 +159,17 @@ function startsInArgument({ stacks, operation }: Search, { ops, uses }: Option):
       argument.options.some((option) => option.ops.at(-1) === head)
     );
   });
+}
+
+/** Whether an option lacks a number of the call, which another has in the kernels of the rule's types before it. */
+function startsLate(search: Search, { held, ops }: Option, options: readonly Option[]): boolean {
+  const isWhole = (other: Option): boolean =>
+    other.sure &&
+    other.held.wire === held.wire &&
+    other.ops.length > ops.length &&
+    other.ops.every(({ node }) => search.rule?.types?.includes(node.type)) &&
+    holdsNumbers(search, other.ops);
+  return options.some(isWhole) && !holdsNumbers(search, ops);
 }
 
 export function optionAt(

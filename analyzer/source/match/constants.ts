@@ -37,7 +37,7 @@ export function constantResult(
   rule?: OperatorRule,
 ): Facts {
   if (!('args' in source)) return {};
-  const [first, second] = source.args;
+  const [first, second] = source.args.slice(rule?.typeFirst ? 1 : 0);
   if (!('site' in source)) {
     if (first?.kind !== 'constant' || dialect.role(source.path) !== 'tensor') return {};
     const natural = typeof first.value === 'boolean' ? 'bool' : first.float ? 'float32' : 'int64';

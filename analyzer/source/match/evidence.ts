@@ -3,8 +3,8 @@ import type { Dialect } from '../../run/dialect';
 import type { GraphNode, RecordedFrame, RecordedStack } from '../../run/graph';
 import type { Sources } from '../files/sources';
 import type { Operation, Site } from '../interpret/frame';
-import { argumentLeaves } from '../interpret/values';
-import { coversLine, type Expression, type Span } from '../python/ast';
+import { type Abstract, argumentLeaves } from '../interpret/values';
+import { coversLine, type Expression, type FunctionDefinition, type Span } from '../python/ast';
 
 /**
  * The compiler shares one copy of a library function among its callers, so the inner frames of a stack are true and
@@ -115,7 +115,9 @@ export class Stacks {
     const inner = innermost ? stack.slice(0, stack.indexOf(innermost)) : stack;
     if (named && inner.some((frame) => plainName(frame.definition?.name ?? '') === named)) return Evidence.Callee;
     if (!innermost) return Evidence.Foreign;
-    return !operation.object && this.calleesAt(innermost).includes(operation.name) ? Evidence.Callee : Evidence.Foreign;
+    const isSame = (callee: Expression): boolean =>
+      operation.object ? this.isLikeObject(callee, innermost, operation) : calleeName(callee) === operation.name;
+    return this.calleesAt(innermost).some(isSame) ? Evidence.Callee : Evidence.Foreign;
   }
 
   private callersAgree(frames: readonly RecordedFrame[], { frame }: Site): boolean {
@@ -128,13 +130,38 @@ export class Stacks {
     return true;
   }
 
-  private calleesAt(frame: RecordedFrame): (string | undefined)[] {
+  /** Whether the callee of a recorded call is of the same library class as the object that is called now. */
+  private isLikeObject(callee: Expression, recorded: RecordedFrame, { object, site: { frame } }: Operation): boolean {
+    const { environment, function: running } = frame;
+    const around =
+      this.sources.of(recorded) === environment.file ? environment.file.functionAt(recorded.line) : undefined;
+    if (object?.kind !== 'object' || !around) return false;
+    const ownerOf = ({ qualifiedName }: FunctionDefinition): string => qualifiedName.replace(/[^.]*$/, '');
+    const valueOf = (expression: Expression): Abstract | undefined => {
+      if (expression.kind === 'attribute') {
+        const owner = valueOf(expression.object);
+        return owner?.kind === 'instance' ? owner.attributes.get(expression.name) : undefined;
+      }
+      if (expression.kind !== 'name') return undefined;
+      const { name } = expression;
+      if (name === 'self') return running && ownerOf(running.definition) === ownerOf(around) ? running.self : undefined;
+      // Any other local, such as the variable of a loop, may have held something else at that call.
+      const isParameter = around.parameters.some((parameter) => parameter.name === name);
+      if (isParameter)
+        return around === running?.definition && !environment.origins.has(name) ? environment.lookup(name) : undefined;
+      return environment.holder(name) === environment.globals() ? environment.lookup(name) : undefined;
+    };
+    const other = valueOf(callee);
+    return other?.kind === 'object' && other.path === object.path;
+  }
+
+  private calleesAt(frame: RecordedFrame): Expression[] {
     const file = this.sources.of(frame);
     const { line, column, endLine = line, endColumn = 0 } = frame;
     const ends = ({ span }: Expression): boolean =>
       span.endLine === endLine && span.endColumn === file?.column(endLine, endColumn);
-    const here = (call: Expression): boolean =>
-      call.kind === 'call' && (column === undefined || ends(call) || ends(call.callee));
-    return (file?.syntax.operations.get(line) ?? []).filter(here).map(calleeName);
+    return (file?.syntax.operations.get(line) ?? []).flatMap((call) =>
+      call.kind === 'call' && (column === undefined || ends(call) || ends(call.callee)) ? [call.callee] : [],
+    );
   }
 }

@@ -1,13 +1,15 @@
 /** Values that no node was found for. Later operations may still find their own nodes behind them. */
+import { sameShape } from '../../tensor/types';
 import { numberOf } from '../interpret/values';
-import type { Search } from './context';
+import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
 import { matchInOrder } from './in-order';
 import { guesses } from './operations';
-import { type Option, standing, type Traced } from './traced';
+import { type Option, shapeOf, standing, type Traced } from './traced';
 
 export const NO_NODE =
   'no node of the graph computes it: the compiler dropped it as unused, or folded or fused it into another operator';
+const UNREAD_ITEM = 'library code made it, and no operator of the script shows which value it is';
 
 export function hole(search: Search): Partial<Traced> {
   const { tensors, operation, stacks } = search;
@@ -38,4 +40,24 @@ export function hole(search: Search): Partial<Traced> {
     ...folded,
   ];
   return { options, open: gradient ? 'gradient' : 'lost', parts: () => options, reason: gradient?.reason ?? NO_NODE };
+}
+
+/** One item of what a call made of a tuple. It is its argument or follows from that, and only a reader shows which. */
+export function madeFrom(argument: Traced): Partial<Traced> {
+  const shape = shapeOf(argument);
+  const wires = new Set(argument.options.map(({ held }) => held.wire));
+  for (const { readers } of wires) {
+    const results = readers
+      .filter((op) => isExpressible(op) && op.node.overwrites.length === 0)
+      .flatMap(({ outputs }) => outputs);
+    for (const wire of results) if (shape && wire.shape && sameShape(shape, wire.shape)) wires.add(wire);
+  }
+  const options = [...wires].map((wire) => standing(wire, false, 3));
+  return {
+    options,
+    args: [argument],
+    shape,
+    open: argument.open === 'gradient' ? 'gradient' : 'lost',
+    reason: UNREAD_ITEM,
+  };
 }

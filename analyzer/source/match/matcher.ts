@@ -1,6 +1,7 @@
 /** Matches one operation to the graph, and settles on its nodes where only one choice is likely. */
 import type { ResultPattern } from '../../run/dialect';
 import type { Operation, Site } from '../interpret/frame';
+import type { Journal } from '../interpret/journal';
 import { type Abstract, argumentLeaves, positional, sequence, unknown } from '../interpret/values';
 import { startsOf } from './composite';
 import { constantResult } from './constants';
@@ -8,7 +9,7 @@ import type { Context, Search } from './context';
 import type { Cursor } from './cursor';
 import { Evidence } from './evidence';
 import type { Op } from './flow';
-import { hole, NO_NODE } from './holes';
+import { hole, madeFrom, NO_NODE } from './holes';
 import { FOLDED } from './lifting';
 import { findOptions, guesses, hasLost, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
 import { propertyOf } from './properties';
@@ -32,6 +33,7 @@ export class Matcher {
 
   constructor(
     private readonly context: Context,
+    private readonly journal: Journal,
     private readonly cursor: Cursor,
     private readonly tally: Tally,
     private readonly hooks: MatcherHooks,
@@ -53,6 +55,16 @@ export class Matcher {
       runIndex: this.cursor.runOf(tensors),
     });
 
+    const [subject] = operation.args;
+    // Such a call hands on whatever it is given: a tuple or a number as well as a tensor.
+    if (rule?.form === 'view' && rule.shape === 'same' && subject && subject.kind !== 'traced') return subject;
+    if (rule?.itemwise && subject?.kind === 'sequence') {
+      return sequence(
+        'tuple',
+        subject.items.map((item) => (item.kind === 'traced' ? make(madeFrom(item)) : unknown())),
+        subject.open,
+      );
+    }
     if (rule?.form === 'property' && first) return propertyOf(first, rule.property ?? '') ?? unknown();
     if (rule?.form === 'fill' || (flow.runs.length === 1 && this.isConstant(search))) {
       const facts = constantResult(operation, dialect, rule);
@@ -91,6 +103,7 @@ export class Matcher {
     if (!options.some((option) => option.sure || option.ops.length === 0) || this.cursor.spansRuns(search, found)) {
       if (this.isConstant(search)) return make({ open: 'constant', reason: FOLDED, args: [] });
       if (!tensors.some(({ open }) => open === 'gradient')) this.tally.note('failed');
+      if (rule?.form === 'single' || rule?.form === 'binary') this.doubt(search);
       return make(hole(search));
     }
     const best = found.find(({ sure }) => sure);
@@ -128,6 +141,14 @@ export class Matcher {
       return item;
     };
     return build(pattern);
+  }
+
+  /** An operator of a known type reads none of the values that its arguments were presumed to be. */
+  private doubt({ tensors }: Search): void {
+    for (const tensor of tensors.filter(({ isPresumed, refused }) => isPresumed && !refused)) {
+      tensor.refused = true;
+      this.journal.onUndo(() => (tensor.refused = false));
+    }
   }
 
   private isConstant({ dialect, tensors, flow, weights, operation }: Search): boolean {

@@ -83,10 +83,11 @@ export function growRegion(search: Search, given: readonly Wire[], seeds: readon
   const bitsBySignature = new Map<string, bigint>();
   const queue = [...new Set([...seeds, ...given.flatMap((wire) => wire.readers)])];
   const queued = new Set(queue);
+  const takesAnyPass = growth.lenient || given.some(({ op }) => op.node.pass !== 'forward');
   let entry: { frame?: RecordedFrame } | undefined;
   while (queue.length && members.size < LARGEST_REGION) {
     const op = queue.sort((a, b) => b.id - a.id).pop() as Op;
-    if (!isExpressible(op) || (op.node.pass !== 'forward' && !growth.lenient)) continue;
+    if (!isExpressible(op) || (op.node.pass !== 'forward' && !takesAnyPass)) continue;
     const parents = op.operands.flatMap((operand) => members.get(operand.base.op) ?? []);
     const outside = op.operands.filter((operand) => !available.has(operand.base) && !members.has(operand.base.op));
     const read = outside.flatMap((operand) => operand.op.weights);

@@ -65,6 +65,8 @@ export interface Traced {
   readonly fill?: number;
   /** The values that it may hold if it turns out to be a tuple. */
   readonly parts?: () => Option[];
+  /** Its option was found from a later use, and is dropped if an operator that should read it does not. */
+  readonly isPresumed?: boolean;
   /** Why it is not in the dump, if it comes to that. */
   reason: string;
   /** It is known to have no value of its own in the dump, whatever its options. */

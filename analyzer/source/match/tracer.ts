@@ -1,12 +1,13 @@
 /** Answers the interpreter's questions about tensors during a compiled call, and keeps every tensor that it makes. */
 import type { Frame, Operation, Site, Support, Tracer } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
-import type { Abstract, Arguments } from '../interpret/values';
-import { argumentLeaves, constant, leaves, libraryObject, positional, unknown } from '../interpret/values';
+import type { Abstract, Arguments, Sequence, WeightList } from '../interpret/values';
+import { argumentLeaves, constant, leaves, libraryObject, positional, sequence, unknown } from '../interpret/values';
 import type { Statement } from '../python/ast';
 import type { Context } from './context';
 import { Cursor } from './cursor';
 import type { Op } from './flow';
+import { FROM_GRADIENTS, GRADIENTS, GradientTuples, isGradientTuple, type WeightLists } from './gradient-tuples';
 import { hole } from './holes';
 import { Lifter } from './lifting';
 import { Matcher } from './matcher';
@@ -14,6 +15,7 @@ import { peek } from './peek';
 import { propertyOf } from './properties';
 import { Tally } from './tally';
 import { likeliest, shapeOf, standing, traced, type Traced } from './traced';
+import { describeCall } from './tuples';
 
 const PASSED_BY_LIBRARY = 'library code passed it, and no operator shows which value it is';
 const LONGEST_UNPACKING = 1024;
@@ -33,6 +35,7 @@ export class GraphTracer implements Tracer {
   /** The tensors that matter even if nothing reads them. */
   readonly roots: Traced[] = [];
   readonly lifter: Lifter;
+  readonly gradientTuples: GradientTuples;
   private readonly cursor: Cursor;
   private readonly tally: Tally;
   private readonly matcher: Matcher;
@@ -43,11 +46,13 @@ export class GraphTracer implements Tracer {
     private readonly journal: Journal,
     private readonly hooks: TracerHooks,
     taken: ReadonlySet<Op>,
+    lists: WeightLists | undefined,
   ) {
     this.cursor = new Cursor(context.flow, journal, taken);
     this.lifter = new Lifter(context, journal, (value) => this.add(value));
+    this.gradientTuples = new GradientTuples(lists, journal, (value) => this.add(value));
     this.tally = new Tally(journal);
-    this.matcher = new Matcher(context, this.cursor, this.tally, {
+    this.matcher = new Matcher(context, journal, this.cursor, this.tally, {
       add: (value, site) => this.add(value, site),
       callBack: (operation, ops) => this.runCallbacks(operation, ops),
     });
@@ -65,7 +70,12 @@ export class GraphTracer implements Tracer {
 
   apply(given: Operation): Abstract {
     const keywords = new Map([...given.keywords].map(([name, value]) => [name, this.lift(value)]));
-    return this.matcher.match({ ...given, args: given.args.map((arg) => this.lift(arg)), keywords });
+    const operation = { ...given, args: given.args.map((arg) => this.lift(arg)), keywords };
+    const consumes = operation.object && !this.context.dialect.isVerbatim && operation.args.some(isGradientTuple);
+    if (!consumes || this.context.dialect.operator(describeCall(operation))) return this.matcher.match(operation);
+    // An optimizer or a loss scaler returns no tensor of its own, and what it reads is kept for its effect.
+    for (const arg of operation.args) this.keep(arg);
+    return this.add(traced({ open: 'gradient', reason: FROM_GRADIENTS }), operation.site);
   }
 
   property(tensor: Traced, name: string, site: Site): Abstract | undefined {
@@ -92,7 +102,7 @@ export class GraphTracer implements Tracer {
   }
 
   truth(tensor: Traced): boolean | undefined {
-    this.journal.push(this.roots, tensor);
+    this.keep(tensor);
     const wires = likeliest(tensor).map((option) => option.held.wire);
     const facts = new Set(wires.map((wire) => peek(this.context.flow.read(wire))?.map(Boolean)[0]));
     if (wires[0]) this.cursor.passed(wires[0].op.runIndex);
@@ -119,11 +129,18 @@ export class GraphTracer implements Tracer {
   }
 
   gradients(input: Abstract | undefined, of: Abstract): Abstract {
-    for (const leaf of leaves(of)) if (leaf.kind === 'traced') this.journal.push(this.roots, leaf);
+    this.keep(of);
     const shape = input?.kind === 'traced' ? shapeOf(input) : undefined;
-    return this.add(
-      traced({ open: 'gradient', shape, reason: 'it holds gradients, which grad(x) gives one at a time' }),
-    );
+    return this.add(traced({ open: 'gradient', shape, reason: GRADIENTS }));
+  }
+
+  weightGradients(weights: Abstract, of: Abstract): Abstract {
+    this.keep(of);
+    return this.gradientTuples.of(this.lift(weights)) ?? this.gradients(undefined, of);
+  }
+
+  listed(list: WeightList): Sequence | undefined {
+    return this.gradientTuples.listed(list);
   }
 
   another(example: Abstract): Abstract {
@@ -163,6 +180,10 @@ export class GraphTracer implements Tracer {
 
   supportSince(count: number): Support {
     return this.tally.supportSince(count);
+  }
+
+  private keep(value: Abstract): void {
+    for (const leaf of leaves(value)) if (leaf.kind === 'traced') this.journal.push(this.roots, leaf);
   }
 
   /** A library call can run the user's own code, as a container runs its layers. */

@@ -7,7 +7,7 @@ const MOST_PATHS = 16;
 const LONGEST_PATH = 24;
 
 /** The attribute paths that lead to an object, each innermost name first. */
-export function pathsOf(object: Housed, seen: readonly Housed[] = []): string[][] {
+function pathsOf(object: Housed, seen: readonly Housed[] = []): string[][] {
   if (object.homes.length === 0 || seen.includes(object) || seen.length > LONGEST_PATH) return [[]];
   const paths = object.homes
     .slice(0, 4)
@@ -15,22 +15,29 @@ export function pathsOf(object: Housed, seen: readonly Housed[] = []): string[][
   return paths.slice(0, MOST_PATHS);
 }
 
+/** An optimizer's state is named after the weights too, but the forward pass does not read it. */
+const isRead = (flow: Flow, wire: Wire): boolean =>
+  wire.readers.some(({ node }) => node.pass === 'forward') || flow.isResult(wire);
+
 export class Weights {
   private readonly all = new Map<string, { wire: Wire; parts: string[] }>();
   private readonly known = new WeakMap<Housed, Set<string>>();
 
   /** Where the names of weights are not those of attributes, no object is known to own any. */
-  constructor(flow: Flow, areNamed: boolean) {
+  constructor(flow: Flow, areNamed: boolean, counts = (wire: Wire): boolean => isRead(flow, wire)) {
     if (!areNamed) return;
     for (const {
       node,
       outputs: [wire],
     } of flow.ops) {
-      const read = wire?.readers.some((reader) => reader.node.pass === 'forward') || (wire && flow.isResult(wire));
-      if (node.kind === 'weight' && wire && read && !this.all.has(node.name)) {
+      if (node.kind === 'weight' && wire && counts(wire) && !this.all.has(node.name)) {
         this.all.set(node.name, { wire, parts: node.name.split('.').reverse() });
       }
     }
+  }
+
+  wires(): Wire[] {
+    return [...this.all.values()].map(({ wire }) => wire);
   }
 
   /** The weights that an object may be. */

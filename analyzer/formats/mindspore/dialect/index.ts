@@ -5,6 +5,7 @@ import { BYTES_PER_ELEMENT, type DType } from '../../../tensor/types';
 import { arithmetic } from './arithmetic';
 import { operatorRule } from './operators';
 import { selection } from './slices';
+import { training } from './training';
 
 const ROLES = new Map(
   Object.entries<Role>({
@@ -28,11 +29,12 @@ const ROLES = new Map(
     HyperMap: 'map',
     Map: 'map',
     hyper_map: 'map',
+    MultitypeFuncGraph: 'overloads',
   }),
 );
 
 const KEPT_ARGUMENTS = new Map([
-  ['TrainOneStepCell', ['network', 'optimizer']],
+  ['TrainOneStepCell', ['network', 'optimizer', 'sens']],
   ['TrainOneStepWithLossScaleCell', ['network', 'optimizer']],
   ['WithLossCell', ['_backbone', '_loss_fn']],
 ]);
@@ -74,6 +76,7 @@ function tupleSlots(node: GraphNode, { name, path, keywords = [] }: Callee): num
 export const mindsporeDialect: Dialect = {
   callMethod: 'construct',
   namesWeights: true,
+  training,
   owns,
   // Calling a GradOperation gives a differentiated function.
   role: (path) =>

@@ -35,7 +35,11 @@ const ELEMENTWISE =
 for (const type of ELEMENTWISE.split(' ')) table.define(type, 'single', type, { shape: 'same' });
 table.define('relu', 'single', 'ReLU Relu', { shape: 'same' });
 table.define('invert logical_not', 'single', 'LogicalNot Invert BitwiseNot', { shape: 'same' });
-table.define('clamp clip clip_by_value', 'composite', 'Maximum Minimum ClampScalar ClampTensor', { shape: 'same' });
+table.define('clamp clip clip_by_value', 'composite', 'Maximum Minimum ClampScalar ClampTensor', {
+  shape: 'same',
+  itemwise: true,
+});
+table.define('clip_by_norm clip_by_global_norm DistributedGradReducer', 'composite', '', { itemwise: true });
 table.define(
   'silu leaky_relu softplus mish normalize GroupNorm group_norm layer_norm RmsNorm masked_fill setitem roll flip',
   'composite',
@@ -60,6 +64,7 @@ table.define('argmin', 'single', 'Argmin ArgMin');
 table.define('matmul mm bmm BatchMatMul', 'single', 'MatMul BatchMatMul Mm', { shape: 'matmul' });
 table.define('concat cat concatenate', 'single', 'Concat');
 table.define('stack', 'single', 'Stack');
+table.define('addn', 'single', 'AddN', { mayVanish: true });
 table.define('where select', 'single', 'Select', { anyOrder: true });
 const SPLITS = 'Split SplitV SplitTensor SplitWithSize Chunk';
 table.define('split', 'single', SPLITS, { splitsBy: 'sizes' });
@@ -102,6 +107,7 @@ table.define('copy clone deepcopy', 'composite', '', { shape: 'same', mayVanish:
 table.define('zeros new_zeros', 'fill', '', { fill: 0 });
 table.define('ones new_ones', 'fill', '', { fill: 1 });
 table.define('full', 'fill');
+table.define('fill', 'fill', '', { typeFirst: true });
 table.define('zeros_like', 'fill', '', { fill: 0, shape: 'same' });
 table.define('ones_like', 'fill', '', { fill: 1, shape: 'same' });
 table.define('full_like', 'fill', '', { shape: 'same' });
@@ -132,6 +138,8 @@ export function operatorRule({ name, path, keywords = [] }: Callee): OperatorRul
   // `ops.flatten` and the layer keep the batch axis. The method and PyTorch's spelling do not.
   if (rule.shape === 'flatten' && path && (name === 'Flatten' || !path.includes('.mint.')))
     return { ...rule, shape: 'flatten-batch' };
+  // The method of that name takes only the value, and the one that ends in `_` works in place.
+  if (rule.typeFirst && !path) return undefined;
   // The layer and the function of one name differ: the first holds weights, and the second is given them.
   if (rule.form === 'layer' && !path?.includes('.nn.'))
     return { form: 'composite', shape: name === name.toLowerCase() ? rule.shape : undefined };

@@ -1,0 +1,99 @@
+/** The framework's part in a hand-written training step: lists of weights, and differentiated functions. */
+import { callValue } from './calls';
+import type { Machine, Site } from './frame';
+import type { Abstract, Arguments, Instance, LibraryObject } from './values';
+import { constant, isNone, leaves, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
+import { weightList, weightsIn } from './values';
+
+/** Absent unless the object is an optimizer, and the source shows which weights it was given. */
+export function optimizedWeights({ args, keywords }: LibraryObject, { dialect }: Machine): Abstract | undefined {
+  const given = args[0] ?? keywords.get(dialect.training?.optimized.keyword ?? '');
+  const list = weightsIn(given);
+  if (list) return weightList({ ...list, isOptimized: true });
+  const isWeight = (item: Abstract): boolean => item.kind === 'object' && dialect.role(item.path) === 'weight';
+  return given?.kind === 'sequence' && !given.open && given.items.every(isWeight)
+    ? sequence('tuple', given.items)
+    : undefined;
+}
+
+export function keepCalls(cell: Abstract | undefined, isOn = true): void {
+  if (cell?.kind === 'instance' || cell?.kind === 'object') cell.lastCall = isOn ? new Map() : undefined;
+}
+
+/** Notes a call of a cell that keeps its last one. */
+export function noteCall(
+  { lastCall }: Instance | LibraryObject,
+  given: Arguments,
+  result: Abstract,
+  site: Site,
+): Abstract {
+  const { journal, tracer } = site.frame.machine;
+  if (lastCall && tracer && given.keywords.size === 0) {
+    journal.set(lastCall, 'args', sequence('tuple', given.args));
+    journal.set(lastCall, 'result', result);
+  }
+  return result;
+}
+
+/** Gives a training wrapper the attributes that its subclasses use. */
+export function equipWrapper(wrapper: LibraryObject, machine: Machine): void {
+  const { training } = machine.dialect;
+  if (!training) return;
+  const [network, optimizer] = machine.dialect.keptArguments(wrapper.path).map((name) => wrapper.attributes.get(name));
+  keepCalls(network);
+  const weights = optimizer?.kind === 'object' && optimizedWeights(optimizer, machine);
+  if (weights) wrapper.attributes.set(training.wrapperWeights, weights);
+  for (const { attribute, path, flags } of training.wrapperObjects) {
+    const keywords = new Map(flags.map((flag) => [flag, constant(true)]));
+    wrapper.attributes.set(attribute, libraryObject(path, { args: [], keywords }));
+  }
+}
+
+/** The gradients come in the structure of what they are taken with respect to. */
+export function gradientsOf({ args, keywords }: Arguments, { frame }: Site): Abstract {
+  const [result = NONE, sources = keywords.get('sources')] = args;
+  const one = (source: Abstract | undefined): Abstract => frame.machine.tracer?.gradients(source, result) ?? unknown();
+  return sources?.kind === 'sequence' ? sequence('list', sources.items.map(one), sources.open) : one(sources);
+}
+
+/** Whether a setting is on. One that the source does not give may be. */
+const mayBeOn = (setting: Abstract | undefined): boolean => setting !== undefined && numberOf(setting) !== 0;
+
+/** Python does not run a cell again to differentiate the call that it has kept. */
+function forward(cell: Abstract, given: Arguments, hasSeed: boolean, site: Site): Abstract {
+  const args = hasSeed && given.keywords.size === 0 && !given.incomplete ? given.args.slice(0, -1) : given.args;
+  const lastCall = cell.kind === 'instance' || cell.kind === 'object' ? cell.lastCall : undefined;
+  const [kept, result] = [lastCall?.get('args'), lastCall?.get('result')];
+  const [before, now] = [kept ? leaves(kept) : [], args.flatMap(leaves)];
+  const isKept = result && before.length === now.length && before.every((arg, i) => arg === now[i]);
+  const value = isKept ? result : callValue(cell, args === given.args ? given : positional(...args), site);
+  if (lastCall) site.frame.machine.journal.set(lastCall, 'result', undefined);
+  return value;
+}
+
+/** Calls a differentiated function. */
+export function differentiate(object: LibraryObject, withValue: boolean, given: Arguments, site: Site): Abstract {
+  const { keywords } = object;
+  const option = (position: number, name: string): Abstract | undefined => keywords.get(name) ?? object.args[position];
+  const inner = object.args[0] ?? [...keywords.values()][0] ?? unknown();
+  const value = forward(inner, given, numberOf(keywords.get('sens_param')) === 1, site);
+  const { tracer } = site.frame.machine;
+  const ofInput = (input: Abstract | undefined): Abstract => tracer?.gradients(input, value) ?? unknown();
+  const ofWeights = (weights: Abstract): Abstract => tracer?.weightGradients(weights, value) ?? unknown();
+  const taken = (): Abstract => {
+    if (mayBeOn(keywords.get('get_all')) || mayBeOn(option(4, 'return_ids'))) return ofWeights(unknown());
+    if (mayBeOn(keywords.get('get_by_list'))) return ofWeights(option(1, 'weights') ?? unknown());
+    const [position = constant(0), weights = NONE] = [option(1, 'grad_position'), option(2, 'weights')];
+    const input = given.args[numberOf(position) ?? -1];
+    if (isNone(weights)) return ofInput(input);
+    if (isNone(position)) return ofWeights(weights);
+    return position.kind === 'unknown' ? ofWeights(unknown()) : sequence('tuple', [ofInput(input), ofWeights(weights)]);
+  };
+  const [gradients, hasAux] = [taken(), option(3, 'has_aux')];
+  if (withValue) return sequence('tuple', [value, gradients]);
+  if (hasAux?.kind !== 'constant' || !hasAux.value) return gradients;
+  return sequence('tuple', [
+    gradients,
+    value.kind === 'sequence' ? sequence('tuple', value.items.slice(1)) : unknown(),
+  ]);
+}
