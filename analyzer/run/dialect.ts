@@ -111,8 +111,11 @@ export interface Callee {
 export interface TrainingNames {
   /** The method that lists a cell's trained weights: its own first, then those of each of its cells. */
   readonly listMethod: string;
-  /** The attribute in which an optimizer keeps the list that it was given, and the keyword that can give it. */
-  readonly optimized: { readonly attribute: string; readonly keyword: string };
+  /**
+   * The attribute in which an optimizer keeps its list. `keyword` gives it the list, or in a dictionary one group of it.
+   * The groups follow each other, unless one gives the whole list under `orderKey`.
+   */
+  readonly optimized: { readonly attribute: string; readonly keyword: string; readonly orderKey: string };
   /** After this method, differentiating a cell reuses its last call, if that had the same arguments. */
   readonly keepMethod: string;
   /** The attribute in which a `wrapper` keeps its optimizer's list. */

@@ -13,6 +13,7 @@ import { Weights } from '../match/weights';
 import type { FunctionDefinition } from '../python/ast';
 import { Alignment } from './alignment';
 import { type Attempt, attempt, type Entry } from './attempt';
+import { TrainedWeights } from './weight-lists';
 
 const MOST_ENTRIES = 64;
 const MOST_INSTANCES = 8;
@@ -49,12 +50,9 @@ export class Aligner {
     return this.aligned.get(only && !more ? only.graph : call, () => {
       this.sources.note(call.runs.map((run) => run.graph));
       const flow = new Flow(call);
-      const context = {
-        flow,
-        stacks: this.stacks,
-        weights: new Weights(flow, Boolean(this.dialect.namesWeights)),
-        dialect: this.dialect,
-      };
+      const { stacks, dialect } = this;
+      const weights = new Weights(flow, Boolean(dialect.namesWeights));
+      const context = { flow, stacks, weights, trained: new TrainedWeights({ flow, weights, dialect }), dialect };
       return new Alignment(context, only?.graph.isEager ? [] : this.attempts(context));
     });
   }

@@ -14,7 +14,6 @@ import type { FunctionDefinition, Statement } from '../python/ast';
 import { entryArguments, namedArguments } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';
-import { TrainedWeights } from './weight-lists';
 
 const FUEL = 300_000;
 
@@ -41,7 +40,7 @@ export interface Attempt {
 }
 
 export function attempt(context: Context, entry: Entry, taken: ReadonlySet<Op>): Attempt {
-  const first = interpret(context, entry, taken, new TrainedWeights(context));
+  const first = interpret(context, entry, taken, context.trained);
   return first.holds ? first : interpret(context, entry, taken, undefined);
 }
 

@@ -63,12 +63,21 @@ export class Gradients {
     return gradient && !this.isAnothers(gradient, weight) ? gradient : undefined;
   }
 
-  /** A script can hand its optimizer the gradients in another order than the weights. */
+  /**
+   * A script can hand its optimizer the gradients in another order than the weights. A product's gradient shows whose
+   * it is: it reads the other factor, perhaps transposed.
+   */
   private isAnothers(gradient: Wire, weight: Wire): boolean {
-    const read = (this.links().get(gradient.base.op) ?? [])
-      .flatMap(({ operands }) => operands.map(({ base }) => base))
-      .filter((wire) => wire.op.node.kind === 'weight' && hasSizeOf(wire, weight));
-    return read.length > 0 && read.every(({ op }) => op.node.name !== weight.op.node.name);
+    const isForward = ({ op }: Wire): boolean => op.node.pass === 'forward' && !op.fixed;
+    const factors = gradient.base.op.operands
+      .flatMap((wire) => (wire.op.node.type === 'Transpose' && !isForward(wire) ? wire.op.operands : [wire]))
+      .map(({ base }) => base)
+      .filter(isForward);
+    const partners = factors
+      .flatMap(forwardReaders)
+      .flatMap(({ operands }) => operands.filter((wire) => hasSizeOf(wire, weight)))
+      .flatMap(({ op }) => op.weights);
+    return partners.length > 0 && partners.every(({ name }) => name !== weight.op.node.name);
   }
 
   private ofActivation(wire: Wire): Wire | undefined {

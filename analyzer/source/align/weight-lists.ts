@@ -21,7 +21,7 @@ export class TrainedWeights implements WeightLists {
   /** The weights that a gradient of this call updates. */
   private readonly trained = once(() => new Set(this.context.weights.wires().filter((wire) => this.gradientOf(wire))));
 
-  constructor(private readonly context: Context) {
+  constructor(private readonly context: Pick<Context, 'flow' | 'weights' | 'dialect'>) {
     this.gradients = new Gradients(context.flow);
   }
 
@@ -42,7 +42,7 @@ export class TrainedWeights implements WeightLists {
     return weight.readers.every(({ node }) => node.pass === 'optimizer') && [...this.trained()].some(isAlike);
   }
 
-  order({ cells, isOptimized }: WeightList): Wire[] | undefined {
+  order({ cells, isOptimized, groups = 1 }: WeightList): Wire[] | undefined {
     const { training } = this.context.dialect;
     const seen = new Set<Abstract>();
     const held = cells.flatMap((cell) => this.holdersIn(cell, seen)).map((holder) => this.weightsOf(holder));
@@ -55,14 +55,20 @@ export class TrainedWeights implements WeightLists {
         else if (!isFrozen && !training.statistic.test(wire.op.node.name)) return undefined;
       }
     }
-    const fits = (wires: readonly Wire[]): boolean =>
-      wires.every((wire, i) => {
-        const [before = -1, place = 0, next] = [-1, 0, 1].map((offset) => places.get(wires[i + offset]!));
-        return before <= place && !(before < place && next === place && training.bias.test(wire.op.node.name));
-      });
     const updated = [...places.keys()].sort((a, b) => lastUpdate(a)!.id - lastUpdate(b)!.id);
-    const [only, other] = [updated, updated.toReversed()].filter(fits);
-    return updated.length === 0 || (other && updated.length > 1) ? undefined : only;
+    if (updated.length < 2) return updated.length === 1 ? updated : undefined;
+    const breaksIn = (wires: readonly Wire[]): number =>
+      wires.filter((wire, i) => {
+        const [before = -1, place = 0, next] = [-1, 0, 1].map((offset) => places.get(wires[i + offset]!));
+        const isBias = (one: Wire): boolean => training.bias.test(one.op.node.name);
+        return before > place || (before < place && next === place && isBias(wire) && !isBias(wires[i + 1]!));
+      }).length;
+    // The cells' order can break only between groups. A group may be ordered in another way, so that takes a margin.
+    const reversed = updated.toReversed();
+    const [forwards, backwards] = [breaksIn(updated), breaksIn(reversed)];
+    const isClear =
+      Math.min(forwards, backwards) < groups && Math.max(forwards, backwards) >= groups + Number(groups > 1);
+    return isClear ? (forwards < backwards ? updated : reversed) : undefined;
   }
 
   /** The framework's layers and the user's weights within a cell, in the order that it lists them. */

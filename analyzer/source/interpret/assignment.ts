@@ -36,6 +36,25 @@ export function assign(target: Expression, value: Abstract, frame: Frame, origin
 const settled = (machine: Machine, old: Abstract | undefined, value: Abstract): Abstract =>
   machine.inventory?.started && old?.kind === 'constant' && !equal(old, value) ? unknown() : value;
 
+/** After an operation in place, every variable that held the tensor, alone or in a tuple or list, holds `value`. */
+export function replaceEverywhere(innermost: Frame, old: Abstract, value: Abstract): void {
+  const { journal } = innermost.machine;
+  const replaced = (held: Abstract): Abstract => {
+    if (held.kind !== 'sequence' || !held.items.includes(old)) return held === old ? value : held;
+    const items = held.items.map((item) => (item === old ? value : item));
+    if (held.type === 'tuple') return { ...held, items };
+    journal.refill(held, items);
+    return held;
+  };
+  for (let frame: Frame | undefined = innermost; frame?.function; frame = frame.calledAt?.frame) {
+    const { variables } = frame.environment;
+    for (const [name, held] of variables) {
+      const now = replaced(held);
+      if (now !== held) journal.set(variables, name, now);
+    }
+  }
+}
+
 export function setAttribute(owner: Abstract, name: string, value: Abstract, machine: Machine): void {
   if (owner.kind !== 'instance' && owner.kind !== 'object' && owner.kind !== 'class') return;
   const stored = value.kind === 'unknown' ? { ...value, homes: [...value.homes] } : value;

@@ -132,6 +132,7 @@ const BUILTINS = new Map(
       const { items, open } = itemsOf(value, site);
       return open ? unknown() : constant(items.length);
     },
+    filter: ([, list = NONE], site) => sequence('list', itemsOf(list, site).items, true),
     map: (args, site, keywords) => mapOver({ args, keywords }, site),
     slice: (args) => ({
       kind: 'slice',

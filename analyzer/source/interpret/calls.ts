@@ -1,5 +1,6 @@
 /** Calls. The user's functions and cells are entered, and everything else is one step. */
 import { ensure } from '../../run/cache';
+import { replaceEverywhere } from './assignment';
 import { merge, repeat, repeatWhileBorneOut } from './branches';
 import { callBuiltin } from './builtins';
 import { callContainerMethod } from './containers';
@@ -96,14 +97,6 @@ function callChain(chain: Sequence, given: Arguments, site: Site): Abstract {
     return undefined;
   });
   return state.get('value') ?? NONE;
-}
-
-/** After a method such as `add_`, every variable that held the tensor holds the result. */
-function replaceEverywhere(innermost: Frame, old: Abstract, value: Abstract): void {
-  for (let frame: Frame | undefined = innermost; frame?.function; frame = frame.calledAt?.frame) {
-    const { variables } = frame.environment;
-    for (const [name, held] of variables) if (held === old) frame.machine.journal.set(variables, name, value);
-  }
 }
 
 function callMethod(receiver: Abstract, name: string, given: Arguments, site: Site): Abstract {

@@ -59,6 +59,8 @@ export interface Tracer {
   /** A value that is one of several, or that was computed from them in a way that we do not follow. */
   either(values: readonly Abstract[], reason: string): Abstract;
   derived(values: readonly Abstract[], reason: string, site: Site): Abstract;
+  /** What other names for `old` hold after an augmented assignment gave `result`. Absent unless that was in place. */
+  overwritten(old: Abstract, result: Abstract): Abstract | undefined;
   /** The gradients of a function's result, with respect to one input if it is given. */
   gradients(input: Abstract | undefined, result: Abstract): Abstract;
   /** The same with respect to a weight or to a list of them. */

@@ -90,7 +90,8 @@ export function binary(operator: string, left: Abstract, right: Abstract, site: 
   if (operator === 'in') return known(contains(right, left));
   if (operator === 'not in') return known(not(contains(right, left)));
   const [head, tail] = [weightsIn(left), weightsIn(right)];
-  if (operator === '+' && head && tail) return weightList({ cells: [...head.cells, ...tail.cells] });
+  if (operator === '+' && head && tail && !head.groups && !tail.groups)
+    return weightList({ cells: [...head.cells, ...tail.cells] });
   const joined = onSequences(operator, left, right) ?? (operator === '*' ? onSequences('*', right, left) : undefined);
   if (joined) return joined;
   const traced = onTensors(DUNDERS[operator] ?? operator, [left, right], site);

@@ -1,6 +1,6 @@
 /** Runs statements in source order. */
 import type { Expression, Statement, StatementOf } from '../python/ast';
-import { assign } from './assignment';
+import { assign, replaceEverywhere } from './assignment';
 import { type Branch, chooseBranch, type Exit, repeat, repeatWhileBorneOut, spend } from './branches';
 import { callValue } from './calls';
 import { Environment } from './environment';
@@ -88,7 +88,11 @@ function perform(statement: Statement, frame: Frame): void {
       const value = binary(statement.operator, old, operand, { frame, span: statement.span });
       if (old.kind === 'sequence' && old.type === 'list' && value.kind === 'sequence') {
         machine.journal.refill(old, value.items, value.open);
-      } else assign(statement.target, value, frame);
+        break;
+      }
+      assign(statement.target, value, frame);
+      const alias = machine.tracer?.overwritten(old, value);
+      if (alias) replaceEverywhere(frame, old, alias);
       break;
     }
     case 'function':

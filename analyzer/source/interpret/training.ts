@@ -1,19 +1,38 @@
 /** The framework's part in a hand-written training step: lists of weights, and differentiated functions. */
+import type { TrainingNames } from '../../run/dialect';
 import { callValue } from './calls';
 import type { Machine, Site } from './frame';
-import type { Abstract, Arguments, Instance, LibraryObject } from './values';
+import type { Abstract, Arguments, Instance, LibraryObject, Mapping, WeightList } from './values';
 import { constant, isNone, leaves, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
 import { weightList, weightsIn } from './values';
 
+/** The cells whose lists a group was picked from. Nothing for an item that came from elsewhere. */
+function cellsBehind(group: Abstract | undefined): (readonly Abstract[] | undefined)[] {
+  if (group?.kind !== 'sequence') return [weightsIn(group)?.cells];
+  const listOf = (item: Abstract): Abstract | undefined => (item.kind === 'unknown' ? item.homes[0]?.owner : undefined);
+  return group.items.map((item) => weightsIn(listOf(item))?.cells);
+}
+
+function groupedWeights(
+  groups: readonly Mapping[],
+  { keyword, orderKey }: TrainingNames['optimized'],
+): WeightList | undefined {
+  const ordering = groups.find(({ entries }) => entries.has(orderKey));
+  if (ordering) return weightsIn(ordering.entries.get(orderKey));
+  const cells = groups.flatMap(({ entries }) => cellsBehind(entries.get(keyword)));
+  return cells.every((some) => some !== undefined) ? { cells: cells.flat(), groups: groups.length } : undefined;
+}
+
 /** Absent unless the object is an optimizer, and the source shows which weights it was given. */
 export function optimizedWeights({ args, keywords }: LibraryObject, { dialect }: Machine): Abstract | undefined {
-  const given = args[0] ?? keywords.get(dialect.training?.optimized.keyword ?? '');
-  const list = weightsIn(given);
+  const names = dialect.training?.optimized;
+  const given = names && (args[0] ?? keywords.get(names.keyword));
+  const items = given?.kind === 'sequence' && !given.open ? given.items : [];
+  const isGrouped = names && items.length > 0 && items.every((item) => item.kind === 'mapping');
+  const list = isGrouped ? groupedWeights(items, names) : weightsIn(given);
   if (list) return weightList({ ...list, isOptimized: true });
   const isWeight = (item: Abstract): boolean => item.kind === 'object' && dialect.role(item.path) === 'weight';
-  return given?.kind === 'sequence' && !given.open && given.items.every(isWeight)
-    ? sequence('tuple', given.items)
-    : undefined;
+  return items.length > 0 && items.every(isWeight) ? sequence('tuple', items) : undefined;
 }
 
 export function keepCalls(cell: Abstract | undefined, isOn = true): void {

@@ -86,6 +86,8 @@ export interface WeightList {
   readonly cells: readonly Abstract[];
   /** It is an optimizer's own list, so a weight that is not updated is not on it. */
   readonly isOptimized?: boolean;
+  /** It is made of this many groups, each picked from the cells' weights in their order. */
+  readonly groups?: number;
 }
 
 /** A value that does not depend on the graph's inputs, and of which nothing else is known. */

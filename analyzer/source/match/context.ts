@@ -3,6 +3,7 @@ import type { Operation } from '../interpret/frame';
 import { mayDescendTo } from './descent';
 import type { Stacks } from './evidence';
 import type { Flow, Op, Wire } from './flow';
+import type { WeightLists } from './gradient-tuples';
 import type { Option, Traced } from './traced';
 import type { Weights } from './weights';
 
@@ -11,6 +12,7 @@ export interface Context {
   readonly flow: Flow;
   readonly stacks: Stacks;
   readonly weights: Weights;
+  readonly trained: WeightLists;
   readonly dialect: Dialect;
 }
 

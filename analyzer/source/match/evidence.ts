@@ -149,7 +149,7 @@ export class Stacks {
       const isParameter = around.parameters.some((parameter) => parameter.name === name);
       if (isParameter)
         return around === running?.definition && !environment.origins.has(name) ? environment.lookup(name) : undefined;
-      return environment.holder(name) === environment.globals() ? environment.lookup(name) : undefined;
+      return environment.variables.has(name) ? undefined : environment.lookup(name);
     };
     const other = valueOf(callee);
     return other?.kind === 'object' && other.path === object.path;

@@ -59,7 +59,7 @@ const MOST_WEIGHTS = 16;
 
 /** An in-place operator on an activation is compiled to the operator and a store, whose result is the value stored. */
 function storedValue({ type, pass }: GraphNode, [target, value]: readonly Wire[]): Wire | undefined {
-  const stores = type === 'Assign' && pass === 'forward' && target?.base.op.node.kind === 'kernel';
+  const stores = type === 'Assign' && pass !== 'backward' && target?.base.op.node.kind === 'kernel';
   return stores && target.dtype === value?.dtype && String(target.shape) === String(value?.shape) ? value : undefined;
 }
 

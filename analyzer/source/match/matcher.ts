@@ -57,7 +57,7 @@ export class Matcher {
 
     const [subject] = operation.args;
     // Such a call hands on whatever it is given: a tuple or a number as well as a tensor.
-    if (rule?.form === 'view' && rule.shape === 'same' && subject && subject.kind !== 'traced') return subject;
+    if (rule?.form === 'view' && rule.itemwise && subject && subject.kind !== 'traced') return subject;
     if (rule?.itemwise && subject?.kind === 'sequence') {
       return sequence(
         'tuple',
@@ -71,7 +71,8 @@ export class Matcher {
       return make({ open: 'constant', reason: FOLDED, args: [], mayBeConstant: !rule, ...facts });
     }
     const kept = unchangedShape(search);
-    if (first && (kept || rule?.form === 'view')) {
+    // A list of tensors is stacked first, and so is not its first item.
+    if (first && (kept || (rule?.form === 'view' && subject?.kind !== 'sequence'))) {
       const options = kept ? first.options.map((option) => passing(first, option, kept)) : viewOptions(search, first);
       return make({ options, open: first.open, args: [first], reason: first.reason });
     }

@@ -18,6 +18,7 @@ import { likeliest, shapeOf, standing, traced, type Traced } from './traced';
 import { describeCall } from './tuples';
 
 const PASSED_BY_LIBRARY = 'library code passed it, and no operator shows which value it is';
+const OVERWRITTEN = 'the compiled code wrote over it through another name, and no operator reads it since';
 const LONGEST_UNPACKING = 1024;
 
 export interface TracerHooks {
@@ -126,6 +127,14 @@ export class GraphTracer implements Tracer {
     const operation = { name: '', object: unknown(), ...positional(...tensors), site };
     const search = this.cursor.search({ ...this.context, operation, tensors, runIndex: this.cursor.runOf(tensors) });
     return this.add(traced({ ...hole(search), args: tensors, reason }), site);
+  }
+
+  overwritten(old: Abstract, result: Abstract): Abstract | undefined {
+    if (old.kind !== 'traced' || result.kind !== 'traced') return undefined;
+    const isStoredInOld = ({ node, operands: [target] }: Op): boolean =>
+      node.overwrites.length > 0 && old.options.some(({ held }) => held.wire === target?.base);
+    const stores = likeliest(result).flatMap(({ held }) => held.wire.views);
+    return stores.some(isStoredInOld) ? this.either([old, result], OVERWRITTEN) : undefined;
   }
 
   gradients(input: Abstract | undefined, of: Abstract): Abstract {

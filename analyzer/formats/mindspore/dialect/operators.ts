@@ -101,7 +101,7 @@ table.define('reshape_as view_as', 'view', '', { shape: 'reshape-as' });
 table.define('flatten ravel', 'view', '', { shape: 'flatten' });
 table.define('squeeze', 'view', '', { shape: 'squeeze' });
 table.define('expand_dims unsqueeze', 'view', '', { shape: 'expand-dims' });
-table.define('identity stop_gradient detach contiguous depend', 'view', '', { shape: 'same' });
+table.define('identity stop_gradient detach contiguous depend', 'view', '', { shape: 'same', itemwise: true });
 table.define('copy clone deepcopy', 'composite', '', { shape: 'same', mayVanish: true });
 
 table.define('zeros new_zeros', 'fill', '', { fill: 0 });

@@ -5,7 +5,7 @@ const GRAD_OPERATION = 'mindspore.ops.GradOperation';
 
 export const training: TrainingNames = {
   listMethod: 'trainable_params',
-  optimized: { attribute: 'parameters', keyword: 'params' },
+  optimized: { attribute: 'parameters', keyword: 'params', orderKey: 'order_params' },
   keepMethod: 'set_grad',
   wrapperWeights: 'weights',
   wrapperObjects: [
