@@ -2,7 +2,7 @@
 import type { Frame, Operation, Site, Support, Tracer } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
 import type { Abstract, Arguments, Sequence, WeightList } from '../interpret/values';
-import { argumentLeaves, constant, leaves, libraryObject, positional, sequence, unknown } from '../interpret/values';
+import { argumentLeaves, constant, leaves, libraryObject, positional, unknown } from '../interpret/values';
 import type { Statement } from '../python/ast';
 import type { Context } from './context';
 import { Cursor } from './cursor';
