@@ -94,7 +94,9 @@ test('in every training graph the loss is forward, and the updates are the optim
         const where = `${name} ${version} ${node.name}`;
         if (/^(SGD|Adam\w*|ApplyMomentum)$/.test(node.type))
           assert.equal(node.pass, 'optimizer', `${where} ${updates++}`);
-        if (/Grad$|Backprop/.test(node.type)) assert.equal(node.pass, 'backward', where);
+        // A transposed convolution runs this kernel in the forward pass.
+        const isTransposed = node.type === 'Conv2DBackpropInput' && !node.gradientOf;
+        if (/Grad$|Backprop/.test(node.type)) assert.equal(node.pass, isTransposed ? 'forward' : 'backward', where);
         if (node.pass === 'forward')
           assert.ok(
             node.operands.every((port) => port.node.pass === 'forward'),
