@@ -1,9 +1,8 @@
 /** The ways to start a replay, and the defaults that spare the user a launch.json. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { findDumps } from '../analyzer/open';
 import type { LaunchAttributes } from '../debug-adapter/protocol';
-import { isInside, nearbyDumps } from './nearby-dumps';
+import { isInside, loadFormats, nearbyDumps } from './nearby-dumps';
 import { DEBUG_TYPE } from './session';
 
 export const DEFAULT_LAUNCH = { type: DEBUG_TYPE, request: 'launch', name: 'Replay a dump' };
@@ -84,7 +83,8 @@ export async function resolveLaunch(
     baselineSourceRoot: absolute(configuration.baselineSourceRoot),
   };
   if (isRecording) return { ...configuration, ...compared };
-  const chosen = configuration.dump || (await chooseDump(near ? nearbyDumps(near.start, near.root) : [], near?.start));
+  const chosen =
+    configuration.dump || (await chooseDump(near ? await nearbyDumps(near.start, near.root) : [], near?.start));
   if (!chosen) return undefined;
 
   const withAbsoluteRoot = (mapping?: { localRoot?: unknown }) => ({
@@ -111,7 +111,7 @@ export async function replayDump(target?: vscode.Uri): Promise<void> {
   const folder = anchor && vscode.workspace.getWorkspaceFolder(anchor);
   let dump = target?.fsPath;
   // A folder with no dump goes to the adapter as it is, which says what is missing.
-  const dumps = dump === undefined ? [] : findDumps(dump);
+  const dumps = dump === undefined ? [] : (await loadFormats()).findDumps(dump);
   if (dumps.length > 0) {
     dump = await chooseDump(dumps, dump);
     if (!dump) return;

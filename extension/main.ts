@@ -31,9 +31,9 @@ export function activate(context: vscode.ExtensionContext): void {
     registerValueProviders(),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
-      resolveDebugConfiguration: (_folder, configuration) =>
+      resolveDebugConfiguration: async (_folder, configuration) =>
         // F5 without a launch.json arrives empty, and only after VS Code or the user has chosen this debugger.
-        configuration.type ? configuration : { ...configuration, ...(launchForF5() ?? DEFAULT_LAUNCH) },
+        configuration.type ? configuration : { ...configuration, ...((await launchForF5()) ?? DEFAULT_LAUNCH) },
       resolveDebugConfigurationWithSubstitutedVariables: resolveLaunch,
     }),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {

@@ -1,5 +1,7 @@
 import path from 'node:path';
-import { findDumps } from '../analyzer/open';
+
+/** The readers of every format come with this, so it is loaded only when a dump is looked for. */
+export const loadFormats = () => import('../analyzer/open');
 
 export function isInside(file: string, folder: string): boolean {
   const relative = path.relative(folder, file);
@@ -7,7 +9,8 @@ export function isInside(file: string, folder: string): boolean {
 }
 
 /** The dumps under `start` or, failing that, under its nearest ancestor within `limit` that has any. Newest first. */
-export function nearbyDumps(start: string, limit: string): string[] {
+export async function nearbyDumps(start: string, limit: string): Promise<string[]> {
+  const { findDumps } = await loadFormats();
   for (let folder = start; ; folder = path.dirname(folder)) {
     const dumps = findDumps(folder);
     const parent = path.dirname(folder);

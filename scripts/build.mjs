@@ -57,14 +57,18 @@ function publish(name, contents) {
 }
 
 /**
- * Parsing every command would take longer than many a command runs, so each `import()` gets files of its own. Only
- * ES modules can be split, and the parts are then turned into CommonJS, which loads sooner.
+ * Parsing every command would take longer than many a command runs, and any Python file activates the extension. So
+ * each `import()` gets files of its own. Only ES modules can be split, and the parts are then turned into CommonJS,
+ * which loads sooner.
  */
-const SPLIT = { ...NODE, format: 'esm', splitting: true, banner: {}, chunkNames: 'cli-[hash]' };
+const SPLIT = { ...NODE, format: 'esm', splitting: true, banner: {} };
 
 async function toCommonJs({ text }) {
-  // esbuild would rewrite every import(), even in a library that has a `require` of its own in scope.
-  const source = text.replace(/\bimport\(("\.\/cli-\w+\.js")\)/g, 'Promise.resolve().then(() => require($1))');
+  const source = text
+    // esbuild would rewrite every import(), even in a library that has a `require` of its own in scope.
+    .replace(/\bimport\(("\.\/\w+-\w+\.js")\)/g, 'Promise.resolve().then(() => require($1))')
+    // It would also copy the editor's whole API once for each file that imports it.
+    .replace(/^import \* as (\w+) from "vscode";$/gm, 'var $1 = require("vscode");');
   const options = { format: 'cjs', target: NODE.target, banner: PRELUDE, sourcemap: SOURCEMAP };
   return (await esbuild.transform(source, options)).code;
 }
@@ -76,6 +80,7 @@ async function bundle({ entry, name, options }) {
     absWorkingDir: process.cwd(),
     entryPoints: { [name]: `./${entry}` },
     outdir: 'dist',
+    chunkNames: `${name}-[hash]`,
     bundle: true,
     sourcemap: SOURCEMAP,
     write: false,
@@ -99,7 +104,7 @@ const failed = kernels.status === 0 ? [] : ['scripts/build-kernels.mjs'];
 const inputs = await Promise.all(
   [
     { entry: 'cli/main.ts', name: 'cli', options: SPLIT },
-    { entry: 'extension/main.ts', name: 'extension', options: NODE },
+    { entry: 'extension/main.ts', name: 'extension', options: SPLIT },
     { entry: 'library/index.ts', name: 'library', options: NODE },
     { entry: 'webview/main.ts', name: 'webview', options: BROWSER },
     ...pages(),

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import { IR_LANGUAGE, type Requests } from '../../language-server/protocol';
+import type { Requests } from '../../language-server/protocol';
 
 /** Handlers by the name of their command. */
 export type Commands = Record<string, (...args: never[]) => unknown>;
@@ -33,22 +33,10 @@ export class Server implements vscode.Disposable {
   }
 
   private async launch(): Promise<LanguageClient> {
-    const { LanguageClient, TransportKind } = await import('vscode-languageclient/node');
+    const { createClient } = await import('./client');
     const watcher = vscode.workspace.createFileSystemWatcher(WATCHED);
     this.context.subscriptions.push(watcher);
-    const client = new LanguageClient(
-      'graphstep',
-      'Graphstep Language Server',
-      { module: this.context.asAbsolutePath('dist/cli.js'), args: ['lsp'], transport: TransportKind.stdio },
-      {
-        documentSelector: [
-          { scheme: 'file', language: 'python' },
-          { scheme: 'file', language: IR_LANGUAGE },
-        ],
-        initializationOptions: () => vscode.workspace.getConfiguration().get('graphstep'),
-        synchronize: { configurationSection: 'graphstep', fileEvents: watcher },
-      },
-    );
+    const client = createClient(this.context.asAbsolutePath('dist/cli.js'), watcher);
     await client.start();
     await vscode.commands.executeCommand('setContext', 'graphstep.hasGraphCode', true);
     return client;

@@ -1,8 +1,7 @@
 /** The ways to record a script, and the defaults that spare the user a launch.json. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { nearbyDumps } from '../nearby-dumps';
-import { isRecording } from '../../analyzer/open';
+import { loadFormats, nearbyDumps } from '../nearby-dumps';
 import { DEBUG_TYPE } from '../session';
 import { chosenPython } from './interpreter';
 
@@ -19,11 +18,12 @@ export function activeScript(): vscode.Uri | undefined {
 }
 
 /** What F5 without a launch.json records: the open script, unless a dump that was made by hand lies near it. */
-export function launchForF5(): vscode.DebugConfiguration | undefined {
+export async function launchForF5(): Promise<vscode.DebugConfiguration | undefined> {
   const script = activeScript();
   if (!script) return undefined;
   const folder = path.dirname(script.fsPath);
-  const dumps = nearbyDumps(folder, vscode.workspace.getWorkspaceFolder(script)?.uri.fsPath ?? folder);
+  const dumps = await nearbyDumps(folder, vscode.workspace.getWorkspaceFolder(script)?.uri.fsPath ?? folder);
+  const { isRecording } = await loadFormats();
   return dumps.every(isRecording) ? recordingLaunch(script.fsPath) : undefined;
 }
 

@@ -1,6 +1,9 @@
 /** Sets watchpoints as the editor's own breakpoints, so that they are listed, edited and kept like any other. */
 import * as vscode from 'vscode';
-import { pickWatchpoint } from './picker';
+
+/** The picker brings the conditions and their parser with it. */
+const pickWatchpoint = async (title: string, other?: vscode.QuickPickItem) =>
+  (await import('./picker')).pickWatchpoint(title, other);
 
 /** What the gutter's menu passes. The line counts from 1. */
 interface GutterPlace {

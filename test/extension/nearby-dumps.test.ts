@@ -10,21 +10,23 @@ function project(...dumps: string[]) {
   const root = temporaryFolder();
   fs.mkdirSync(path.join(root, 'app/src/models'), { recursive: true });
   for (const dump of dumps) fs.cpSync('examples/nan_log/dump', path.join(root, dump), { recursive: true });
-  return (start: string, limit: string) =>
-    nearbyDumps(path.join(root, start), path.join(root, limit)).map((dump) => path.relative(root, dump));
+  return async (start: string, limit: string) =>
+    (await nearbyDumps(path.join(root, start), path.join(root, limit))).map((dump) => path.relative(root, dump));
 }
 
 describe('finding a dump near a file', () => {
-  test('climbs as far as the workspace folder', () => {
-    assert.deepEqual(project('app/out')('app/src/models', 'app'), [path.join('app', 'out')]);
+  test('climbs as far as the workspace folder', async () => {
+    assert.deepEqual(await project('app/out')('app/src/models', 'app'), [path.join('app', 'out')]);
   });
 
-  test('prefers the nearest', () => {
-    assert.deepEqual(project('app/out', 'app/src/run')('app/src/models', 'app'), [path.join('app', 'src', 'run')]);
+  test('prefers the nearest', async () => {
+    assert.deepEqual(await project('app/out', 'app/src/run')('app/src/models', 'app'), [
+      path.join('app', 'src', 'run'),
+    ]);
   });
 
-  test('never leaves the workspace folder', () => {
-    assert.deepEqual(project('elsewhere')('app/src/models', 'app'), []);
+  test('never leaves the workspace folder', async () => {
+    assert.deepEqual(await project('elsewhere')('app/src/models', 'app'), []);
   });
 
   test('does not take a name that starts alike for a child', () => {
