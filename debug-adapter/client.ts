@@ -3,7 +3,7 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Event } from '@vscode/debugadapter';
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import type { CustomEvents } from './protocol';
+import { type CustomEvents, withoutLinks } from './protocol';
 
 type Events = CustomEvents & {
   initialized: undefined;
@@ -75,14 +75,14 @@ export class Client {
     this.sendEvent(new Event(name, body));
   }
 
-  /** Writes a line to the debug console. */
+  /** Writes a line to the debug console. An important one may be shown as a notification. */
   print(
     category: 'important' | 'console' | 'stdout' | 'stderr',
     text: string,
     place?: { file: string; line: number },
   ): void {
     const origin = place && { source: this.source(place.file), line: this.line(place.line) };
-    this.emit('output', { category, output: `${text}\n`, ...origin });
+    this.emit('output', { category, output: `${category === 'important' ? withoutLinks(text) : text}\n`, ...origin });
   }
 
   private get lineShift(): number {

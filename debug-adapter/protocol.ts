@@ -88,6 +88,9 @@ export interface CustomEvents {
 /** The `evaluate` expression that asks for one token's value, which may differ from the variable's before the line. */
 export const hoverExpression = (text: string, line: number, column: number): string => `${text}@${line}:${column}`;
 
+/** For text that may quote a dump. VS Code's notifications turn `[text](command:...)` into a link that runs the command. */
+export const withoutLinks = (text: string): string => text.replace(/\]\((?=\w+:)/g, '] (');
+
 /** Handlers for some of the custom requests. */
 export type CustomHandlers = {
   [Command in CustomCommand]?: (args: ArgumentsOf<Command>) => BodyOf<Command> | Promise<BodyOf<Command>> | void;

@@ -2,6 +2,7 @@ import { DebugSession, Response } from '@vscode/debugadapter';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { Client } from './client';
 import { explain } from './errors';
+import { withoutLinks } from './protocol';
 import { Router } from './router';
 
 /** Failures of these are shown in place by the client, or not at all, and need no notification besides. */
@@ -24,7 +25,7 @@ export class GraphstepSession extends DebugSession {
       (error: unknown) => {
         const message = explain(error);
         // The message travels as a variable, because braces in a format would be taken for placeholders.
-        const details = { id: 1, format: '{_message}', variables: { _message: message } };
+        const details = { id: 1, format: '{_message}', variables: { _message: withoutLinks(message) } };
         this.sendErrorResponse(response, { ...details, showUser: !ANSWERED_IN_PLACE.test(request.command) });
       },
     );

@@ -1,4 +1,6 @@
 import * as vscode from 'vscode';
+import { BASELINE_FILTER } from '../debug-adapter/watch/protocol';
+import { registerCommands } from './editor';
 import { DEFAULT_LAUNCH, openExample, replayDump, resolveLaunch } from './launch';
 import { registerPanel } from './panel';
 import { remoteAdapter } from './remote';
@@ -16,7 +18,7 @@ import { registerValueProviders } from './value-providers';
 
 /** The Breakpoints view shows nine rows, and one should be left for the user's own breakpoints. */
 const adapterFlags = ({ configuration }: vscode.DebugSession): string[] =>
-  configuration['baseline'] === undefined ? ['--without-filter', 'diverges'] : [];
+  configuration['baseline'] === undefined ? ['--without-filter', BASELINE_FILTER] : [];
 
 export function activate(context: vscode.ExtensionContext): void {
   const controls = new ReplayControls();
@@ -29,7 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     controls,
     registerValueProviders(),
-    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    registerCommands(commands),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
       resolveDebugConfiguration: async (_folder, configuration) =>
         // F5 without a launch.json arrives empty, and only after VS Code or the user has chosen this debugger.

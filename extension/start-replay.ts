@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { DEFAULT_LAUNCH } from './launch';
-import { DEBUG_TYPE, onEvent } from './session';
+import { activeReplay, DEBUG_TYPE, onEvent } from './session';
 
 /** Starts a replay and waits for its first stop. Undefined if the user cancels or the launch fails. */
 export async function startReplay(dump?: vscode.Uri): Promise<vscode.DebugSession | undefined> {
@@ -18,4 +18,9 @@ export async function startReplay(dump?: vscode.Uri): Promise<vscode.DebugSessio
   } finally {
     vscode.Disposable.from(...listeners).dispose();
   }
+}
+
+/** The replay that a command works on: a new one of the folder that a menu passed, or else the running one, or a new one. */
+export async function replayFor(argument: unknown): Promise<vscode.DebugSession | undefined> {
+  return argument instanceof vscode.Uri ? startReplay(argument) : (activeReplay() ?? startReplay());
 }

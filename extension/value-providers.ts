@@ -1,27 +1,16 @@
 import * as vscode from 'vscode';
-import { hoverExpression } from '../debug-adapter/protocol';
+import { tokenAt } from './pointing';
 import { activeReplay, request } from './session';
 
 const PYTHON = { language: 'python' };
 
 /** Puts the token's position into the hovered expression, since one name can hold two tensors on one line. */
-function hoverProvider(session: vscode.DebugSession): vscode.EvaluatableExpressionProvider {
-  return {
-    async provideEvaluatableExpression(document, position) {
-      const token = await request(session, 'graphstep/hoverRange', {
-        file: document.uri.fsPath,
-        line: position.line + 1,
-        column: position.character,
-      });
-      if (!token?.range) return undefined;
-      const { line, column, endLine, endColumn } = token.range;
-      return new vscode.EvaluatableExpression(
-        new vscode.Range(line - 1, column, endLine - 1, endColumn),
-        hoverExpression(token.text, line, column),
-      );
-    },
-  };
-}
+const hoverProvider: vscode.EvaluatableExpressionProvider = {
+  async provideEvaluatableExpression(document, position) {
+    const token = await tokenAt(document, position);
+    return token && new vscode.EvaluatableExpression(token.range, token.pointer.expression);
+  },
+};
 
 function inlineValuesProvider(session: vscode.DebugSession): vscode.InlineValuesProvider {
   return {
@@ -46,7 +35,7 @@ export function registerValueProviders(): vscode.Disposable {
     providers =
       session &&
       vscode.Disposable.from(
-        vscode.languages.registerEvaluatableExpressionProvider(PYTHON, hoverProvider(session)),
+        vscode.languages.registerEvaluatableExpressionProvider(PYTHON, hoverProvider),
         vscode.languages.registerInlineValuesProvider(PYTHON, inlineValuesProvider(session)),
       );
   });

@@ -42,7 +42,7 @@ export class Live {
     const job = (this.job = await startLiveRun(attributes, client));
     this.stopAtFirstStep = false;
     this.begin(job, attributes).catch(async (error: unknown) => {
-      client.emit('output', { category: 'important', output: `${explain(error)}\n` });
+      client.print('important', explain(error));
       await job.close();
       client.emit('terminated', undefined);
     });
@@ -84,7 +84,7 @@ export class Live {
         if (!arrived) return target.replay.jumpTo(stop.position, 'pause');
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
-        client.emit('output', { category: 'important', output: `${error.message}\n` });
+        client.print('important', error.message);
         return target.replay.jumpTo(stop.position, 'pause', { title: 'Held', text: error.message });
       }
       await this.reveal(job);

@@ -25,7 +25,7 @@ async function record(options: RecordOptions, client: Client): Promise<LiveRun> 
   const folder = recorder.folder.path;
   client.print('console', `Recording to ${folder}`);
   void recorder.outcome.then(({ exitCode, killed, diagnosis, errorLog }) => {
-    if (diagnosis) client.emit('output', { category: 'important', output: `${diagnosis}\n` });
+    if (diagnosis) client.print('important', diagnosis);
     if (killed && !diagnosis) return;
     client.print('console', `The script ended with exit code ${exitCode}.`);
     client.emit('graphstep/recorded', { folder, errorLog });

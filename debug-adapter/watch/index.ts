@@ -13,6 +13,7 @@ import type { Feature } from '../feature';
 import type { CustomHandlers } from '../protocol';
 import { bindData, dataBreakpointInfo } from './data';
 import { goToHit, goToNode } from './jumps';
+import { BASELINE_FILTER } from './protocol';
 import { RunCheck } from './run-check';
 
 const CAPABILITIES: Dap.Capabilities = {
@@ -28,12 +29,12 @@ const CAPABILITIES: Dap.Capabilities = {
       supportsCondition: true,
       conditionDescription: `Settings, such as ${example}`,
     })),
-    { filter: DIVERGES.id, label: DIVERGES.label, description: DIVERGES.description, default: true },
+    { filter: BASELINE_FILTER, label: DIVERGES.label, description: DIVERGES.description, default: true },
   ],
 };
 
 const bindCheckbox: Binder<Dap.ExceptionFilterOptions> = (program, { filterId, condition }) => {
-  if (filterId === DIVERGES.id) return { rule: divergenceRule(program) };
+  if (filterId === BASELINE_FILTER) return { rule: divergenceRule(program) };
   const checkbox = CHECKBOXES.find(({ id }) => id === filterId);
   if (!checkbox) throw new UserError(`There is no filter ${filterId}.`);
   return { rule: checkboxRule(program, checkbox, condition) };

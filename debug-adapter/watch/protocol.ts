@@ -1,6 +1,9 @@
 /** The requests and events of watchpoints. */
 import type { Pass } from '../../analyzer/run/graph';
 
+/** The exception filter that stops where the run parts from its baseline. */
+export const BASELINE_FILTER = 'diverges';
+
 /** A place in the replay, as `graphstep/goToHit` takes it. */
 export interface HitPlace {
   readonly rank: number;

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
+import type { Commands } from '../editor';
 import { ReportPanel } from './report';
-import type { Commands, Server } from './server';
+import type { Server } from './server';
 
 const SAVE = 'graphstep.saveAssessment';
 const TOGGLE = 'graphstep.toggleMigrationHovers';

@@ -2,8 +2,9 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { LOG_LEVELS, type LogSource } from '../../language-server/protocol';
+import type { Commands } from '../editor';
 import { openPlace, ReportPanel } from './report';
-import type { Commands, Server } from './server';
+import type { Server } from './server';
 
 const NO_RDR =
   'There are no RDR files here. MindSpore 2.0 writes them when a kernel fails, and 2.10 has no RDR: use the launch attribute saveGraphs instead.';

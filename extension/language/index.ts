@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { IR_LANGUAGE, OPEN_PLACE } from '../../language-server/protocol';
+import { registerCommands } from '../editor';
 import { assessmentCommands } from './assessment';
 import { errorCommands } from './errors';
 import { irCommands, registerListings } from './ir';
@@ -32,7 +33,7 @@ export function registerLanguage(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     server,
     registerListings(server),
-    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    registerCommands(commands),
     vscode.workspace.onDidOpenTextDocument((document) => consider([document])),
     vscode.workspace.onDidChangeTextDocument(({ document }) => consider([document])),
     vscode.workspace.onDidChangeConfiguration(() => consider(vscode.workspace.textDocuments)),

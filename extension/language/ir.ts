@@ -2,8 +2,9 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { COMPARE_STAGES, type PythonLine } from '../../language-server/protocol';
+import type { Commands } from '../editor';
 import { ReportPanel } from './report';
-import type { Commands, Server } from './server';
+import type { Server } from './server';
 
 const LISTING_SCHEME = 'graphstep-ir';
 const MOST_FILES_SEARCHED = 5000;

@@ -2,9 +2,6 @@ import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import type { Requests } from '../../language-server/protocol';
 
-/** Handlers by the name of their command. */
-export type Commands = Record<string, (...args: never[]) => unknown>;
-
 const WATCHED = '**/{*.py,requirements.txt,pyproject.toml,setup.cfg,environment.yml}';
 
 /** The language server, which is neither loaded nor started until something needs it. */

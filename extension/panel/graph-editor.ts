@@ -1,8 +1,8 @@
 /** The read-only editor for files that hold graphs. */
 import fs from 'node:fs';
-import path from 'node:path';
 import * as vscode from 'vscode';
 import type { GraphRequest, GraphState } from '../../webview/graph/protocol';
+import { onFileTouched } from '../editor';
 import { servePage } from './bridge';
 import { onUserCursor } from './cursor';
 import { answerGraphPage } from './editor-requests';
@@ -37,10 +37,10 @@ export class GraphEditor implements vscode.CustomReadonlyEditorProvider {
     };
 
     let timer: NodeJS.Timeout | undefined;
-    const reload = ({ path: written }: vscode.Uri): void => {
-      if (path.posix.basename(written) !== path.posix.basename(uri.path)) return;
+    const reload = (): void => {
       clearTimeout(timer);
       timer = setTimeout(() => {
+        if (!fs.existsSync(uri.fsPath)) return;
         const now = subject();
         if (state.subject.kind === 'file' && now.session === state.subject.session) return;
         file.dispose();
@@ -48,14 +48,9 @@ export class GraphEditor implements vscode.CustomReadonlyEditorProvider {
         update({ subject: now });
       }, SETTLING);
     };
-    const watcher = vscode.workspace.createFileSystemWatcher(
-      new vscode.RelativePattern(vscode.Uri.joinPath(uri, '..'), '*'),
-    );
     const subscriptions = vscode.Disposable.from(
       changed,
-      watcher,
-      watcher.onDidChange(reload),
-      watcher.onDidCreate(reload),
+      onFileTouched(uri, reload),
       onUserCursor((cursor) => update({ ...state, cursor })),
     );
     panel.onDidDispose(() => {

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { GraphRequest, GraphState, SourcePoint } from '../../webview/graph/protocol';
+import { KEEP_HIDDEN } from '../editor';
 import { onEvent } from '../session';
 import { servePage } from './bridge';
 import { onUserCursor } from './cursor';
@@ -44,7 +45,7 @@ export class GraphPanel implements vscode.Disposable {
     const isEmpty = vscode.window.tabGroups.all.every(({ tabs }) => tabs.length === 0);
     const where = { viewColumn: isEmpty ? vscode.ViewColumn.Two : vscode.ViewColumn.Beside, preserveFocus };
     // A hidden page is kept, because it could not fetch its picture again once the replay has ended.
-    this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Graph', where, { retainContextWhenHidden: true }));
+    this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Graph', where, KEEP_HIDDEN));
   }
 
   /** Takes over a new tab, or one that VS Code has restored. */

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { KEEP_HIDDEN } from '../editor';
 import { GRAPH_EDITORS, GraphEditor } from './graph-editor';
 import { GraphPanel, VIEW_TYPE } from './graph-panel';
 import { Replays } from './replays';
@@ -12,7 +13,7 @@ export function registerPanel(context: vscode.ExtensionContext): void {
     panel,
     ...GRAPH_EDITORS.map((viewType) =>
       vscode.window.registerCustomEditorProvider(viewType, new GraphEditor(context), {
-        webviewOptions: { retainContextWhenHidden: true },
+        webviewOptions: KEEP_HIDDEN,
         supportsMultipleEditorsPerDocument: true,
       }),
     ),

@@ -35,8 +35,12 @@ export class Replays implements vscode.Disposable {
     return { kind: 'stopped', session: shown.session.id, stop: this.stops, position: shown.position };
   }
 
+  get session(): vscode.DebugSession | undefined {
+    return this.shown?.session;
+  }
+
   async request(asked: RequestOf<DataRequests>): Promise<unknown> {
-    const session = this.shown?.session;
+    const { session } = this;
     if (!session) throw new Error(ENDED);
     return request(session, 'graphstep/panel', asked).catch((error: unknown) => {
       throw this.stopped.has(session.id) ? error : new Error(ENDED);

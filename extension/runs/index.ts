@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Focus, Tab } from '../../webview/runs/protocol';
-import { KEEP_HIDDEN } from '../tensor/tabs';
+import { documentOnDisk, KEEP_HIDDEN, registerCommands } from '../editor';
 import { Pages, RUNS_PAGE } from './pages';
 import { SummaryReader } from './reader';
 import { type RunItem, RunsView } from './view';
@@ -15,11 +15,7 @@ const foldersOf = (targets: readonly Target[]): string[] =>
 
 function registerEditor(viewType: string, show: (panel: vscode.WebviewPanel, file: string) => void): vscode.Disposable {
   const provider: vscode.CustomReadonlyEditorProvider = {
-    openCustomDocument(uri) {
-      if (uri.scheme !== 'file')
-        throw new Error(`Only files on a disk can be shown, and this is a ${uri.scheme}: file.`);
-      return { uri, dispose: () => undefined };
-    },
+    openCustomDocument: documentOnDisk,
     resolveCustomEditor: ({ uri }, panel) => show(panel, uri.fsPath),
   };
   return vscode.window.registerCustomEditorProvider(viewType, provider, { webviewOptions: KEEP_HIDDEN });
@@ -51,7 +47,7 @@ export function registerRuns(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     reader,
     view,
-    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    registerCommands(commands),
     registerEditor('graphstep.summary', (panel, file) => pages.showLog(panel, file)),
     registerEditor(PRINTS_EDITOR, (panel, file) => pages.showPrints(panel, file)),
     vscode.window.registerWebviewPanelSerializer(RUNS_PAGE, {

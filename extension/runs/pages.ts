@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Focus, PageRequest, PrintsState, RunsState, Tab } from '../../webview/runs/protocol';
+import { KEEP_HIDDEN } from '../editor';
 import { isInside } from '../nearby-dumps';
 import { servePage } from '../panel/bridge';
-import { KEEP_HIDDEN } from '../tensor/tabs';
 import { onPoll, type SummaryReader, workspaceRoots } from './reader';
 import { StepReplayer } from './replay-step';
 

@@ -7,7 +7,6 @@ import { request } from '../session';
 /** What the viewer and the timeline follow: the replay's place, and the tensor that the user last chose. */
 export class Current implements vscode.Disposable {
   private readonly replays = new Replays();
-  private readonly sessions = new Map<string, vscode.DebugSession>();
   private readonly selected = new vscode.EventEmitter<void>();
   readonly onDidMove = this.replays.onDidChange;
   readonly onDidSelect = this.selected.event;
@@ -19,8 +18,6 @@ export class Current implements vscode.Disposable {
     this.replays,
     this.selected,
     this.onDidMove(() => this.version++),
-    vscode.debug.onDidStartDebugSession((session) => this.sessions.set(session.id, session)),
-    vscode.debug.onDidTerminateDebugSession(({ id }) => this.sessions.delete(id)),
   );
 
   get place(): Place | undefined {
@@ -34,11 +31,7 @@ export class Current implements vscode.Disposable {
   }
 
   async ask<Command extends CustomCommand>(command: Command, args: ArgumentsOf<Command>): Promise<BodyOf<Command>> {
-    const { state } = this.replays;
-    const active = vscode.debug.activeDebugSession;
-    // The first stop can be reported before the start of its session is.
-    const session =
-      state.kind === 'stopped' && (active?.id === state.session ? active : this.sessions.get(state.session));
+    const { session } = this.replays;
     if (!session) throw new Error('No replay is running. Start it again to read other steps.');
     return request(session, command, args);
   }

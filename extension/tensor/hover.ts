@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
+import { tokenAt } from '../pointing';
 import { activeReplay } from '../session';
-import { tokenPointer } from './pointers';
 
 /** A tensor's line begins with its type and shape. */
 const TENSOR_LINE = /^\w+ \(/;
@@ -10,7 +10,7 @@ const TENSOR_LINE = /^\w+ \(/;
 export const tensorHover: vscode.HoverProvider = {
   async provideHover(document, position) {
     const session = activeReplay();
-    const pointer = await tokenPointer(document, position).catch(() => undefined);
+    const pointer = (await tokenAt(document, position).catch(() => undefined))?.pointer;
     if (!session || !pointer) return undefined;
     const { expression, frameId, file } = pointer;
     const evaluation = { expression, frameId, context: 'hover', source: { path: file } };

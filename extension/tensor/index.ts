@@ -4,12 +4,13 @@ import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Pointer, Subject } from '../../debug-adapter/tensor/protocol';
+import { KEEP_HIDDEN } from '../editor';
 import { registerTimeline, showTimeline } from '../timeline';
 import { Current } from './current';
 import { tensorHover } from './hover';
 import { type CommandArgument, pointerOf } from './pointers';
 import { Reader } from './reader';
-import { KEEP_HIDDEN, NPY_EDITOR, Tabs, TENSOR_VIEW } from './tabs';
+import { NPY_EDITOR, Tabs, TENSOR_VIEW } from './tabs';
 
 /** Adds the tensor viewer, the editor for `.npy` files, and the timeline. */
 export function registerTensor(context: vscode.ExtensionContext): void {
@@ -25,8 +26,7 @@ export function registerTensor(context: vscode.ExtensionContext): void {
         const pointer = await pointerOf(argument);
         if (pointer) await use(await current.ask('graphstep/tensorSubject', { pointer, scratch }));
       } catch (error) {
-        // A notification turns [text](target) into a link, and the message may quote a dump.
-        void vscode.window.showErrorMessage((error as Error).message.replaceAll('](', '] ('));
+        void vscode.window.showErrorMessage((error as Error).message);
       }
     });
 

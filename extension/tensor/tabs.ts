@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Subject } from '../../debug-adapter/tensor/protocol';
 import type { ViewerState } from '../../webview/tensor/protocol';
+import { documentOnDisk, KEEP_HIDDEN, onFileTouched } from '../editor';
 import { servePage, type PageSource } from '../panel/bridge';
 import { answerViewer, type Locate, type ViewerRequest } from './answer';
 import type { Current } from './current';
@@ -11,7 +12,6 @@ import { Lanes, type Reader } from './reader';
 
 export const TENSOR_VIEW = 'graphstep.tensor';
 export const NPY_EDITOR = 'graphstep.npy';
-export const KEEP_HIDDEN = { retainContextWhenHidden: true };
 
 type Page = Pick<PageSource<ViewerRequest, ViewerState>, 'state' | 'onDidChange'>;
 
@@ -55,26 +55,16 @@ export class Tabs implements vscode.CustomReadonlyEditorProvider {
     });
   }
 
-  openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
-    if (uri.scheme !== 'file')
-      throw new Error(`Only .npy files on a disk can be shown, and this is a ${uri.scheme}: file.`);
-    return { uri, dispose: () => undefined };
-  }
+  readonly openCustomDocument = documentOnDisk;
 
   resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
     const { base, name } = path.parse(uri.fsPath);
     let version = 0;
     const changed = new vscode.EventEmitter<void>();
-    const refresh = (touched: vscode.Uri): void => {
-      if (touched.fsPath !== uri.fsPath) return;
+    const watcher = onFileTouched(uri, () => {
       version++;
       changed.fire();
-    };
-    // The file's own name could be taken for a pattern.
-    const watcher = vscode.workspace.createFileSystemWatcher(
-      new vscode.RelativePattern(vscode.Uri.joinPath(uri, '..'), '*'),
-    );
-    for (const listen of [watcher.onDidChange, watcher.onDidCreate, watcher.onDidDelete]) listen(refresh);
+    });
     panel.onDidDispose(() => void vscode.Disposable.from(watcher, changed).dispose());
     this.serve(panel, `${name}-part`, {
       state: () => ({ kind: 'file', title: base, file: uri.fsPath, version }),

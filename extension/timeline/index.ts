@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { Subject } from '../../debug-adapter/tensor/protocol';
 import type { RequestOf } from '../../webview/protocol';
 import type { TimelineRequests, TimelineState } from '../../webview/timeline/protocol';
+import { KEEP_HIDDEN } from '../editor';
 import { servePage } from '../panel/bridge';
 import { DEBUG_TYPE } from '../session';
 import type { Current } from '../tensor/current';
@@ -63,15 +64,11 @@ export function registerTimeline(
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
       createDebugAdapterTracker: () => ({
         onDidSendMessage({ command = '' }: { command?: string }) {
-          if (/Breakpoints$|^graphstep\/.*watch/i.test(command)) refresh();
+          if (command.endsWith('Breakpoints')) refresh();
         },
       }),
     }),
     vscode.commands.registerCommand('graphstep.showTimeline', showTimeline),
-    vscode.window.registerWebviewViewProvider(
-      VIEW,
-      { resolveWebviewView },
-      { webviewOptions: { retainContextWhenHidden: true } },
-    ),
+    vscode.window.registerWebviewViewProvider(VIEW, { resolveWebviewView }, { webviewOptions: KEEP_HIDDEN }),
   );
 }

@@ -1,9 +1,10 @@
 /** The commands that trace a NaN or Inf. */
 import * as vscode from 'vscode';
-
+import { withoutLinks } from '../../debug-adapter/protocol';
 import type { TraceLink, TraceReport } from '../../debug-adapter/trace/protocol';
+import { registerCommands } from '../editor';
 import { activeReplay, onEvent, request } from '../session';
-import { startReplay } from '../start-replay';
+import { replayFor } from '../start-replay';
 import { type Pointed, startOf } from './start';
 import { GO_TO_LINK, TraceView } from './view';
 
@@ -29,18 +30,17 @@ export function registerTrace(context: vscode.ExtensionContext): void {
     if (!report) return;
     view.set(session, report);
     await view.reveal(session);
-    if (report.chain.length === 0) void vscode.window.showInformationMessage(report.headline);
+    if (report.chain.length === 0) void vscode.window.showInformationMessage(withoutLinks(report.headline));
   }
 
   const commands = {
     'graphstep.findFirstNaN': async (dump?: unknown) => {
-      const folder = dump instanceof vscode.Uri ? dump : undefined;
-      const session = (folder ? undefined : activeReplay()) ?? (await startReplay(folder));
+      const session = await replayFor(dump);
       if (session) await show(session, request(session, 'graphstep/findFirstNaN', undefined));
     },
     'graphstep.traceOrigin': async (pointed: Pointed) => {
       const session = activeReplay();
-      if (session) await show(session, request(session, 'graphstep/traceOrigin', await startOf(session, pointed)));
+      if (session) await show(session, request(session, 'graphstep/traceOrigin', await startOf(pointed)));
     },
     [GO_TO_LINK]: async ({ at, explanation }: TraceLink) => {
       const session = activeReplay();
@@ -50,7 +50,7 @@ export function registerTrace(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     view,
-    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    registerCommands(commands),
     onEvent('graphstep/position', (session) => {
       // The session may end before it answers.
       request(session, 'graphstep/traceOfStop', undefined).then(

@@ -1,15 +1,13 @@
 /** The NaN Trace view: the last trace of the focused replay, with a click on a link moving the debugger there. */
 import * as vscode from 'vscode';
 import type { TraceLink, TraceReport } from '../../debug-adapter/trace/protocol';
+import { icon } from '../editor';
 import { activeReplay } from '../session';
 
 const VIEW = 'graphstep.trace';
 export const GO_TO_LINK = 'graphstep.goToTraceLink';
 
 type Row = vscode.TreeItem & { readonly children?: Row[] };
-
-const icon = (id: string, colour?: string): vscode.ThemeIcon =>
-  new vscode.ThemeIcon(id, colour === undefined ? undefined : new vscode.ThemeColor(colour));
 
 const ORIGIN_ICON = icon('error', 'problemsErrorIcon.foreground');
 

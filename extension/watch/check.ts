@@ -1,8 +1,8 @@
 /** Runs Check Whole Run, with progress and cancel, and keeps its view true to the session that it came from. */
 import * as vscode from 'vscode';
 import type { ListedHit } from '../../debug-adapter/watch/protocol';
-import { activeReplay, onEvent, request } from '../session';
-import { startReplay } from '../start-replay';
+import { onEvent, request } from '../session';
+import { replayFor } from '../start-replay';
 import { HitsView, VIEW } from './hits-view';
 
 const setChecking = (value: boolean) => vscode.commands.executeCommand('setContext', 'graphstep.checking', value);
@@ -17,10 +17,8 @@ export class RunChecker implements vscode.Disposable {
     this.view.clear();
   });
 
-  /** Starts a replay if none runs, or if a folder is given. */
   async check(dump?: unknown): Promise<void> {
-    const folder = dump instanceof vscode.Uri ? dump : undefined;
-    const session = (folder ? undefined : activeReplay()) ?? (await startReplay(folder));
+    const session = await replayFor(dump);
     if (!session) return;
     await this.cancel();
     const options = { location: vscode.ProgressLocation.Notification, title: 'Checking the run', cancellable: true };

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { groupBy } from '../../analyzer/run/cache';
 import type { CheckedStep, CheckSummary, ListedHit } from '../../debug-adapter/watch/protocol';
+import { icon } from '../editor';
 
 export const VIEW = 'graphstep.hits';
 export const GO_TO_HIT = 'graphstep.goToHit';
@@ -17,9 +18,6 @@ interface Row extends vscode.TreeItem {
 }
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-const icon = (id: string, colour?: string) =>
-  new vscode.ThemeIcon(id, colour ? new vscode.ThemeColor(colour) : undefined);
 
 const note = (text: string): Row => ({ label: text, tooltip: text, iconPath: icon('question') });
 

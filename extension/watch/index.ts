@@ -1,5 +1,6 @@
-import * as vscode from 'vscode';
+import type * as vscode from 'vscode';
 import type { ListedHit, NodePointer } from '../../debug-adapter/watch/protocol';
+import { registerCommands } from '../editor';
 import { activeReplay, request } from '../session';
 import { addLineWatchpoint, addNodeWatchpoint, addRunWatchpoint } from './add';
 import { RunChecker } from './check';
@@ -22,8 +23,5 @@ export function registerWatch(context: vscode.ExtensionContext): void {
     'graphstep.cancelCheck': () => checker.cancel(),
     [GO_TO_HIT]: (hit: ListedHit) => checker.goTo(hit),
   };
-  context.subscriptions.push(
-    checker,
-    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
-  );
+  context.subscriptions.push(checker, registerCommands(commands));
 }

@@ -30,13 +30,17 @@ const vscode = anything('vscode', {
 });
 const load = Module._load;
 Module._load = (name, ...rest) => (name === 'vscode' ? vscode : load(name, ...rest));
+let code = '';
+const compile = Module.prototype._compile;
+Module.prototype._compile = function (text, ...rest) {
+  code += text;
+  return compile.call(this, text, ...rest);
+};
 
 require(path.resolve(main)).activate(anything('context', { subscriptions: [] }));
 setImmediate(() => {
-  const files = Object.keys(require.cache).filter((file) => file !== __filename);
   const running = process.getActiveResourcesInfo().filter((kind) => /Process|Timeout|Worker|Port|FS/.test(kind));
-  console.log(JSON.stringify({ files, running, called }));
-  process.exit();
+  process.stdout.write(JSON.stringify({ code, running, called }), () => process.exit());
 });
 // The stand-in is too little for a language client to start in.
 process.on('unhandledRejection', () => {});

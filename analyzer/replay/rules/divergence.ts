@@ -4,7 +4,6 @@ import { comparerOf } from '../../watch/compare';
 import { StepRule } from './step-rule';
 
 export const DIVERGES = {
-  id: 'diverges',
   label: 'Diverges from baseline',
   description: 'Stop at a line whose inputs agree with those of the launch\'s "baseline", and whose result does not.',
 };
