@@ -81,7 +81,9 @@ export class Breakpoints implements ReplayHost {
         line: request.line,
         bind: (program: Program) => binder(program, request),
       };
-      return previous.get(key) ?? { ...entry, ...this.bind(entry) };
+      const known = previous.get(key);
+      previous.delete(key);
+      return known ?? { ...entry, ...this.bind(entry) };
     });
     this.groups.set(group, entries);
     this.collectRules();

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Event } from '@vscode/debugadapter';
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { UserError } from '../analyzer/errors';
 import { type CustomEvents, withoutLinks } from './protocol';
 
 type Events = CustomEvents & {
@@ -18,12 +19,20 @@ type Events = CustomEvents & {
   progressEnd: DebugProtocol.ProgressEndEvent['body'];
 };
 
+function pathOfUri(uri: string): string {
+  try {
+    return fileURLToPath(uri);
+  } catch {
+    throw new UserError(`${uri} is not a file of this machine.`);
+  }
+}
+
 /** The local path that a path, a `file:` URI or a `vscode-remote:` URI stands for. */
 export function localPath(pathOrUri: string): string {
   // The adapter runs on the remote machine, so the authority of a remote URI names this one.
   const uri = pathOrUri.replace(/^vscode-remote:\/\/[^/]*/, 'file://');
   // VS Code writes a Windows drive letter in lower case, and Node in upper case.
-  return path.resolve(uri.startsWith('file:') ? fileURLToPath(uri) : uri).replace(/^[a-z]:/, (d) => d.toUpperCase());
+  return path.resolve(uri.startsWith('file:') ? pathOfUri(uri) : uri).replace(/^[a-z]:/, (d) => d.toUpperCase());
 }
 
 /** Our lines count from 1 and our columns from 0. */

@@ -3,9 +3,9 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { display } from '../analyzer/replay/display';
 import type { Frame } from '../analyzer/replay/frame';
 import { scopeOf } from '../analyzer/replay/values';
-import { complete, describe, evaluate, NotInDump, parseExpression, type Value } from '../analyzer/tensor';
+import { complete, describe, evaluate, parseExpression } from '../analyzer/tensor';
 import { localPath, type Client } from './client';
-import { hoveredValue } from './hover';
+import { tokenValue, valueOf } from './hover';
 import { hoverText } from './hover-text';
 import type { Variables } from './variables';
 
@@ -17,17 +17,11 @@ export class Evaluation {
     private readonly variables: Variables,
   ) {}
 
-  async evaluate(frame: Frame, args: DebugProtocol.EvaluateArguments): Promise<Evaluated> {
+  async evaluate(frame: Frame, args: DebugProtocol.EvaluateArguments, signal: AbortSignal): Promise<Evaluated> {
+    if (args.context === 'hover') return this.hover(frame, args, signal);
     const expression = args.expression.trim();
-    const compute = () => evaluate(parseExpression(expression), scopeOf(frame, 'before'));
-    if (args.context === 'hover') {
-      // A client shows nothing for a failed hover, and the reason for a missing value is worth showing.
-      const file = args.source?.path ? localPath(args.source.path) : undefined;
-      const value = hoveredValue(frame, expression, file) ?? (await compute().catch(asMissing));
-      return this.hover(value);
-    }
-    const value = await compute();
-    const result = await (args.context === 'clipboard' ? display(value) : describe(value));
+    const value = await evaluate(parseExpression(expression), scopeOf(frame, 'before'), signal);
+    const result = await (args.context === 'clipboard' ? display(value) : describe(value, signal));
     const path = /^[\p{XID_Continue}.]+$/u.test(expression) ? expression : `(${expression})`;
     return { result, ...this.variables.expansion(value, path, frame) };
   }
@@ -43,14 +37,18 @@ export class Evaluation {
     }));
   }
 
-  /** VS Code shows several lines only for a value without children, so a tensor's hover has none. */
-  private async hover(value: Value): Promise<Evaluated> {
+  private async hover(frame: Frame, args: DebugProtocol.EvaluateArguments, signal: AbortSignal): Promise<Evaluated> {
+    const { line, column, source } = args;
+    const expression = args.expression.trim();
+    const file = source?.path ? localPath(source.path) : undefined;
+    const token =
+      line === undefined || column === undefined
+        ? undefined
+        : tokenValue(frame, expression, this.client.ourLine(line), this.client.ourColumn(column), file);
+    // A client shows nothing for a failed hover, and the reason for a missing value is worth showing.
+    const value = token ?? (await valueOf(frame, expression, file, signal));
+    // VS Code shows several lines only for a value without children, so a tensor's hover has none.
     const expansion = value.kind === 'tensor' ? { variablesReference: 0 } : this.variables.expansion(value);
     return { result: await hoverText(value, this.client), ...expansion };
   }
-}
-
-function asMissing(error: unknown): Value {
-  if (error instanceof NotInDump) return error.missing;
-  throw error;
 }

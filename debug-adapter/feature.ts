@@ -7,6 +7,7 @@ import type { Client } from './client';
 import type { Evaluation } from './evaluation';
 import type { Execution } from './execution';
 import type { Target } from './target';
+import type { Tasks } from './tasks';
 import type { Variables } from './variables';
 
 /** The state of one debug session. */
@@ -17,11 +18,15 @@ export interface SessionParts {
   readonly execution: Execution;
   readonly variables: Variables;
   readonly evaluation: Evaluation;
+  readonly tasks: Tasks;
   /** The frame with that number, or else the innermost frame of the rank in view. */
   readonly frame: (id?: number) => Frame;
   /** Replays another view of the recorded run from the same place. A `stopped` event follows. */
   readonly showRun: (run: Run) => Promise<void>;
 }
+
+/** Gives the body of a request's response, or throws. The signal aborts if the client cancels the request. */
+export type Handler = (args: never, signal: AbortSignal) => unknown;
 
 export type Feature = (session: SessionParts) => {
   readonly capabilities?: DebugProtocol.Capabilities;
@@ -29,7 +34,8 @@ export type Feature = (session: SessionParts) => {
   readonly intercept?: (
     frame: Frame,
     args: DebugProtocol.EvaluateArguments,
+    signal: AbortSignal,
   ) => Promise<DebugProtocol.EvaluateResponse['body']> | undefined;
-  /** By request name. Each gives the body of its response, or throws. */
-  readonly handlers: Readonly<Record<string, (args: never) => unknown>>;
+  /** By request name. */
+  readonly handlers: Readonly<Record<string, Handler>>;
 };

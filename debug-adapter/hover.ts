@@ -1,9 +1,10 @@
 /** Values for single tokens of the source. */
 import { UserError } from '../analyzer/errors';
 import { framesAt, type Frame } from '../analyzer/replay/frame';
+import { scopeOf } from '../analyzer/replay/values';
 import { readLines } from '../analyzer/source/files/python-file';
 import type { Location } from '../analyzer/source/program';
-import type { Value } from '../analyzer/tensor';
+import { evaluate, NotInDump, parseExpression, type Value } from '../analyzer/tensor';
 
 export interface Token {
   readonly location: Location;
@@ -27,16 +28,31 @@ export function* tokensAt(selected: Frame, line: number, column: number, file?: 
   }
 }
 
-/** The value that an expression from `hoverExpression` asks for, or nothing if it carries no position. */
-export function hoveredValue(frame: Frame, expression: string, file?: string): Value | undefined {
-  const [, text, lineText, columnText] = /^(.+)@(\d+):(\d+)$/s.exec(expression) ?? [];
-  if (text === undefined) return undefined;
-  const [line, column] = [Number(lineText), Number(columnText)];
+/** The value of the token that starts at this line and column, if it has this text. */
+export function tokenValue(frame: Frame, text: string, line: number, column: number, file?: string): Value | undefined {
   const rows = text.split('\n');
   const lastColumn = (rows.length === 1 ? column : 0) + (rows.at(-1)?.length ?? 0) - 1;
   // The position may be the start of a chain such as `self.fc`, where only `self` stands, so its end is tried too.
   const tokens = [...tokensAt(frame, line, column, file), ...tokensAt(frame, line + rows.length - 1, lastColumn, file)];
-  const token = tokens.find((candidate) => candidate.text === text);
-  if (!token) throw new UserError(`No frame of the call stack has ${text} at line ${line}.`);
-  return token.value;
+  return tokens.find((candidate) => candidate.text === text)?.value;
+}
+
+/** The value that an expression from `hoverExpression` asks for, or nothing if it carries no position. */
+export function hoveredValue(frame: Frame, expression: string, file?: string): Value | undefined {
+  const [, text, line, column] = /^(.+)@(\d+):(\d+)$/s.exec(expression) ?? [];
+  if (text === undefined) return undefined;
+  const value = tokenValue(frame, text, Number(line), Number(column), file);
+  if (!value) throw new UserError(`No frame of the call stack has ${text} at line ${line}.`);
+  return value;
+}
+
+/** The value of a token or of any expression. One that the dump lacks is given as missing, with its reason. */
+export async function valueOf(frame: Frame, expression: string, file?: string, signal?: AbortSignal): Promise<Value> {
+  try {
+    const token = hoveredValue(frame, expression, file);
+    return token ?? (await evaluate(parseExpression(expression), scopeOf(frame, 'before'), signal));
+  } catch (error) {
+    if (error instanceof NotInDump) return error.missing;
+    throw error;
+  }
 }

@@ -4,6 +4,12 @@ import { UserError } from '../analyzer/errors';
 import { whereabouts, type Position } from '../analyzer/replay/position';
 import { isOperator, type Graph, type GraphNode, type Port } from '../analyzer/run/graph';
 
+export const NOT_IN_LISTING: DebugProtocol.Breakpoint = {
+  verified: false,
+  reason: 'failed',
+  message: "A graph's listing takes no breakpoints. Add a function breakpoint with the node's name.",
+};
+
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ');
 
 function operandText({ node, slot }: Port): string {

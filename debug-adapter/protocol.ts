@@ -93,5 +93,8 @@ export const withoutLinks = (text: string): string => text.replace(/\]\((?=\w+:)
 
 /** Handlers for some of the custom requests. */
 export type CustomHandlers = {
-  [Command in CustomCommand]?: (args: ArgumentsOf<Command>) => BodyOf<Command> | Promise<BodyOf<Command>> | void;
+  [Command in CustomCommand]?: (
+    args: ArgumentsOf<Command>,
+    signal: AbortSignal,
+  ) => BodyOf<Command> | Promise<BodyOf<Command>> | void;
 };

@@ -8,10 +8,11 @@ import { localPath, type Client } from './client';
 import { consoleFeature } from './console';
 import { Evaluation } from './evaluation';
 import { Execution } from './execution';
-import type { Feature } from './feature';
+import { Cancelled } from './errors';
+import type { Feature, Handler } from './feature';
 import { tokensAt } from './hover';
 import { inlineValues } from './inline-values';
-import { Listings } from './listings';
+import { Listings, NOT_IN_LISTING } from './listings';
 import { handlePanelRequest } from './panel';
 import type { CustomHandlers, LaunchAttributes } from './protocol';
 import { Live, STARTING_THREADS } from './record/live';
@@ -19,6 +20,7 @@ import { isLive } from './record/start';
 import { Stack } from './stack';
 import { exceptionInfo } from './stopped';
 import { Target } from './target';
+import { Tasks } from './tasks';
 import { traceFeature } from './trace';
 import { watchFeature } from './watch';
 import { whatIfFeature } from './what-if';
@@ -37,6 +39,7 @@ const CAPABILITIES: Dap.Capabilities = {
   supportsClipboardContext: true,
   supportsCompletionsRequest: true,
   supportsExceptionInfoRequest: true,
+  supportsCancelRequest: true,
   supportsANSIStyling: true,
   completionTriggerCharacters: ['.'],
 };
@@ -47,15 +50,16 @@ const FEATURES = [watchFeature, traceFeature, consoleFeature, whatIfFeature, ten
 const EXCLUSIVE = new Set(['launch', 'attach', 'restart', 'setBreakpoints', 'graphstep/hoverRange']);
 
 export class Router {
-  private readonly variables = new Variables();
   private readonly listings = new Listings();
+  private readonly variables: Variables;
+  private readonly tasks: Tasks;
   private readonly target: Target;
   private readonly breakpoints: Breakpoints;
   private readonly stack: Stack;
   private readonly execution: Execution;
   private readonly evaluation: Evaluation;
   private readonly live: Live;
-  private readonly handlers: Map<string, (args: never) => unknown>;
+  private readonly handlers: Map<string, Handler>;
   private readonly features: readonly ReturnType<Feature>[];
   private readonly capabilities: Dap.Capabilities;
   private exclusive: Promise<unknown> = Promise.resolve();
@@ -67,6 +71,8 @@ export class Router {
     private readonly shutDown: () => void,
     withoutFilters: readonly string[] = [],
   ) {
+    this.variables = new Variables(client);
+    this.tasks = new Tasks(client);
     this.target = new Target(client);
     this.breakpoints = new Breakpoints(client, this.target);
     this.stack = new Stack(client, this.target, this.listings);
@@ -75,7 +81,7 @@ export class Router {
       this.stack.clear();
       this.variables.clear();
     });
-    const { target, breakpoints, execution, variables, evaluation } = this;
+    const { target, breakpoints, execution, variables, evaluation, tasks } = this;
     const parts = {
       client,
       target,
@@ -83,6 +89,7 @@ export class Router {
       execution,
       variables,
       evaluation,
+      tasks,
       frame: this.frame.bind(this),
       showRun: this.reread.bind(this),
     };
@@ -95,14 +102,19 @@ export class Router {
     this.capabilities = { ...offered, exceptionBreakpointFilters: filters };
   }
 
-  /** The body of the response. */
-  async handle(command: string, args: unknown): Promise<unknown> {
+  /** The body of the response. `signal` cancels the request, which may still succeed. */
+  async handle(command: string, args: unknown, signal = new AbortController().signal): Promise<unknown> {
     const handler = this.handlers.get(command);
     if (!handler) throw new UserError(`The request "${command}" is not supported.`);
-    const body = this.exclusive.then(() => handler((args ?? {}) as never));
+    const body = this.exclusive.then(() => {
+      signal.throwIfAborted();
+      return handler((args ?? {}) as never, signal);
+    });
     if (EXCLUSIVE.has(command)) this.exclusive = body.catch(() => undefined);
     try {
       return await body;
+    } catch (error) {
+      throw signal.aborted ? new Cancelled() : error;
     } finally {
       this.target.reportProblems();
     }
@@ -117,16 +129,13 @@ export class Router {
       },
       launch: (args: LaunchAttributes) => this.launch(args),
       attach: (args: LaunchAttributes) => this.launch({ ...args, request: 'attach' }),
-      restart: (args: { arguments?: LaunchAttributes }) => this.launch({ ...this.launched, ...args.arguments }),
-      setBreakpoints: async ({ source, breakpoints = [] }: Dap.SetBreakpointsArguments) => {
-        const file = localPath(source.path ?? '');
-        if (breakpoints.length > 0 && this.target.learnOf(file, { replace: true })) await this.reread();
-        return { breakpoints: this.breakpoints.set(file, breakpoints) };
-      },
+      restart: (args: { arguments?: LaunchAttributes }) => this.restart(args.arguments),
+      setBreakpoints: async (args: Dap.SetBreakpointsArguments) => ({ breakpoints: await this.setBreakpoints(args) }),
       configurationDone: () => {
         this.configured = true;
         if (this.target.isOpen) this.execution.start();
       },
+      cancel: ({ progressId }: Dap.CancelArguments) => this.tasks.cancel(progressId),
       disconnect: async () => {
         await Promise.all([this.execution.halt(), this.live.close()]);
         this.shutDown();
@@ -164,14 +173,9 @@ export class Router {
         this.execution.view(frame.position.plan.step.rank);
         return { scopes: this.variables.scopes(this.target.program, frame) };
       },
-      variables: async (args: Dap.VariablesArguments) => {
-        const rows = await this.variables.list(args);
-        return { variables: this.client.showsTypes ? rows : rows.map((row) => ({ ...row, type: undefined })) };
-      },
-      evaluate: (args: Dap.EvaluateArguments) => this.evaluate(this.frame(args.frameId), args),
-      completions: (args: Dap.CompletionsArguments) => ({
-        targets: this.evaluation.completions(this.frame(args.frameId), args),
-      }),
+      variables: async (args: Dap.VariablesArguments) => ({ variables: await this.variables.list(args) }),
+      evaluate: (args: Dap.EvaluateArguments, signal: AbortSignal) =>
+        this.evaluate(this.frame(args.frameId), args, signal),
     };
   }
 
@@ -195,19 +199,17 @@ export class Router {
         };
         return { range, text: token.text };
       },
-      'graphstep/panel': (request) => {
-        const { moment, plan } = this.execution.position;
-        return handlePanelRequest({ program: this.target.program, run: moment.run, rank: plan.step.rank }, request);
-      },
+      'graphstep/panel': (request) =>
+        handlePanelRequest({ program: this.target.program, run: this.execution.position.moment.run }, request),
     };
   }
 
-  private evaluate(frame: Frame, args: Dap.EvaluateArguments) {
+  private evaluate(frame: Frame, args: Dap.EvaluateArguments, signal: AbortSignal) {
     for (const { intercept } of args.context === 'repl' ? this.features : []) {
-      const answer = intercept?.(frame, args);
+      const answer = intercept?.(frame, args, signal);
       if (answer) return answer;
     }
-    return this.evaluation.evaluate(frame, args);
+    return this.evaluation.evaluate(frame, args, signal);
   }
 
   /** The innermost frame of the rank in view, unless the request names another. */
@@ -221,10 +223,24 @@ export class Router {
     this.launched = attributes;
   }
 
+  /** A configuration that names what to open is complete. Anything less only changes the last one. */
+  private restart(latest: LaunchAttributes = {}): Promise<void> {
+    const isComplete = latest.dump !== undefined || latest.program !== undefined;
+    return this.launch({ ...(isComplete ? { request: this.launched.request } : this.launched), ...latest });
+  }
+
   private async show(attributes: LaunchAttributes, growing?: Run): Promise<void> {
     await this.target.open(attributes, this.breakpoints, growing);
     this.breakpoints.rebind();
     if (this.configured) this.execution.start();
+  }
+
+  private async setBreakpoints(args: Dap.SetBreakpointsArguments): Promise<Dap.Breakpoint[]> {
+    const { source, lines = [], breakpoints = lines.map((line) => ({ line })) } = args;
+    if (source.sourceReference || !source.path) return breakpoints.map(() => NOT_IN_LISTING);
+    const file = localPath(source.path);
+    if (breakpoints.length > 0 && this.target.learnOf(file, { replace: true })) await this.reread();
+    return this.breakpoints.set(file, breakpoints);
   }
 
   private async reread(run?: Run): Promise<void> {

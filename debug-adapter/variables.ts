@@ -7,11 +7,14 @@ import { entriesOf } from '../analyzer/replay/values';
 import type { Program } from '../analyzer/source/program';
 import { elementCount, formatElements, sliceFirstAxis, tensorValue } from '../analyzer/tensor';
 import type { DenseTensor, Value } from '../analyzer/tensor';
+import type { Client } from './client';
 import { References } from './references';
 import { resultRows } from './result-rows';
 
-/** A request for more rows than this gets ranges to open instead, so that a client without paging stays quick. */
+/** A request for all of more rows than this gets ranges to open instead, so that a client without paging stays quick. */
 const MAX_ROWS = 100;
+/** A client that asks for a page gets every row of it, up to this many. It would take a short page for the last. */
+const MAX_PAGE = 10_000;
 /** A row of at most this many elements is shown whole. */
 const SHORT_ROW = 8;
 
@@ -68,6 +71,8 @@ const whole = (child: Child, frame?: Frame): Located => ({
 export class Variables {
   private readonly containers = new References<Members | Rows>();
 
+  constructor(private readonly client: Client) {}
+
   clear(): void {
     this.containers.clear();
   }
@@ -94,7 +99,8 @@ export class Variables {
     if (filter === ('children' in container ? 'indexed' : 'named')) return [];
     if (!('children' in container)) {
       const rest = Math.max(0, container.count - start);
-      return this.rows({ ...container, first: container.first + start, count: Math.min(count || rest, rest) });
+      const page = { ...container, first: container.first + start, count: Math.min(count || rest, rest) };
+      return page.count > (count ? MAX_PAGE : MAX_ROWS) ? this.ranges(page) : this.rows(page);
     }
     const children = container.children().slice(start, count ? start + count : undefined);
     return Promise.all(
@@ -130,7 +136,12 @@ export class Variables {
     throw new UserError(`${name} is not a value of its own.`);
   }
 
-  private expand({ value, path }: Child, owner: Located): Expansion {
+  private expand(child: Child, owner: Located): Expansion {
+    const { type, ...contents } = this.typeAndContents(child, owner);
+    return this.client.showsTypes ? { type, ...contents } : contents;
+  }
+
+  private typeAndContents({ value, path }: Child, owner: Located): Expansion {
     const members = (children: () => Child[]) => this.containers.add({ children, frame: owner.frame });
     if (value.kind === 'sequence' && value.items.length > 0) {
       const items = () =>
@@ -164,7 +175,6 @@ export class Variables {
   }
 
   private async rows(rows: Rows): Promise<DebugProtocol.Variable[]> {
-    if (rows.count > MAX_ROWS) return this.ranges(rows);
     return Promise.all(
       Array.from({ length: rows.count }, async (_, i) => {
         const { row, child, owner } = rowOf(rows, rows.first + i);

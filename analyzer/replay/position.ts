@@ -99,16 +99,20 @@ export function callStack(visit: Visit | undefined): Visit[] {
   return stack;
 }
 
-const signature = ({ pass, visit, launches }: Moment): string =>
+/** The same for each run of a statement under the same callers, in every step and rank. */
+export const signatureOf = ({ pass, visit, launches }: Moment): string =>
   visit
     ? [pass, ...callStack(visit).map(({ location }) => `${location.file}:${location.line}:${location.column}`)].join()
     : [pass, ...launches.map(({ node }) => node.name)].join();
 
+/** The indexes of a step's moments that have the signature. */
+export const turnsOf = ({ moments }: StepPlan, signature: string): number[] =>
+  moments.flatMap((moment, index) => (signatureOf(moment) === signature ? [index] : []));
+
 /** The same run of the same line in another step or rank: its last run if it ran fewer times there, else the start. */
 export function counterpart(position: Position, plan: StepPlan): Position | undefined {
-  const wanted = signature(position.moment);
-  const runsIn = ({ moments }: StepPlan) => moments.flatMap((moment, i) => (signature(moment) === wanted ? [i] : []));
-  const turn = runsIn(position.plan).filter((index) => index < position.index).length;
-  const runs = runsIn(plan);
+  const signature = signatureOf(position.moment);
+  const turn = turnsOf(position.plan, signature).filter((index) => index < position.index).length;
+  const runs = turnsOf(plan, signature);
   return plan.at(runs[turn] ?? runs.at(-1) ?? 0);
 }

@@ -6,7 +6,6 @@ import { UserError } from '../../analyzer/errors';
 import { Client } from '../../debug-adapter/client';
 import type { BodyOf } from '../../debug-adapter/protocol';
 import { Router } from '../../debug-adapter/router';
-import { TASK_PROGRESS_ID } from '../../debug-adapter/what-if/tasks';
 import { warn } from '../output';
 
 export interface ShellOptions {
@@ -17,6 +16,7 @@ export interface ShellOptions {
 export class Connection {
   private readonly router = new Router(new Client((event) => this.hear(event)), () => undefined);
   private onStop?: () => void;
+  private running?: AbortController;
 
   async open(dump: string, { sourceRoot, python }: ShellOptions): Promise<void> {
     if (sourceRoot && !fs.existsSync(sourceRoot)) throw new UserError(`The source root ${sourceRoot} does not exist.`);
@@ -34,7 +34,8 @@ export class Connection {
   }
 
   async run(line: string): Promise<string> {
-    return ((await this.router.handle('graphstep/console', { line })) as BodyOf<'graphstep/console'>).output;
+    const { signal } = (this.running = new AbortController());
+    return ((await this.router.handle('graphstep/console', { line }, signal)) as BodyOf<'graphstep/console'>).output;
   }
 
   /** The candidates, and the end of the line that each would replace. */
@@ -46,8 +47,8 @@ export class Connection {
     return [[...new Set(targets.map(({ label, length = 0 }) => end.slice(0, longest - length) + label))], end];
   }
 
-  async cancel(): Promise<void> {
-    await this.router.handle('cancel', { progressId: TASK_PROGRESS_ID });
+  cancel(): void {
+    this.running?.abort();
   }
 
   private hear({ event, body }: Dap.Event): void {

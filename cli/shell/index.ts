@@ -69,7 +69,7 @@ async function prompt(connection: Connection, history: string[]): Promise<string
 
 async function converse(connection: Connection): Promise<ExitCode> {
   const history = readHistory();
-  process.on('SIGINT', () => void connection.cancel());
+  process.on('SIGINT', () => connection.cancel());
   print(`${await connection.run('run_info')}\nType "help" for the commands, and "exit" to leave.`);
   for (let lines; (lines = await prompt(connection, history)).length > 0;) {
     for (const line of lines.filter((each) => !isBlank(each))) {

@@ -10,8 +10,8 @@ import { readLines } from '../../analyzer/source/files/python-file';
 import { evaluate, parseExpression, type Scope, type Value } from '../../analyzer/tensor';
 import type { SessionParts } from '../feature';
 import { placeLabel } from '../labels';
+import type { Task } from '../tasks';
 import { assignmentScope } from '../what-if/assignments';
-import type { Task } from '../what-if/tasks';
 import { findTensors, valueOf, type GraphTensor } from './tensors';
 
 const NAME_AND_INDEX = /^([^\s[`]+)(\[.*\])?$/;

@@ -7,7 +7,6 @@ import { parseExpression } from '../../analyzer/tensor';
 import { splitAssignment } from '../../analyzer/what-if';
 import type { Feature } from '../feature';
 import type { CustomHandlers } from '../protocol';
-import { assignmentsOf } from '../what-if/assignments';
 import { Arguments } from './command';
 import { commandNamed, helpOn } from './commands';
 import { evaluateCommand } from './commands/print';
@@ -54,10 +53,10 @@ function expressionIn(line: string): Action {
 }
 
 export const consoleFeature: Feature = (session) => {
-  const { client, target, evaluation } = session;
+  const { client, target, evaluation, tasks } = session;
 
-  const perform = (frame: () => Frame, line: string, action: Action): Promise<string> =>
-    assignmentsOf(session).tasks.run(line.split(/\s/)[0]!, async (task) => {
+  const perform = (frame: () => Frame, line: string, action: Action, signal: AbortSignal): Promise<string> =>
+    tasks.run(line.split(/\s/)[0]!, signal, async (task) => {
       const context = new Context(session, frame(), task);
       try {
         return context.withNames((await action(context)).join('\n'));
@@ -67,17 +66,17 @@ export const consoleFeature: Feature = (session) => {
     });
 
   const custom: CustomHandlers = {
-    async 'graphstep/console'({ line }) {
+    async 'graphstep/console'({ line }, signal) {
       const action = commandIn(line.trim(), session.frame(), true) ?? expressionIn(line.trim());
-      return { output: await perform(session.frame, line.trim(), action) };
+      return { output: await perform(session.frame, line.trim(), action, signal) };
     },
   };
 
   return {
-    intercept(frame, { expression }) {
+    intercept(frame, { expression }, signal) {
       const line = expression.trim();
       const action = commandIn(line, frame, false) ?? (line.includes('`') ? expressionIn(line) : undefined);
-      return action && perform(() => frame, line, action).then((result) => ({ result, variablesReference: 0 }));
+      return action && perform(() => frame, line, action, signal).then((result) => ({ result, variablesReference: 0 }));
     },
     handlers: {
       ...custom,

@@ -1,4 +1,5 @@
 /** The tensors of a step, under tfdbg's names: the node's name, a colon and the slot. */
+import { runsOf } from '../../analyzer/replay/lookup';
 import { isOperator, type GraphNode } from '../../analyzer/run/graph';
 import type { GraphRun, Step } from '../../analyzer/run/run';
 import { portValue, type Origin } from '../../analyzer/source';
@@ -9,8 +10,6 @@ export type GraphTensor = Origin;
 export const nameOf = ({ port }: Pick<GraphTensor, 'port'>): string => `${port.node.name}:${port.slot}`;
 export const valueOf = ({ run, port }: GraphTensor): Value => portValue(run, port);
 export const readingOf = ({ run, port }: GraphTensor): Reading => run.output(port);
-
-export const runsOf = (step: Step): GraphRun[] => step.calls.flatMap(({ runs }) => runs);
 
 export const resultsOf = (run: GraphRun, node: GraphNode): GraphTensor[] =>
   node.outputs.map((_, slot) => ({ run, port: { node, slot } }));

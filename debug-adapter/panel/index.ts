@@ -1,8 +1,9 @@
 /** Answers the graph panel's requests, which webview/graph/protocol.ts declares. */
 import { UserError } from '../../analyzer/errors';
 import { answerOutline } from '../../analyzer/outline';
+import { runsOf, stepAt } from '../../analyzer/replay/lookup';
 import type { Graph } from '../../analyzer/run/graph';
-import type { GraphRun, Rank } from '../../analyzer/run/run';
+import type { GraphRun } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source/program';
 import { comparerOf } from '../../analyzer/watch/compare';
 import type { DataRequests, Reply, RequestArguments, RunAddress, RunSummary } from '../../webview/graph/protocol';
@@ -16,7 +17,6 @@ import { statisticsOf, valuePage } from './values';
 export interface PanelContext {
   readonly program: Program;
   readonly run: GraphRun;
-  readonly rank: Rank;
 }
 
 /** Rejects with a message for the user when the request names something that the dump lacks. */
@@ -46,27 +46,20 @@ function isRequest(request: unknown): request is RequestOf<DataRequests> {
 }
 
 function locate(context: PanelContext, { rank, step, graph }: RequestArguments<'locate'>): Reply<'locate'> {
-  const runs = runsOf(context, rank, step);
+  const runs = runsAt(context, { rank, step });
   // The replay may have moved on since the panel asked. Its next position event then corrects the answer.
   const standing = context.run.graph.id === graph ? runs.indexOf(context.run) : -1;
   const at = { rank, step, run: standing >= 0 ? standing : runs.findIndex((run) => run.graph.id === graph) };
   return { at, ranks: context.program.run.ranks.length, runs: summarise(runs) };
 }
 
-function runsOf(context: PanelContext, rankId: number, stepNumber: number): GraphRun[] {
-  let { step } = context.run.call;
-  if (context.rank.id !== rankId || step.number !== stepNumber) {
-    const rank = context.program.run.ranks.find(({ id }) => id === rankId);
-    if (!rank?.stepNumbers().includes(stepNumber)) {
-      throw new UserError(`The dump has no step ${stepNumber} on rank ${rankId}.`);
-    }
-    step = rank.step(stepNumber);
-  }
-  return step.calls.flatMap((call) => call.runs);
+function runsAt({ program, run }: PanelContext, place: { rank: number; step: number }): GraphRun[] {
+  const { step } = run.call;
+  return runsOf(step.rank.id === place.rank && step.number === place.step ? step : stepAt(program.run, place));
 }
 
 function runAt(context: PanelContext, at: RunAddress): GraphRun {
-  const run = runsOf(context, at.rank, at.step)[at.run];
+  const run = runsAt(context, at)[at.run];
   if (!run) throw new UserError(`That graph did not run in step ${at.step}.`);
   return run;
 }

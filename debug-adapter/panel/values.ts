@@ -1,19 +1,15 @@
 /** The statistics and the pages of elements that the panel shows for a tensor. */
 import { UserError } from '../../analyzer/errors';
 import { elementCount, formatElements, formatNumber, knownFacts, statistics } from '../../analyzer/tensor';
-import type { Reading, Shape, Tensor } from '../../analyzer/tensor/types';
+import type { Reading, Shape } from '../../analyzer/tensor/types';
 import type { PageWindow, ValuePage } from '../../webview/details/protocol';
 import type { Reply } from '../../webview/graph/protocol';
+import { present } from '../timeline/measure';
 
 const LONGEST_SIDE = 256;
 
-function requireTensor(reading: Reading): Tensor {
-  if (reading.kind === 'missing') throw new UserError(`Not in the dump: ${reading.reason}`);
-  return reading;
-}
-
 export async function statisticsOf(reading: Reading): Promise<Reply<'statistics'>> {
-  const tensor = requireTensor(reading);
+  const tensor = present(reading);
   if (tensor.kind !== 'summary' && elementCount(tensor.shape) === 1) {
     return formatElements(tensor, 0, 1).map((text) => ({ name: 'value', text, alarming: !isFiniteText(text) }));
   }
@@ -39,7 +35,7 @@ export async function statisticsOf(reading: Reading): Promise<Reply<'statistics'
 }
 
 export function valuePage(reading: Reading, window: PageWindow): ValuePage {
-  const tensor = requireTensor(reading);
+  const tensor = present(reading);
   const { row, column, rows, columns } = window;
   const isValid = [row, column, rows - 1, columns - 1].every((number) => Number.isInteger(number) && number >= 0);
   if (!isValid || Math.max(rows, columns) > LONGEST_SIDE) {

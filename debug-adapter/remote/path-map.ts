@@ -18,11 +18,21 @@ function move(path: string, from: string, to: string): string | undefined {
   return [...partsOf(to), ...parts.slice(prefix.length)].join(isWindows(to) ? '\\' : '/');
 }
 
+/** Nothing for a malformed one, which is left for the request to refuse. */
+function pathOfUri(uri: string): string | undefined {
+  try {
+    return fileURLToPath(uri, { windows: /^file:\/\/\/[a-z](:|%3a)/i.test(uri) });
+  } catch {
+    return undefined;
+  }
+}
+
 function translate(given: string, pairs: readonly (readonly [from: string, to: string])[]): string {
   // VS Code names the files of a remote window by their authority.
   const text = given.replace(/^vscode-remote:\/\/[^/]*/, 'file://');
   const isUri = text.startsWith('file:///');
-  const path = isUri ? fileURLToPath(text, { windows: /^file:\/\/\/[a-z](:|%3a)/i.test(text) }) : text;
+  const path = isUri ? pathOfUri(text) : text;
+  if (path === undefined) return given;
   const [moved] = pairs.toSorted(([a], [b]) => b.length - a.length).flatMap(([from, to]) => move(path, from, to) ?? []);
   if (moved === undefined) return given;
   return isUri ? pathToFileURL(moved, { windows: isWindows(moved) }).href : moved;

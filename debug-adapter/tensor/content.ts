@@ -3,12 +3,13 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
+import { rankOf, stepAt } from '../../analyzer/replay/lookup';
 import type { Program } from '../../analyzer/source';
 import { describe, type InlineTensor, type Reading, type StoredTensor, tensorValue } from '../../analyzer/tensor';
 import { sourceOf } from '../../analyzer/viewer/source';
 import type { ArgumentsOf } from '../protocol';
 import type { Content, Found, Subject } from './protocol';
-import { DID_NOT_RUN, follow, followInBaseline, rankOf, stepAt } from './routes';
+import { DID_NOT_RUN, follow, followInBaseline } from './routes';
 
 /** How far back the previous value is looked for. */
 const MOST_EARLIER_STEPS = 8;
@@ -38,13 +39,13 @@ export async function locate(
   { subject, rank, step, earlier, baseline, scratch }: ArgumentsOf<'graphstep/tensorContent'>,
 ): Promise<Found> {
   requireDump(program, subject);
-  const before = rankOf(program, rank)
+  const before = rankOf(program.run, rank)
     .stepNumbers()
     .filter((number) => number < step);
   for (const number of earlier ? before.slice(-MOST_EARLIER_STEPS).reverse() : [step]) {
     const reading = await (baseline ? followInBaseline : follow)(
       program,
-      stepAt(program, { rank, step: number }),
+      stepAt(program.run, { rank, step: number }),
       subject.route,
     );
     if (reading) return { rank, step: number, content: await contentOf(reading, scratch) };

@@ -1,31 +1,15 @@
 /** Finds the same tensor in any step or rank. Where its code did not run in the same way, the answer says so. */
-import { UserError } from '../../analyzer/errors';
 import { framesAt, type Frame } from '../../analyzer/replay/frame';
-import { callStack, StepPlan } from '../../analyzer/replay/position';
-import { requireStep } from '../../analyzer/replay/replay';
-import { scopeOf } from '../../analyzer/replay/values';
-import type { GraphRun, Rank, Step } from '../../analyzer/run/run';
-import { type Moment, portValue, type Program } from '../../analyzer/source';
-import { elementCount, evaluate, missing, NotInDump, parseExpression, tensorValue } from '../../analyzer/tensor';
+import { runsOf } from '../../analyzer/replay/lookup';
+import { signatureOf, StepPlan, turnsOf } from '../../analyzer/replay/position';
+import type { GraphRun, Step } from '../../analyzer/run/run';
+import { portValue, type Program } from '../../analyzer/source';
+import { elementCount, missing, tensorValue } from '../../analyzer/tensor';
 import type { Reading, Shape, Value } from '../../analyzer/tensor';
 import { comparerOf } from '../../analyzer/watch/compare';
-import { hoveredValue } from '../hover';
+import { valueOf } from '../hover';
 import { readTensor } from '../panel/details';
-import type { LineAddress, NodeTensor, Place, Route } from './protocol';
-
-export function rankOf({ run }: Program, id: number): Rank {
-  const rank = run.ranks.find((candidate) => candidate.id === id);
-  if (!rank) throw new UserError(`The dump has no rank ${id}. It has ${run.ranks.map((each) => each.id).join(', ')}.`);
-  return rank;
-}
-
-export function stepAt(program: Program, place: Place): Step {
-  const rank = rankOf(program, place.rank);
-  requireStep(rank, place.step);
-  return rank.step(place.step);
-}
-
-export const runsOf = (step: Step): GraphRun[] => step.calls.flatMap((call) => call.runs);
+import type { LineAddress, NodeTensor, Route } from './protocol';
 
 /** Ranks may run different graphs under one number, so the graph's size and the node's name are part of this. */
 const nodeSignature = ({ graph }: GraphRun, node: number): string =>
@@ -38,17 +22,9 @@ export function nodeRoute(run: GraphRun, tensor: NodeTensor, shape?: Shape): Rou
   return { kind: 'node', signature: nodeSignature(run, tensor.node), turn, tensor, shape };
 }
 
-function lineSignature({ pass, visit, launches }: Moment): string {
-  const places = callStack(visit).map(({ location }) => `${location.file}:${location.line}:${location.column}`);
-  return [pass, ...(visit ? places : launches.map(({ node }) => node.name))].join();
-}
-
-const turnsOf = (plan: StepPlan, signature: string): number[] =>
-  plan.moments.flatMap((moment, index) => (lineSignature(moment) === signature ? [index] : []));
-
 export function lineAddress({ position, visit }: Frame): LineAddress {
   const { plan, index, moment, kernel } = position;
-  const signature = lineSignature(plan.moments[index] ?? moment);
+  const signature = signatureOf(plan.moments[index] ?? moment);
   return {
     signature,
     turn: turnsOf(plan, signature).indexOf(index),
@@ -65,17 +41,6 @@ function frameAt(program: Program, step: Step, { signature, turn, depth, kernel 
       ? plan.at(index)
       : plan.kernels().find((each) => each.index === index && each.moment.launches[0]?.node.name === kernel);
   return position && framesAt(position)[depth];
-}
-
-export async function valueOf(frame: Frame, expression: string, file?: string): Promise<Value> {
-  try {
-    return (
-      hoveredValue(frame, expression, file) ?? (await evaluate(parseExpression(expression), scopeOf(frame, 'before')))
-    );
-  } catch (error) {
-    if (error instanceof NotInDump) return error.missing;
-    throw error;
-  }
 }
 
 /** A Python number counts as a tensor without dimensions. */

@@ -3,14 +3,16 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../analyzer/errors';
 import { launchesOf, type Frame } from '../../analyzer/replay/frame';
+import { runsOf, stepAt } from '../../analyzer/replay/lookup';
 import { madeBy } from '../../analyzer/replay/values';
 import { originOf, type Location, type Program } from '../../analyzer/source';
 import type { Reading, Value } from '../../analyzer/tensor';
 import type { SessionParts } from '../feature';
+import { valueOf } from '../hover';
 import { readTensor } from '../panel/details';
 import { contentOf } from './content';
 import type { NodeTensor, Pointer, Route, Subject } from './protocol';
-import { lineAddress, nodeRoute, readingOf, runsOf, stepAt, valueOf } from './routes';
+import { lineAddress, nodeRoute, readingOf } from './routes';
 
 export const whereOf = (location?: Pick<Location, 'file' | 'line'>): string | undefined =>
   location && `${path.basename(location.file)}:${location.line}`;
@@ -22,7 +24,7 @@ function requireReading(value: Value | undefined, title: string): Reading {
 }
 
 function nodeSubject(program: Program, { at, tensor, title }: Extract<Pointer, { at: unknown }>): Subject {
-  const step = stepAt(program, at);
+  const step = stepAt(program.run, at);
   const run = runsOf(step)[at.run];
   if (!run) throw new UserError(`That graph did not run in step ${at.step}.`);
   const node = run.graph.nodes[tensor.node];

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { UserError } from '../../analyzer/errors';
 import { Errand } from '../../analyzer/replay/errand';
+import { rankOf, stepAt } from '../../analyzer/replay/lookup';
 import { StepPlan } from '../../analyzer/replay/position';
 import type { StopRule } from '../../analyzer/replay/rules/stop-rule';
 import type { Step } from '../../analyzer/run/run';
@@ -10,7 +11,7 @@ import type { Program } from '../../analyzer/source';
 import { missing } from '../../analyzer/tensor';
 import type { ArgumentsOf } from '../protocol';
 import { requireDump } from '../tensor/content';
-import { DID_NOT_RUN, follow, rankOf, stepAt } from '../tensor/routes';
+import { DID_NOT_RUN, follow } from '../tensor/routes';
 import { layersOf } from './layers';
 import type { Entry, Hits, Outline, Track, TrackQuery, Tracks } from './protocol';
 import { scalarsOf } from './scalars';
@@ -26,7 +27,7 @@ function identityOf(thing: object): string {
 }
 
 function outline(program: Program, rules: readonly StopRule[], rank: number, known?: string): Outline {
-  const steps = rankOf(program, rank).stepNumbers();
+  const steps = rankOf(program.run, rank).stepNumbers();
   const reading = [identityOf(program), rank, steps.length].join();
   return {
     dump: program.run.root,
@@ -62,7 +63,7 @@ async function readTrack(program: Program, rules: readonly StopRule[], query: Tr
   for (const step of query.steps) {
     await setImmediate();
     try {
-      entries.push({ step, data: await read(stepAt(program, { rank: query.rank, step })) });
+      entries.push({ step, data: await read(stepAt(program.run, { rank: query.rank, step })) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       entries.push({ step, error: error.message });

@@ -1,11 +1,12 @@
 /** The size of each layer's gradient and update in one step. */
 import { UserError } from '../../analyzer/errors';
+import { runsOf } from '../../analyzer/replay/lookup';
 import { groupBy } from '../../analyzer/run/cache';
 import type { GraphNode } from '../../analyzer/run/graph';
 import type { GraphRun, Step } from '../../analyzer/run/run';
 import { portValue } from '../../analyzer/source';
 import { elementCount, knownFacts, measureChange, missing, type Reading, statistics } from '../../analyzer/tensor';
-import { readingOf, runsOf } from '../tensor/routes';
+import { readingOf } from '../tensor/routes';
 import { measure, present } from './measure';
 import type { Layer } from './protocol';
 

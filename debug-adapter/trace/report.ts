@@ -1,23 +1,18 @@
 /** A trace as the client gets it, and the way back from one of its links to the run. */
 import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
-import { requireStep } from '../../analyzer/replay/replay';
-import type { GraphRun, Launch, Run, Step } from '../../analyzer/run/run';
+import { runsOf, stepAt } from '../../analyzer/replay/lookup';
+import type { Launch, Run } from '../../analyzer/run/run';
 import { type Link, mention, type Origin, type Trace, traceLines, whenText } from '../../analyzer/watch/trace';
 import type { NodeAddress, TraceLink, TraceReport } from './protocol';
-
-const runsOf = ({ calls }: Step): GraphRun[] => calls.flatMap(({ runs }) => runs);
 
 function addressOf({ run, node }: Launch): NodeAddress {
   const { step } = run.call;
   return { rank: step.rank.id, step: step.number, run: runsOf(step).indexOf(run), node: node.index };
 }
 
-export function launchAt({ ranks }: Run, address: NodeAddress): Launch {
-  const rank = ranks.find(({ id }) => id === address.rank);
-  if (!rank) throw new UserError(`Rank ${address.rank} is not in the dump.`);
-  requireStep(rank, address.step);
-  const run = runsOf(rank.step(address.step))[address.run];
+export function launchAt(dump: Run, address: NodeAddress): Launch {
+  const run = runsOf(stepAt(dump, address))[address.run];
   const node = run?.graph.nodes[address.node];
   if (!run || !node) throw new UserError(`Step ${address.step} did not run that node.`);
   return { run, node };

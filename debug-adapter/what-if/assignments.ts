@@ -6,8 +6,8 @@ import { scopeOf } from '../../analyzer/replay/values';
 import type { Scope } from '../../analyzer/tensor';
 import { WhatIf, type AssignmentText } from '../../analyzer/what-if';
 import type { SessionParts } from '../feature';
+import type { Task } from '../tasks';
 import './protocol';
-import { Tasks, type Task } from './tasks';
 
 /** A stop is before its line, but what that line is the first to assign can be set there too. */
 export function assignmentScope(frame: Frame): Scope {
@@ -17,13 +17,10 @@ export function assignmentScope(frame: Frame): Scope {
 }
 
 export class Assignments {
-  readonly tasks: Tasks;
   private whatIf?: WhatIf;
   private texts: string[] = [];
 
-  constructor(private readonly session: SessionParts) {
-    this.tasks = new Tasks(session.client);
-  }
+  constructor(private readonly session: SessionParts) {}
 
   /** Call this within a task. Gives the report, and the new value of what was set. `shown` rewords the assignment. */
   async assign(assignment: AssignmentText, scope: Scope, frame: Frame, task: Task, shown = (text: string) => text) {

@@ -1,7 +1,7 @@
 /** Listing a step's tensors. */
 import { UserError } from '../../../analyzer/errors';
 import { BYTES_PER_ELEMENT, elementCount } from '../../../analyzer/tensor';
-import { typeText } from '../../panel/labels';
+import { typeText } from '../../../analyzer/outline/labels';
 import { flag, type Command } from '../command';
 import type { Context } from '../context';
 import { Filter, FILTER_FLAGS, untestedLines } from '../filter';

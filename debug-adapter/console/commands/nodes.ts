@@ -1,9 +1,10 @@
 /** A node and its neighbours in the graph. */
 import { summarise } from '../../../analyzer/replay/display';
+import { runsOf } from '../../../analyzer/replay/lookup';
 import type { GraphNode } from '../../../analyzer/run/graph';
-import { literalText } from '../../panel/labels';
+import { literalText } from '../../../analyzer/outline/labels';
 import { flag, type Command } from '../command';
-import { nameOf, resultsOf, runsOf, valueOf } from '../tensors';
+import { nameOf, resultsOf, valueOf } from '../tensors';
 import { count } from '../text';
 
 const DEFAULT_DEPTH = 20;

@@ -1,8 +1,8 @@
 /** Moving by whole steps, which are tfdbg's runs. */
 import { UserError } from '../../../analyzer/errors';
 import { kernelOf, positionOfNode } from '../../../analyzer/replay/locate';
+import { stepAt } from '../../../analyzer/replay/lookup';
 import { StepPlan, type Position } from '../../../analyzer/replay/position';
-import { requireStep } from '../../../analyzer/replay/replay';
 import { Timeline } from '../../../analyzer/replay/timeline';
 import type { Step } from '../../../analyzer/run/run';
 import { traceText, tracerOf } from '../../../analyzer/watch/trace';
@@ -110,11 +110,8 @@ export const goTo: Command = {
   flags: [flag('-r --rank', 'N', 'of this rank')],
   run(context, args) {
     const { program } = context;
-    const [number, id] = [wholeNumber(args.operand, 'goto'), args.number('-r') ?? context.step.rank.id];
-    const rank = program.run.ranks.find((candidate) => candidate.id === id);
-    if (!rank) throw new UserError(`Rank ${id} is not in the dump.`);
-    requireStep(rank, number);
-    const position = new StepPlan(program, rank.step(number)).entrance(1);
+    const [number, rank] = [wholeNumber(args.operand, 'goto'), args.number('-r') ?? context.step.rank.id];
+    const position = new StepPlan(program, stepAt(program.run, { rank, step: number })).entrance(1);
     if (!position) throw new UserError(`Step ${number} holds nothing that could be read.`);
     lastRuns.delete(context.session);
     return context.moveTo(position);

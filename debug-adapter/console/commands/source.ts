@@ -1,12 +1,13 @@
 /** The user's source, annotated with what each line made. */
 import path from 'node:path';
 import { UserError } from '../../../analyzer/errors';
+import { runsOf } from '../../../analyzer/replay/lookup';
 import { groupBy } from '../../../analyzer/run/cache';
 import { isOperator } from '../../../analyzer/run/graph';
 import { readLines } from '../../../analyzer/source/files/python-file';
 import { flag, unquoted, type Command } from '../command';
 import type { Context } from '../context';
-import { nameOf, resultsOf, runsOf } from '../tensors';
+import { nameOf, resultsOf } from '../tensors';
 import { table } from '../text';
 
 const DEFAULT_MOST = 10;

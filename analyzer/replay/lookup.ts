@@ -1,0 +1,18 @@
+/** From the numbers that a user or a view gives to the parts of a run. A wrong number throws a UserError. */
+import { UserError } from '../errors';
+import type { GraphRun, Rank, Run, Step } from '../run/run';
+import { requireStep } from './replay';
+
+export const runsOf = (step: Step): GraphRun[] => step.calls.flatMap(({ runs }) => runs);
+
+export function rankOf({ ranks }: Run, id: number): Rank {
+  const rank = ranks.find((candidate) => candidate.id === id);
+  if (!rank) throw new UserError(`Rank ${id} is not in the dump. It has ${ranks.map((each) => each.id).join(', ')}.`);
+  return rank;
+}
+
+export function stepAt(run: Run, place: { readonly rank: number; readonly step: number }): Step {
+  const rank = rankOf(run, place.rank);
+  requireStep(rank, place.step);
+  return rank.step(place.step);
+}

@@ -1,1 +1,0 @@
-export { literalText, typeText } from '../../analyzer/outline/labels';
