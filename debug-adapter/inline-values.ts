@@ -2,19 +2,32 @@
 import { UserError } from '../analyzer/errors';
 import { statementsAbove, type Frame } from '../analyzer/replay/frame';
 import { madeBy } from '../analyzer/replay/values';
-import { describe, formatNumber, formatShape, statistics, type Tensor, type Value } from '../analyzer/tensor';
+import {
+  describe,
+  formatNumber,
+  formatShape,
+  knownFacts,
+  statistics,
+  type Tensor,
+  type Value,
+} from '../analyzer/tensor';
 import type { BodyOf } from './protocol';
 
 const MAX_LENGTH = 40;
 
 async function tensorText(tensor: Tensor): Promise<string> {
-  const { nanCount, positiveInfCount = 0, negativeInfCount = 0, min, max } = await statistics(tensor);
-  const counts = Object.entries({ NaN: nanCount, Inf: positiveInfCount + negativeInfCount });
+  const { nanCount, positiveInfCount, negativeInfCount, hasNonFinite, min, max } = await statistics(tensor);
+  const counts = Object.entries({ NaN: nanCount, Inf: (positiveInfCount ?? 0) + (negativeInfCount ?? 0) });
   const faults = counts.filter(([, count]) => count).map(([label, count]) => `${count} ${label}`);
   const rounded = (bound: number) =>
     Number.isInteger(bound) && Math.abs(bound) < 1e6 ? `${bound}` : formatNumber(Number(bound.toPrecision(3)));
   const range = min === undefined || max === undefined || Number.isNaN(min) ? '' : `${rounded(min)} … ${rounded(max)}`;
-  return `${formatShape(tensor.shape)} ${faults.join(', ') || range}`.trimEnd();
+  const { shape } = knownFacts(tensor);
+  const isFinite = [nanCount, positiveInfCount, negativeInfCount].every((count) => count === 0);
+  const state = hasNonFinite
+    ? 'NaN or Inf'
+    : faults.join(', ') || range || (isFinite && tensor.kind === 'summary' ? 'finite' : '');
+  return [shape && formatShape(shape), state].filter(Boolean).join(' ') || 'statistics only';
 }
 
 /** A shape with its range, or with what is wrong. The hover has the rest. */

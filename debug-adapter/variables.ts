@@ -5,7 +5,7 @@ import { summarise } from '../analyzer/replay/display';
 import type { Frame } from '../analyzer/replay/frame';
 import { entriesOf } from '../analyzer/replay/values';
 import type { Program } from '../analyzer/source/program';
-import { elementCount, formatElements, sliceFirstAxis, tensorValue } from '../analyzer/tensor';
+import { elementCount, formatElements, knownFacts, sliceFirstAxis, tensorValue } from '../analyzer/tensor';
 import type { DenseTensor, Value } from '../analyzer/tensor';
 import type { Client } from './client';
 import { References } from './references';
@@ -157,7 +157,7 @@ export class Variables {
     if (!tensor || tensor.kind === 'missing') return { variablesReference: 0 };
     const [count] = tensor.shape;
     if (tensor.kind === 'summary' || !count || elementCount(tensor.shape) === 0) {
-      return { type: tensor.dtype, variablesReference: 0 };
+      return { type: knownFacts(tensor).dtype, variablesReference: 0 };
     }
     return { type: tensor.dtype, ...this.paged({ tensor, first: 0, count, path, owner }) };
   }

@@ -1,17 +1,9 @@
 /** Choosing among a step's tensors by name, by operator type and by value. */
 import { UserError } from '../../analyzer/errors';
 import type { Step } from '../../analyzer/run/run';
-import {
-  evaluate,
-  isTrue,
-  NotInDump,
-  parseExpression,
-  statistics,
-  type Reading,
-  type Value,
-} from '../../analyzer/tensor';
-import { isInexact } from '../../analyzer/tensor/dtype';
+import { evaluate, isTrue, parseExpression, type Value } from '../../analyzer/tensor';
 import { pace } from '../../analyzer/tensor/pacing';
+import { checkValue, parseWatchpoint } from '../../analyzer/watch';
 import { flag, type Arguments } from './command';
 import type { Context } from './context';
 import { nameOf, readingOf, tensorsOf, valueOf, type GraphTensor } from './tensors';
@@ -30,21 +22,12 @@ export interface Selection {
   readonly tested: number;
 }
 
-async function hasInfOrNan(reading: Reading, signal: AbortSignal): Promise<boolean> {
-  if (reading.kind === 'missing') throw new NotInDump('x', reading);
-  if (!isInexact(reading.dtype)) return false;
-  const {
-    nanCount,
-    positiveInfCount,
-    negativeInfCount,
-    min = 0,
-    max = 0,
-    mean = 0,
-  } = await statistics(reading, signal);
-  if (nanCount || positiveInfCount || negativeInfCount) return true;
-  if (nanCount !== undefined) return false;
-  if (![min, max, mean].every(Number.isFinite)) return true;
-  throw new UserError('its statistics do not count NaN');
+const NON_FINITE = parseWatchpoint('tensor_overflow');
+
+async function hasInfOrNan(tensor: GraphTensor, signal: AbortSignal): Promise<boolean> {
+  const verdict = await checkValue(NON_FINITE, valueOf(tensor), signal);
+  if ('reason' in verdict) throw new UserError(verdict.reason);
+  return verdict.outcome === 'hit';
 }
 
 export class Filter {
@@ -60,7 +43,7 @@ export class Filter {
     this.text = args.text('-f');
     if (this.text === undefined) return;
     if (this.text === HAS_INF_OR_NAN) {
-      this.test = (tensor) => hasInfOrNan(readingOf(tensor), signal);
+      this.test = (tensor) => hasInfOrNan(tensor, signal);
       return;
     }
     const expression = parseExpression(context.withIdentifiers(this.text));

@@ -13,6 +13,7 @@ import { evaluateCommand } from './commands/print';
 import { assign } from './commands/stepper';
 import { completeCommand } from './completion';
 import { Context } from './context';
+import { outputPath, splitRedirection, writeLines } from './files';
 import './protocol';
 
 type Action = (context: Context) => string[] | Promise<string[]>;
@@ -33,7 +34,19 @@ function commandIn(line: string, frame: Frame, bareWordIsCommand: boolean): Acti
   const isVariable = scopeOf(frame, 'after').names().includes(word) && !(bareWordIsCommand && !rest);
   if (/^(\*\*|\/\/|[-+*/%])?=(?!=)/.test(rest) || (isVariable && parses(line))) return undefined;
   if (rest === '-h' || rest === '--help') return () => helpOn(command);
-  return (context) => command.run(context, new Arguments(command, rest));
+  return async (context) => {
+    const { rest: given, name } = splitRedirection(rest, context.scope);
+    const file = name === undefined ? undefined : outputPath(context, name);
+    const lines = await command.run(context, new Arguments(command, given));
+    return file === undefined
+      ? lines
+      : [
+          writeLines(
+            file,
+            lines.map((text) => context.withNames(text)),
+          ),
+        ];
+  };
 }
 
 function expressionIn(line: string): Action {

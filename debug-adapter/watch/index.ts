@@ -20,21 +20,20 @@ const CAPABILITIES: Dap.Capabilities = {
   supportsFunctionBreakpoints: true,
   supportsDataBreakpoints: true,
   supportsExceptionFilterOptions: true,
-  exceptionBreakpointFilters: [
-    ...CHECKBOXES.map(({ id, label, description, isDefault = false, example }) => ({
+  exceptionBreakpointFilters: [...CHECKBOXES, { ...DIVERGES, id: BASELINE_FILTER, isDefault: true }].map(
+    ({ id, label, description, isDefault = false, example }) => ({
       filter: id,
       label,
       description,
       default: isDefault,
       supportsCondition: true,
       conditionDescription: `Settings, such as ${example}`,
-    })),
-    { filter: BASELINE_FILTER, label: DIVERGES.label, description: DIVERGES.description, default: true },
-  ],
+    }),
+  ),
 };
 
 const bindCheckbox: Binder<Dap.ExceptionFilterOptions> = (program, { filterId, condition }) => {
-  if (filterId === BASELINE_FILTER) return { rule: divergenceRule(program) };
+  if (filterId === BASELINE_FILTER) return { rule: divergenceRule(program, condition) };
   const checkbox = CHECKBOXES.find(({ id }) => id === filterId);
   if (!checkbox) throw new UserError(`There is no filter ${filterId}.`);
   return { rule: checkboxRule(program, checkbox, condition) };

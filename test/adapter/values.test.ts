@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertClose, assertDescribes, eager, replay, scriptOf } from './replay';
+import { sampleFolder, unpackDump } from '../support/fixtures';
+import { assertClose, assertDescribes, connect, eager, replay, scriptOf } from './replay';
 
 test('Locals hold what Python would before the line, and Result what the line takes and makes', async (t) => {
   const { client, stop } = await replay(t, 'nan_log', [19]);
@@ -123,4 +124,19 @@ test('the panel is told where the replay stands, and its requests are answered',
   const { at } = await client.request('graphstep/panel', { kind: 'locate', arguments: { rank, step, graph, nodes } });
   const details = await client.request('graphstep/panel', { kind: 'node', arguments: { at, node: nodes[0] } });
   assert.match(details.name, /Log-op\d+$/);
+});
+
+test('a tensor that is only known to be finite or not shows that, and no type or shape', async (t) => {
+  const sample = 'tensorflow/nan_loss';
+  const client = await connect(t, { supportsVariableType: true });
+  await client.request('launch', { dump: unpackDump(sample, '2.19-curt_health'), sourceRoot: sampleFolder(sample) });
+  await client.setBreakpoints(scriptOf(sample), [{ line: 33, condition: '1 <= step <= 2' }]);
+  const texts = [];
+  for (const command of ['configurationDone', 'continue']) {
+    const { frameId } = await client.move(command);
+    texts.push((await client.request('graphstep/inlineValues', { frameId }))[0].text);
+    assert.equal((await client.scope(frameId, 'Locals')).log_probs.type, undefined);
+  }
+  assert.equal(eager(sample, 33, 'log_probs', 2).sum, '-inf');
+  assert.deepEqual(texts, ['log_probs = finite', 'log_probs = NaN or Inf']);
 });

@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test, type TestContext } from 'node:test';
 import type { DapClient, Stopped } from '../support/dap-client';
-import { unpackDump } from '../support/fixtures';
+import { sampleFolder, unpackDump } from '../support/fixtures';
+import { replaceFile } from '../support/synthetic-dump';
 import { assertClose, connect, eager, replay, scriptOf, stopsOf } from './replay';
 
 const start = async (t: TestContext, sample: string, options: object = {}) =>
@@ -54,10 +55,11 @@ const actualIn = (stop: Stopped) => /(\S+) [<>]=? \S+$/m.exec(stop.text!)![1]!;
 const assertNear = (actual: string, expected: number) => assertClose(Number(actual) / expected / 10, 0.1);
 
 describe('checkboxes', () => {
-  test('eight are offered with editable settings, and only NaN or Inf is on', async (t) => {
+  test('eight besides the baseline are offered with editable settings, and only NaN or Inf is on', async (t) => {
     const client = await connect(t);
     const { exceptionBreakpointFilters } = await client.request('initialize', { adapterID: 'graphstep' });
-    const filters = exceptionBreakpointFilters.filter((filter: any) => filter.supportsCondition);
+    assert(exceptionBreakpointFilters.every((filter: any) => filter.supportsCondition));
+    const filters = exceptionBreakpointFilters.filter(({ filter }: any) => filter !== 'diverges');
     assert.equal(filters.length, 8);
     assert.deepEqual(
       filters.filter((filter: any) => filter.default).map((filter: any) => filter.label),
@@ -147,6 +149,41 @@ describe('checkboxes', () => {
     await tick(client, 'gradient_vanishing');
     assert.deepEqual(await places(client), []);
     assert.equal(client.output.match(/"Vanishing gradient" could not test all of step 0/g)?.length, 1);
+  });
+
+  test('an earlier cause does not hide a damaged file in a later step', async (t) => {
+    const dump = unpackDump('nan_log', '2.10');
+    for (const [step, pattern] of [
+      [0, /^Neg\./],
+      [1, /^(ReduceMean|Neg)\./],
+    ] as const) {
+      const folder = path.join(dump, `rank_0/Net/0/${step}`);
+      for (const name of fs.readdirSync(folder).filter((name) => pattern.test(name))) {
+        replaceFile(path.join(folder, name), 'cut');
+      }
+    }
+    const { client } = await start(t, 'nan_log', { dump });
+    await tick(client, 'operator_overflow');
+    await client.move('continue');
+    assert.deepEqual(client.output.match(/(?<=could not test all of step )\d/g), ['0', '1']);
+  });
+
+  test('Diverges from baseline takes a tolerance', async (t) => {
+    const baseline = unpackDump('compare/base', '2.10');
+    const options = { baseline, baselineSourceRoot: sampleFolder('compare/base') };
+    const { client } = await start(t, 'compare/constant', options);
+    // Line 25 scales by 0.6 in place of 0.5, which is a relative error of 0.2.
+    const stopsAt25 = async (settings: string) => {
+      assert.equal((await tick(client, 'diverges', settings)).verified, true);
+      await client.move('restart');
+      return placeOf(await client.move('continue')) === '0 forward 25';
+    };
+    assert.equal(await stopsAt25('rtol=0.19, atol=0'), true);
+    assert.equal(await stopsAt25('0.21'), false);
+    assert.equal(await stopsAt25('atol=1e3'), false);
+    for (const wrong of ['rtol=-1', 'tol=1', 'rtol=1e999', 'rtol=']) {
+      assert.match((await tick(client, 'diverges', wrong)).message, /^Give rtol or atol/);
+    }
   });
 });
 

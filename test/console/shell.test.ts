@@ -75,6 +75,60 @@ test('run goes by steps, or until a filter passes', () => {
   assert.match(outputs[11]!, /^Origin: Log at train\.py:19 \(step 2, forward\)/);
 });
 
+test('run -n goes on to the start of the step after', () => {
+  const { outputs, stderr } = shell(['run -n', 'run', 'run -n', 'run -n', 'goto 0', 'run -n -t 2', 'run -n -f x > 0']);
+  assert.match(outputs[0]!, /^At step 1, forward\n +train\.py:16/);
+  assert.match(outputs[1]!, /^At step 1, forward\n +train\.py:21/);
+  assert.match(outputs[2]!, /^At step 3, forward\n +train\.py:16/);
+  assert.match(outputs[3]!, /^The recording ends after 1 step\.\nAt step 3, forward\n +train\.py:21/);
+  assert.match(outputs[5]!, /^At step 2, forward\n +train\.py:16/);
+  assert.match(stderr, /line 7: Give either -n or -f/);
+});
+
+test('output goes to a file after >, and a comparison stays one', () => {
+  const cwd = temporaryFolder();
+  const { outputs, stderr } = shell(
+    [
+      'lt -f x.max() > 1',
+      'lt -f x.max() > 1 > large.txt',
+      'ev `Log-op0`.sum() >"the sum"',
+      'ev 2 > 1.5',
+      'ev 1 > self.out',
+      `ri > ${dump}/info.txt`,
+      'ri > absent/info.txt',
+    ],
+    { cwd },
+  );
+  const written = (name: string) => fs.readFileSync(path.join(cwd, name), 'utf8');
+  assert.match(outputs[1]!, /^Wrote the output to .*large\.txt$/);
+  assert.equal(written('large.txt'), `${outputs[0]}\n`);
+  assertClose(written('the sum'), eager('nan_log', 20, 'logp', 0).sum);
+  assert.equal(outputs[3], 'True');
+  assert.deepEqual(fs.readdirSync(cwd).sort(), ['large.txt', 'the sum']);
+  assert.match(stderr, /line 6: .*inside the dump[^]*line 7: Cannot write .*absent/);
+});
+
+test('a dump that says only whether a tensor is finite passes has_inf_or_nan, and is given no shape', () => {
+  const sample = 'tensorflow/nan_loss';
+  const folder = unpackDump(sample, '2.19-curt_health');
+  const { outputs } = shell(['run -f has_inf_or_nan', 'pt Log -s'], { sample, folder });
+  assert.deepEqual(
+    [1, 2].map((step) => eager(sample, 33, 'log_probs', step).sum === '-inf'),
+    [false, true],
+  );
+  assert.match(outputs[0]!, /^At step 2, forward: Log\n +train\.py:32/m);
+  assert.match(outputs[0]!, /^Log +tensor +\? +train\.py:32/m);
+  assert.doesNotMatch(outputs[1]!.split('\n').at(-1)!, /\d/);
+});
+
+test('after a restart, run begins with the first step again', async (t) => {
+  const { client } = await replay(t, 'nan_log', [], { stopOnEntry: true });
+  const run = async () => (await client.move('evaluate', { expression: 'run', context: 'repl' })).step;
+  assert.equal(await run(), 0);
+  await client.move('restart');
+  assert.equal(await run(), 0);
+});
+
 test('tensors are printed, sliced, evaluated and saved', () => {
   const cwd = temporaryFolder();
   const { outputs, stderr } = shell(

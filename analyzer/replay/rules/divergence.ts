@@ -1,17 +1,36 @@
 /** Stops where the run parts from its baseline. */
+import { UserError } from '../../errors';
 import type { Program } from '../../source/program';
-import { comparerOf } from '../../watch/compare';
+import type { Tolerance } from '../../tensor/difference';
+import { Comparer, comparerOf, DEFAULT_TOLERANCE } from '../../watch/compare';
 import { StepRule } from './step-rule';
 
 export const DIVERGES = {
   label: 'Diverges from baseline',
   description: 'Stop at a line whose inputs agree with those of the launch\'s "baseline", and whose result does not.',
+  example: 'rtol=1e-3, atol=1e-5',
 };
 
-/** Throws a UserError if there is no baseline. */
-export function divergenceRule(program: Program): StepRule {
-  const comparer = comparerOf(program);
-  return new StepRule(program, 'exception', DIVERGES.label, async (step, signal) => {
+/** Reads settings such as `rtol=1e-3, atol=0`. A bare number is `rtol`. */
+function parseTolerance(settings: string): Tolerance {
+  const tolerance = { ...DEFAULT_TOLERANCE };
+  for (const setting of settings.split(',')) {
+    const [, name, text] = /^\s*(?:(rtol|atol)\s*=\s*)?([\d.]\S*)\s*$/.exec(setting) ?? [];
+    if (!Number.isFinite(Number(text))) {
+      throw new UserError(`Give rtol or atol as numbers of at least 0, such as ${DIVERGES.example}, not ${settings}.`);
+    }
+    tolerance[name === 'atol' ? 'atol' : 'rtol'] = Number(text);
+  }
+  return tolerance;
+}
+
+/** Throws a UserError if there is no baseline, or the settings are malformed. */
+export function divergenceRule(program: Program, settings = ''): StepRule {
+  const given = settings.trim();
+  const usual = comparerOf(program);
+  const comparer = given ? new Comparer(program, usual.baseline, parseTolerance(given)) : usual;
+  const label = given ? `${DIVERGES.label}: ${given}` : DIVERGES.label;
+  return new StepRule(program, 'exception', label, async (step, signal) => {
     const { divergences, values } = await comparer.compareStep(step, signal);
     const alerts = divergences.map(({ place, reason }) => ({
       launch: place.launch,

@@ -15,10 +15,13 @@ export interface StepFindings {
 
 export type StepTest = (step: Step, signal: AbortSignal) => Promise<StepFindings>;
 
+/** A run that has broken can give another cause in every step. */
+const MOST_CAUSES = 10;
+
 export class StepRule implements StopRule {
   readonly watchesValues = true;
   private readonly known = new WeakMap<StepPlan, Tally & { readonly byIndex: ReadonlyMap<number, Hit> }>();
-  private hasWarned = false;
+  private readonly causesTold = new Set<string>();
 
   constructor(
     private readonly program: Program,
@@ -30,9 +33,10 @@ export class StepRule implements StopRule {
   async check({ plan, index }: Position, errand: Errand): Promise<Finding | undefined> {
     const { byIndex, unchecked } = await this.tally(plan, errand);
     const hit = byIndex.get(index);
-    if (unchecked === undefined || this.hasWarned) return hit && { hit };
-    this.hasWarned = true;
-    const text = `"${this.label}" could not test all of step ${plan.step.number}: ${unchecked}.`;
+    const told = this.causesTold;
+    if (unchecked === undefined || told.has(unchecked) || told.size === MOST_CAUSES) return hit && { hit };
+    const rest = told.add(unchecked).size === MOST_CAUSES ? ' Check Whole Run lists any further causes.' : '';
+    const text = `"${this.label}" could not test all of step ${plan.step.number}: ${unchecked}.${rest}`;
     return { hit, message: { kind: 'problem', text } };
   }
 

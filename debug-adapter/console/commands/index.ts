@@ -25,6 +25,7 @@ const help: Command = {
       const rows = COMMANDS.map(({ names, help }) => [names.join(', '), help]);
       return [
         ...table(rows),
+        'End a command with > FILE.txt to write its output there.',
         'Anything else is an expression, such as h.max(), or a what-if assignment, such as h = h * 2.',
       ];
     }

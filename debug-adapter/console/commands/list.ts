@@ -1,21 +1,22 @@
 /** Listing a step's tensors. */
 import { UserError } from '../../../analyzer/errors';
-import { BYTES_PER_ELEMENT, elementCount } from '../../../analyzer/tensor';
-import { typeText } from '../../../analyzer/outline/labels';
+import { BYTES_PER_ELEMENT, headingOf, knownFacts } from '../../../analyzer/tensor';
 import { flag, type Command } from '../command';
 import type { Context } from '../context';
 import { Filter, FILTER_FLAGS, untestedLines } from '../filter';
 import { nameOf, readingOf, type GraphTensor } from '../tensors';
 import { count, table } from '../text';
 
-function sizeOf(tensor: GraphTensor): number {
+/** In bytes, where the dump tells. */
+function sizeOf(tensor: GraphTensor): number | undefined {
   const reading = readingOf(tensor);
-  return reading.kind === 'missing' ? 0 : elementCount(reading.shape) * BYTES_PER_ELEMENT[reading.dtype];
+  const { dtype, count } = reading.kind === 'missing' ? {} : knownFacts(reading);
+  return dtype && count !== undefined ? count * BYTES_PER_ELEMENT[dtype] : undefined;
 }
 
 const ORDERS = new Map<string, (a: GraphTensor, b: GraphTensor) => number>([
   ['timestamp', () => 0],
-  ['dump_size', (a, b) => sizeOf(a) - sizeOf(b)],
+  ['dump_size', (a, b) => (sizeOf(a) ?? 0) - (sizeOf(b) ?? 0)],
   ['op_type', (a, b) => a.port.node.type.localeCompare(b.port.node.type)],
   ['tensor_name', (a, b) => nameOf(a).localeCompare(nameOf(b))],
 ]);
@@ -24,9 +25,15 @@ export function tensorTable(context: Context, tensors: readonly GraphTensor[]): 
   const rows = tensors.map((tensor) => {
     const { run, port } = tensor;
     const reading = readingOf(tensor);
-    const type = reading.kind === 'missing' ? (reading.damaged ? 'unreadable' : 'unknown') : typeText(reading);
+    const type = reading.kind === 'missing' ? (reading.damaged ? 'unreadable' : 'unknown') : headingOf(reading);
     const mark = 'recorded' in reading && reading.recorded ? ' (what-if)' : '';
-    return [port.node.type, type + mark, `${sizeOf(tensor)}`, context.lineOf({ run, node: port.node }), nameOf(tensor)];
+    return [
+      port.node.type,
+      type + mark,
+      `${sizeOf(tensor) ?? '?'}`,
+      context.lineOf({ run, node: port.node }),
+      nameOf(tensor),
+    ];
   });
   return rows.length > 0 ? table([['Op type', 'Type', 'Bytes', 'Line', 'Tensor name'], ...rows]) : [];
 }

@@ -1,6 +1,4 @@
 /** Printing a tensor or an expression. */
-import fs from 'node:fs';
-import path from 'node:path';
 import { UserError } from '../../../analyzer/errors';
 import { display } from '../../../analyzer/replay/display';
 import {
@@ -9,11 +7,13 @@ import {
   elementCount,
   evaluate,
   formatNumber,
+  knownFacts,
   parseExpression,
 } from '../../../analyzer/tensor';
 import { readElements, statistics, tensorValue, writeNpy, type Tensor, type Value } from '../../../analyzer/tensor';
 import { flag, type Arguments, type Command } from '../command';
 import type { Context } from '../context';
+import { outputPath } from '../files';
 import { valueOf } from '../tensors';
 import { elementLines, table } from '../text';
 
@@ -23,7 +23,8 @@ const MOST = 2 ** 20;
 
 async function summaryLines(tensor: Tensor): Promise<string[]> {
   const known = await statistics(tensor);
-  const { nanCount: nan, negativeInfCount, zeroCount: zero, positiveInfCount, count: total, min, max, mean } = known;
+  const { nanCount: nan, negativeInfCount, zeroCount: zero, positiveInfCount, min, max, mean } = known;
+  const total = knownFacts(tensor).count;
   const fields = { nan, '-inf': negativeInfCount, zero, '+inf': positiveInfCount, total, min, max, mean };
   const cells = Object.entries(fields).map(([name, value]) => [name, value === undefined ? '?' : numberText(value)]);
   if (tensor.kind !== 'summary') {
@@ -65,13 +66,9 @@ async function rangeLines(tensor: Tensor, text: string, all: boolean): Promise<s
   ];
 }
 
-async function save({ session, program, task }: Context, tensor: Tensor, name: string): Promise<string> {
-  const file = path.resolve(session.target.attributes.cwd ?? path.dirname(program.run.root), name);
-  const folder = fs.existsSync(path.dirname(file)) ? fs.realpathSync(path.dirname(file)) : path.dirname(file);
-  if (`${folder}${path.sep}`.startsWith(fs.realpathSync(program.run.root) + path.sep)) {
-    throw new UserError(`Cannot write ${file}: it would be inside the dump.`);
-  }
-  await writeNpy(tensor, file, task.signal);
+async function save(context: Context, tensor: Tensor, name: string): Promise<string> {
+  const file = outputPath(context, name);
+  await writeNpy(tensor, file, context.task.signal);
   return `Saved to ${file}`;
 }
 

@@ -4,17 +4,16 @@ import { kernelOf, positionOfNode } from '../../../analyzer/replay/locate';
 import { stepAt } from '../../../analyzer/replay/lookup';
 import { StepPlan, type Position } from '../../../analyzer/replay/position';
 import { Timeline } from '../../../analyzer/replay/timeline';
-import type { Step } from '../../../analyzer/run/run';
+import type { Run, Step } from '../../../analyzer/run/run';
 import { traceText, tracerOf } from '../../../analyzer/watch/trace';
-import type { SessionParts } from '../../feature';
 import { flag, wholeNumber, type Command } from '../command';
 import type { Context } from '../context';
 import { Filter, FILTER_FLAGS, untestedLines } from '../filter';
 import { count } from '../text';
 import { tensorTable } from './list';
 
-/** Where `run` last stopped. From that step, the next `run` goes on to the one after. */
-const lastRuns = new WeakMap<SessionParts, string>();
+/** Where `run` last stopped. From that step, the next `run` goes on to the one after. A restart forgets it. */
+const lastRuns = new WeakMap<Run, string>();
 const keyOf = ({ rank, number }: Step): string => `${rank.id}/${number}`;
 
 /** The last line of the forward pass, where the outermost function's variables are all known. */
@@ -23,12 +22,17 @@ const resting = (plan: StepPlan): Position | undefined =>
 
 function* comingPlans({ session, program, frame, step }: Context, allRanks: boolean): Generator<StepPlan> {
   const { plan } = frame.position;
-  if (lastRuns.get(session) !== keyOf(step) && session.target.replay.stop.reason !== 'end') yield plan;
+  if (lastRuns.get(session.target.recorded) !== keyOf(step) && session.target.replay.stop.reason !== 'end') yield plan;
   yield* new Timeline(program, allRanks ? program.run.ranks : [step.rank]).plans(plan, 1);
 }
 
 function finish(context: Context, position: Position): Promise<string[]> {
-  lastRuns.set(context.session, keyOf(position.plan.step));
+  lastRuns.set(context.session.target.recorded, keyOf(position.plan.step));
+  return context.moveTo(position);
+}
+
+function begin(context: Context, position: Position): Promise<string[]> {
+  lastRuns.delete(context.session.target.recorded);
   return context.moveTo(position);
 }
 
@@ -59,6 +63,7 @@ export const run: Command = {
   help: 'Run the current step, or the next if that has been run.',
   flags: [
     flag('-t --times', 'N', 'run so many steps'),
+    flag('-n --no_debug', undefined, 'go on to the start of the step after'),
     {
       ...FILTER_FLAGS[0]!,
       names: ['-f', '--till_filter_pass'],
@@ -72,6 +77,7 @@ export const run: Command = {
     const times = args.number('-t');
     if (times === 0) throw new UserError('-t needs at least 1.');
     if (args.has('-f')) {
+      if (args.has('-n')) throw new UserError('Give either -n or -f, not both.');
       const filter = new Filter(context, args, { name: args.pattern('-nn'), type: args.pattern('-ot') });
       return runUntil(context, filter, times ?? Infinity);
     }
@@ -82,9 +88,19 @@ export const run: Command = {
       .filter((other) => next && other >= next.step.number)
       .slice(0, times ?? 1);
     if (numbers.length === 0) return [`The recording ends with step ${number}.`];
-    const position = resting(new StepPlan(context.program, rank.step(numbers.at(-1)!)));
+    const last = new StepPlan(context.program, rank.step(numbers.at(-1)!));
+    if (args.has('-n')) {
+      const [after] = new Timeline(context.program, [rank]).plans(last, 1);
+      const start = after?.entrance(1);
+      if (start) return begin(context, start);
+      if (after) throw new UserError(`Step ${after.step.number} holds nothing that could be read.`);
+    }
+    const position = resting(last);
     if (!position) throw new UserError(`Step ${numbers.at(-1)} holds nothing that could be read.`);
-    const short = numbers.length < (times ?? 1) ? [`The recording ends after ${count(numbers.length, 'step')}.`] : [];
+    const short =
+      args.has('-n') || numbers.length < (times ?? 1)
+        ? [`The recording ends after ${count(numbers.length, 'step')}.`]
+        : [];
     return [...short, ...(await finish(context, position))];
   },
 };
@@ -113,8 +129,7 @@ export const goTo: Command = {
     const [number, rank] = [wholeNumber(args.operand, 'goto'), args.number('-r') ?? context.step.rank.id];
     const position = new StepPlan(program, stepAt(program.run, { rank, step: number })).entrance(1);
     if (!position) throw new UserError(`Step ${number} holds nothing that could be read.`);
-    lastRuns.delete(context.session);
-    return context.moveTo(position);
+    return begin(context, position);
   },
 };
 
