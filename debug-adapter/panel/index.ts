@@ -1,7 +1,7 @@
 /** Answers the graph panel's requests, which webview/graph/protocol.ts declares. */
 import { UserError } from '../../analyzer/errors';
 import { answerOutline } from '../../analyzer/outline';
-import { runsOf, stepAt } from '../../analyzer/replay/lookup';
+import { runsOf } from '../../analyzer/replay/lookup';
 import type { Graph } from '../../analyzer/run/graph';
 import type { GraphRun } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source/program';
@@ -55,7 +55,12 @@ function locate(context: PanelContext, { rank, step, graph }: RequestArguments<'
 
 function runsAt({ program, run }: PanelContext, place: { rank: number; step: number }): GraphRun[] {
   const { step } = run.call;
-  return runsOf(step.rank.id === place.rank && step.number === place.step ? step : stepAt(program.run, place));
+  if (step.rank.id === place.rank && step.number === place.step) return runsOf(step);
+  const rank = program.run.ranks.find(({ id }) => id === place.rank);
+  if (!rank?.stepNumbers().includes(place.step)) {
+    throw new UserError(`The dump has no step ${place.step} on rank ${place.rank}.`);
+  }
+  return runsOf(rank.step(place.step));
 }
 
 function runAt(context: PanelContext, at: RunAddress): GraphRun {

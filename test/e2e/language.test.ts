@@ -82,8 +82,20 @@ describe('language features in VS Code', needs('vscode'), () => {
     await vs.openFile('noisy.py');
     await vs.page.locator('.squiggly-error').first().waitFor();
     await goToLine(7);
-    await vs.page.keyboard.press('Control+.');
-    await shows('.action-widget .monaco-list-row', 'Use a list');
+    // The menu is made once, and can come up empty in a file that has just been opened.
+    await until(
+      'the fix',
+      async () => {
+        await vs.page.keyboard.press('Escape');
+        await vs.page.keyboard.press('Control+.');
+        const fix = vs.page.locator('.action-widget .monaco-list-row').filter({ hasText: 'Use a list' });
+        return fix.waitFor({ timeout: 5000 }).then(
+          () => true,
+          () => false,
+        );
+      },
+      60_000,
+    );
     await vs.page.keyboard.press('Enter');
     await vs.page.locator('.squiggly-error').waitFor({ state: 'detached' });
     await shows('.view-line', /in\s\[1,\s2\]/);
