@@ -36,6 +36,10 @@ export type Formula =
   /** The value that replaces the whole target. */
   | 'assign'
   | 'concat'
+  /** The tensor, and the order of its axes. */
+  | 'transpose'
+  /** The tensor, the indices, and the axis along which they pick. */
+  | 'gather'
   /** The tensor that is copied, and the values that replace some of its elements. */
   | 'scatter'
   | 'sigmoid'

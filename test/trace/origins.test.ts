@@ -26,6 +26,7 @@ const ORIGINS: Record<string, [string, ...RegExp[]]> = {
   where_branch: ['step 2 rank 0 forward train.py:18', /exponential of 100/, /0 × inf/, /Both branches of a where/],
   adam_half: ['step 0 rank 0 optimizer train.py:25', /NaN at \[2\].*0 \/ 0/, /is 0 in float16/],
   padded: ['step 1 rank 0 forward train.py:10', /-inf at \[1, 1\].*the log of 0/],
+  gathered: ['step 1 rank 0 forward train.py:10', /-inf at \[1, 1\].*the log of 0/],
   nan_batch: ['step 1 rank 0 input train.py:12', /features already held NaN at \[2, 1\]/, /input data/],
 };
 const HEALTHY = ['reuse', 'jit_layers', 'control_flow', 'attention', 'residual', 'recurrent', 'gan', 'branches'];
@@ -61,13 +62,24 @@ test('an overflow that a where masks is harmless, and is listed apart', async ()
   assert.match(harmless[0]!.reason, /exponential of 95 .* Select at train.py:16 masks it/);
 });
 
-test('infinities that share a tensor with the harmful one are still harmless', async () => {
-  const { others, harmless } = await traceOf('padded');
-  assert.deepEqual(others.map(place), []);
+for (const name of ['padded', 'gathered']) {
+  test(`infinities that share a tensor with the harmful one are still harmless in ${name}`, async () => {
+    const { others, harmless } = await traceOf(name);
+    assert.deepEqual(others.map(place), []);
+    assert.deepEqual(
+      harmless.map(({ line, steps }) => `${line}: ${steps}`),
+      ['8: 0,1', '9: 0,1', '10: 0'],
+    );
+  });
+}
+
+test('an origin whose elements may have been dropped is not given as certain', async () => {
+  const { origin, others, gaps } = await traceOf('picked');
   assert.deepEqual(
-    harmless.map(({ line, steps }) => `${line}: ${steps}`),
-    ['8: 0,1', '9: 0,1', '10: 0'],
+    [origin!, ...others].map(({ line }) => line),
+    [8, 9],
   );
+  assert.match(gaps.join(), /GatherNd at train.py:10 keeps only some elements/);
 });
 
 test('a step that a loss scaler skips is harmless', async () => {

@@ -4,7 +4,7 @@
  */
 import type { Arithmetic } from '../../run/arithmetic';
 import type { DenseTensor } from '../../tensor';
-import { elementCount } from '../../tensor/types';
+import { elementCount, type Reading } from '../../tensor/types';
 import { routeOf } from './copies';
 import { broadcastIndex, eachBadElement, lookupOf } from './elements';
 import { Culprits, eachInFocus, type Focus, type Interest, MOST_ELEMENTS } from './focus';
@@ -18,6 +18,8 @@ export interface Blame {
   readonly matters: readonly Interest[];
   /** Some element went bad although the operands' elements there were good. */
   readonly fresh: boolean;
+  /** The operator passes on only some elements, and it is not known which. */
+  readonly mayDrop?: boolean;
 }
 
 interface Question {
@@ -100,6 +102,8 @@ async function blameRows({ survey, arithmetic, operands, wanted, result }: Quest
   return { matters: operands.map((_, position) => ({ kinds: position === 0 ? kinds : 0 })), fresh: false };
 }
 
+const sizeOf = (reading: Reading): number => (reading.kind === 'missing' ? 0 : elementCount(reading.shape));
+
 export async function blame(
   survey: Survey,
   spot: Spot,
@@ -120,8 +124,10 @@ export async function blame(
   const isFull = (spot.health?.counts?.nanCount ?? 0) >= Math.min(elementCount(result.shape), MOST_ELEMENTS);
   const isAllNaN = isFull && !focus && !((own | present) & INF);
   if (arithmetic.spread === 'copies') {
-    const isPlain = isAllNaN && spot.node.kind === 'view';
-    return (isPlain ? undefined : await blameCopies(spot, question)) ?? roughly;
+    const isPlain = isAllNaN && (spot.node.kind === 'view' || arithmetic.formula === 'transpose');
+    if (isPlain) return roughly;
+    const isSmaller = operands.some(({ read }) => sizeOf(read()) > elementCount(result.shape));
+    return (await blameCopies(spot, question)) ?? { ...roughly, mayDrop: isSmaller || focus !== undefined };
   }
   if (isAllNaN && arithmetic.formula !== 'select') return all(wouldMatter(question));
   return (await blameElements(question)) ?? roughly;

@@ -13,6 +13,8 @@ export interface Cause extends Interest {
   readonly spot: Spot;
   /** What the dump lacks between the cause and its effect. */
   readonly gap?: string;
+  /** Its effect may have come from only some of the elements that matter. */
+  readonly mayBeDropped?: boolean;
 }
 
 export interface Causes {
@@ -110,13 +112,15 @@ function guiltyInput(survey: Survey, { node, health }: Spot, operands: readonly 
 
 async function causesOfResult(survey: Survey, spot: Spot, wanted: Interest): Promise<Causes> {
   const operands = await examineOperands(survey, spot);
-  const { matters, fresh } = await blame(survey, spot, operands, wanted);
+  const { matters, fresh, mayDrop } = await blame(survey, spot, operands, wanted);
   const guilty = operands
     .map((operand, position) => ({ ...operand, ...matters[position]! }))
     .filter(({ health, kinds }) => health.kinds & kinds);
   const inherited = guilty.filter(({ isConstant }) => !isConstant);
   const causes = inherited.flatMap(({ sources, kinds, focus }) =>
-    sources.filter(({ health }) => health!.kinds & kinds).map((source) => ({ spot: source, kinds, focus })),
+    sources
+      .filter(({ health }) => health!.kinds & kinds)
+      .map((source) => ({ spot: source, kinds, focus, mayBeDropped: mayDrop })),
   );
   if (causes.length > 0) return { causes, fresh: fresh || inherited.length < guilty.length };
   if (guilty.length > inherited.length) return { causes, fresh: true };

@@ -104,6 +104,14 @@ export function orderedRoots(survey: Survey, walk: Walk, lastStep = Infinity): R
   );
 }
 
+/** Where origins meet in one tensor, an operator that drops elements may pass on those of only one. */
+function rivalryGap(path: readonly Hop[], chain: readonly Link[], rivals: readonly Root[]): string | undefined {
+  const shared = new Set(rivals.flatMap(({ hop }) => pathFrom(hop).map(({ spot }) => spot)));
+  const at = path.findIndex(({ spot, mayBeDropped }) => mayBeDropped && shared.has(spot));
+  const link = at < 0 ? undefined : chain[at + 1];
+  return link && `${mention(link)} keeps only some elements, so the harmful ones may be those of another origin.`;
+}
+
 export async function findingsOf(survey: Survey, walk: Walk, lastStep?: number): Promise<Findings> {
   const [first, ...rest] = orderedRoots(survey, walk, lastStep);
   if (!first) return NOTHING_FOUND;
@@ -115,7 +123,9 @@ export async function findingsOf(survey: Survey, walk: Walk, lastStep?: number):
   const others = [];
   for (const root of rest.slice(0, MOST_OTHERS)) others.push((await describe(root)).origin);
   if (rest.length > others.length) effects.push(`${rest.length - others.length} more origins are not listed.`);
-  const gaps = [first.found.gap, ...path.map(({ gap }) => gap)].filter((gap) => gap !== undefined);
+  const gaps = [first.found.gap, ...path.map(({ gap }) => gap), rivalryGap(path, chain, rest)].filter(
+    (gap) => gap !== undefined,
+  );
   if (origin.file && !origin.certain) {
     gaps.push('Only the recorded stack supports this line, so it may be another use of the same function.');
   }

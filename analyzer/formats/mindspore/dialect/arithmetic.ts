@@ -44,13 +44,15 @@ elementwise(
 
 define('copies', 'Assign Copy', 'assign', [1]);
 define('copies', 'Concat', 'concat');
+define('copies', 'Transpose', 'transpose');
+define('copies', 'Gather', 'gather');
 define('copies', 'TensorScatterUpdate', 'scatter', [0, 2]);
 define('rows', 'Softmax', 'softmax');
 define('rows', 'LogSoftmax', 'log-softmax');
 define(
   'copies',
-  `Transpose Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad
-   Narrow Gather GatherD GatherNd Embedding MaskedSelect Tile BroadcastTo DynamicBroadcastTo Pad PadV3 MirrorPad Reverse
+  `Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad
+   Narrow GatherD GatherNd Embedding MaskedSelect Tile BroadcastTo DynamicBroadcastTo Pad PadV3 MirrorPad Reverse
    Roll Tril Triu Fill FillScalar ScalarToTensor ReduceMax ReduceMin Max Min MaxDim MinDim ArgMaxWithValue ArgMinWithValue
    MaxPool TopK Sort ScatterUpdate ScatterNdUpdate AllGather Broadcast Send Receive`,
 );
@@ -80,8 +82,8 @@ function axisOf({ attributes, operands }: GraphNode): number | undefined {
 
 export function arithmetic(node: GraphNode): Arithmetic {
   if (node.kind === 'view') return { spread: 'copies' };
-  // `SelectExt` takes an index, and is no variant of `Select`.
-  if (node.type.startsWith('SelectExt')) return { spread: 'copies' };
+  // `SelectExt` takes an index and `TransposeExt` two axes, so they are no variants of their namesakes.
+  if (/^(Select|Transpose)Ext/.test(node.type)) return { spread: 'copies' };
   const rule = rules.get(node.type.replace(/^Inplace|(Ext)?(View)?(V2)?$/g, '')) ?? { spread: 'mixes' };
   return { ...rule, axis: rule.spread === 'rows' ? axisOf(node) : undefined, exchange: exchangeOf(node) };
 }

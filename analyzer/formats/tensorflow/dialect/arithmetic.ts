@@ -34,9 +34,11 @@ const GROUPS: readonly (readonly [string, Arithmetic])[] = [
   ],
   ['Xlogy', { spread: 'elementwise', formula: 'log', operands: [1] }],
   ['ApplyAdam ResourceApplyAdam', { spread: 'elementwise', formula: 'adam', operands: [0, 1, 2, 8, 9] }],
+  ['Transpose', { spread: 'copies', formula: 'transpose' }],
+  ['Gather', { spread: 'copies', formula: 'gather' }],
   ['Softmax', { spread: 'rows', formula: 'softmax', axis: -1 }],
   [
-    `Assign AssignVariableOp Transpose Concat Pack Unpack Split SplitV Slice StridedSlice StridedSliceGrad Gather GatherNd
+    `Assign AssignVariableOp Concat Pack Unpack Split SplitV Slice StridedSlice StridedSliceGrad GatherNd
      ResourceGather Tile BroadcastTo Pad MirrorPad Reverse Roll Fill MatrixBandPart Max Min MaxPool TopK TensorScatterUpdate
      TensorListGetItem TensorListStack TensorListGather TensorListConcat TensorListPopBack Switch Merge`,
     { spread: 'copies' },
