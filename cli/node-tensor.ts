@@ -1,6 +1,6 @@
 /** Finds the tensor that `--node` and its companions name. */
 import { UserError } from '../analyzer/errors';
-import { requireStep } from '../analyzer/replay/replay';
+import { requireStep } from '../analyzer/replay/lookup';
 import type { Launch, Rank } from '../analyzer/run/run';
 import type { Reading, Tensor } from '../analyzer/tensor';
 import { chooseVisit } from './visit';

@@ -1,6 +1,6 @@
 /** What the commands that read a dump have in common. */
-import { UserError } from '../analyzer/errors';
 import { openRun } from '../analyzer/open';
+import { rankOf } from '../analyzer/replay/lookup';
 import { Notices } from '../analyzer/replay/notices';
 import type { Rank, Run } from '../analyzer/run/run';
 import { openProgram, type Program } from '../analyzer/source';
@@ -33,7 +33,5 @@ export async function withNotices<T>(program: Program, work: () => T | Promise<T
 
 /** The rank with that number, or else the first. */
 export function chooseRank(run: Run, id: number | undefined): Rank {
-  const rank = run.ranks.find((candidate) => id === undefined || candidate.id === id);
-  if (!rank) throw new UserError(`Rank ${id} is not in the dump. It has: ${run.ranks.map((r) => r.id).join(', ')}.`);
-  return rank;
+  return rankOf(run, id ?? run.ranks[0]?.id ?? 0);
 }

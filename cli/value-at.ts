@@ -4,7 +4,7 @@ import path from 'node:path';
 import { UserError } from '../analyzer/errors';
 import { continuesLine, endOfLine, framesAt } from '../analyzer/replay/frame';
 import { StepPlan, type Position } from '../analyzer/replay/position';
-import { requireStep } from '../analyzer/replay/replay';
+import { requireStep } from '../analyzer/replay/lookup';
 import { scopeOf } from '../analyzer/replay/values';
 import type { Rank } from '../analyzer/run/run';
 import type { Program } from '../analyzer/source/program';

@@ -2,7 +2,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { whereabouts, type Direction, type Position } from '../analyzer/replay/position';
-import { requireStep, type Replay, type Stop } from '../analyzer/replay/replay';
+import { requireStep } from '../analyzer/replay/lookup';
+import type { Replay, Stop } from '../analyzer/replay/replay';
 import type { Explanation } from '../analyzer/replay/rules/stop-rule';
 import type { Stride } from '../analyzer/replay/stepping';
 import type { Rank } from '../analyzer/run/run';

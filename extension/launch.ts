@@ -2,7 +2,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { LaunchAttributes } from '../debug-adapter/protocol';
-import { isInside, loadFormats, nearbyDumps } from './nearby-dumps';
+import { isWithin } from '../analyzer/run/boundary';
+import { loadFormats, nearbyDumps } from './nearby-dumps';
 import { DEBUG_TYPE } from './session';
 
 export const DEFAULT_LAUNCH = { type: DEBUG_TYPE, request: 'launch', name: 'Replay a dump' };
@@ -94,7 +95,7 @@ export async function resolveLaunch(
   const { sourceRoot, pathMappings, stopOnEntry } = configuration;
   const dump = absolute(chosen);
   // The adapter looks for sources around the dump, which finds nothing when the dump is kept away from the project.
-  const project = near && typeof dump === 'string' && !isInside(dump, near.root) ? near.root : undefined;
+  const project = near && typeof dump === 'string' && !isWithin(near.root, dump) ? near.root : undefined;
   return {
     ...configuration,
     ...compared,

@@ -1,12 +1,8 @@
 import path from 'node:path';
+import { isWithin } from '../analyzer/run/boundary';
 
 /** The readers of every format come with this, so it is loaded only when a dump is looked for. */
 export const loadFormats = () => import('../analyzer/open');
-
-export function isInside(file: string, folder: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
-}
 
 /** The dumps under `start` or, failing that, under its nearest ancestor within `limit` that has any. Newest first. */
 export async function nearbyDumps(start: string, limit: string): Promise<string[]> {
@@ -14,6 +10,6 @@ export async function nearbyDumps(start: string, limit: string): Promise<string[
   for (let folder = start; ; folder = path.dirname(folder)) {
     const dumps = findDumps(folder);
     const parent = path.dirname(folder);
-    if (dumps.length > 0 || parent === folder || !isInside(parent, limit)) return dumps;
+    if (dumps.length > 0 || parent === folder || !isWithin(limit, parent)) return dumps;
   }
 }

@@ -1,9 +1,8 @@
-import type { Problem, Run } from '../run/run';
+import { problemText } from '../run/problems';
+import type { Run } from '../run/run';
 import type { SourceFile } from '../source/program';
 
 const LISTED_LINES = 10;
-
-export const problemText = ({ file, cause }: Problem): string => `${file}: ${cause}`;
 
 function sourceNotice({ recordedPath, localPath, changedLines }: SourceFile, rootOption: string): string[] {
   if (!localPath) return [`${recordedPath}: the source was not found. Give its folder as ${rootOption}.`];

@@ -1,9 +1,10 @@
 /** A cursor over a recorded run. */
 import { UserError } from '../errors';
+import { problemText } from '../run/problems';
 import type { Rank } from '../run/run';
 import type { Program } from '../source/program';
 import { Errand } from './errand';
-import { problemText } from './notices';
+import { requireStep } from './lookup';
 import { counterpart, StepPlan, type Direction, type Position } from './position';
 import { explanationOf } from './rules/alerts';
 import type { Explanation, Finding, StopRule } from './rules/stop-rule';
@@ -31,14 +32,6 @@ export interface ReplayHost {
 
 /** `entry` lies just before the first position and `end` just after the last, so a rule there is not passed over. */
 const edgeReason = (direction: Direction): string => (direction > 0 ? 'end' : 'entry');
-
-/** Throws unless the rank has the step. */
-export function requireStep(rank: Rank, number: number): void {
-  if (stepFrom(rank, number, 1) === number) return;
-  const nearest = [stepFrom(rank, number, -1), stepFrom(rank, number, 1)].filter((step) => step !== undefined);
-  const hint = nearest.length > 0 ? `Nearest: ${nearest.join(' and ')}.` : 'It has no steps.';
-  throw new UserError(`Step ${number} of rank ${rank.id} is not in the dump. ${hint}`);
-}
 
 /**
  * One rank leads: the one that last stopped. The others stand at the same line of the same step, which is worked out

@@ -3,6 +3,8 @@ import { causeOf } from '../errors';
 import type { Missing } from '../tensor/types';
 import type { Problem } from './run';
 
+export const problemText = ({ file, cause }: Problem): string => `${file}: ${cause}`;
+
 /** Collects what could not be read, each file and cause once. */
 export class ProblemLog {
   readonly problems: Problem[] = [];

@@ -4,10 +4,11 @@ import path from 'node:path';
 import type { Extract, Listing, PrintEntry, RunContents, WorkerRequest } from '../../webview/runs/protocol';
 import { causeOf, UserError } from '../errors';
 import { graphIn } from '../formats/summary/events';
-import { type LogProblem, readRecord } from '../formats/summary/log-file';
+import { readRecord } from '../formats/summary/log-file';
 import { type Prints, readPrints } from '../formats/summary/prints';
 import { readTensor } from '../formats/summary/values';
 import { isRecording } from '../open';
+import { problemText } from '../run/problems';
 import { ensure, RecentCache } from '../run/cache';
 import { writeNpy } from '../tensor/npy';
 import { curvesOf } from './curves';
@@ -24,8 +25,6 @@ const SEARCH_REST = 50;
 /** A run that no page has asked about for this long gives up its memory. */
 const IDLE_MILLISECONDS = 30 * 60_000;
 const LONGEST_TEXT = 10_000;
-
-const problemText = ({ file, cause }: LogProblem): string => `${file}: ${cause}`;
 
 function listingOf(roots: readonly string[]): Listing {
   const { summaries, dumps, problems } = findTraining(roots);

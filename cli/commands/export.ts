@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
-import { Notices, problemText } from '../../analyzer/replay/notices';
+import { Notices } from '../../analyzer/replay/notices';
+import { problemText } from '../../analyzer/run/problems';
 import { formatShape, type Tensor, writeNpy } from '../../analyzer/tensor';
 import { readingOf } from '../../analyzer/watch/subjects';
 import { DumpAnalyzer } from '../../library';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf, UserError } from '../../analyzer/errors';
 import { findDumps, openRun } from '../../analyzer/open';
-import { problemText } from '../../analyzer/replay/notices';
+import { problemText } from '../../analyzer/run/problems';
 import type { Program } from '../../analyzer/source';
 import { type NamedRun, openTrainingRuns } from '../../analyzer/summary';
 import { Comparer, DEFAULT_TOLERANCE, openForComparison } from '../../analyzer/watch/compare';

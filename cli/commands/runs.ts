@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { UserError } from '../../analyzer/errors';
-import { problemText } from '../../analyzer/replay/notices';
+import { problemText } from '../../analyzer/run/problems';
 import { factsOf, lineageTable, type NamedRun, openTrainingRuns } from '../../analyzer/summary';
 import {
   type Cell,

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
 import { summarise } from '../../analyzer/replay/display';
 import { StepPlan } from '../../analyzer/replay/position';
-import { requireStep } from '../../analyzer/replay/replay';
+import { requireStep } from '../../analyzer/replay/lookup';
 import { Timeline } from '../../analyzer/replay/timeline';
 import { madeBy } from '../../analyzer/replay/values';
 import { readLines } from '../../analyzer/source/files/python-file';

@@ -1,6 +1,6 @@
 /** Check Whole Run: every step against the recommended watchpoints and the user's own. */
 import { Errand } from '../../analyzer/replay/errand';
-import { problemText } from '../../analyzer/replay/notices';
+import { problemText } from '../../analyzer/run/problems';
 import type { StepPlan } from '../../analyzer/replay/position';
 import { StepRule } from '../../analyzer/replay/rules/step-rule';
 import { watchpointTest } from '../../analyzer/replay/rules/step-tests';

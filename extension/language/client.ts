@@ -3,7 +3,7 @@ import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import { IR_LANGUAGE } from '../../language-server/protocol';
 
 /** A client that runs `script` as the language server, once it is started. */
-export const createClient = (script: string, fileEvents: vscode.FileSystemWatcher) =>
+export const createClient = (script: string) =>
   new LanguageClient(
     'graphstep',
     'Graphstep Language Server',
@@ -14,6 +14,6 @@ export const createClient = (script: string, fileEvents: vscode.FileSystemWatche
         { scheme: 'file', language: IR_LANGUAGE },
       ],
       initializationOptions: () => vscode.workspace.getConfiguration().get('graphstep'),
-      synchronize: { configurationSection: 'graphstep', fileEvents },
+      synchronize: { configurationSection: 'graphstep' },
     },
   );

@@ -2,8 +2,6 @@ import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import type { Requests } from '../../language-server/protocol';
 
-const WATCHED = '**/{*.py,requirements.txt,pyproject.toml,setup.cfg,environment.yml}';
-
 /** The language server, which is neither loaded nor started until something needs it. */
 export class Server implements vscode.Disposable {
   private client?: Promise<LanguageClient>;
@@ -31,9 +29,7 @@ export class Server implements vscode.Disposable {
 
   private async launch(): Promise<LanguageClient> {
     const { createClient } = await import('./client');
-    const watcher = vscode.workspace.createFileSystemWatcher(WATCHED);
-    this.context.subscriptions.push(watcher);
-    const client = createClient(this.context.asAbsolutePath('dist/cli.js'), watcher);
+    const client = createClient(this.context.asAbsolutePath('dist/cli.js'));
     await client.start();
     await vscode.commands.executeCommand('setContext', 'graphstep.hasGraphCode', true);
     return client;

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Focus, PageRequest, PrintsState, RunsState, Tab } from '../../webview/runs/protocol';
 import { KEEP_HIDDEN } from '../editor';
-import { isInside } from '../nearby-dumps';
+import { isWithin } from '../../analyzer/run/boundary';
 import { servePage } from '../panel/bridge';
 import { onPoll, type SummaryReader, workspaceRoots } from './reader';
 import { StepReplayer } from './replay-step';
@@ -14,7 +14,7 @@ export const RUNS_PAGE = 'graphstep.runsPage';
 /** The workspace, and whichever of the folders lie outside it. */
 function rootsFor(folders: readonly string[]): string[] {
   const roots = workspaceRoots();
-  return [...roots, ...folders.filter((folder) => !roots.some((root) => isInside(folder, root)))];
+  return [...roots, ...folders.filter((folder) => !roots.some((root) => isWithin(root, folder)))];
 }
 
 export class Pages {

@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
-import { isInside, nearbyDumps } from '../../extension/nearby-dumps';
+import { isWithin } from '../../analyzer/run/boundary';
+import { nearbyDumps } from '../../extension/nearby-dumps';
 import { temporaryFolder } from '../support/temporary-folder';
 
 /** A project with a copy of the example's dump in each of the folders. */
@@ -30,7 +31,7 @@ describe('finding a dump near a file', () => {
   });
 
   test('does not take a name that starts alike for a child', () => {
-    assert.equal(isInside('/data/app2', '/data/app'), false);
-    assert.equal(isInside('/data/app/..dump', '/data/app'), true);
+    assert.equal(isWithin('/data/app', '/data/app2'), false);
+    assert.equal(isWithin('/data/app', '/data/app/..dump'), true);
   });
 });

@@ -47,7 +47,7 @@ export async function replayOf(dump: string, sourceRoot: string) {
     }),
     /** The reply goes through JSON, as it does between the adapter and the editor. */
     async request(request: unknown): Promise<any> {
-      return JSON.parse(JSON.stringify(await handlePanelRequest({ program, rank, run: moment.run }, request)));
+      return JSON.parse(JSON.stringify(await handlePanelRequest({ program, run: moment.run }, request)));
     },
   };
 }
