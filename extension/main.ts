@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { BASELINE_FILTER } from '../debug-adapter/watch/protocol';
 import { registerCommands } from './editor';
-import { DEFAULT_LAUNCH, openExample, replayDump, resolveLaunch } from './launch';
+import { openExample, replayDump, resolveLaunch } from './launch';
 import { registerPanel } from './panel';
 import { remoteAdapter } from './remote';
 import { ReplayControls } from './replay-controls';
@@ -33,9 +33,12 @@ export function activate(context: vscode.ExtensionContext): void {
     registerValueProviders(),
     registerCommands(commands),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
-      resolveDebugConfiguration: async (_folder, configuration) =>
+      resolveDebugConfiguration: async (_folder, configuration) => {
         // F5 without a launch.json arrives empty, and only after VS Code or the user has chosen this debugger.
-        configuration.type ? configuration : { ...configuration, ...((await launchForF5()) ?? DEFAULT_LAUNCH) },
+        if (configuration.type) return configuration;
+        const launch = await launchForF5();
+        return launch && { ...configuration, ...launch };
+      },
       resolveDebugConfigurationWithSubstitutedVariables: resolveLaunch,
     }),
     vscode.debug.registerDebugAdapterDescriptorFactory(DEBUG_TYPE, {

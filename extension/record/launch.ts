@@ -1,8 +1,10 @@
 /** The ways to record a script, and the defaults that spare the user a launch.json. */
 import path from 'node:path';
 import * as vscode from 'vscode';
+import { DEFAULT_LAUNCH } from '../launch';
 import { loadFormats, nearbyDumps } from '../nearby-dumps';
 import { DEBUG_TYPE } from '../session';
+import { chooseScript } from './choose-script';
 import { chosenPython } from './interpreter';
 
 export const recordingLaunch = (program: string): vscode.DebugConfiguration => ({
@@ -17,14 +19,16 @@ export function activeScript(): vscode.Uri | undefined {
   return document?.languageId === 'python' && document.uri.scheme === 'file' ? document.uri : undefined;
 }
 
-/** What F5 without a launch.json records: the open script, unless a dump that was made by hand lies near it. */
+/** F5 without a launch.json records, unless a dump that was made by hand lies near. Undefined if the user cancels. */
 export async function launchForF5(): Promise<vscode.DebugConfiguration | undefined> {
   const script = activeScript();
-  if (!script) return undefined;
+  if (!script) return DEFAULT_LAUNCH;
   const folder = path.dirname(script.fsPath);
   const dumps = await nearbyDumps(folder, vscode.workspace.getWorkspaceFolder(script)?.uri.fsPath ?? folder);
   const { isRecording } = await loadFormats();
-  return dumps.every(isRecording) ? recordingLaunch(script.fsPath) : undefined;
+  if (!dumps.every(isRecording)) return DEFAULT_LAUNCH;
+  const program = await chooseScript(await vscode.workspace.openTextDocument(script));
+  return program === undefined ? undefined : recordingLaunch(program);
 }
 
 /** Says so, and is false, where no script may run. */

@@ -16,6 +16,10 @@ describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspor
 
   before(async () => {
     workspace = project(sampleFolder('nan_log'));
+    fs.writeFileSync(
+      path.join(workspace, 'layers.py'),
+      'from mindspore import nn\n\n\nclass Block(nn.Cell):\n    pass\n',
+    );
     const extensions = ['test/e2e/python-extension', 'test/e2e/python-debugger'];
     vs = await startEditor({ workspace, extensions, settings: { 'graphstep.openGraphOnStart': false } });
   });
@@ -49,6 +53,21 @@ describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspor
     await vs.page.keyboard.press('F5');
     await vs.waitForStatus('Step 2 · forward');
     assert.equal(recordings().length, 2);
+  });
+
+  test('F5 in a file that only defines things asks for the script', async () => {
+    await vs.stopDebugging();
+    await vs.openFile('layers.py');
+    await vs.page.keyboard.press('F5');
+    await vs.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: 'train.py' }).waitFor();
+    await vs.shoot('record-choose-script');
+    await vs.pick('train.py');
+    await vs.waitForStatus('Step 2 · forward');
+    await vs.waitForStop(19);
+    assert.deepEqual(
+      recordings().map((name) => name.split('-')[0]),
+      ['train', 'train', 'train'],
+    );
   });
 
   test('Debug Eagerly hands the script to the Python debugger', async () => {

@@ -1,0 +1,32 @@
+/** Breakpoints go into a model's file, so that is often the one in front when the user presses F5. */
+import fs from 'node:fs/promises';
+import * as vscode from 'vscode';
+import { onlyDefines } from './definitions';
+
+const MOST_FILES = 500;
+const FOREIGN = '**/{.*,node_modules,site-packages,dist-packages}/**';
+
+let lastChosen: string | undefined;
+
+async function scriptsAround(file: vscode.Uri): Promise<string[]> {
+  const folder = vscode.workspace.getWorkspaceFolder(file);
+  if (!folder) return [];
+  const found = await vscode.workspace.findFiles(new vscode.RelativePattern(folder, '**/*.py'), FOREIGN, MOST_FILES);
+  const scripts: string[] = [];
+  for (const { fsPath } of found) {
+    if (!onlyDefines(await fs.readFile(fsPath, 'utf8').catch(() => ''))) scripts.push(fsPath);
+  }
+  const rank = (script: string): number => (script === lastChosen ? 0 : /(train|main)[^\\/]*$/.test(script) ? 1 : 2);
+  return scripts.sort((a, b) => rank(a) - rank(b) || a.localeCompare(b));
+}
+
+/** The document's own file, unless that runs nothing and others do: it asks then. Undefined if the user cancels. */
+export async function chooseScript(document: vscode.TextDocument): Promise<string | undefined> {
+  const own = document.uri.fsPath;
+  const others = onlyDefines(document.getText()) ? await scriptsAround(document.uri) : [];
+  if (others.length === 0) return (lastChosen = own);
+  const items = [...new Set([...others, own])].map((file) => ({ file, label: vscode.workspace.asRelativePath(file) }));
+  const placeHolder = `${vscode.workspace.asRelativePath(own)} only defines things. Choose the script that trains`;
+  const choice = await vscode.window.showQuickPick(items, { title: 'Record and Debug', placeHolder });
+  return choice && (lastChosen = choice.file);
+}
