@@ -1,5 +1,5 @@
 /** Writing to the terminal. */
-import { formatNumber } from '../analyzer/tensor';
+import { formatNumber } from '../analyzer/tensor/format';
 
 /** Names in a dump are untrusted, and a control character in one could drive the terminal. */
 const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
