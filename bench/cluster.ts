@@ -1,7 +1,8 @@
-/** SYNTHETIC dumps of a cluster's size, made of links to the files of the real dump reuse/2.10. */
+/** SYNTHETIC dumps of a cluster's size, made of links to the files of real ones. */
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { unpackResNet } from '../test/panel/replay';
 import { CLI, DapClient } from '../test/support/dap-client';
 import { sampleFolder, unpackDump } from '../test/support/fixtures';
 import { repeatSteps } from '../test/support/synthetic-dump';
@@ -19,10 +20,29 @@ function linkTree(from: string, to: string): void {
   }
 }
 
+function addRanks(dump: string): string {
+  for (let rank = 1; rank < RANKS; rank++) linkTree(path.join(dump, 'rank_0'), path.join(dump, `rank_${rank}`));
+  return dump;
+}
+
 function withRanks(files: number) {
   const { dump, files: each } = repeatSteps('reuse', '2.10', files / RANKS);
-  for (let rank = 1; rank < RANKS; rank++) linkTree(path.join(dump, 'rank_0'), path.join(dump, `rank_${rank}`));
-  return { dump, files: each * RANKS };
+  return { dump: addRanks(dump), files: each * RANKS };
+}
+
+/** A deep network has a large graph and large steps, of which each rank would otherwise keep its own. */
+function deepSweeps(): Outcome[] {
+  const dump = addRanks(path.join(unpackResNet(), 'dump'));
+  const sweeps: [string[], RegExp, number][] = [
+    [['check', '--watch=tensor_overflow'], /^No hits/, 0],
+    [['check'], /^weight_change_too_large/, 1],
+    [['trace'], /^No NaN/, 0],
+  ];
+  return sweeps.map(([args, expected, status]) => {
+    const { megabytes, seconds } = measure([process.execPath, CLI, ...args, dump], expected, status);
+    const name = `${args.join(' ')} on ${RANKS} ranks of ResNet-50, peak memory`;
+    return { name, value: megabytes, unit: ' MB', atMost: 500, detail: `${seconds.toFixed(1)} s` };
+  });
 }
 
 /** Only the first steps are read before the first stop, so the later ones need no files. */
@@ -82,6 +102,6 @@ export const benchmark: Benchmark = {
     ];
     const [long, tiny] = [withSteps(dumps[1]!.dump, 10_000), unpackDump('reuse', '2.10')];
     const name = `First stop with ${RANKS} ranks of 10,000 steps, against one of 3`;
-    return [await ratio(name, 1.5, 5, firstStop(long), firstStop(tiny)), ...sweeps];
+    return [await ratio(name, 1.5, 5, firstStop(long), firstStop(tiny)), ...sweeps, ...deepSweeps()];
   },
 };

@@ -4,6 +4,15 @@ export function once<T>(compute: () => T): () => T {
   return () => (result ??= { value: compute() }).value;
 }
 
+/** Wraps `compute` so that it runs once for each object, and keeps none of them alive. */
+export function memoised<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const values = new WeakMap<K, V>();
+  return (key) => {
+    if (!values.has(key)) values.set(key, compute(key));
+    return values.get(key) as V;
+  };
+}
+
 /** The map's value for `key`, which is made and stored if the map has none. */
 export function ensure<K, V>(map: Map<K, V>, key: K, make: () => V): V {
   if (!map.has(key)) map.set(key, make());

@@ -108,7 +108,7 @@ export interface GraphNode {
 export interface Graph {
   readonly id: number;
   readonly name: string;
-  /** Every node comes after its inputs. */
+  /** Every node comes after its inputs. Ranks that compiled the same graph may share them. */
   readonly nodes: readonly GraphNode[];
   /** What the graph returns, with bookkeeping followed through. */
   readonly results: readonly Port[];

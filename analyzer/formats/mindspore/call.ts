@@ -1,5 +1,5 @@
 /** One compiled call, and what its graphs share: the parameters. */
-import { ensure, groupBy, once } from '../../run/cache';
+import { ensure, groupBy, memoised, once } from '../../run/cache';
 import { isOperator, mayBeAlike, typeOf } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
 import { missing, type Reading } from '../../tensor/types';
@@ -17,15 +17,13 @@ const UNRECORDED = missing('neither its own file nor the input file of an operat
 const OVERWRITTEN = missing('it is updated in place, and neither an earlier reader nor the step before recorded it');
 
 const isParameter = ({ kind }: DumpNode) => kind === 'weight' || kind === 'input';
-const parametersByName = new WeakMap<DumpGraph, Map<string, DumpNode[]>>();
+const parametersByName = memoised((nodes: readonly DumpNode[]) =>
+  groupBy(nodes.filter(isParameter), (node) => encodeName(node.name)),
+);
 
 /** The graph's weights and inputs whose files would have this name. File names spell `a.b` and `a_b` alike. */
-function namesakesIn(graph: DumpGraph, name: string): readonly DumpNode[] {
-  const index =
-    parametersByName.get(graph) ?? groupBy(graph.nodes.filter(isParameter), (node) => encodeName(node.name));
-  parametersByName.set(graph, index);
-  return index.get(encodeName(name)) ?? [];
-}
+const namesakesIn = ({ nodes }: DumpGraph, name: string): readonly DumpNode[] =>
+  parametersByName(nodes).get(encodeName(name)) ?? [];
 
 const mayMatch = (a: DumpPort, b: DumpPort): boolean => mayBeAlike(typeOf(a), typeOf(b));
 

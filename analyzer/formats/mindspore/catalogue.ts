@@ -1,25 +1,23 @@
 /** A rank's graphs, and the folders that hold their tensors. */
 import fs from 'node:fs';
 import { readWhole } from '../../run/array-file';
-import { ensure, groupBy, once, RecentCache } from '../../run/cache';
+import { ensure, groupBy, once } from '../../run/cache';
 import { ProblemLog } from '../../run/problems';
 import { isParameterEntry, type Entry } from './files/entry';
 import { listEntries } from './files/listing';
 import { withOverflows } from './files/overflow';
 import { readSummary } from './files/summary';
-import { buildGraph, folderOf } from './graph/build';
+import { folderOf } from './graph/build';
 import { graphFromFiles } from './graph/fallback';
 import { encodeName } from './graph/names';
 import type { DumpGraph } from './graph/node';
-import { parameterClassifier, readDeclarations } from './graph/parameters';
-import { decodeGraph, type GraphRecord } from './graph/proto';
-import { StackParser } from './graph/stacks';
-import { Numbering, siblingGroups } from './join/numbering';
+import { readDeclarations } from './graph/parameters';
+import type { GraphRecord } from './graph/proto';
+import { Numbering, siblingsAmong } from './join/numbering';
 import { graphFile, graphIds } from './layout';
 import type { Settings } from './settings';
+import type { Shared } from './shared';
 import type { StepIndex } from './step-index';
-
-const CACHED_LISTINGS = 4;
 
 /** 2.10 renumbers in every mode. For older versions the files themselves must show whether they did. */
 function isKnownToRenumber(version = ''): boolean {
@@ -28,11 +26,8 @@ function isKnownToRenumber(version = ''): boolean {
 }
 
 export class Catalogue {
-  private readonly parser = new StackParser();
-  private readonly listings = new RecentCache<string, Entry[]>(CACHED_LISTINGS);
   private readonly numberings = new Map<number, Numbering>();
   private readonly constantFiles = new Map<number, Map<string, Entry[]>>();
-  private readonly groupsByGraph = new Map<DumpGraph, ReturnType<typeof siblingGroups>>();
   private readonly unreadable = new Set<number>();
 
   constructor(
@@ -40,6 +35,7 @@ export class Catalogue {
     private readonly settings: Settings,
     private readonly log: ProblemLog,
     private readonly index: StepIndex,
+    private readonly shared: Shared,
   ) {}
 
   /** In ascending order of id. A folder of tensors without a readable graph gets one made from its file names. */
@@ -69,7 +65,7 @@ export class Catalogue {
 
   entries(folder: number, step: number): readonly Entry[] {
     const directory = this.stepFolder(folder, step);
-    return this.listings.get(directory, () => {
+    return this.shared.listings.get(directory, () => {
       const summary = this.index.summaryFile(folder, step);
       const markers = this.settings.device === 'CPU' ? [] : this.log.namesIn(this.index.markerFolder(step));
       const entries = fs.existsSync(summary)
@@ -80,7 +76,7 @@ export class Catalogue {
   }
 
   forget(folder: number, step: number): void {
-    this.listings.delete(this.stepFolder(folder, step));
+    this.shared.listings.delete(this.stepFolder(folder, step));
   }
 
   /** The file of a tensor constant, which older versions write once for each graph. */
@@ -108,8 +104,7 @@ export class Catalogue {
   private countBefore(id: number, stem: string): number | undefined {
     const earlier = this.graphs().filter((graph) => graph.id < id && !this.unreadable.has(graph.id));
     if (earlier.length < id) return undefined;
-    const groupsOf = (graph: DumpGraph) => ensure(this.groupsByGraph, graph, () => siblingGroups([graph]));
-    return earlier.reduce((count, graph) => count + (groupsOf(graph).get(stem)?.length ?? 0), 0);
+    return earlier.reduce((count, graph) => count + (siblingsAmong(graph.nodes).groups.get(stem)?.length ?? 0), 0);
   }
 
   private firstEntries(folder: number): readonly Entry[] {
@@ -122,10 +117,11 @@ export class Catalogue {
     // A graph that has not run yet may be half written.
     const log = this.index.isGrowing && !this.index.byFolder.has(id) ? new ProblemLog() : this.log;
     return log.attempt(file, () => {
-      const record = decodeGraph(readWhole(file));
+      const content = this.shared.contentOf(id, readWhole(file));
+      const { record } = content;
       const declarations = readDeclarations(graphFile(this.rank, id, 'ir'), record.parameters?.length ?? 0);
       const isArgument = alone ? () => true : this.argumentTest(id, record);
-      return buildGraph(id, record, this.parser, parameterClassifier(declarations, isArgument));
+      return content.build(id, declarations, isArgument);
     });
   }
 

@@ -8,6 +8,7 @@ import { fileOf } from './files/entry';
 import { RankIndexer } from './indexer';
 import { type RankFolder, rankFolders } from './layout';
 import { DumpRank } from './rank';
+import { Shared } from './shared';
 import { summariseStep } from './summarise';
 
 /** A dump's root or one rank folder. Opening it reads no more than the first rank's settings. */
@@ -25,7 +26,8 @@ export class MindSporeDump {
     locate: (dump: string, log: ProblemLog) => RankFolder[] = rankFolders,
   ) {
     const folders = locate(dump, log);
-    this.ranks = folders.map((folder) => new DumpRank(folder, log, readHeader, lastStep));
+    const shared = new Shared(folders.length);
+    this.ranks = folders.map((folder) => new DumpRank(folder, log, readHeader, lastStep, shared));
     const settings = this.ranks[0]?.settings();
     this.run = {
       root: folders[0]?.folder === dump && !folders[0].steps ? path.dirname(dump) : dump,

@@ -13,6 +13,7 @@ import type { Evidence } from './join/evidence';
 import { Join } from './join/join';
 import type { RankFolder } from './layout';
 import { readSettings, type Settings } from './settings';
+import { Shared } from './shared';
 import { DumpStep } from './step';
 import { StepIndex } from './step-index';
 
@@ -46,8 +47,8 @@ class DumpRecording implements Recording {
 /** Reads nothing until it is asked. */
 export class DumpRank implements Rank {
   readonly id: number;
-  private readonly steps = new RecentCache<number, DumpStep>(CACHED_STEPS);
-  private readonly measured = new RecentCache<number, Measurements>(CACHED_STEPS);
+  /** A step stays the same object for as long as anyone holds it, but only the dump's last few are held here. */
+  private readonly steps = new RecentCache<number, { step?: WeakRef<DumpStep> }>(CACHED_STEPS);
   private readonly joins = new Map<DumpGraph, Join>();
 
   readonly settings = once((): Settings => ({
@@ -55,7 +56,9 @@ export class DumpRank implements Rank {
     ...(this.location.steps && { device: 'Ascend' }),
   }));
   readonly index = once(() => new StepIndex(this.location, this.log, this.lastStep));
-  readonly catalogue = once(() => new Catalogue(this.location.folder, this.settings(), this.log, this.index()));
+  readonly catalogue = once(
+    () => new Catalogue(this.location.folder, this.settings(), this.log, this.index(), this.shared),
+  );
   readonly files = once(() => new TensorFiles(this.readHeader, this.log, this.settings()));
 
   /** Steps after `lastStep` are still being written. */
@@ -64,6 +67,7 @@ export class DumpRank implements Rank {
     readonly log: ProblemLog,
     private readonly readHeader: ArrayHeaderReader,
     private readonly lastStep = Infinity,
+    private readonly shared = new Shared(),
   ) {
     this.id = location.id;
     // Users gather the ranks of several disks with links, so each rank is a boundary of its own.
@@ -88,7 +92,11 @@ export class DumpRank implements Rank {
 
   /** A step that was not dumped has no calls. */
   step(number: number): DumpStep {
-    return this.steps.get(number, () => new DumpStep(this, number));
+    const known = this.steps.get(number, () => ({}));
+    const step = known.step?.deref() ?? new DumpStep(this, number);
+    known.step = new WeakRef(step);
+    this.shared.steps.get(step, () => undefined);
+    return step;
   }
 
   recordings(step: number): Recording[] {
@@ -100,7 +108,8 @@ export class DumpRank implements Rank {
   }
 
   measurements(step: number): Measurements {
-    return this.measured.get(step, () => readMeasurements(this.index().measurementsFile(step), this.log));
+    const file = this.index().measurementsFile(step);
+    return this.shared.measurements.get(file, () => readMeasurements(file, this.log));
   }
 
   get folder(): string {

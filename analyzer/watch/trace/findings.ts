@@ -1,5 +1,6 @@
 /** Turns what a walk reached into origins, a chain and the sentences that go with them. */
-import { isOperator } from '../../run/graph';
+import { ensure } from '../../run/cache';
+import { type Graph, type GraphNode, isOperator } from '../../run/graph';
 import type { Launch } from '../../run/run';
 import { REMEDIES } from './diagnosis';
 import { explain } from './explain';
@@ -96,12 +97,13 @@ async function effectsOf(survey: Survey, path: readonly Hop[], chain: readonly L
 /** One root for each node, in replay order. */
 export function orderedRoots(survey: Survey, walk: Walk, lastStep = Infinity): Root[] {
   const { program } = survey;
-  const seen = new Set<unknown>();
+  const seen = new Map<Graph, Set<GraphNode>>();
   const roots = walk.roots.filter(({ hop }) => hop.spot.run.call.step.number <= lastStep);
   const placed = ({ hop: { spot } }: Root): Launch => shownAt(program, spot, walk.readers.get(spot));
-  return inReplayOrder(program, roots, placed).filter(
-    ({ hop: { spot } }) => !seen.has(spot.node) && seen.add(spot.node),
-  );
+  return inReplayOrder(program, roots, placed).filter(({ hop: { spot } }) => {
+    const nodes = ensure(seen, spot.run.graph, () => new Set<GraphNode>());
+    return !nodes.has(spot.node) && nodes.add(spot.node);
+  });
 }
 
 /** Where origins meet in one tensor, an operator that drops elements may pass on those of only one. */

@@ -21,6 +21,9 @@ function knownWithoutReading(spot: Spot): Health | undefined {
   return holdsValues(spot.run) ? CLEAN : undefined;
 }
 
+export const hasStep = (rank: Rank, number: number): boolean =>
+  rank.surelyHas?.(number) === true || rank.stepNumbers().includes(number);
+
 /** Holds on to the steps that it visits, because a rank may otherwise give new objects for the same step. */
 export class Survey {
   private readonly steps = new Map<string, Step>();
@@ -28,9 +31,9 @@ export class Survey {
   constructor(
     readonly program: Program,
     readonly signal?: AbortSignal,
-    start?: Step,
+    ...starts: readonly Step[]
   ) {
-    if (start) this.steps.set(`${start.rank.id}:${start.number}`, start);
+    for (const start of starts) this.steps.set(`${start.rank.id}:${start.number}`, start);
   }
 
   step(rank: Rank, number: number): Step {
@@ -39,7 +42,7 @@ export class Survey {
 
   /** The step of that number in each rank that has it. */
   stepsNumbered(number: number): Step[] {
-    const ranks = this.program.run.ranks.filter((rank) => rank.stepNumbers().includes(number));
+    const ranks = this.program.run.ranks.filter((rank) => hasStep(rank, number));
     return ranks.map((rank) => this.step(rank, number));
   }
 

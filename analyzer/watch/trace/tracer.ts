@@ -10,7 +10,7 @@ import { ANY } from './health';
 import { undumpedSteps } from './history';
 import { shownAt } from './links';
 import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './spots';
-import { Survey } from './survey';
+import { hasStep, Survey } from './survey';
 import { type Outcome, outcomesOf } from './symptoms';
 import type { Start, Trace, TraceOptions, Verdict } from './types';
 import { Walk } from './walk';
@@ -21,17 +21,16 @@ interface Judgement {
   readonly walk: Walk;
 }
 
-async function outcomesIn(survey: Survey, number: number): Promise<Outcome[]> {
+async function outcomesIn(survey: Survey, steps: readonly Step[]): Promise<Outcome[]> {
   const outcomes = [];
-  for (const call of survey.stepsNumbered(number).flatMap(({ calls }) => calls)) {
-    outcomes.push(...(await outcomesOf(survey, call)));
-  }
+  for (const call of steps.flatMap(({ calls }) => calls)) outcomes.push(...(await outcomesOf(survey, call)));
   return outcomes;
 }
 
-async function judge(survey: Survey, number: number): Promise<Judgement> {
-  const outcomes = await outcomesIn(survey, number);
-  const walk = new Walk(survey, number);
+/** The steps have one number. */
+async function judge(survey: Survey, steps: readonly Step[]): Promise<Judgement> {
+  const outcomes = await outcomesIn(survey, steps);
+  const walk = new Walk(survey, steps[0]?.number);
   await walk.fromOutcomes(outcomes);
   return { outcomes, walk };
 }
@@ -42,12 +41,14 @@ const isBadOutput = ({ kind, spot, doubt }: Outcome): boolean => kind === 'outpu
  * Follows a step's symptoms into earlier steps, where a value may have lain harmless. If only weights broke, the chain
  * goes on to the next step's output, which is what the user saw.
  */
-async function findingsInStep(survey: Survey, outcomes: readonly Outcome[], number: number, next?: number) {
-  const later = next === undefined || outcomes.some(isBadOutput) ? [] : await outcomesIn(survey, next);
+async function findingsInStep(survey: Survey, outcomes: readonly Outcome[], steps: readonly Step[], next?: number) {
+  const following = ({ rank }: Step): Step[] =>
+    next !== undefined && hasStep(rank, next) ? [survey.step(rank, next)] : [];
+  const later = outcomes.some(isBadOutput) ? [] : await outcomesIn(survey, steps.flatMap(following));
   const walk = new Walk(survey);
   await walk.fromOutcomes(later.filter(isBadOutput));
   await walk.fromOutcomes(outcomes);
-  return findingsOf(survey, walk, number);
+  return findingsOf(survey, walk, steps[0]?.number);
 }
 
 const valuesAt = ({ run, node, slot }: Start): Spot[] =>
@@ -94,6 +95,17 @@ export class Tracer {
     const [harmless, unread] = [new HarmlessList(), new Unread()];
     let findings: Findings = NOTHING_FOUND;
     let searched = 0;
+    const search = async (steps: readonly Step[]) => {
+      const survey = new Survey(this.program, signal, ...steps);
+      const values = steps.flatMap(({ calls }) => calls.flatMap(valuesIn));
+      const bad = await survey.badAmong(values);
+      const { walk, outcomes } = await judge(survey, steps);
+      const spared = bad.filter((spot) => !valuesOf(spot).some((value) => walk.reached(value)));
+      await harmless.add(survey, spared, outcomes);
+      unread.add(values, outcomes);
+      searched += values.filter(({ health }) => !health?.unread).length;
+      return { survey, outcomes, doesHarm: spared.length < bad.length };
+    };
     for (const [index, number] of numbers.entries()) {
       onProgress?.(number, index / numbers.length);
       if (ranks.every((rank) => rank.isKnownFinite?.(number))) {
@@ -101,16 +113,15 @@ export class Tracer {
         await pace(signal);
         continue;
       }
-      const survey = new Survey(this.program, signal);
-      const values = survey.stepsNumbered(number).flatMap(({ calls }) => calls.flatMap(valuesIn));
-      const bad = await survey.badAmong(values);
-      const { walk, outcomes } = await judge(survey, number);
-      const spared = bad.filter((spot) => !valuesOf(spot).some((value) => walk.reached(value)));
-      await harmless.add(survey, spared, outcomes);
-      unread.add(values, outcomes);
-      searched += values.filter(({ health }) => !health?.unread).length;
-      if (spared.length === bad.length) continue;
-      findings = await findingsInStep(survey, outcomes, number, numbers[index + 1]);
+      // A quiet rank is done with at once, so that the steps of all the ranks are not in memory together.
+      const loud: Step[] = [];
+      for (const rank of ranks.filter((one) => hasStep(one, number))) {
+        const step = rank.step(number);
+        if (await this.isQuiet(step, signal)) await search([step]);
+        else loud.push(step);
+      }
+      const { survey, outcomes, doesHarm } = await search(loud);
+      if (doesHarm) findings = await findingsInStep(survey, outcomes, loud, numbers[index + 1]);
       if (findings.origin) break;
     }
     const blind = searched === 0 ? ['The dump holds no value that could be checked.'] : [];
@@ -188,7 +199,8 @@ export class Tracer {
             survey.arithmetic(node).exchange?.sends ? node.operands.map((port) => spotAt(run, port)) : [],
           ),
         );
-      let found = (await survey.badAmong(sent)).length;
+      await survey.examine(sent);
+      let found = sent.filter(({ health }) => health?.unread ?? health?.kinds).length;
       for (const call of step.calls) found += (await outcomesOf(survey, call)).length;
       this.quiet.set(step, found === 0);
     }
@@ -196,7 +208,8 @@ export class Tracer {
   }
 
   private async judgement(step: Step, signal?: AbortSignal): Promise<Judgement> {
-    const judgement = this.judgements.get(step) ?? (await judge(new Survey(this.program, signal, step), step.number));
+    const survey = new Survey(this.program, signal, step);
+    const judgement = this.judgements.get(step) ?? (await judge(survey, survey.stepsNumbered(step.number)));
     this.judgements.set(step, judgement);
     return judgement;
   }

@@ -1,5 +1,5 @@
 /** What the files of one run of a graph say about which node wrote them. */
-import { ensure, groupBy } from '../../../run/cache';
+import { ensure, groupBy, memoised } from '../../../run/cache';
 import { isOperator, type Literal } from '../../../run/graph';
 import type { Entry, Side } from '../files/entry';
 import { fingerprintOf, type TensorFiles } from '../files/tensor-files';
@@ -37,22 +37,16 @@ function valuesOf(port: DumpPort): SharedValue[] {
   return [{ places: reads }, { places: inputs(writes.slice(-1)), anchor: port.node }];
 }
 
-/** For each operator, the shared values that its files take part in. */
-export class SharedValues {
-  private readonly byProducer = new Map<DumpNode, Map<DumpNode, { place: Place; value: SharedValue }[]>>();
+const partsFrom = memoised((producer: DumpNode) => {
+  const values = producer.outputs.flatMap((_, slot) => valuesOf({ node: producer, slot }));
+  const parts = values.flatMap((value) => value.places.map((place) => ({ place, value })));
+  return groupBy(parts, ({ place }) => place.node);
+});
 
-  of(node: DumpNode): { place: Place; value: SharedValue }[] {
-    const producers = new Set([node, ...node.operands.map((operand) => operand.node)]);
-    return [...producers].flatMap((producer) => this.from(producer).get(node) ?? []);
-  }
-
-  private from(producer: DumpNode) {
-    return ensure(this.byProducer, producer, () => {
-      const values = producer.outputs.flatMap((_, slot) => valuesOf({ node: producer, slot }));
-      const parts = values.flatMap((value) => value.places.map((place) => ({ place, value })));
-      return groupBy(parts, ({ place }) => place.node);
-    });
-  }
+/** The shared values that an operator's files take part in. */
+export function sharedValuesOf(node: DumpNode): { place: Place; value: SharedValue }[] {
+  const producers = new Set([node, ...node.operands.map((operand) => operand.node)]);
+  return [...producers].flatMap((producer) => partsFrom(producer).get(node) ?? []);
 }
 
 /** Flags and integers reach a kernel as bool and int64 tensors. */

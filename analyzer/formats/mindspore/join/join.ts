@@ -4,13 +4,12 @@
  */
 import { isOperator } from '../../../run/graph';
 import type { DumpGraph, DumpNode } from '../graph/node';
-import { SharedValues, type Evidence, type Place, type SharedValue } from './evidence';
+import { sharedValuesOf, type Evidence, type Place, type SharedValue } from './evidence';
 import { Solver } from './solver';
 
 const NEAREST_NODES = 64;
 
 export class Join {
-  private readonly values = new SharedValues();
   private readonly checked = new Set<DumpNode>();
   private readonly solver: Solver;
   private readonly learnt = new WeakSet<Evidence>();
@@ -22,7 +21,7 @@ export class Join {
     private readonly graph: DumpGraph,
     private readonly otherRuns: () => Iterable<Evidence>,
   ) {
-    this.solver = new Solver(graph.nodes, this.values);
+    this.solver = new Solver(graph.nodes);
   }
 
   /** Like `namesOf`, but it opens no file unless the prediction is already known to fail. It serves for times. */
@@ -83,7 +82,7 @@ export class Join {
       const current = node;
       const fitsAnother = () => prediction.rivalNames(current).some((rival) => evidence.sizesFit(current, rival));
       if (!evidence.sizesFit(node, name) && fitsAnother()) return false;
-      if (this.values.of(node).some(({ place, value }) => this.contradicts(place, value, evidence))) return false;
+      if (sharedValuesOf(node).some(({ place, value }) => this.contradicts(place, value, evidence))) return false;
       for (const operand of node.operands) pending.push(operand.node);
       if (this.checked.size < enough)
         for (const consumer of node.consumers.slice(0, NEAREST_NODES)) pending.push(consumer);

@@ -5,7 +5,7 @@
  * order of the saved graph, carrying on from the graphs compiled before. Older versions keep the saved names, and
  * so does 2.7 under `@jit`.
  */
-import { ensure, groupBy, once } from '../../../run/cache';
+import { ensure, groupBy, memoised, once } from '../../../run/cache';
 import { encodeName, splitNumber } from '../graph/names';
 import type { DumpGraph, DumpNode } from '../graph/node';
 
@@ -15,8 +15,12 @@ const shortName = (node: DumpNode) => node.name.slice(node.name.lastIndexOf('/')
 const canWrite = (node: DumpNode) => node.type !== 'Parameter' && node.type !== 'Constant';
 
 /** The nodes of each scope and operator type, in the order in which they are numbered. */
-export const siblingGroups = (graphs: readonly DumpGraph[]): Map<string, DumpNode[]> =>
-  groupBy(graphs.flatMap((graph) => graph.nodes).filter(canWrite), stemOf);
+export const siblingsAmong = memoised((nodes: readonly DumpNode[]) => {
+  const groups = groupBy(nodes.filter(canWrite), stemOf);
+  const places = new Map<DumpNode, { stem: string; place: number }>();
+  for (const [stem, group] of groups) group.forEach((node, place) => places.set(node, { stem, place }));
+  return { groups, places };
+});
 
 export interface NumberingContext {
   /** What became of the graphs' names, where that is known without looking at the files. */
@@ -38,7 +42,7 @@ export interface Prediction {
 /** Serves the graphs that share one folder. */
 export class Numbering {
   private readonly groups: Map<string, DumpNode[]>;
-  private readonly places = new Map<DumpNode, { stem: string; place: number }>();
+  private readonly places: Map<DumpNode, { stem: string; place: number }>;
 
   /** Old versions number a whole graph with one counter, and never renumber. */
   private readonly numbersAreUnique = once(() => {
@@ -52,8 +56,10 @@ export class Numbering {
     graphs: readonly DumpGraph[],
     private readonly context: NumberingContext,
   ) {
-    this.groups = siblingGroups(graphs);
-    for (const [stem, nodes] of this.groups) nodes.forEach((node, place) => this.places.set(node, { stem, place }));
+    // One graph's own list is the same for every rank, which then share the result.
+    const [only, other] = graphs;
+    const { groups, places } = siblingsAmong(only && !other ? only.nodes : graphs.flatMap(({ nodes }) => nodes));
+    [this.groups, this.places] = [groups, places];
   }
 
   predict(names: ReadonlySet<string>): Prediction {

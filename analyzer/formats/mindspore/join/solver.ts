@@ -2,7 +2,7 @@
 import { ensure } from '../../../run/cache';
 import { isOperator } from '../../../run/graph';
 import type { DumpNode } from '../graph/node';
-import type { Evidence, SharedValue, SharedValues } from './evidence';
+import { type Evidence, type SharedValue, sharedValuesOf } from './evidence';
 
 /** A node with more candidates than this says too little about its neighbours to be worth reading. */
 const FEW = 16;
@@ -15,10 +15,7 @@ export class Solver {
   private readonly candidates = new Map<DumpNode, readonly string[]>();
   private readonly owners = new Map<string, DumpNode>();
 
-  constructor(
-    private readonly nodes: readonly DumpNode[],
-    private readonly values: SharedValues,
-  ) {}
+  constructor(private readonly nodes: readonly DumpNode[]) {}
 
   /** The names that the node may have. Undefined when its group lacks files, so that none need be the node's. */
   namesOf(node: DumpNode, { prediction }: Evidence): readonly string[] | undefined {
@@ -31,14 +28,14 @@ export class Solver {
   /** Narrows the candidates with one run's files. What is learnt holds for every run of the graph. */
   learn(evidence: Evidence): void {
     const operators = this.nodes.filter(isOperator);
-    const pending = new Set(operators.flatMap((node) => this.values.of(node).map(({ value }) => value)));
+    const pending = new Set(operators.flatMap((node) => sharedValuesOf(node).map(({ value }) => value)));
     let progress = true;
     const narrow = (node: DumpNode, names: readonly string[], from: number) => {
       // Evidence that rules out every name is itself at fault, as when a kernel reuses its input's memory.
       if (names.length === 0 || names.length >= from) return;
       this.candidates.set(node, names);
       if (names.length === 1) this.owners.set(names[0] ?? '', node);
-      for (const { value } of this.values.of(node)) pending.add(value);
+      for (const { value } of sharedValuesOf(node)) pending.add(value);
       progress = true;
     };
     const count = (node: DumpNode) => (this.candidates.get(node) ?? evidence.prediction.rivalNames(node)).length;
