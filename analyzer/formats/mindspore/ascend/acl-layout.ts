@@ -51,7 +51,7 @@ export function aclRanks(root: string, log: ProblemLog): RankFolder[] {
       .filter((name) => TIME.test(name))
       .sort()) {
       for (const id of numberedFolders(namesIn(path.join(parent, time)))) {
-        const rank = ensure(ranks, id, () => ({ id, folder: root, steps: new Map() }));
+        const rank = ensure(ranks, id, () => ({ id, folder: root, steps: new Map<number, Map<number, string>>() }));
         for (const { model, iteration, folder } of tensorFolders(path.join(parent, time, `${id}`), log)) {
           const folders = ensure(rank.steps, model, () => new Map<number, string>());
           const earlier = folders.get(step ?? iteration);
