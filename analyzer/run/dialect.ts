@@ -13,6 +13,7 @@ import type { GraphNode, Literal, RecordedFrame } from './graph';
  * - `map`: calls its first argument on the items of the others.
  * - `branch`: calls its second argument or its third. `loop`: calls its second for as long as its first gives true.
  * - `gradient-of`: returns the gradients of its first argument with respect to its second.
+ * - `batch-parts`: returns the inputs, the targets and the sample weights in its argument, or None for those that it lacks.
  * - `weight-list`: an attribute that lists weights.
  * - `overloads`: calls whichever of the functions registered with it fits the types of the arguments.
  */
@@ -32,6 +33,7 @@ export type Role =
   | 'branch'
   | 'loop'
   | 'gradient-of'
+  | 'batch-parts'
   | 'weight-list'
   | 'overloads';
 
@@ -144,6 +146,12 @@ export interface Dialect {
   readonly buildMethod?: string;
   /** The parameters of `callMethod` that the framework fills in where the caller does not. */
   readonly impliedArguments?: readonly string[];
+  /** The keywords under which functions take their operands, in the order of the operands. */
+  readonly operandNames?: readonly string[];
+  /** The function that compiled code runs to assign to an attribute that holds a weight. */
+  readonly storeFunction?: string;
+  /** The dump has the tensors of a dictionary, or of keyword arguments, in another order than the inputs that stand for them. */
+  readonly reordersKeys?: boolean;
   readonly training?: TrainingNames;
   /** The dotted name for an attribute that has the same role on any object of the framework. */
   memberPath?(name: string): string | undefined;

@@ -1,9 +1,11 @@
 /** The tensors that the first of the user's functions is called with. */
 import type { Flow, Wire } from '../match/flow';
 import { standing, traced, type Traced } from '../match/traced';
-import { type Abstract, sequence, unknown, type UserFunction } from '../interpret/values';
+import { type Abstract, type Arguments, leaves, sequence, unknown, type UserFunction } from '../interpret/values';
 import type { Context } from '../match/context';
+import type { Parameter } from '../python/ast';
 import type { Entry } from './attempt';
+import { keywordInputs } from './reordered-inputs';
 
 export function entryArguments(flow: Flow, callable: UserFunction, passed: readonly Wire[] | undefined): Traced[] {
   const inputs = new Map<string, Wire>();
@@ -44,9 +46,9 @@ export function entryArguments(flow: Flow, callable: UserFunction, passed: reado
 }
 
 /** In a verbatim graph an input has its parameter's name, numbered if the argument holds several tensors. */
-export function namedArguments({ flow, dialect }: Context, { setUp, callable, arguments: passed }: Entry): Abstract[] {
+export function namedArguments({ flow, dialect }: Context, { setUp, callable, arguments: passed }: Entry): Arguments {
   const { definition } = callable;
-  const parameters = definition.parameters.slice(callable.self ? 1 : 0).filter(({ form }) => form === 'plain');
+  const parameters = definition.parameters.slice(callable.self ? 1 : 0).filter(({ form }) => form !== 'keywords');
   const names = parameters.map(({ name }) => name.toLowerCase());
   const wires = flow.ops.flatMap(({ node, outputs }) => (node.variable && !node.mayHold ? outputs : []));
   const ownerOf = ({ op: { node } }: Wire): number => {
@@ -54,19 +56,26 @@ export function namedArguments({ flow, dialect }: Context, { setUp, callable, ar
     return names.indexOf(names.includes(name) ? name : name.replace(/_\d+$/, ''));
   };
   const reason = 'no operator shows which input of the graph it is';
-  return parameters.map(({ name }, position): Abstract => {
+  const reordered = dialect.reordersKeys ? keywordInputs(flow, definition) : [];
+  const valueOf = ({ name, form }: Parameter, position: number): Abstract => {
     const own = passed ? [] : wires.filter((wire) => ownerOf(wire) === position);
-    const [only, more] = own.map((wire) => traced({ options: [standing(wire, true)], reason }));
+    // Even the shape of such an input may be another's.
+    const isSure = ({ op }: Wire): boolean => !reordered.includes(op);
+    const tensors = own.map((wire) =>
+      traced({ options: [standing(wire, isSure(wire))], open: isSure(wire) ? undefined : 'lost', reason }),
+    );
+    const [only, more] = tensors;
     // The numbers do not give the structure, and a dictionary's follow its sorted keys.
-    if (only && more)
-      return sequence(
-        'tuple',
-        own.map((wire) => traced({ options: [standing(wire, true)], reason })),
-        true,
-      );
+    if (form === 'rest' || more) return { ...sequence('tuple', tensors, true), isFlattened: true };
     const object = only ?? setUp.objectPassed(definition, name, position);
     const others = passed ?? wires.filter((wire) => ownerOf(wire) < 0 && wire.op.node.kind === 'input');
     if (object || others.length === 0 || dialect.impliedArguments?.includes(name)) return object ?? unknown();
     return traced({ options: others.map((wire) => standing(wire, false)), open: 'lost', mayBeConstant: true, reason });
-  });
+  };
+  const given = parameters.map((parameter, position) => ({ ...parameter, value: valueOf(parameter, position) }));
+  return {
+    args: given.flatMap(({ form, value }) => (form === 'plain' ? [value] : [])),
+    keywords: new Map(given.flatMap(({ form, name, value }) => (form === 'keyword' ? [[name, value]] : []))),
+    rest: given.find(({ form, value }) => form === 'rest' && leaves(value).length > 0)?.value,
+  };
 }

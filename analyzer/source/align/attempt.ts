@@ -3,7 +3,15 @@ import type { PythonFile } from '../files/python-file';
 import { callFunction } from '../interpret/calls';
 import { type Frame, newFrame, type Site } from '../interpret/frame';
 import { type SetUp, withinFuel } from '../interpret/set-up';
-import { type Abstract, leaves, NONE, positional, type UserFunction } from '../interpret/values';
+import {
+  type Abstract,
+  argumentLeaves,
+  type Arguments,
+  leaves,
+  NONE,
+  positional,
+  type UserFunction,
+} from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Op, Wire } from '../match/flow';
 import type { WeightLists } from '../match/gradient-tuples';
@@ -14,6 +22,7 @@ import type { FunctionDefinition, Statement } from '../python/ast';
 import { entryArguments, namedArguments } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';
+import { declineInputs, dictionaryInputs, keywordInputs } from './reordered-inputs';
 
 const FUEL = 300_000;
 
@@ -77,18 +86,23 @@ function interpret(
     lists,
   );
   const frame = newFrame({ ...base, tracer, observer: recorder }, callable.closure);
-  const args = context.dialect.isVerbatim
+  const given: Arguments = context.dialect.isVerbatim
     ? namedArguments(context, entry)
-    : entryArguments(context.flow, callable, entry.arguments);
-  for (const leaf of args.flatMap(leaves)) if (leaf.kind === 'traced') tracer.add(leaf);
+    : positional(...entryArguments(context.flow, callable, entry.arguments));
+  for (const leaf of [...argumentLeaves(given), ...leaves(given.rest ?? NONE)])
+    if (leaf.kind === 'traced') tracer.add(leaf);
   let result: Abstract = NONE;
   const finished = withinFuel(
-    () => (result = callFunction(callable, positional(...args), { frame, span: callable.definition.span })),
+    () => (result = callFunction(callable, given, { frame, span: callable.definition.span })),
   );
 
   const returned = tensorsIn(result);
   // Where the interpreter gave up, anything may still have been used.
   const bindings = solve(context, tracer.all, finished ? tracer.roots : tracer.all, returned);
+  if (context.dialect.reordersKeys) {
+    declineInputs(dictionaryInputs(context.flow, tracer.inDictionaries), bindings);
+    declineInputs(keywordInputs(context.flow, callable.definition), bindings);
+  }
   const explained = new Set([...bindings.values()].flatMap(({ ops }) => ops).filter((op) => !taken.has(op)));
   const functions = new Set(recorder.activations.flatMap((activation) => activation.frame.function?.definition ?? []));
   const outcome = {

@@ -1,7 +1,7 @@
 /** Writes down each statement that the interpreter runs, with the variables around it. */
 import type { Frame, Observer, Site } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
-import type { Abstract } from '../interpret/values';
+import { type Abstract, unknown } from '../interpret/values';
 import type { Span, Statement } from '../python/ast';
 
 export type Variables = ReadonlyMap<string, Abstract>;
@@ -34,9 +34,22 @@ export interface Line {
   readonly unsure: boolean;
 }
 
-/** Lists are the only values that change in place. */
-const frozen = (value: Abstract): Abstract =>
-  value.kind === 'sequence' && value.type === 'list' ? { ...value } : value;
+const DEEPEST_COPY = 3;
+
+const isContainer = ({ kind }: Abstract): boolean => kind === 'sequence' || kind === 'mapping';
+
+/** Lists and dictionaries change in place, so a line keeps copies of them. */
+function frozen(value: Abstract, depth = 0): Abstract {
+  if (!isContainer(value)) return value;
+  if (depth > DEEPEST_COPY) return unknown('it lies too deep in lists or dictionaries');
+  if (value.kind === 'mapping') {
+    const entries = new Map([...value.entries].map(([key, entry]) => [key, frozen(entry, depth + 1)]));
+    return { ...value, entries, keys: new Map(value.keys) };
+  }
+  if (value.kind !== 'sequence') return value;
+  const { items } = value;
+  return { ...value, items: items.some(isContainer) ? items.map((item) => frozen(item, depth + 1)) : items };
+}
 
 const snapshot = ({ environment }: Frame): Variables =>
   new Map([...environment.variables].map(([name, value]) => [name, frozen(value)]));

@@ -4,7 +4,7 @@ import { evaluate } from './expressions';
 import type { Frame, Machine } from './frame';
 import { itemsOf } from './members';
 import { onTensors } from './operators';
-import { type Abstract, equal, house, keyText, numberOf, sequence, unknown } from './values';
+import { type Abstract, equal, house, keyText, numberOf, positional, sequence, unknown } from './values';
 
 export function assign(target: Expression, value: Abstract, frame: Frame, origin?: Span): void {
   const { machine, environment } = frame;
@@ -18,10 +18,12 @@ export function assign(target: Expression, value: Abstract, frame: Frame, origin
       machine.observer?.token(frame, target.span, value);
       break;
     }
-    case 'attribute':
-      setAttribute(evaluate(target.object, frame), target.name, value, machine);
+    case 'attribute': {
+      const owner = evaluate(target.object, frame);
+      if (!storeInWeight(owner, target, value, frame)) setAttribute(owner, target.name, value, machine);
       machine.observer?.token(frame, target.span, value);
       break;
+    }
     case 'subscript':
       setItem(target, value, frame);
       break;
@@ -55,6 +57,16 @@ export function replaceEverywhere(innermost: Frame, old: Abstract, value: Abstra
   }
 }
 
+/** Assigning a tensor to the attribute that holds a weight writes into the weight, which stays where it is. */
+function storeInWeight(owner: Abstract, target: ExpressionOf<'attribute'>, value: Abstract, frame: Frame): boolean {
+  const { dialect, tracer } = frame.machine;
+  const held = owner.kind === 'instance' ? owner.attributes.get(target.name) : undefined;
+  const name = dialect.storeFunction;
+  if (!name || !tracer || held?.kind !== 'object' || dialect.role(held.path) !== 'weight') return false;
+  tracer.apply({ name, ...positional(held, value), site: { frame, span: target.span } });
+  return true;
+}
+
 export function setAttribute(owner: Abstract, name: string, value: Abstract, machine: Machine): void {
   if (owner.kind !== 'instance' && owner.kind !== 'object' && owner.kind !== 'class') return;
   const stored = value.kind === 'unknown' ? { ...value, homes: [...value.homes] } : value;
@@ -85,12 +97,21 @@ function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Fram
   }
 }
 
+const endsOf = (target: Expression): Expression[] =>
+  target.kind === 'sequence' ? target.items.flatMap(endsOf) : [target];
+
 function unpack(
   { items: targets, span }: ExpressionOf<'sequence'>,
   value: Abstract,
   frame: Frame,
   origin?: Span,
 ): void {
+  const ends = targets.flatMap(endsOf);
+  const hasOneEach = value.kind === 'sequence' && value.isFlattened && value.items.length === ends.length;
+  if (hasOneEach && ends.every(({ kind }) => kind !== 'starred')) {
+    ends.forEach((target, i) => assign(target, value.items[i] ?? unknown(), frame, origin));
+    return;
+  }
   const star = targets.findIndex((target) => target.kind === 'starred');
   const { items, open } = itemsOf(value, { frame, span: origin ?? span }, star < 0 ? targets.length : undefined);
   const extra = items.length - targets.length;

@@ -180,7 +180,7 @@ function bindParameters(
   for (const { name, form } of definition.parameters) {
     let value = (form === 'plain' ? args.shift() : undefined) ?? keywords.get(name);
     keywords.delete(name);
-    if (form === 'rest') value = sequence('tuple', args.splice(0), given.incomplete);
+    if (form === 'rest') value = given.rest ?? sequence('tuple', args.splice(0), given.incomplete);
     if (form === 'keywords') {
       value = mapping([...keywords].map(([key, entry]) => [constant(key), entry]));
       value.open = Boolean(given.incomplete);

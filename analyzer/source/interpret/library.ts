@@ -33,6 +33,12 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
       return tracer ? (role === 'branch' ? callBranch : callLoop)(given, site) : unknown();
     case 'gradient-of':
       return gradientsOf(given, site);
+    case 'batch-parts': {
+      const choices = [...argumentLeaves(given), NONE];
+      const part = (): Abstract =>
+        tracer?.either(choices, 'no operator shows which part of the batch it is') ?? unknown();
+      return sequence('tuple', [part(), part(), part()]);
+    }
     case 'tensor':
       if (tracer && hasTensors) return tracer.apply({ name, ...given, site });
       break;

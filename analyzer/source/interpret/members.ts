@@ -8,6 +8,9 @@ import type { Abstract, Instance, LibraryObject, Sequence, UserClass } from './v
 import { constant, house, keyText, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
 
 const MATH: Readonly<Record<string, number>> = { pi: Math.PI, e: Math.E, inf: Infinity };
+const DICTIONARY_METHODS = new Set(['get', 'items', 'keys', 'values']);
+const CONTAINER_METHODS = /^(get|items|keys|values|copy|pop|append|extend|insert)$/;
+const UNKNOWN_FIELD = 'no operator shows which tensor of the argument this field is';
 
 /** A class and its bases, nearest first. */
 export function lineage(of: UserClass): Abstract[] {
@@ -23,6 +26,7 @@ export function classMember(classes: readonly Abstract[], name: string): Abstrac
 
 export function attribute(object: Abstract, name: string, site: Site): Abstract {
   const { tracer, dialect } = site.frame.machine;
+  if (DICTIONARY_METHODS.has(name)) tracer?.noteDictionary(object);
   const isMethod = dialect.returnsSelf(name) || name === dialect.training?.listMethod;
   switch (object.kind) {
     case 'module':
@@ -68,6 +72,9 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
     case 'traced':
       return tracer?.property(object, name, site) ?? method(object, name);
     case 'sequence':
+      // It may be a named tuple.
+      if (object.isFlattened && tracer && !CONTAINER_METHODS.test(name))
+        return tracer.either(object.items, UNKNOWN_FIELD);
       return object.items[object.names?.indexOf(name) ?? -1] ?? method(object, name);
     default:
       return method(object, name);
@@ -102,6 +109,9 @@ function bind(member: Abstract | undefined, receiver: Instance | UserClass, site
 
 export function item(object: Abstract, index: Abstract, site: Site): Abstract {
   const { tracer } = site.frame.machine;
+  const mayBeKey =
+    object.kind === 'sequence' && object.isFlattened && index.kind !== 'slice' && numberOf(index) === undefined;
+  if (mayBeKey || (index.kind === 'constant' && typeof index.value === 'string')) tracer?.noteDictionary(object);
   if (object.kind === 'instance') {
     const getter = bind(classMember(lineage(object.class), '__getitem__'), object, site);
     if (getter) return callValue(getter, positional(index), site);

@@ -21,6 +21,8 @@ export interface Sequence {
   items: readonly Abstract[];
   /** The length is unknown, and the items are only examples of what it holds. */
   open: boolean;
+  /** Its structure is unknown, but the items are all the tensors that it holds, in order. */
+  readonly isFlattened?: boolean;
   /** Calling it calls the items in turn. */
   readonly chain?: boolean;
   /** The names of the items, where they are not their positions. */
@@ -124,6 +126,8 @@ export interface Arguments {
   readonly keywords: ReadonlyMap<string, Abstract>;
   /** Something of unknown length was unpacked into the call. */
   readonly incomplete?: boolean;
+  /** What `*args` receives, where only that as a whole is known. */
+  readonly rest?: Abstract;
 }
 
 let sequencesMade = 0;

@@ -25,7 +25,7 @@ export class Cursor {
   }
 
   /** An operation whose ops are `ahead` of the program, as the items of a loop are, does not move it on. */
-  claim({ ops, uses }: Option, ahead = false): void {
+  claim({ ops, uses }: Pick<Option, 'ops' | 'uses'>, ahead = false): void {
     const before = this.reached;
     if (!ahead) this.reached = Math.max(before, (ops.at(-1)?.id ?? -1) + 1);
     this.journal.onUndo(() => (this.reached = before));

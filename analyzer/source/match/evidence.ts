@@ -46,8 +46,9 @@ export class Stacks {
     if (this.dialect.isVerbatim) return this.ofTrueStack(node.stacks[0] ?? [], operation);
     const named = plainName(operation.name);
     const byType = named !== '' && [node.type, node.expandedFrom ?? ''].some((type) => plainName(type) === named);
+    const method = operation.object?.kind === 'unknown' ? operation.object.homes.at(-1)?.name : undefined;
     const best = Math.max(
-      ...node.stacks.map((stack) => this.ofStack(stack, operation, named)),
+      ...node.stacks.map((stack) => this.ofStack(stack, operation, named || plainName(method ?? ''))),
       node.stacks.length ? 0 : Evidence.None,
     );
     return byType && best !== Number(Evidence.Elsewhere) ? Math.max(best, Evidence.Callee) : best;

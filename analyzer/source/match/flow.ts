@@ -85,7 +85,8 @@ export class Flow {
       );
       for (const wire of graph.results.flatMap(wireOf)) this.results.add(wire.base);
     }
-    for (const [op, original] of findRepeats(this.ops, this.results)) op.repeats = original;
+    for (const [op, original] of findRepeats(this.ops, this.results, (wire) => this.literal(wire)))
+      op.repeats = original;
   }
 
   isResult(wire: Wire): boolean {

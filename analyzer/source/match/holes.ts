@@ -1,5 +1,6 @@
 /** Values that no node was found for. Later operations may still find their own nodes behind them. */
 import { sameShape } from '../../tensor/types';
+import type { Operation } from '../interpret/frame';
 import { numberOf } from '../interpret/values';
 import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
@@ -11,24 +12,31 @@ export const NO_NODE =
   'no node of the graph computes it: the compiler dropped it as unused, or folded or fused it into another operator';
 const UNREAD_ITEM = 'library code made it, and no operator of the script shows which value it is';
 
+export const isKeyLookup = ({ name, args: [, key] }: Operation): boolean =>
+  name === '__getitem__' && key?.kind === 'constant' && typeof key.value === 'string';
+
 export function hole(search: Search): Partial<Traced> {
   const { tensors, operation, stacks } = search;
   const [first] = tensors;
   if (search.dialect.whyUnlogged) return { open: 'lost', reason: search.dialect.whyUnlogged };
-  // An item of what a library call returned can be an item of a tuple, and need not be a slice.
-  if (operation.name === '__getitem__' && first?.parts && numberOf(operation.args[1]) !== undefined) {
+  // An item of what a library call returned can be an item of a tuple or a dict, and need not be a slice.
+  const isItem = operation.name === '__getitem__' && first?.parts && numberOf(operation.args[1]) !== undefined;
+  if (first && (isItem || isKeyLookup(operation))) {
     first.refused = true;
-    return { options: first.parts(), open: 'lost' };
+    const options = first.parts?.() ?? first.options.map(({ held }) => standing(held.wire, false));
+    return { options, open: 'lost', reason: UNREAD_ITEM };
   }
   const folded = tensors
-    .flatMap(({ options }) => options.slice(0, 8))
-    .map((option): Option => {
+    .flatMap((tensor) => tensor.options.slice(0, 8).map((option) => [tensor, option] as const))
+    .map((restsOn): Option => {
+      const [, option] = restsOn;
       const viewed = option.held.wire.views.some(
         ({ node }) => !search.rule && stacks.evidence(node, operation) >= Evidence.Callee,
       );
       return {
         ...standing(option.held.wire, false, 3),
         held: { wire: option.held.wire },
+        restsOn,
         merged: viewed ? undefined : 'into-next',
       };
     });

@@ -3,7 +3,8 @@
  * question is where the call ends and another on the same line begins.
  */
 import { isOperator, type RecordedFrame } from '../../run/graph';
-import { lastName } from '../interpret/values';
+import type { Operation } from '../interpret/frame';
+import { keyText, lastName } from '../interpret/values';
 import { admits, type Search } from './context';
 import { Evidence, plainName } from './evidence';
 import type { Op, Wire } from './flow';
@@ -29,6 +30,16 @@ export function atSite(search: Search): Op[] {
   return ops;
 }
 
+/** All the ops of one call of a layer lie in one name scope, which is named after the layer. */
+function leavesScope({ object }: Operation, { node: first }: Op, { node }: Op): boolean {
+  if (object?.kind !== 'object') return false;
+  const given = object.keywords.get('name');
+  const name = given ? keyText(given) : lastName(object.path).toLowerCase();
+  const depth = first.scope.findIndex((scope) => scope.name.replace(/(_\d+)+$/, '') === name);
+  const own = first.scope.slice(0, Math.max(depth, 0) + 1);
+  return own.some((scope, i) => i < node.scope.length && scope.name !== node.scope[i]?.name);
+}
+
 /** Whether `op` seems to begin another call than the one that began with `first` and has come to `previous`. */
 function beginsCall({ stacks, operation, dialect }: Search, first: Op, previous: Op, op: Op): boolean {
   const [before, now] = [stacks.entered(previous.node, operation.site), stacks.entered(op.node, operation.site)];
@@ -37,6 +48,7 @@ function beginsCall({ stacks, operation, dialect }: Search, first: Op, previous:
   if (differ(0)) return true;
   const repeatsFirst = stacks.signature(op.node) === stacks.signature(first.node);
   if (Math.max(...depths) < 0) return repeatsFirst;
+  if (leavesScope(operation, first, op)) return true;
   // A layer's code runs forwards, and each call of a layer has a name scope of its own.
   const fork = before.findIndex((frame, i) => differ(i) || frame.line !== now[i]?.line);
   const isFlat = now.filter((frame) => nameOf(frame) === dialect.callMethod).length === 1;
@@ -109,6 +121,15 @@ function resultsOf({ flow }: Search, ops: readonly Op[]): Wire[] {
     (wire) => isRead(wire) || returned.some(({ node, slot }) => node === wire.op.node && slot === wire.slot),
   );
   return read.length ? read : [(last.node.overwrites.length ? last.operands : last.outputs)[0]!];
+}
+
+/** The node of a reshape, last, and those that it made for its settings. None if the call made no node. */
+export function viewInOrder(search: Search): Op[] {
+  const candidates = atSite(search);
+  const ops = candidates.slice(0, candidates.findIndex(({ node }) => node.kind === 'view') + 1);
+  const needed = new Set(ops.slice(-1));
+  for (const { operands } of needed) for (const { op } of operands) if (ops.includes(op)) needed.add(op);
+  return needed.size === ops.length && bearsName(search, ops.slice(-1)) ? ops : [];
 }
 
 export function matchInOrder(search: Search): Option[] {

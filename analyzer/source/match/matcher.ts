@@ -9,7 +9,8 @@ import type { Context, Search } from './context';
 import type { Cursor } from './cursor';
 import { Evidence } from './evidence';
 import type { Op } from './flow';
-import { hole, madeFrom, NO_NODE } from './holes';
+import { hole, isKeyLookup, madeFrom, NO_NODE } from './holes';
+import { viewInOrder } from './in-order';
 import { FOLDED } from './lifting';
 import { findOptions, guesses, hasLost, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
 import { propertyOf } from './properties';
@@ -70,10 +71,13 @@ export class Matcher {
       const facts = constantResult(operation, dialect, rule);
       return make({ open: 'constant', reason: FOLDED, args: [], mayBeConstant: !rule, ...facts });
     }
+    if (isKeyLookup(operation)) return make(hole(search));
     const kept = unchangedShape(search);
     // A list of tensors is stacked first, and so is not its first item.
     if (first && (kept || (rule?.form === 'view' && subject?.kind !== 'sequence'))) {
       const options = kept ? first.options.map((option) => passing(first, option, kept)) : viewOptions(search, first);
+      if (dialect.isVerbatim && !dialect.whyUnlogged && !kept)
+        this.cursor.claim({ ops: viewInOrder(search), uses: new Map() });
       return make({ options, open: first.open, args: [first], reason: first.reason });
     }
     return rule?.returns ? this.tuple(rule.returns, search, make) : this.computed(search, make);

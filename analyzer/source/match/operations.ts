@@ -5,13 +5,14 @@ import { NONE, numberOf } from '../interpret/values';
 import { matchComposite, naturalEnds, optionAt, type Start, startsOf } from './composite';
 import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
+import type { Op } from './flow';
 import { matchInOrder } from './in-order';
 import { matchLogged } from './logged';
 import { rangesText, select } from './indexing';
 import { ancestorsOf } from './region';
 import { permutation, resultShape } from './shapes';
 import { matchSingle } from './single';
-import { dtypeOf, type Option, passing, shapeOf, type Traced } from './traced';
+import { dtypeOf, likeliest, type Option, passing, shapeOf, type Traced } from './traced';
 
 const MOST_GUESSES = 64;
 
@@ -29,6 +30,10 @@ export function findOptions(search: Search, allowLost: boolean): Option[] {
     const fitting = options.filter((option) => !wanted || option.held.wire.dtype === wanted);
     if (search.dialect.isVerbatim)
       return fitting.length || allowLost !== hasLost(search) || rule.castsTo ? fitting : matchInOrder(search);
+    if (fitting.length && !allowLost && hasOtherForm(search)) {
+      const isOtherForm = ({ ops }: Option): boolean => ops.every(({ node }) => !rule.types?.includes(node.type));
+      return [...fitting, ...composite(false, false).filter(isOtherForm)];
+    }
     if (fitting.length || refuted || options.length || allowLost) return fitting;
     // Some versions and argument types compile the same call to other nodes.
     const other = rule.mayVanish || rule.castsTo ? [] : composite(false, false);
@@ -52,6 +57,19 @@ export function findOptions(search: Search, allowLost: boolean): Option[] {
     if (options.some((option) => option.sure)) return options;
   }
   return [];
+}
+
+/** Whether the same function also made nodes of other types from the argument. A setting can choose between the two. */
+function hasOtherForm(search: Search): boolean {
+  const { rule, tensors, stacks, operation, dialect } = search;
+  if (rule?.form !== 'single' || rule.castsTo || rule.shape !== 'same') return false;
+  const isOtherForm = (op: Op): boolean =>
+    isExpressible(op) &&
+    !rule.types?.includes(op.node.type) &&
+    !dialect.isAdapter(op.node.type) &&
+    stacks.entryFrame(op.node) !== undefined &&
+    stacks.evidence(op.node, operation) >= Evidence.Callee;
+  return tensors.flatMap(likeliest).some(({ held }) => held.wire.readers.some(isOtherForm));
 }
 
 function castTarget({ rule, operation, dialect }: Search): string | undefined {

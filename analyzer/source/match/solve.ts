@@ -144,7 +144,8 @@ class Solver {
     return bindings;
   }
 
-  private isSupported({ uses }: Option): boolean {
+  private isSupported({ uses, restsOn }: Option): boolean {
+    if (restsOn) return restsOn[0].options.includes(restsOn[1]);
     return [...uses].every(([arg, { fitting }]) => !fitting || arg.options.some((option) => fitting.has(option)));
   }
 

@@ -38,6 +38,8 @@ export interface Option {
   readonly isOneOf?: boolean;
   /** The compiler merged the expression into its neighbour, whose value `held` is. */
   readonly merged?: 'into-next' | 'into-argument';
+  /** It lasts only as long as this option of an argument does, though it says nothing for that one. */
+  readonly restsOn?: readonly [Traced, Option];
 }
 
 /**

@@ -35,6 +35,8 @@ export class GraphTracer implements Tracer {
   readonly all: Traced[] = [];
   /** The tensors that matter even if nothing reads them. */
   readonly roots: Traced[] = [];
+  /** The tensors that are, or lie in, something that the code uses as a dictionary. */
+  readonly inDictionaries = new Set<Traced>();
   readonly lifter: Lifter;
   readonly gradientTuples: GradientTuples;
   private readonly cursor: Cursor;
@@ -70,7 +72,11 @@ export class GraphTracer implements Tracer {
   }
 
   apply(given: Operation): Abstract {
-    const keywords = new Map([...given.keywords].map(([name, value]) => [name, this.lift(value)]));
+    const { operandNames = [] } = this.context.dialect;
+    const place = (name: string): number =>
+      operandNames.includes(name) ? operandNames.indexOf(name) : operandNames.length;
+    const inOrder = [...given.keywords].sort(([a], [b]) => place(a) - place(b));
+    const keywords = new Map(inOrder.map(([name, value]) => [name, this.lift(value)]));
     const operation = { ...given, args: given.args.map((arg) => this.lift(arg)), keywords };
     const consumes = operation.object && !this.context.dialect.isVerbatim && operation.args.some(isGradientTuple);
     if (!consumes || this.context.dialect.operator(describeCall(operation))) return this.matcher.match(operation);
@@ -183,6 +189,10 @@ export class GraphTracer implements Tracer {
     return this.hooks.mentions(frame, statements);
   }
 
+  noteDictionary(value: Abstract): void {
+    for (const leaf of leaves(value)) if (leaf.kind === 'traced') this.inDictionaries.add(leaf);
+  }
+
   count(): number {
     return this.tally.count();
   }
@@ -215,9 +225,12 @@ export class GraphTracer implements Tracer {
             reason: PASSED_BY_LIBRARY,
           }),
         );
-      const before = this.cursor.reached;
+      const [before, mark] = [this.cursor.reached, this.journal.mark()];
       this.hooks.callBack(operation, op, argument);
-      if (this.cursor.reached === before) break;
+      if (this.cursor.reached > before) continue;
+      // The op may be a leftover of the last call, so lines that found no node are not known to have run.
+      this.journal.undo(mark);
+      break;
     }
   }
 }

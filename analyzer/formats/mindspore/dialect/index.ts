@@ -76,6 +76,8 @@ function tupleSlots(node: GraphNode, { name, path, keywords = [] }: Callee): num
 export const mindsporeDialect: Dialect = {
   callMethod: 'construct',
   namesWeights: true,
+  operandNames: ['condition', 'cond', 'input', 'input_x', 'x', 'x1', 'other', 'y', 'x2', 'mat2', 'exponent'],
+  storeFunction: 'assign',
   training,
   owns,
   // Calling a GradOperation gives a differentiated function.

@@ -105,6 +105,9 @@ export function decodeGraph(bytes: Buffer): GraphRecord {
   return graph;
 }
 
+/** The compiler notes these on nearly every node. Their numbers would pass for the operator's settings. */
+const LAYOUT_NOTE = /^IsFeatureMap/;
+
 /** Leaves out attributes that are corrupt or have no literal form. */
 export function decodeAttributes(encoded: readonly Uint8Array[]): Record<string, Literal> {
   return Object.fromEntries(
@@ -112,7 +115,7 @@ export function decodeAttributes(encoded: readonly Uint8Array[]): Record<string,
       try {
         const { key, value } = decode<NamedRecord>('Named', bytes);
         const literal = value && literalOf(value);
-        return key === undefined || literal === undefined ? [] : [[key, literal] as const];
+        return key === undefined || literal === undefined || LAYOUT_NOTE.test(key) ? [] : [[key, literal] as const];
       } catch {
         return [];
       }

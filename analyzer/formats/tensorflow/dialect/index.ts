@@ -13,6 +13,7 @@ const ROLES = new Map(
     Tensor: 'tensor',
     function: 'compile',
     recompute_grad: 'compile',
+    unpack_x_y_sample_weight: 'batch-parts',
     cond: 'branch',
     while_loop: 'loop',
     gradient: 'gradient-of',
@@ -20,6 +21,8 @@ const ROLES = new Map(
   }),
 );
 const MEMBERS = new Map([
+  ['weights', 'keras.Layer.weights'],
+  ['variables', 'keras.Layer.weights'],
   ['trainable_variables', 'keras.Layer.weights'],
   ['trainable_weights', 'keras.Layer.weights'],
   ['add_weight', 'keras.Layer.add_weight'],
@@ -48,6 +51,8 @@ export const tensorflowDialect: Dialect = {
   isVerbatim: true,
   buildMethod: 'build',
   impliedArguments: ['training', 'mask'],
+  operandNames: ['condition', 'x', 'x1', 'a', 'y', 'x2', 'b'],
+  reordersKeys: true,
   memberPath: (name) => MEMBERS.get(name),
   owns,
   role: (path) => (owns(path) ? ROLES.get(lastName(path)) : undefined),
