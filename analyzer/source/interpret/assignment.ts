@@ -25,7 +25,7 @@ export function assign(target: Expression, value: Abstract, frame: Frame, origin
       break;
     }
     case 'subscript':
-      setItem(target, value, frame);
+      setItem(target, value, frame, origin);
       break;
     case 'sequence':
       unpack(target, value, frame, origin);
@@ -74,7 +74,7 @@ export function setAttribute(owner: Abstract, name: string, value: Abstract, mac
   machine.journal.set(owner.attributes, name, settled(machine, owner.attributes.get(name), stored));
 }
 
-function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Frame): void {
+function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Frame, origin?: Span): void {
   const { journal } = frame.machine;
   const [owner, index] = [evaluate(target.object, frame), evaluate(target.index, frame)];
   if (owner.kind === 'mapping') {
@@ -92,7 +92,9 @@ function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Fram
     else journal.refill(owner, [...owner.items, value], true);
   } else {
     // In a graph, writing into a tensor makes a new one, and the name then stands for that.
-    const updated = onTensors('__setitem__', [owner, index, value], { frame, span: target.span });
+    const { endLine, endColumn } = origin ?? target.span;
+    const site = { frame, span: { ...target.span, endLine, endColumn }, callee: target };
+    const updated = onTensors('__setitem__', [owner, index, value], site);
     if (updated && target.object.kind === 'name') assign(target.object, updated, frame);
   }
 }

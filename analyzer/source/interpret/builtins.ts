@@ -66,6 +66,18 @@ const zip: Builtin = (args, site) => {
   );
 };
 
+const sorted: Builtin = ([list = NONE], site, keywords) => {
+  const { items, open } = itemsOf(list, site);
+  const values = items.flatMap((item) =>
+    item.kind === 'constant' && item.value !== null ? [{ item, key: item.value }] : [],
+  );
+  if (open || keywords.size > 0 || values.length < items.length) return undefined;
+  return sequence(
+    'list',
+    values.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ item }) => item),
+  );
+};
+
 const dict: Builtin = ([first], site, keywords) => {
   const given =
     first?.kind === 'mapping'
@@ -111,6 +123,7 @@ const BUILTINS = new Map(
     'functools.partial': partial,
     list: converting('list'),
     tuple: converting('tuple'),
+    sorted,
     reversed: withItems(({ items, open }) => sequence('list', items.toReversed(), open)),
     enumerate: withItems(({ items, open }, [first], _, keywords) => {
       const start = open ? undefined : numberOf(first ?? keywords.get('start') ?? constant(0));

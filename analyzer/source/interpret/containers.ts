@@ -12,7 +12,7 @@ export function callContainerMethod(
   site: Site,
 ): Abstract | undefined {
   if (receiver.kind === 'sequence') return onSequence(receiver, name, given.args, site);
-  if (receiver.kind === 'mapping') return onMapping(receiver, name, given.args, site);
+  if (receiver.kind === 'mapping') return onMapping(receiver, name, given, site);
   if (receiver.kind !== 'constant' || typeof receiver.value !== 'string') return undefined;
   if (name === 'lower') return constant(receiver.value.toLowerCase());
   return name === 'upper' ? constant(receiver.value.toUpperCase()) : unknown();
@@ -59,9 +59,22 @@ function onSequence(
   return tracer?.either(items, 'the list changed in a way that Graphstep does not follow') ?? unknown();
 }
 
-function onMapping(table: Mapping, name: string, [first, second]: readonly Abstract[], site: Site): Abstract {
+function onMapping(table: Mapping, name: string, { args: [first, second], keywords }: Arguments, site: Site): Abstract {
   const { journal } = site.frame.machine;
   const key = keyText(first);
+  if (name === 'update' && first?.kind === 'mapping' && !first.open && keywords.size === 0) {
+    for (const [text, value] of first.entries) {
+      house(value, table, text);
+      journal.set(table.keys, text, first.keys.get(text));
+      journal.set(table.entries, text, value);
+    }
+    return NONE;
+  }
+  const popped = name === 'pop' && key !== undefined && table.entries.get(key);
+  if (popped) {
+    for (const part of [table.keys, table.entries]) journal.set(part, key, undefined);
+    return popped;
+  }
   switch (name) {
     case 'keys':
       return itemsOf(table, site);

@@ -36,7 +36,10 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
       if (name === 'newaxis') return NONE;
       return number ? constant(number, true) : { kind: 'library', path: `${object.path}.${name}` };
     }
+    case 'function':
+      return name === '__name__' ? constant(object.definition.name) : method(object, name);
     case 'class':
+      if (name === '__name__') return constant(object.name);
       return bind(classMember(lineage(object), name), object, site) ?? unknown();
     case 'super': {
       const classes = lineage(object.self.class);

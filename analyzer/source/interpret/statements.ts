@@ -90,7 +90,7 @@ function perform(statement: Statement, frame: Frame): void {
         machine.journal.refill(old, value.items, value.open);
         break;
       }
-      assign(statement.target, value, frame);
+      assign(statement.target, value, frame, statement.target.kind === 'subscript' ? statement.span : undefined);
       const alias = machine.tracer?.overwritten(old, value);
       if (alias) replaceEverywhere(frame, old, alias);
       break;
@@ -99,7 +99,7 @@ function perform(statement: Statement, frame: Frame): void {
       define(statement.definition.name, decorated(statement, frame));
       break;
     case 'class':
-      define(statement.name, defineClass(statement, frame));
+      define(statement.name, decoratedClass(statement, frame));
       break;
     case 'import':
       for (const what of statement.imports) {
@@ -132,6 +132,19 @@ function decorated({ definition, decorators }: StatementOf<'function'>, frame: F
       return frame.machine.dialect.role(decorator.path) === 'compile' ? { ...value, compiled: true } : value;
     },
     defineFunction(definition, frame),
+  );
+}
+
+/** The user's decorators run for their effects, such as filling a registry. One that we cannot follow leaves the class. */
+function decoratedClass(statement: StatementOf<'class'>, frame: Frame): Abstract {
+  return statement.decorators.reduceRight(
+    (made: Abstract, expression) => {
+      const decorator = evaluate(expression, frame);
+      if (decorator.kind !== 'function') return made;
+      const result = callValue(decorator, positional(made), { frame, span: expression.span });
+      return result.kind === 'class' ? result : made;
+    },
+    defineClass(statement, frame),
   );
 }
 

@@ -31,6 +31,12 @@ export const plainName = (name: string): string =>
     .replaceAll('_', '')
     .replace(/(ext|v\d)$/, '');
 
+/** Item assignment has a function for each kind of index, and they all have its name in theirs. */
+function implementsCall({ definition }: RecordedFrame, named: string): boolean {
+  const name = plainName(definition?.name ?? '');
+  return named === 'setitem' ? name.includes(named) : name === named;
+}
+
 const calleeName = (expression: Expression): string | undefined => {
   if (expression.kind === 'call') return calleeName(expression.callee);
   return expression.kind === 'attribute' || expression.kind === 'name' ? expression.name : undefined;
@@ -81,7 +87,7 @@ export class Stacks {
   /** The frames from the function that a site calls inwards, without mere wrappers. */
   entered(node: GraphNode, site: Site): RecordedFrame[] {
     const [stack = []] = node.stacks;
-    const at = stack.findIndex((frame) => !frame.library && this.isAt(frame, site));
+    const at = this.positionOf(stack, site);
     return stack
       .slice(0, Math.max(at, 0))
       .filter((frame) => !this.dialect.isContainer(frame))
@@ -94,6 +100,17 @@ export class Stacks {
     const user = stack.findIndex((frame) => !frame.library);
     const frames = stack.slice(0, user < 0 ? undefined : Math.max(user, 1));
     return [node.type, ...frames.map(({ file, line, column }) => `${file}:${line}:${column}`)].join(' ');
+  }
+
+  /** Without columns, a lambda's frame looks like that of the line which holds it, so frames are counted from outside. */
+  private positionOf(stack: RecordedStack, site: Site): number {
+    const matching = [...stack.entries()].filter(([, frame]) => !frame.library && this.isAt(frame, site));
+    const [[innermost, frame] = [-1], other] = matching;
+    if (!other || !frame || frame.column !== undefined) return innermost;
+    let outer = 0;
+    for (let caller = site.frame.calledAt; caller?.frame.function; caller = caller.frame.calledAt)
+      if (this.isAt(frame, caller)) outer++;
+    return matching.at(-1 - outer)?.[0] ?? innermost;
   }
 
   private ofTrueStack(stack: RecordedStack, operation: Operation): Evidence {
@@ -114,7 +131,7 @@ export class Stacks {
     const [innermost] = frames;
     if (innermost && innermost === stack[0]) return Evidence.Elsewhere;
     const inner = innermost ? stack.slice(0, stack.indexOf(innermost)) : stack;
-    if (named && inner.some((frame) => plainName(frame.definition?.name ?? '') === named)) return Evidence.Callee;
+    if (named && inner.some((frame) => implementsCall(frame, named))) return Evidence.Callee;
     if (!innermost) return Evidence.Foreign;
     const isSame = (callee: Expression): boolean =>
       operation.object ? this.isLikeObject(callee, innermost, operation) : calleeName(callee) === operation.name;

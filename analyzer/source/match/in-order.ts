@@ -4,7 +4,7 @@
  */
 import { isOperator, type RecordedFrame } from '../../run/graph';
 import type { Operation } from '../interpret/frame';
-import { keyText, lastName } from '../interpret/values';
+import { argumentLeaves, keyText, lastName } from '../interpret/values';
 import { admits, type Search } from './context';
 import { Evidence, plainName } from './evidence';
 import type { Op, Wire } from './flow';
@@ -46,6 +46,8 @@ function beginsCall({ stacks, operation, dialect }: Search, first: Op, previous:
   const depths = [before, now].map((frames) => frames.findIndex((frame) => nameOf(frame) === dialect.callMethod));
   const differ = (i: number): boolean => before[i]?.file !== now[i]?.file || nameOf(before[i]) !== nameOf(now[i]);
   if (differ(0)) return true;
+  // A call that is given a function may run it in a loop, and so make the same ops again.
+  if (!operation.object && argumentLeaves(operation).some(({ kind }) => kind === 'function')) return false;
   const repeatsFirst = stacks.signature(op.node) === stacks.signature(first.node);
   if (Math.max(...depths) < 0) return repeatsFirst;
   if (leavesScope(operation, first, op)) return true;

@@ -79,7 +79,13 @@ export type StatementForm =
   | { kind: 'while'; test: Expression; body: readonly Statement[] }
   | { kind: 'block'; targets: readonly Expression[]; body: readonly Statement[] }
   | { kind: 'function'; definition: FunctionDefinition; decorators: readonly Expression[] }
-  | { kind: 'class'; name: string; bases: readonly Expression[]; body: readonly Statement[] }
+  | {
+      kind: 'class';
+      name: string;
+      decorators: readonly Expression[];
+      bases: readonly Expression[];
+      body: readonly Statement[];
+    }
   | { kind: 'import'; imports: readonly Import[] }
   | { kind: 'delete'; targets: readonly Expression[] }
   | { kind: 'outer'; names: readonly string[] }

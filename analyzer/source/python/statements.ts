@@ -64,7 +64,13 @@ export class StatementReader {
         this.classes.push(name);
         const members = body();
         this.classes.pop();
-        return { kind: 'class', name, bases: bases.map((base) => this.expressions.read(base)), body: members };
+        return {
+          kind: 'class',
+          name,
+          decorators,
+          bases: bases.map((base) => this.expressions.read(base)),
+          body: members,
+        };
       }
       case 'import_statement':
       case 'import_from_statement':
