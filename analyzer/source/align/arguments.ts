@@ -1,6 +1,6 @@
 /** The tensors that the first of the user's functions is called with. */
 import type { Flow, Wire } from '../match/flow';
-import { standing, traced, type Traced } from '../match/traced';
+import { type Option, standing, traced, type Traced } from '../match/traced';
 import { type Abstract, type Arguments, leaves, sequence, unknown, type UserFunction } from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Parameter } from '../python/ast';
@@ -70,7 +70,8 @@ export function namedArguments({ flow, dialect }: Context, { setUp, callable, ar
     const object = only ?? setUp.objectPassed(definition, name, position);
     const others = passed ?? wires.filter((wire) => ownerOf(wire) < 0 && wire.op.node.kind === 'input');
     if (object || others.length === 0 || dialect.impliedArguments?.includes(name)) return object ?? unknown();
-    return traced({ options: others.map((wire) => standing(wire, false)), open: 'lost', mayBeConstant: true, reason });
+    const parts = (): Option[] => others.map((wire) => standing(wire, false));
+    return traced({ options: parts(), parts, open: 'lost', mayBeConstant: true, reason });
   };
   const given = parameters.map((parameter, position) => ({ ...parameter, value: valueOf(parameter, position) }));
   return {

@@ -1,5 +1,5 @@
 /** Lists the ways in which one operation can correspond to the graph, by the form that the dialect gives it. */
-import type { ResultPattern } from '../../run/dialect';
+import type { OperatorRule, ResultPattern } from '../../run/dialect';
 import { elementCount, sameShape, type Shape } from '../../tensor/types';
 import { NONE, numberOf } from '../interpret/values';
 import { matchComposite, naturalEnds, optionAt, type Start, startsOf } from './composite';
@@ -28,6 +28,7 @@ export function findOptions(search: Search, allowLost: boolean): Option[] {
     const { options, refuted } = matchSingle(search, rule, allowLost);
     const wanted = castTarget(search);
     const fitting = options.filter((option) => !wanted || option.held.wire.dtype === wanted);
+    if (search.dialect.isVerbatim && !allowLost && skipsEarlier(search, rule, fitting)) return [];
     if (search.dialect.isVerbatim)
       return fitting.length || allowLost !== hasLost(search) || rule.castsTo ? fitting : matchInOrder(search);
     if (fitting.length && !allowLost && hasOtherForm(search)) {
@@ -57,6 +58,12 @@ export function findOptions(search: Search, allowLost: boolean): Option[] {
     if (options.some((option) => option.sure)) return options;
   }
   return [];
+}
+
+/** A guess at a lost argument can fit the node of a later turn, while this turn's node reads something else. */
+function skipsEarlier(search: Search, rule: OperatorRule, [found]: readonly Option[]): boolean {
+  const [earliest] = found && hasLost(search) ? matchSingle(search, rule, true).options : [];
+  return Boolean(found && earliest && earliest.held.wire.op.id < found.held.wire.op.id);
 }
 
 /** Whether the same function also made nodes of other types from the argument. A setting can choose between the two. */

@@ -14,7 +14,7 @@ import { Matcher } from './matcher';
 import { peek } from './peek';
 import { propertyOf } from './properties';
 import { Tally } from './tally';
-import { likeliest, shapeOf, standing, traced, type Traced } from './traced';
+import { likeliest, type Option, shapeOf, standing, traced, type Traced } from './traced';
 import { describeCall } from './tuples';
 
 const PASSED_BY_LIBRARY = 'library code passed it, and no operator shows which value it is';
@@ -216,10 +216,12 @@ export class GraphTracer implements Tracer {
       const read = new Set(
         inner.flatMap(({ operands }) => operands).filter((wire) => !wire.op.fixed && wire.op.id < op.id),
       );
+      const parts = (): Option[] => [...read].map((wire) => standing(wire, false));
       const argument = (): Traced =>
         this.add(
           traced({
-            options: [...read].map((wire) => standing(wire, false)),
+            options: parts(),
+            parts,
             open: 'lost',
             mayBeConstant: true,
             reason: PASSED_BY_LIBRARY,
