@@ -15,8 +15,8 @@ const NETWORKS = [
   'callbacks',
   'cells',
 ];
-// The rest of their answers are arguments passed under keys, and the dump does not say which tensor has which key.
-const HELD_BY_THE_DUMP: Record<string, number> = { dict_inputs: 64, keywords: 71 };
+// The dump does not say which tensor has which key, nor which of two that a library loss reads is the label.
+const HELD_BY_THE_DUMP: Record<string, number> = { dict_inputs: 64, keywords: 71, distiller: 86 };
 
 for (const name of [...NETWORKS, ...Object.keys(HELD_BY_THE_DUMP)]) {
   test(`${name} agrees with its eager run`, (t) => {

@@ -20,8 +20,19 @@ const nameOf = (frame: RecordedFrame | undefined): string => frame?.definition?.
 
 /** The ops that were made at the call's line, from the first that no earlier call has used up. */
 export function atSite(search: Search): Op[] {
+  const ops = runFrom(search, search.reached);
+  const isOwn = ({ node }: Op): boolean => search.stacks.evidence(node, search.operation) === Evidence.Chain;
+  if (ops.length === 0 || ops.some(isOwn)) return ops;
+  // Library code may have run the same line earlier, under other callers.
+  const own = search.flow.ops
+    .slice(search.reached)
+    .find((op) => isMade(op) && op.node.pass !== 'backward' && isOwn(op) && !search.isClaimed(op));
+  return own ? runFrom(search, own.id) : ops;
+}
+
+function runFrom(search: Search, start: number): Op[] {
   const ops: Op[] = [];
-  for (const op of search.flow.ops.slice(search.reached)) {
+  for (const op of search.flow.ops.slice(start)) {
     if (!isMade(op) || op.node.pass === 'backward') continue;
     const isHere = search.stacks.evidence(op.node, search.operation) >= Evidence.Site;
     if (isHere && !search.isClaimed(op)) ops.push(op);

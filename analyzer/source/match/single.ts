@@ -49,12 +49,12 @@ export function matchSingle(search: Search, rule: OperatorRule, allowLost: boole
 }
 
 /** Of the nodes that fit, the next that Python made is this one, and the rest belong to later expressions. */
-function nextInOrder({ reached }: Search, options: readonly Option[]): Option[] {
+function nextInOrder({ reached, stacks, operation }: Search, options: readonly Option[]): Option[] {
   const id = ({ held }: Option): number => held.wire.op.id;
-  return options
-    .filter((option) => id(option) >= reached)
-    .sort((a, b) => id(a) - id(b))
-    .slice(0, 1);
+  const ahead = options.filter((option) => id(option) >= reached).sort((a, b) => id(a) - id(b));
+  // Library code may have run the same line earlier, under other callers.
+  const own = ahead.find(({ held }) => stacks.evidence(held.wire.op.node, operation) === Evidence.Chain);
+  return own ? [own] : ahead.slice(0, 1);
 }
 
 /** The kernels that read an argument, directly or through adapters. */
