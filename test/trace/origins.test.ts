@@ -27,6 +27,7 @@ const ORIGINS: Record<string, [string, ...RegExp[]]> = {
   adam_half: ['step 0 rank 0 optimizer train.py:25', /NaN at \[2\].*0 \/ 0/, /is 0 in float16/],
   padded: ['step 1 rank 0 forward train.py:10', /-inf at \[1, 1\].*the log of 0/],
   gathered: ['step 1 rank 0 forward train.py:10', /-inf at \[1, 1\].*the log of 0/],
+  accumulate: ['step 4 rank 0 forward train.py:14', /a division by zero/],
   nan_batch: ['step 1 rank 0 input train.py:12', /features already held NaN at \[2, 1\]/, /input data/],
 };
 const HEALTHY = ['reuse', 'jit_layers', 'control_flow', 'attention', 'residual', 'recurrent', 'gan', 'branches'];

@@ -1,4 +1,5 @@
 /** One compiled call, and what its graphs share: the parameters. */
+import path from 'node:path';
 import { ensure, groupBy, memoised, once } from '../../run/cache';
 import { isOperator, mayBeAlike, typeOf } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
@@ -62,8 +63,11 @@ export class DumpCall implements CompiledCall {
     const namesakes = namesakesIn(graph, parameter.name);
     if (!namesakes.includes(parameter) || namesakes.some(({ name }) => name !== parameter.name)) return undefined;
     const files = this.filesByName().get(encodeName(parameter.name)) ?? [];
-    const folder = this.step.rank.catalogue().stepFolder(graph.folder, this.step.number);
-    return files.find((entry) => entry.folder === folder) ?? (parameter.kind === 'weight' ? files[0] : undefined);
+    const steps = path.dirname(this.step.rank.catalogue().stepFolder(graph.folder, this.step.number));
+    return (
+      files.find((entry) => path.dirname(entry.folder) === steps) ??
+      (parameter.kind === 'weight' ? files[0] : undefined)
+    );
   }
 
   /** How many operators of the call may overwrite the parameter. */

@@ -8,6 +8,7 @@ import { Catalogue } from './catalogue';
 import { type Entry, fileOf, seriesOf } from './files/entry';
 import { readMeasurements } from './files/measurements';
 import { TensorFiles } from './files/tensor-files';
+import { Filing, type Listing } from './filing';
 import type { DumpGraph } from './graph/node';
 import type { Evidence } from './join/evidence';
 import { Join } from './join/join';
@@ -61,6 +62,12 @@ export class DumpRank implements Rank {
   );
   readonly files = once(() => new TensorFiles(this.readHeader, this.log, this.settings()));
 
+  /** One function alone is filed in order, and a dump that grows may yet add to any step. */
+  private readonly filing = once(() => {
+    const { byFolder, isGrowing, numbers } = this.index();
+    return byFolder.size > 1 && !isGrowing ? new Filing(numbers, (step) => this.filedUnder(step)) : undefined;
+  });
+
   /** Steps after `lastStep` are still being written. */
   constructor(
     private readonly location: RankFolder,
@@ -100,10 +107,8 @@ export class DumpRank implements Rank {
   }
 
   recordings(step: number): Recording[] {
-    return this.foldersOf(step).flatMap((folder) =>
-      this.catalogue()
-        .entries(folder, step)
-        .map((entry) => new DumpRecording(entry, folder, this.files())),
+    return this.listingsOf(step).flatMap(({ folder, entries }) =>
+      entries.map((entry) => new DumpRecording(entry, folder, this.files())),
     );
   }
 
@@ -121,8 +126,18 @@ export class DumpRank implements Rank {
     return [...this.index().byFolder].filter(([, steps]) => steps.has(step)).map(([folder]) => folder);
   }
 
+  /** What ran in the step, wherever it was filed. */
+  listingsOf(step: number): Listing[] {
+    return this.filing()?.listingsOf(step) ?? this.filedUnder(step);
+  }
+
+  private filedUnder(step: number): Listing[] {
+    return this.foldersOf(step).map((folder) => ({ folder, entries: this.catalogue().entries(folder, step) }));
+  }
+
+  /** What the step's own folders hold. */
   entriesOf(step: number): Entry[] {
-    return this.foldersOf(step).flatMap((folder) => this.catalogue().entries(folder, step));
+    return this.filedUnder(step).flatMap(({ entries }) => entries);
   }
 
   /** Drops what was listed of a step whose files have changed. */

@@ -19,8 +19,7 @@ export class DumpStep implements Step {
     readonly rank: DumpRank,
     readonly number: number,
   ) {
-    const catalogue = rank.catalogue();
-    const listings = rank.foldersOf(number).map((folder) => ({ folder, entries: catalogue.entries(folder, number) }));
+    const listings = rank.listingsOf(number);
     const all = once(() => listings.flatMap(({ entries }) => entries).sort((a, b) => a.time - b.time));
     const runs = listings.flatMap(({ folder, entries }) => this.runsIn(folder, entries, all));
     const parameters = listings.flatMap(({ entries }) => entries.filter(isParameterEntry));

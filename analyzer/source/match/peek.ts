@@ -1,6 +1,7 @@
 /** A look at the first few elements of a tensor: a constant, a condition, or enough to tell two values apart. */
 import { UserError } from '../../errors';
-import { elementCount, readElements, type Reading } from '../../tensor';
+import { readElements } from '../../tensor/elements';
+import { elementCount, type Reading } from '../../tensor/types';
 
 const PEEKED = 64;
 
