@@ -5,13 +5,12 @@
 import functools
 import os
 import sys
-from types import ModuleType
 from typing import Any
 
 from graphstep_launch import run_script
 
 
-def make_eager(mindspore: ModuleType) -> None:
+def make_eager(mindspore: Any) -> None:
     original = mindspore.set_context
 
     @functools.wraps(original)

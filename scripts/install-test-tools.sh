@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whichever of Chromium, Open MPI, code-server, MindSpore and TensorFlow is missing; the last three go into $GRAPHSTEP_TOOLS.
+# Installs whichever of Chromium, Open MPI, code-server, MindSpore, TensorFlow, Ruff and mypy is missing; all but the first two go into $GRAPHSTEP_TOOLS.
 # It needs Debian or a relative, micromamba, and a python3 that MindSpore 2.10 supports.
 set -euo pipefail
 tools="${GRAPHSTEP_TOOLS:?Set GRAPHSTEP_TOOLS to a folder outside the checkout}"
@@ -31,4 +31,9 @@ fi
 if ! "$tools/tf219/bin/python" -c 'import tensorflow; assert tensorflow.__version__ == "2.19.0"' 2>/dev/null; then
   python3 -m venv --clear "$tools/tf219"
   "$tools/tf219/bin/python" -m pip install --quiet tensorflow-cpu==2.19.0 keras==3.16.0
+fi
+
+if ! "$tools/python-checks/bin/mypy" --version 2>/dev/null | grep '^mypy 2\.5\.0' || ! "$tools/python-checks/bin/ruff" --version; then
+  python3 -m venv --clear "$tools/python-checks"
+  "$tools/python-checks/bin/python" -m pip install --quiet ruff==0.17.8 mypy==2.5.0
 fi

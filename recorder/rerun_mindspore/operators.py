@@ -29,11 +29,15 @@ def dense(attributes: dict[str, Any], x: ms.Tensor, weight: ms.Tensor, bias: ms.
     return ops.MatMul(bool(attributes.get("transpose_a")), bool(attributes.get("transpose_b")))(x, weight) + bias
 
 
+def softmax_gradient(_: Any, y: ms.Tensor, gradient: ms.Tensor) -> ms.Tensor:
+    return y * (gradient - (y * gradient).sum(-1, keepdims=True))
+
+
 # Kernels that older compilers fuse on the CPU, and that Python cannot call.
 FUSIONS: dict[str, Callable[..., ms.Tensor]] = {
     "MatMulBiasAddFusion": dense,
     "MatMulBiasAddReluFusion": lambda *arguments: ops.relu(dense(*arguments)),
-    "SoftmaxGradFusion": lambda _, y, gradient: y * (gradient - (y * gradient).sum(-1, keepdims=True)),
+    "SoftmaxGradFusion": softmax_gradient,
 }
 
 
@@ -53,7 +57,7 @@ def plain(literal: Any, like: Any = None) -> Any:
     return float(literal) if isinstance(like, float) else max(-INT64_MAX, min(literal, INT64_MAX))
 
 
-def settings_of(cls: type) -> dict[str, Any]:
+def settings_of(cls: Any) -> dict[str, Any]:
     """The parameters of an operator's constructor, with their defaults."""
     parameters = list(inspect.signature(cls.__init__).parameters.values())[1:]
     return {parameter.name: parameter.default for parameter in parameters}

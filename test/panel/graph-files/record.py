@@ -56,7 +56,11 @@ with tempfile.TemporaryDirectory() as scratch:
     for name in ("ms_output_optimize.pb", "ms_output_vm_build_0.pb"):
         shutil.copy(next(Path(scratch).rglob(name)), folder)
 
-describe = lambda tensor: [str(tensor.dtype).lower(), list(tensor.shape)]
+
+def describe(tensor):
+    return [str(tensor.dtype).lower(), list(tensor.shape)]
+
+
 expected = {
     "weights": {weight.name: describe(weight) for weight in net.get_parameters()},
     "results": [describe(result) for result in results],
