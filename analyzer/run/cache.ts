@@ -31,28 +31,36 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
-/** Keeps the values of the last few keys asked for. */
+/** Keeps the values of the last few keys asked for. `weigh` lets a large value count as several. */
 export class RecentCache<K, V> {
   private readonly values = new Map<K, V>();
 
-  constructor(private readonly capacity: number) {}
+  private weight = 0;
+
+  constructor(
+    private readonly capacity: number,
+    private readonly weigh: (value: V) => number = () => 1,
+  ) {}
 
   get(key: K, make: () => V): V {
-    const value = ensure(this.values, key, make);
-    this.values.delete(key);
+    const value = this.values.has(key) ? (this.values.get(key) as V) : make();
+    this.delete(key);
     this.values.set(key, value);
+    this.weight += this.weigh(value);
     for (const oldest of this.values.keys()) {
-      if (this.values.size <= this.capacity) break;
-      this.values.delete(oldest);
+      if (this.weight <= this.capacity) break;
+      this.delete(oldest);
     }
     return value;
   }
 
   delete(key: K): void {
+    if (this.values.has(key)) this.weight -= this.weigh(this.values.get(key) as V);
     this.values.delete(key);
   }
 
   clear(): void {
     this.values.clear();
+    this.weight = 0;
   }
 }

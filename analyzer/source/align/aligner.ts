@@ -35,7 +35,8 @@ const isFurtherCall = ({ entry, explained, failures }: Attempt, earlier: readonl
 export class Aligner {
   private readonly setUps = new Map<PythonFile, SetUp>();
   private readonly stacks: Stacks;
-  private readonly aligned = new RecentCache<object, Alignment>(32);
+  /** From 32 small graphs down to 4 large ones. */
+  private readonly aligned = new RecentCache<object, Alignment>(32, ({ flow }) => Math.min(8, 1 + (flow.ops.length >> 9)));
 
   constructor(
     private readonly sources: Sources,
