@@ -11,6 +11,7 @@ import type { FunctionDefinition } from '../python/ast';
 const REORDERED = 'it was passed by keyword or with a dictionary, and the dump does not say which tensor has which key';
 
 const inputsOf = (flow: Flow): Op[] => flow.ops.filter(({ node }) => node.kind === 'input');
+const mayBeSwapped = ({ node }: Op): boolean => !node.isNamedInDump;
 const argumentOf = ({ node }: Op): string => node.name.replace(/(_\d+)+$/, '');
 
 /** The inputs of each argument that holds several tensors, and perhaps a dictionary. */
@@ -19,7 +20,10 @@ export function dictionaryInputs(flow: Flow, inDictionaries: ReadonlySet<Traced>
     [...inDictionaries].some(
       ({ options }) => options.length === 0 || options.some(({ held }) => ops.includes(held.wire.op)),
     );
-  return [...groupBy(inputsOf(flow), argumentOf).values()].filter((ops) => ops.length > 1 && mayHold(ops)).flat();
+  return [...groupBy(inputsOf(flow), argumentOf).values()]
+    .filter((ops) => ops.length > 1 && mayHold(ops))
+    .flat()
+    .filter(mayBeSwapped);
 }
 
 /** The inputs of the arguments that only a keyword can give, unless they happen to be sorted. */
@@ -32,7 +36,7 @@ export function keywordInputs(flow: Flow, { parameters }: FunctionDefinition): O
     (op) => ![op.node.name, argumentOf(op)].some((name) => positional.includes(name.toLowerCase())),
   );
   const names = ops.map(({ node }) => node.name);
-  return String(names) === String(names.toSorted()) ? [] : ops;
+  return String(names) === String(names.toSorted()) ? [] : ops.filter(mayBeSwapped);
 }
 
 export function declineInputs(ops: readonly Op[], bindings: Map<Traced, Binding>): void {

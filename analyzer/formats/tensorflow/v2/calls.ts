@@ -102,6 +102,7 @@ export class CallLayouts {
       draft.signature.push(`${reading.dtype}${reading.shape.join('x')}`);
     }
     const slots = draft.traces;
+    for (const node of inputs) node.isNamedInDump = slots[node.index]?.[0] !== undefined;
     const written = once(() => this.variablesAfter(call));
     const timeOf = ({ index }: { index: number }): number | undefined => {
       const trace = slots[index]?.[0];
