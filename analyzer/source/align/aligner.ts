@@ -36,7 +36,9 @@ export class Aligner {
   private readonly setUps = new Map<PythonFile, SetUp>();
   private readonly stacks: Stacks;
   /** From 32 small graphs down to 4 large ones. */
-  private readonly aligned = new RecentCache<object, Alignment>(32, ({ flow }) => Math.min(8, 1 + (flow.ops.length >> 9)));
+  private readonly aligned = new RecentCache<object, Alignment>(32, ({ flow }) =>
+    Math.min(8, 1 + (flow.ops.length >> 9)),
+  );
 
   constructor(
     private readonly sources: Sources,

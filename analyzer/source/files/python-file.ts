@@ -19,8 +19,11 @@ export const readLines = (path: string): string[] => new TextDecoder().decode(re
 const isIndented = (text: string): boolean => /^\s/.test(text);
 
 /** Indentation matters to Python, where the dump has kept it, and trailing spaces do not. */
-export const sameLine = (local: string | undefined, recorded: string, keepsIndentation = isIndented(recorded)): boolean =>
-  (keepsIndentation ? local?.trimEnd() : local?.trim()) === recorded.trimEnd();
+export const sameLine = (
+  local: string | undefined,
+  recorded: string,
+  keepsIndentation = isIndented(recorded),
+): boolean => (keepsIndentation ? local?.trimEnd() : local?.trim()) === recorded.trimEnd();
 
 /** A local source file, with what the dump says it used to hold. */
 export class PythonFile {
