@@ -3,6 +3,7 @@
 Prints the numbers of files and of hits as JSON. The mode `size` only counts the files and their bytes.
 """
 import json
+import mmap
 import os
 import sys
 from typing import TYPE_CHECKING, Callable, Dict, Iterator, List
@@ -35,7 +36,8 @@ def chunks(file: str) -> Iterator["np.ndarray"]:
             yield buffer[: size // dtype.itemsize]
 
 
-def bare_read(file: str, buffer: bytearray = bytearray(CHUNK_BYTES)) -> bool:
+def bare_read(file: str, buffer: mmap.mmap = mmap.mmap(-1, CHUNK_BYTES)) -> bool:
+    """Some processors copy several times slower into a buffer that does not begin at a page."""
     with open(file, "rb", buffering=0) as stream:
         while stream.readinto(buffer):
             pass
