@@ -59,8 +59,9 @@ export async function buildIndex(
     writeShare(out, { ...share, isFinished: false, problems: [] });
     const work = shareOf(run.ranks, local ? onHost : all);
     const total = work.reduce((sum, { steps }) => sum + steps.length, 0);
+    const plan = { out, ...measuringFor(watchpoints) };
     for (const { rank, steps } of work) {
-      const writer = indexer(rank, { out, ...measuringFor(watchpoints) });
+      const writer = indexer(rank, plan);
       for (const step of steps) {
         onProgress?.((counts.indexed + counts.resumed) / total);
         counts[(await writer.add(step)) ? 'indexed' : 'resumed']++;

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
+import { isWithin } from '../../analyzer/run/boundary';
 import type { Scope } from '../../analyzer/tensor';
 import { unquoted } from './command';
 import type { Context } from './context';
@@ -13,7 +14,7 @@ const FILE_NAME = /^["']|^\.{0,2}[\\/]|\.(txt|log|csv|out)$/;
 export function outputPath({ session, program }: Context, name: string): string {
   const file = path.resolve(session.target.attributes.cwd ?? path.dirname(program.run.root), name);
   const folder = fs.existsSync(path.dirname(file)) ? fs.realpathSync(path.dirname(file)) : path.dirname(file);
-  if (`${folder}${path.sep}`.startsWith(fs.realpathSync(program.run.root) + path.sep)) {
+  if (isWithin(fs.realpathSync(program.run.root), folder)) {
     throw new UserError(`Cannot write ${file}: it would be inside the dump.`);
   }
   return file;

@@ -3,8 +3,8 @@
  * before it has run. After a function that runs less often, such as an update or an evaluation, that is an early step.
  */
 import { ensure } from '../../run/cache';
+import { countWhile } from '../../run/search';
 import type { Entry } from './files/entry';
-import { countWhile } from './files/turns';
 
 export interface Listing {
   /** The number of the graph folder. */

@@ -6,10 +6,10 @@ import { namesIn, readWhole } from '../../run/array-file';
 import { isWithin } from '../../run/boundary';
 import { RecentCache } from '../../run/cache';
 import type { IndexPlan, Measure } from '../../run/run';
+import { countWhile } from '../../run/search';
 import { writeWhole } from '../../run/write-whole';
 import { writeMeasurements } from './files/measurements';
 import { writeSummary } from './files/summary';
-import { countWhile } from './files/turns';
 import type { DumpRank } from './rank';
 import { rowsOf } from './summarise';
 

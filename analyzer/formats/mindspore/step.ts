@@ -1,9 +1,10 @@
 /** Orders one step's files into runs of graphs, and those into calls. Only times can be trusted for that. */
 import { groupBy, once } from '../../run/cache';
 import type { Step } from '../../run/run';
+import { countWhile } from '../../run/search';
 import { DumpCall } from './call';
 import { fileOf, isParameterEntry, type Entry } from './files/entry';
-import { countWhile, splitTurns } from './files/turns';
+import { splitTurns } from './files/turns';
 import type { RecordedRun } from './graph-run';
 import type { DumpGraph } from './graph/node';
 import type { Prediction } from './join/numbering';

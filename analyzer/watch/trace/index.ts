@@ -1,4 +1,5 @@
 /** The origin trace: from a NaN or Inf back to the operator that turned good inputs into a bad result. */
+import { memoised } from '../../run/cache';
 import type { Program } from '../../source/program';
 import { Tracer } from './tracer';
 
@@ -7,11 +8,5 @@ export { traceLines, traceText, whenText } from './text';
 export type { Tracer } from './tracer';
 export type * from './types';
 
-const tracers = new WeakMap<Program, Tracer>();
-
 /** The program's tracer, which remembers what it has found out about the steps that are still in use. */
-export function tracerOf(program: Program): Tracer {
-  const tracer = tracers.get(program) ?? new Tracer(program);
-  tracers.set(program, tracer);
-  return tracer;
-}
+export const tracerOf = memoised((program: Program): Tracer => new Tracer(program));

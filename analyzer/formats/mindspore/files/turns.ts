@@ -1,6 +1,7 @@
 /** Splits the files that one graph left in one step into the graph's runs. A loop body runs once for each turn. */
 import { ensure, groupBy } from '../../../run/cache';
 import type { ProblemLog } from '../../../run/problems';
+import { countWhile } from '../../../run/search';
 import { fileOf, seriesOf, type Entry } from './entry';
 
 /** The files written under one operator name in one run, by slot. */
@@ -25,17 +26,6 @@ export class Turn {
     this.start = Math.min(this.start, time);
     this.end = Math.max(this.end, time);
   }
-}
-
-/** The number of leading items that pass `test`, which must hold for a prefix of `items`. */
-export function countWhile<T>(items: readonly T[], test: (item: T) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (test(items[middle] as T)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 const byTime = (a: Entry, b: Entry) => a.time - b.time;

@@ -2,6 +2,7 @@
 import { ensure, groupBy } from '../../../run/cache';
 import type { NodeKind } from '../../../run/graph';
 import { PlainNode, type PlainPort } from '../../../run/plain-node';
+import { countWhile } from '../../../run/search';
 import { kindOf, variablesTaken } from '../graph/operators';
 import type { Edge, NodeDefinition } from './graph-file';
 import type { TensorFile } from './layout';
@@ -49,13 +50,7 @@ function turnsOf(definition: NodeDefinition, all: readonly TensorFile[]): Turn[]
 
 /** The last of the choices that had run by `time`, or else the first. */
 function latestBy(choices: readonly Source[], time: number): Source | undefined {
-  let [low, high] = [0, choices.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if ((choices[middle]!.turn.time ?? 0) <= time) low = middle;
-    else high = middle - 1;
-  }
-  return choices[low];
+  return choices[countWhile(choices, ({ turn }) => (turn.time ?? 0) <= time) - 1] ?? choices[0];
 }
 
 function kindIn({ name, type }: NodeDefinition): NodeKind {

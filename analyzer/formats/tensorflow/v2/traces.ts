@@ -4,6 +4,7 @@ import { ensure } from '../../../run/cache';
 import type { TensorType } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
 import { viewOf } from '../../../run/record-file';
+import { countWhile } from '../../../run/search';
 import type { Reading } from '../../../tensor/types';
 import { dtypeOf, storedTensor } from '../tensors';
 import { EventFile, type FileSet } from './file-sets';
@@ -116,13 +117,7 @@ export class TraceIndex {
   }
 
   pathOf(trace: number): string {
-    let [low, high] = [0, this.segments.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.segments[middle]!.first <= trace) low = middle;
-      else high = middle - 1;
-    }
-    return this.segments[low]!.file.path;
+    return this.segments[countWhile(this.segments, ({ first }) => first <= trace) - 1]!.file.path;
   }
 
   /** The mode of the dump, going by its first trace. */
