@@ -170,6 +170,8 @@ export interface Dialect {
   isAdapter(type: string): boolean;
   /** Whether a frame belongs to a container that only passes a call on to its cells. */
   isContainer(frame: RecordedFrame): boolean;
+  /** Whether a library frame gives the cell that it calls what another cell returned, as a chain or a loss wrapper does. */
+  handsOnResult(frame: RecordedFrame): boolean;
   /** The slot of a node's results that Python gets, when it gets one tensor. */
   valueSlot(node: GraphNode): number;
   /** The slots that Python gets when the callee returns a tuple, in order. An item that no slot holds is -1. */

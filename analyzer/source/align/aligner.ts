@@ -1,35 +1,28 @@
 /** Finds the functions through which a compiled call entered the user's code, and aligns each with the graph. */
 import { ensure, RecentCache } from '../../run/cache';
 import type { Dialect } from '../../run/dialect';
-import { isOperator } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
 import type { PythonFile } from '../files/python-file';
 import type { Sources } from '../files/sources';
 import { SetUp } from '../interpret/set-up';
 import type { Context } from '../match/context';
 import { Stacks } from '../match/evidence';
-import { Flow, type Op, type Wire } from '../match/flow';
+import { Flow, type Op } from '../match/flow';
 import { Weights } from '../match/weights';
-import type { FunctionDefinition } from '../python/ast';
 import { Alignment } from './alignment';
-import { type Attempt, attempt, type Entry } from './attempt';
+import { type Attempt, attempt } from './attempt';
+import { entriesOf, type Root, rootsOf } from './entries';
 import { TrainedWeights } from './weight-lists';
 
 const MOST_ENTRIES = 64;
-const MOST_INSTANCES = 8;
 
-/** A function that some stacks begin in, and the operators of those stacks. */
-interface Root {
-  readonly definition: FunctionDefinition;
-  readonly file: PythonFile;
-  readonly ops: Op[];
-}
-
-/** Leftovers of an earlier call must not pass for another call of the same function, which would be about as large. */
+/** Leftovers of an earlier call must not pass for another call of the same function, which would fit about as well. */
 const isFurtherCall = ({ entry, explained, failures }: Attempt, earlier: readonly Attempt[]): boolean =>
   explained.size > failures &&
   earlier.every(
-    (other) => !other.functions.has(entry.callable.definition) || explained.size >= 0.8 * other.explained.size,
+    (other) =>
+      !other.functions.has(entry.callable.definition) ||
+      (explained.size >= 0.8 * other.explained.size && failures <= other.failures),
   );
 
 export class Aligner {
@@ -62,7 +55,7 @@ export class Aligner {
 
   /** Library code can call several of the user's functions in turn, such as a network and then a loss. */
   private attempts(context: Context): Attempt[] {
-    const roots = this.roots(context.flow);
+    const roots = rootsOf(context);
     const chosen: Attempt[] = [];
     const taken = new Set<Op>();
     while (chosen.length < MOST_ENTRIES) {
@@ -89,11 +82,13 @@ export class Aligner {
     // Arguments that may be anything fit more nodes than the call's own inputs do, whether or not they are right.
     const score = ({ entry, explained, failures, functions }: Attempt): number =>
       explained.size * (entry.arguments ? 0.8 : 1) - failures / 2 + functions.size / 1000;
+    const setUpOf = (script: PythonFile): SetUp =>
+      ensure(this.setUps, script, () => new SetUp(script, this.sources, this.dialect));
     let best: Attempt | undefined;
     for (const root of roots) {
       // A stack that was cut short begins in a function that a better root calls.
       if (best?.functions.has(root.definition) && best.failures === 0) continue;
-      for (const entry of this.entries(context, root, taken)) {
+      for (const entry of entriesOf(context, root, taken, setUpOf)) {
         // A guess at the set-up could explain more nodes than the script's own set-up, but not more truly.
         if (entry.guessed && best?.entry.callable.definition === root.definition && best.failures === 0) continue;
         const tried = attempt(context, entry, taken);
@@ -106,50 +101,5 @@ export class Aligner {
       }
     }
     return best;
-  }
-
-  /** The ways to call a root, likeliest first. */
-  private *entries({ flow }: Context, { definition, file, ops }: Root, taken: ReadonlySet<Op>): Generator<Entry> {
-    const inside = new Set(ops);
-    const operands = ops.filter((op) => !taken.has(op)).flatMap((op) => op.operands);
-    const passed = new Set<Wire>(
-      operands.filter(({ base }) => !base.op.fixed && (!inside.has(base.op) || taken.has(base.op))),
-    );
-    for (const op of flow.ops) {
-      if (
-        op.node.kind === 'input' ||
-        (taken.has(op) &&
-          op.outputs.some(({ readers }) =>
-            readers.some((reader) => !taken.has(reader) && reader.node.pass === 'forward'),
-          ))
-      ) {
-        for (const wire of op.outputs) passed.add(wire);
-      }
-    }
-    const distinct = [...new Map([...passed].map((wire) => [wire.base, wire])).values()];
-    const scripts = this.sources.scripts(file);
-    const setUpOf = (script: PythonFile): SetUp =>
-      ensure(this.setUps, script, () => new SetUp(script, this.sources, this.dialect));
-    for (const args of taken.size ? [distinct] : [undefined, distinct]) {
-      for (const setUp of scripts.map(setUpOf)) {
-        for (const callable of setUp.callables(definition, file).slice(0, MOST_INSTANCES))
-          yield { setUp, callable, arguments: args };
-      }
-      yield { setUp: setUpOf(file), callable: setUpOf(file).generic(definition, file), arguments: args, guessed: true };
-    }
-  }
-
-  /** With the most operators first. */
-  private roots(flow: Flow): Root[] {
-    const roots = new Map<FunctionDefinition, Root>();
-    for (const op of flow.ops.filter(({ node, repeats }) => node.pass !== 'backward' && isOperator(node) && !repeats)) {
-      const frame = op.node.stacks[0]?.findLast((candidate) => !candidate.library);
-      const file = frame && this.sources.of(frame);
-      const definition = frame && file?.functionAt(frame.line);
-      if (!file || !definition) continue;
-      const root = ensure(roots, definition, (): Root => ({ definition, file, ops: [] }));
-      if (op.node.kind === 'kernel') root.ops.push(op);
-    }
-    return [...roots.values()].sort((a, b) => b.ops.length - a.ops.length);
   }
 }

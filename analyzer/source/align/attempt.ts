@@ -1,6 +1,6 @@
 /** Interprets one of the user's functions against a compiled call's graph. */
 import type { PythonFile } from '../files/python-file';
-import { callFunction } from '../interpret/calls';
+import { callFunction, callValue } from '../interpret/calls';
 import { type Frame, newFrame, type Site } from '../interpret/frame';
 import { type SetUp, withinFuel } from '../interpret/set-up';
 import {
@@ -10,25 +10,30 @@ import {
   leaves,
   NONE,
   positional,
+  type Sequence,
   type UserFunction,
 } from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Op, Wire } from '../match/flow';
 import type { WeightLists } from '../match/gradient-tuples';
 import { type Binding, solve } from '../match/solve';
-import type { Traced } from '../match/traced';
+import { likeliest, type Traced } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
-import type { FunctionDefinition, Statement } from '../python/ast';
+import type { FunctionDefinition, Span, Statement } from '../python/ast';
 import { entryArguments, namedArguments } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';
 import { declineInputs, dictionaryInputs, keywordInputs } from './reordered-inputs';
 
 const FUEL = 300_000;
+/** No line of the user's calls a chain that library code runs. */
+const NOWHERE: Span = { line: 0, column: 0, endLine: 0, endColumn: 0 };
 
 export interface Entry {
   readonly setUp: SetUp;
   readonly callable: UserFunction;
+  /** The chain of cells that the call runs as a whole. `callable` is then one of them. */
+  readonly chain?: Sequence;
   /** The values that the library may have passed in. Absent when it passed the call's own inputs, in order. */
   readonly arguments?: readonly Wire[];
   /** The script does not show how the function's object was made. */
@@ -60,7 +65,7 @@ function interpret(
   taken: ReadonlySet<Op>,
   lists: WeightLists | undefined,
 ): Attempt & { holds: boolean } {
-  const { setUp, callable } = entry;
+  const { setUp, callable, chain } = entry;
   const base = setUp.machine(FUEL);
   const start = base.journal.mark();
   const recorder = new Recorder(base.journal);
@@ -92,13 +97,16 @@ function interpret(
   for (const leaf of [...argumentLeaves(given), ...leaves(given.rest ?? NONE)])
     if (leaf.kind === 'traced') tracer.add(leaf);
   let result: Abstract = NONE;
-  const finished = withinFuel(
-    () => (result = callFunction(callable, given, { frame, span: callable.definition.span })),
-  );
+  const finished = withinFuel(() => {
+    result = chain
+      ? callValue(chain, given, { frame, span: NOWHERE })
+      : callFunction(callable, given, { frame, span: callable.definition.span });
+  });
 
   const returned = tensorsIn(result);
   // Where the interpreter gave up, anything may still have been used.
-  const bindings = solve(context, tracer.all, finished ? tracer.roots : tracer.all, returned);
+  const roots = [...(finished ? tracer.roots : tracer.all), ...returned];
+  const bindings = solve(context, tracer.all, roots, goesOn(context, tracer.all) ? [] : returned);
   if (context.dialect.reordersKeys) {
     declineInputs(dictionaryInputs(context.flow, tracer.inDictionaries), bindings);
     declineInputs(keywordInputs(context.flow, callable.definition), bindings);
@@ -122,6 +130,12 @@ function interpret(
     new Set(recorder.activations.map((activation) => activation.frame.environment.variables)),
   );
   return outcome;
+}
+
+/** Whether library code ran more cells afterwards, so that what the function returned need not be the call's result. */
+function goesOn({ flow, stacks }: Context, values: readonly Traced[]): boolean {
+  const last = values.flatMap(likeliest).reduce((id, { held }) => Math.max(id, held.wire.op.id), 0);
+  return flow.ops.slice(last + 1).some(({ node }) => node.kind === 'kernel' && stacks.isMidway(node));
 }
 
 const tensorsIn = (value: Abstract): Traced[] =>

@@ -91,6 +91,7 @@ export interface Observer {
 /** What the set-up made, from which the entry points of compiled calls are picked. */
 export interface Inventory {
   readonly instances: Instance[];
+  readonly chains: Sequence[];
   readonly functions: Map<FunctionDefinition, UserFunction[]>;
   /** The arguments of each call of a compiled function. */
   readonly calls: Map<FunctionDefinition, Arguments[]>;

@@ -5,14 +5,14 @@ import { callBranch, callLoop } from './graph-control';
 import { itemsOf } from './members';
 import { chooseOverload } from './overloads';
 import { differentiate, equipWrapper, gradientsOf, noteCall } from './training';
-import type { Abstract, Arguments, LibraryObject } from './values';
+import type { Abstract, Arguments, LibraryObject, Sequence } from './values';
 import { argumentLeaves, house, isNone, lastName, libraryObject, mapping, NONE, positional } from './values';
 import { sequence, unknown, weightsIn } from './values';
 
 const CLASS_NAME = /^_*[A-Z]/;
 
 export function callLibrary(path: string, given: Arguments, site: Site): Abstract {
-  const { dialect, tracer } = site.frame.machine;
+  const { dialect, tracer, inventory } = site.frame.machine;
   const [first] = given.args;
   const name = lastName(path);
   const hasTensors = argumentLeaves(given).some((leaf) => (tracer?.lift(leaf) ?? leaf).kind === 'traced');
@@ -22,8 +22,12 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
       if (!first) return { kind: 'library', path };
       return first.kind === 'function' ? { ...first, compiled: true } : first;
     case 'chain':
-    case 'list':
-      return first && weightsIn(first) ? first : cellList(given, role === 'chain', site);
+    case 'list': {
+      if (first && weightsIn(first)) return first;
+      const cells = cellList(given, role === 'chain', site);
+      if (cells.chain) inventory?.chains.push(cells);
+      return cells;
+    }
     case 'mapping':
       return first?.kind === 'mapping' ? first : first ? unknown() : mapping();
     case 'map':
@@ -59,7 +63,7 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
   return tracer && (hasTensors || dialect.owns(path)) ? tracer.apply({ name, path, ...given, site }) : unknown();
 }
 
-function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): Abstract {
+function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): Sequence {
   const [first] = args;
   if (first?.kind === 'mapping' && !first.open) {
     return { ...sequence('list', [...first.entries.values()]), chain, names: [...first.entries.keys()] };

@@ -9,7 +9,7 @@ import { type Inventory, type Machine, newFrame, OutOfFuel } from './frame';
 import { Journal } from './journal';
 import { lineage } from './members';
 import { runBlock } from './statements';
-import { type Abstract, constant, type Instance, unknown, type UserFunction } from './values';
+import { type Abstract, constant, type Instance, type Sequence, unknown, type UserFunction } from './values';
 
 const FUEL_PER_MODULE = 200_000;
 
@@ -23,8 +23,24 @@ export function withinFuel(action: () => unknown): boolean {
   }
 }
 
+/** A cell, and those that it calls if it is a chain. */
+function cellsOf(cell: Abstract): Abstract[] {
+  const cells = new Set([cell]);
+  for (const one of cells) {
+    const base = one.kind === 'instance' ? one.base : one;
+    if (base?.kind === 'sequence') for (const item of base.items) cells.add(item);
+  }
+  return [...cells];
+}
+
 export class SetUp {
-  private readonly inventory: Inventory = { instances: [], functions: new Map(), calls: new Map(), started: false };
+  private readonly inventory: Inventory = {
+    instances: [],
+    chains: [],
+    functions: new Map(),
+    calls: new Map(),
+    started: false,
+  };
   private readonly modules = new Map<PythonFile, Environment>();
 
   constructor(
@@ -48,6 +64,18 @@ export class SetUp {
       if (!owner || callable.definition.parameters[0]?.name !== 'self') return [callable];
       const instances = this.inventory.instances.filter((instance) => lineage(instance.class).includes(owner));
       return instances.map((self) => ({ ...callable, self }));
+    });
+  }
+
+  /** The chains that run the function as one of their cells, and that only library code can call. */
+  chains(definition: FunctionDefinition, file: PythonFile): { chain: Sequence; callable: UserFunction }[] {
+    const callables = this.callables(definition, file);
+    const isWhole = ({ open, homes }: Sequence): boolean =>
+      !open && homes.every(({ owner }) => owner.kind === 'object');
+    return this.inventory.chains.filter(isWhole).flatMap((chain) => {
+      const cells = cellsOf(chain);
+      const callable = callables.find(({ self }) => self && cells.includes(self));
+      return callable ? [{ chain, callable }] : [];
     });
   }
 

@@ -94,6 +94,13 @@ export class Stacks {
       .reverse();
   }
 
+  /** Whether library code, outside all of the user's, gave the node's cell the result of another cell. */
+  isMidway({ pass, stacks }: GraphNode): boolean {
+    const outside = (stack: RecordedStack): RecordedStack =>
+      stack.slice(stack.findLastIndex(({ library }) => !library) + 1);
+    return pass === 'forward' && stacks.flatMap(outside).some((frame) => this.dialect.handsOnResult(frame));
+  }
+
   /** Equal for the nodes that one place in the library's code makes. */
   signature(node: GraphNode): string {
     const [stack = []] = node.stacks;

@@ -19,13 +19,13 @@ export function solve(
   { flow, dialect }: Context,
   all: readonly Traced[],
   roots: readonly Traced[],
-  returned: readonly Traced[],
+  results: readonly Traced[],
 ): Map<Traced, Binding> {
-  const solver = new Solver(flow, all, [...roots, ...returned], Boolean(dialect.isVerbatim));
-  for (const value of returned) solver.keep(value, ({ held }) => flow.isResult(held.wire) && flow.runs.length === 1);
+  const solver = new Solver(flow, all, roots, Boolean(dialect.isVerbatim));
+  for (const value of results) solver.keep(value, ({ held }) => flow.isResult(held.wire) && flow.runs.length === 1);
   solver.propagate();
   solver.preferOwnStacks();
-  return solver.bindings(new Set(returned));
+  return solver.bindings(new Set(results));
 }
 
 const wiresOf = (value: Traced): Set<Wire> => new Set(value.options.map((option) => option.held.wire));

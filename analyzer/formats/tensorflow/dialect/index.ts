@@ -35,6 +35,8 @@ const DTYPE_ALIASES = new Map([
 /** The decorators and dispatchers that stand between the user's code and nearly every function. */
 const WRAPPER_FILE =
   /[\\/](traceback_utils|dispatch|deprecation|weak_tensor_ops|tf_should_use)\.py$|[\\/]autograph[\\/]impl[\\/]/;
+/** Keras's models of layers, and the code that gives a model's result to a loss or a metric. */
+const CHAINING_FILE = /[\\/](functional|sequential|compile_utils)\.py$/;
 const EVERY_SLOT = /^(SplitV?|Unpack|TopKV2|Unique\w*|Meshgrid|DynamicPartition)$/;
 
 const lastName = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
@@ -66,6 +68,7 @@ export const tensorflowDialect: Dialect = {
   arithmetic,
   isAdapter: (type) => type === 'Cast',
   isContainer: ({ file }) => WRAPPER_FILE.test(file),
+  handsOnResult: ({ file }) => CHAINING_FILE.test(file),
   valueSlot: () => 0,
   tupleSlots: (node) => (EVERY_SLOT.test(node.type) ? [...node.outputs.keys()] : undefined),
   selection,
