@@ -5,6 +5,8 @@ import sys
 from types import ModuleType
 from typing import Any, Callable, Hashable, Optional
 
+from graphstep_mindspore_views import dumpable
+
 
 class Steps:
     """Numbers the steps, and calls `on_end` with each number while all of that step's files are on disk.
@@ -15,6 +17,7 @@ class Steps:
     """
 
     def __init__(self, mindspore: ModuleType, on_call: Callable[[], None], on_end: Callable[[int], None]) -> None:
+        self.dumpable = functools.partial(dumpable, mindspore)
         self.native = mindspore._c_expression
         self.numbers_are_ours = hasattr(self.native, "_set_init_iter")
         self.on_call = on_call
@@ -43,6 +46,8 @@ class Steps:
             # The compiler can run compiled code itself, and so can the workers that a dataset forks.
             if self.in_call or os.getpid() != self.process:
                 return original(callee, *args, **kwargs)
+            args = tuple(map(self.dumpable, args))
+            kwargs = {key: self.dumpable(value) for key, value in kwargs.items()}
             self.before(identify(callee))
             self.in_call = True
             try:

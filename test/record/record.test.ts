@@ -52,6 +52,17 @@ describe('recording', needs('mindspore'), () => {
     assertClose(await valueAt(folder, `${copy}:18`, last, 'second.sum()'), evaluations[1]!);
   });
 
+  test('an argument that was sliced or transposed is recorded with its own elements', async () => {
+    const folder = project();
+    const alone = await start(folder, pythonPath(), ['sliced.py']).done;
+    const recorded = await record(folder, 'sliced.py');
+    assert.deepEqual([recorded.status, recorded.stdout], [0, alone.stdout]);
+    // With np.arange(12).reshape(4, 3): [2:4][0, 1], [:, 1:][1, 0] and .T[0, 1].
+    const expected = { 'rows[0, 1]': '7', 'columns[1, 0]': '4', 'turned[0, 1]': '3' };
+    for (const [element, value] of Object.entries(expected))
+      assertClose(await valueAt(folder, 'sliced.py:9', 1, element), value);
+  });
+
   test('stacks are true where a function is used twice, and cells can be chosen', async () => {
     const folder = project();
     await record(folder, '--steps', '1', '--cells', 'fc2', 'model_train.py');

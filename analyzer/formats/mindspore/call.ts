@@ -5,6 +5,7 @@ import { isOperator, mayBeAlike, typeOf } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
 import { missing, type Reading } from '../../tensor/types';
 import type { Entry } from './files/entry';
+import { SLICED } from './files/tensor-files';
 import { DumpRun, type RecordedRun } from './graph-run';
 import { encodeName, isMergedVariable } from './graph/names';
 import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
@@ -68,6 +69,11 @@ export class DumpCall implements CompiledCall {
       files.find((entry) => path.dirname(entry.folder) === steps) ??
       (parameter.kind === 'weight' ? files[0] : undefined)
     );
+  }
+
+  /** Whether an input is a slice, of which every file holds the source. */
+  isSliced(run: DumpRun, node: DumpNode): boolean {
+    return node.kind === 'input' && this.storedValue(run, node) === SLICED;
   }
 
   /** How many operators of the call may overwrite the parameter. */

@@ -8,6 +8,7 @@ import { rebuildView } from './files/strided';
 import { reconcileShape } from './files/tensor-files';
 import type { Turn } from './files/turns';
 import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
+import { SLICED } from './files/tensor-files';
 import { isScratch, memoryOf, optimizerState } from './graph/operators';
 import { Evidence } from './join/evidence';
 import type { Prediction } from './join/numbering';
@@ -119,12 +120,14 @@ export class DumpRun implements GraphRun {
   /** False for results whose files, at both ends of their edges, hold something else. */
   private filesHold(port: DumpPort): boolean {
     const onCpu = (this.rank.settings().device ?? 'CPU') === 'CPU';
+    if (this.call.isSliced(this, memoryOf(port).node)) return false;
     return !port.node.strided && updatedOperand(port) === undefined && !(onCpu && isScratch(port));
   }
 
   /** The value of a result that its files do not hold. */
   private derive(port: DumpPort): Reading | undefined {
     const { node } = port;
+    if (this.call.isSliced(this, memoryOf(port).node)) return SLICED;
     const position = updatedOperand(port);
     if (position !== undefined) {
       // An operator that left no file at all, where every one should, was cut short with its step.

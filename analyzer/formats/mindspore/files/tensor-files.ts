@@ -9,13 +9,15 @@ import type { DType, Reading, Shape, StoredTensor } from '../../../tensor/types'
 import { axesOf, isHostFormat } from '../ascend/device-formats';
 import { readPackedHeader } from '../ascend/packed-file';
 import type { Settings } from '../settings';
-import { fileOf, PACKED_FORMAT, type Entry } from './entry';
+import { kindOf } from '../graph/operators';
+import { fileOf, isParameterEntry, PACKED_FORMAT, type Entry } from './entry';
 
 const SAMPLE_BYTES = 1024;
 const CHUNK_BYTES = 2 ** 20;
 const UNKNOWN_RANK = -2;
 
 const describeShape = (shape: Shape) => `(${shape.join(', ')})`;
+const isHalf = (dtype: DType): boolean => dtype === 'float16' || dtype === 'bfloat16';
 const family = (dtype: DType) => /float|int|bool|complex/.exec(dtype)?.[0];
 
 /**
@@ -39,8 +41,21 @@ function payloadType({ dtype, shape, payloadBytes }: ArrayHeader): DType {
   if (payloadBytes === expected) return dtype;
   if (payloadBytes < expected) throw new Error(`it is cut off after ${payloadBytes} of ${expected} bytes of data`);
   // Inside an expanded operator the header can name the half type while the kernel worked in float32.
-  if (payloadBytes === 2 * expected && (dtype === 'float16' || dtype === 'bfloat16')) return 'float32';
+  if (payloadBytes === 2 * expected && isHalf(dtype)) return 'float32';
   throw new Error(`it has ${payloadBytes} bytes of data where its header promises ${expected}`);
+}
+
+/** The file of an argument that eager code sliced has the slice's shape, and the whole memory of its source. */
+export const SLICED = missing(
+  'it is a slice of a larger tensor, and MindSpore dumped all of that without saying which part. ' +
+    'Record with Graphstep, or pass a copy()',
+);
+
+function holdsSource(entry: Entry, { dtype, shape, payloadBytes }: ArrayHeader): boolean {
+  const ratio = payloadBytes / (elementCount(shape) * BYTES_PER_ELEMENT[dtype]);
+  if (!(ratio > 1) || payloadBytes % BYTES_PER_ELEMENT[dtype] !== 0) return false;
+  const mayBeWidened = ratio === 2 && isHalf(dtype);
+  return isParameterEntry(entry) || (!mayBeWidened && (entry.side === 'input' || kindOf(entry.type) === 'view'));
 }
 
 export const fingerprintOf = (size: number, samples: Uint8Array): string =>
@@ -171,6 +186,7 @@ export class TensorFiles {
       if (!entry.fileName.endsWith('.npy')) return unsupported();
       const header = this.readHeader(file);
       const { dtype, shape, offset } = header;
+      if (holdsSource(entry, header)) return SLICED;
       if (elementCount(shape) === 1 && header.payloadBytes > BYTES_PER_ELEMENT.complex128) {
         return missing(`${file} holds a kernel's working memory, not a tensor`);
       }
