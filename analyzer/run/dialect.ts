@@ -14,6 +14,7 @@ import type { GraphNode, Literal, RecordedFrame } from './graph';
  * - `branch`: calls its second argument or its third. `loop`: calls its second for as long as its first gives true.
  * - `gradient-of`: returns the gradients of its first argument with respect to its second.
  * - `batch-parts`: returns the inputs, the targets and the sample weights in its argument, or None for those that it lacks.
+ * - `own-gradient`: returns a function that calls its first argument, and keeps the gradient function out of the result.
  * - `weight-list`: an attribute that lists weights.
  * - `overloads`: calls whichever of the functions registered with it fits the types of the arguments.
  */
@@ -34,6 +35,7 @@ export type Role =
   | 'loop'
   | 'gradient-of'
   | 'batch-parts'
+  | 'own-gradient'
   | 'weight-list'
   | 'overloads';
 
@@ -91,7 +93,13 @@ export interface OperatorRule {
   readonly returns?: ResultPattern;
 }
 
-export type ResultPattern = { readonly madeBy: readonly string[] } | readonly ResultPattern[];
+/** `from` is the type of every operand of that node. */
+export interface ResultItem {
+  readonly madeBy: readonly string[];
+  readonly from?: string;
+}
+
+export type ResultPattern = ResultItem | readonly ResultPattern[];
 
 /** What a slicing node takes from one axis, in the terms of a Python slice. */
 export interface AxisSlice {
@@ -124,6 +132,10 @@ export interface TrainingNames {
   readonly wrapperWeights: string;
   /** The objects that a `wrapper` makes for its subclasses: their classes, and the keywords that are true. */
   readonly wrapperObjects: readonly { attribute: string; path: string; flags: readonly string[] }[];
+  /** The calls that join a network, their first argument, with a loss: where they take the loss, by name of the call. */
+  readonly lossPositions: ReadonlyMap<string, number>;
+  readonly networkKeywords: readonly string[];
+  readonly lossKeyword: string;
   /** Weights that a layer never lists first. */
   readonly bias: RegExp;
   /** Weights that a layer keeps without training them. */
@@ -170,7 +182,7 @@ export interface Dialect {
   isAdapter(type: string): boolean;
   /** Whether a frame belongs to a container that only passes a call on to its cells. */
   isContainer(frame: RecordedFrame): boolean;
-  /** Whether a library frame gives the cell that it calls what another cell returned, as a chain or a loss wrapper does. */
+  /** Whether a library frame may give the cell that it calls something that it computed, as a layer or a loss wrapper does. */
   handsOnResult(frame: RecordedFrame): boolean;
   /** The slot of a node's results that Python gets, when it gets one tensor. */
   valueSlot(node: GraphNode): number;

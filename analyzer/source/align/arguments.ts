@@ -1,13 +1,42 @@
 /** The tensors that the first of the user's functions is called with. */
 import type { Flow, Wire } from '../match/flow';
-import { type Option, standing, traced, type Traced } from '../match/traced';
-import { type Abstract, type Arguments, leaves, sequence, unknown, type UserFunction } from '../interpret/values';
+import { type Held, type Option, standing, traced, type Traced } from '../match/traced';
+import {
+  type Abstract,
+  type Arguments,
+  leaves,
+  positional,
+  sequence,
+  unknown,
+  type UserFunction,
+} from '../interpret/values';
+import type { Pipeline } from '../interpret/frame';
 import type { Context } from '../match/context';
 import type { Parameter } from '../python/ast';
 import type { Entry } from './attempt';
 import { keywordInputs } from './reordered-inputs';
 
-export function entryArguments(flow: Flow, callable: UserFunction, passed: readonly Wire[] | undefined): Traced[] {
+const UNREAD = 'the graph does not read this argument, or the compiler took it as a constant';
+
+export function argumentsOf(context: Context, entry: Entry): Arguments {
+  const { flow, dialect } = context;
+  if (dialect.isVerbatim) return namedArguments(context, entry);
+  if (!entry.pipeline) return positional(...entryArguments(flow, entry.callable, entry.arguments));
+  const inputs = pipelineInputs(flow, entry.pipeline) ?? [];
+  return positional(...inputs.map((wire) => traced({ options: [standing(wire, true)], reason: UNREAD })));
+}
+
+/** The data, and the label if there is a loss. Absent unless the call has them. */
+export function pipelineInputs({ ops }: Flow, { loss }: Pipeline): Wire[] | undefined {
+  const wires = (loss ? [0, 1] : [0]).map(
+    (position) => ops.find(({ node }) => node.kind === 'input' && node.position === position)?.outputs[0],
+  );
+  return wires.every((wire) => wire !== undefined) ? wires : undefined;
+}
+
+const possibly = (held: Held): Option => ({ ...standing(held.wire, false), held });
+
+function entryArguments(flow: Flow, callable: UserFunction, passed: readonly Held[] | undefined): Traced[] {
   const inputs = new Map<string, Wire>();
   for (const {
     node,
@@ -15,7 +44,6 @@ export function entryArguments(flow: Flow, callable: UserFunction, passed: reado
   } of flow.ops)
     if (node.kind === 'input' && wire && !inputs.has(node.name)) inputs.set(node.name, wire);
   const wires = [...inputs.values()];
-  const reason = 'the graph does not read this argument, or the compiler took it as a constant';
   const parameters = callable.definition.parameters.slice(callable.self ? 1 : 0);
   const plain = parameters.filter(({ form }) => form === 'plain');
   const rest = parameters.find(({ form }) => form === 'rest');
@@ -29,15 +57,12 @@ export function entryArguments(flow: Flow, callable: UserFunction, passed: reado
     const parameter = plain[position];
     const byName = wires.find(({ op }) => parameter && op.node.variable === parameter.name);
     const own = passed ? undefined : (byName ?? wires.find((wire) => positionOf(wire) === position));
-    if (own) return traced({ options: [standing(own, true)], reason });
-    const others =
-      passed ??
-      wires.filter(
-        (wire) => positionOf(wire) === undefined && !plain.some(({ name }) => name === wire.op.node.variable),
-      );
-    if (others.length === 0 && parameter?.fallback && position >= count && count > 0) return undefined;
-    const options = others.map((wire) => standing(wire, false));
-    return traced({ options, open: options.length ? 'lost' : 'constant', mayBeConstant: !passed, reason });
+    if (own) return traced({ options: [standing(own, true)], reason: UNREAD });
+    const isUnnamed = (wire: Wire): boolean =>
+      positionOf(wire) === undefined && !plain.some(({ name }) => name === wire.op.node.variable);
+    const options = passed?.map(possibly) ?? wires.filter(isUnnamed).map((wire) => standing(wire, false));
+    if (options.length === 0 && parameter?.fallback && position >= count && count > 0) return undefined;
+    return traced({ options, open: options.length ? 'lost' : 'constant', mayBeConstant: !passed, reason: UNREAD });
   });
   // What the library did not pass has its default.
   return values
@@ -46,7 +71,7 @@ export function entryArguments(flow: Flow, callable: UserFunction, passed: reado
 }
 
 /** In a verbatim graph an input has its parameter's name, numbered if the argument holds several tensors. */
-export function namedArguments({ flow, dialect }: Context, { setUp, callable, arguments: passed }: Entry): Arguments {
+function namedArguments({ flow, dialect }: Context, { setUp, callable, arguments: passed }: Entry): Arguments {
   const { definition } = callable;
   const parameters = definition.parameters.slice(callable.self ? 1 : 0).filter(({ form }) => form !== 'keywords');
   const names = parameters.map(({ name }) => name.toLowerCase());
@@ -68,9 +93,13 @@ export function namedArguments({ flow, dialect }: Context, { setUp, callable, ar
     // The numbers do not give the structure, and a dictionary's follow its sorted keys.
     if (form === 'rest' || more) return { ...sequence('tuple', tensors, true), isFlattened: true };
     const object = only ?? setUp.objectPassed(definition, name, position);
-    const others = passed ?? wires.filter((wire) => ownerOf(wire) < 0 && wire.op.node.kind === 'input');
+    const others =
+      passed ??
+      wires
+        .filter((wire) => ownerOf(wire) < 0 && wire.op.node.kind === 'input')
+        .map((wire) => ({ wire, shape: wire.shape }));
     if (object || others.length === 0 || dialect.impliedArguments?.includes(name)) return object ?? unknown();
-    const parts = (): Option[] => others.map((wire) => standing(wire, false));
+    const parts = (): Option[] => others.map(possibly);
     return traced({ options: parts(), parts, open: 'lost', mayBeConstant: true, reason });
   };
   const given = parameters.map((parameter, position) => ({ ...parameter, value: valueOf(parameter, position) }));

@@ -1,7 +1,7 @@
 /** Interprets one of the user's functions against a compiled call's graph. */
 import type { PythonFile } from '../files/python-file';
 import { callFunction, callValue } from '../interpret/calls';
-import { type Frame, newFrame, type Site } from '../interpret/frame';
+import { type Frame, newFrame, type Pipeline, type Site } from '../interpret/frame';
 import { type SetUp, withinFuel } from '../interpret/set-up';
 import {
   type Abstract,
@@ -10,32 +10,31 @@ import {
   leaves,
   NONE,
   positional,
-  type Sequence,
   type UserFunction,
 } from '../interpret/values';
 import type { Context } from '../match/context';
-import type { Op, Wire } from '../match/flow';
+import type { Op } from '../match/flow';
 import type { WeightLists } from '../match/gradient-tuples';
 import { type Binding, solve } from '../match/solve';
-import { likeliest, type Traced } from '../match/traced';
+import { type Held, likeliest, type Traced } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
 import type { FunctionDefinition, Span, Statement } from '../python/ast';
-import { entryArguments, namedArguments } from './arguments';
+import { argumentsOf } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';
 import { declineInputs, dictionaryInputs, keywordInputs } from './reordered-inputs';
 
 const FUEL = 300_000;
-/** No line of the user's calls a chain that library code runs. */
+/** No line of the user's calls the parts of a pipeline. */
 const NOWHERE: Span = { line: 0, column: 0, endLine: 0, endColumn: 0 };
 
 export interface Entry {
   readonly setUp: SetUp;
   readonly callable: UserFunction;
-  /** The chain of cells that the call runs as a whole. `callable` is then one of them. */
-  readonly chain?: Sequence;
+  /** What the call runs as a whole. `callable` is then one part of it. */
+  readonly pipeline?: Pipeline;
   /** The values that the library may have passed in. Absent when it passed the call's own inputs, in order. */
-  readonly arguments?: readonly Wire[];
+  readonly arguments?: readonly Held[];
   /** The script does not show how the function's object was made. */
   readonly guessed?: boolean;
 }
@@ -65,7 +64,7 @@ function interpret(
   taken: ReadonlySet<Op>,
   lists: WeightLists | undefined,
 ): Attempt & { holds: boolean } {
-  const { setUp, callable, chain } = entry;
+  const { setUp, callable, pipeline } = entry;
   const base = setUp.machine(FUEL);
   const start = base.journal.mark();
   const recorder = new Recorder(base.journal);
@@ -91,22 +90,20 @@ function interpret(
     lists,
   );
   const frame = newFrame({ ...base, tracer, observer: recorder }, callable.closure);
-  const given: Arguments = context.dialect.isVerbatim
-    ? namedArguments(context, entry)
-    : positional(...entryArguments(context.flow, callable, entry.arguments));
+  const given = argumentsOf(context, entry);
   for (const leaf of [...argumentLeaves(given), ...leaves(given.rest ?? NONE)])
     if (leaf.kind === 'traced') tracer.add(leaf);
   let result: Abstract = NONE;
   const finished = withinFuel(() => {
-    result = chain
-      ? callValue(chain, given, { frame, span: NOWHERE })
+    result = pipeline
+      ? runPipeline(pipeline, given, { frame, span: NOWHERE })
       : callFunction(callable, given, { frame, span: callable.definition.span });
   });
 
   const returned = tensorsIn(result);
   // Where the interpreter gave up, anything may still have been used.
   const roots = [...(finished ? tracer.roots : tracer.all), ...returned];
-  const bindings = solve(context, tracer.all, roots, goesOn(context, tracer.all) ? [] : returned);
+  const bindings = solve(context, tracer.all, roots, pipeline?.loss || !goesOn(context, tracer.all) ? returned : []);
   if (context.dialect.reordersKeys) {
     declineInputs(dictionaryInputs(context.flow, tracer.inDictionaries), bindings);
     declineInputs(keywordInputs(context.flow, callable.definition), bindings);
@@ -130,6 +127,17 @@ function interpret(
     new Set(recorder.activations.map((activation) => activation.frame.environment.variables)),
   );
   return outcome;
+}
+
+function runPipeline(
+  { network, loss }: Pipeline,
+  { args: [data = NONE, label = NONE] }: Arguments,
+  site: Site,
+): Abstract {
+  const result = callValue(network, positional(data), site);
+  // A loss that has lost its argument still finds its own nodes, and would make the wrong network seem right.
+  const { found = 0, failed = 0 } = site.frame.machine.tracer?.supportSince(0) ?? {};
+  return loss && found >= failed ? callValue(loss, positional(result, label), site) : result;
 }
 
 /** Whether library code ran more cells afterwards, so that what the function returned need not be the call's result. */

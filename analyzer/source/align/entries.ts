@@ -1,14 +1,17 @@
 /** The functions in which a compiled call's stacks begin, and the ways in which library code may have called them. */
 import { ensure } from '../../run/cache';
-import { isOperator } from '../../run/graph';
+import { type GraphNode, isOperator } from '../../run/graph';
 import type { PythonFile } from '../files/python-file';
 import type { SetUp } from '../interpret/set-up';
 import type { Context } from '../match/context';
 import type { Op, Wire } from '../match/flow';
+import type { Held } from '../match/traced';
 import type { FunctionDefinition } from '../python/ast';
+import { pipelineInputs } from './arguments';
 import type { Entry } from './attempt';
 
 const MOST_INSTANCES = 8;
+const KERNELS_OF_A_LAYER = 2;
 
 /** A function that some stacks begin in, and the operators of those stacks. */
 export interface Root {
@@ -17,15 +20,21 @@ export interface Root {
   readonly ops: Op[];
 }
 
+function outermost({ stacks }: Context, node: GraphNode): Omit<Root, 'ops'> | undefined {
+  const frame = node.stacks[0]?.findLast((candidate) => !candidate.library);
+  const file = frame && stacks.sources.of(frame);
+  const definition = frame && file?.functionAt(frame.line);
+  return file && definition && { definition, file };
+}
+
 /** With the most operators first. */
-export function rootsOf({ flow, stacks }: Context): Root[] {
+export function rootsOf(context: Context): Root[] {
+  const { flow } = context;
   const roots = new Map<FunctionDefinition, Root>();
   for (const op of flow.ops.filter(({ node, repeats }) => node.pass !== 'backward' && isOperator(node) && !repeats)) {
-    const frame = op.node.stacks[0]?.findLast((candidate) => !candidate.library);
-    const file = frame && stacks.sources.of(frame);
-    const definition = frame && file?.functionAt(frame.line);
-    if (!file || !definition) continue;
-    const root = ensure(roots, definition, (): Root => ({ definition, file, ops: [] }));
+    const found = outermost(context, op.node);
+    if (!found) continue;
+    const root = ensure(roots, found.definition, (): Root => ({ ...found, ops: [] }));
     if (op.node.kind === 'kernel') root.ops.push(op);
   }
   return [...roots.values()].sort((a, b) => b.ops.length - a.ops.length);
@@ -38,24 +47,40 @@ function isCalledMidway({ flow, stacks }: Context, { ops }: Root): boolean {
   return [...before, ...ops].some(({ node }) => stacks.isMidway(node));
 }
 
+/** The value behind an operand, as it was before the root's own reshapes. */
+function asPassed(context: Context, root: Root, operand: Wire): Held {
+  const isOthers = ({ node }: Op): boolean =>
+    (Boolean(context.dialect.isVerbatim) || context.stacks.isMidway(node)) &&
+    outermost(context, node)?.definition !== root.definition;
+  let wire = operand;
+  while (wire !== wire.base && !isOthers(wire.op)) wire = wire.op.operands[0] ?? wire.base;
+  // A layer that reshapes its argument also reshapes its result, and the compiler merges that with the root's reshape.
+  let source: Wire | undefined = wire;
+  for (let i = 0; i < KERNELS_OF_A_LAYER && source && source === source.base; i++) source = source.op.operands[0];
+  const isHidden = !context.dialect.isVerbatim && wire === wire.base && source && source !== source.base;
+  return { wire: wire.base, shape: isHidden ? undefined : wire.shape };
+}
+
 /** The values that reach the operators of a root from outside it, or that earlier functions hand on. */
-function possibleArguments({ flow }: Context, { ops }: Root, taken: ReadonlySet<Op>): Wire[] {
-  const inside = new Set(ops);
-  const operands = ops.filter((op) => !taken.has(op)).flatMap((op) => op.operands);
+function possibleArguments(context: Context, root: Root, taken: ReadonlySet<Op>): Held[] {
+  const inside = new Set(root.ops);
+  const operands = root.ops.filter((op) => !taken.has(op)).flatMap((op) => op.operands);
   const passed = operands.filter(({ base }) => !base.op.fixed && (!inside.has(base.op) || taken.has(base.op)));
   const isHandedOn = ({ readers }: Wire): boolean =>
     readers.some((reader) => !taken.has(reader) && reader.node.pass === 'forward');
-  for (const op of flow.ops)
+  for (const op of context.flow.ops)
     if (op.node.kind === 'input' || (taken.has(op) && op.outputs.some(isHandedOn))) passed.push(...op.outputs);
-  return [...new Map([...new Set(passed)].map((wire) => [wire.base, wire])).values()];
+  const byBase = new Map<Wire, Held>();
+  for (const wire of passed) ensure(byBase, wire.base, () => asPassed(context, root, wire));
+  return [...byBase.values()];
 }
 
 /** A function of one argument is given it before its next operator runs. That tells its next call from later ones. */
-function forNextCall({ definition, ops }: Root, taken: ReadonlySet<Op>, passed: Wire[]): Wire[] {
+function forNextCall({ definition, ops }: Root, taken: ReadonlySet<Op>, passed: Held[]): Held[] {
   const [only, other] = definition.parameters.filter(({ name }) => name !== 'self');
   if (only?.form !== 'plain' || other) return passed;
   const next = ops.slice(ops.findLastIndex((op) => taken.has(op)) + 1).find((op) => !op.fixed);
-  return next ? passed.filter(({ base }) => base.op.id < next.id) : passed;
+  return next ? passed.filter(({ wire }) => wire.op.id < next.id) : passed;
 }
 
 /** Likeliest first. */
@@ -66,13 +91,17 @@ export function* entriesOf(
   setUpOf: (script: PythonFile) => SetUp,
 ): Generator<Entry> {
   const { definition, file } = root;
+  const isMidway = isCalledMidway(context, root);
   const setUps = context.stacks.sources.scripts(file).map(setUpOf);
   for (const setUp of setUps) {
-    for (const { chain, callable } of setUp.chains(definition, file).slice(0, MOST_INSTANCES))
-      yield { setUp, callable, chain };
+    for (const { pipeline, callable } of setUp.pipelines(definition, file).slice(0, MOST_INSTANCES)) {
+      // Once some function has been aligned, it may have been the pipeline's network.
+      const isOpen = !pipeline.loss || (taken.size === 0 && isMidway);
+      if (isOpen && pipelineInputs(context.flow, pipeline)) yield { setUp, callable, pipeline };
+    }
   }
   const passed = forNextCall(root, taken, possibleArguments(context, root, taken));
-  for (const args of taken.size || isCalledMidway(context, root) ? [passed] : [undefined, passed]) {
+  for (const args of taken.size || isMidway ? [passed] : [undefined, passed]) {
     for (const setUp of setUps) {
       for (const callable of setUp.callables(definition, file).slice(0, MOST_INSTANCES))
         yield { setUp, callable, arguments: args };

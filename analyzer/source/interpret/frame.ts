@@ -88,10 +88,16 @@ export interface Observer {
   token(frame: Frame, span: Span, value: Abstract): void;
 }
 
+/** Cells that library code runs in turn: a network on the call's first input, then a loss on that and the second. */
+export interface Pipeline {
+  readonly network: Abstract;
+  readonly loss?: Abstract;
+}
+
 /** What the set-up made, from which the entry points of compiled calls are picked. */
 export interface Inventory {
   readonly instances: Instance[];
-  readonly chains: Sequence[];
+  readonly pipelines: Pipeline[];
   readonly functions: Map<FunctionDefinition, UserFunction[]>;
   /** The arguments of each call of a compiled function. */
   readonly calls: Map<FunctionDefinition, Arguments[]>;

@@ -2,11 +2,11 @@
 import { callUnseen, callValue } from './calls';
 import type { Site } from './frame';
 import { callBranch, callLoop } from './graph-control';
-import { itemsOf } from './members';
+import { item, itemsOf } from './members';
 import { chooseOverload } from './overloads';
-import { differentiate, equipWrapper, gradientsOf, noteCall } from './training';
+import { differentiate, equipWrapper, gradientsOf, noteCall, notePipeline } from './training';
 import type { Abstract, Arguments, LibraryObject, Sequence } from './values';
-import { argumentLeaves, house, isNone, lastName, libraryObject, mapping, NONE, positional } from './values';
+import { argumentLeaves, constant, house, isNone, lastName, libraryObject, mapping, NONE, positional } from './values';
 import { sequence, unknown, weightsIn } from './values';
 
 const CLASS_NAME = /^_*[A-Z]/;
@@ -17,6 +17,7 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
   const name = lastName(path);
   const hasTensors = argumentLeaves(given).some((leaf) => (tracer?.lift(leaf) ?? leaf).kind === 'traced');
   const role = dialect.role(path);
+  notePipeline(path, given, site.frame.machine);
   switch (role) {
     case 'compile':
       if (!first) return { kind: 'library', path };
@@ -25,7 +26,7 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
     case 'list': {
       if (first && weightsIn(first)) return first;
       const cells = cellList(given, role === 'chain', site);
-      if (cells.chain) inventory?.chains.push(cells);
+      if (cells.chain) inventory?.pipelines.push({ network: cells });
       return cells;
     }
     case 'mapping':
@@ -66,12 +67,14 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
 function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): Sequence {
   const [first] = args;
   if (first?.kind === 'mapping' && !first.open) {
-    return { ...sequence('list', [...first.entries.values()]), chain, names: [...first.entries.keys()] };
+    const named = { ...sequence('list', [...first.entries.values()]), chain, names: [...first.entries.keys()] };
+    for (const [name, cell] of first.entries) house(cell, named, name);
+    return named;
   }
   const listed = args.length === 1 && (first?.kind === 'unknown' || (first?.kind === 'sequence' && !first.chain));
   const { items, open } = listed ? itemsOf(first, site) : sequence('list', args, incomplete);
   const made = { ...sequence('list', items, open), chain };
-  items.forEach((item, i) => house(item, made, open ? '*' : String(i)));
+  items.forEach((cell, i) => house(cell, made, open ? '*' : String(i)));
   return made;
 }
 
@@ -107,6 +110,8 @@ export function callLibraryObject(object: LibraryObject, given: Arguments, site:
       const result = callValue(loss, positional(callValue(inner, positional(data), site), label), site);
       return noteCall(object, given, result, site);
     }
+    case 'own-gradient':
+      return item(callValue(inner, given, site), constant(0), site);
     case 'gradient':
     case 'value-and-gradient':
       return differentiate(object, role === 'value-and-gradient', given, site);

@@ -5,11 +5,11 @@ import type { Sources } from '../files/sources';
 import type { FunctionDefinition, Import } from '../python/ast';
 import { instantiate } from './calls';
 import { Environment } from './environment';
-import { type Inventory, type Machine, newFrame, OutOfFuel } from './frame';
+import { type Inventory, type Machine, newFrame, OutOfFuel, type Pipeline } from './frame';
 import { Journal } from './journal';
 import { lineage } from './members';
 import { runBlock } from './statements';
-import { type Abstract, constant, type Instance, type Sequence, unknown, type UserFunction } from './values';
+import { type Abstract, constant, type Instance, unknown, type UserFunction } from './values';
 
 const FUEL_PER_MODULE = 200_000;
 
@@ -36,7 +36,7 @@ function cellsOf(cell: Abstract): Abstract[] {
 export class SetUp {
   private readonly inventory: Inventory = {
     instances: [],
-    chains: [],
+    pipelines: [],
     functions: new Map(),
     calls: new Map(),
     started: false,
@@ -67,15 +67,16 @@ export class SetUp {
     });
   }
 
-  /** The chains that run the function as one of their cells, and that only library code can call. */
-  chains(definition: FunctionDefinition, file: PythonFile): { chain: Sequence; callable: UserFunction }[] {
+  /** The pipelines in which library code calls the function: as the loss, or as a cell of a chain that no cell holds. */
+  pipelines(definition: FunctionDefinition, file: PythonFile): { pipeline: Pipeline; callable: UserFunction }[] {
     const callables = this.callables(definition, file);
-    const isWhole = ({ open, homes }: Sequence): boolean =>
-      !open && homes.every(({ owner }) => owner.kind === 'object');
-    return this.inventory.chains.filter(isWhole).flatMap((chain) => {
-      const cells = cellsOf(chain);
-      const callable = callables.find(({ self }) => self && cells.includes(self));
-      return callable ? [{ chain, callable }] : [];
+    const isWhole = (chain: Abstract): boolean =>
+      chain.kind === 'sequence' && !chain.open && chain.homes.every(({ owner }) => owner.kind === 'object');
+    return this.inventory.pipelines.flatMap((pipeline) => {
+      const { network, loss } = pipeline;
+      const cells = loss ? [loss] : isWhole(network) ? cellsOf(network) : [];
+      const callable = callables.find((one) => cells.includes(one.self ?? one));
+      return callable ? [{ pipeline, callable }] : [];
     });
   }
 
@@ -83,6 +84,7 @@ export class SetUp {
   objectPassed(definition: FunctionDefinition, name: string, position: number): Abstract | undefined {
     const calls = this.inventory.calls.get(definition) ?? [];
     const [only, other] = new Set(calls.map(({ args, keywords }) => args[position] ?? keywords.get(name)));
+    if (only?.kind === 'object' && this.dialect.role(only.path) === 'tensor') return undefined;
     const isObject = only && ['instance', 'function', 'object'].includes(only.kind);
     return (isObject || (only?.kind === 'sequence' && only.chain)) && !other ? only : undefined;
   }

@@ -9,7 +9,7 @@ import type { Frame } from './frame';
 import { itemsOf } from './members';
 import { binary, truth } from './operators';
 import { registerOverload } from './overloads';
-import { type Abstract, lastName, NONE, positional, unknown, type UserClass } from './values';
+import { type Abstract, lastName, libraryObject, NONE, positional, unknown, type UserClass } from './values';
 
 /** Set-up loops longer than this are training loops, which build nothing. */
 const LONGEST_SET_UP_LOOP = 500;
@@ -129,7 +129,9 @@ function decorated({ definition, decorators }: StatementOf<'function'>, frame: F
       if (value.kind !== 'function' || !('path' in decorator)) return value;
       const name = lastName(decorator.path);
       if (name === 'staticmethod' || name === 'classmethod' || name === 'property') return { ...value, binding: name };
-      return frame.machine.dialect.role(decorator.path) === 'compile' ? { ...value, compiled: true } : value;
+      const role = frame.machine.dialect.role(decorator.path);
+      if (role === 'own-gradient') return libraryObject(decorator.path, positional(value));
+      return role === 'compile' ? { ...value, compiled: true } : value;
     },
     defineFunction(definition, frame),
   );

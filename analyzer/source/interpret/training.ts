@@ -3,7 +3,18 @@ import type { TrainingNames } from '../../run/dialect';
 import { callValue } from './calls';
 import type { Machine, Site } from './frame';
 import type { Abstract, Arguments, Instance, LibraryObject, Mapping, WeightList } from './values';
-import { constant, isNone, leaves, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
+import {
+  constant,
+  isNone,
+  lastName,
+  leaves,
+  libraryObject,
+  NONE,
+  numberOf,
+  positional,
+  sequence,
+  unknown,
+} from './values';
 import { weightList, weightsIn } from './values';
 
 /** The cells whose lists a group was picked from. Nothing for an item that came from elsewhere. */
@@ -66,6 +77,16 @@ export function equipWrapper(wrapper: LibraryObject, machine: Machine): void {
     const keywords = new Map(flags.map((flag) => [flag, constant(true)]));
     wrapper.attributes.set(attribute, libraryObject(path, { args: [], keywords }));
   }
+}
+
+/** Notes a network and a loss that the script hands to the framework together. */
+export function notePipeline(path: string, { args, keywords }: Arguments, { dialect, inventory }: Machine): void {
+  const { training } = dialect;
+  const position = dialect.owns(path) ? training?.lossPositions.get(lastName(path)) : undefined;
+  if (!training || position === undefined) return;
+  const network = args[0] ?? training.networkKeywords.map((name) => keywords.get(name)).find(Boolean);
+  const loss = args[position] ?? keywords.get(training.lossKeyword);
+  if (network && loss) inventory?.pipelines.push({ network, loss });
 }
 
 /** The gradients come in the structure of what they are taken with respect to. */

@@ -130,6 +130,8 @@ export class Stacks {
 
   private ofStack(stack: RecordedStack, operation: Operation, named: string): Evidence {
     const frames = stack.filter((frame) => !frame.library);
+    const isInOutermostChain = !operation.site.frame.function && frames.length === 0;
+    if (isInOutermostChain && stack.some((frame) => this.dialect.isContainer(frame))) return Evidence.Chain;
     const at = frames.findIndex((frame) => this.isAt(frame, operation.site));
     // Only a callee that we could not enter has the user's frames below its own site.
     if (at === 0 || (at > 0 && operation.object && operation.object.kind !== 'object') || (at > 0 && !operation.name)) {

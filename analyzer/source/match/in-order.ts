@@ -2,6 +2,7 @@
  * Finds a library call's nodes in a verbatim graph. They are the next ones that were made at its line, so the only
  * question is where the call ends and another on the same line begins.
  */
+import type { ResultItem } from '../../run/dialect';
 import { isOperator, type RecordedFrame } from '../../run/graph';
 import type { Operation } from '../interpret/frame';
 import { argumentLeaves, keyText, lastName } from '../interpret/values';
@@ -81,7 +82,7 @@ function bearsName({ stacks, dialect, rule, operation: { name, object, site } }:
     stacks.entered(node, site).slice(0, object?.kind === 'object' ? undefined : NAMING_FRAMES),
   );
   if (object?.kind === 'object') {
-    const words = lastName(object.path).match(/[A-Z]{3,}|[A-Z][A-Za-z][a-z]+/g) ?? [''];
+    const words = lastName(object.path).match(/[A-Z]{3,}(?![a-z])|[A-Z][A-Za-z][a-z]+/g) ?? [''];
     const places = new Set(
       frames.map((frame) => `${frame.file.replace(/.*[\\/]/, '')} ${nameOf(frame)}`.toLowerCase()),
     );
@@ -143,6 +144,14 @@ export function viewInOrder(search: Search): Op[] {
   const needed = new Set(ops.slice(-1));
   for (const { operands } of needed) for (const { op } of operands) if (ops.includes(op)) needed.add(op);
   return needed.size === ops.length && bearsName(search, ops.slice(-1)) ? ops : [];
+}
+
+/** The item of a tuple that a call returns: the last of the call's ops that is of the item's kind. */
+export function itemInOrder(call: Option, { madeBy, from }: ResultItem): Option[] {
+  const isItem = ({ node, operands }: Op): boolean =>
+    madeBy.includes(node.type) && (!from || operands.every(({ op }) => op.node.type === from));
+  const wire = call.ops.findLast(isItem)?.outputs[0];
+  return wire ? [{ ...call, held: { wire, shape: wire.shape }, isOneOf: false }] : [];
 }
 
 export function matchInOrder(search: Search): Option[] {

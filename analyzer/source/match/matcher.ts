@@ -1,5 +1,5 @@
 /** Matches one operation to the graph, and settles on its nodes where only one choice is likely. */
-import type { ResultPattern } from '../../run/dialect';
+import type { ResultItem, ResultPattern } from '../../run/dialect';
 import type { Operation, Site } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
 import { type Abstract, argumentLeaves, positional, sequence, unknown } from '../interpret/values';
@@ -10,7 +10,7 @@ import type { Cursor } from './cursor';
 import { Evidence } from './evidence';
 import type { Op } from './flow';
 import { hole, isKeyLookup, madeFrom, NO_NODE } from './holes';
-import { viewInOrder } from './in-order';
+import { itemInOrder, matchInOrder, viewInOrder } from './in-order';
 import { FOLDED } from './lifting';
 import { findOptions, guesses, hasLost, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
 import { propertyOf } from './properties';
@@ -20,6 +20,7 @@ import { likeliest, type Option, passing, shapeOf, traced, type Traced } from '.
 import { describeCall, unpackNode } from './tuples';
 
 const ONE_OF = 'the call made several tensors, and nothing shows which of them this is';
+const CALLED_BACK = 'library code returned it from a function of yours, and no operator shows which value it is';
 
 type Make = (fields: Partial<Traced>) => Traced;
 
@@ -80,7 +81,8 @@ export class Matcher {
         this.cursor.claim({ ops: viewInOrder(search), uses: new Map() });
       return make({ options, open: first.open, args: [first], reason: first.reason });
     }
-    return rule?.returns ? this.tuple(rule.returns, search, make) : this.computed(search, make);
+    if (!rule?.returns) return this.computed(search, make);
+    return this.tuple(rule.returns, this.itemFinder(search), make);
   }
 
   /** The items that a loop or an unpacking takes. Their nodes can lie ahead of the program, and do not move it on. */
@@ -112,7 +114,13 @@ export class Matcher {
       return make(hole(search));
     }
     const best = found.find(({ sure }) => sure);
-    if (best && dialect.isVerbatim) this.hooks.callBack(operation, best.ops);
+    if (best && dialect.isVerbatim) {
+      const before = this.cursor.reached;
+      this.hooks.callBack(operation, best.ops);
+      // The user's function went on past these ops, through a compiled function whose stacks lack their callers.
+      if (this.cursor.reached > Math.max(before, (best.ops.at(-1)?.id ?? Infinity) + 1))
+        return make({ open: 'lost', reason: CALLED_BACK });
+    }
     if (best?.isOneOf) {
       this.tally.note('exact');
       this.claim(best);
@@ -130,7 +138,13 @@ export class Matcher {
     return rule ? unpackNode(this.context, result, operation, (item) => this.hooks.add(item)) : result;
   }
 
-  private tuple(pattern: ResultPattern, search: Search, make: Make): Abstract {
+  /** Finds the nodes of a call that returns a tuple, and gives the options of each item among them. */
+  private itemFinder(search: Search): (item: ResultItem) => Option[] {
+    if (search.dialect.isVerbatim) {
+      const call = matchInOrder(search).find(({ sure }) => sure);
+      this.tally.note(call ? 'exact' : 'failed');
+      return (item) => (call ? itemInOrder(call, item) : []);
+    }
     const starts = startsOf(search, { lenient: false, strict: false });
     const own = starts.flatMap(({ region }) =>
       region.filter((member) => member.own && !this.cursor.isClaimed(member.op)),
@@ -138,14 +152,19 @@ export class Matcher {
     this.tally.note(
       own.length === 0 ? 'failed' : own.some((member) => member.evidence >= Evidence.Site) ? 'exact' : 'found',
     );
-    const build = (part: ResultPattern): Abstract => {
-      if (!('madeBy' in part)) return sequence('tuple', part.map(build));
-      const item = make({ options: itemOptions(search, starts, part), open: 'lost' });
-      const [only, other] = likeliest(item);
-      if (only && !other) this.claim(only);
-      return item;
-    };
-    return build(pattern);
+    return (item) => itemOptions(search, starts, item);
+  }
+
+  private tuple(pattern: ResultPattern, optionsOf: (item: ResultItem) => Option[], make: Make): Abstract {
+    if (!('madeBy' in pattern))
+      return sequence(
+        'tuple',
+        pattern.map((part) => this.tuple(part, optionsOf, make)),
+      );
+    const item = make({ options: optionsOf(pattern), open: 'lost' });
+    const [only, other] = likeliest(item);
+    if (only && !other) this.claim(only);
+    return item;
   }
 
   /** An operator of a known type reads none of the values that its arguments were presumed to be. */

@@ -1,5 +1,5 @@
 /** Lists the ways in which one operation can correspond to the graph, by the form that the dialect gives it. */
-import type { OperatorRule, ResultPattern } from '../../run/dialect';
+import type { OperatorRule, ResultItem } from '../../run/dialect';
 import { elementCount, sameShape, type Shape } from '../../tensor/types';
 import { NONE, numberOf } from '../interpret/values';
 import { matchComposite, naturalEnds, optionAt, type Start, startsOf } from './composite';
@@ -198,11 +198,7 @@ export function guesses(
 }
 
 /** The options of one item of a tuple that a library call returns. */
-export function itemOptions(
-  search: Search,
-  starts: readonly Start[],
-  { madeBy }: Exclude<ResultPattern, readonly unknown[]>,
-): Option[] {
+export function itemOptions(search: Search, starts: readonly Start[], { madeBy }: ResultItem): Option[] {
   const picked = starts.flatMap((start) => {
     const members = naturalEnds(start.region).flatMap((end) => ancestorsOf(start.region, end));
     return madeBy.flatMap((pattern) => {

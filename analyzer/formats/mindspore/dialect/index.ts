@@ -1,6 +1,6 @@
 /** MindSpore's Python interface, as far as source mapping needs it. */
 import type { Callee, Dialect, Role } from '../../../run/dialect';
-import type { GraphNode, RecordedFrame } from '../../../run/graph';
+import type { GraphNode } from '../../../run/graph';
 import { BYTES_PER_ELEMENT, type DType } from '../../../tensor/types';
 import { arithmetic } from './arithmetic';
 import { operatorRule } from './operators';
@@ -61,7 +61,6 @@ const VALUE_AFTER_INDEX = /^Arg(Max|Min)WithValue/;
 
 const lastName = (path: string): string => path.slice(path.lastIndexOf('.') + 1);
 const owns = (path: string): boolean => /^mindspore(\.|$)/.test(path);
-const isContainer = ({ file }: RecordedFrame): boolean => /[\\/]nn[\\/]layer[\\/]container\.py$/.test(file);
 
 function tupleSlots(node: GraphNode, { name, path, keywords = [] }: Callee): number[] | undefined {
   if (EVERY_SLOT.test(node.type)) return [...node.outputs.keys()];
@@ -93,8 +92,8 @@ export const mindsporeDialect: Dialect = {
   operator: operatorRule,
   arithmetic,
   isAdapter: (type) => ADAPTERS.has(type),
-  isContainer,
-  handsOnResult: (frame) => isContainer(frame) || Boolean(frame.code?.includes('self._loss_fn(')),
+  isContainer: (frame) => /[\\/]nn[\\/]layer[\\/]container\.py$/.test(frame.file),
+  handsOnResult: ({ file, code }) => /[\\/]nn[\\/]layer[\\/]/.test(file) || Boolean(code?.includes('self._loss_fn(')),
   valueSlot: (node) => (VALUE_AFTER_INDEX.test(node.type) ? 1 : 0),
   tupleSlots,
   selection,

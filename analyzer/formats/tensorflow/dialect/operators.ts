@@ -51,8 +51,13 @@ table.define('identity stop_gradient convert_to_tensor ensure_shape read_value c
 });
 table.define('get_shape', 'property', '', { property: 'shape' });
 
+const LSTM_OUTPUT = { madeBy: ['Mul'] };
+table.define('LSTMCell', 'composite', '', {
+  returns: [LSTM_OUTPUT, [LSTM_OUTPUT, { madeBy: ['AddV2'], from: 'Mul' }]],
+});
+
 export function operatorRule({ name, path }: Callee): OperatorRule | undefined {
-  if (name === 'Dropout') return table.get(name);
+  if (name === 'Dropout' || name === 'LSTMCell') return table.get(name);
   if (name === 'Flatten') return { form: 'view', shape: 'flatten-batch' };
   // A layer of a function's name, such as `Add`, takes its arguments otherwise.
   return /^[A-Z]/.test(name) || (path && !/^(tensorflow|keras)\./.test(path)) ? undefined : table.get(name);
