@@ -15,6 +15,7 @@ import type { GraphNode, Literal, RecordedFrame } from './graph';
  * - `gradient-of`: returns the gradients of its first argument with respect to its second.
  * - `batch-parts`: returns the inputs, the targets and the sample weights in its argument, or None for those that it lacks.
  * - `own-gradient`: returns a function that calls its first argument, and keeps the gradient function out of the result.
+ * - `rewriter`: traces its first argument only as a pattern for other nodes, so that function's lines never run.
  * - `weight-list`: an attribute that lists weights.
  * - `overloads`: calls whichever of the functions registered with it fits the types of the arguments.
  */
@@ -36,6 +37,7 @@ export type Role =
   | 'gradient-of'
   | 'batch-parts'
   | 'own-gradient'
+  | 'rewriter'
   | 'weight-list'
   | 'overloads';
 

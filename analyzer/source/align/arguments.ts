@@ -28,8 +28,10 @@ export function argumentsOf(context: Context, entry: Entry): Arguments {
 
 /** The data, and the label if there is a loss. Absent unless the call has them. */
 export function pipelineInputs({ ops }: Flow, { loss }: Pipeline): Wire[] | undefined {
+  const inputs = ops.filter(({ node }) => node.kind === 'input');
+  const isSole = !loss && inputs.every(({ node }) => node.name === inputs[0]?.node.name);
   const wires = (loss ? [0, 1] : [0]).map(
-    (position) => ops.find(({ node }) => node.kind === 'input' && node.position === position)?.outputs[0],
+    (position) => inputs.find(({ node }) => (node.position ?? (isSole ? 0 : undefined)) === position)?.outputs[0],
   );
   return wires.every((wire) => wire !== undefined) ? wires : undefined;
 }

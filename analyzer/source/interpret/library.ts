@@ -36,6 +36,8 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
     case 'branch':
     case 'loop':
       return tracer ? (role === 'branch' ? callBranch : callLoop)(given, site) : unknown();
+    case 'rewriter':
+      return tracer?.derived(given.args, `Graphstep does not follow ${name}`, site) ?? unknown();
     case 'gradient-of':
       return gradientsOf(given, site);
     case 'batch-parts': {

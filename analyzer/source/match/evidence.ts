@@ -42,6 +42,10 @@ const calleeName = (expression: Expression): string | undefined => {
   return expression.kind === 'attribute' || expression.kind === 'name' ? expression.name : undefined;
 };
 
+/** No line of the user's calls the layers of a network that is a chain, so only their scopes tell them apart. */
+const isOutermostLayer = ({ stacks, scope }: GraphNode, { name }: Operation): boolean =>
+  stacks.flat().every(({ library }) => library) && scope.some(({ className }) => className === name);
+
 export class Stacks {
   constructor(
     readonly sources: Sources,
@@ -50,6 +54,7 @@ export class Stacks {
 
   evidence(node: GraphNode, operation: Operation): Evidence {
     if (this.dialect.isVerbatim) return this.ofTrueStack(node.stacks[0] ?? [], operation);
+    if (!operation.site.frame.function && isOutermostLayer(node, operation)) return Evidence.Chain;
     const named = plainName(operation.name);
     const byType = named !== '' && [node.type, node.expandedFrom ?? ''].some((type) => plainName(type) === named);
     const method = operation.object?.kind === 'unknown' ? operation.object.homes.at(-1)?.name : undefined;
@@ -130,8 +135,6 @@ export class Stacks {
 
   private ofStack(stack: RecordedStack, operation: Operation, named: string): Evidence {
     const frames = stack.filter((frame) => !frame.library);
-    const isInOutermostChain = !operation.site.frame.function && frames.length === 0;
-    if (isInOutermostChain && stack.some((frame) => this.dialect.isContainer(frame))) return Evidence.Chain;
     const at = frames.findIndex((frame) => this.isAt(frame, operation.site));
     // Only a callee that we could not enter has the user's frames below its own site.
     if (at === 0 || (at > 0 && operation.object && operation.object.kind !== 'object') || (at > 0 && !operation.name)) {

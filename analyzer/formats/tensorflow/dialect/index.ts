@@ -15,6 +15,7 @@ const ROLES = new Map(
     function: 'compile',
     recompute_grad: 'compile',
     custom_gradient: 'own-gradient',
+    vectorized_map: 'rewriter',
     unpack_x_y_sample_weight: 'batch-parts',
     cond: 'branch',
     while_loop: 'loop',
