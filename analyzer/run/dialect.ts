@@ -167,6 +167,8 @@ export interface Dialect {
   /** The dump has the tensors of a dictionary, or of keyword arguments, in another order than the inputs that stand for them. */
   readonly reordersKeys?: boolean;
   readonly training?: TrainingNames;
+  /** The methods of a cell that register a function to run before or after its call. */
+  readonly hookMethods?: ReadonlyMap<string, 'before' | 'after'>;
   /** The dotted name for an attribute that has the same role on any object of the framework. */
   memberPath?(name: string): string | undefined;
   /** Whether a dotted name belongs to the framework. */

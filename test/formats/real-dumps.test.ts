@@ -68,7 +68,7 @@ for (const { name, version } of listDumps()) {
       const checked = runsOf(run).flatMap((graphRun) =>
         graphRun.graph.nodes.filter((node) => checkArithmetic(graphRun, node)),
       );
-      assert.ok(checked.length > 0 || partial || ['adam_half', 'dtypes', 'two_ranks'].includes(name));
+      assert.ok(checked.length > 0 || partial || ['adam_half', 'dtypes', 'sliced', 'two_ranks'].includes(name));
     });
 
     test("each operator's input is the result of its producer, which ran before it", () => {
@@ -107,3 +107,15 @@ for (const { name, version } of listDumps()) {
     });
   });
 }
+
+test('an argument that eager code sliced is declined with the reason, and is no damage', () => {
+  const graphRun = runsOf(openRun(unpackDump('sliced', '2.10'))).at(-1)!;
+  const inputs = graphRun.graph.nodes.filter(({ kind }) => kind === 'input');
+  assert.deepEqual(inputs.map(({ name }) => name).sort(), ['column', 'half', 'rows']);
+  for (const node of inputs) {
+    for (const reading of [graphRun.output({ node, slot: 0 }), graphRun.operand(node.consumers[0], 0)]) {
+      assert.ok(reading.kind === 'missing' && !reading.damaged, node.name);
+      assert.match(reading.reason, /slice of a larger tensor/);
+    }
+  }
+});

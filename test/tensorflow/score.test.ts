@@ -14,12 +14,22 @@ const NETWORKS = [
   'autoencoder',
   'callbacks',
   'cells',
+  'heads',
+  'nested',
+  'seq2seq',
 ];
-// The dump does not say which tensor has which key, nor which of two that a library loss reads is the label.
-const HELD_BY_THE_DUMP: Record<string, number> = { dict_inputs: 64, keywords: 71, distiller: 86 };
+// docs/testing.md gives the reason for each.
+const LOWER_MARKS: Record<string, number> = {
+  dict_inputs: 64,
+  keywords: 71,
+  distiller: 86,
+  wrapped: 77,
+  strategic: 68,
+  callers: 85,
+};
 
-for (const name of [...NETWORKS, ...Object.keys(HELD_BY_THE_DUMP)]) {
+for (const name of [...NETWORKS, ...Object.keys(LOWER_MARKS)]) {
   test(`${name} agrees with its eager run`, (t) => {
-    t.diagnostic(assertReplayScore(sampleFolder(`tensorflow/${name}`), '2.19', HELD_BY_THE_DUMP[name] ?? 90));
+    t.diagnostic(assertReplayScore(sampleFolder(`tensorflow/${name}`), '2.19', LOWER_MARKS[name] ?? 90));
   });
 }

@@ -83,6 +83,9 @@ function forNextCall({ definition, ops }: Root, taken: ReadonlySet<Op>, passed: 
   return next ? passed.filter(({ wire }) => wire.op.id < next.id) : passed;
 }
 
+const namesEveryInput = ({ flow }: Context, { parameters }: FunctionDefinition): boolean =>
+  flow.ops.every(({ node }) => node.kind !== 'input' || parameters.some(({ name }) => name === node.variable));
+
 /** Likeliest first. */
 export function* entriesOf(
   context: Context,
@@ -101,7 +104,9 @@ export function* entriesOf(
     }
   }
   const passed = forNextCall(root, taken, possibleArguments(context, root, taken));
-  for (const args of taken.size || isMidway ? [passed] : [undefined, passed]) {
+  const isCompiled = setUps.some((setUp) => setUp.callables(definition, file).some(({ compiled }) => compiled));
+  const isWholeCall = isCompiled && namesEveryInput(context, definition);
+  for (const args of taken.size || isMidway ? [passed] : isWholeCall ? [undefined] : [undefined, passed]) {
     for (const setUp of setUps) {
       for (const callable of setUp.callables(definition, file).slice(0, MOST_INSTANCES))
         yield { setUp, callable, arguments: args };

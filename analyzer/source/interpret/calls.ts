@@ -6,6 +6,7 @@ import { callBuiltin } from './builtins';
 import { callContainerMethod } from './containers';
 import { Environment } from './environment';
 import type { Frame, Site } from './frame';
+import { withHooks } from './hooks';
 import { callLibrary, callLibraryObject } from './library';
 import { classMember, lineage } from './members';
 import { runBlock } from './statements';
@@ -30,9 +31,12 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
     case 'instance': {
       const classes = lineage(callee.class);
       const method = classMember(classes, '__call__') ?? classMember(classes, dialect.callMethod);
-      if (method?.kind !== 'function') return callValue(callee.base ?? unknown(), given, site);
-      const result = callValue({ ...method, self: callee }, withImplied(method, given, site), site);
-      return noteCall(callee, given, result, site);
+      const result = withHooks(callee, given, site, (passed) =>
+        method?.kind === 'function'
+          ? callValue({ ...method, self: callee }, withImplied(method, passed, site), site)
+          : callValue(callee.base ?? unknown(), passed, site),
+      );
+      return method?.kind === 'function' ? noteCall(callee, given, result, site) : result;
     }
     case 'sequence':
       if (!tracer) break;
@@ -44,7 +48,7 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
     case 'library':
       return callBuiltin(callee.path, given, site) ?? callLibrary(callee.path, given, site);
     case 'object':
-      return callLibraryObject(callee, given, site);
+      return withHooks(callee, given, site, (passed) => callLibraryObject(callee, passed, site));
     case 'method':
       return callMethod(callee.receiver, callee.name, given, site);
     case 'unknown':
@@ -119,6 +123,9 @@ function callMethod(receiver: Abstract, name: string, given: Arguments, site: Si
     const [setting = constant(true)] = argumentLeaves(given);
     keepCalls(receiver, numberOf(setting) === 1);
   }
+  const [when, [hook]] = [dialect.hookMethods?.get(name), argumentLeaves(given)];
+  if (when && hook && (receiver.kind === 'instance' || receiver.kind === 'object'))
+    (receiver.hooks ??= []).push({ when, function: hook });
   if (dialect.returnsSelf(name)) return receiver;
   const container = receiver.kind === 'instance' ? (receiver.base ?? receiver) : receiver;
   return callContainerMethod(container, name, given, site) ?? callUnseen(unknown(), '', given, site);

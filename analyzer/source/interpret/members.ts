@@ -27,7 +27,7 @@ export function classMember(classes: readonly Abstract[], name: string): Abstrac
 export function attribute(object: Abstract, name: string, site: Site): Abstract {
   const { tracer, dialect } = site.frame.machine;
   if (DICTIONARY_METHODS.has(name)) tracer?.noteDictionary(object);
-  const isMethod = dialect.returnsSelf(name) || name === dialect.training?.listMethod;
+  const isMethod = dialect.returnsSelf(name) || name === dialect.training?.listMethod || dialect.hookMethods?.has(name);
   switch (object.kind) {
     case 'module':
       return object.member(name) ?? unknown();

@@ -59,6 +59,11 @@ export interface UserClass {
   readonly attributes: Map<string, Abstract>;
 }
 
+export interface Hook {
+  readonly when: 'before' | 'after';
+  readonly function: Abstract;
+}
+
 export interface Instance {
   readonly kind: 'instance';
   readonly class: UserClass;
@@ -70,6 +75,7 @@ export interface Instance {
   vague?: boolean;
   /** Its last call, where differentiating it would reuse that. */
   lastCall?: Map<string, Abstract>;
+  hooks?: Hook[];
 }
 
 /** An instance of a library class, such as a layer, a weight or a differentiated function. */
@@ -81,6 +87,7 @@ export interface LibraryObject {
   readonly attributes: Map<string, Abstract>;
   readonly homes: Home[];
   lastCall?: Instance['lastCall'];
+  hooks?: Hook[];
 }
 
 /** The trained weights of some cells. Layers make theirs out of sight, so only the graph can list them. */

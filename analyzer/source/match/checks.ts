@@ -31,6 +31,20 @@ export function isNumber({ flow }: Search, operand: Wire, written: number): Verd
   return numbers.length > 0 && numbers.every((number) => close(number, written, operand));
 }
 
+/** Whether a node is a plain slice, although the subscript picks by a list or a tensor of positions. */
+export function slicesInstead({ rule, operation, dialect, flow }: Search, op: Op): boolean {
+  const [, index = NONE] = operation.args;
+  const picks = (part: Abstract): boolean => {
+    if (part.kind !== 'traced') return part.kind === 'sequence';
+    const rank = shapeOf(part)?.length;
+    return rank === undefined ? part.open === 'constant' && !part.mayBeConstant : rank > 0;
+  };
+  const parts = index.kind === 'sequence' && index.type === 'tuple' ? index.items : [index];
+  if (rule?.shape !== 'index' || !parts.some(picks)) return false;
+  const rank = op.operands[0]?.shape?.length ?? 0;
+  return dialect.selection(op.node, rank, (position) => flow.literal(op.operands[position])) !== undefined;
+}
+
 export function checkSettings(search: Search, op: Op): Verdict {
   const { rule, operation, flow, dialect } = search;
   const [first] = operation.args;

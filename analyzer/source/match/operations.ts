@@ -5,7 +5,7 @@ import { NONE, numberOf } from '../interpret/values';
 import { matchComposite, naturalEnds, optionAt, type Start, startsOf } from './composite';
 import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
-import type { Op } from './flow';
+import { forwardReaders, type Op } from './flow';
 import { matchInOrder } from './in-order';
 import { matchLogged } from './logged';
 import { rangesText, select } from './indexing';
@@ -137,6 +137,7 @@ export function vanishedOptions(search: Search, nothingElse: boolean): Option[] 
   const numbers = operation.args.map(numberOf);
   const neutral =
     rule?.neutral !== undefined && (numbers[1] === rule.neutral || (rule.anyOrder && numbers[0] === rule.neutral));
+  if (neutral && nothingElse && ranWithOtherNumber(search, argument)) return [];
   const unknownCast = rule?.castsTo && !(castTarget(search) && dtypeOf(argument));
   if (tensors.length === 1 && (neutral || unknownCast || rule?.mayVanish)) {
     // A dropout that did run, or a cast, has nodes. Those must then be ruled out by what reads the result.
@@ -158,6 +159,16 @@ export function vanishedOptions(search: Search, nothingElse: boolean): Option[] 
     const fused = node.stacks.length > 1 && holds && stacks.evidence(node, operation) >= Evidence.Foreign;
     return fused ? [{ ...passing(argument, option), merged: 'into-argument' as const }] : [];
   });
+}
+
+/** A setting may have changed out of our sight. A node of the call's type then stands at its line, or is the only reader. */
+function ranWithOtherNumber(search: Search, argument: Traced): boolean {
+  const readers = likeliest(argument).flatMap(({ held }) => forwardReaders(held.wire));
+  const isLike = (op: Op): boolean =>
+    Boolean(search.rule?.types?.includes(op.node.type)) && op.operands.some((wire) => wire.isConstant);
+  const free = readers.filter((op) => !search.isClaimed(op));
+  const isHere = (op: Op): boolean => search.stacks.evidence(op.node, search.operation) >= Evidence.Site;
+  return free.some((op) => isLike(op) && (free.length === 1 || isHere(op)));
 }
 
 /** A node that was made here, and that nothing has taken, shows that the call did not vanish. */

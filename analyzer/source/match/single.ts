@@ -3,7 +3,7 @@ import type { OperatorRule } from '../../run/dialect';
 import { sameShape } from '../../tensor/types';
 import { type Abstract, argumentLeaves, numberOf } from '../interpret/values';
 import { adapts, withCastBack } from './adapters';
-import { checkSettings, isNumber, type Verdict } from './checks';
+import { checkSettings, isNumber, slicesInstead, type Verdict } from './checks';
 import { admits, isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
 import type { Op, Wire } from './flow';
@@ -31,7 +31,7 @@ export function matchSingle(search: Search, rule: OperatorRule, allowLost: boole
   let refuted = false;
   for (const op of candidates(search, allowLost)) {
     const swapped = Boolean(mirror?.types?.includes(op.node.type));
-    if (!isOwn(op) && !swapped) continue;
+    if ((!isOwn(op) && !swapped) || slicesInstead(search, op)) continue;
     const evidence = search.stacks.evidence(op.node, search.operation);
     if (search.dialect.isVerbatim && (evidence < Evidence.Site || search.isClaimed(op))) continue;
     const fit = (argument: Abstract, operand: Wire): Fit | undefined =>

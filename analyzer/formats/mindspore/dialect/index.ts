@@ -79,6 +79,10 @@ export const mindsporeDialect: Dialect = {
   operandNames: ['condition', 'cond', 'input', 'input_x', 'x', 'x1', 'other', 'y', 'x2', 'mat2', 'exponent'],
   storeFunction: 'assign',
   training,
+  hookMethods: new Map([
+    ['register_forward_pre_hook', 'before'],
+    ['register_forward_hook', 'after'],
+  ]),
   owns,
   // Calling a GradOperation gives a differentiated function.
   role: (path) =>
