@@ -1,5 +1,6 @@
 /** The kernels that a library call can have run: those that need nothing but its arguments and its own weights. */
 import { isOperator, type RecordedFrame } from '../../run/graph';
+import type { Abstract } from '../interpret/values';
 import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
 import type { Op, Wire } from './flow';
@@ -60,6 +61,14 @@ function fixedAncestors(op: Op): Op[] {
   return [...found].slice(1);
 }
 
+/** Whether the called layer has no weight under its name, although the cell's other layers have theirs. */
+function isWeightless({ weights, operation: { object, site } }: Search): boolean {
+  const self = site.frame.function?.self;
+  const layers = self?.kind === 'instance' ? [...self.attributes.values()].filter(({ kind }) => kind === 'object') : [];
+  const hasOwn = (layer: Abstract): boolean => weights.heldBy(layer).size > 0;
+  return object !== undefined && layers.includes(object) && !hasOwn(object) && layers.some(hasOwn);
+}
+
 /** Whether the call goes on after a member, in a kernel that needs a value which the region lacks. */
 export function stopsShort(search: Search, region: readonly Member[], end: Member): boolean {
   const { stacks, operation } = search;
@@ -97,6 +106,7 @@ export function growRegion(search: Search, given: readonly Wire[], seeds: readon
     if (outside.some((operand) => !operand.op.fixed && !(operand.isCarried && evidence >= Evidence.Site))) continue;
     if (evidence === Evidence.Elsewhere && !weighted && !growth.lenient) continue;
     if (borrowed && !weighted && !(growth.lenient && (evidence >= Evidence.Site || !growth.strict))) continue;
+    if (borrowed && !weighted && isWeightless(search)) continue;
 
     // Cells in one list, and calls on one line of an old dump, share a site. The function that they enter differs.
     if (evidence >= Evidence.Site && operation.name) {

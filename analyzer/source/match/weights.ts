@@ -5,6 +5,7 @@ import type { Flow, Wire } from './flow';
 
 const MOST_PATHS = 16;
 const LONGEST_PATH = 24;
+const NO_NAMES: ReadonlySet<string> = new Set();
 
 /** The attribute paths that lead to an object, each innermost name first. */
 function pathsOf(object: Housed, seen: readonly Housed[] = []): string[][] {
@@ -50,10 +51,15 @@ export class Weights {
 
   /** Whether a layer holds a weight, however deep. */
   owns(layer: Abstract | undefined, weight: GraphNode): boolean {
-    if (!layer || !('homes' in layer)) return false;
+    return this.heldBy(layer).has(weight.name);
+  }
+
+  /** The names of the weights that a layer holds. */
+  heldBy(layer: Abstract | undefined): ReadonlySet<string> {
+    if (!layer || !('homes' in layer)) return NO_NAMES;
     const names = this.known.get(layer) ?? new Set(this.best(pathsOf(layer), (parts) => [...parts.keys()].slice(1)));
     this.known.set(layer, names);
-    return names.has(weight.name);
+    return names;
   }
 
   /** The weights whose names share the longest run with the end of a path. Wrappers add prefixes that we cannot know. */
