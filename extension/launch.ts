@@ -122,5 +122,12 @@ export async function replayDump(target?: vscode.Uri): Promise<void> {
 
 export async function openExample(extension: vscode.Uri): Promise<void> {
   const script = vscode.Uri.joinPath(extension, 'examples', 'nan_log', 'train.py');
-  await vscode.window.showTextDocument(script, { preview: false, selection: new vscode.Range(19, 0, 19, 0) });
+  // The walkthrough may take the focus back while the file loads, and the file must not cover it. Its tab has no input.
+  const { activeTabGroup, all } = vscode.window.tabGroups;
+  const group = [activeTabGroup, ...all].find(({ activeTab }) => !activeTab || activeTab.input !== undefined);
+  await vscode.window.showTextDocument(script, {
+    viewColumn: group?.viewColumn ?? vscode.ViewColumn.Active,
+    preview: false,
+    selection: new vscode.Range(19, 0, 19, 0),
+  });
 }
