@@ -15,7 +15,11 @@ describe('what-if in VS Code', { skip: needs('vscode').skip || needs('mindspore'
 
   async function type(text: string, answer: RegExp): Promise<void> {
     await vs.command('Debug Console: Focus on Debug Console View');
+    // The command returns before the input has the focus, and what is typed until then is lost.
+    const input = vs.page.locator('.repl-input-wrapper .monaco-editor.focused');
+    await input.waitFor();
     await vs.page.keyboard.insertText(text);
+    await input.filter({ hasText: text }).waitFor();
     await vs.page.keyboard.press('Enter');
     await vs.page.locator('.repl .monaco-list-row').filter({ hasText: answer }).first().waitFor({ timeout: 120_000 });
   }

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { after, afterEach, before } from 'node:test';
 import type { Locator } from 'playwright-core';
 import { serveGraphs } from '../../analyzer/outline/unrecorded';
+import { until } from '../tools/vscode-drive.mjs';
 import { startBrowser, type Browser, type OpenPage, type PageOptions } from './browser';
 import { atLine, openReplay, type Replay } from './replay';
 
@@ -36,7 +37,8 @@ export function graphPage() {
 
   const find = (selector: string) => opened.page.locator(selector);
   const button = (label: string) => find(`[title="${label}"]`).first();
-  const boxOf = async (item: Locator) => (await item.first().locator('.body, .tint').first().boundingBox())!;
+  // A redraw may replace the element between finding and measuring it, and then it has no box.
+  const boxOf = (item: Locator) => until('a box', () => item.first().locator('.body, .tint').first().boundingBox());
   const pick = (label: string) => find('.menu button').filter({ hasText: label }).first().click();
   const stopped = (stop: number) => ({ kind: 'stopped', session: 'one', stop, position: source!.position!() });
   const tell = (changed: object) => ((state = { ...state, ...changed }), opened.sendState());
