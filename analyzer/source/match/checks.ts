@@ -1,10 +1,11 @@
 /** Compares a node's constants with the numbers in the source. This is what tells `x[:, 0]` from `x[:, 1]`. */
+import type { AxisSlice } from '../../run/dialect';
 import type { Literal } from '../../run/graph';
 import type { Operation } from '../interpret/frame';
 import { argumentLeaves, type Abstract, NONE, numberOf } from '../interpret/values';
 import type { Search } from './context';
 import type { Op, Wire } from './flow';
-import { rangesText, resolveRange, select } from './indexing';
+import { rangesText, resolveRange, select, subscriptParts } from './indexing';
 import { permutation, reducedAxes } from './shapes';
 import { shapeOf } from './traced';
 
@@ -31,22 +32,23 @@ export function isNumber({ flow }: Search, operand: Wire, written: number): Verd
   return numbers.length > 0 && numbers.every((number) => close(number, written, operand));
 }
 
+const recordedSlices = ({ dialect, flow }: Search, { node, operands }: Op): readonly AxisSlice[] | undefined =>
+  dialect.selection(node, operands[0]?.shape?.length ?? 0, (position) => flow.literal(operands[position]));
+
 /** Whether a node is a plain slice, although the subscript picks by a list or a tensor of positions. */
-export function slicesInstead({ rule, operation, dialect, flow }: Search, op: Op): boolean {
-  const [, index = NONE] = operation.args;
+export function slicesInstead(search: Search, op: Op): boolean {
+  if (search.rule?.shape !== 'index') return false;
+  const [, index = NONE] = search.operation.args;
   const picks = (part: Abstract): boolean => {
     if (part.kind !== 'traced') return part.kind === 'sequence';
     const rank = shapeOf(part)?.length;
     return rank === undefined ? part.open === 'constant' && !part.mayBeConstant : rank > 0;
   };
-  const parts = index.kind === 'sequence' && index.type === 'tuple' ? index.items : [index];
-  if (rule?.shape !== 'index' || !parts.some(picks)) return false;
-  const rank = op.operands[0]?.shape?.length ?? 0;
-  return dialect.selection(op.node, rank, (position) => flow.literal(op.operands[position])) !== undefined;
+  return subscriptParts(index).some(picks) && recordedSlices(search, op) !== undefined;
 }
 
 export function checkSettings(search: Search, op: Op): Verdict {
-  const { rule, operation, flow, dialect } = search;
+  const { rule, operation, flow } = search;
   const [first] = operation.args;
   const shape = (first?.kind === 'traced' ? shapeOf(first) : undefined) ?? op.operands[0]?.shape;
   const setting = flow.literal(op.operands[1]);
@@ -55,7 +57,7 @@ export function checkSettings(search: Search, op: Op): Verdict {
     case 'index': {
       const read = op.operands[0]?.shape;
       const written = shape && select(shape, operation.args[1] ?? NONE);
-      const slices = read && dialect.selection(op.node, read.length, (position) => flow.literal(op.operands[position]));
+      const slices = read && recordedSlices(search, op);
       const recorded = slices && read.map((size, axis) => resolveRange(slices[axis] ?? {}, size));
       return written && recorded && rangesText(written.ranges, shape) === rangesText(recorded, read);
     }

@@ -26,9 +26,12 @@ export interface Selection {
   readonly shape: Shape;
 }
 
+export const subscriptParts = (index: Abstract): readonly Abstract[] =>
+  index.kind === 'sequence' && index.type === 'tuple' ? index.items : [index];
+
 /** Absent unless the index is made of known integers, slices, None and an ellipsis. */
 export function select(shape: Shape, index: Abstract): Selection | undefined {
-  const parts = index.kind === 'sequence' && index.type === 'tuple' ? index.items : [index];
+  const parts = subscriptParts(index);
   const spare = shape.length - parts.filter((part) => !isNone(part) && part.kind !== 'ellipsis').length;
   const ranges: AxisRange[] = [];
   const result: number[] = [];
