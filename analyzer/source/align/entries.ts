@@ -83,8 +83,14 @@ function forNextCall({ definition, ops }: Root, taken: ReadonlySet<Op>, passed: 
   return next ? passed.filter(({ wire }) => wire.op.id < next.id) : passed;
 }
 
-const namesEveryInput = ({ flow }: Context, { parameters }: FunctionDefinition): boolean =>
-  flow.ops.every(({ node }) => node.kind !== 'input' || parameters.some(({ name }) => name === node.variable));
+/** Whether the script compiles the function itself, and its parameters name every input of the call. */
+function isWholeCall({ flow }: Context, { definition, file }: Root, setUps: readonly SetUp[]): boolean {
+  const isNamed = ({ variable }: GraphNode): boolean => definition.parameters.some(({ name }) => name === variable);
+  return (
+    setUps.some((setUp) => setUp.callables(definition, file).some(({ compiled }) => compiled)) &&
+    flow.ops.every(({ node }) => node.kind !== 'input' || isNamed(node))
+  );
+}
 
 /** Likeliest first. */
 export function* entriesOf(
@@ -103,10 +109,11 @@ export function* entriesOf(
       if (isOpen && pipelineInputs(context.flow, pipeline)) yield { setUp, callable, pipeline };
     }
   }
-  const passed = forNextCall(root, taken, possibleArguments(context, root, taken));
-  const isCompiled = setUps.some((setUp) => setUp.callables(definition, file).some(({ compiled }) => compiled));
-  const isWholeCall = isCompiled && namesEveryInput(context, definition);
-  for (const args of taken.size || isMidway ? [passed] : isWholeCall ? [undefined] : [undefined, passed]) {
+  const mayGetInputs = taken.size === 0 && !isMidway;
+  const choices: Entry['arguments'][] = mayGetInputs ? [undefined] : [];
+  if (!mayGetInputs || !isWholeCall(context, root, setUps))
+    choices.push(forNextCall(root, taken, possibleArguments(context, root, taken)));
+  for (const args of choices) {
     for (const setUp of setUps) {
       for (const callable of setUp.callables(definition, file).slice(0, MOST_INSTANCES))
         yield { setUp, callable, arguments: args };
