@@ -18,19 +18,28 @@ export class RankLogs {
       file: path.join(folder, `worker_${rank}.log`),
       position: 0,
       decoder: new TextDecoder(),
+      unfinished: '',
     }));
   }
 
+  /** Holds back a line until it ends, since one `print` writes several times and another rank may come between. */
   flush(): void {
     for (const log of this.logs.filter(({ file }) => fs.existsSync(file))) {
       const bytes = withFile(log.file, (read) => read(log.position, Infinity));
       log.position += bytes.length;
-      if (bytes.length > 0) this.output(log.decoder.decode(bytes, { stream: true }));
+      const text = log.decoder.decode(bytes, { stream: true });
+      const end = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1;
+      if (end > 0) {
+        this.output(log.unfinished + text.slice(0, end));
+        log.unfinished = '';
+      }
+      log.unfinished += text.slice(end);
     }
   }
 
   close(): void {
     clearInterval(this.timer);
     this.flush();
+    for (const { unfinished } of this.logs) if (unfinished) this.output(`${unfinished}\n`);
   }
 }
