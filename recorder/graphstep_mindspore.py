@@ -1,4 +1,4 @@
-"""Makes MindSpore dump with true stacks, and tells Graphstep what the script does with it."""
+"""Makes MindSpore dump, and tells Graphstep what the script does with it."""
 import functools
 import os
 import sys
@@ -23,10 +23,6 @@ def record_mindspore(mindspore: ModuleType, channel: Channel, settings: dict[str
         claim_dump()
         channel.compiling(mindspore, platform)
 
-    context = mindspore.context._context()
-    # This is `set_context(debug_level=1)`, which makes stacks true, without its warning. Version 2.0 lacks it.
-    if hasattr(context, "set_debug_level"):
-        context.set_debug_level(1)
     if "contextFile" in settings:
         mindspore.set_context(env_config_path=settings["contextFile"])
     claim_dump()

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { UserError } from '../../analyzer/errors';
 import type { Selection } from '../../analyzer/record';
-import { dumpConfig, isDumpPath, TRUE_STACKS } from '../../analyzer/record/mindspore/dump-config';
+import { dumpConfig, isDumpPath } from '../../analyzer/record/mindspore/dump-config';
 import { printJson, warn } from '../output';
 
 export interface ConfigFlags extends Selection {
@@ -21,5 +21,4 @@ export function config({ out, ...selection }: ConfigFlags): void {
   printJson(dumpConfig(isValid ? wanted : FALLBACK, selection));
   if (!isValid) warn(`${refusal(wanted)} This dumps to ${FALLBACK}, unless you give --out.`);
   warn('Save this as dump.json, and run the job with MINDSPORE_DUMP_CONFIG set to its absolute path.');
-  warn(`For true stacks, run this line before anything is compiled:\n  ${TRUE_STACKS}`);
 }

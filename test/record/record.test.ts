@@ -52,6 +52,13 @@ describe('recording', needs('mindspore'), () => {
     assertClose(await valueAt(folder, `${copy}:18`, last, 'second.sum()'), evaluations[1]!);
   });
 
+  test('statistics, counters, dropout and the optimizer end bit for bit as they do alone', async () => {
+    const folder = project();
+    const alone = await start(folder, pythonPath(), ['stateful.py']).done;
+    assert.match(alone.stdout, /^calls 3\.0$/m);
+    assert.equal((await record(folder, 'stateful.py')).stdout, alone.stdout);
+  });
+
   test('an argument that was sliced or transposed is recorded with its own elements', async () => {
     const folder = project();
     const alone = await start(folder, pythonPath(), ['sliced.py']).done;
@@ -63,17 +70,11 @@ describe('recording', needs('mindspore'), () => {
       assertClose(await valueAt(folder, 'sliced.py:9', 1, element), value);
   });
 
-  test('stacks are true where a function is used twice, and cells can be chosen', async () => {
+  test('steps and cells can be chosen', async () => {
     const folder = project();
     await record(folder, '--steps', '1', '--cells', 'fc2', 'model_train.py');
     assert.deepEqual(runIn(folder).ranks[0]!.stepNumbers(), [1]);
     assert.deepEqual([...new Set(filesOf(folder, 1).map((name) => /fc\d/.exec(name)?.[0]))], ['fc2']);
-    const graph = fs.readFileSync(path.join(folder, 'out/rank_0/graphs/ms_output_trace_code_graph_0.ir'), 'utf8');
-    const lines = graph.split(/^ +%\d+/m).filter((node) => /^\S* = (PrimFunc_)?Tanh\(/.test(node));
-    assert.deepEqual(
-      lines.map((node) => /layers\.py:(\d+)[^\n]*ops\.tanh/.exec(node)?.[1]),
-      ['16', '17'],
-    );
   });
 
   test('two @jit functions give the values of an eager run, and operators can be chosen', async () => {

@@ -34,5 +34,5 @@ for (const [args, message] of REFUSALS) {
 test('config gives a path that MindSpore accepts, also from a folder that it does not', async () => {
   const { stdout, stderr } = await graphstep(folder, 'config');
   assert.match(JSON.parse(stdout).common_dump_settings.path, /^\/[\w/-]+$/);
-  assert(stderr.includes(path.join(folder, 'dump')) && stderr.includes('mindspore.set_context(debug_level=1)'));
+  assert(stderr.includes(path.join(folder, 'dump')) && !stderr.includes('debug_level'));
 });

@@ -2,9 +2,6 @@
 import { UserError } from '../../errors';
 import { type Selection, stepSpans } from '../options';
 
-/** The line that makes MindSpore record true stacks, if it runs before anything is compiled. */
-export const TRUE_STACKS = 'mindspore.set_context(debug_level=1)';
-
 export const isDumpPath = (folder: string): boolean => /^\/[\w/-]*$/.test(folder);
 
 const DEVICES = [0, 1, 2, 3, 4, 5, 6, 7];
