@@ -7,7 +7,7 @@ import os
 import sys
 from typing import Any
 
-from graphstep_launch import run_script
+from graphstep_recorder.launch import run_script
 
 
 def make_eager(mindspore: Any) -> None:

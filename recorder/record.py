@@ -11,10 +11,11 @@ import traceback
 from types import ModuleType, TracebackType
 from typing import Optional
 
-from graphstep_channel import HERE, Channel
-from graphstep_launch import run_script
-from graphstep_mindspore import record_mindspore
-from graphstep_tensorflow import record_tensorflow
+from graphstep_recorder.channel import Channel
+from graphstep_recorder.files import is_ours
+from graphstep_recorder.launch import run_script
+from graphstep_recorder.mindspore.record import record_mindspore
+from graphstep_recorder.tensorflow.record import record_tensorflow
 
 RECORDERS = {"mindspore": record_mindspore, "tensorflow": record_tensorflow}
 
@@ -22,7 +23,7 @@ RECORDERS = {"mindspore": record_mindspore, "tensorflow": record_tensorflow}
 def without_our_frames(trace: Optional[TracebackType]) -> Optional[TracebackType]:
     frames = []
     while trace:
-        if os.path.dirname(trace.tb_frame.f_code.co_filename) != HERE:
+        if not is_ours(trace.tb_frame.f_code.co_filename):
             frames.append(trace)
         trace = trace.tb_next
     for frame in reversed(frames):

@@ -18,7 +18,7 @@ from typing import Any, Callable, TextIO
 Handler = Callable[..., Any]
 
 # Each package offers `start`, which gives the version, `run_operator` and `pull_back`.
-RUNNERS = {"mindspore": "rerun_mindspore", "tensorflow": "rerun_tensorflow"}
+RUNNERS = {"mindspore": "graphstep_recorder.mindspore.rerun", "tensorflow": "graphstep_recorder.tensorflow.rerun"}
 
 
 def start(framework: str) -> tuple[str, dict[str, Handler]]:
@@ -26,7 +26,7 @@ def start(framework: str) -> tuple[str, dict[str, Handler]]:
     if framework.lower() not in RUNNERS:
         raise LookupError("Graphstep cannot run this framework's operators")
     runner = importlib.import_module(RUNNERS[framework.lower()])
-    from rerun_arrays import load_npy
+    from graphstep_recorder.rerun.arrays import load_npy
 
     return runner.start(), {"run": runner.run_operator, "pullBack": runner.pull_back, "load": load_npy}
 

@@ -1,4 +1,4 @@
-/** Recording MindSpore. The other half is `recorder/graphstep_mindspore.py`. */
+/** Recording MindSpore. The other half is `recorder/graphstep_recorder/mindspore/`. */
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Framework } from '../framework';

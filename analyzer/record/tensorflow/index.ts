@@ -1,4 +1,4 @@
-/** Recording TensorFlow. The other half is `recorder/graphstep_tensorflow.py`. */
+/** Recording TensorFlow. The other half is `recorder/graphstep_recorder/tensorflow/`. */
 import type { Framework } from '../framework';
 import { LOG_LEVELS, stepSpans } from '../options';
 

@@ -5,7 +5,7 @@ import sys
 from types import ModuleType
 from typing import Any, Callable, Hashable, Optional
 
-from graphstep_mindspore_views import dumpable
+from graphstep_recorder.mindspore.views import dumpable
 
 
 class Steps:

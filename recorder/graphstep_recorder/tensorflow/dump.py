@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any, Iterator, Optional, Sequence
 
 import tensorflow as tf
-from graphstep_channel import HERE
+from graphstep_recorder.files import is_ours
 from tensorflow.python.debug.lib import dumping_callback
 from tensorflow.python.eager import record
 from tensorflow.python.framework import auto_control_deps_utils, op_callbacks
@@ -22,7 +22,7 @@ MOST_ARGUMENT_ELEMENTS = 1 << 24
 
 
 def stack_without_ours() -> list[Any]:
-    return [frame for frame in tf_stack.extract_stack() if os.path.dirname(frame.filename) != HERE]
+    return [frame for frame in tf_stack.extract_stack() if not is_ours(frame.filename)]
 
 
 def literal_of(value: Any) -> Any:

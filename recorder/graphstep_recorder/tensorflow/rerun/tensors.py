@@ -1,6 +1,6 @@
 """Between TensorFlow's tensors and the debugger's descriptions of arrays."""
 import tensorflow as tf
-from rerun_arrays import Description, read_array, write_array
+from graphstep_recorder.rerun.arrays import Description, read_array, write_array
 
 
 def read_tensor(description: Description) -> tf.Tensor:

@@ -4,8 +4,8 @@ from __future__ import annotations
 from typing import Any, Callable
 
 import tensorflow as tf
-from rerun_arrays import Description
-from rerun_terms import OPERATORS, Functions, compute
+from graphstep_recorder.rerun.arrays import Description
+from graphstep_recorder.rerun.terms import OPERATORS, Functions, compute
 
 from .tensors import read_tensor, write_tensor
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 
 from typing import Any, Callable, Mapping, Sequence
 
-from rerun_arrays import Description
+from graphstep_recorder.rerun.arrays import Description
 
 Functions = Mapping[str, Callable[..., Any]]
 

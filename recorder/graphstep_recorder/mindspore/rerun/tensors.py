@@ -5,7 +5,7 @@ from typing import Any
 
 import mindspore as ms
 import numpy as np
-from rerun_arrays import DTYPE_NAMES, Description, read_array, write_array
+from graphstep_recorder.rerun.arrays import DTYPE_NAMES, Description, read_array, write_array
 
 DTYPES = {name: getattr(ms, "bool_" if name == "bool" else name, None) for name in DTYPE_NAMES}
 

@@ -7,7 +7,7 @@ from typing import Any, Callable
 import mindspore as ms
 from mindspore import ops
 from mindspore.ops.operations import _grad_ops
-from rerun_arrays import Description
+from graphstep_recorder.rerun.arrays import Description
 
 from .names import PURE_OPERATORS
 from .tensors import DTYPES, read_tensor, write_tensor

@@ -1,15 +1,12 @@
 """The line to Graphstep: a Unix socket that takes one JSON report on each line, and sends a byte to end a hold."""
 import json
 import os
-import re
 import socket
 import sys
 from types import ModuleType
 from typing import Callable
 
-HERE = os.path.dirname(os.path.abspath(__file__))
-STANDARD_LIBRARY = os.path.dirname(os.__file__)
-INSTALLED = re.compile(r"/(site|dist)-packages/")
+from graphstep_recorder.files import is_installed, is_interpreters, is_ours
 
 
 def user_files(framework: ModuleType) -> list[str]:
@@ -18,8 +15,9 @@ def user_files(framework: ModuleType) -> list[str]:
     modules = [module for module in list(sys.modules.values()) if issubclass(type(module), ModuleType)]
     files = [object.__getattribute__(module, "__dict__").get("__file__") for module in modules]
     paths = [os.path.abspath(file) for file in files if isinstance(file, str) and file.endswith(".py")]
-    foreign = tuple(folder + os.sep for folder in (STANDARD_LIBRARY, HERE, *framework.__path__))
-    return [path for path in paths if not path.startswith(foreign) and not INSTALLED.search(path)]
+    frameworks = tuple(folder + os.sep for folder in framework.__path__)
+    tests = (is_ours, is_interpreters, is_installed)
+    return [path for path in paths if not path.startswith(frameworks) and not any(test(path) for test in tests)]
 
 
 class Channel:

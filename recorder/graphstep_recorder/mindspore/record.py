@@ -5,8 +5,8 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from graphstep_channel import Channel
-from graphstep_mindspore_steps import Steps
+from graphstep_recorder.channel import Channel
+from graphstep_recorder.mindspore.steps import Steps
 
 
 def record_mindspore(mindspore: ModuleType, channel: Channel, settings: dict[str, str]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 from typing import Any
 
 import tensorflow as tf
-from rerun_arrays import Description
+from graphstep_recorder.rerun.arrays import Description
 from tensorflow.python.eager import context, execute
 from tensorflow.python.framework import op_def_registry
 

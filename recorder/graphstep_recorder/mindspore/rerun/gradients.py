@@ -5,8 +5,8 @@ from typing import Any, Callable
 
 import mindspore as ms
 from mindspore import ops
-from rerun_arrays import Description
-from rerun_terms import OPERATORS, compute
+from graphstep_recorder.rerun.arrays import Description
+from graphstep_recorder.rerun.terms import OPERATORS, compute
 
 from .tensors import DTYPES, read_tensor, write_tensor
 

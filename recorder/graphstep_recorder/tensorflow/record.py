@@ -7,15 +7,12 @@ import threading
 from types import ModuleType
 from typing import Any, Callable
 
-from graphstep_channel import HERE, Channel
+from graphstep_recorder.channel import Channel
 
 
 def record_tensorflow(tf: ModuleType, channel: Channel, settings: dict[str, Any]) -> None:
-    # It imports TensorFlow, which the script has to do first. By then our folder has left the search path.
-    sys.path.append(HERE)
-    from graphstep_tensorflow_dump import Dump
-
-    sys.path.remove(HERE)
+    # It imports TensorFlow, which the script has to do first.
+    from graphstep_recorder.tensorflow.dump import Dump
 
     def warn(kind: str) -> None:
         channel.report("warning", kind=kind)

@@ -1,0 +1,1 @@
+"""Recording MindSpore, and running its operators for what-if. Importing this does not import MindSpore."""

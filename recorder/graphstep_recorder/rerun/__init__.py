@@ -1,0 +1,1 @@
+"""What the what-if runners of both frameworks share."""

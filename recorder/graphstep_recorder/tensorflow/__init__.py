@@ -1,0 +1,1 @@
+"""Recording TensorFlow, and running its operators for what-if. Importing this does not import TensorFlow."""
