@@ -164,8 +164,6 @@ export interface Dialect {
   readonly operandNames?: readonly string[];
   /** The function that compiled code runs to assign to an attribute that holds a weight. */
   readonly storeFunction?: string;
-  /** The dump has the tensors of a dictionary, or of keyword arguments, in another order than the inputs that stand for them. */
-  readonly reordersKeys?: boolean;
   readonly training?: TrainingNames;
   /** The methods of a cell that register a function to run before or after its call. */
   readonly hookMethods?: ReadonlyMap<string, 'before' | 'after'>;

@@ -95,8 +95,6 @@ export interface GraphNode {
   readonly literal?: Literal;
   /** For an input, its position among the call's arguments, where the name gives it. */
   readonly position?: number;
-  /** For an input, that its value was recorded under its own name, and not by its place among the arguments. */
-  readonly isNamedInDump?: boolean;
   /** For an input or a carried value, the Python variable that its name gives. */
   readonly variable?: string;
   /** For a value carried within one graph, the results that it may be, likeliest first. No edge records which it is. */

@@ -17,7 +17,6 @@ export class PlainNode implements GraphNode {
   attributes: Readonly<Record<string, Literal>> = {};
   callee?: GraphNode['callee'];
   variable?: string;
-  isNamedInDump?: boolean;
   mayHold?: readonly PlainPort[];
   /** Finding a stack takes time, and most steps share the nodes of an earlier one. */
   findStack?: () => RecordedStack | undefined;

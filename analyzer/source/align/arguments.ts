@@ -14,7 +14,6 @@ import type { Pipeline } from '../interpret/frame';
 import type { Context } from '../match/context';
 import type { Parameter } from '../python/ast';
 import type { Entry } from './attempt';
-import { keywordInputs } from './reordered-inputs';
 
 const UNREAD = 'the graph does not read this argument, or the compiler took it as a constant';
 
@@ -83,14 +82,9 @@ function namedArguments({ flow, dialect }: Context, { setUp, callable, arguments
     return names.indexOf(names.includes(name) ? name : name.replace(/_\d+$/, ''));
   };
   const reason = 'no operator shows which input of the graph it is';
-  const reordered = dialect.reordersKeys ? keywordInputs(flow, definition) : [];
   const valueOf = ({ name, form }: Parameter, position: number): Abstract => {
     const own = passed ? [] : wires.filter((wire) => ownerOf(wire) === position);
-    // Even the shape of such an input may be another's.
-    const isSure = ({ op }: Wire): boolean => !reordered.includes(op);
-    const tensors = own.map((wire) =>
-      traced({ options: [standing(wire, isSure(wire))], open: isSure(wire) ? undefined : 'lost', reason }),
-    );
+    const tensors = own.map((wire) => traced({ options: [standing(wire, true)], reason }));
     const [only, more] = tensors;
     // The numbers do not give the structure, and a dictionary's follow its sorted keys.
     if (form === 'rest' || more) return { ...sequence('tuple', tensors, true), isFlattened: true };

@@ -22,7 +22,6 @@ import type { FunctionDefinition, Span, Statement } from '../python/ast';
 import { argumentsOf } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';
-import { declineInputs, dictionaryInputs, keywordInputs } from './reordered-inputs';
 
 const FUEL = 300_000;
 /** No line of the user's calls the parts of a pipeline. */
@@ -104,10 +103,6 @@ function interpret(
   // Where the interpreter gave up, anything may still have been used.
   const roots = [...(finished ? tracer.roots : tracer.all), ...returned];
   const bindings = solve(context, tracer.all, roots, pipeline?.loss || !goesOn(context, tracer.all) ? returned : []);
-  if (context.dialect.reordersKeys) {
-    declineInputs(dictionaryInputs(context.flow, tracer.inDictionaries), bindings);
-    declineInputs(keywordInputs(context.flow, callable.definition), bindings);
-  }
   const explained = new Set([...bindings.values()].flatMap(({ ops }) => ops).filter((op) => !taken.has(op)));
   const functions = new Set(recorder.activations.flatMap((activation) => activation.frame.function?.definition ?? []));
   const outcome = {

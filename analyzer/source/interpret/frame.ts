@@ -71,8 +71,6 @@ export interface Tracer {
   another(example: Abstract): Abstract;
   /** The user's function that the recorded stacks show being called at a site. */
   calledAt(site: Site, given: Arguments): Abstract | undefined;
-  /** Notes that a value of unknown structure is used as a dictionary. */
-  noteDictionary(value: Abstract): void;
   /** The number of operations so far, and the support for those since such a count. */
   count(): number;
   supportSince(count: number): Support;

@@ -8,7 +8,6 @@ import type { Abstract, Instance, LibraryObject, Sequence, UserClass } from './v
 import { constant, house, keyText, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
 
 const MATH: Readonly<Record<string, number>> = { pi: Math.PI, e: Math.E, inf: Infinity };
-const DICTIONARY_METHODS = new Set(['get', 'items', 'keys', 'values']);
 const CONTAINER_METHODS = /^(get|items|keys|values|copy|pop|append|extend|insert)$/;
 const UNKNOWN_FIELD = 'no operator shows which tensor of the argument this field is';
 
@@ -26,7 +25,6 @@ export function classMember(classes: readonly Abstract[], name: string): Abstrac
 
 export function attribute(object: Abstract, name: string, site: Site): Abstract {
   const { tracer, dialect } = site.frame.machine;
-  if (DICTIONARY_METHODS.has(name)) tracer?.noteDictionary(object);
   const isMethod = dialect.returnsSelf(name) || name === dialect.training?.listMethod || dialect.hookMethods?.has(name);
   switch (object.kind) {
     case 'module':
@@ -112,9 +110,6 @@ function bind(member: Abstract | undefined, receiver: Instance | UserClass, site
 
 export function item(object: Abstract, index: Abstract, site: Site): Abstract {
   const { tracer } = site.frame.machine;
-  const mayBeKey =
-    object.kind === 'sequence' && object.isFlattened && index.kind !== 'slice' && numberOf(index) === undefined;
-  if (mayBeKey || (index.kind === 'constant' && typeof index.value === 'string')) tracer?.noteDictionary(object);
   if (object.kind === 'instance') {
     const getter = bind(classMember(lineage(object.class), '__getitem__'), object, site);
     if (getter) return callValue(getter, positional(index), site);

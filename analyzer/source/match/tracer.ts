@@ -35,8 +35,6 @@ export class GraphTracer implements Tracer {
   readonly all: Traced[] = [];
   /** The tensors that matter even if nothing reads them. */
   readonly roots: Traced[] = [];
-  /** The tensors that are, or lie in, something that the code uses as a dictionary. */
-  readonly inDictionaries = new Set<Traced>();
   readonly lifter: Lifter;
   readonly gradientTuples: GradientTuples;
   private readonly cursor: Cursor;
@@ -187,10 +185,6 @@ export class GraphTracer implements Tracer {
 
   mentions(frame: Frame, statements: readonly Statement[]): boolean {
     return this.hooks.mentions(frame, statements);
-  }
-
-  noteDictionary(value: Abstract): void {
-    for (const leaf of leaves(value)) if (leaf.kind === 'traced') this.inDictionaries.add(leaf);
   }
 
   count(): number {

@@ -57,7 +57,6 @@ export const tensorflowDialect: Dialect = {
   buildMethod: 'build',
   impliedArguments: ['training', 'mask'],
   operandNames: ['condition', 'x', 'x1', 'a', 'y', 'x2', 'b'],
-  reordersKeys: true,
   memberPath: (name) => MEMBERS.get(name),
   owns,
   role: (path) => (owns(path) ? ROLES.get(lastName(path)) : undefined),

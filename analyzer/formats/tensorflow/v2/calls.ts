@@ -1,14 +1,15 @@
 /** Gives each scheduled item its graph and its values. Items that ran the same way share one graph. */
 import { createHash } from 'node:crypto';
 import { withFile } from '../../../run/array-file';
-import { once, RecentCache } from '../../../run/cache';
+import { memoised, once, RecentCache } from '../../../run/cache';
 import type { GraphNode, Port } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
 import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../../tensor/types';
 import type { PlainNode, PlainPort } from '../../../run/plain-node';
 import { finishGraph, type FlowGraph } from '../graph/node';
 import type { RunValues } from '../graph/run';
-import type { OpDefinition } from './definitions';
+import { argumentOrder } from './argument-order';
+import type { GraphDefinition, OpDefinition } from './definitions';
 import { eagerOperators } from './eager';
 import type { FileSetReader } from './file-set-reader';
 import { notTraced } from './modes';
@@ -31,11 +32,20 @@ const NOT_AN_OUTPUT: Reading = {
     'TensorFlow dumps an argument only if an eager operator made it or Graphstep recorded the call, and never one of a nested function',
 };
 
+const REORDERED: Reading = {
+  kind: 'missing',
+  neverWritten: true,
+  reason: 'it was passed by keyword or in a dictionary, and the dump does not say which tensor has which key',
+};
+
 const UNTRACED_GRADIENT: Reading = {
   kind: 'missing',
   neverWritten: true,
   reason: 'TensorFlow dumps nothing inside the gradient of a function that an eager tape differentiates',
 };
+
+const typeText = (reading: Reading | undefined): string =>
+  reading && reading.kind !== 'missing' ? `${reading.dtype}${reading.shape.join('x')}` : '';
 
 /** A predicate or a branch's number. */
 function wholeNumberIn(reading: Reading): number | undefined {
@@ -50,6 +60,9 @@ function wholeNumberIn(reading: Reading): number | undefined {
 export class CallLayouts {
   private readonly graphs = new RecentCache<string, FlowGraph>(256);
   private readonly names: WeightNames;
+  private readonly orderOf = memoised((graph: GraphDefinition) =>
+    argumentOrder(graph, this.reader.definitions.stacks.signatures(graph.name)),
+  );
   private made = 0;
 
   constructor(
@@ -69,8 +82,10 @@ export class CallLayouts {
     const { traces, executions } = this.reader;
     const ids = call.execution === undefined ? [] : (executions.get(call.execution)?.inputs ?? []);
     const placeholders = [...call.graph.ops.values()].filter(({ type }) => type === 'Placeholder');
-    const idAt = (position: number): number | undefined =>
-      ids.length === placeholders.length ? ids[position] : undefined;
+    const idsAt = (position: number): number[] => {
+      const places = ids.length === placeholders.length ? this.orderOf(call.graph)[position] : undefined;
+      return [...new Set(places?.flatMap((place) => ids[place] ?? []))];
+    };
     const read = (
       slots: readonly (readonly (number | undefined)[])[],
       inputs: readonly PlainNode[],
@@ -80,7 +95,8 @@ export class CallLayouts {
       const trace = slots[index]?.[port.slot];
       if (trace !== undefined) return traces.read(trace);
       const position = inputs.findIndex((input) => input.index === index);
-      const id = position < 0 ? undefined : idAt(position);
+      const [id, rival] = idsAt(position);
+      if (rival !== undefined) return REORDERED;
       if (position >= 0 || kind === 'carried')
         return (id === undefined ? undefined : executions.valueOf(id)) ?? NOT_AN_OUTPUT;
       if (call.graph.name.startsWith('__backward_') && call.traces.start === call.traces.end) return UNTRACED_GRADIENT;
@@ -91,18 +107,19 @@ export class CallLayouts {
     const { draft, results, inputs } = unroll(this.reader, call, (known) => ({
       numberIn: (partial, port) => wholeNumberIn(read(partial.traces, known, port)),
       weightName: (node, fallback) => {
-        const id = idAt(known.indexOf(node));
-        return id === undefined ? fallback : this.names.of(id, fallback);
+        const [id, rival] = idsAt(known.indexOf(node));
+        return id === undefined || rival !== undefined ? fallback : this.names.of(id, fallback);
       },
     }));
     for (const node of inputs.filter(({ kind, outputs }) => kind !== 'weight' && !outputs[0]?.dtype)) {
-      const reading = read(draft.traces, inputs, { node, slot: 0 });
-      if (reading.kind !== 'stored' && reading.kind !== 'inline') continue;
+      // Tensors that cannot be told apart may still agree in their type.
+      const [reading, ...rivals] = idsAt(inputs.indexOf(node)).map((id) => executions.valueOf(id));
+      if (reading?.kind !== 'stored' && reading?.kind !== 'inline') continue;
+      if (rivals.some((rival) => typeText(rival) !== typeText(reading))) continue;
       node.outputs = [{ dtype: reading.dtype, shape: reading.shape }];
-      draft.signature.push(`${reading.dtype}${reading.shape.join('x')}`);
+      draft.signature.push(typeText(reading));
     }
     const slots = draft.traces;
-    for (const node of inputs) node.isNamedInDump = slots[node.index]?.[0] !== undefined;
     const written = once(() => this.variablesAfter(call));
     const timeOf = ({ index }: { index: number }): number | undefined => {
       const trace = slots[index]?.[0];

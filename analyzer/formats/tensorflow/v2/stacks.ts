@@ -50,6 +50,13 @@ export class StackFrames {
     return ids.flatMap((id) => this.frames.get(id) ?? this.define(id) ?? []);
   }
 
+  /** The parameter list of each of the user's functions that has this name, and what follows it in the header. */
+  signatures(name: string): string[] {
+    const texts = this.sources.map((source) => source?.lines?.join('\n').replace(/#.*/g, '') ?? '');
+    const headers = texts.flatMap((text) => [...text.matchAll(/\bdef (\w+)\(([^]{0,4000}?):[ \t]*$/gm)]);
+    return headers.flatMap(([, found, parameters = '']) => (found === name ? [parameters] : []));
+  }
+
   private define(id: string): NamedFrame | undefined {
     const place = this.places.get(id);
     const source = place && this.sources[place.file];
