@@ -3,8 +3,9 @@ import path from 'node:path';
 import { ensure, groupBy, memoised, once } from '../../run/cache';
 import { isOperator, mayBeAlike, typeOf } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
-import { missing, type Reading } from '../../tensor/types';
+import { type Missing, missing, type Reading } from '../../tensor/types';
 import type { Entry } from './files/entry';
+import { confirmsState, contradictsOrder } from './files/recompute';
 import { SLICED } from './files/tensor-files';
 import { DumpRun, type RecordedRun } from './graph-run';
 import { encodeName, isMergedVariable } from './graph/names';
@@ -17,6 +18,13 @@ const STEPS_BACK = 3;
 
 const UNRECORDED = missing('neither its own file nor the input file of an operator that read it was recorded');
 const OVERWRITTEN = missing('it is updated in place, and neither an earlier reader nor the step before recorded it');
+const UNCONFIRMED = missing(
+  'it is updated in place before anything records it, and its update does not show that it was as the last call left it',
+);
+const TRANSPOSED = missing(
+  "its reader's results do not follow from its file, as when eager code transposed an argument and MindSpore dumped " +
+    'the source. Record with Graphstep, or pass a contiguous()',
+);
 
 const isParameter = ({ kind }: DumpNode) => kind === 'weight' || kind === 'input';
 const parametersByName = memoised((nodes: readonly DumpNode[]) =>
@@ -47,6 +55,7 @@ export class DumpCall implements CompiledCall {
   readonly runs: readonly DumpRun[];
   private readonly histories = new Map<string, History>();
   private readonly initialValues = new Map<string, Reading>();
+  private readonly flaws = new Map<DumpNode, Missing | undefined>();
   private readonly origins = new Map<DumpNode, { run: DumpRun; result: DumpPort }[]>();
 
   private readonly filesByName = once(() => groupBy(this.parameterFiles, (entry) => encodeName(entry.name)));
@@ -71,9 +80,15 @@ export class DumpCall implements CompiledCall {
     );
   }
 
-  /** Whether an input is a slice, of which every file holds the source. */
-  isSliced(run: DumpRun, node: DumpNode): boolean {
-    return node.kind === 'input' && this.storedValue(run, node) === SLICED;
+  /** Set for an input that is a slice or a transpose, of which every file holds the source. */
+  flawOf(run: DumpRun, node: DumpNode): Missing | undefined {
+    if (node.kind !== 'input') return undefined;
+    return ensure(this.flaws, node, () => {
+      if (this.storedValue(run, node) === SLICED) return SLICED;
+      // The test reads the input's own files.
+      this.flaws.set(node, undefined);
+      return this.updateCount(node) === 0 && contradictsOrder(run, node) ? TRANSPOSED : undefined;
+    });
   }
 
   /** How many operators of the call may overwrite the parameter. */
@@ -101,7 +116,7 @@ export class DumpCall implements CompiledCall {
       );
       return this.updateCount(parameter) === 0
         ? firstPresent([() => this.storedValue(run, parameter), ...fromReaders], UNRECORDED)
-        : firstPresent([...fromReaders, () => this.valueFromEarlierCall(parameter)], OVERWRITTEN);
+        : firstPresent([...fromReaders, () => this.confirmedValue(parameter)], OVERWRITTEN);
     };
     return isWeight ? ensure(this.initialValues, parameter.name, find) : find();
   }
@@ -167,6 +182,22 @@ export class DumpCall implements CompiledCall {
   private storedValue(run: DumpRun, parameter: DumpNode): Reading | undefined {
     const entry = this.parameterFile(run.graph, parameter);
     return entry && this.step.rank.files().read(entry, parameter.outputs[0]);
+  }
+
+  /** Eager code can change a weight between calls, so its update must bear out what the last call left in it. */
+  private confirmedValue(weight: DumpNode): Reading | undefined {
+    const earlier = this.valueFromEarlierCall(weight);
+    const [write] = this.history(weight).writes;
+    if (!earlier || earlier.kind === 'missing') return earlier;
+    if (!write) return UNCONFIRMED;
+    const { run, node } = write;
+    const isConfirmed = confirmsState(
+      node,
+      (position, target) =>
+        node.overwrites.includes(position) ? this.valueFromEarlierCall(target) : run.operand(node, position),
+      (position) => run.afterWrite(node, position),
+    );
+    return isConfirmed ? earlier : UNCONFIRMED;
   }
 
   private valueFromEarlierCall(weight: DumpNode): Reading | undefined {

@@ -8,7 +8,6 @@ import { rebuildView } from './files/strided';
 import { reconcileShape } from './files/tensor-files';
 import type { Turn } from './files/turns';
 import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
-import { SLICED } from './files/tensor-files';
 import { isScratch, memoryOf, optimizerState } from './graph/operators';
 import { Evidence } from './join/evidence';
 import type { Prediction } from './join/numbering';
@@ -120,14 +119,15 @@ export class DumpRun implements GraphRun {
   /** False for results whose files, at both ends of their edges, hold something else. */
   private filesHold(port: DumpPort): boolean {
     const onCpu = (this.rank.settings().device ?? 'CPU') === 'CPU';
-    if (this.call.isSliced(this, memoryOf(port).node)) return false;
+    if (this.call.flawOf(this, memoryOf(port).node)) return false;
     return !port.node.strided && updatedOperand(port) === undefined && !(onCpu && isScratch(port));
   }
 
   /** The value of a result that its files do not hold. */
   private derive(port: DumpPort): Reading | undefined {
     const { node } = port;
-    if (this.call.isSliced(this, memoryOf(port).node)) return SLICED;
+    const flaw = this.call.flawOf(this, memoryOf(port).node);
+    if (flaw) return flaw;
     const position = updatedOperand(port);
     if (position !== undefined) {
       // An operator that left no file at all, where every one should, was cut short with its step.
@@ -141,7 +141,7 @@ export class DumpRun implements GraphRun {
   }
 
   /** An operand's value just after `node` overwrote it. */
-  private afterWrite(node: DumpNode, position: number): Reading | undefined {
+  afterWrite(node: DumpNode, position: number): Reading | undefined {
     const target = node.operands[position]?.node;
     const isOnlyUpdate = target?.kind === 'weight' && this.call.updateCount(target) === 1;
     return this.inputFile(node, position) ?? (isOnlyUpdate ? this.updated(target) : undefined);

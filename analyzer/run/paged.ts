@@ -1,0 +1,37 @@
+/** Single elements of a tensor of any size, for readers that test one file against another. */
+import { UserError } from '../errors';
+import { readElements } from '../tensor/elements';
+import type { Reading, Shape } from '../tensor/types';
+import { RecentCache } from './cache';
+
+const PAGE = 4096;
+const MOST_PAGES = 256;
+
+export interface Paged {
+  readonly shape: Shape;
+  /** NaN where the element cannot be read. */
+  at(index: number): number;
+}
+
+/** Absent unless the dump holds the elements. */
+export function paged(reading: Reading | undefined): Paged | undefined {
+  if (reading?.kind !== 'stored' && reading?.kind !== 'inline') return undefined;
+  const pages = new RecentCache<number, Float64Array>(MOST_PAGES);
+  const load = (start: number): Float64Array => {
+    try {
+      return readElements(reading, start, PAGE);
+    } catch (error) {
+      if (error instanceof UserError) return new Float64Array();
+      throw error;
+    }
+  };
+  let [first, page]: [number, Float64Array?] = [NaN];
+  return {
+    shape: reading.shape,
+    at(index) {
+      const start = index - (index % PAGE);
+      if (start !== first) [first, page] = [start, pages.get(start, () => load(start))];
+      return page?.[index - start] ?? NaN;
+    },
+  };
+}
