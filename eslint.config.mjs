@@ -24,7 +24,7 @@ const LAYERS = {
     'analyzer/formats/mindspore/dialect',
     'analyzer/formats/mindspore/graph',
   ],
-  'analyzer/formats/*': [...FOUNDATION, 'analyzer/run'],
+  'analyzer/formats/*': [...FOUNDATION, 'analyzer/run', 'analyzer/formats/trace'],
   'analyzer/open': [...FOUNDATION, 'analyzer/formats', 'analyzer/run', 'analyzer/tensor'],
   'analyzer/open-graph': [...FOUNDATION, 'analyzer/formats', 'analyzer/run', 'analyzer/tensor'],
   'analyzer/viewer': [...FOUNDATION, 'analyzer/formats/npy', 'analyzer/run', 'analyzer/tensor', ...PROTOCOLS],

@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { causeOf, UserError } from '../errors';
 import { FORMAT_VERSION, writeManifest, type Manifest } from '../open';
+import { writeWhole } from '../run/write-whole';
 import { resolveIn, type RecordOptions } from './options';
 
 const DEFAULT_PARENT = '.graphstep';
@@ -44,7 +45,8 @@ export class RecordingFolder {
     };
     try {
       this.path = out === undefined ? makeDatedFolder(options) : claimFolder(resolveIn(options, out));
-      this.keepSources(hasScript ? [program] : []);
+      this.note({});
+      if (hasScript) this.keepSource(program, fs.readFileSync(program));
     } catch (error) {
       const folder = resolveIn(options, out ?? options.recordings ?? DEFAULT_PARENT);
       const { code } = error as NodeJS.ErrnoException;
@@ -58,16 +60,13 @@ export class RecordingFolder {
     writeManifest(this.path, this.manifest);
   }
 
-  /** Copies the files that it has no copy of yet. The copies mirror the absolute paths, so imports among them hold. */
-  keepSources(files: readonly string[]): void {
-    const sources = { ...this.manifest.sources };
-    // A module from an archive has a path and no file.
-    for (const file of files.filter((name) => !(name in sources) && fs.existsSync(name))) {
-      const copy = (sources[file] = path.join('sources', file));
-      fs.mkdirSync(path.dirname(path.join(this.path, copy)), { recursive: true });
-      fs.writeFileSync(path.join(this.path, copy), fs.readFileSync(file), { mode: 0o444 });
-    }
-    this.note({ sources });
+  /** The copies mirror the absolute paths, so imports among them hold. A later text replaces an earlier one. */
+  keepSource(file: string, content: string | Buffer): void {
+    const copy = path.join('sources', path.resolve(file));
+    fs.mkdirSync(path.dirname(path.join(this.path, copy)), { recursive: true });
+    writeWhole(path.join(this.path, copy), content);
+    fs.chmodSync(path.join(this.path, copy), 0o444);
+    this.note({ sources: { ...this.manifest.sources, [file]: copy } });
   }
 
   /** Returns the file. */

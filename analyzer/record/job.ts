@@ -18,10 +18,11 @@ import { RankLogs } from './rank-logs';
 export type Report =
   | { event: 'started'; group: number; python: string; isRank: boolean }
   | { event: 'imported'; module: string }
-  | { event: 'compiling'; name: string; version: string; device: string; mode: string; sources: string[] }
+  | { event: 'compiling'; name: string; version: string; device: string; mode: string }
+  | { event: 'source'; file: string; text: string; isUtf8: boolean }
   | { event: 'step'; step: number }
   | { event: 'finished'; steps: number }
-  | { event: 'warning'; kind: string }
+  | { event: 'warning'; kind: string; subject?: string }
   | { event: 'failed'; text: string };
 
 export interface JobHost {

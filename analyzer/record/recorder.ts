@@ -43,6 +43,7 @@ export class Recorder implements LiveRun {
   private readonly disk: Disk;
   private readonly budget?: StepBudget;
   private readonly seen: Observations = { imported: new Set(), warnings: new Set(), compiled: false, steps: 0 };
+  private readonly told = new Set<string>();
   private waiting?: Promise<void>;
   private finishedStep = -1;
   private stepsShown = 0;
@@ -157,22 +158,31 @@ export class Recorder implements LiveRun {
         return void seen.imported.add(report.module);
       case 'compiling':
         seen.compiled = true;
-        folder.note({
+        return folder.note({
           mode: report.mode,
           framework: { name: report.name, version: report.version, device: report.device },
         });
-        return folder.keepSources(report.sources);
+      case 'source':
+        return folder.keepSource(report.file, report.isUtf8 ? report.text : `\ufeff${report.text}`);
       case 'step':
         seen.steps = Math.max(seen.steps, report.step + 1);
         return;
       case 'finished':
         return void (seen.steps = report.steps);
       case 'warning':
-        if (seen.warnings.has(report.kind)) return;
-        seen.warnings.add(report.kind);
-        return FRAMEWORKS.flatMap(({ warnings }) => warnings[report.kind] ?? []).forEach((t) => this.host.notice(t));
+        return this.warn(report.kind, report.subject);
       case 'failed':
         seen.failure ??= report.text;
+    }
+  }
+
+  /** Each is told once. `subject` takes the place of `%s` in the framework's words. */
+  private warn(kind: string, subject = ''): void {
+    this.seen.warnings.add(kind);
+    for (const words of FRAMEWORKS.flatMap(({ warnings }) => warnings[kind] ?? [])) {
+      const text = words.replace('%s', () => subject);
+      if (!this.told.has(text)) this.host.notice(text);
+      this.told.add(text);
     }
   }
 

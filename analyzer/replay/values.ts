@@ -28,6 +28,8 @@ function identity(value: Value | undefined): unknown {
 export function madeBy(visit: Visit): NamedValue[] {
   const returned = visit.returned();
   if (returned) return [{ name: 'return', value: returned }];
+  const changed = visit.changed?.();
+  if (changed) return entriesOf({ ...visit.after, names: () => changed });
   const known = new Set(visit.before.names());
   return entriesOf(visit.after).filter(
     ({ name, value }) => !known.has(name) || !isDeepStrictEqual(identity(visit.before.lookup(name)), identity(value)),

@@ -2,6 +2,7 @@
 import type { Reading, RecordedStatistics, StoredTensor } from '../tensor/types';
 import type { Dialect } from './dialect';
 import type { Graph, GraphNode, Port, RecordedFrame } from './graph';
+import type { CallTrace, TraceEvent } from './trace';
 
 /** Something in the dump that could not be read. The rest still opens. */
 export interface Problem {
@@ -52,6 +53,8 @@ export interface Rank {
   /** Some of its tensors may be marked as coming from a device that `saturates`. */
   readonly maySaturate?: boolean;
   graphs(): readonly Graph[];
+  /** The events of a recording's trace that its graphs hold, whether or not a recorded step reached them. */
+  events?(): readonly TraceEvent[];
   /** The dumped step numbers in ascending order, perhaps with gaps. */
   stepNumbers(): readonly number[];
   /** True only for one of those, and faster than listing them. */
@@ -88,6 +91,8 @@ export interface CompiledCall {
   readonly step: Step;
   /** In the order they ran. A loop body appears once for each turn. */
   readonly runs: readonly GraphRun[];
+  /** Absent unless Graphstep recorded the call's lines. They are then inferred. */
+  trace?(): CallTrace | undefined;
 }
 
 export interface GraphRun {

@@ -1,11 +1,13 @@
 /** Source mapping: which line of the user's Python ran when, and which graph value each of its expressions stands for. */
-import { ensure, RecentCache } from '../run/cache';
+import { ensure, groupBy, RecentCache } from '../run/cache';
 import type { Graph, GraphNode } from '../run/graph';
 import type { CompiledCall, GraphRun, Rank, Run, Step } from '../run/run';
+import type { CallTrace, TraceEvent } from '../run/trace';
 import type { Scope } from '../tensor/value';
 import { Aligner } from './align/aligner';
 import type { Alignment } from './align/alignment';
 import { callSiteFinder } from './files/call-sites';
+import type { PythonFile } from './files/python-file';
 import { Sources } from './files/sources';
 import { lineStatus } from './line-status';
 import { momentsOf } from './moments';
@@ -13,6 +15,8 @@ import { placementOf } from './placement';
 import type { LineStatus, Moment, Placement, Program, SourceFile, SourceOptions } from './program';
 import { loadPythonParser } from './python/parse';
 import { portValue } from './port-value';
+import { TracedCall } from './traced';
+import { type Compiled, tracedLineStatus } from './traced/line-status';
 
 export type * from './program';
 export { type Origin, originOf, portValue, setBaselines } from './port-value';
@@ -23,12 +27,17 @@ const MOST_STEPS_SEARCHED = 4;
 export async function openProgram(run: Run, options: SourceOptions = {}): Promise<Program> {
   const sources = new Sources(run, options, await loadPythonParser());
   run.useCallSites?.(callSiteFinder(run.dialect.callMethod, (word) => sources.mentioning(word)));
-  sources.note(run.ranks[0]?.graphs() ?? []);
-  return new AlignedProgram(run, sources);
+  const [rank] = run.ranks;
+  const traced = rank?.events?.().flatMap(({ enters }) => enters?.file || []) ?? [];
+  for (const file of new Set(traced)) sources.traced(file);
+  if (traced.length === 0) sources.note(rank?.graphs() ?? []);
+  return new MappedProgram(run, sources);
 }
 
-class AlignedProgram implements Program {
+/** Reads each call's lines from its trace, and infers them for a call that has none. */
+class MappedProgram implements Program {
   private readonly aligner: Aligner;
+  private readonly traced = new RecentCache<CallTrace, TracedCall>(16);
   private readonly steps = new RecentCache<Step, Moment[]>(8);
   private readonly samples = new Map<Rank, CompiledCall[]>();
 
@@ -44,7 +53,8 @@ class AlignedProgram implements Program {
   }
 
   moments(step: Step): Moment[] {
-    return this.steps.get(step, () => step.calls.flatMap((call) => momentsOf(call, this.aligner.align(call))));
+    return this.steps.get(step, () => 
+      step.calls.flatMap((call) => this.tracedCall(call)?.moments(call) ?? momentsOf(call, this.aligner.align(call))));
   }
 
   lineStatus(path: string, line: number): LineStatus {
@@ -52,8 +62,14 @@ class AlignedProgram implements Program {
     if (copy)
       return { reason: `This file has changed since the run. Set the breakpoint in the recording's copy, ${copy}.` };
     const [rank] = this.run.ranks;
-    const alignments: Alignment[] = (rank ? this.sampleCalls(rank) : []).map((call) => this.aligner.align(call));
-    return lineStatus(this.files.open(path), line, alignments);
+    const file = this.files.open(path);
+    const events = rank?.events?.() ?? [];
+    const traced = file && events.length > 0 ? tracedLineStatus(file, line, this.compiledIn(file, events)) : undefined;
+    if (traced && traced.reason === undefined) return traced;
+    const untraced = (rank ? this.sampleCalls(rank) : []).filter((call) => !call.trace?.());
+    const alignments: Alignment[] = untraced.map((call) => this.aligner.align(call));
+    const inferred = lineStatus(file, line, alignments);
+    return traced && inferred.reason !== undefined ? traced : inferred;
   }
 
   placement(rank: Rank, graph: Graph, node: GraphNode, given?: GraphRun): Placement {
@@ -62,6 +78,8 @@ class AlignedProgram implements Program {
       this.sampleCalls(rank)
         .flatMap(({ runs }) => runs)
         .find((candidate) => candidate.graph === graph);
+    const traced = run && this.tracedCall(run.call);
+    if (traced) return traced.placement({ runIndex: run.call.runs.indexOf(run), node });
     const alignment = run && this.aligner.align(run.call);
     const op = run && alignment?.flow.runs[run.call.runs.indexOf(run)]?.[node.index];
     return alignment && op ? placementOf(alignment, op) : { certain: false, groups: [] };
@@ -77,6 +95,20 @@ class AlignedProgram implements Program {
       return weight && portValue(weight.run, { node: weight.node, slot: 0 });
     };
     return { names: () => [...found.keys()], lookup };
+  }
+
+  private tracedCall(call: CompiledCall): TracedCall | undefined {
+    const trace = call.trace?.();
+    return trace && this.traced.get(trace, () => new TracedCall(trace, call, this.files));
+  }
+
+  private compiledIn(file: PythonFile, events: readonly TraceEvent[]): Compiled[] {
+    const byFunction = groupBy(events, ({ enters, ran, leaves }) => enters ?? ran?.function ?? leaves);
+    return [...byFunction].flatMap(([compiled, own]) =>
+      compiled && !compiled.isHidden && this.files.traced(compiled.file) === file
+        ? { function: compiled, reached: own.flatMap(({ ran }) => ran?.span ?? []) }
+        : [],
+    );
   }
 
   /** Calls that between them run every graph, as far as the first steps and the last have them. */

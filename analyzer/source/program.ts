@@ -25,6 +25,8 @@ export interface Location {
 export interface Visit {
   /** Such as `Block.construct`. */
   readonly functionName: string;
+  /** The path of the cell or layer that is running, such as `layers.2.blocks.0`. A whole network has none. */
+  readonly instance?: string;
   /** The statement, or the header of an `if` or a loop. */
   readonly location: Location;
   /** The visit that called this function. */
@@ -37,6 +39,8 @@ export interface Visit {
   readonly before: Scope;
   /** The same once the statement has run. */
   readonly after: Scope;
+  /** The variables that the statement gave a value, where that was recorded. */
+  changed?(): readonly string[];
   /** What a `return` statement returned. */
   returned(): Value | undefined;
   /**
@@ -65,6 +69,8 @@ export interface Placement {
   readonly certain: boolean;
   /** The cells and helper functions around the node, outermost first. A cell called twice has two keys. */
   readonly groups: readonly { readonly key: string; readonly label: string; readonly className?: string }[];
+  /** As for the visit of its line. */
+  readonly instance?: string;
   /** For a backward node, the forward node that it differentiates, where the data flow settles it. */
   readonly forward?: GraphNode;
 }
@@ -82,7 +88,7 @@ export type LineStatus = { readonly line: number; readonly reason?: undefined } 
 
 export interface Program {
   readonly run: Run;
-  /** The user's files that the recorded stacks name. */
+  /** The user's files that the trace or the recorded stacks name. */
   sources(): readonly SourceFile[];
   /** A step in replay order: for each compiled call its forward lines in source order, then the rest as recorded. */
   moments(step: Step): readonly Moment[];

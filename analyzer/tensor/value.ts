@@ -26,6 +26,8 @@ export interface SequenceValue {
   readonly kind: 'sequence';
   readonly type: 'tuple' | 'list';
   readonly items: readonly Value[];
+  /** The names of a named tuple's items. */
+  readonly fields?: readonly string[];
 }
 
 /** A cell, a dict or anything else with named parts. `x.name`, `x['name']` and `x[0]` all ask for a member. */

@@ -24,8 +24,14 @@ function overlayGraphRun(base: GraphRun, call: CompiledCall, changed?: ChangedSt
     launched: () => base.launched(),
     timeOf: (node) => base.timeOf(node),
     output: (port: Port) => marked(changed?.outcome.results.get(wireOf(port.node, port.slot)), base.output(port)),
-    operand: (node, position) =>
-      marked(changed?.outcome.operands.get(wireOf(node)?.op)?.[position], base.operand(node, position)),
+    operand(node, position) {
+      // A recording's copy of a variable is no part of the data flow, and holds whatever its source gave.
+      const source = node.kind === 'bookkeeping' ? node.operands[position] : undefined;
+      const change = source
+        ? changed?.outcome.results.get(wireOf(source.node, source.slot))
+        : changed?.outcome.operands.get(wireOf(node)?.op)?.[position];
+      return marked(change, base.operand(node, position));
+    },
     updated: (weight) => marked(changed?.outcome.updated.get(wireOf(weight)), base.updated(weight)),
   };
 }
@@ -33,10 +39,10 @@ function overlayGraphRun(base: GraphRun, call: CompiledCall, changed?: ChangedSt
 function overlayStep(base: Step, rank: Rank, changed?: ChangedStep): Step {
   const calls: CompiledCall[] = [];
   const step = { rank, number: base.number, calls };
-  for (const { runs: recorded } of base.calls) {
+  for (const recorded of base.calls) {
     const runs: GraphRun[] = [];
-    const call = { step, runs };
-    for (const run of recorded) runs.push(overlayGraphRun(run, call, changed));
+    const call = { step, runs, trace: () => recorded.trace?.() };
+    for (const run of recorded.runs) runs.push(overlayGraphRun(run, call, changed));
     calls.push(call);
   }
   return step;
@@ -59,6 +65,7 @@ function overlayRank(base: Rank, changes: readonly ChangedStep[]): Rank {
   const rank: Rank = {
     id: base.id,
     graphs: () => base.graphs(),
+    events: () => base.events?.() ?? [],
     stepNumbers: () => base.stepNumbers(),
     maySaturate: base.maySaturate,
     recordings(number) {

@@ -1,8 +1,11 @@
 """The line to Graphstep: a Unix socket that takes one JSON report on each line, and sends a byte to end a hold."""
+import contextlib
 import json
+import linecache
 import os
 import socket
 import sys
+import tokenize
 from types import ModuleType
 from typing import Callable
 
@@ -25,15 +28,33 @@ class Channel:
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.connect(address)
         self.modules_seen = 0
+        self.sources: set[str] = set()
 
     def report(self, event: str, **details: object) -> None:
         self.socket.sendall(json.dumps({"event": event, **details}).encode() + b"\n")
+
+    def warn(self, kind: str, subject: str = "") -> None:
+        """Graphstep has the words for each kind."""
+        self.report("warning", kind=kind, subject=subject)
 
     def compiling(self, framework: ModuleType, platform: Callable[[], dict[str, str]]) -> None:
         """Call this before each compiled call. `platform` gives the framework's name, version, device and mode."""
         if len(sys.modules) != self.modules_seen:
             self.modules_seen = len(sys.modules)
-            self.report("compiling", **platform(), sources=user_files(framework))
+            self.report("compiling", **platform())
+            for file in user_files(framework):
+                self.keep_source(file)
+
+    def keep_source(self, file: str) -> None:
+        """Sends a file's text as Python decodes it. The compiler then reads that text, whatever happens to the file."""
+        if file in self.sources:
+            return
+        self.sources.add(file)
+        # A module from an archive has a path and no file.
+        with contextlib.suppress(OSError, SyntaxError, UnicodeError), tokenize.open(file) as source:
+            text = "".join(linecache.getlines(file))
+            linecache.cache[file] = (len(text), None, linecache.getlines(file), file)
+            self.report("source", file=file, text=text, isUtf8=source.encoding.startswith("utf-8"))
 
     def hold(self, step: int) -> None:
         """Call this once all of a step is on disk. It returns when the next step may run."""

@@ -38,7 +38,7 @@ test('a manifest saved with a byte-order mark, or with fields of a later release
 });
 
 const DAMAGE: [string, (manifest: any) => string, RegExp][] = [
-  ['a later format', (m) => JSON.stringify({ ...m, formatVersion: 2 }), /format version 2.*newer Graphstep/],
+  ['a later format', (m) => JSON.stringify({ ...m, formatVersion: 3 }), /format version 3.*newer Graphstep/],
   ['cut-off text', (m) => JSON.stringify(m).slice(0, 40), /JSON/],
   ['a field of the wrong type', (m) => JSON.stringify({ ...m, sources: 3 }), /not the manifest/],
   ['a copy outside', (m) => JSON.stringify({ ...m, sources: { [LAYERS]: path.resolve('LICENSE') } }), /outside/],

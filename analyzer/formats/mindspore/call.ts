@@ -58,6 +58,8 @@ export class DumpCall implements CompiledCall {
   private readonly flaws = new Map<DumpNode, Missing | undefined>();
   private readonly origins = new Map<DumpNode, { run: DumpRun; result: DumpPort }[]>();
 
+  readonly trace = once(() => this.step.rank.marks().traceOf(this.runs));
+
   private readonly filesByName = once(() => groupBy(this.parameterFiles, (entry) => encodeName(entry.name)));
 
   constructor(

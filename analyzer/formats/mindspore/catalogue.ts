@@ -15,6 +15,7 @@ import { readDeclarations } from './graph/parameters';
 import type { GraphRecord } from './graph/proto';
 import { Numbering, siblingsAmong } from './join/numbering';
 import { graphFile, graphIds } from './layout';
+import type { Marks } from './marks';
 import type { Settings } from './settings';
 import type { Shared } from './shared';
 import type { StepIndex } from './step-index';
@@ -36,6 +37,7 @@ export class Catalogue {
     private readonly log: ProblemLog,
     private readonly index: StepIndex,
     private readonly shared: Shared,
+    private readonly marks: Marks,
   ) {}
 
   /** In ascending order of id. A folder of tensors without a readable graph gets one made from its file names. */
@@ -121,7 +123,9 @@ export class Catalogue {
       const { record } = content;
       const declarations = readDeclarations(graphFile(this.rank, id, 'ir'), record.parameters?.length ?? 0);
       const isArgument = alone ? () => true : this.argumentTest(id, record);
-      return content.build(id, declarations, isArgument);
+      const graph = content.build(id, declarations, isArgument);
+      this.marks.nameInputs(graph);
+      return graph;
     });
   }
 

@@ -6,7 +6,7 @@ import { missing, type Reading } from '../../tensor/types';
 import type { DumpCall } from './call';
 import { rebuildView } from './files/strided';
 import { reconcileShape } from './files/tensor-files';
-import type { Turn } from './files/turns';
+import type { Turn, Writer } from './files/turns';
 import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
 import { isScratch, memoryOf, optimizerState } from './graph/operators';
 import { Evidence } from './join/evidence';
@@ -37,6 +37,18 @@ export class DumpRun implements GraphRun {
       .filter(({ time }) => !Number.isNaN(time))
       .sort((a, b) => a.time - b.time)
       .map(({ node }) => node);
+  });
+
+  /** A mark waits for the effect before it, so names whose times say otherwise are not the marks'. */
+  private readonly markFiles = once((): ReadonlyMap<DumpNode, Writer> => {
+    const writers = new Map<DumpNode, Writer>();
+    for (const node of this.graph.nodes.filter(({ mark }) => mark)) {
+      const writer = this.evidence.writer(this.evidence.prediction.nameOf(node));
+      const awaited = node.inputs.at(-1)?.inputs.at(-1);
+      if (writer && awaited && writer.time < (writers.get(awaited)?.time ?? 0)) return new Map();
+      if (writer) writers.set(node, writer);
+    }
+    return writers;
   });
 
   private readonly overwriters = once(() => {
@@ -78,6 +90,11 @@ export class DumpRun implements GraphRun {
     return times.length === 1 ? times[0] : undefined;
   }
 
+  /** When a mark ran, if it left a file. */
+  markTime(mark: DumpNode): number | undefined {
+    return this.markFiles().get(mark)?.time;
+  }
+
   output({ node, slot }: Port): Reading {
     const port = { node: this.own(node), slot };
     const type = typeOf(port);
@@ -91,7 +108,7 @@ export class DumpRun implements GraphRun {
     const consumer = this.own(node);
     const port = consumer.operands[position];
     if (!port) return missing(`${node.name} has no operand ${position}`);
-    const fromFile = () => this.readBy(consumer, position);
+    const fromFile = () => (consumer.mark ? this.copiedBy(consumer) : this.readBy(consumer, position));
     const fromProducer = () =>
       this.overwrittenBefore(consumer, position) ? this.afterLastWrite(consumer, port) : this.output(port);
     return firstPresent([fromFile, fromProducer], missing('it was updated in place, and that value was not recorded'));
@@ -114,6 +131,11 @@ export class DumpRun implements GraphRun {
     if (!port || node.overwrites.includes(position)) return undefined;
     const passesOn = node.kind === 'view' && position === 0 && this.filesHold(port);
     return this.inputFile(node, position) ?? (passesOn ? this.files.read(node, 'output', 0, typeOf(port)) : undefined);
+  }
+
+  private copiedBy(mark: DumpNode): Reading | undefined {
+    const entry = this.markFiles().get(mark)?.output[0];
+    return entry && this.rank.files().read(entry, mark.outputs[0]);
   }
 
   /** False for results whose files, at both ends of their edges, hold something else. */
@@ -185,6 +207,9 @@ export class DumpRun implements GraphRun {
       if (node.kind === 'weight' || node.kind === 'input') return;
       for (const use of usesOf(current)) {
         yield () => (this.overwrittenBefore(use.node, use.position) ? undefined : this.readBy(use.node, use.position));
+      }
+      for (const mark of node.marks.filter(({ operands }) => operands[0]?.slot === current.slot)) {
+        yield () => (this.overwrittenBefore(mark, 0) ? undefined : this.copiedBy(mark));
       }
       if (node.kind === 'carried') {
         yield () =>

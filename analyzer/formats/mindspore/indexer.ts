@@ -8,12 +8,13 @@ import { RecentCache } from '../../run/cache';
 import type { IndexPlan, Measure } from '../../run/run';
 import { countWhile } from '../../run/search';
 import { writeWhole } from '../../run/write-whole';
+import { TRACE_FOLDER } from '../trace/records';
 import { writeMeasurements } from './files/measurements';
 import { writeSummary } from './files/summary';
 import type { DumpRank } from './rank';
 import { rowsOf } from './summarise';
 
-const COPIED = { graphs: /\.(pb|ir)$/, '.dump_metadata': /\.json$/ };
+const COPIED = { graphs: /\.(pb|ir)$/, '.dump_metadata': /\.json$/, [TRACE_FOLDER]: /\.(jsonl|npy)$/ };
 
 /** Changes whenever a file of the folder does. */
 function stampOf(folder: string): string {

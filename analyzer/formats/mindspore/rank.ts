@@ -3,7 +3,9 @@ import { confineTo } from '../../run/boundary';
 import { ensure, once, RecentCache } from '../../run/cache';
 import type { ProblemLog } from '../../run/problems';
 import type { Measurements, Rank, Recording } from '../../run/run';
+import type { TraceEvent } from '../../run/trace';
 import type { Reading } from '../../tensor/types';
+import { TraceRecords } from '../trace/records';
 import { Catalogue } from './catalogue';
 import { type Entry, fileOf, seriesOf } from './files/entry';
 import { readMeasurements } from './files/measurements';
@@ -13,6 +15,7 @@ import type { DumpGraph } from './graph/node';
 import type { Evidence } from './join/evidence';
 import { Join } from './join/join';
 import type { RankFolder } from './layout';
+import { Marks } from './marks';
 import { readSettings, type Settings } from './settings';
 import { Shared } from './shared';
 import { DumpStep } from './step';
@@ -58,8 +61,9 @@ export class DumpRank implements Rank {
   }));
   readonly index = once(() => new StepIndex(this.location, this.log, this.lastStep));
   readonly catalogue = once(
-    () => new Catalogue(this.location.folder, this.settings(), this.log, this.index(), this.shared),
+    () => new Catalogue(this.location.folder, this.settings(), this.log, this.index(), this.shared, this.marks()),
   );
+  readonly marks = once(() => new Marks(new TraceRecords(this.folder, this.log, this.readHeader), this.settings().everyKernel !== false));
   readonly files = once(() => new TensorFiles(this.readHeader, this.log, this.settings()));
 
   /** One function alone is filed in order, and a dump that grows may yet add to any step. */
@@ -87,6 +91,10 @@ export class DumpRank implements Rank {
 
   graphs(): readonly DumpGraph[] {
     return this.catalogue().graphs();
+  }
+
+  events(): TraceEvent[] {
+    return this.marks().eventsIn(this.graphs());
   }
 
   stepNumbers(): readonly number[] {

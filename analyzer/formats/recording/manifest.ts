@@ -8,7 +8,7 @@ import { writeWhole } from '../../run/write-whole';
 export const MANIFEST_FILE = 'graphstep-recording.json';
 
 /** Raised when an older reader would misread the recording. A new field alone does not raise it. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export interface Manifest extends RecordingNotes {
   readonly formatVersion: number;
@@ -41,7 +41,7 @@ export function readManifest(folder: string): Manifest | undefined {
   const platform = framework ? [framework.version, framework.device] : [];
   const texts = [program, os, python, mode, ...platform, ...Object.values(sources ?? {})];
   const isWellFormed = sources instanceof Object && texts.every(isText) && Number.isInteger(stoppedAfter);
-  if (formatVersion !== FORMAT_VERSION || !isWellFormed) throw new Error('it is not the manifest of a recording');
+  if ((formatVersion !== 1 && formatVersion !== FORMAT_VERSION) || !isWellFormed) throw new Error('it is not the manifest of a recording');
   return manifest as Manifest;
 }
 

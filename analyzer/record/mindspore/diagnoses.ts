@@ -6,6 +6,10 @@ export const SINKING =
   'The script sinks its dataset. That prevents dumps on GPU, fails on CPU, and on Ascend runs many batches as one ' +
   'step. Pass dataset_sink_mode=False to Model.train, or call the step function without mindspore.data_sink.';
 
+export const UNMARKED =
+  "%s. It is compiled without Graphstep's marks, so its lines and values are inferred, and some will be missing. " +
+  'The training is not affected.';
+
 const NOTHING_COMPILED =
   'Nothing was compiled, so nothing was recorded: MindSpore dumps only compiled code. Add ' +
   'mindspore.set_context(mode=mindspore.GRAPH_MODE), or put @mindspore.jit on the training step. ' +

@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Framework } from '../framework';
 import { LOG_LEVELS } from '../options';
-import { explainEmptiness, explainFailure, SINKING } from './diagnoses';
+import { explainEmptiness, explainFailure, SINKING, UNMARKED } from './diagnoses';
 import { dumpConfig } from './dump-config';
 
 export const mindspore: Framework = {
   name: 'MindSpore',
   module: 'mindspore',
-  warnings: { sinking: SINKING },
+  warnings: { sinking: SINKING, unmarked: UNMARKED },
   explainFailure,
   explainEmptiness,
 
@@ -25,6 +25,7 @@ export const mindspore: Framework = {
     fs.symlinkSync(recording, link);
     const { memoryReuse } = options;
     return {
+      folder: recording,
       dumpConfig: write('dump.json', dumpConfig(link, options)),
       contextFile: memoryReuse === undefined ? undefined : write('context.json', { sys: { mem_reuse: memoryReuse } }),
     };

@@ -27,18 +27,22 @@ export const sameLine = (
 
 /** A local source file, with what the dump says it used to hold. */
 export class PythonFile {
-  readonly syntax: Syntax;
   readonly changedLines = new Set<number>();
   private readonly lines: readonly string[];
+  private parsed?: Syntax;
   private readonly statements = new Map<number, Statement | undefined>();
   private readonly confirmedLines = new Set<number>();
 
   constructor(
     readonly path: string,
-    parse: ParsePython,
+    private readonly parse: ParsePython,
   ) {
     this.lines = readLines(path);
-    this.syntax = parse(this.lines.join('\n'));
+  }
+
+  /** A recording's trace needs it only for hovers and breakpoints. */
+  get syntax(): Syntax {
+    return (this.parsed ??= this.parse(this.lines.join('\n')));
   }
 
   compare(recorded: RecordedLines): void {

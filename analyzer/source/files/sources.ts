@@ -51,6 +51,12 @@ export class Sources {
     }
   }
 
+  /** The file for a path in a recording's trace. Only its copy shows what the file held. */
+  traced(path: string): PythonFile | undefined {
+    if (!this.recorded.has(path)) this.recorded.set(path, this.open(this.copies.forRecorded(path)));
+    return this.recorded.get(path);
+  }
+
   list(): SourceFile[] {
     return [...this.recorded].map(([recordedPath, file]) => ({
       recordedPath,

@@ -1,12 +1,8 @@
 /** The part of Python's syntax that source mapping follows. Anything else is `opaque`, with its parts kept. */
 
-/** Lines count from 1, columns count UTF-16 units from 0, and the end is exclusive. */
-export interface Span {
-  readonly line: number;
-  readonly column: number;
-  readonly endLine: number;
-  readonly endColumn: number;
-}
+import type { Span } from '../../run/trace';
+
+export type { Span };
 
 export interface Argument {
   /** A keyword, or `**` for an unpacked mapping. */

@@ -122,6 +122,8 @@ class Evaluator {
     if (isModule(target.text, this.scope)) return builtinConstant(name, text);
     const owner = await this.operand(target, { attribute: name });
     if (owner.kind === 'object') return member(owner, name, target);
+    const field = owner.kind === 'sequence' ? owner.items[owner.fields?.indexOf(name) ?? -1] : undefined;
+    if (field) return field;
     const read = ATTRIBUTES.get(name);
     if (read && owner.kind !== 'sequence') return read(toArray(owner));
     if (FUNCTIONS.has(name)) throw new UserError(`${text} is a method. Call it: ${text}().`);

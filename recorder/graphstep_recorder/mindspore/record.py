@@ -23,11 +23,19 @@ def record_mindspore(mindspore: ModuleType, channel: Channel, settings: dict[str
         claim_dump()
         channel.compiling(mindspore, platform)
 
+    def rank_folder() -> str:
+        communication = mindspore.communication
+        return os.path.join(settings["folder"], f"rank_{communication.get_rank() if communication.GlobalComm.INITED else 0}")
+
     if "contextFile" in settings:
         mindspore.set_context(env_config_path=settings["contextFile"])
     claim_dump()
     watch_sinking(type(sys.modules[mindspore.jit.__module__]._cell_graph_executor), channel)
     Steps(mindspore, before_call, channel.hold)
+    # It imports MindSpore, which the script has to do first.
+    from graphstep_recorder.mindspore.compiler import Compiler
+
+    Compiler(rank_folder, channel.keep_source, channel.warn)
 
 
 def watch_sinking(executor: Any, channel: Channel) -> None:
@@ -35,7 +43,7 @@ def watch_sinking(executor: Any, channel: Channel) -> None:
 
     @functools.wraps(original)
     def init_dataset(*args: Any, **kwargs: Any) -> Any:
-        channel.report("warning", kind="sinking")
+        channel.warn("sinking")
         return original(*args, **kwargs)
 
     executor.init_dataset = init_dataset

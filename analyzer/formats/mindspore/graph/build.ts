@@ -7,6 +7,8 @@ import {
   changesNothing,
   isStrided,
   kindOf,
+  MARK_ATTRIBUTE,
+  MARK_TYPE,
   overwrittenOperands,
   PACKS_TUPLE,
   PASSES_FIRST,
@@ -77,6 +79,7 @@ class GraphBuilder {
     const edges = record.inputs ?? [];
     node.inputs = edges.map((edge) => this.lookUp(edge.name));
     const taken = node.inputs.filter((_, i) => !edges[i]?.control).map((input) => this.meaningOf(input));
+    if (type === MARK_TYPE) this.noteMark(node, taken);
     if (isOperator(node)) this.connect(node, taken);
     const meaning = isOperator(node) ? this.ownResults(node, record.type) : this.followThrough(node, taken);
     this.add(record.name ?? String(number), node, meaning);
@@ -104,6 +107,16 @@ class GraphBuilder {
     return { node, slot: 0 };
   }
 
+  private noteMark(node: DumpNode, taken: readonly Meaning[]): void {
+    const attribute = node.attributes[MARK_ATTRIBUTE];
+    const [event, position]: readonly unknown[] = Array.isArray(attribute) ? attribute : [];
+    if (typeof event !== 'number' || typeof position !== 'number') return;
+    node.kind = 'bookkeeping';
+    node.mark = { event, position };
+    node.operands = flatten(taken).slice(0, 1);
+    node.operands[0]?.node.marks.push(node);
+  }
+
   private connect(node: DumpNode, taken: readonly Meaning[]): void {
     node.operands = flatten(taken);
     const firstTuple = taken.findIndex((meaning) => !('node' in meaning));
@@ -120,7 +133,7 @@ class GraphBuilder {
     const [first = NOTHING, second = NOTHING] = taken;
     if (PACKS_TUPLE.has(node.type)) return taken;
     if (node.type === 'Load' && 'node' in first) this.loaded.add(first.node);
-    if (PASSES_FIRST.has(node.type)) return first;
+    if (PASSES_FIRST.has(node.type) || node.mark) return first;
     if (!PICKS_ELEMENT.has(node.type)) return NOTHING;
 
     const position = 'node' in second ? second.node.literal : undefined;

@@ -25,6 +25,10 @@ export class DumpNode implements GraphNode {
   numberedOperands = 0;
   /** True when the results look at another tensor's memory with strides of their own. Their files hold that memory. */
   strided = false;
+  /** Set on a copy that the recorder added: which tensor of which event it is. It is no consumer of its operand. */
+  mark?: { readonly event: number; readonly position: number };
+  /** The marks that copy this node's results. */
+  readonly marks: DumpNode[] = [];
   /** The value of a tensor constant, where the graph holds it. */
   tensor?: InlineTensor;
 

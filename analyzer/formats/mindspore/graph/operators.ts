@@ -8,6 +8,10 @@ export const PACKS_TUPLE = new Set(['MakeTuple', 'make_tuple', 'MakeList', 'make
 export const PICKS_ELEMENT = new Set(['TupleGetItem', 'tuple_getitem', 'ListGetItem', 'list_getitem']);
 export const PASSES_FIRST = new Set(['Load', 'Depend']);
 
+/** The recorder's marks are operators of this type that have this attribute. */
+export const MARK_TYPE = 'Identity';
+export const MARK_ATTRIBUTE = 'graphstep';
+
 const VIEWS = new Set(
   `Reshape ReshapeExt View ViewAs Flatten FlattenExt FlattenGrad Squeeze ExpandDims ExpandDimsView Unsqueeze Identity identity
    Contiguous TensorMove StopGradient stop_gradient Clone`.split(/\s+/),

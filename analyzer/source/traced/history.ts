@@ -1,0 +1,185 @@
+/** Plays a call's trace through, to give each line that ran with the variables around it. */
+import { memoised } from '../../run/cache';
+import type { GraphNode } from '../../run/graph';
+import type { CallTrace, Occurrence, RunNode, Span, TracedFunction, TracedObject, TracedStatement, TracedValue } from '../../run/trace';
+import { missing } from '../../tensor/types';
+
+/** A value, with the occurrence that gave it. Its tensors are that occurrence's. */
+export interface Binding {
+  readonly value: TracedValue;
+  /** The occurrence's index. */
+  readonly at: number;
+  /** For a sequence that grew, what the variable held before. */
+  readonly earlier?: Binding;
+}
+
+export type Bindings = ReadonlyMap<string, Binding>;
+
+/** One call of one of the user's functions. */
+export interface Activation {
+  readonly id: number;
+  readonly function: TracedFunction;
+  caller?: Line;
+  /** The cell or layer whose method it is. */
+  readonly self?: TracedObject;
+  readonly globals?: TracedObject;
+  readonly parameters: Bindings;
+  readonly lines: Line[];
+}
+
+/** One run of one line. Like Python's debugger, it takes the statements of a line together. */
+export interface Line {
+  readonly activation: Activation;
+  span: Span;
+  before: Bindings;
+  after: Bindings;
+  returned?: Binding;
+  /** The indexes of the last occurrence before it began, and of the one with which it ended. */
+  readonly start: number;
+  end: number;
+}
+
+export interface History {
+  readonly trace: CallTrace;
+  /** In the order they began. */
+  readonly lines: readonly Line[];
+  /** The line that made an operator, and the index of the first occurrence after it. */
+  ownerOf(node: RunNode): { readonly line?: Line; readonly at: number } | undefined;
+}
+
+interface Frame {
+  readonly activation: Activation;
+  variables: Bindings;
+  /** The index of its latest occurrence. */
+  at: number;
+  /** The line that is running. Which it is shows only when it has ended. */
+  running?: { readonly line: Line; readonly callees: Activation[]; readonly owned: { line?: Line }[] };
+  /** The statement that ran last. */
+  last?: TracedStatement;
+}
+
+const LOST = missing('an earlier line of this call left no record, and may have changed it');
+
+function bind({ event }: Occurrence, at: number, variables: Bindings): Bindings {
+  if (event.variables.size === 0 && event.deleted.length === 0) return variables;
+  const bound = new Map(variables);
+  for (const [name, value] of event.variables) {
+    const hasGrown = value.kind === 'sequence' && value.kept > 0;
+    bound.set(name, { value, at, earlier: hasGrown ? variables.get(name) : undefined });
+  }
+  for (const name of event.deleted) bound.delete(name);
+  return bound;
+}
+
+class Player {
+  readonly lines = new Set<Line>();
+  readonly owners: Map<GraphNode, { line?: Line; at: number }>[] = [];
+  private readonly stack: Frame[] = [];
+  private calls = 0;
+  private hiddenCalls = 0;
+
+  play(occurrence: Occurrence, at: number): void {
+    const { enters, ran, leaves } = occurrence.event;
+    const owner: { line?: Line; at: number } = { at };
+    for (const { runIndex, node } of occurrence.operators) (this.owners[runIndex] ??= new Map()).set(node, owner);
+    if (this.isHidden(occurrence, owner)) return;
+    if (enters) return this.enter(enters, occurrence, owner);
+    // An exception ends calls without a word.
+    const depth = this.stack.findLastIndex(({ activation }) => activation.function === (ran?.function ?? leaves));
+    const frame = this.stack[depth];
+    if (!frame) return;
+    this.unwind(depth + 1);
+    if (ran?.follows?.includes(frame.last?.number ?? 0) === false) this.forget(frame, at);
+    if (ran && !(ran.role === 'loop-end' && frame.last?.role === 'break')) this.finishLine(frame, ran.span, occurrence, owner);
+    frame.last = ran;
+    if (leaves || ran?.role === 'return') this.unwind(depth);
+  }
+
+  /** A line that never ended is not known, so it is no stop, and its frame stands at the function's head. */
+  unwind(depth: number): void {
+    for (const { running } of this.stack.splice(depth)) {
+      if (running) this.lines.delete(running.line);
+      for (const owner of running?.owned ?? []) owner.line = undefined;
+    }
+  }
+
+  /** What runs under a hidden function is part of the line that called it. */
+  private isHidden({ event: { enters, ran, leaves } }: Occurrence, owner: { line?: Line }): boolean {
+    const top = this.stack.at(-1);
+    // The compiler can drop the mark at either end.
+    if (ran && ran.function === top?.activation.function) this.hiddenCalls = 0;
+    const isInside = this.hiddenCalls > 0 || Boolean((enters ?? leaves)?.isHidden);
+    if (enters?.isHidden) this.hiddenCalls++;
+    if (leaves?.isHidden) this.hiddenCalls = Math.max(0, this.hiddenCalls - 1);
+    if (isInside && top) this.running(top, owner);
+    return isInside;
+  }
+
+  /** A line has run without leaving its mark, and may have changed any variable. */
+  private forget(frame: Frame, at: number): void {
+    const lost = [...frame.variables].map(([name, binding]) => [name, name === 'self' ? binding : { value: LOST, at }] as const);
+    frame.variables = new Map(lost);
+    if (frame.running) frame.running.line.before = frame.variables;
+  }
+
+  private enter(callee: TracedFunction, occurrence: Occurrence, owner: { line?: Line; at: number }): void {
+    const top = this.stack.at(-1);
+    const running = top && this.running(top, owner);
+    const { variables, globals } = occurrence.event;
+    const [[name, first] = []] = variables;
+    const parameters = bind(occurrence, owner.at, new Map());
+    const self = name === 'self' && first?.kind === 'object' && first.path !== undefined ? first : undefined;
+    const activation = { id: this.calls++, function: callee, caller: running?.line, self, globals, parameters, lines: [] };
+    running?.callees.push(activation);
+    this.stack.push({ activation, variables: parameters, at: owner.at });
+  }
+
+  private running(frame: Frame, owner: { line?: Line }): NonNullable<Frame['running']> {
+    const { activation, variables, at } = frame;
+    const { span } = activation.function;
+    const head = { ...span, endLine: span.line, endColumn: span.column };
+    frame.running ??= {
+      line: { activation, span: head, before: variables, after: variables, start: at, end: at },
+      callees: [],
+      owned: [],
+    };
+    this.lines.add(frame.running.line);
+    frame.running.owned.push(owner);
+    owner.line = frame.running.line;
+    return frame.running;
+  }
+
+  private finishLine(frame: Frame, span: Span, occurrence: Occurrence, owner: { line?: Line; at: number }): void {
+    const { line: fresh, callees, owned } = this.running(frame, owner);
+    const { lines } = frame.activation;
+    const last = lines.at(-1);
+    const line = last?.span.line === span.line ? last : fresh;
+    if (line === fresh) {
+      lines.push(Object.assign(line, { span }));
+    } else {
+      this.lines.delete(fresh);
+      for (const callee of callees) callee.caller = line;
+      for (const one of owned) one.line = line;
+      if (span.column > line.span.column) line.span = { ...span, column: line.span.column };
+    }
+    const { at } = owner;
+    const { returned } = occurrence.event;
+    Object.assign(frame, { variables: bind(occurrence, at, frame.variables), at, running: undefined });
+    Object.assign(line, { after: frame.variables, end: at, returned: returned && { value: returned, at } });
+  }
+}
+
+export const historyOf = memoised((trace: CallTrace): History => {
+  const player = new Player();
+  trace.occurrences.forEach((occurrence, at) => player.play(occurrence, at));
+  player.unwind(0);
+  return { trace, lines: [...player.lines], ownerOf: ({ runIndex, node }) => player.owners[runIndex]?.get(node) };
+});
+
+/** The path of the innermost cell or layer that is running, unless that is the whole network. */
+export function instanceOf(activation: Activation): string | undefined {
+  for (let frame: Activation | undefined = activation; frame; frame = frame.caller?.activation) {
+    if (frame.self) return frame.self.path || undefined;
+  }
+  return undefined;
+}
