@@ -53,8 +53,8 @@ export const FORMATS: readonly DumpFormat[] = [
   {
     holds: (_folder, _folders, files) => holdsEvents(files),
     lastWritten: lastEventsWritten,
-    open: (dump, log, lastStep) => new EventsDump(dump, log, lastStep, sweepStatistics),
-    follow: (dump) => EventsDump.follow(dump),
+    open: (dump, log, lastStep) => new EventsDump(dump, log, lastStep, readNpyHeader, sweepStatistics),
+    follow: (dump) => EventsDump.follow(dump, readNpyHeader),
   },
   {
     holds: holdsSessions,

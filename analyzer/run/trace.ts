@@ -17,6 +17,8 @@ export interface TracedFunction {
   /** The path during the run. */
   readonly file: string;
   readonly span: Span;
+  /** The last line on which each variable may be read. */
+  readonly lastReads?: ReadonlyMap<string, unknown>;
   /** It is the framework's, and has no file. Nothing that it calls is a stop. */
   readonly isHidden?: boolean;
 }
@@ -47,7 +49,7 @@ export type TracedValue =
   | Missing
   /** A tensor of the graph. The event that holds it says which. */
   | { readonly kind: 'tensor'; readonly key: string }
-  | { readonly kind: 'weight'; readonly name: string }
+  | { readonly kind: 'weight'; readonly name: () => string }
   /** A tensor that Python held while the code was compiled. */
   | { readonly kind: 'array'; readonly read: () => Reading }
   /** A function, a module or anything else that is only named. */
@@ -75,6 +77,14 @@ export interface TraceEvent {
   readonly deleted: readonly string[];
   readonly returned?: TracedValue;
   readonly globals?: TracedObject;
+  /** The statement is one such as `x += y`, which only compiled code does in place. */
+  readonly augments?: boolean;
+  /** It repeats an event that the compiler may have dropped, and counts only where one is missing before this statement. */
+  readonly before?: TracedStatement;
+  /** The framework's own layer that made the operators before this event, on a line that only declares it. */
+  readonly layer?: TracedObject;
+  /** Set where another thread ran it, as for a replica. The events of two threads can take turns. */
+  readonly thread?: string;
 }
 
 /** A node in one of a call's graph runs. */
@@ -127,4 +137,15 @@ export function writesIn<P extends Port>(
       }),
     ),
   );
+}
+
+/** The keys of the tensors in an event, each with the Python that reaches it. */
+export function tensorsOf({ variables, returned }: TraceEvent): [key: string, path?: string][] {
+  const inside = (value: TracedValue, path?: string): [string, string?][] => {
+    const item = (part: TracedValue, index: string) => inside(part, path && `${path}[${index}]`);
+    if (value.kind === 'sequence') return value.items.flatMap((part, i) => item(part, `${value.kept + i}`));
+    if (value.kind === 'mapping') return [...value.entries].flatMap(([key, part]) => item(part, `'${key}'`));
+    return value.kind === 'tensor' ? [[value.key, path]] : [];
+  };
+  return [...[...variables].flatMap(([name, value]) => inside(value, name)), ...(returned ? inside(returned) : [])];
 }

@@ -13,6 +13,10 @@ Callbacks = Mapping[str, Callable[[ModuleType], None]]
 # The launcher's globals must outlive its place in `sys.modules`, which the script takes.
 _launcher = sys.modules["__main__"]
 
+# The modules that `when_imported` can wait for.
+WATCHED = {"keras"}
+_later: dict[str, Callable[[ModuleType], None]] = {}
+
 
 class AfterImport:
     """An import hook. Importing the framework ahead of the script would miss the variables that the script sets first."""
@@ -22,7 +26,7 @@ class AfterImport:
         self.searching = False
 
     def find_spec(self, name: str, *_: object) -> Optional[ModuleSpec]:
-        if name not in self.callbacks or self.searching:
+        if (name not in self.callbacks and name not in WATCHED) or self.searching:
             return None
         self.searching = True
         try:
@@ -35,10 +39,20 @@ class AfterImport:
 
         def execute_and_call_back(module: ModuleType) -> None:
             execute(module)
-            self.callbacks[name](module)
+            for callback in filter(None, [self.callbacks.get(name), _later.pop(name, None)]):
+                callback(module)
 
         setattr(spec.loader, "exec_module", execute_and_call_back)
         return spec
+
+
+def when_imported(name: str, callback: Callable[[ModuleType], None]) -> None:
+    """Also for a module that is itself importing the one from whose callback this is called."""
+    module = sys.modules.get(name)
+    if module and not getattr(module.__spec__, "_initializing", False):
+        callback(module)
+    else:
+        _later[name] = callback
 
 
 def run_script(argv: list[str], after_import: Callbacks) -> None:

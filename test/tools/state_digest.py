@@ -13,7 +13,9 @@ sys.path.insert(0, os.path.dirname(sys.argv[0]))
 variables = runpy.run_path(sys.argv[0], run_name="__main__")
 
 if "mindspore" in sys.modules:
-    kind, read = sys.modules["mindspore"].Parameter, lambda weight: None if weight.has_init else weight.asnumpy()
+    # It comes from the system unless the script has set it.
+    seed = sys.modules["mindspore"].default_generator._seed
+    kind, read = sys.modules["mindspore"].Parameter, lambda weight: None if weight.has_init or weight is seed else weight.asnumpy()
 else:
     kind, read = sys.modules["tensorflow"].Variable, lambda weight: weight.numpy()
 gc.collect()

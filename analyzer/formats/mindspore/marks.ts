@@ -4,7 +4,7 @@
  */
 import { memoised } from '../../run/cache';
 import { isOperator } from '../../run/graph';
-import { type CallTrace, type Occurrence, type RunNode, type TracedValue, type TraceEvent, writesIn } from '../../run/trace';
+import { type CallTrace, type Occurrence, type RunNode, tensorsOf, type TraceEvent, writesIn } from '../../run/trace';
 import type { TraceRecords } from '../trace/records';
 import type { DumpRun } from './graph-run';
 import type { DumpGraph, DumpNode } from './graph/node';
@@ -44,13 +44,6 @@ const groupsIn = memoised((nodes: readonly DumpNode[]): { groups: MarkGroup[]; r
   return { groups, rest: nodes.filter((node) => isOperator(node) && !claimed.has(node)) };
 });
 
-/** The keys of the tensors in a value, each with the Python that reaches it. */
-function tensorsIn(name: string, value: TracedValue): [key: string, name: string][] {
-  if (value.kind === 'tensor') return [[value.key, name]];
-  if (value.kind === 'sequence') return value.items.flatMap((item, i) => tensorsIn(`${name}[${value.kept + i}]`, item));
-  return value.kind === 'mapping' ? [...value.entries].flatMap(([key, item]) => tensorsIn(`${name}['${key}']`, item)) : [];
-}
-
 export class Marks {
   private readonly whole = new WeakMap<DumpGraph, CallTrace | undefined>();
 
@@ -63,11 +56,10 @@ export class Marks {
   /** A wrapper such as `TrainOneStepCell` calls its arguments `inputs0` and so on. The user's code has names for them. */
   nameInputs({ nodes }: DumpGraph): void {
     for (const { event, marks } of groupsIn(nodes).groups) {
-      for (const [name, value] of this.eventOf(event)?.variables ?? []) {
-        for (const [key, path] of tensorsIn(name, value)) {
-          const node = marks.get(key)?.operands[0]?.node;
-          if (node?.kind === 'input') node.variable ??= path;
-        }
+      const known = this.eventOf(event);
+      for (const [key, path] of known ? tensorsOf(known) : []) {
+        const node = marks.get(key)?.operands[0]?.node;
+        if (node?.kind === 'input') node.variable ??= path;
       }
     }
   }

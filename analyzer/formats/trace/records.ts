@@ -50,6 +50,8 @@ export class TraceRecords {
     parent: string,
     private readonly log: ProblemLog,
     private readonly readHeader: ArrayHeaderReader,
+    /** For a framework whose records give weights by another key than their names. */
+    private readonly weightName = (key: string): string => key,
   ) {
     this.folder = path.join(parent, TRACE_FOLDER);
     this.file = path.join(this.folder, RECORDS_FILE);
@@ -88,9 +90,10 @@ export class TraceRecords {
 
   private add(fields: Fields): EventRecord | undefined {
     if ('function' in fields) {
+      const lastReads = new Map(Object.entries(fieldsOf(fields.lastReads ?? {})));
       const isHidden = fields.hidden === true;
       const { name, file, span } = isHidden ? { ...fields, file: '', span: [0, 0, 0, 0] } as Fields : fields;
-      this.functions.set(fields.function, { name: textOf(name), file: textOf(file), span: spanOf(span), isHidden });
+      this.functions.set(fields.function, { name: textOf(name), file: textOf(file), span: spanOf(span), lastReads, isHidden });
     } else if ('statement' in fields) {
       const role = ROLES.find((known) => known === fields.role);
       const { statement: number, of, span, follows } = fields;
@@ -106,7 +109,7 @@ export class TraceRecords {
     return undefined;
   }
 
-  private eventOf({ enters, ran, leaves, variables = {}, deleted = [], returned, globals }: Fields): TraceEvent {
+  private eventOf({ enters, ran, leaves, variables = {}, deleted = [], returned, globals, layer, thread, augments, before }: Fields): TraceEvent {
     const referents = (this.referents ??= this.referentsAt(this.line));
     return {
       enters: enters === undefined ? undefined : defined(this.functions, enters),
@@ -115,6 +118,10 @@ export class TraceRecords {
       variables: decodeVariables(variables, referents),
       deleted: listOf(deleted).map(textOf),
       returned: returned === undefined ? undefined : decodeValue(returned, referents),
+      augments: augments === true,
+      before: before === undefined ? undefined : defined(this.statements, before),
+      thread: thread === undefined ? undefined : textOf(thread),
+      layer: layer === undefined ? undefined : referents.object(fieldsOf(layer).object),
       globals: globals === undefined ? undefined : referents.object(fieldsOf(globals).object),
     };
   }
@@ -133,7 +140,7 @@ export class TraceRecords {
           attributes: once(() => read() ?? new Map()),
         };
       });
-    const referents = { object, array: (name: string) => this.array(name) };
+    const referents = { object, weightName: this.weightName, array: (name: string) => this.array(name) };
     return referents;
   }
 

@@ -8,6 +8,7 @@ export type Fields = Readonly<Record<string, unknown>>;
 /** What a value can refer to. */
 export interface Referents {
   object(id: unknown): TracedObject | undefined;
+  weightName(key: string): string;
   array(name: string): Reading;
 }
 
@@ -39,7 +40,7 @@ export function decodeValue(value: unknown, referents: Referents): TracedValue {
     case 'tensor':
       return { kind: 'tensor', key: String(content) };
     case 'weight':
-      return { kind: 'weight', name: textOf(content) };
+      return { kind: 'weight', name: () => referents.weightName(String(content)) };
     case 'array':
       return { kind: 'array', read: once(() => referents.array(String(content))) };
     case 'object':

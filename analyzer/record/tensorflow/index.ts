@@ -9,6 +9,7 @@ const WARNINGS = {
   xla:
     'XLA cannot dump, so functions with jit_compile=True run without it while they are recorded. Results can differ ' +
     'in rounding. Set jit_compile=False to get the same in other runs.',
+  unconverted: '%s. It is converted without them, so a replay has no stops there. The training is not affected.',
   ownDump: "The script's call of enable_dump_debug_info is ignored: the dump goes into the recording.",
   foreignOptions: 'The options cells, ranks, saveGraphs, rdr and memoryReuse do nothing for TensorFlow.',
 };

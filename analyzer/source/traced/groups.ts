@@ -26,6 +26,8 @@ export const groupsAt: (activation: Activation) => readonly Group[] = memoised((
   const outer = caller ? groupsAt(caller.activation) : [];
   const parent = selfOf(caller?.activation);
   const key = `${running.name}#${id}`;
+  // The lines that declare a model's layers have run long before, and are no call around them.
+  if (activation.lines[0]?.layers) return outer;
   if (self && self !== parent) return [...outer, { key, label: nameWithin(parent, self), className: self.className }];
   return [...outer, { key, label: running.name.slice(running.name.lastIndexOf('.') + 1) }];
 });
@@ -42,7 +44,7 @@ const layersByWeight = memoised((root: TracedObject) => {
   const values = new Set<TracedValue>([root]);
   for (const value of values) {
     for (const part of partsOf(value)) {
-      if (part.kind === 'weight' && value.kind === 'object' && value.path !== undefined) layers.set(part.name, value);
+      if (part.kind === 'weight' && value.kind === 'object' && value.path !== undefined) layers.set(part.name(), value);
       else values.add(part);
     }
   }
@@ -56,10 +58,10 @@ function weightRead(node: GraphNode, distance = 0): string | undefined {
 }
 
 /** The framework's own layer that an operator is part of, as a weight that it reads or else its scope shows. */
-export function layerGroups({ activation, start }: Line, node: GraphNode): Group[] {
+export function layerGroups({ activation, start }: Line, node: GraphNode, declared?: TracedObject): Group[] {
   const self = selfOf(activation);
   const weight = weightRead(node);
-  const layer = [self, activation.globals].map((root) => root && weight && layersByWeight(root).get(weight)).find(Boolean);
+  const layer = declared ?? [self, activation.globals].map((root) => root && weight && layersByWeight(root).get(weight)).find(Boolean);
   const own = node.scope.findLastIndex(({ className }) => className !== undefined && className === self?.className);
   const scoped = own < 0 ? [] : node.scope.slice(own + 1);
   const [label, className] =

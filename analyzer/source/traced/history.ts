@@ -1,5 +1,5 @@
 /** Plays a call's trace through, to give each line that ran with the variables around it. */
-import { memoised } from '../../run/cache';
+import { ensure, memoised } from '../../run/cache';
 import type { GraphNode } from '../../run/graph';
 import type { CallTrace, Occurrence, RunNode, Span, TracedFunction, TracedObject, TracedStatement, TracedValue } from '../../run/trace';
 import { missing } from '../../tensor/types';
@@ -34,6 +34,8 @@ export interface Line {
   before: Bindings;
   after: Bindings;
   returned?: Binding;
+  /** For a line that only declares layers, those that ran. */
+  layers?: TracedObject[];
   /** The indexes of the last occurrence before it began, and of the one with which it ended. */
   readonly start: number;
   end: number;
@@ -74,12 +76,15 @@ function bind({ event }: Occurrence, at: number, variables: Bindings): Bindings 
 class Player {
   readonly lines = new Set<Line>();
   readonly owners: Map<GraphNode, { line?: Line; at: number }>[] = [];
-  private readonly stack: Frame[] = [];
+  private readonly stacks = new Map<string | undefined, Frame[]>();
+  /** That of the thread whose occurrence is being played. */
+  private stack: Frame[] = [];
   private calls = 0;
   private hiddenCalls = 0;
 
   play(occurrence: Occurrence, at: number): void {
-    const { enters, ran, leaves } = occurrence.event;
+    const { enters, ran, leaves, thread, before } = occurrence.event;
+    this.stack = ensure(this.stacks, thread, (): Frame[] => []);
     const owner: { line?: Line; at: number } = { at };
     for (const { runIndex, node } of occurrence.operators) (this.owners[runIndex] ??= new Map()).set(node, owner);
     if (this.isHidden(occurrence, owner)) return;
@@ -88,15 +93,21 @@ class Player {
     const depth = this.stack.findLastIndex(({ activation }) => activation.function === (ran?.function ?? leaves));
     const frame = this.stack[depth];
     if (!frame) return;
+    const canFollow = (next?: TracedStatement): boolean => next?.follows?.includes(frame.last?.number ?? 0) !== false;
+    if (before && (canFollow(before) || !canFollow(ran))) return;
     this.unwind(depth + 1);
-    if (ran?.follows?.includes(frame.last?.number ?? 0) === false) this.forget(frame, at);
+    if (!canFollow(ran)) this.forget(frame, at);
     if (ran && !(ran.role === 'loop-end' && frame.last?.role === 'break')) this.finishLine(frame, ran.span, occurrence, owner);
     frame.last = ran;
     if (leaves || ran?.role === 'return') this.unwind(depth);
   }
 
+  finish(): void {
+    for (this.stack of this.stacks.values()) this.unwind(0);
+  }
+
   /** A line that never ended is not known, so it is no stop, and its frame stands at the function's head. */
-  unwind(depth: number): void {
+  private unwind(depth: number): void {
     for (const { running } of this.stack.splice(depth)) {
       if (running) this.lines.delete(running.line);
       for (const owner of running?.owned ?? []) owner.line = undefined;
@@ -123,7 +134,7 @@ class Player {
   }
 
   private enter(callee: TracedFunction, occurrence: Occurrence, owner: { line?: Line; at: number }): void {
-    const top = this.stack.at(-1);
+    const top = this.stack.at(-1) ?? this.stacks.get(undefined)?.at(-1);
     const running = top && this.running(top, owner);
     const { variables, globals } = occurrence.event;
     const [[name, first] = []] = variables;
@@ -163,7 +174,8 @@ class Player {
       if (span.column > line.span.column) line.span = { ...span, column: line.span.column };
     }
     const { at } = owner;
-    const { returned } = occurrence.event;
+    const { returned, layer } = occurrence.event;
+    if (layer) (line.layers ??= []).push(layer);
     Object.assign(frame, { variables: bind(occurrence, at, frame.variables), at, running: undefined });
     Object.assign(line, { after: frame.variables, end: at, returned: returned && { value: returned, at } });
   }
@@ -172,7 +184,7 @@ class Player {
 export const historyOf = memoised((trace: CallTrace): History => {
   const player = new Player();
   trace.occurrences.forEach((occurrence, at) => player.play(occurrence, at));
-  player.unwind(0);
+  player.finish();
   return { trace, lines: [...player.lines], ownerOf: ({ runIndex, node }) => player.owners[runIndex]?.get(node) };
 });
 

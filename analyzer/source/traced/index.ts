@@ -69,14 +69,16 @@ export class TracedCall {
     const [line] = lines;
     if (!line) return this.placementWithoutLine(operator);
     const [forward, other] = node.pass === 'backward' ? this.forwardNodes()(operator) : [];
-    const instances = new Set(lines.map(({ activation }) => instanceOf(activation)));
+    const declared = (maker: RunNode) => this.history.trace.occurrences[this.history.ownerOf(maker)?.at ?? -1]?.event.layer;
+    const layers = (node.pass === 'backward' ? this.forwardNodes()(operator) : [operator]).map(declared);
+    const instances = new Set(layers[0] ? layers.map((layer) => layer?.path) : lines.map(({ activation }) => instanceOf(activation)));
     const { function: running } = line.activation;
     return {
       location: this.locationOf(line, forward?.node ?? node),
       certain: lines.every(({ span, activation }) => activation.function.file === running.file && span.line === line.span.line),
-      groups: [...groupsAt(line.activation), ...layerGroups(line, forward?.node ?? node)],
+      groups: [...groupsAt(line.activation), ...layerGroups(line, forward?.node ?? node, layers[0])],
       forward: other ? undefined : forward?.node,
-      instance: instances.size === 1 ? instanceOf(line.activation) : undefined,
+      instance: instances.size === 1 ? [...instances][0] : undefined,
     };
   }
 
@@ -124,13 +126,13 @@ export class TracedCall {
     const caller = activation.caller && visitOf(activation.caller);
     return {
       functionName: activation.function.name,
-      instance: instanceOf(activation),
+      instance: line.layers?.length === 1 ? line.layers[0]?.path : instanceOf(activation),
       location: { file: path, ...line.span },
       caller,
       depth: caller ? caller.depth + 1 : 0,
       libraryFrames: () => this.libraryFrames(activation),
-      before: before.scope(line.before, activation.globals),
-      after: after.scope(line.after, activation.globals),
+      before: before.scope(line.before, activation),
+      after: after.scope(line.after, activation),
       changed: () => [...line.after].flatMap(([name, value]) => (line.before.get(name) === value ? [] : name)),
       returned: () => line.returned && after.of(line.returned),
       valueAt: (row, column) => {

@@ -6,11 +6,14 @@ import type { CallTrace, TracedObject, TracedTensor, Variables, Write } from '..
 import { missing, type Reading } from '../../tensor/types';
 import type { ObjectValue, Scope, Value } from '../../tensor/value';
 import { portValue } from '../port-value';
-import type { Binding, Bindings, History } from './history';
+import type { Activation, Binding, Bindings, History } from './history';
 
 const UNREAD = missing('this compiled call does not read that weight, so the dump does not have it here');
 const UNLINKED = missing('it comes from outside this compiled call, or from a part of it that did not run');
 const CHANGED_IN_PLACE = missing('a later line changed its memory in place, under another name or through a view');
+
+/** Whether a write into a variable's memory shows under its name. */
+type WriteTest = (write: Write) => boolean;
 
 const isSame = (a: Port | undefined, b: Port): boolean => a?.node === b.node && a.slot === b.slot;
 
@@ -34,16 +37,28 @@ export class TracedValues {
   ) {}
 
   /** Functions and modules among the globals would hide the expression language's own `np` and `abs`. */
-  scope(variables: Bindings, globals: TracedObject | undefined): Scope {
+  scope(variables: Bindings, activation: Activation): Scope {
+    const { globals } = activation;
     const lookup = (name: string): Value | undefined => {
       const own = variables.get(name);
       const global = own ? undefined : globals?.attributes().get(name);
-      return own ? this.of(own) : global && global.kind !== 'label' ? this.of({ value: global, at: -1 }) : undefined;
+      return own ? this.of(own, (write) => this.reaches(write, activation, name)) : global && global.kind !== 'label' ? this.of({ value: global, at: -1 }) : undefined;
     };
     return { names: () => [...variables.keys()], lookup };
   }
 
-  of(binding: Binding): Value {
+  /**
+   * Only compiled code does `x += y` in place. Another name for `x` shows the change if the function goes on to read
+   * that name. If not, nothing in the run saw it, and the name keeps what Python would hold.
+   */
+  private reaches(write: Write, { lines, function: { lastReads } }: Activation, name: string): boolean {
+    const at = this.history.ownerOf(write)?.at ?? Infinity;
+    if (!this.history.trace.occurrences[at]?.event.augments) return true;
+    const line = lines.find(({ start, end }) => start < at && at <= end);
+    return Number(lastReads?.get(name) ?? 0) > (line?.span.endLine ?? 0);
+  }
+
+  of(binding: Binding, isSeen: WriteTest = () => true): Value {
     const { value, at } = binding;
     switch (value.kind) {
       case 'constant':
@@ -51,10 +66,10 @@ export class TracedValues {
         return value;
       case 'tensor': {
         const tensor = this.history.trace.occurrences[at]?.tensor(value.key);
-        return tensor ? this.tensor(tensor, at) : UNLINKED;
+        return tensor ? this.tensor(tensor, at, isSeen) : UNLINKED;
       }
       case 'weight':
-        return this.weight(value.name);
+        return this.weight(value.name());
       case 'array':
         return { kind: 'tensor', read: value.read };
       case 'label':
@@ -62,19 +77,19 @@ export class TracedValues {
       case 'object':
         return this.object(value.className, value.attributes, -1);
       case 'mapping':
-        return this.object('dict', () => value.entries, at);
+        return this.object('dict', () => value.entries, at, isSeen);
       case 'sequence': {
-        const items = itemsOf(binding)?.map((item) => this.of(item));
+        const items = itemsOf(binding)?.map((item) => this.of(item, isSeen));
         if (!items) return missing('its earlier items are not known');
         return { kind: 'sequence', type: value.type, items, fields: value.fields };
       }
     }
   }
 
-  private object(label: string, members: () => Variables, at: number): ObjectValue {
+  private object(label: string, members: () => Variables, at: number, isSeen?: WriteTest): ObjectValue {
     const member = (name: string): Value | undefined => {
       const value = members().get(name);
-      return value && this.of({ value, at });
+      return value && this.of({ value, at }, isSeen);
     };
     return { kind: 'object', label, names: () => [...members().keys()], member };
   }
@@ -89,19 +104,19 @@ export class TracedValues {
   }
 
   /** `since` is when the variable was given the tensor. */
-  private tensor(tensor: TracedTensor, since: number): Value {
+  private tensor(tensor: TracedTensor, since: number, isSeen?: WriteTest): Value {
     const { runIndex, port, copier } = tensor;
     const run = this.call.runs[runIndex];
     if (!run) return UNLINKED;
-    const read = () => this.afterWrites(run, tensor, since) ?? (copier && run.operand(copier, 0));
+    const read = () => this.afterWrites(run, tensor, since, isSeen) ?? (copier && run.operand(copier, 0));
     return portValue(run, port, undefined, read);
   }
 
   /** What the tensor holds now, if an operator has overwritten its memory since. */
-  private afterWrites(run: GraphRun, tensor: TracedTensor, since: number): Reading | undefined {
+  private afterWrites(run: GraphRun, tensor: TracedTensor, since: number, isSeen?: WriteTest): Reading | undefined {
     const { port, memory = port } = tensor;
     const timeOf = (write: Write): number => this.history.ownerOf(write)?.at ?? Infinity;
-    const writes = this.writesTo(run, tensor, memory);
+    const writes = this.writesTo(run, tensor, memory).filter((write) => memory.node.kind === 'weight' || isSeen?.(write) !== false);
     const last = writes.findLast((write) => timeOf(write) > since && timeOf(write) <= this.now);
     if (!last) return undefined;
     const runOf = ({ runIndex }: Write): GraphRun => this.call.runs[runIndex] ?? run;

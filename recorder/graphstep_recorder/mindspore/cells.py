@@ -70,6 +70,10 @@ class Cells:
             found.update(own.get(members) or {})
         return found
 
+    def is_pre_hook(self, function: Any) -> bool:
+        hooks = (hook for cell in list(self.made.values()) for hook in (getattr(cell, "_forward_pre_hook", None) or {}).values())
+        return any(getattr(hook, "__func__", hook) is function for hook in hooks)
+
     def has_state(self, values: Iterable[Any]) -> bool:
         """Whether a weight that is not trained, such as a moving mean, is among the values or in one of the cells."""
         weights = []

@@ -28,7 +28,7 @@ class Compiler:
         self.probes = Probes(self.trace, self.cells)
         self.vmap = Vmap()
         self.spelling = Spelling(self.probes, self.vmap)
-        self.trees: dict[tuple[str, int, str, bool], Any] = {}
+        self.trees: dict[tuple[str, int, str, bool, bool], Any] = {}
         self.depth = 0
         self.is_marking = False
         self.outermost: Optional[str] = None
@@ -50,7 +50,7 @@ class Compiler:
                 return tokens, tree
             parser.global_namespace.dicts += (self.spelling.namespace,)
             # The parser's own trees are shared by all functions with the same text, and stay unmarked.
-            key = (parser.filename, parser.line_offset, tokens.text, self.vmap.is_in_use())
+            key = (parser.filename, parser.line_offset, tokens.text, self.vmap.is_in_use(), self.spelling.repeats_marks)
             if key not in self.trees:
                 fresh = type(tokens)(tokens.text, parse=True)
                 mark(parser, fresh.tree.body[0])
@@ -65,6 +65,9 @@ class Compiler:
             return self.hide
         # A gradient's own function runs in the backward pass, where a mark cannot stand.
         if self.cells.owns(file) or is_ours(file) or is_interpreters(file) or parser.fn.__name__ in ("<lambda>", "bprop"):
+            return None
+        # The compiler orders the effects of a forward pre-hook after those of the cell that waits for it.
+        if self.cells.is_pre_hook(parser.fn):
             return None
         self.outermost = self.outermost or parser.fn.__qualname__
         return self.mark if os.path.isfile(file) else None
@@ -103,21 +106,29 @@ class Compiler:
         if ms.get_context("enable_compile_cache"):
             ms.set_context(enable_compile_cache=False)
         seeds = sys.modules[ms.set_seed.__module__]._KERNEL_SEED
-        earlier_seeds = dict(seeds)
-        self.is_marking, self.outermost = True, None
+        earlier_seeds, cause = dict(seeds), ""
+        self.outermost = None
+        for self.spelling.repeats_marks in (True, False):
+            try:
+                return self.attempt(compile)
+            except Exception as error:
+                if self.outermost is None:
+                    raise
+                cause = next((line.strip() for line in str(error).splitlines() if line.strip("- ")), type(error).__name__)
+            # Random operators draw their seeds as they are compiled.
+            seeds.clear()
+            seeds.update(earlier_seeds)
+            if not self.spelling.at_risk:
+                break
+        result = compile()
+        self.warn("unmarked", f"{self.outermost} does not compile with marks: {cause[:200].rstrip('.')}")
+        return result
+
+    def attempt(self, compile: Callable[[], Any]) -> Any:
+        self.is_marking = True
         try:
             return compile()
-        except Exception as error:
-            if self.outermost is None:
-                raise
-            cause = next((line.strip() for line in str(error).splitlines() if line.strip("- ")), type(error).__name__)
         finally:
             self.is_marking = False
             self.probes.answers.clear()
             self.trace.flush()
-        # Random operators draw their seeds as they are compiled.
-        seeds.clear()
-        seeds.update(earlier_seeds)
-        result = compile()
-        self.warn("unmarked", f"{self.outermost} does not compile with marks: {cause[:200].rstrip('.')}")
-        return result

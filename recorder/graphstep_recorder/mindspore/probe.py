@@ -115,6 +115,8 @@ class Probes:
         # Whether a marked line looks as if it assigned to a weight.
         self.assigns = False
         self.first = Probe(self.answer, "graphstep_probe")
+        self.again = Probe(self.answer_again, "graphstep_again")
+        globals()["first_probe"] = self.first
         self.hold = Probe(self.answer_hold, "graphstep_hold")
         globals()["second_probe"] = Probe(self.answer_with_cells, "graphstep_second_probe")
 
@@ -150,6 +152,15 @@ class Probes:
 
     def answer_with_cells(self, number: int, values: Any) -> Any:
         return self.answer(number, values, {path: self.cells.asked.get(key) for path, key in values[-1]["value"]})
+
+    def answer_again(self, number: int, values: Any) -> Any:
+        """Marks each logged statement once more, as one that a reader takes only if it is missing before this one."""
+        calls = []
+        for i, (logged, *given) in enumerate(values[0]["value"] or ()):
+            site = self.sites[logged]
+            again = self.add(site._replace(details={**site.details, "before": self.sites[number].statement}))
+            calls.append(f"first_probe({again}, {', '.join(f'v0[{i}][{j + 1}]' for j in range(len(given)))})")
+        return generate(1, calls or ["PLACEHOLDER"], {})
 
     def answer_hold(self, _number: int, _values: Any) -> Any:
         """Holding on to marks would also keep assignments that a plain run drops, so it is done only where there are none."""

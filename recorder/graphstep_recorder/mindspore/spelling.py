@@ -2,6 +2,7 @@
 import ast
 import re
 
+from graphstep_recorder.mindspore.merged_forward import is_gradient, merged_stretch
 from graphstep_recorder.mindspore.probe import NO_EVENT, PLACEHOLDER, Probes, copier
 from graphstep_recorder.mindspore.vmap import Vmap
 from graphstep_recorder.trace.marker import RESULT, Site, parse_beside
@@ -15,15 +16,27 @@ class Spelling:
     def __init__(self, probes: Probes, vmap: Vmap) -> None:
         self.probes = probes
         self.vmap = vmap
+        self.repeats_marks = True
+        self.at_risk: set[ast.stmt] = set()
         self.namespace = {
             "graphstep_probe": probes.first,
+            "graphstep_again": probes.again,
             "graphstep_anchor": copier(NO_EVENT, 0),
             "graphstep_hold": probes.hold,
             "graphstep_placeholder": PLACEHOLDER,
         }
 
     def mark(self, site: Site) -> str:
-        return f"graphstep_probe({self.probes.add(site)}, {', '.join(site.names)})"
+        arguments = ", ".join([str(self.probes.add(site)), *site.names]) + ","
+        lines = [f"graphstep_probe({arguments})"]
+        if isinstance(site.node, ast.FunctionDef) and site.enters and self.repeats_marks:
+            stretch = merged_stretch(site.node) or []
+            self.at_risk.update(stretch)
+            lines += ["graphstep_log = ()"] if stretch else []
+        elif site.node in self.at_risk:
+            lines = [f"graphstep_again({arguments.split(',')[0]}, graphstep_log)", *lines] if is_gradient(site.node) else lines
+            lines += [f"graphstep_log = graphstep_log + (({arguments}),)"]
+        return "\n".join(lines)
 
     def around(self, statement: ast.stmt) -> tuple[str, str]:
         """Differentiating a `vmap` that reads weights drops every earlier effect, unless an edge holds on to them."""

@@ -7,16 +7,16 @@ import os
 import re
 import time
 from types import SimpleNamespace
-from typing import Any, Iterator, Optional, Sequence
+from typing import Any, Callable, Iterator, Optional, Sequence
 
 import tensorflow as tf
 from graphstep_recorder.files import is_ours
 from tensorflow.python.debug.lib import dumping_callback
-from tensorflow.python.eager import record
+from tensorflow.python.eager import context, record
 from tensorflow.python.framework import auto_control_deps_utils, op_callbacks
 from tensorflow.python.util import tf_stack
 
-NOTES_VERSION = 1
+NOTES_VERSION = 2
 # A whole data set can be an argument, or be captured, and would be written again in every step.
 MOST_ARGUMENT_ELEMENTS = 1 << 24
 
@@ -82,6 +82,9 @@ class Dump:
         self.traces_file = f"{prefix}.graph_execution_traces"
         self.traces = descriptor_of(self.traces_file)
         self.written_inputs: dict[str, list[int]] = {}
+        self.last_operators: dict[str, str] = {}
+        self.calls: list[tuple[Any, Any]] = []
+        self.named: set[int] = set()
         self.is_recorded = False
         self.is_in_call = False
         self.has_eager_operators = False
@@ -117,12 +120,50 @@ class Dump:
         if is_pipeline(graph):
             return None
         replacements = self.write_operator(op_type, inputs, attrs, outputs, op_name, graph)
+        is_renamed = op_type in ("Const", "Placeholder", "PlaceholderWithDefault")
+        self.last_operators[self.graph_id(graph)] = outputs[0].op.name if is_renamed else op_name
         if op_type not in ("Const", "Placeholder", "Identity", "NoOp"):
             definition = (outputs[0].op if outputs else graph.get_operation_by_name(op_name)).node_def
             literals = {key: literal_of(value) for key, value in definition.attr.items() if not key.startswith("_")}
             attributes = {key: literal for key, literal in literals.items() if literal is not None}
-            self.note(graph=self.dumper._get_context_id(graph), op=definition.name, attributes=attributes)
+            self.note(graph=self.graph_id(graph), op=definition.name, attributes=attributes)
         return replacements
+
+    def is_dumping_here(self) -> bool:
+        return self.dumper.callback in context.context().op_callbacks
+
+    def graph_id(self, graph: Any) -> str:
+        return self.dumper._get_context_id(graph)
+
+    def place_in(self, graph: Any) -> dict[str, Optional[str]]:
+        return {"graph": self.graph_id(graph), "after": self.last_operators.get(self.graph_id(graph))}
+
+    def on_nested_call(self, operator: Any, callee: Any) -> None:
+        """TensorFlow keeps no record of one function calling another."""
+        graph = operator.graph
+        if is_pipeline(graph) or not self.is_dumping_here():
+            return
+        # Traces say which operator wrote them and not in which call, so two calls of one function must not overlap.
+        twins = [earlier for earlier, other in self.calls if other is callee and earlier.graph is graph]
+        if twins and operator.type == "StatefulPartitionedCall":
+            operator._add_control_input(twins[-1])
+        self.calls.append((operator, callee))
+        self.write_operator("StatefulPartitionedCall", list(operator.inputs), None, operator.outputs, operator.name, graph)
+        self.last_operators[self.graph_id(graph)] = operator.name
+
+    def note_calls(self) -> None:
+        """Differentiating a call gives its function more results, so this waits until tracing has ended."""
+        for operator, callee in self.calls:
+            edges = {"inputs": [tensor.op.name for tensor in callee.inputs], "outputs": [tensor.name for tensor in callee.outputs]}
+            self.note(graph=self.graph_id(operator.graph), op=operator.name, calls={"graph": self.graph_id(callee), **edges})
+        self.calls.clear()
+
+    def name_variables(self, function: Any, arguments: Sequence[Any], names: Callable[[list[Any]], dict[int, str]]) -> None:
+        handles = {argument._id for argument in arguments if argument.dtype == tf.resource} - self.named
+        if handles:
+            self.named |= handles
+            known = names(list(getattr(function._cached_graph, "variables", [])))
+            self.note(variables={handle: known[handle] for handle in handles if handle in known})
 
     @staticmethod
     def name_of(function: Any) -> str:
@@ -161,6 +202,6 @@ class Dump:
 
     def trace(self, graph: Any, position: int, slots: list[Any]) -> None:
         """Writes traces for an input's placeholder: its value in slot 0, or what the call left in a variable in slot 1."""
-        name, context = graph.inputs[position].op.name, self.dumper._get_context_id(graph)
+        name, graph_id = graph.inputs[position].op.name, self.graph_id(graph)
         with record.stop_recording():
-            self.dumper._instrument_symbolic_tensors(slots, "Placeholder", name, context, [-1] * len(slots))
+            self.dumper._instrument_symbolic_tensors(slots, "Placeholder", name, graph_id, [-1] * len(slots))

@@ -8,21 +8,25 @@ from types import ModuleType
 from typing import Any, Callable
 
 from graphstep_recorder.channel import Channel
+from graphstep_recorder.launch import when_imported
 
 
 def record_tensorflow(tf: ModuleType, channel: Channel, settings: dict[str, Any]) -> None:
     # It imports TensorFlow, which the script has to do first.
     from graphstep_recorder.tensorflow.dump import Dump
+    from graphstep_recorder.tensorflow.tracing import Tracing
 
-    def warn(kind: str) -> None:
-        channel.report("warning", kind=kind)
-
+    warn = channel.warn
     dump = Dump(settings)
     if settings["hasForeignOptions"]:
         warn("foreignOptions")
     claim_dump(tf, dump.writer, warn)
     without_xla(warn)
-    Steps(tf, dump, channel)
+    one_turn_at_a_time()
+    watch_nested_calls(dump.on_nested_call)
+    tracing = Tracing(dump, channel)
+    when_imported("keras", tracing.learn_keras)
+    Steps(tf, dump, channel, tracing.layers.weight_names)
 
 
 def claim_dump(tf: ModuleType, writer: object, warn: Callable[[str], None]) -> None:
@@ -49,10 +53,31 @@ def without_xla(warn: Callable[[str], None]) -> None:
     Function._jit_compile = property(read, lambda function, wish: vars(function).update(_jit_compile=wish))
 
 
+def watch_nested_calls(on_call: Callable[[Any, Any], None]) -> None:
+    from tensorflow.python.eager.polymorphic_function import atomic_function
+
+    read_only = atomic_function._set_read_only_resource_inputs_attr
+
+    def with_operator(operator: Any, callee: Any) -> None:
+        read_only(operator, callee)
+        on_call(operator, callee)
+
+    # Only this function is given both the operator of a call and the graph that it calls.
+    atomic_function._set_read_only_resource_inputs_attr = with_operator
+
+
+def one_turn_at_a_time() -> None:
+    """Traces say which operator wrote them and not in which turn of a loop, so turns must not overtake each other."""
+    from tensorflow.python.ops import while_v2
+
+    build = while_v2._build_while_op
+    while_v2._build_while_op = lambda *args, **kwargs: build(*args, **{**kwargs, "parallel_iterations": 1})
+
+
 class Steps:
     """A step ends before a function that it has called is called again, as it does in a dump made by hand."""
 
-    def __init__(self, tf: ModuleType, dump: Any, channel: Channel) -> None:
+    def __init__(self, tf: ModuleType, dump: Any, channel: Channel, names: Callable[[list[Any]], dict[int, str]]) -> None:
         from tensorflow.python.client.session import BaseSession
         from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
 
@@ -69,6 +94,7 @@ class Steps:
             if not (self.is_ours() and tf.executing_eagerly()):
                 return call_function(function, *arguments)
             self.before(dump.name_of(function))
+            dump.name_variables(function, arguments, names)
             with dump.call(function, arguments) as results:
                 returned = call_function(function, *arguments)
                 results.extend(returned or [])
@@ -109,4 +135,4 @@ class Steps:
         if self.called:
             self.channel.report("finished", steps=self.number + 1)
         elif self.dump.has_eager_operators:
-            self.channel.report("warning", kind="eager")
+            self.channel.warn("eager")

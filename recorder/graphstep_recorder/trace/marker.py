@@ -9,6 +9,7 @@ from graphstep_recorder.trace.writer import Function, Trace
 RESULT = "graphstep_result"
 EARLIER = "graphstep_earlier"
 UNSURE = unknown("an assignment inside an expression may have changed it")
+ROLES = {ast.Return: "return", ast.Break: "break"}
 # Stands for the start of a function among the statements that another can follow.
 START = 0
 
@@ -26,6 +27,9 @@ class Site(NamedTuple):
     deleted: Sequence[str] = ()
     # A variable that may have gained items at its end. EARLIER holds what it was, and comes last among the names.
     grown: Optional[str] = None
+    node: Optional[ast.stmt] = None
+    # Further fields of its event.
+    details: dict[str, Any] = {}
 
     def fields(self, trace: Trace, described: dict[str, Description]) -> dict[str, Any]:
         """Its event, given a description of each of its names."""
@@ -37,7 +41,7 @@ class Site(NamedTuple):
             fields = {"ran": self.statement}
         if RESULT in described:
             fields["returned"] = described[RESULT]
-        extras = {"variables": {**variables, **self.known}, "deleted": list(self.deleted)}
+        extras = {"variables": {**variables, **self.known}, "deleted": list(self.deleted), **self.details}
         return {**fields, **{key: value for key, value in extras.items() if value}}
 
 
@@ -78,7 +82,7 @@ class Marker:
         own = syntax.variables_of(definition)
         free = [name for name in self.outer if name in syntax.names_under(definition) and name not in own]
         self.variables = [*own, *free]
-        start = self.marks(Site(self.function, [*syntax.parameters_of(definition), *free], enters=True), definition)
+        start = self.marks(Site(self.function, [*syntax.parameters_of(definition), *free], enters=True, node=definition), definition)
         docstring = definition.body[: syntax.is_silent(definition.body[0])]
         body = self.block(definition.body[len(docstring) :])
         end = self.marks(Site(self.function), definition) if self.last else []
@@ -100,10 +104,12 @@ class Marker:
             known = {name: {"text": f"{kind} {name}"} for name in syntax.bound_by(statement)}
         changed = [node.id for node in syntax.changed_in_place(statement) if isinstance(node, ast.Name)]
         names = [name for name in dict.fromkeys([*syntax.bound_by(statement), *changed]) if name in self.variables]
-        number = self.trace.statement(self.function, statement, follows=follows)
+        number = self.trace.statement(self.function, statement, ROLES.get(type(statement)), follows)
         self.last = {number}
         deleted = list(syntax.names_in(statement, ast.Del))
-        return Site(self.function, [name for name in names if name not in known], number, known=known, deleted=deleted)
+        readable = [name for name in names if name not in known]
+        details = {"augments": True} if isinstance(statement, ast.AugAssign) else {}
+        return Site(self.function, readable, number, known=known, deleted=deleted, node=statement, details=details)
 
     def statement(self, statement: ast.stmt) -> list[ast.stmt]:
         if isinstance(statement, ast.Raise):

@@ -24,11 +24,10 @@ class Excerpt(NamedTuple):
         before = self.lines[line - 1].encode()[: self.indentation + offset].decode(errors="ignore")
         return [line, len(before.encode("utf-16-le")) // 2]
 
-    def span(self, node: ast.stmt, whole: bool = False) -> list[int]:
+    def span(self, node: Union[ast.stmt, ast.expr], whole: bool = False) -> list[int]:
         """That of a statement with a body covers its header."""
-        parts = [part for part in own_nodes(node) if hasattr(part, "end_lineno") and part is not node]
-        if whole or not hasattr(node, "body"):
-            parts = [node]
+        is_header = not whole and isinstance(node, ast.stmt) and hasattr(node, "body")
+        parts = [part for part in own_nodes(node) if hasattr(part, "end_lineno") and part is not node] if is_header else [node]
         ends = [(getattr(part, "end_lineno"), getattr(part, "end_col_offset")) for part in parts]
         end = max([(node.lineno, node.col_offset + 1), *ends])
         return self.position(node.lineno, node.col_offset) + self.position(*end)
@@ -66,6 +65,18 @@ def parameters_of(function: Definition) -> list[str]:
 
 def names_under(node: ast.AST) -> set[str]:
     return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+
+
+def last_reads(function: Definition) -> dict[str, int]:
+    """The last line on which each name may be read. What a loop's body reads may be read again until the loop ends."""
+    lines: dict[str, int] = {}
+    reads = [(node, 0) for node in ast.walk(function) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)]
+    for loop in (node for node in ast.walk(function) if isinstance(node, (ast.For, ast.While))):
+        parts = loop.body if isinstance(loop, ast.For) else [loop]
+        reads += [(node, (loop.end_lineno or 0) + 1) for part in parts for node in ast.walk(part) if isinstance(node, ast.Name)]
+    for name, until in reads:
+        lines[name.id] = max(lines.get(name.id, 0), name.lineno, until)
+    return {name: lines[name] for name in variables_of(function) if name in lines}
 
 
 def is_generator(function: Definition) -> bool:

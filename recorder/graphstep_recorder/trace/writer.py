@@ -7,11 +7,10 @@ import os
 from typing import Any, Callable, NamedTuple, Optional
 
 from graphstep_recorder.trace.objects import Globals, Objects
-from graphstep_recorder.trace.syntax import Definition, Excerpt, attributes_changed, names_under, variables_of
+from graphstep_recorder.trace.syntax import Definition, Excerpt, attributes_changed, last_reads, names_under, variables_of
 from graphstep_recorder.trace.values import Description, Framework, unknown
 
 LARGEST_ARRAY = 16 << 20
-ROLES = {ast.Return: "return", ast.Break: "break"}
 
 
 class Function(NamedTuple):
@@ -38,12 +37,14 @@ class Trace:
 
     def function(self, name: str, excerpt: Excerpt, definition: Definition, namespace: dict[str, Any]) -> Function:
         named = Globals(namespace, names_under(definition) - set(variables_of(definition)))
-        return self.define(name, excerpt, excerpt.span(definition, whole=True), named)
+        reads = {variable: line + excerpt.first_line - 1 for variable, line in last_reads(definition).items()}
+        return self.define(name, excerpt, excerpt.span(definition, whole=True), named, lastReads=reads)
 
-    def define(self, name: str, excerpt: Excerpt, span: list[int], variables: Globals) -> Function:
+    def define(self, name: str, excerpt: Excerpt, span: list[int], variables: Globals, **details: object) -> Function:
         function = Function(self.number(), name.replace("<locals>.", ""), excerpt, variables)
         self.keep_source(excerpt.file)
-        self.definitions.append({"function": function.number, "name": function.name, "file": excerpt.file, "span": span})
+        place = {"file": excerpt.file, "span": span}
+        self.definitions.append({"function": function.number, "name": function.name, **place, **details})
         return function
 
     def hidden_function(self, name: str) -> Function:
@@ -57,7 +58,7 @@ class Trace:
     ) -> int:
         """`follows` lists the statements that can run just before it, and may grow until the next flush."""
         self.objects.changed_attributes |= attributes_changed(node)
-        return self.place(function, function.excerpt.span(node), role=role or ROLES.get(type(node)), follows=follows)
+        return self.place(function, function.excerpt.span(node), role=role, follows=follows)
 
     def place(self, function: Function, span: list[int], **details: object) -> int:
         number = self.number()

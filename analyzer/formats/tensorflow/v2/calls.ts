@@ -4,6 +4,7 @@ import { withFile } from '../../../run/array-file';
 import { memoised, once, RecentCache } from '../../../run/cache';
 import type { GraphNode, Port } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
+import type { CallTrace } from '../../../run/trace';
 import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../../tensor/types';
 import type { PlainNode, PlainPort } from '../../../run/plain-node';
 import { finishGraph, type FlowGraph } from '../graph/node';
@@ -12,15 +13,16 @@ import { argumentOrder } from './argument-order';
 import type { GraphDefinition, OpDefinition } from './definitions';
 import { eagerOperators } from './eager';
 import type { FileSetReader } from './file-set-reader';
+import { traceOf } from './graph-events';
 import { notTraced } from './modes';
 import type { Item, ScheduledCall } from './schedule';
 import type { Range } from './traces';
 import { unroll } from './unroll';
-import { WeightNames } from './weight-names';
 
 export interface LaidOut {
   readonly graph: FlowGraph;
   readonly values: Omit<RunValues, 'later'>;
+  readonly trace?: CallTrace;
   /** What the call left in a variable, which only a recording has. */
   readonly leftIn?: (weight: GraphNode) => Reading | undefined;
 }
@@ -59,7 +61,7 @@ function wholeNumberIn(reading: Reading): number | undefined {
 
 export class CallLayouts {
   private readonly graphs = new RecentCache<string, FlowGraph>(256);
-  private readonly names: WeightNames;
+  private readonly callTraces = new WeakMap<FlowGraph, CallTrace | undefined>();
   private readonly orderOf = memoised((graph: GraphDefinition) =>
     argumentOrder(graph, this.reader.definitions.stacks.signatures(graph.name)),
   );
@@ -68,9 +70,7 @@ export class CallLayouts {
   constructor(
     private readonly reader: FileSetReader,
     private readonly log: ProblemLog,
-  ) {
-    this.names = new WeightNames(reader);
-  }
+  ) {}
 
   of(item: Item): LaidOut | undefined {
     return this.log.attempt(this.reader.traces.file.path, () =>
@@ -104,11 +104,11 @@ export class CallLayouts {
         ? { kind: 'missing', reason: 'the dump has lost traces of this call', damaged: true }
         : notTraced(traces.mode);
     };
-    const { draft, results, inputs } = unroll(this.reader, call, (known) => ({
+    const { draft, results, inputs, happenings } = unroll(this.reader, call, (known) => ({
       numberIn: (partial, port) => wholeNumberIn(read(partial.traces, known, port)),
       weightName: (node, fallback) => {
         const [id, rival] = idsAt(known.indexOf(node));
-        return id === undefined || rival !== undefined ? fallback : this.names.of(id, fallback);
+        return id === undefined || rival !== undefined ? fallback : this.reader.weightNames.of(id, fallback);
       },
     }));
     for (const node of inputs.filter(({ kind, outputs }) => kind !== 'weight' && !outputs[0]?.dtype)) {
@@ -125,13 +125,12 @@ export class CallLayouts {
       const trace = slots[index]?.[0];
       return trace === undefined ? undefined : traces.timeOf(trace);
     };
+    const { name } = call.graph;
+    const graph = this.share([name, ...draft.signature].join(), name || 'session', draft.nodes, results);
+    if (!this.callTraces.has(graph)) this.callTraces.set(graph, call.isPartial ? undefined : traceOf(graph, happenings));
     return {
-      graph: this.share(
-        [call.graph.name, ...draft.signature].join(),
-        call.graph.name || 'session',
-        draft.nodes,
-        results,
-      ),
+      graph,
+      trace: this.callTraces.get(graph),
       values: { read: (port) => read(slots, inputs, port), timeOf },
       leftIn: (weight) => {
         const placeholder = placeholders[inputs.findIndex(({ index }) => index === weight.index)];
@@ -153,7 +152,7 @@ export class CallLayouts {
   }
 
   private eager(range: Range): LaidOut | undefined {
-    const { nodes, results, readings, signature } = eagerOperators(this.reader, range, this.names);
+    const { nodes, results, readings, signature } = eagerOperators(this.reader, range, this.reader.weightNames);
     if (nodes.length === 0) return undefined;
     const read = ({ node, slot }: Port): Reading => readings[node.index]?.[slot] ?? NOT_AN_OUTPUT;
     return { graph: this.share(signature, 'eager', nodes, results, true), values: { read, timeOf: () => undefined } };

@@ -1,18 +1,24 @@
 /** Everything that one process wrote, with the ids between its files resolved. */
 import path from 'node:path';
+import type { ArrayHeaderReader } from '../../../run/array-file';
 import type { ProblemLog } from '../../../run/problems';
+import { TraceRecords } from '../../trace/records';
 import { Definitions, type GraphDefinition, type OpDefinition } from './definitions';
 import { ExecutionIndex } from './executions';
 import type { FileSet } from './file-sets';
-import { Notes } from './notes';
+import { GraphEvents } from './graph-events';
+import { type Callee, Notes } from './notes';
 import { stepFile } from './step-files';
 import { TraceIndex } from './traces';
+import { WeightNames } from './weight-names';
 
 export class FileSetReader {
   readonly definitions: Definitions;
   readonly executions: ExecutionIndex;
   readonly traces: TraceIndex;
   readonly notes: Notes;
+  readonly events: GraphEvents;
+  readonly weightNames = new WeightNames(this);
   private readonly root: string;
   /** By the id of a series. */
   private readonly ops: (OpDefinition | undefined)[] = [];
@@ -23,12 +29,15 @@ export class FileSetReader {
     set: FileSet,
     firstHost: FileSet,
     private readonly log: ProblemLog,
+    readHeader: ArrayHeaderReader,
   ) {
     this.definitions = new Definitions(firstHost, log, (what) => this.unknownId(what));
     this.executions = new ExecutionIndex(firstHost, log);
     this.traces = new TraceIndex(set, log);
     this.notes = new Notes(set, log);
     this.root = path.dirname(set.prefix);
+    const weightName = (id: string): string => this.weightNames.of(Number(id), 'variable');
+    this.events = new GraphEvents(new TraceRecords(this.root, log, readHeader, weightName));
   }
 
   /** Takes in what has been written since the last scan. A record comes after those that it names. */
@@ -41,6 +50,7 @@ export class FileSetReader {
       if (hasOwnFile) this.traces.append(stepFile(this.root, step));
     }
     this.definitions.scan();
+    this.events.scan();
   }
 
   /** A killed writer cuts most of its files, and so leaves ids undefined. That is one fault, and gets one warning. */
@@ -62,6 +72,12 @@ export class FileSetReader {
     if (op) this.ops[series.id] = op;
     else this.unknownId('an operator');
     return op;
+  }
+
+  calleeOf(op: OpDefinition): (Omit<Callee, 'graph'> & { graph: GraphDefinition }) | undefined {
+    const callee = this.notes.calleeOf(op.graph.id, op.name);
+    const graph = callee && this.definitions.graphs.get(callee.graph);
+    return graph && { ...callee, graph };
   }
 
   /** Under an eager gradient tape a call has no graph id, and its name is all there is to go by. */

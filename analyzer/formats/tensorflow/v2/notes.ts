@@ -4,7 +4,7 @@ import type { Literal } from '../../../run/graph';
 import type { ProblemLog } from '../../../run/problems';
 import { EventFile, type FileSet, LONGEST_RECORD } from './file-sets';
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSIONS = [1, 2];
 
 /** The start of a step that was recorded. */
 export interface StepMark {
@@ -15,12 +15,24 @@ export interface StepMark {
   readonly hasOwnFile?: boolean;
 }
 
+/** A function that an operator calls, with its placeholders and results in the order of the operator's own. */
+export interface Callee {
+  readonly graph: string;
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+}
+
 type Attributes = Record<string, Literal>;
-type Note = Partial<StepMark & { formatVersion: number; graph: string; op: string; attributes: Attributes }>;
+type Note = Partial<StepMark & { formatVersion: number; graph: string; op: string; attributes: Attributes; calls: Callee; variables: object }>;
 
 export class Notes {
   readonly marks: StepMark[] = [];
   private readonly attributes = new Map<string, Attributes>();
+  private readonly callees = new Map<string, Callee>();
+  /** By the id of a variable's handle. */
+  readonly variableNames = new Map<number, string>();
+  /** From version 2, each call of one function by another is an operator. */
+  hasCalls = false;
   readonly file: EventFile;
   private isPresent = false;
 
@@ -42,8 +54,15 @@ export class Notes {
     return this.attributes.get(`${graphId}/${op}`);
   }
 
-  private add({ formatVersion, step, time, hasOwnFile, graph, op, attributes }: Note): void {
-    if (formatVersion !== FORMAT_VERSION) throw new Error('its format version needs a newer Graphstep');
+  calleeOf(graphId: string, op: string): Callee | undefined {
+    return this.callees.get(`${graphId}/${op}`);
+  }
+
+  private add({ formatVersion = 0, step, time, hasOwnFile, graph, op, attributes, calls, variables }: Note): void {
+    if (!FORMAT_VERSIONS.includes(formatVersion)) throw new Error('its format version needs a newer Graphstep');
+    this.hasCalls = formatVersion > 1;
+    if (Array.isArray(calls?.inputs) && Array.isArray(calls.outputs)) this.callees.set(`${graph}/${op}`, calls);
+    for (const [id, name] of Object.entries(variables ?? {})) this.variableNames.set(Number(id), String(name));
     if (attributes instanceof Object) return void this.attributes.set(`${graph}/${op}`, attributes);
     if (step === undefined) return;
     const follows = Number.isInteger(step) && step > (this.marks.at(-1)?.step ?? -1);

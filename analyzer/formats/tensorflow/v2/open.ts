@@ -1,6 +1,7 @@
 /** Opens the files that `tf.debugging.experimental.enable_dump_debug_info` writes. */
 import fs from 'node:fs';
 import path from 'node:path';
+import type { ArrayHeaderReader } from '../../../run/array-file';
 import { ProblemLog } from '../../../run/problems';
 import type { Measure, Run } from '../../../run/run';
 import { tensorflowDialect } from '../dialect';
@@ -26,6 +27,7 @@ export class EventsDump {
     dump: string,
     log: ProblemLog,
     lastStep: number,
+    readHeader: ArrayHeaderReader,
     private readonly measure?: Measure,
   ) {
     const root = fs.statSync(dump).isDirectory() ? dump : path.dirname(dump);
@@ -34,7 +36,7 @@ export class EventsDump {
     const hosts = sets.filter((set) => set === chosen || (set.runId && set.runId === chosen?.runId));
     this.otherRuns =
       root === dump ? sets.flatMap((set) => (hosts.includes(set) ? [] : `${set.prefix}.metadata`)).reverse() : [];
-    this.ranks = hosts.map((set, id) => new EventsRank(id, new FileSetReader(set, hosts[0]!, log), log));
+    this.ranks = hosts.map((set, id) => new EventsRank(id, new FileSetReader(set, hosts[0]!, log, readHeader), log));
     const { problems } = log;
     this.run = {
       root,
@@ -48,8 +50,8 @@ export class EventsDump {
   }
 
   /** A step is finished once the next has begun. */
-  static follow(dump: string): { lastFinished(): number } {
-    const growing = new EventsDump(dump, new ProblemLog(), 0);
+  static follow(dump: string, readHeader: ArrayHeaderReader): { lastFinished(): number } {
+    const growing = new EventsDump(dump, new ProblemLog(), 0, readHeader);
     const lastFinished = (): number => {
       growing.reveal(Number.MAX_SAFE_INTEGER);
       return Math.max(-1, Math.min(...growing.ranks.map((rank) => rank.stepNumbers().at(-2) ?? -1)));

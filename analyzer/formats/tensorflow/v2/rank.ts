@@ -4,6 +4,7 @@ import type { Graph } from '../../../run/graph';
 import { lazyStep } from '../../../run/lazy-step';
 import type { ProblemLog } from '../../../run/problems';
 import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
+import type { TraceEvent } from '../../../run/trace';
 import { FlowRun, nextUse } from '../graph/run';
 import { CallLayouts } from './calls';
 import { Coverage } from './coverage';
@@ -66,6 +67,11 @@ export class EventsRank implements Rank {
     return (this.firstGraphs = items.flatMap((item) => this.layouts.of(item)?.graph ?? []));
   }
 
+  events(): TraceEvent[] {
+    const called = new Set([...this.functions].filter((graph) => graph !== undefined));
+    return this.reader.events.under(called, (op) => this.reader.calleeOf(op)?.graph);
+  }
+
   stepNumbers(): readonly number[] {
     return this.numbers;
   }
@@ -107,8 +113,8 @@ export class EventsRank implements Rank {
     const laidOut = this.layouts.of(item);
     if (!laidOut) return undefined;
     const runs: FlowRun[] = [];
-    const call = { step, runs };
-    const { graph, values, leftIn } = laidOut;
+    const { graph, values, leftIn, trace } = laidOut;
+    const call = { step, runs, trace: () => trace };
     runs.push(new FlowRun(call, graph, { ...values, later: (weight) => leftIn?.(weight) ?? nextUse(call, weight) }));
     return call;
   }

@@ -9,6 +9,7 @@ import { type Binder, capturedFrom, layOutBranch, layOutLoop, type Surroundings 
 import { BRANCH, type GraphDefinition, isMadeBy, LOOP, type OpDefinition } from './definitions';
 import { Draft, type Held, portsOf } from './draft';
 import type { FileSetReader } from './file-set-reader';
+import type { Happening } from './graph-events';
 import { NestedCalls } from './nested-calls';
 import { PendingTraces } from './pending-traces';
 import type { ScheduledCall } from './schedule';
@@ -31,6 +32,8 @@ export interface Unrolled {
   readonly results: readonly PlainPort[];
   /** The nodes for the call's own inputs, in order. */
   readonly inputs: readonly PlainNode[];
+  /** The events of a recording's trace, as the call came to them. */
+  readonly happenings: readonly Happening[];
 }
 
 /** How the names of a graph's operators are told from those in its other runs. */
@@ -59,11 +62,14 @@ export function unroll(
     return { node, slot: 0 };
   };
   const results = unroller.layOut(call.graph, bind, { prefix: '', suffix: '' }, []);
-  return { draft, inputs, results: results.flatMap(portsOf) };
+  return { draft, inputs, results: results.flatMap(portsOf), happenings: unroller.happenings };
 }
 
 class Unroller {
   readonly draft: Draft;
+  readonly happenings: Happening[] = [];
+  /** The values of the latest run of each graph, by its id. */
+  private readonly latest = new Map<string, ReadonlyMap<string, Held>>();
   private readonly pending: PendingTraces;
   private readonly callCounts = new Map<string, number>();
   /** The variables and constants that nested functions capture, which are the same in each call. */
@@ -72,7 +78,7 @@ class Unroller {
   private readonly kept = new Map<string, PlainPort[]>();
 
   constructor(
-    reader: FileSetReader,
+    private readonly reader: FileSetReader,
     call: ScheduledCall,
     private readonly facts: CallFacts,
   ) {
@@ -80,17 +86,18 @@ class Unroller {
     this.pending = new PendingTraces(reader, call);
   }
 
-  layOut(graph: GraphDefinition, bind: Binder, naming: Naming, outer: readonly GraphDefinition[]): Held[] {
+  layOut(graph: GraphDefinition, bind: Binder, naming: Naming, outer: readonly GraphDefinition[], outputs?: readonly string[]): Held[] {
     if (outer.length > DEEPEST_NESTING) throw new Error(`its graphs are nested more than ${DEEPEST_NESTING} deep`);
     const { draft, pending } = this;
     const open = [...outer, graph];
     const values = new Map<string, Held>();
-    const calls = new NestedCalls(graph, pending, open, (callee) => this.layOutCall(callee, naming, open));
+    this.latest.set(graph.id, values);
+    const calls = this.reader.notes.hasCalls ? undefined : new NestedCalls(graph, pending, open, (callee) => this.layOutCall(callee, naming, open));
     const nameOf = (name: string): string => naming.prefix + name + naming.suffix;
     const valueOf = (input: string): Held =>
       ensure(values, input, () => {
         const [, name = input, slot] = /^(.*):(\d+)$/.exec(input) ?? [];
-        return calls.resultsOf(name)?.[Number(slot)] ?? draft.carried(nameOf(input));
+        return calls?.resultsOf(name)?.[Number(slot)] ?? draft.carried(nameOf(input));
       });
     const around: Surroundings = {
       draft,
@@ -103,26 +110,47 @@ class Unroller {
     };
     const results: Held[] = [];
     let placeholders = 0;
+    this.pass(graph, undefined);
     for (const op of graph.ops.values()) {
+      const callee = this.reader.calleeOf(op);
       const next = op.type === 'Placeholder' ? undefined : pending.nextOf(op);
-      if (next !== undefined) calls.before(next);
+      if (next !== undefined) calls?.before(next);
       let made: readonly Held[];
       if (op.type === 'Placeholder') made = [this.placeholder(op, bind(op, placeholders++), nameOf(op.name))];
-      else if (LOOP.test(op.type)) made = layOutLoop(op, around);
+      else if (callee) {
+        const given = new Map(callee.inputs.map((name, position) => [name, op.inputs[position]]));
+        const bindInput: Binder = ({ name }) => (given.get(name) === undefined ? undefined : valueOf(given.get(name)!));
+        made = this.layOut(callee.graph, bindInput, this.namingOf(callee.graph, naming), open, callee.outputs);
+      } else if (LOOP.test(op.type)) made = layOutLoop(op, around);
       else if (BRANCH.test(op.type)) made = layOutBranch(op, around);
       else made = this.operator(op, op.inputs.map(valueOf), nameOf(op.name), naming.turn);
       made.forEach((held, slot) => values.set(`${op.name}:${slot}`, held));
       if (op.type === 'Identity' && isMadeBy(op, 'mark_as_return')) results.push(...made);
+      this.pass(graph, op.name);
     }
-    if (outer.length === 0) calls.finish();
-    return results;
+    if (outer.length === 0) calls?.finish();
+    return outputs?.map(valueOf) ?? results;
   }
 
-  private layOutCall(callee: GraphDefinition, { prefix }: Naming, open: readonly GraphDefinition[]): Held[] {
+  /** Notes the events that happened once Python had made an operator, or before it made any. */
+  private pass(graph: GraphDefinition, op: string | undefined): void {
+    for (const { event, tensors } of this.reader.events.after(graph, op)) {
+      const held = tensors.map((key) => [key, this.latest.get(key.slice(0, key.indexOf('/')))?.get(key.slice(key.indexOf('/') + 1))] as const);
+      const ports = new Map(held.flatMap(([key, port]) => (port && 'node' in port ? [[key, port] as const] : [])));
+      this.happenings.push({ event, ports, nodesBefore: this.draft.nodes.length });
+    }
+  }
+
+  private namingOf(callee: GraphDefinition, { prefix }: Naming): Naming {
     const name = prefix + callee.name;
     const count = this.callCounts.get(name) ?? 0;
     this.callCounts.set(name, count + 1);
-    const naming = { prefix: `${name}${count ? `_${count}` : ''}/`, suffix: '' };
+    return { prefix: `${name}${count ? `_${count}` : ''}/`, suffix: '' };
+  }
+
+  /** For a dump that has no record of the call. */
+  private layOutCall(callee: GraphDefinition, around: Naming, open: readonly GraphDefinition[]): Held[] {
+    const naming = this.namingOf(callee, around);
     const bind: Binder = (op) => {
       const known = this.weights.get(op);
       if (known?.node.kind === 'weight') return known;

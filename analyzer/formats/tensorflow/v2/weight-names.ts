@@ -1,4 +1,4 @@
-/** A dump has no names for variables, but it has the line that made each. */
+/** A dump has no names for variables, but it has the line that made each. A recording has the names too. */
 import { ensure } from '../../../run/cache';
 import type { FileSetReader } from './file-set-reader';
 
@@ -10,14 +10,14 @@ export class WeightNames {
 
   constructor(private readonly reader: FileSetReader) {}
 
-  /** The Python name that the variable was assigned to, or else `fallback`, numbered if another variable has it. */
+  /** The recorded name, the Python name that the variable was assigned to, or else `fallback`, numbered if another variable has it. */
   of(id: number, fallback: string): string {
     return ensure(this.byId, id, () => {
       const { executions, definitions } = this.reader;
       const frame = definitions.stacks
         .resolve(executions.makerOf(id)?.frameIds ?? [])
         .findLast(({ library }) => !library);
-      const name = DEFINITION.exec(frame?.code ?? '')?.[1] ?? fallback;
+      const name = this.reader.notes.variableNames.get(id) ?? DEFINITION.exec(frame?.code ?? '')?.[1] ?? fallback;
       const count = this.counts.get(name) ?? 0;
       this.counts.set(name, count + 1);
       return count ? `${name}#${count}` : name;
