@@ -8,9 +8,11 @@ from typing import Any, Callable, Optional
 
 import mindspore as ms
 
+from graphstep_recorder.channel import Channel
 from graphstep_recorder.files import is_interpreters, is_ours
 from graphstep_recorder.mindspore.cells import Cells
 from graphstep_recorder.mindspore.probe import Probes
+from graphstep_recorder.mindspore.seeds import Seeds
 from graphstep_recorder.mindspore.spelling import Spelling
 from graphstep_recorder.mindspore.vmap import Vmap
 from graphstep_recorder.trace.marker import Marker
@@ -21,11 +23,13 @@ PARSERS = ("mindspore.graph._parse.parser", "mindspore._extends.parse.parser")
 
 
 class Compiler:
-    def __init__(self, folder: Callable[[], str], keep_source: Callable[[str], None], warn: Callable[..., None]) -> None:
-        self.warn = warn
+    def __init__(self, folder: Callable[[], str], scratch: str, channel: Channel) -> None:
+        self.warn = channel.warn
+        self.scratch = scratch
         self.cells = Cells(ms)
-        self.trace = Trace(self.cells, folder, keep_source)
-        self.probes = Probes(self.trace, self.cells)
+        self.trace = Trace(self.cells, folder, channel.keep_source)
+        self.seeds = sys.modules[ms.set_seed.__module__]._KERNEL_SEED
+        self.probes = Probes(self.trace, self.cells, Seeds(self.seeds))
         self.vmap = Vmap()
         self.spelling = Spelling(self.probes, self.vmap)
         self.trees: dict[tuple[str, int, str, bool, bool], Any] = {}
@@ -63,8 +67,7 @@ class Compiler:
         file = os.path.abspath(parser.filename)
         if self.vmap.is_jacobian(parser.fn):
             return self.hide
-        # A gradient's own function runs in the backward pass, where a mark cannot stand.
-        if self.cells.owns(file) or is_ours(file) or is_interpreters(file) or parser.fn.__name__ in ("<lambda>", "bprop"):
+        if self.cells.owns(file) or is_ours(file) or is_interpreters(file) or parser.fn.__name__ == "<lambda>":
             return None
         # The compiler orders the effects of a forward pre-hook after those of the cell that waits for it.
         if self.cells.is_pre_hook(parser.fn):
@@ -105,8 +108,7 @@ class Compiler:
         os.environ.pop("MS_COMPILER_CACHE_ENABLE", None)
         if ms.get_context("enable_compile_cache"):
             ms.set_context(enable_compile_cache=False)
-        seeds = sys.modules[ms.set_seed.__module__]._KERNEL_SEED
-        earlier_seeds, cause = dict(seeds), ""
+        earlier_seeds, cause = dict(self.seeds), ""
         self.outermost = None
         for self.spelling.repeats_marks in (True, False):
             try:
@@ -114,10 +116,10 @@ class Compiler:
             except Exception as error:
                 if self.outermost is None:
                     raise
-                cause = next((line.strip() for line in str(error).splitlines() if line.strip("- ")), type(error).__name__)
+                cause = next((line.strip("-: ") for line in str(error).splitlines() if line.strip("- ")), type(error).__name__)
             # Random operators draw their seeds as they are compiled.
-            seeds.clear()
-            seeds.update(earlier_seeds)
+            self.seeds.clear()
+            self.seeds.update(earlier_seeds)
             if not self.spelling.at_risk:
                 break
         result = compile()
@@ -125,10 +127,14 @@ class Compiler:
         return result
 
     def attempt(self, compile: Callable[[], Any]) -> Any:
-        self.is_marking = True
+        self.is_marking, reports = True, os.environ.get("MS_OM_PATH")
         try:
+            # The compiler writes a report of each failure, which is of no use if the next attempt succeeds.
+            os.environ["MS_OM_PATH"] = self.scratch
             return compile()
         finally:
+            os.environ.pop("MS_OM_PATH")
+            os.environ.update({"MS_OM_PATH": reports} if reports else {})
             self.is_marking = False
             self.probes.answers.clear()
             self.trace.flush()

@@ -12,6 +12,7 @@ import mindspore as ms
 from mindspore import ops
 
 from graphstep_recorder.mindspore.cells import Cells
+from graphstep_recorder.mindspore.seeds import Seeds
 from graphstep_recorder.trace.marker import EARLIER, Site
 from graphstep_recorder.trace.values import Description, unknown
 from graphstep_recorder.trace.writer import Trace
@@ -25,6 +26,7 @@ PLACEHOLDER = ms.Tensor(False)
 to_tensor = ops.ScalarToTensor()
 
 IN_PYTHON = unknown("Python computes it while the graph runs, or its number of axes is not known before then")
+SHARED = unknown("with lazy_inline, one compiled form serves all cells of its kind")
 
 
 def copier(event: int, position: int) -> Any:
@@ -64,10 +66,14 @@ class Reading:
                 return IN_PYTHON
             if not isinstance(dtype.element_type(), ms.dtype.typing.Number):
                 return unknown(f"its elements are of the type {dtype.element_type()}")
+            if dtype.element_type() == ms.bfloat16 and ms.get_context("device_target") == "CPU":
+                return unknown("MindSpore cannot copy a bfloat16 tensor on CPU")
             self.surely_writes_file |= all(size > 0 for size in shape)
             return self.tensor(path)
         if type(value).__name__ == "ClassMemberNamespace":
-            return self.trace.describe(value.dicts[0])
+            value = value.dicts[0]
+        if isinstance(value, ms.nn.Cell) and "cell_init_args" in vars(value):
+            return SHARED
         if value is not None or dtype is None:
             return self.trace.describe(value)
         if isinstance(dtype, ms.dtype.typing.Number):
@@ -76,7 +82,7 @@ class Reading:
         if isinstance(dtype, ms.dtype.typing.Function):
             self.functions.append(path)
             cell = self.cells.get(path)
-            return {"text": "function"} if cell is None else self.trace.objects.refer(cell)
+            return {"text": "function"} if cell is None else self.describe(path, None, None, cell)
         return unknown(f"the compiler knows only that it is of the type {dtype}")
 
     def tensor(self, path: str) -> Description:
@@ -107,7 +113,8 @@ class Probe(ops.PrimitiveWithInfer):
 
 
 class Probes:
-    def __init__(self, trace: Trace, cells: Cells) -> None:
+    def __init__(self, trace: Trace, cells: Cells, seeds: Seeds) -> None:
+        self.seeds = seeds
         self.trace = trace
         self.cells = cells
         self.sites: list[Site] = []
@@ -121,11 +128,16 @@ class Probes:
         globals()["second_probe"] = Probe(self.answer_with_cells, "graphstep_second_probe")
 
     def add(self, site: Site) -> int:
+        if site.enters:
+            self.seeds.learn(site)
         self.sites.append(site)
         return len(self.sites) - 1
 
     def answer(self, number: int, values: Any, cells: Optional[dict[str, Any]] = None) -> Any:
         site, reading = self.sites[number], Reading(self.trace, cells or {})
+        conflict = self.seeds.conflict_at(site)
+        if conflict:
+            raise RuntimeError(conflict)
         earlier = values[len(site.names) - 1] if site.grown else {}
         is_sequence = isinstance(earlier.get("dtype"), (tuple, list)) and not isinstance(earlier["value"], dict)
         described = {}

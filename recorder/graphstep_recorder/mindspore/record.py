@@ -35,7 +35,7 @@ def record_mindspore(mindspore: ModuleType, channel: Channel, settings: dict[str
     # It imports MindSpore, which the script has to do first.
     from graphstep_recorder.mindspore.compiler import Compiler
 
-    Compiler(rank_folder, channel.keep_source, channel.warn)
+    Compiler(rank_folder, os.path.dirname(settings["dumpConfig"]), channel)
 
 
 def watch_sinking(executor: Any, channel: Channel) -> None:
