@@ -79,6 +79,9 @@ export interface TraceEvent {
   readonly globals?: TracedObject;
   /** The statement is one such as `x += y`, which only compiled code does in place. */
   readonly augments?: boolean;
+  /** The variables whose contents the statement changed, and those that it handed to a call as they are. */
+  readonly mutates: readonly string[];
+  readonly passes: readonly string[];
   /** It repeats an event that the compiler may have dropped, and counts only where one is missing before this statement. */
   readonly before?: TracedStatement;
   /** The framework's own layer that made the operators before this event, on a line that only declares it. */

@@ -14,42 +14,15 @@ import struct
 import sys
 import tempfile
 from pathlib import Path
-from types import FrameType
 from typing import Any, Callable, Iterator, Optional
 
 import tensorflow as tf
-from line_tracer import LineTracer, summarise_array
 from record_fixture import NEUTRAL_PROJECT, neutralise_paths, pack
 from tensorflow.core.protobuf.debug_event_pb2 import DebugEvent
+from tensorflow_truth import own_arguments, record_truth
 
 NEUTRAL_HOST = "host"
 RING_SIZE = 100
-
-
-def own_arguments(script: Path, *arguments: str) -> list[str]:
-    return list(arguments) if "enable_dump_debug_info" in script.read_text() else []
-
-
-def is_graph_code(frame: Optional[FrameType]) -> bool:
-    """Under a `tf.function`, but for what Keras runs only to build its layers."""
-    while frame is not None and frame.f_code.co_name not in ("build", "__init__", "_maybe_build"):
-        if frame.f_code.co_filename.endswith("polymorphic_function.py"):
-            return bool(tf.executing_eagerly())
-        frame = frame.f_back
-    return False
-
-
-def tensors_in(frame: FrameType) -> dict[str, Any]:
-    tensors = {name: v for name, v in frame.f_locals.items() if isinstance(v, (tf.Tensor, tf.Variable))}
-    return {name: summarise_array(tensor.numpy()) for name, tensor in tensors.items()}
-
-
-def record_truth(script: Path, fixture: Path) -> None:
-    tf.config.run_functions_eagerly(True)
-    tf.debugging.experimental.enable_dump_debug_info = lambda *_, **__: None
-    tracer = LineTracer(str(script))
-    tracer.run(own_arguments(script, "unused"), is_graph_code, tensors_in)
-    tracer.save(str(fixture / "truth.json"))
 
 
 def events_in(file: Path) -> Iterator[Any]:
@@ -112,7 +85,7 @@ def record_session(script: Path, fixture: Path, debug_op: str) -> None:
 
 def record(script: Path, fixture: Path, word: str) -> None:
     if word == "truth":
-        record_truth(script, fixture)
+        record_truth(script, fixture / "truth.json")
     else:
         (record_session if word.startswith("Debug") else record_dump)(script, fixture, word)
 

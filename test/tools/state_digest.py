@@ -1,6 +1,6 @@
 """Runs a training script, and then prints a digest of each weight, statistic and optimizer state that it holds.
 
-    python state_digest.py train.py
+    python state_digest.py train.py [ARGUMENT ...]
 """
 import gc
 import hashlib
@@ -8,7 +8,7 @@ import os
 import runpy
 import sys
 
-sys.argv = [os.path.abspath(sys.argv[1])]
+sys.argv = [os.path.abspath(sys.argv[1]), *sys.argv[2:]]
 sys.path.insert(0, os.path.dirname(sys.argv[0]))
 variables = runpy.run_path(sys.argv[0], run_name="__main__")
 

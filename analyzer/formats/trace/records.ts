@@ -109,14 +109,18 @@ export class TraceRecords {
     return undefined;
   }
 
-  private eventOf({ enters, ran, leaves, variables = {}, deleted = [], returned, globals, layer, thread, augments, before }: Fields): TraceEvent {
+  private eventOf(fields: Fields): TraceEvent {
+    const { enters, ran, leaves, variables = {}, returned, globals, layer, thread, augments, before } = fields;
+    const names = (key: string): string[] => listOf(fields[key] ?? []).map(textOf);
     const referents = (this.referents ??= this.referentsAt(this.line));
     return {
       enters: enters === undefined ? undefined : defined(this.functions, enters),
       ran: enters === undefined && ran !== undefined ? defined(this.statements, ran) : undefined,
       leaves: enters === undefined && ran === undefined ? defined(this.functions, leaves) : undefined,
       variables: decodeVariables(variables, referents),
-      deleted: listOf(deleted).map(textOf),
+      deleted: names('deleted'),
+      mutates: names('mutates'),
+      passes: names('passes'),
       returned: returned === undefined ? undefined : decodeValue(returned, referents),
       augments: augments === true,
       before: before === undefined ? undefined : defined(this.statements, before),

@@ -10,6 +10,9 @@ const WARNINGS = {
     'XLA cannot dump, so functions with jit_compile=True run without it while they are recorded. Results can differ ' +
     'in rounding. Set jit_compile=False to get the same in other runs.',
   unconverted: '%s. It is converted without them, so a replay has no stops there. The training is not affected.',
+  fusion:
+    'TensorFlow does not fuse or fold operators whose results it dumps, so results can differ from a plain run in rounding. ' +
+    "For the same bits in both, call tf.config.optimizer.set_experimental_options({'disable_meta_optimizer': True}).",
   ownDump: "The script's call of enable_dump_debug_info is ignored: the dump goes into the recording.",
   foreignOptions: 'The options cells, ranks, saveGraphs, rdr and memoryReuse do nothing for TensorFlow.',
 };

@@ -1,8 +1,9 @@
 /** Plays a call's trace through, to give each line that ran with the variables around it. */
 import { ensure, memoised } from '../../run/cache';
 import type { GraphNode } from '../../run/graph';
-import type { CallTrace, Occurrence, RunNode, Span, TracedFunction, TracedObject, TracedStatement, TracedValue } from '../../run/trace';
+import type { CallTrace, Occurrence, RunNode, Span, TracedFunction, TracedObject, TracedStatement, TracedValue, TraceEvent } from '../../run/trace';
 import { missing } from '../../tensor/types';
+import { type Change, holdSame, isMutable } from './shared-containers';
 
 /** A value, with the occurrence that gave it. Its tensors are that occurrence's. */
 export interface Binding {
@@ -23,7 +24,8 @@ export interface Activation {
   /** The cell or layer whose method it is. */
   readonly self?: TracedObject;
   readonly globals?: TracedObject;
-  readonly parameters: Bindings;
+  /** The lists and dictionaries that it was given. */
+  readonly given: readonly Change[];
   readonly lines: Line[];
 }
 
@@ -82,6 +84,8 @@ class Player {
   private calls = 0;
   private hiddenCalls = 0;
 
+  constructor(private readonly trace: CallTrace) {}
+
   play(occurrence: Occurrence, at: number): void {
     const { enters, ran, leaves, thread, before } = occurrence.event;
     this.stack = ensure(this.stacks, thread, (): Frame[] => []);
@@ -139,8 +143,10 @@ class Player {
     const { variables, globals } = occurrence.event;
     const [[name, first] = []] = variables;
     const parameters = bind(occurrence, owner.at, new Map());
+    const containers = [...parameters].filter(([, { value }]) => isMutable(value));
+    const given = containers.map(([holder, from]) => ({ holder, from, to: from }));
     const self = name === 'self' && first?.kind === 'object' && first.path !== undefined ? first : undefined;
-    const activation = { id: this.calls++, function: callee, caller: running?.line, self, globals, parameters, lines: [] };
+    const activation = { id: this.calls++, function: callee, caller: running?.line, self, globals, given, lines: [] };
     running?.callees.push(activation);
     this.stack.push({ activation, variables: parameters, at: owner.at });
   }
@@ -160,6 +166,24 @@ class Player {
     return frame.running;
   }
 
+  /** Passes on what a line's callees did to the containers that it gave them, and notes what it did to its own. */
+  private withChanges({ activation }: Frame, callees: readonly Activation[], event: TraceEvent, bound: Bindings): Bindings {
+    const changes = callees.flatMap(({ given }) => given).filter(({ from, to }) => from !== to);
+    const shared = changes.flatMap(({ from, to }) => {
+      const fits = (name: string): boolean => bound.has(name) && holdSame(this.trace, bound.get(name)!, from);
+      const [name, other] = event.passes.filter((passed) => !event.variables.has(passed) && fits(passed));
+      const isReadAgain = Number(activation.function.lastReads?.get(name ?? '')) > (event.ran?.span.endLine ?? 0);
+      return name && !other && !isReadAgain ? [[name, to] as const] : [];
+    });
+    const variables = shared.length > 0 ? new Map([...bound, ...shared]) : bound;
+    for (const change of activation.given) {
+      const { holder = '' } = change;
+      if (event.variables.has(holder) && !event.mutates.includes(holder)) change.holder = undefined;
+      else change.to = variables.get(holder) ?? change.to;
+    }
+    return variables;
+  }
+
   private finishLine(frame: Frame, span: Span, occurrence: Occurrence, owner: { line?: Line; at: number }): void {
     const { line: fresh, callees, owned } = this.running(frame, owner);
     const { lines } = frame.activation;
@@ -176,13 +200,14 @@ class Player {
     const { at } = owner;
     const { returned, layer } = occurrence.event;
     if (layer) (line.layers ??= []).push(layer);
-    Object.assign(frame, { variables: bind(occurrence, at, frame.variables), at, running: undefined });
+    const variables = this.withChanges(frame, callees, occurrence.event, bind(occurrence, at, frame.variables));
+    Object.assign(frame, { variables, at, running: undefined });
     Object.assign(line, { after: frame.variables, end: at, returned: returned && { value: returned, at } });
   }
 }
 
 export const historyOf = memoised((trace: CallTrace): History => {
-  const player = new Player();
+  const player = new Player(trace);
   trace.occurrences.forEach((occurrence, at) => player.play(occurrence, at));
   player.finish();
   return { trace, lines: [...player.lines], ownerOf: ({ runIndex, node }) => player.owners[runIndex]?.get(node) };

@@ -7,6 +7,7 @@ import { missing, type Reading } from '../../tensor/types';
 import type { ObjectValue, Scope, Value } from '../../tensor/value';
 import { portValue } from '../port-value';
 import type { Activation, Binding, Bindings, History } from './history';
+import { itemsOf } from './shared-containers';
 
 const UNREAD = missing('this compiled call does not read that weight, so the dump does not have it here');
 const UNLINKED = missing('it comes from outside this compiled call, or from a part of it that did not run');
@@ -141,18 +142,4 @@ export class TracedValues {
         : isHandedOn && write.memory.node.kind === 'carried' && mayBeAlike(typeOf(write.memory), typeOf(memory)),
     );
   }
-}
-
-/** A sequence that grew line by line holds only each line's new items. */
-function itemsOf(binding: Binding): Binding[] | undefined {
-  const parts: Binding[][] = [];
-  let wanted: number | undefined;
-  for (let part: Binding | undefined = binding; part?.value.kind === 'sequence'; part = part.earlier) {
-    const { value, at } = part;
-    if (wanted !== undefined && value.kept + value.items.length !== wanted) break;
-    parts.push(value.items.map((item) => ({ value: item, at })));
-    wanted = value.kept;
-    if (wanted === 0) return parts.reverse().flat();
-  }
-  return undefined;
 }

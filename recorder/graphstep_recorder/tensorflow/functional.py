@@ -4,10 +4,11 @@ Such a model is a list of nodes. Each runs at the line that applied its layer or
 """
 import ast
 import functools
+import itertools
 import sys
 import weakref
 from types import FrameType
-from typing import Any, Callable, Optional
+from typing import Any, Callable, NamedTuple, Optional
 
 from graphstep_recorder.trace.line_watcher import name_of
 from graphstep_recorder.trace.objects import Globals
@@ -16,7 +17,8 @@ from graphstep_recorder.trace.syntax import bound_by, own_nodes
 from graphstep_recorder.trace.values import Description, describe_plain, unknown
 from graphstep_recorder.trace.writer import Function, Trace
 
-NOT_YET = unknown("Keras has not computed it at this point, or it is no part of this model")
+ELSEWHERE = unknown("it is no part of the model that is running")
+NUMBERS = itertools.count()
 
 
 class Symbol:
@@ -33,6 +35,7 @@ class Application:
     """One run of a statement that applied or made layers. Its variables hold symbols and plain values."""
 
     def __init__(self, frame: FrameType, source: SourceFile, statement: ast.stmt, span: list[int]) -> None:
+        self.number = next(NUMBERS)
         self.name = name_of(frame)
         self.source = source
         self.extent = source.definition_of(frame.f_code)
@@ -40,6 +43,14 @@ class Application:
         self.span = span
         self.before: dict[str, Any] = {}
         self.after: dict[str, Any] = {}
+
+
+class Origin(NamedTuple):
+    """Where a layer or a node comes from. Numbers rise in the order in which they were made."""
+
+    application: Application
+    node: Optional[Callable[[], Any]]
+    number: int
 
 
 def after(owner: Any, name: str, action: Callable[[Any], None]) -> None:
@@ -60,7 +71,7 @@ class FunctionalModels:
         self.trace = trace
         self.tracing = tracing
         # By the id of a layer, or of a node's arguments.
-        self.applications: dict[int, tuple[Application, Any]] = {}
+        self.origins: dict[int, Origin] = {}
         self.unfinished: dict[FrameType, tuple[Application, int]] = {}
         self.places: dict[tuple[Any, ...], tuple[Function, int]] = {}
         self.runs: list[Run] = []
@@ -71,8 +82,8 @@ class FunctionalModels:
         self.watch_runs(keras.Function, node.SymbolicArguments)
 
     def keep(self, owner: Any, application: Application, node: Any = None) -> None:
-        self.applications[id(owner)] = (application, node and weakref.ref(node))
-        weakref.finalize(owner, self.applications.pop, id(owner), None).atexit = False
+        self.origins[id(owner)] = Origin(application, node and weakref.ref(node), next(NUMBERS))
+        weakref.finalize(owner, self.origins.pop, id(owner), None).atexit = False
 
     def users_frame(self, layer: Any) -> tuple[Optional[FrameType], bool]:
         """The innermost frame of the user's outside the layer's own code, and whether a `Sequential` lies between."""
@@ -104,7 +115,8 @@ class FunctionalModels:
     def applied(self, node: Any) -> None:
         frame, is_chained = self.users_frame(None)
         if is_chained or not frame:
-            application = self.applications.get(id(node.operation), [None])[0]
+            made = self.origins.get(id(node.operation))
+            application = made.application if made else None
         else:
             application = self.application_at(frame)
         if application:
@@ -155,14 +167,13 @@ class FunctionalModels:
             try:
                 return run_graph(*args, **kwargs)
             finally:
-                self.runs.pop().go_to(None, None)
+                self.runs.pop().finish()
 
         @functools.wraps(fill_in)
         def fill_arguments(symbolic: Any, tensors: dict[int, Any]) -> Any:
             if self.runs and self.tracing.is_watching():
-                application, node = self.applications.get(id(symbolic), (None, None))
                 self.runs[-1].tensors = tensors
-                self.runs[-1].go_to(application, node and node())
+                self.runs[-1].go_to(self.origins.get(id(symbolic)))
             return fill_in(symbolic, tensors)
 
         function._run_through_graph, arguments.fill_in = run_through_graph, fill_arguments
@@ -178,44 +189,52 @@ class FunctionalModels:
 
 
 class Run:
-    """One pass through a model's nodes. Each application is a call of one line, with the variables that it had."""
+    """One pass through a model's nodes. Each is a call of one line, with the variables that the line had."""
 
     def __init__(self, models: FunctionalModels) -> None:
         self.models = models
         self.emit = models.tracing.emit
+        self.number = next(NUMBERS)
         self.tensors: dict[int, Any] = {}
-        self.application: Optional[Application] = None
-        self.node: Any = None
+        self.running: Optional[tuple[Origin, dict[str, int]]] = None
+        # Keras runs nodes by their depth, so a line's variables may be computed after its own node.
+        self.unfilled: list[tuple[dict[str, Description], dict[str, Any]]] = []
 
-    def go_to(self, application: Optional[Application], node: Any) -> None:
+    def go_to(self, origin: Optional[Origin]) -> None:
         """The node before has run, and this one is about to."""
-        if self.application:
-            self.finish_node(self.application, is_last=application is not self.application)
-        if application and application is not self.application:
-            self.emit({"enters": self.models.place_of(application)[0].number, "variables": self.variables(application.before)})
-        self.application, self.node = application, node
+        if self.running:
+            self.finish_node(*self.running)
+        self.running = None
+        if origin:
+            order = {"pass": self.number, "node": origin.number, "application": origin.application.number}
+            function, _ = self.models.place_of(origin.application)
+            self.emit({"enters": function.number, "variables": self.later(origin.application.before), "order": order})
+            self.running = origin, order
 
-    def finish_node(self, application: Application, is_last: bool) -> None:
-        function, statement = self.models.place_of(application)
-        fields: dict[str, Any] = {"ran": statement}
-        if self.node and self.models.tracing.layers.is_layer(self.node.operation):
-            fields["layer"] = self.models.trace.describe(self.node.operation)
-        if is_last and application.after:
-            fields["variables"] = self.variables(application.after)
-        elif is_last and self.node:
-            results = [self.describe(Symbol(output)) for output in self.node.outputs]
+    def finish_node(self, origin: Origin, order: dict[str, int]) -> None:
+        (function, statement), node = self.models.place_of(origin.application), origin.node and origin.node()
+        fields = {"ran": statement, "variables": self.later(origin.application.after)}
+        if node and self.models.tracing.layers.is_layer(node.operation):
+            fields["layer"] = self.models.trace.describe(node.operation)
+        if node and not origin.application.after:
+            results = [self.describe(Symbol(output)) for output in node.outputs]
             fields["returned"] = results[0] if len(results) == 1 else {"tuple": results}
         self.emit(fields)
-        if is_last:
-            self.emit({"leaves": function.number})
+        self.emit({"leaves": function.number, "order": order})
 
-    def variables(self, held: dict[str, Any]) -> dict[str, Description]:
-        return {name: self.describe(value) for name, value in held.items()}
+    def later(self, held: dict[str, Any]) -> dict[str, Description]:
+        self.unfilled.append(({}, held))
+        return self.unfilled[-1][0]
+
+    def finish(self) -> None:
+        self.go_to(None)
+        for variables, held in self.unfilled:
+            variables.update({name: self.describe(value) for name, value in held.items()})
 
     def describe(self, value: Any) -> Description:
         if isinstance(value, Symbol):
             key = id(value.tensor())
-            return self.models.trace.describe(self.tensors[key]) if key in self.tensors else NOT_YET
+            return self.models.trace.describe(self.tensors[key]) if key in self.tensors else ELSEWHERE
         if isinstance(value, dict) and ("list" in value or "tuple" in value):
             return {kind: [self.describe(item) for item in items] for kind, items in value.items()}
         return value

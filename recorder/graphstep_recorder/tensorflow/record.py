@@ -121,6 +121,8 @@ class Steps:
 
     def before(self, function: str) -> None:
         self.channel.compiling(self.tf, self.platform)
+        if self.number == 0 and not self.tf.config.optimizer.get_experimental_options().get("disable_meta_optimizer"):
+            self.channel.warn("fusion")
         if function in self.called:
             self.called.clear()
             self.dump.flush()

@@ -19,8 +19,9 @@ from graphstep_recorder.trace.activation import Activation
 from graphstep_recorder.trace.line_watcher import LineWatcher
 from graphstep_recorder.trace.writer import Trace
 
-# What these call runs once to set something up, or is only a pattern for other operators. It is no part of a step.
-SET_UP = {"__init__", "build", "_maybe_build", "compute_output_spec", "_pfor_impl"}
+# These keep books, set something up once, or make a pattern for other operators. What they run is no part of a step.
+USERS_SET_UP = {"__init__", "__setattr__", "__getattr__", "__getattribute__", "get_config", "compute_output_shape"}
+SET_UP = {*USERS_SET_UP, "build", "_maybe_build", "compute_output_spec", "_pfor_impl"}
 
 
 class ThreadState(threading.local):
@@ -82,7 +83,7 @@ class Tracing:
 
     def begin_set_up(self, frame: FrameType) -> Optional[Callable[..., Any]]:
         # The framework traces branches and functions from the constructors of its own classes.
-        if frame.f_code.co_name == "__init__" and not self.is_users(frame.f_code.co_filename):
+        if frame.f_code.co_name in USERS_SET_UP and not self.is_users(frame.f_code.co_filename):
             return None
         self.state.is_setting_up = True
         frame.f_trace_lines = False

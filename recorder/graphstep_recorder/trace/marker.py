@@ -108,7 +108,9 @@ class Marker:
         self.last = {number}
         deleted = list(syntax.names_in(statement, ast.Del))
         readable = [name for name in names if name not in known]
-        details = {"augments": True} if isinstance(statement, ast.AugAssign) else {}
+        mutated = [name for name in readable if name not in syntax.bound_by(statement)]
+        passed = [name for name in syntax.passed_by(statement) if name in self.variables]
+        details = {"augments": isinstance(statement, ast.AugAssign), "mutates": mutated, "passes": passed}
         return Site(self.function, readable, number, known=known, deleted=deleted, node=statement, details=details)
 
     def statement(self, statement: ast.stmt) -> list[ast.stmt]:

@@ -122,6 +122,13 @@ def changed_in_place(statement: ast.stmt) -> Iterator[ast.expr]:
             yield target
 
 
+def passed_by(statement: ast.stmt) -> list[str]:
+    """The names that are arguments of its calls as they stand."""
+    calls = [node for node in own_nodes(statement) if isinstance(node, ast.Call)]
+    arguments = [argument for call in calls for argument in [*call.args, *(keyword.value for keyword in call.keywords)]]
+    return list(dict.fromkeys(argument.id for argument in arguments if isinstance(argument, ast.Name)))
+
+
 def attributes_changed(statement: ast.stmt) -> set[str]:
     stored = [node for node in own_nodes(statement) if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del))]
     return {node.attr for node in [*stored, *changed_in_place(statement)] if isinstance(node, ast.Attribute)}

@@ -4,12 +4,13 @@
  */
 import { ensure } from '../../../run/cache';
 import type { PlainNode, PlainPort } from '../../../run/plain-node';
+import { tensorsOf } from '../../../run/trace';
 import { kindOf, variablesTaken } from '../graph/operators';
 import { type Binder, capturedFrom, layOutBranch, layOutLoop, type Surroundings } from './control-flow';
 import { BRANCH, type GraphDefinition, isMadeBy, LOOP, type OpDefinition } from './definitions';
 import { Draft, type Held, portsOf } from './draft';
 import type { FileSetReader } from './file-set-reader';
-import type { Happening } from './graph-events';
+import { graphOfKey, type Happening } from './graph-events';
 import { NestedCalls } from './nested-calls';
 import { PendingTraces } from './pending-traces';
 import type { ScheduledCall } from './schedule';
@@ -134,10 +135,10 @@ class Unroller {
 
   /** Notes the events that happened once Python had made an operator, or before it made any. */
   private pass(graph: GraphDefinition, op: string | undefined): void {
-    for (const { event, tensors } of this.reader.events.after(graph, op)) {
-      const held = tensors.map((key) => [key, this.latest.get(key.slice(0, key.indexOf('/')))?.get(key.slice(key.indexOf('/') + 1))] as const);
-      const ports = new Map(held.flatMap(([key, port]) => (port && 'node' in port ? [[key, port] as const] : [])));
-      this.happenings.push({ event, ports, nodesBefore: this.draft.nodes.length });
+    for (const placed of this.reader.events.after(graph, op)) {
+      const graphs = tensorsOf(placed.event).map(([key]) => graphOfKey(key));
+      const values = new Map(graphs.map((id) => [id, this.latest.get(id)]));
+      this.happenings.push({ ...placed, values, nodesBefore: this.draft.nodes.length });
     }
   }
 
