@@ -1,9 +1,9 @@
 """What the trace must know of MindSpore's objects."""
-import functools
 import os
 import weakref
 from typing import Any, Callable, Iterable, Optional
 
+from graphstep_recorder.patching import after
 from graphstep_recorder.trace.paths import attribute_paths
 from graphstep_recorder.trace.values import Description, unknown
 
@@ -32,15 +32,11 @@ class Cells:
         cell = mindspore.nn.Cell
         self.internals: set[str] = set()
         cell.graphstep_key = CellKey(self.asked)
-        initialise = cell.__init__
+        after(cell, "__init__", self.note)
 
-        @functools.wraps(initialise)
-        def __init__(made: Any, *args: Any, **kwargs: Any) -> None:
-            initialise(made, *args, **kwargs)
-            self.made[id(made)] = made
-            self.internals = self.internals or {*vars(made), *ADDED_BY_COMPILER} - {"training"}
-
-        cell.__init__ = __init__
+    def note(self, cell: Any) -> None:
+        self.made[id(cell)] = cell
+        self.internals = self.internals or {*vars(cell), *ADDED_BY_COMPILER} - {"training"}
 
     def owns(self, file: str) -> bool:
         return file.startswith(self.folder)

@@ -6,6 +6,7 @@ import math
 import os
 import re
 import time
+from collections import defaultdict
 from types import SimpleNamespace
 from typing import Any, Callable, Iterator, Optional, Sequence
 
@@ -81,8 +82,10 @@ class Dump:
         self.notes = tf.io.TFRecordWriter(f"{prefix}.graphstep_notes")
         self.traces_file = f"{prefix}.graph_execution_traces"
         self.traces = descriptor_of(self.traces_file)
+        self.unread_inputs: dict[str, set[int]] = {}
         self.written_inputs: dict[str, list[int]] = {}
-        self.last_operators: dict[str, str] = {}
+        # The names of each graph's operators so far, by the graph's id.
+        self.operators: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.calls: list[tuple[Any, Any]] = []
         self.named: set[int] = set()
         self.is_recorded = False
@@ -121,7 +124,7 @@ class Dump:
             return None
         replacements = self.write_operator(op_type, inputs, attrs, outputs, op_name, graph)
         is_renamed = op_type in ("Const", "Placeholder", "PlaceholderWithDefault")
-        self.last_operators[self.graph_id(graph)] = outputs[0].op.name if is_renamed else op_name
+        self.operators[self.graph_id(graph)][outputs[0].op.name if is_renamed else op_name] = None
         if op_type not in ("Const", "Placeholder", "Identity", "NoOp"):
             definition = (outputs[0].op if outputs else graph.get_operation_by_name(op_name)).node_def
             literals = {key: literal_of(value) for key, value in definition.attr.items() if not key.startswith("_")}
@@ -135,8 +138,15 @@ class Dump:
     def graph_id(self, graph: Any) -> str:
         return self.dumper._get_context_id(graph)
 
+    def key_of(self, tensor: Any) -> str:
+        """Some of TensorFlow's own rewriting, such as `vectorized_map`, makes operators without telling its debugger."""
+        operator, graph = tensor.op, tensor.graph
+        if operator.name not in self.operators[self.graph_id(graph)] and graph is tf.compat.v1.get_default_graph():
+            op_callbacks.invoke_op_callbacks(operator.type, tuple(operator.inputs), (), operator.outputs, operator.name, graph)
+        return f"{self.graph_id(graph)}/{tensor.name}"
+
     def place_in(self, graph: Any) -> dict[str, Optional[str]]:
-        return {"graph": self.graph_id(graph), "after": self.last_operators.get(self.graph_id(graph))}
+        return {"graph": self.graph_id(graph), "after": next(reversed(self.operators[self.graph_id(graph)]), None)}
 
     def on_nested_call(self, operator: Any, callee: Any) -> None:
         """TensorFlow keeps no record of one function calling another."""
@@ -149,7 +159,7 @@ class Dump:
             operator._add_control_input(twins[-1])
         self.calls.append((operator, callee))
         self.write_operator("StatefulPartitionedCall", list(operator.inputs), None, operator.outputs, operator.name, graph)
-        self.last_operators[self.graph_id(graph)] = operator.name
+        self.operators[self.graph_id(graph)][operator.name] = None
 
     def note_calls(self) -> None:
         """Differentiating a call gives its function more results, so this waits until tracing has ended."""
@@ -179,8 +189,9 @@ class Dump:
         self.is_in_call = True
         try:
             for position, argument in enumerate(arguments if is_traced else []):
-                if argument.shape.num_elements() <= MOST_ARGUMENT_ELEMENTS:
-                    self.trace(graph, position, [argument])
+                value = value_of(argument) if position in self.unread_by(function) else argument
+                if value is not None and value.shape.num_elements() <= MOST_ARGUMENT_ELEMENTS:
+                    self.trace(graph, position, [value])
             yield results
         finally:
             for position in self.written_by(function) if is_traced else []:
@@ -190,6 +201,15 @@ class Dump:
             if self.is_recorded:
                 self.write_operator(function.name.decode(), arguments, None, results)
             self.is_in_call = False
+
+    def unread_by(self, function: Any) -> set[int]:
+        """The positions of the variables that a function never reads whole, such as an embedding's."""
+        if function.name not in self.unread_inputs:
+            resources = [(i, tensor) for i, tensor in enumerate(function._cached_graph.inputs) if tensor.dtype == tf.resource]
+            self.unread_inputs[function.name] = {
+                position for position, tensor in resources if all(user.type != "ReadVariableOp" for user in tensor.consumers())
+            }
+        return self.unread_inputs[function.name]
 
     def written_by(self, function: Any) -> list[int]:
         """The positions of the resources that a function may change."""

@@ -10,6 +10,7 @@ import weakref
 from types import FrameType
 from typing import Any, Callable, NamedTuple, Optional
 
+from graphstep_recorder.patching import after
 from graphstep_recorder.trace.line_watcher import name_of
 from graphstep_recorder.trace.objects import Globals
 from graphstep_recorder.trace.sources import SourceFile, source_file
@@ -51,18 +52,6 @@ class Origin(NamedTuple):
     application: Application
     node: Optional[Callable[[], Any]]
     number: int
-
-
-def after(owner: Any, name: str, action: Callable[[Any], None]) -> None:
-    original = getattr(owner, name)
-
-    @functools.wraps(original)
-    def method(instance: Any, *args: Any, **kwargs: Any) -> Any:
-        result = original(instance, *args, **kwargs)
-        action(instance)
-        return result
-
-    setattr(owner, name, method)
 
 
 class FunctionalModels:

@@ -7,6 +7,7 @@ from typing import Any, Callable, Iterator, Optional
 
 import tensorflow as tf
 
+from graphstep_recorder.patching import after
 from graphstep_recorder.trace.paths import attribute_paths
 from graphstep_recorder.trace.values import Description, unknown
 
@@ -17,8 +18,8 @@ UNNAMED = re.compile(r"(.*/)?Variable(_\d+)?")
 
 
 class Layers:
-    def __init__(self, graph_id: Callable[[Any], str]) -> None:
-        self.graph_id = graph_id
+    def __init__(self, key_of: Callable[[Any], str]) -> None:
+        self.key_of = key_of
         self.keras: Any = None
         self.keras_variables: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
         # By the id of a variable's handle.
@@ -26,14 +27,7 @@ class Layers:
 
     def learn_keras(self, keras: Any) -> None:
         self.keras = keras
-        initialise = keras.Variable.__init__
-
-        @functools.wraps(initialise)
-        def __init__(variable: Any, *args: Any, **kwargs: Any) -> None:
-            initialise(variable, *args, **kwargs)
-            self.keras_variables[id(variable)] = variable
-
-        keras.Variable.__init__ = __init__
+        after(keras.Variable, "__init__", lambda variable: self.keras_variables.update({id(variable): variable}))
 
     @functools.cache
     def owns(self, file: str) -> bool:
@@ -55,7 +49,7 @@ class Layers:
             handle = vars(value).get("_handle")
             return {"weight": str(handle._id)} if handle is not None else unknown("it has a copy on each replica")
         if tf.is_symbolic_tensor(value):
-            return {"tensor": f"{self.graph_id(value.graph)}/{value.name}"}
+            return {"tensor": self.key_of(value)}
         if issubclass(kind, tf.Tensor):
             return keep_array(value._numpy()) if value.dtype.is_numpy_compatible else {"text": f"{value.dtype.name} tensor"}
         if issubclass(kind, tf.IndexedSlices):
@@ -98,7 +92,7 @@ class Layers:
             for name, value in self.members(module):
                 if issubclass(type(value), tf.Variable) and vars(value).get("_handle") is not None:
                     self.names.setdefault(value._handle._id, ".".join(filter(None, [paths[id(module)], name])))
-        return {**{id(layer): getattr(layer, "path", None) or layer.name for layer in layers}, **paths}
+        return {**{id(layer): layer.path or layer.name for layer in layers if id(layer) not in paths}, **paths}
 
     def weight_names(self, variables: list[Any]) -> dict[int, str]:
         """By the id of a handle. A variable that nobody named is left out: the line that made it gives its name."""

@@ -32,7 +32,7 @@ class ThreadState(threading.local):
 class Tracing:
     def __init__(self, dump: Dump, channel: Channel) -> None:
         self.dump = dump
-        self.layers = Layers(dump.graph_id)
+        self.layers = Layers(dump.key_of)
         self.trace = Trace(self.layers, lambda: dump.settings["folder"], channel.keep_source)
         self.lines = LineWatcher(self.trace, self.emit, self.begin)
         self.state = ThreadState()

@@ -68,7 +68,9 @@ class Objects:
             # An odd object may cost its attributes, and never the training.
             with contextlib.suppress(Exception):
                 attributes[id(value)] = self.attributes(value)
-        paths = self.framework.paths([value for value in self.reached.values() if self.framework.is_layer(value)])
+        paths = {}
+        with contextlib.suppress(Exception):
+            paths = self.framework.paths([value for value in self.reached.values() if self.framework.is_layer(value)])
         for key, value in self.reached.items():
             number = self.numbers[key] if type(value).__weakrefoffset__ else self.numbers.pop(key)
             record = {"object": number, "class": type(value).__name__, "attributes": attributes[key]}

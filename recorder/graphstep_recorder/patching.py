@@ -1,0 +1,21 @@
+"""Lets the recorder hear of what a framework does, without the framework or the script noticing."""
+import contextlib
+import functools
+import inspect
+from typing import Any, Callable
+
+
+def after(owner: Any, name: str, action: Callable[[Any], None]) -> None:
+    """Calls `action` with the object whenever that method has returned. Its failure costs the trace, never the training."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def method(instance: Any, /, *args: Any, **kwargs: Any) -> Any:
+        result = original(instance, *args, **kwargs)
+        with contextlib.suppress(Exception):
+            action(instance)
+        return result
+
+    # Keras reads a constructor's parameters without looking through wrappers.
+    setattr(method, "__signature__", inspect.signature(original))
+    setattr(owner, name, method)
