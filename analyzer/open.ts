@@ -6,7 +6,7 @@ import type { OpenDump } from './open/formats';
 import { openWithNotes } from './open/recording';
 import type { Run } from './run/run';
 
-export { FORMAT_VERSION, isRecording, type Manifest, writeManifest } from './formats/recording/manifest';
+export { FORMAT_VERSION, isRecording, type Manifest, readManifest, writeManifest } from './formats/recording/manifest';
 export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from './formats/tensorflow/v1/stream';
 export { readShares, type Share, SHARES_FOLDER, writeShare } from './formats/index/shares';
 export { GrowingRun } from './open/growing-run';

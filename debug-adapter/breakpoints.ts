@@ -7,6 +7,7 @@ import { explanationOf } from '../analyzer/replay/rules/alerts';
 import { Breakpoint } from '../analyzer/replay/rules/breakpoint';
 import { LineTrigger } from '../analyzer/replay/rules/line-trigger';
 import type { Finding, StopRule } from '../analyzer/replay/rules/stop-rule';
+import { memoised } from '../analyzer/run/cache';
 import type { Program } from '../analyzer/source/program';
 import type { Client } from './client';
 import { placeLabel } from './labels';
@@ -34,6 +35,8 @@ export class Breakpoints implements ReplayHost {
   /** The protocol replaces breakpoints a group at a time: those of one file, or all of another kind. */
   private readonly groups = new Map<string, Entry[]>();
   private active: readonly NumberedRule[] = [];
+  /** The text in which each file's breakpoints were set. */
+  private readonly texts = new Map<string, readonly string[] | undefined>();
   private lastId = 0;
 
   constructor(
@@ -58,10 +61,16 @@ export class Breakpoints implements ReplayHost {
     this.client.print(category, `${heading}\n${explanation.text}`, place);
   }
 
-  /** Replaces a file's breakpoints. */
+  /** Replaces a file's breakpoints. Each stays with its statement as the file is edited. */
   set(file: string, requests: readonly DebugProtocol.SourceBreakpoint[]): DebugProtocol.Breakpoint[] {
-    return this.replace(`file ${file}`, requests, (program, request) => {
-      const trigger = new LineTrigger(program, file, this.client.ourLine(request.line));
+    const group = `file ${file}`;
+    const text = this.target.texts.linesOf(file);
+    // In another text, the same request means another statement.
+    if (this.texts.get(file) !== text) this.groups.delete(group);
+    this.texts.set(file, text);
+    const lineOf = memoised((request: DebugProtocol.SourceBreakpoint) => this.follower(file, request.line));
+    return this.replace(group, requests, (program, request) => {
+      const trigger = new LineTrigger(program, file, lineOf(request)(program));
       return { rule: new Breakpoint(program, trigger, request), line: this.client.line(trigger.line) };
     });
   }
@@ -94,11 +103,25 @@ export class Breakpoints implements ReplayHost {
   rebind(): void {
     for (const entry of [...this.groups.values()].flat()) {
       const before = JSON.stringify(entry.status);
-      Object.assign(entry, { rule: undefined }, this.bind(entry));
+      Object.assign(entry, { rule: undefined }, this.bind({ ...entry, line: entry.status.line }));
       if (JSON.stringify(entry.status) === before) continue;
       this.client.emit('breakpoint', { reason: 'changed', breakpoint: entry.status });
     }
     this.collectRules();
+  }
+
+  /** Gives the line at which a breakpoint stands now. A new launch takes it up where it last stood. */
+  private follower(file: string, requested: number): (program: Program) => number {
+    let line = this.client.ourLine(requested);
+    let mark: { launch: unknown; now: () => number | undefined } | undefined;
+    return (program) => {
+      const { launch } = this.target;
+      const now = mark?.now();
+      line = now ?? line;
+      if (mark?.launch !== launch) mark = { launch, now: program.bookmark(file, line) };
+      else if (now === undefined) throw new UserError('Its line has changed since the run. Record again to replay it.');
+      return line;
+    };
   }
 
   private bind({ id, line, bind }: Omit<Entry, 'status'>): Pick<Entry, 'status' | 'rule'> {

@@ -4,6 +4,8 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Event } from '@vscode/debugadapter';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { UserError } from '../analyzer/errors';
+import { isAsItRan } from '../analyzer/source/edits/as-it-ran';
+import { ensure } from '../analyzer/run/cache';
 import { type CustomEvents, withoutLinks } from './protocol';
 
 type Events = CustomEvents & {
@@ -11,6 +13,7 @@ type Events = CustomEvents & {
   stopped: DebugProtocol.StoppedEvent['body'];
   breakpoint: DebugProtocol.BreakpointEvent['body'];
   output: DebugProtocol.OutputEvent['body'];
+  invalidated: DebugProtocol.InvalidatedEvent['body'];
   continued: DebugProtocol.ContinuedEvent['body'];
   exited: DebugProtocol.ExitedEvent['body'];
   terminated: undefined;
@@ -18,6 +21,9 @@ type Events = CustomEvents & {
   progressUpdate: DebugProtocol.ProgressUpdateEvent['body'];
   progressEnd: DebugProtocol.ProgressEndEvent['body'];
 };
+
+/** The listings of graphs have the numbers below. */
+const FIRST_TEXT_REFERENCE = 1 << 20;
 
 function pathOfUri(uri: string): string {
   try {
@@ -27,10 +33,10 @@ function pathOfUri(uri: string): string {
   }
 }
 
-/** The local path that a path, a `file:` URI or a `vscode-remote:` URI stands for. */
+/** The local path that a path, or a `file:`, `vscode-remote:` or `debug:` URI stands for. */
 export function localPath(pathOrUri: string): string {
   // The adapter runs on the remote machine, so the authority of a remote URI names this one.
-  const uri = pathOrUri.replace(/^vscode-remote:\/\/[^/]*/, 'file://');
+  const uri = pathOrUri.replace(/^vscode-remote:\/\/[^/]*/, 'file://').replace(/^debug:([^?]*).*/s, 'file://$1');
   // VS Code writes a Windows drive letter in lower case, and Node in upper case.
   return path.resolve(uri.startsWith('file:') ? pathOfUri(uri) : uri).replace(/^[a-z]:/, (d) => d.toUpperCase());
 }
@@ -38,6 +44,8 @@ export function localPath(pathOrUri: string): string {
 /** Our lines count from 1 and our columns from 0. */
 export class Client {
   private settings: Partial<DebugProtocol.InitializeRequestArguments> = {};
+  private readonly references = new Map<string, number>();
+  private nextReference = FIRST_TEXT_REFERENCE;
 
   constructor(private readonly sendEvent: (event: DebugProtocol.Event) => void) {}
 
@@ -74,13 +82,34 @@ export class Client {
     return theirs - this.columnShift;
   }
 
+  /** A text as it ran is on no disk, so the client asks for it by its reference. */
   source(file: string): DebugProtocol.Source {
-    return { name: path.basename(file), path: this.settings.pathFormat === 'uri' ? pathToFileURL(file).href : file };
+    const source = {
+      name: path.basename(file),
+      path: this.settings.pathFormat === 'uri' ? pathToFileURL(file).href : file,
+    };
+    return isAsItRan(file)
+      ? { ...source, sourceReference: ensure(this.references, file, () => this.nextReference++) }
+      : source;
   }
 
-  /** Progress events are dropped for a client that did not ask for them. */
+  fileOf(sourceReference: number): string | undefined {
+    return [...this.references].find(([, reference]) => reference === sourceReference)?.[0];
+  }
+
+  /** Clients keep the text of a reference, so another run needs new ones. */
+  forgetSources(): void {
+    this.references.clear();
+  }
+
+  place({ file, line, column }: { file: string; line: number; column: number }) {
+    return { source: this.source(file), line: this.line(line), column: this.column(column) };
+  }
+
+  /** Events that a client has to ask for are dropped if it did not. */
   emit<Name extends keyof Events>(name: Name, body: Events[Name]): void {
     if (name.startsWith('progress') && !this.settings.supportsProgressReporting) return;
+    if (name === 'invalidated' && !this.settings.supportsInvalidatedEvent) return;
     this.sendEvent(new Event(name, body));
   }
 

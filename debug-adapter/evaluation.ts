@@ -1,5 +1,6 @@
 /** Watch, the debug console, hovers and completion. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { UserError } from '../analyzer/errors';
 import { display } from '../analyzer/replay/display';
 import type { Frame } from '../analyzer/replay/frame';
 import { scopeOf } from '../analyzer/replay/values';
@@ -7,6 +8,7 @@ import { complete, describe, evaluate, parseExpression } from '../analyzer/tenso
 import { localPath, type Client } from './client';
 import { tokenValue, valueOf } from './hover';
 import { hoverText } from './hover-text';
+import type { Target } from './target';
 import type { Variables } from './variables';
 
 type Evaluated = DebugProtocol.EvaluateResponse['body'];
@@ -15,6 +17,7 @@ export class Evaluation {
   constructor(
     private readonly client: Client,
     private readonly variables: Variables,
+    private readonly target: Target,
   ) {}
 
   async evaluate(frame: Frame, args: DebugProtocol.EvaluateArguments, signal: AbortSignal): Promise<Evaluated> {
@@ -41,6 +44,11 @@ export class Evaluation {
     const { line, column, source } = args;
     const expression = args.expression.trim();
     const file = source?.path ? localPath(source.path) : undefined;
+    const hovered = this.target.program
+      .sources()
+      .find((each) => each.localPath === (file ?? frame.visit?.location.file));
+    if (line !== undefined && hovered?.editedLines?.includes(this.client.ourLine(line)))
+      throw new UserError('This line has changed since the run. Record again to replay it.');
     const token =
       line === undefined || column === undefined
         ? undefined

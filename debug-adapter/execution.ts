@@ -1,7 +1,7 @@
 /** Moves the replay, and tells the client where it stopped. */
 import { setImmediate } from 'node:timers/promises';
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { whereabouts, type Direction, type Position } from '../analyzer/replay/position';
+import { signatureOf, whereabouts, type Direction, type Position } from '../analyzer/replay/position';
 import { requireStep } from '../analyzer/replay/lookup';
 import type { Replay, Stop } from '../analyzer/replay/replay';
 import type { Explanation } from '../analyzer/replay/rules/stop-rule';
@@ -16,6 +16,14 @@ import { threadOf, type Target } from './target';
 /** The reason for which a move's signal is aborted when the user pauses. */
 export const PAUSED = 'paused';
 
+/** A statement that has been edited is no line of the user's file, so a step does not end there. */
+async function stepPastEdits(replay: Replay, rank: Rank, stride: Stride): Promise<Stop> {
+  let stop = await replay.step(rank, stride);
+  while (stop.reason === 'step' && stop.position.moment.visit?.isEdited)
+    stop = await replay.step(rank, stride === 'out' ? 'over' : stride);
+  return stop;
+}
+
 export class Execution {
   /** Makes a move that can reach the last step. A live session puts in one that waits there for more. */
   forward: (go: () => Stop | Promise<Stop>, signal: AbortSignal) => Stop | Promise<Stop> = (go) => go();
@@ -26,6 +34,8 @@ export class Execution {
   private viewed?: Rank;
   /** A restart replaces the target's replay while the old one may still be running. */
   private lastMoved?: Replay;
+  /** The move whose stop the client shows, and where its frames stood. */
+  private shown?: { readonly move: number; readonly signature: string };
 
   /** `onMove` is called when what was shown of the last stop no longer holds. */
   constructor(
@@ -60,7 +70,7 @@ export class Execution {
     this.advance((replay) => {
       // A live run may have been read again since the request.
       const rank = this.target.rankOf(threadId);
-      return byKernel ? replay.stepKernel(rank, stride === 'back' ? -1 : 1) : replay.step(rank, stride);
+      return byKernel ? replay.stepKernel(rank, stride === 'back' ? -1 : 1) : stepPastEdits(replay, rank, stride);
     });
   }
 
@@ -82,6 +92,13 @@ export class Execution {
   /** Tells the client of the current stop again, after the frames have changed under it. */
   refresh(): void {
     this.leap((replay) => replay.stop);
+  }
+
+  /** Tells the client of the stop again, if an edit has moved its frames. Their numbers stay valid. */
+  repeatStop(preserveFocusHint: boolean): void {
+    if (!this.target.isOpen || this.shown?.move !== this.lastMove) return;
+    const { stop } = this.target.replay;
+    if (signatureOf(stop.position.moment) !== this.shown.signature) this.sendStop(stop, { preserveFocusHint });
   }
 
   pause(): void {
@@ -151,7 +168,12 @@ export class Execution {
     this.target.reportProblems();
     this.target.reportSources();
     this.sendPosition();
-    this.client.emit('stopped', stoppedEvent(this.target.program.run, stop, this.client));
+    this.sendStop(stop);
+  }
+
+  private sendStop(stop: Stop, hints?: { preserveFocusHint: boolean }): void {
+    this.shown = { move: this.lastMove, signature: signatureOf(stop.position.moment) };
+    this.client.emit('stopped', { ...stoppedEvent(this.target.program.run, stop, this.client), ...hints });
   }
 
   private sendPosition(): void {

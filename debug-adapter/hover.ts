@@ -2,7 +2,7 @@
 import { UserError } from '../analyzer/errors';
 import { framesAt, type Frame } from '../analyzer/replay/frame';
 import { scopeOf } from '../analyzer/replay/values';
-import { readLines } from '../analyzer/source/files/python-file';
+import { fileBehind } from '../analyzer/source/edits/as-it-ran';
 import type { Location } from '../analyzer/source/program';
 import { evaluate, NotInDump, parseExpression, type Value } from '../analyzer/tensor';
 
@@ -12,19 +12,12 @@ export interface Token {
   readonly value: Value;
 }
 
-function textAt({ file, line, column, endLine, endColumn }: Location): string {
-  const covered = readLines(file)
-    .slice(line - 1, endLine)
-    .map((text, i) => (line + i === endLine ? text.slice(0, endColumn) : text));
-  return covered.join('\n').slice(column);
-}
-
 /** What each frame that has a token at this line and column saw there: the selected frame first, then the stack. */
 export function* tokensAt(selected: Frame, line: number, column: number, file?: string): Generator<Token> {
   for (const { visit } of [selected, ...framesAt(selected.position)]) {
-    if (!visit || (file !== undefined && visit.location.file !== file)) continue;
-    const found = visit.valueAt(line, column);
-    if (found) yield { ...found, text: textAt(found.location) };
+    if (!visit || (file !== undefined && fileBehind(visit.location.file) !== fileBehind(file))) continue;
+    const found = visit.valueAt(line, column, file ?? selected.visit?.location.file);
+    if (found) yield { text: '', ...found };
   }
 }
 

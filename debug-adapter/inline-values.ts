@@ -45,10 +45,14 @@ async function shortText(value: Value): Promise<string> {
   }
 }
 
-export async function inlineValues(frame: Frame): Promise<BodyOf<'graphstep/inlineValues'>> {
+export async function inlineValues(
+  frame: Frame,
+  file = frame.visit?.location.file,
+): Promise<BodyOf<'graphstep/inlineValues'>> {
   const lines = new Map<number, string[]>();
   for (const visit of statementsAbove(frame)) {
     const { line } = visit.location;
+    if (visit.location.file !== file) continue;
     for (const { name, value } of madeBy(visit)) {
       lines.set(line, [...(lines.get(line) ?? []), `${name} = ${await shortText(value)}`]);
     }

@@ -51,9 +51,9 @@ export interface CustomRequests {
     arguments: { readonly file: string; readonly line: number; readonly column: number };
     body: { readonly range: TextRange; readonly text: string } | undefined;
   };
-  /** A short summary for each line that has already run in the frame's call. */
+  /** A short summary for each line that has already run in the frame's call. `file` is by default the frame's. */
   'graphstep/inlineValues': {
-    arguments: { readonly frameId: number };
+    arguments: { readonly frameId: number; readonly file?: string };
     body: readonly { readonly line: number; readonly text: string }[];
   };
   /** Passed on to the graph panel's handler, which defines both types. */

@@ -6,6 +6,7 @@ import type { Run } from '../analyzer/run/run';
 import { Breakpoints } from './breakpoints';
 import { localPath, type Client } from './client';
 import { consoleFeature } from './console';
+import { Edits } from './edits';
 import { Evaluation } from './evaluation';
 import { Execution } from './execution';
 import { Cancelled } from './errors';
@@ -49,6 +50,11 @@ const FEATURES = [watchFeature, traceFeature, consoleFeature, whatIfFeature, ten
 /** These replace what other requests work on, so later requests wait for them. */
 const EXCLUSIVE = new Set(['launch', 'attach', 'restart', 'setBreakpoints', 'graphstep/hoverRange']);
 
+const NOT_AS_IT_RAN = {
+  ...NOT_IN_LISTING,
+  message: 'The text that ran takes no breakpoints. Set them in your own file.',
+};
+
 export class Router {
   private readonly listings = new Listings();
   private readonly variables: Variables;
@@ -59,6 +65,7 @@ export class Router {
   private readonly execution: Execution;
   private readonly evaluation: Evaluation;
   private readonly live: Live;
+  private readonly edits: Edits;
   private readonly handlers: Map<string, Handler>;
   private readonly features: readonly ReturnType<Feature>[];
   private readonly capabilities: Dap.Capabilities;
@@ -76,10 +83,11 @@ export class Router {
     this.target = new Target(client);
     this.breakpoints = new Breakpoints(client, this.target);
     this.stack = new Stack(client, this.target, this.listings);
-    this.evaluation = new Evaluation(client, this.variables);
+    this.evaluation = new Evaluation(client, this.variables, this.target);
     this.execution = new Execution(client, this.target, () => {
       this.stack.clear();
       this.variables.clear();
+      this.edits.report();
     });
     const { target, breakpoints, execution, variables, evaluation, tasks } = this;
     const parts = {
@@ -94,8 +102,15 @@ export class Router {
       showRun: this.reread.bind(this),
     };
     this.live = new Live(parts, this.show.bind(this));
+    this.edits = new Edits(parts);
     const features = (this.features = FEATURES.map((feature) => feature(parts)));
-    const own = { ...this.lifecycle(), ...this.motion(), ...this.inspection(), ...this.custom() };
+    const own = {
+      ...this.lifecycle(),
+      ...this.motion(),
+      ...this.inspection(),
+      ...this.custom(),
+      ...this.edits.handlers(),
+    };
     this.handlers = new Map([own, ...features.map(({ handlers }) => handlers)].flatMap((all) => Object.entries(all)));
     const offered = features.reduce((all, { capabilities }) => ({ ...all, ...capabilities }), CAPABILITIES);
     const filters = offered.exceptionBreakpointFilters?.filter(({ filter }) => !withoutFilters.includes(filter));
@@ -108,6 +123,7 @@ export class Router {
     if (!handler) throw new UserError(`The request "${command}" is not supported.`);
     const body = this.exclusive.then(() => {
       signal.throwIfAborted();
+      this.edits.poll();
       return handler((args ?? {}) as never, signal);
     });
     if (EXCLUSIVE.has(command)) this.exclusive = body.catch(() => undefined);
@@ -162,11 +178,10 @@ export class Router {
   private inspection() {
     return {
       threads: () => ({ threads: this.live.isStarting ? STARTING_THREADS : this.stack.threads() }),
-      stackTrace: (args: Dap.StackTraceArguments) => this.stack.trace(args),
+      stackTrace: (args: Dap.StackTraceArguments) => this.stackTrace(args),
       exceptionInfo: () => exceptionInfo(this.target.replay.stop),
-      source: ({ source, sourceReference }: Dap.SourceArguments) => ({
-        content: this.listings.text(source?.sourceReference ?? sourceReference),
-      }),
+      source: ({ source, sourceReference }: Dap.SourceArguments) =>
+        this.source(source?.sourceReference ?? sourceReference),
       scopes: ({ frameId }: Dap.ScopesArguments) => {
         const frame = this.frame(frameId);
         // The protocol has no word of which thread the user selected, but clients ask for its scopes.
@@ -184,7 +199,7 @@ export class Router {
       'graphstep/steps': () => this.execution.steps(),
       'graphstep/goToStep': ({ step }) => this.execution.goToStep(step),
       'graphstep/setKernelStepping': ({ enabled }) => this.execution.setKernelStepping(enabled),
-      'graphstep/inlineValues': ({ frameId }) => inlineValues(this.frame(frameId)),
+      'graphstep/inlineValues': ({ frameId, file }) => inlineValues(this.frame(frameId), file && localPath(file)),
       'graphstep/hoverRange': async ({ line, column, ...args }) => {
         const file = localPath(args.file);
         if (this.target.learnOf(file, { replace: false })) await this.reread();
@@ -202,6 +217,22 @@ export class Router {
       'graphstep/panel': (request) =>
         handlePanelRequest({ program: this.target.program, run: this.execution.position.moment.run }, request),
     };
+  }
+
+  /** The frames of a stop are made once, and an edit may have moved them since. */
+  private stackTrace(args: Dap.StackTraceArguments): Dap.StackTraceResponse['body'] {
+    const { stackFrames, totalFrames } = this.stack.trace(args);
+    const moved = stackFrames.map((frame) => {
+      const visit = frame.source && this.stack.frame(frame.id).visit;
+      return visit ? { ...frame, ...this.client.place(visit.location) } : frame;
+    });
+    return { stackFrames: moved, totalFrames };
+  }
+
+  private source(reference: number): Dap.SourceResponse['body'] {
+    const file = this.client.fileOf(reference);
+    if (file === undefined) return { content: this.listings.text(reference) };
+    return { content: this.target.program.linesOf(file).join('\n'), mimeType: 'text/x-python' };
   }
 
   private evaluate(frame: Frame, args: Dap.EvaluateArguments, signal: AbortSignal) {
@@ -237,6 +268,7 @@ export class Router {
 
   private async setBreakpoints(args: Dap.SetBreakpointsArguments): Promise<Dap.Breakpoint[]> {
     const { source, lines = [], breakpoints = lines.map((line) => ({ line })) } = args;
+    if (this.client.fileOf(source.sourceReference ?? 0)) return breakpoints.map(() => NOT_AS_IT_RAN);
     if (source.sourceReference || !source.path) return breakpoints.map(() => NOT_IN_LISTING);
     const file = localPath(source.path);
     if (breakpoints.length > 0 && this.target.learnOf(file, { replace: true })) await this.reread();

@@ -7,6 +7,7 @@ import { Notices } from '../analyzer/replay/notices';
 import { Replay, type ReplayHost } from '../analyzer/replay/replay';
 import type { Rank, Run } from '../analyzer/run/run';
 import { openProgram, type Program, type SourceOptions } from '../analyzer/source';
+import { SourceTexts } from '../analyzer/source/files/texts';
 import { attachBaseline, openForComparison } from '../analyzer/watch/compare';
 import { localPath, type Client } from './client';
 import type { LaunchAttributes } from './protocol';
@@ -38,16 +39,17 @@ function sourceOptions({ sourceRoot, pathMappings = [] }: LaunchAttributes): Sou
   };
 }
 
-async function openBaseline(attributes: LaunchAttributes): Promise<Program | undefined> {
+async function openBaseline(attributes: LaunchAttributes, texts: SourceTexts): Promise<Program | undefined> {
   const { baseline, baselineSourceRoot, sourceRoot } = attributes;
   if (baseline === undefined) return undefined;
   if (typeof baseline !== 'string' || !baseline) throw new UserError('"baseline" must be the folder of a dump.');
   const options = sourceOptions({ ...attributes, sourceRoot: baselineSourceRoot ?? sourceRoot });
-  return openForComparison(openRun(localPath(baseline)), options);
+  return openForComparison(openRun(localPath(baseline)), { ...options, texts });
 }
 
 interface Opened {
   readonly attributes: LaunchAttributes;
+  readonly options: SourceOptions;
   readonly notices: Notices;
   readonly host: ReplayHost;
   /** The run as it was recorded. */
@@ -58,6 +60,7 @@ interface Opened {
 
 /** Owns what `launch` opened, and reads the sources again when the user points at a file that fits the dump. */
 export class Target {
+  readonly texts = new SourceTexts();
   private opened?: Opened;
   private readonly knownFiles = new Set<string>();
 
@@ -69,6 +72,11 @@ export class Target {
 
   get attributes(): LaunchAttributes {
     return this.state.attributes;
+  }
+
+  /** The same object until the next launch or restart. */
+  get launch(): object {
+    return this.state.options;
   }
 
   get replay(): Replay {
@@ -87,13 +95,15 @@ export class Target {
 
   /** Opens the launch's dump, or a run that is still growing. On failure, whatever was open stays open. */
   async open(attributes: LaunchAttributes, host: ReplayHost, growing?: Run): Promise<void> {
-    const options = sourceOptions(attributes);
+    const options = { ...sourceOptions(attributes), texts: this.texts, firstRead: new Map() };
     const run = growing ?? openRun(dumpFolder(attributes));
     const program = await openProgram(run, { ...options, knownFiles: [...this.knownFiles] });
-    const baseline = await openBaseline(attributes);
+    const baseline = await openBaseline(attributes, this.texts);
     if (baseline) attachBaseline(program, baseline);
+    this.client.forgetSources();
     this.opened = {
       attributes,
+      options,
       baseline,
       host,
       run,
@@ -124,10 +134,15 @@ export class Target {
   /** Reads the sources again, and keeps the replay's place. `run` may be a view of the recorded run with other values. */
   async reread(run = this.program.run): Promise<void> {
     const { state } = this;
-    const options = { ...sourceOptions(state.attributes), knownFiles: [...this.knownFiles] };
+    const options = { ...state.options, knownFiles: [...this.knownFiles] };
     const program = await openProgram(run, options);
     if (state.baseline) attachBaseline(program, state.baseline);
     state.replay = new Replay(program, state.host, state.replay.stop);
+  }
+
+  /** A comparison holds the lines of what it has found, which an edit moves. */
+  compareAnew(): void {
+    if (this.state.baseline) attachBaseline(this.program, this.state.baseline);
   }
 
   /** Goes on in a later reading of a growing run. */

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { BASELINE_FILTER } from '../debug-adapter/watch/protocol';
+import { registerEdits } from './edits';
 import { registerCommands } from './editor';
 import { openExample, replayDump, resolveLaunch } from './launch';
 import { registerPanel } from './panel';
@@ -59,6 +60,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerLanguage(context);
   registerWhatIf(context);
   registerRecord(context);
+  registerEdits(context);
   registerWatch(context);
   registerTrace(context);
   registerRuns(context);

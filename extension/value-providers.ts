@@ -15,7 +15,7 @@ const hoverProvider: vscode.EvaluatableExpressionProvider = {
 function inlineValuesProvider(session: vscode.DebugSession): vscode.InlineValuesProvider {
   return {
     async provideInlineValues(document, _viewport, { frameId }) {
-      const values = await request(session, 'graphstep/inlineValues', { frameId });
+      const values = await request(session, 'graphstep/inlineValues', { frameId, file: document.uri.fsPath });
       return values
         .filter(({ line }) => line <= document.lineCount)
         .map(({ line, text }) => new vscode.InlineValueText(document.lineAt(line - 1).range, text));

@@ -24,9 +24,9 @@ export function statOf(file: string): fs.Stats {
 }
 
 /** Throws the cause alone, as `causeOf` expects. */
-export function readText(file: string, limitInMiB: number): string {
+export function readText(file: string, limitInMiB: number, decode: (bytes: Buffer) => string = textOf): string {
   if (fs.statSync(file).size > limitInMiB << 20) throw new Error(`it is larger than ${limitInMiB} MiB`);
-  return textOf(fs.readFileSync(file));
+  return decode(fs.readFileSync(file));
 }
 
 export function textOf(bytes: Uint8Array): string {

@@ -2,8 +2,9 @@
 import { plainSpaces } from '../analyzer/formats/ir';
 import { ensure, groupBy } from '../analyzer/run/cache';
 import type { RecordedFrame } from '../analyzer/run/graph';
+import { asQuoted } from '../analyzer/source/files/encoding';
+import { readLines } from '../analyzer/source/files/lines';
 import { isSource, SourceLocator } from '../analyzer/source/files/locate';
-import { readLines } from '../analyzer/source/files/python-file';
 import { normalPath } from './files';
 import type { Place } from './python/source-file';
 
@@ -38,12 +39,13 @@ export class SourceFinder {
     const file = this.fileOf(frame);
     const code = frame.code?.trim();
     const lines = (file && this.linesOf(file)) || [];
+    const quoted = code ? asQuoted(lines, [code]) : lines;
     const holds = (text: string | undefined) =>
       text !== undefined && (code === undefined || plainSpaces(text.trim()) === code);
     // Lines may have been added above it since.
-    const moved = holds(lines[frame.line - 1]) || !code ? [] : lines.flatMap((text, i) => (holds(text) ? i + 1 : []));
+    const moved = holds(quoted[frame.line - 1]) || !code ? [] : quoted.flatMap((text, i) => (holds(text) ? i + 1 : []));
     const line = moved.length === 1 ? moved[0]! : frame.line;
-    const state = !file ? 'absent' : holds(lines[line - 1]) ? 'found' : 'changed';
+    const state = !file ? 'absent' : holds(quoted[line - 1]) ? 'found' : 'changed';
     const text = (file ? lines[line - 1] : frame.code) ?? '';
     // The framework counts code points.
     const offset = (column: number | undefined) =>
@@ -57,7 +59,7 @@ export class SourceFinder {
       endLine: line,
       endColumn: Math.max(start, end) + 1,
       state,
-      code,
+      code: code && state === 'found' ? plainSpaces(text.trim()) : code,
     };
   }
 

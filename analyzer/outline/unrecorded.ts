@@ -5,8 +5,10 @@ import type { RequestOf } from '../../webview/protocol';
 import { UserError } from '../errors';
 import { ensure, groupBy, once } from '../run/cache';
 import type { Graph, GraphNode, RecordedFrame } from '../run/graph';
+import { asQuoted } from '../source/files/encoding';
+import { comparable } from '../source/files/lines';
 import { SourceLocator } from '../source/files/locate';
-import { readLines, sameLine } from '../source/files/python-file';
+import { SourceTexts } from '../source/files/texts';
 import { answerOutline, outlinesOf, type Subject } from '.';
 import { correctedScopes } from './scopes';
 
@@ -23,8 +25,10 @@ export function serveGraphs(
 ): (request: RequestOf<DataRequests>) => unknown {
   const outlines = graphs.map((graph) => once(() => outlinesOf(graph, correctedScopes(graph))));
   const runs = graphs.map(({ id, name }) => ({ graph: id, label: name || `Graph ${id}` }));
-  const place = placer(graphs, surroundings);
+  const texts = new SourceTexts();
+  let place = placer(graphs, surroundings, texts);
   return (request) => {
+    if (texts.poll().length > 0) place = placer(graphs, surroundings, texts);
     if (request.kind === 'locate') return { at: { rank: 0, step: 0, run: 0 }, ranks: 1, runs };
     if (request.kind === 'statistics' || request.kind === 'values' || request.kind === 'shades') {
       throw new UserError('A graph file holds no values. Replay a dump to see them.');
@@ -39,7 +43,7 @@ export function serveGraphs(
 const userFrame = (node: GraphNode): RecordedFrame | undefined => node.stacks[0]?.find(({ library }) => !library);
 
 /** Places a node at the innermost frame of the user's, if that line is unchanged. That is a hint, and is shown as one. */
-function placer(graphs: readonly Graph[], { file, sourceRoot }: Surroundings): Subject['place'] {
+function placer(graphs: readonly Graph[], { file, sourceRoot }: Surroundings, files: SourceTexts): Subject['place'] {
   const locator = new SourceLocator(path.dirname(file), { sourceRoot });
   const framesByFile = once(() =>
     groupBy(
@@ -47,20 +51,23 @@ function placer(graphs: readonly Graph[], { file, sourceRoot }: Surroundings): S
       (frame) => frame.file,
     ),
   );
-  const sources = new Map<string, { local: string; lines: string[] } | undefined>();
+  const sources = new Map<string, { local: string; lines: readonly string[] } | undefined>();
   const sourceOf = (recorded: string) =>
     ensure(sources, recorded, () => {
       const texts = framesByFile()
         .get(recorded)
         ?.flatMap(({ line, code }) => (code ? [[line, code] as const] : []));
       const local = locator.locate(recorded, new Map(texts));
-      return local === undefined ? undefined : { local, lines: readLines(local) };
+      const lines = local === undefined ? undefined : files.linesOf(local);
+      return local && lines ? { local, lines: asQuoted(lines, [...new Map(texts).values()]) } : undefined;
     });
   return (node) => {
     const frame = userFrame(node);
     const source = frame && sourceOf(frame.file);
     const text = frame && source?.lines[frame.line - 1];
-    if (!frame || !source || text === undefined || !sameLine(text, frame.code ?? text)) return { certain: false };
+    if (!frame || !source || text === undefined) return { certain: false };
+    const keyOf = comparable([frame.code ?? text]);
+    if (keyOf(text) !== keyOf(frame.code ?? text)) return { certain: false };
     const { line, column = 0, endLine = line, endColumn = text.length } = frame;
     return { location: { file: source.local, line, column, endLine, endColumn }, certain: false };
   };

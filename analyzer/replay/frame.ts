@@ -1,6 +1,6 @@
 /** The frames of a stop, and how their statements relate to those around them. */
 import type { Launch } from '../run/run';
-import type { Visit } from '../source/program';
+import type { Location, Visit } from '../source/program';
 import { callStack, type Direction, type Position } from './position';
 
 export interface Frame {
@@ -40,9 +40,11 @@ function* siblings({ plan, index, moment }: Position, direction: Direction): Gen
   }
 }
 
-const precedes = ({ location: a }: Visit, { location: b }: Visit): boolean =>
-  (a.line - b.line || a.column - b.column) < 0;
-const followsOnLine = (a: Visit, b: Visit): boolean => a.location.line === b.location.line && precedes(a, b);
+/** Statements are ordered as they stood in the run, since an edited one has no place among the others now. */
+const placeOf = ({ ranAt, location }: Visit): Location => ranAt ?? location;
+const precedes = (a: Visit, b: Visit): boolean =>
+  (placeOf(a).line - placeOf(b).line || placeOf(a).column - placeOf(b).column) < 0;
+const followsOnLine = (a: Visit, b: Visit): boolean => placeOf(a).line === placeOf(b).line && precedes(a, b);
 
 /** Whether the position is the second or a later statement of a line such as `a = f(x); b = g(a)`. */
 export function continuesLine(position: Position): boolean {

@@ -4,12 +4,21 @@ import type { SourceFile } from '../source/program';
 
 const LISTED_LINES = 10;
 
-function sourceNotice({ recordedPath, localPath, changedLines }: SourceFile, rootOption: string): string[] {
+function changeNotice({ localPath, changedLines, editedLines = [] }: SourceFile): string[] {
+  if (changedLines.length + editedLines.length === 0) return [];
+  if (editedLines.length === 0)
+    return [`${localPath} has lost lines since the run. Record again to replay it as it is.`];
+  const lines = editedLines.slice(0, LISTED_LINES).join(', ') + (editedLines.length > LISTED_LINES ? ', …' : '');
+  const noun = editedLines.length === 1 ? 'line' : 'lines';
+  return [`${localPath} has changed since the run, at ${noun} ${lines}. Record again to replay the changed lines.`];
+}
+
+function sourceNotice(source: SourceFile, rootOption: string): string[] {
+  const { recordedPath, localPath, unreadable, isPartlyChecked } = source;
+  if (unreadable) return [`${unreadable}.${localPath ? " The recording's copy is shown." : ''}`];
   if (!localPath) return [`${recordedPath}: the source was not found. Give its folder as ${rootOption}.`];
-  if (changedLines.length === 0) return [];
-  const lines = changedLines.slice(0, LISTED_LINES).join(', ') + (changedLines.length > LISTED_LINES ? ', …' : '');
-  const noun = changedLines.length === 1 ? 'line' : 'lines';
-  return [`${localPath} has changed since the run, at ${noun} ${lines}. Changed lines are not replayed.`];
+  const limit = `${localPath} may have been edited since the run. The dump quotes only some of its lines, so a change to another may go unnoticed.`;
+  return [...changeNotice(source), ...(isPartlyChecked ? [limit] : [])];
 }
 
 /** What the user should know about a dump and its sources, each told once. More turns up as more is read. */

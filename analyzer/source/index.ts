@@ -6,13 +6,15 @@ import type { CallTrace, TraceEvent } from '../run/trace';
 import type { Scope } from '../tensor/value';
 import { Aligner } from './align/aligner';
 import type { Alignment } from './align/alignment';
+import { FollowedProgram } from './edits';
 import { callSiteFinder } from './files/call-sites';
 import type { PythonFile } from './files/python-file';
 import { Sources } from './files/sources';
+import { SourceTexts } from './files/texts';
 import { lineStatus } from './line-status';
 import { momentsOf } from './moments';
 import { placementOf } from './placement';
-import type { LineStatus, Moment, Placement, Program, SourceFile, SourceOptions } from './program';
+import type { LineStatus, Moment, Placement, Program, ProgramAsRun, SourceFile, SourceOptions } from './program';
 import { loadPythonParser } from './python/parse';
 import { portValue } from './port-value';
 import { TracedCall } from './traced';
@@ -31,11 +33,11 @@ export async function openProgram(run: Run, options: SourceOptions = {}): Promis
   const traced = rank?.events?.().flatMap(({ enters }) => enters?.file || []) ?? [];
   for (const file of new Set(traced)) sources.traced(file);
   if (traced.length === 0) sources.note(rank?.graphs() ?? []);
-  return new MappedProgram(run, sources);
+  return new FollowedProgram(new MappedProgram(run, sources), sources, options.texts ?? new SourceTexts());
 }
 
 /** Reads each call's lines from its trace, and infers them for a call that has none. */
-class MappedProgram implements Program {
+class MappedProgram implements ProgramAsRun {
   private readonly aligner: Aligner;
   private readonly traced = new RecentCache<CallTrace, TracedCall>(16);
   private readonly steps = new RecentCache<Step, Moment[]>(8);
@@ -53,14 +55,12 @@ class MappedProgram implements Program {
   }
 
   moments(step: Step): Moment[] {
-    return this.steps.get(step, () => 
-      step.calls.flatMap((call) => this.tracedCall(call)?.moments(call) ?? momentsOf(call, this.aligner.align(call))));
+    return this.steps.get(step, () =>
+      step.calls.flatMap((call) => this.tracedCall(call)?.moments(call) ?? momentsOf(call, this.aligner.align(call))),
+    );
   }
 
   lineStatus(path: string, line: number): LineStatus {
-    const copy = this.files.copies.replacing(path);
-    if (copy)
-      return { reason: `This file has changed since the run. Set the breakpoint in the recording's copy, ${copy}.` };
     const [rank] = this.run.ranks;
     const file = this.files.open(path);
     const events = rank?.events?.() ?? [];

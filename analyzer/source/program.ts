@@ -2,6 +2,7 @@
 import type { GraphNode, Graph, Pass, RecordedFrame } from '../run/graph';
 import type { GraphRun, Launch, Rank, Run, Step } from '../run/run';
 import type { Scope, Value } from '../tensor/value';
+import type { SourceTexts } from './files/texts';
 
 export interface SourceOptions {
   /** A folder in which to look for sources that have moved. */
@@ -10,9 +11,16 @@ export interface SourceOptions {
   readonly pathMappings?: readonly { readonly remoteRoot: string; readonly localRoot: string }[];
   /** More places to look, such as the files that the user has set breakpoints in. */
   readonly knownFiles?: readonly string[];
+  /** The text that files have now. Without it, they are taken as they are on the disk when first needed. */
+  readonly texts?: SourceTexts;
+  /** Keeps each file as it was first read, so that a later program of the same run does not take an edit for what ran. */
+  readonly firstRead?: Map<string, readonly string[]>;
 }
 
-/** A range of a local file. Lines count from 1, columns count UTF-16 units from 0, and the end is exclusive. */
+/**
+ * A range of a local file as it is now. What has been edited since the run stands in the text that ran, whose name is
+ * `asItRan(file)`. Lines count from 1, columns count UTF-16 units from 0, and the end is exclusive.
+ */
 export interface Location {
   readonly file: string;
   readonly line: number;
@@ -29,6 +37,10 @@ export interface Visit {
   readonly instance?: string;
   /** The statement, or the header of an `if` or a loop. */
   readonly location: Location;
+  /** Where the statement stood in the run, which no edit changes. Absent means at `location`. */
+  readonly ranAt?: Location;
+  /** Whether the user's file no longer has the statement. */
+  readonly isEdited?: boolean;
   /** The visit that called this function. */
   readonly caller?: Visit;
   /** The number of callers. */
@@ -46,8 +58,13 @@ export interface Visit {
   /**
    * The value of the name or attribute chain at a position in this function: as this statement saw or assigned it,
    * else as the nearest run of that token in the same call did. The location is that of the whole chain.
+   * The position is one of the user's file, unless `file` names the text that ran.
    */
-  valueAt(line: number, column: number): { readonly location: Location; readonly value: Value } | undefined;
+  valueAt(
+    line: number,
+    column: number,
+    file?: string,
+  ): { readonly location: Location; readonly value: Value; readonly text?: string } | undefined;
 }
 
 /** A place where the replay can stop. */
@@ -81,6 +98,12 @@ export interface SourceFile {
   readonly localPath?: string;
   /** The recorded lines whose text is no longer the same. */
   readonly changedLines: readonly number[];
+  /** The lines of the local file that are new or changed, or cannot be told from those that ran. */
+  readonly editedLines?: readonly number[];
+  /** The file has been edited or saved since the run, and only the lines that the dump quotes can show how. */
+  readonly isPartlyChecked?: boolean;
+  /** A local file that may be the source, and why it cannot be read. */
+  readonly unreadable?: string;
 }
 
 /** Whether a breakpoint can stop, and on which line: the first of the statement that covers the line asked for. */
@@ -97,4 +120,15 @@ export interface Program {
   placement(rank: Rank, graph: Graph, node: GraphNode, run?: GraphRun): Placement;
   /** The weights of a compiled call by name, as the call found them. */
   weights(run: GraphRun): Scope;
+  /** Where a visit's `ranAt` stands now. */
+  follow(ranAt: Location): Location;
+  /** Where the line of a recorded frame stands now, or its recorded place if its file was not found. */
+  placeOf(frame: RecordedFrame): Pick<Location, 'file' | 'line'>;
+  /** The text that locations in a file count in. Empty for a path that only the dump names, which is untrusted. */
+  linesOf(file: string): readonly string[];
+  /** Gives the line to which later edits have moved this one, and nothing while it is changed or gone. */
+  bookmark(file: string, line: number): () => number | undefined;
 }
+
+/** A program whose lines have the numbers that they had in the run. */
+export type ProgramAsRun = Omit<Program, 'follow' | 'placeOf' | 'linesOf' | 'bookmark'>;

@@ -1,5 +1,5 @@
 /** `graphstep trace`: the first NaN or Inf that does harm, and the line that caused it. */
-import { readLines } from '../../analyzer/source/files/python-file';
+import type { Program } from '../../analyzer/source';
 import { type Link, type Trace, traceLines, tracerOf, whenText } from '../../analyzer/watch/trace';
 import { ExitCode } from '../exit-code';
 import { type CommonOptions, openDump, withNotices } from '../open';
@@ -27,13 +27,12 @@ function traceJson(trace: Trace) {
 
 const placeOf = ({ file, line, node }: Link): string => (file ? placeText(file, line) : node.name);
 
-/** Only a file that source mapping found is read: a recorded path is untrusted. */
-function quote({ file, line }: Link, found: readonly (string | undefined)[]): string[] {
-  const text = file && line && found.includes(file) && readLines(file)[line - 1];
+function quote({ file, line }: Link, program: Program): string[] {
+  const text = file && line && program.linesOf(file)[line - 1];
   return text ? [`  ${line} | ${text.trim()}`] : [];
 }
 
-function report(trace: Trace, found: readonly (string | undefined)[], withRank: boolean): string[] {
+function report(trace: Trace, program: Program, withRank: boolean): string[] {
   const { origin, chain, others, harmless } = trace;
   const where = (link: Link): string => `${placeOf(link)} (${whenText(link, withRank || link.rank !== 0)})`;
   const links = chain.map((link) => `${where(link)} ${link.label}: ${link.summary}`);
@@ -43,7 +42,7 @@ function report(trace: Trace, found: readonly (string | undefined)[], withRank: 
   });
   const rest = others.map((other) => `${where(other)} ${other.reason}`);
   return [
-    ...(origin ? [`Origin: ${origin.label} at ${where(origin)}`, ...quote(origin, found), ''] : []),
+    ...(origin ? [`Origin: ${origin.label} at ${where(origin)}`, ...quote(origin, program), ''] : []),
     ...traceLines(trace),
     ...section('Chain', links, SHOWN),
     ...section('Other origins', rest),
@@ -60,8 +59,7 @@ export async function trace(dump: string, options: CommonOptions): Promise<ExitC
       printJson(traceJson(found));
       if (!found.origin) found.gaps.forEach(warn);
     } else {
-      const files = program.sources().map(({ localPath }) => localPath);
-      print(report(found, files, program.run.ranks.length > 1).join('\n'));
+      print(report(found, program, program.run.ranks.length > 1).join('\n'));
     }
     if (found.origin) return ExitCode.findings;
     return found.complete ? ExitCode.clean : ExitCode.couldNotTell;

@@ -6,7 +6,6 @@ import { StepPlan } from '../../analyzer/replay/position';
 import { requireStep } from '../../analyzer/replay/lookup';
 import { Timeline } from '../../analyzer/replay/timeline';
 import { madeBy } from '../../analyzer/replay/values';
-import { readLines } from '../../analyzer/source/files/python-file';
 import type { Program, Visit } from '../../analyzer/source/program';
 import { ExitCode } from '../exit-code';
 import { chooseRank, openDump, withNotices, type CommonOptions } from '../open';
@@ -95,9 +94,9 @@ async function chooseWalk(program: Program, options: WalkOptions): Promise<{ cho
 
 const placeOf = ({ location }: Visit): string => `${path.basename(location.file)}:${location.line}`;
 
-function printWalk({ plan: { step }, statements, firstBad }: Walk): void {
+function printWalk(program: Program, { plan: { step }, statements, firstBad }: Walk): void {
   const files = new Set(statements.map(({ visit }) => visit.location.file));
-  const texts = new Map([...files].map((file) => [file, readLines(file)]));
+  const texts = new Map([...files].map((file) => [file, program.linesOf(file)]));
   const width = statements.reduce((widest, { visit }) => Math.max(widest, placeOf(visit).length), 0);
   print(`Step ${step.number}, rank ${step.rank.id}, forward pass\n`);
   for (const { visit, values } of statements) {
@@ -123,7 +122,7 @@ export async function walk(dump: string, options: WalkOptions): Promise<ExitCode
       });
       printJson({ rank: step.rank.id, step: step.number, lines });
     } else {
-      printWalk(chosen);
+      printWalk(program, chosen);
     }
     return damaged || program.run.problems.length > 0 ? ExitCode.couldNotTell : ExitCode.clean;
   });

@@ -1,7 +1,6 @@
 /** Places and excerpts of the user's source. */
 import path from 'node:path';
 import type { Program } from '../../analyzer/source';
-import { readLines } from '../../analyzer/source/files/python-file';
 import { markup, type Part } from './markup';
 
 const CONTEXT = 4;
@@ -16,10 +15,7 @@ interface Place {
 export const placeText = ({ file, line, certain = true }: Place): string =>
   file ? `${path.basename(file)}:${line}${certain ? '' : '?'}` : '';
 
-/** Only a file that source mapping found is read: a recorded path is untrusted. */
-function linesOf(program: Program, { file }: Place): string[] {
-  return file && program.sources().some(({ localPath }) => localPath === file) ? readLines(file) : [];
-}
+const linesOf = (program: Program, { file }: Place): readonly string[] => (file ? program.linesOf(file) : []);
 
 export function codeAt(program: Program, place: Place): Part {
   const text = linesOf(program, place)[(place.line ?? 0) - 1];

@@ -6,7 +6,6 @@ import type { Position } from '../../analyzer/replay/position';
 import type { Explanation } from '../../analyzer/replay/rules/stop-rule';
 import type { Launch, Step } from '../../analyzer/run/run';
 import { originOf, type Program } from '../../analyzer/source';
-import { readLines } from '../../analyzer/source/files/python-file';
 import { evaluate, parseExpression, type Scope, type Value } from '../../analyzer/tensor';
 import type { SessionParts } from '../feature';
 import { placeLabel } from '../labels';
@@ -120,6 +119,6 @@ export class Context {
     const heading = `At ${placeLabel(this.program.run, position)}${kernel ? `: ${kernel.name}` : ''}`;
     if (!visit) return [heading];
     const { file, line } = visit.location;
-    return [heading, `  ${path.basename(file)}:${line}  ${readLines(file)[line - 1]?.trim() ?? ''}`];
+    return [heading, `  ${path.basename(file)}:${line}  ${this.program.linesOf(file)[line - 1]?.trim() ?? ''}`];
   }
 }

@@ -1,6 +1,8 @@
 /** The requests that trace a NaN or Inf, and move the replay along what they find. */
 import { UserError } from '../../analyzer/errors';
 import { positionOfNode } from '../../analyzer/replay/locate';
+import { once } from '../../analyzer/run/cache';
+import type { Run } from '../../analyzer/run/run';
 import { type Trace, type TraceOptions, tracerOf } from '../../analyzer/watch/trace';
 import type { Feature } from '../feature';
 import type { ArgumentsOf, CustomHandlers } from '../protocol';
@@ -10,9 +12,12 @@ import { startOf } from './start';
 
 const PROGRESS_MS = 200;
 
+type Search = (options?: TraceOptions) => Promise<Trace>;
+
 export const traceFeature: Feature = (session) => {
   const { client, target, execution } = session;
   let search: AbortController | undefined;
+  let last: { readonly run: Run; readonly find: Search } | undefined;
   let lastProgress = 0;
 
   function onProgress(step: number, fraction: number): void {
@@ -28,7 +33,8 @@ export const traceFeature: Feature = (session) => {
     execution.jumpTo(position, explanation ? 'exception' : 'goto', explanation);
   }
 
-  function publish(trace: Trace): TraceReport {
+  function publish(trace: Trace, find: Search): TraceReport {
+    last = trace.origin && { run: target.program.run, find };
     const stops = trace.chain.map(({ rank, step, run, node }) => ({
       rank,
       step,
@@ -40,28 +46,36 @@ export const traceFeature: Feature = (session) => {
   }
 
   /** Runs a search in place of any other, and moves to the origin that it finds. */
-  async function follow(find: (options: TraceOptions) => Promise<Trace>): Promise<TraceReport | undefined> {
+  async function follow(find: Search): Promise<TraceReport | undefined> {
     search?.abort();
     const { signal } = (search = new AbortController());
     const trace = await find({ signal, onProgress }).catch((error: unknown) => {
       if (!signal.aborted) throw error;
     });
     if (!trace || signal.aborted) return undefined;
-    const report = publish(trace);
+    const report = publish(trace, find);
     if (report.chain[0]) goTo(report.chain[0]);
     return report;
   }
 
   const handlers = {
     'graphstep/findFirstNaN': () => follow((options) => tracerOf(target.program).findFirst(options)),
-    'graphstep/traceOrigin': (args) =>
-      follow(async (options) => tracerOf(target.program).traceFrom(await startOf(session, args), options)),
+    'graphstep/traceOrigin': (args) => {
+      const start = once(() => startOf(session, args));
+      return follow(async (options) => tracerOf(target.program).traceFrom(await start(), options));
+    },
+    'graphstep/traceAgain': async () => {
+      const [asked, { run }] = [last, target.program];
+      const trace = asked?.run === run ? await asked.find() : undefined;
+      return trace && asked === last ? reportOf(run, trace) : undefined;
+    },
     'graphstep/traceOfStop': async () => {
       const tracer = tracerOf(target.program);
       const { reason, hits, position } = target.replay.stop;
       if (reason !== 'exception' || hits.length === 0) return undefined;
       for (const launch of position.moment.launches) {
-        if ((await tracer.verdict(launch)) === 'origin') return publish(await tracer.traceFrom(launch));
+        const find = () => tracerOf(target.program).traceFrom(launch);
+        if ((await tracer.verdict(launch)) === 'origin') return publish(await find(), find);
       }
       return undefined;
     },

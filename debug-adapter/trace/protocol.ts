@@ -39,7 +39,7 @@ export interface TraceReport {
 export type TraceStart =
   | { readonly variablesReference: number; readonly name: string }
   | { readonly address: NodeAddress }
-  | { readonly frameId?: number; readonly expression?: string };
+  | { readonly frameId?: number; readonly expression?: string; readonly file?: string };
 
 declare module '../protocol' {
   interface CustomRequests {
@@ -49,6 +49,8 @@ declare module '../protocol' {
     'graphstep/traceOrigin': { arguments: TraceStart; body: TraceReport | undefined };
     /** The trace of the NaN or Inf at which a watchpoint has stopped the replay, if one has. Nothing moves. */
     'graphstep/traceOfStop': { arguments: undefined; body: TraceReport | undefined };
+    /** The last trace that found an origin, with its lines where an edit has put them. Nothing moves. */
+    'graphstep/traceAgain': { arguments: undefined; body: TraceReport | undefined };
     'graphstep/cancelTrace': { arguments: undefined; body: undefined };
     /** Moves to a link of a report. A `stopped` event follows. */
     'graphstep/goToLink': { arguments: Pick<TraceLink, 'at' | 'explanation'>; body: undefined };

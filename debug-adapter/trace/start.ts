@@ -5,6 +5,7 @@ import { resultOf, scopeOf } from '../../analyzer/replay/values';
 import { originOf } from '../../analyzer/source/port-value';
 import { evaluate, parseExpression, type Value } from '../../analyzer/tensor';
 import { type Start, tracerOf } from '../../analyzer/watch/trace';
+import { localPath } from '../client';
 import type { SessionParts } from '../feature';
 import { hoveredValue } from '../hover';
 import type { TraceStart } from './protocol';
@@ -31,10 +32,12 @@ async function candidates({ target, variables, frame }: SessionParts, args: Trac
     const { value, name } = variables.locate(args.variablesReference, args.name);
     return { starts: ofValue(value, name), name };
   }
-  const { expression, frameId } = args;
+  const { expression, frameId, file } = args;
   const at = frame(frameId);
   if (!expression) return { starts: ofLine(at), name: 'What this line makes' };
-  const value = hoveredValue(at, expression) ?? (await evaluate(parseExpression(expression), scopeOf(at, 'before')));
+  const value =
+    hoveredValue(at, expression, file && localPath(file)) ??
+    (await evaluate(parseExpression(expression), scopeOf(at, 'before')));
   const name = expression.replace(/@\d+:\d+$/, '');
   return { starts: ofValue(value, name), name };
 }

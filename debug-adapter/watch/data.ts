@@ -44,7 +44,7 @@ function subjectOf({ name, path, value, frame, indexes }: Located): DataSubject 
   const visit = frame?.visit;
   // A row of the Parameters scope has no path, and may have the name of a local variable.
   if (visit?.after.names().includes(name) && (path !== undefined || node?.kind !== 'weight')) {
-    return { kind: 'variable', name, function: visit.functionName, file: visit.location.file };
+    return { kind: 'variable', name, function: visit.functionName, file: (visit.ranAt ?? visit.location).file };
   }
   if (node?.kind === 'weight') return { kind: 'weight', name: node.name };
   if (node && isOperator(node)) return { kind: 'node', name: node.name };

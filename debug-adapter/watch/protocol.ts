@@ -1,5 +1,6 @@
 /** The requests and events of watchpoints. */
 import type { Pass } from '../../analyzer/run/graph';
+import type { FileRange } from '../edits/protocol';
 
 /** The exception filter that stops where the run parts from its baseline. */
 export const BASELINE_FILTER = 'diverges';
@@ -26,6 +27,8 @@ export interface ListedHit {
   /** Absent for an operator with no line in the user's source. */
   readonly file?: string;
   readonly line?: number;
+  /** After an edit, `graphstep/follow` gives the `file` and `line` for this. */
+  readonly ranAt?: FileRange;
 }
 
 /** What a check found in one step of one rank. */

@@ -4,14 +4,18 @@ import type { SourcePoint } from '../../webview/graph/protocol';
 /** The cursor must rest for this many milliseconds, so that holding an arrow key does not shake the picture. */
 const REST = 150;
 
-/** Reports where the user puts the cursor in a saved Python file. The moves that the debugger or a graph makes do not count. */
-export function onUserCursor(listener: (point: SourcePoint) => void): vscode.Disposable {
+/** Reports where the user puts the cursor in a Python file. The moves that the debugger or a graph makes do not count, nor does typing. */
+export function onUserCursor(listener: (point: SourcePoint) => void, { inUnsaved = false } = {}): vscode.Disposable {
   let timer: NodeJS.Timeout | undefined;
+  const versions = new WeakMap<vscode.TextDocument, number>();
   const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
   return vscode.Disposable.from(
     new vscode.Disposable(() => clearTimeout(timer)),
     vscode.window.onDidChangeTextEditorSelection(({ kind, textEditor: { document, selection } }) => {
-      if ((kind !== Keyboard && kind !== Mouse) || document.languageId !== 'python' || document.isDirty) return;
+      const isTyping = kind === Keyboard && document.isDirty && versions.get(document) !== document.version;
+      versions.set(document, document.version);
+      if ((kind !== Keyboard && kind !== Mouse) || document.languageId !== 'python') return;
+      if (isTyping || (document.isDirty && !inUnsaved)) return;
       const { line, character } = selection.start;
       clearTimeout(timer);
       timer = setTimeout(() => listener({ file: document.uri.fsPath, line: line + 1, column: character }), REST);

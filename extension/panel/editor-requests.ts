@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import type { DataRequests, GraphRequest, SourceRange } from '../../webview/graph/protocol';
 import type { RequestOf } from '../../webview/protocol';
+import { request as send } from '../session';
 
 const TENSOR_COMMANDS = {
   open: 'graphstep.viewTensor',
@@ -15,10 +16,11 @@ export async function answerGraphPage(
   panel: vscode.WebviewPanel,
   request: GraphRequest,
   ask: (request: RequestOf<DataRequests>) => Promise<unknown>,
+  session?: vscode.DebugSession,
 ): Promise<unknown> {
   switch (request.kind) {
     case 'reveal':
-      return reveal(request.arguments, panel.viewColumn);
+      return reveal(await uriOf(request.arguments.file, session), request.arguments, panel.viewColumn);
     case 'copy':
       return vscode.env.clipboard.writeText(request.arguments.text);
     case 'saveSvg':
@@ -38,9 +40,18 @@ export async function answerGraphPage(
   }
 }
 
+/** An edited line stands in the text that ran, which only the adapter has. */
+async function uriOf(file: string, session?: vscode.DebugSession): Promise<vscode.Uri> {
+  const source = session && (await send(session, 'graphstep/source', { file }));
+  return source?.sourceReference ? vscode.debug.asDebugSourceUri(source, session) : vscode.Uri.file(file);
+}
+
 /** Selects an expression in a column other than the graph's own, and leaves the focus in the graph. */
-async function reveal({ file, line, column, endLine, endColumn }: SourceRange, own?: vscode.ViewColumn): Promise<void> {
-  const uri = vscode.Uri.file(file);
+async function reveal(
+  uri: vscode.Uri,
+  { line, column, endLine, endColumn }: SourceRange,
+  own?: vscode.ViewColumn,
+): Promise<void> {
   const editors = vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn && viewColumn !== own);
   const editor = editors.find(({ document }) => document.uri.fsPath === uri.fsPath) ?? editors[0];
   await vscode.window.showTextDocument(uri, {

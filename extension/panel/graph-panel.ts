@@ -30,7 +30,7 @@ export class GraphPanel implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.changed,
       replays.onDidChange(() => update(undefined)),
-      onUserCursor(update),
+      onUserCursor(update, { inUnsaved: true }),
       onEvent('graphstep/tracePath', (session, { stops }) => {
         this.traces.set(session.id, { id: ++this.traceCount, stops });
         this.changed.fire();
@@ -56,7 +56,8 @@ export class GraphPanel implements vscode.Disposable {
       bundle: 'webview',
       state: () => this.state,
       onDidChange: this.changed.event,
-      answer: (request: GraphRequest) => answerGraphPage(panel, request, (asked) => this.replays.request(asked)),
+      answer: (request: GraphRequest) =>
+        answerGraphPage(panel, request, (asked) => this.replays.request(asked), this.replays.session),
     });
     panel.onDidDispose(() => {
       if (this.panel === panel) this.panel = undefined;

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { PositionEvent } from '../../debug-adapter/protocol';
 import type { DataRequests, ReplayState } from '../../webview/graph/protocol';
 import type { RequestOf } from '../../webview/protocol';
+import { onEditsSettled } from '../edits/settled';
 import { onEvent, request } from '../session';
 
 const ENDED = 'The replay has ended. Start it again to open more groups or read values.';
@@ -11,6 +12,7 @@ export class Replays implements vscode.Disposable {
   /** The replay to show comes last. */
   private readonly stopped = new Map<string, { session: vscode.DebugSession; position: PositionEvent }>();
   private stops = 0;
+  private edits = 0;
   private anyEnded = false;
   private readonly changed = new vscode.EventEmitter<{ readonly firstStop: boolean }>();
   readonly onDidChange = this.changed.event;
@@ -18,6 +20,10 @@ export class Replays implements vscode.Disposable {
   private readonly subscriptions = vscode.Disposable.from(
     this.changed,
     onEvent('graphstep/position', (session, position) => this.bringForward(session, position)),
+    onEditsSettled(() => {
+      this.edits++;
+      this.changed.fire({ firstStop: false });
+    }),
     vscode.debug.onDidChangeActiveDebugSession((session) => {
       const known = session && this.stopped.get(session.id);
       if (known) this.bringForward(known.session, known.position);
@@ -29,10 +35,17 @@ export class Replays implements vscode.Disposable {
     }),
   );
 
-  get state(): ReplayState {
+  /** The page reads its lines again whenever this differs, so it also counts the edits. */
+  get state(): ReplayState & { readonly edits?: number } {
     const { shown } = this;
     if (!shown) return { kind: this.anyEnded ? 'ended' : 'none' };
-    return { kind: 'stopped', session: shown.session.id, stop: this.stops, position: shown.position };
+    return {
+      kind: 'stopped',
+      session: shown.session.id,
+      stop: this.stops,
+      position: shown.position,
+      edits: this.edits,
+    };
   }
 
   get session(): vscode.DebugSession | undefined {

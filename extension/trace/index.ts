@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import { withoutLinks } from '../../debug-adapter/protocol';
 import type { TraceLink, TraceReport } from '../../debug-adapter/trace/protocol';
+import { onEditsSettled } from '../edits/settled';
 import { registerCommands } from '../editor';
 import { activeReplay, onEvent, request } from '../session';
 import { replayFor } from '../start-replay';
@@ -51,6 +52,10 @@ export function registerTrace(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     view,
     registerCommands(commands),
+    onEditsSettled(async (session) => {
+      const report = await request(session, 'graphstep/traceAgain', undefined);
+      if (report?.chain) view.set(session, report);
+    }),
     onEvent('graphstep/position', (session) => {
       // The session may end before it answers.
       request(session, 'graphstep/traceOfStop', undefined).then(

@@ -11,19 +11,19 @@ interface PanelNode {
 /** The argument that a menu gives the command. The editor's gives its document, and the Command Palette nothing. */
 export type Pointed = VariableContext | PanelNode | vscode.Uri | undefined;
 
-async function tokenAtCursor(): Promise<string | undefined> {
+async function tokenAtCursor() {
   const editor = vscode.window.activeTextEditor;
   if (editor?.document.languageId !== 'python') return undefined;
-  return (await tokenAt(editor.document, editor.selection.start))?.pointer.expression;
+  return (await tokenAt(editor.document, editor.selection.start))?.pointer;
 }
 
 export async function startOf(pointed: Pointed): Promise<TraceStart> {
   const frameId = selectedFrame();
   if (!pointed) return { frameId };
   if (pointed instanceof vscode.Uri) {
-    const expression = await tokenAtCursor();
-    if (!expression) throw new Error('Right-click a variable of a function on the call stack to trace it.');
-    return { frameId, expression };
+    const pointer = await tokenAtCursor();
+    if (!pointer) throw new Error('Right-click a variable of a function on the call stack to trace it.');
+    return pointer;
   }
   if ('at' in pointed) return { address: { ...pointed.at, node: pointed.node } };
   const { container, variable } = pointed;

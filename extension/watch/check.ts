@@ -1,6 +1,7 @@
 /** Runs Check Whole Run, with progress and cancel, and keeps its view true to the session that it came from. */
 import * as vscode from 'vscode';
 import type { ListedHit } from '../../debug-adapter/watch/protocol';
+import { onEditsSettled } from '../edits/settled';
 import { onEvent, request } from '../session';
 import { replayFor } from '../start-replay';
 import { HitsView, VIEW } from './hits-view';
@@ -16,6 +17,11 @@ export class RunChecker implements vscode.Disposable {
     this.session = undefined;
     this.view.clear();
   });
+
+  private readonly edits = onEditsSettled(
+    (session) =>
+      session === this.session && this.view.relocate((ranges) => request(session, 'graphstep/follow', { ranges })),
+  );
 
   async check(dump?: unknown): Promise<void> {
     const session = await replayFor(dump);
@@ -38,6 +44,7 @@ export class RunChecker implements vscode.Disposable {
 
   dispose(): void {
     this.listener.dispose();
+    this.edits.dispose();
     this.view.dispose();
   }
 

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { groupBy } from '../../analyzer/run/cache';
+import type { FileRange } from '../../debug-adapter/edits/protocol';
 import type { CheckedStep, CheckSummary, ListedHit } from '../../debug-adapter/watch/protocol';
 import { icon } from '../editor';
 
@@ -75,6 +76,15 @@ export class HitsView implements vscode.TreeDataProvider<Row>, vscode.Disposable
     const found = count > 0 ? counted(count, 'hit') : `No hits${isPartial ? ' in what could be tested' : ''}`;
     const steps = counted(this.stepsChecked, 'step') + (summary.severalRanks ? ' of all ranks' : '');
     this.view.message = summary.cancelled ? `${found}. Cancelled after ${steps}.` : `${found}. Checked ${steps}.`;
+    this.redraw();
+  }
+
+  /** Moves each hit to where `follow` says that its line stands now. */
+  async relocate(follow: (ranges: FileRange[]) => Promise<readonly FileRange[]>): Promise<void> {
+    const hits = this.steps.flatMap((step) => step.hits).filter(({ ranAt }) => ranAt);
+    if (hits.length === 0) return;
+    const places = await follow(hits.map(({ ranAt }) => ranAt!));
+    places.forEach(({ file, line }, i) => Object.assign(hits[i]!, { file, line }));
     this.redraw();
   }
 

@@ -6,6 +6,7 @@ import { isWithin } from '../../analyzer/run/boundary';
 import { causeOf, UserError } from '../../analyzer/errors';
 import { ensure } from '../../analyzer/run/cache';
 import { loadTreeSitter } from '../../analyzer/source/python/parse';
+import { decodeSource } from '../../analyzer/source/files/encoding';
 import { expandPaths, findFiles, foldersUpFrom, type Problem, readText, statOf } from '../files';
 import { SourceFile } from './source-file';
 
@@ -124,7 +125,7 @@ export class Workspace {
 
   private read(file: string): SourceFile | undefined {
     try {
-      return new SourceFile(file, readText(file, LARGEST_SOURCE_MIB), this.parser);
+      return new SourceFile(file, readText(file, LARGEST_SOURCE_MIB, decodeSource), this.parser);
     } catch (error) {
       this.unreadable.set(file, causeOf(error));
       return undefined;

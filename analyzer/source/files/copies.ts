@@ -1,22 +1,25 @@
-/** Chooses between a recording's copy of a source file and the user's own: theirs, for as long as it is the same. */
+/** Finds the user's own file for each copy that a recording kept. The copy has the text that ran, and theirs is shown. */
 import { resolve } from 'node:path';
-import { isSource, type SourceLocator } from './locate';
-import { readLines } from './python-file';
+import { attemptRead, isSource, type SourceLocator } from './locate';
+import { readLines } from './lines';
 
 export class Copies {
   private readonly chosen = new Map<string, string>();
   private readonly copies = new Map<string, string>();
-  private readonly edited = new Map<string, string>();
   private readonly byRecordedPath = new Map<string, string>();
+  private readonly passedOver = new Map<string, string>();
 
-  constructor(kept: Iterable<[recordedPath: string, copy: string]>, locator: SourceLocator) {
+  /** A copy is shown itself where the user has no file that is related to it, or has named it and not their own. */
+  constructor(kept: ReadonlyMap<string, string>, locator: SourceLocator, named: readonly string[] = []) {
     for (const [recordedPath, given] of kept) {
       const copy = resolve(given);
-      if (!isSource(copy)) continue;
-      const lines = readLines(copy);
-      const own = locator.locate(recordedPath, new Map(lines.map((text, i) => [i + 1, text])));
-      const shown = own && readLines(own).join('\n') === lines.join('\n') ? own : copy;
-      if (own && own !== shown) this.edited.set(own, copy);
+      const lines = isSource(copy) ? attemptRead(() => readLines(copy)) : undefined;
+      if (!lines) continue;
+      const isFree = (path: string): boolean =>
+        path !== copy && !this.copies.has(path) && (path === recordedPath || !kept.has(path));
+      const own = locator.locate(recordedPath, new Map(lines.map((text, i) => [i + 1, text])), isFree);
+      const shown = own && (named.includes(own) || !named.includes(copy)) ? own : copy;
+      if (shown === copy) this.passedOver.set(own ?? resolve(recordedPath), copy);
       this.chosen.set(copy, shown);
       this.copies.set(shown, copy);
       this.byRecordedPath.set(recordedPath, shown);
@@ -28,7 +31,7 @@ export class Copies {
     return this.byRecordedPath.get(path);
   }
 
-  /** The user's own file in place of an equal copy. */
+  /** The user's own file in place of a copy. */
   shown(path: string): string {
     return this.chosen.get(path) ?? path;
   }
@@ -38,8 +41,8 @@ export class Copies {
     return this.copies.get(path) ?? path;
   }
 
-  /** The copy that stands in for a file which the user has edited since. */
+  /** The copy that is shown in place of a file of the user's. */
   replacing(path: string): string | undefined {
-    return this.edited.get(resolve(path));
+    return this.copies.has(path) ? undefined : this.passedOver.get(path);
   }
 }

@@ -1,8 +1,10 @@
 /** Finds the local file for a path that was recorded on another machine, or before the project moved. */
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { ensure } from '../../run/cache';
 import type { SourceOptions } from '../program';
-import { readLines, type RecordedLines, sameLine } from './python-file';
+import { asQuoted, EncodingError } from './encoding';
+import { codeOf, comparable, readLines, type RecordedLines } from './lines';
 
 const LARGEST_SOURCE = 4 << 20;
 const MOST_FOLDERS_SEARCHED = 5000;
@@ -11,6 +13,8 @@ const SKIPPED_FOLDERS = /^(\..*|node_modules|__pycache__|site-packages|rank_\d+)
 /** The shares of the recorded lines that a file must still hold to be that file at all, and to be preferred. */
 const RELATED = 0.3;
 const CLOSE = 0.6;
+/** So many different lines of a file are not known by chance. */
+const TELLING_LINES = 5;
 
 const segments = (path: string): string[] =>
   path.split(/[\\/]+/).filter((part) => part && part !== '.' && part !== '..');
@@ -22,6 +26,17 @@ export function isSource(path: string): boolean {
     return path.endsWith('.py') && stats.isFile() && stats.size <= LARGEST_SOURCE;
   } catch {
     return false;
+  }
+}
+
+/** Nothing for a source that cannot be read. */
+export function attemptRead<T>(read: () => T, onEncodingError?: (error: EncodingError) => void): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof EncodingError) onEncodingError?.(error);
+    else if (!(error instanceof RangeError || (error instanceof Error && 'code' in error))) throw error;
+    return undefined;
   }
 }
 
@@ -37,6 +52,8 @@ export function entriesOf(folder: string): { name: string; isFolder: boolean }[]
 }
 
 export class SourceLocator {
+  /** By recorded path: a file that may be the source but cannot be decoded, with the cause. */
+  readonly unreadable = new Map<string, string>();
   private underRoot?: string[];
 
   constructor(
@@ -44,8 +61,18 @@ export class SourceLocator {
     private readonly options: SourceOptions,
   ) {}
 
-  locate(recordedPath: string, lines: RecordedLines): string | undefined {
-    const recorded = new Map([...lines].filter(([, text]) => text.trim()));
+  locate(
+    recordedPath: string,
+    lines: RecordedLines,
+    isFree: (path: string) => boolean = () => true,
+  ): string | undefined {
+    const recorded = new Map([...lines].filter(([, text]) => codeOf(text)));
+    const fitOf = (path: string): Fit => {
+      const note = ({ message }: Error) =>
+        ensure(this.unreadable, recordedPath, () => `${path} cannot be read: ${message}`);
+      return attemptRead(() => fit(path, recorded, this.options), note) ?? { path, inPlace: 0, anywhere: 0, count: 0 };
+    };
+    const isKnown = ({ inPlace, count }: Fit): boolean => inPlace > 0 || count >= TELLING_LINES;
     const { sourceRoot, knownFiles = [] } = this.options;
     const parts = segments(recordedPath);
     const under = (folder: string): string[] => parts.map((_, i) => join(folder, ...parts.slice(i)));
@@ -54,8 +81,8 @@ export class SourceLocator {
     const places: (() => string[])[] = [
       () => this.mapped(parts),
       () => [...(sourceRoot ? under(sourceRoot) : []), ...sameName(knownFiles)],
-      // This path can lead anywhere, so the dump must also know where in the file a line stands.
-      () => [recordedPath].filter((path) => isSource(path) && fit(path, recorded).inPlace > 0),
+      // This path can lead anywhere, so the dump must also know where in the file a line stands, or many of its lines.
+      () => [recordedPath].filter((path) => isSource(path) && isKnown(fitOf(path))),
       () => sameName(this.searchRoot()),
       () => nearDump.flatMap(under),
     ];
@@ -64,8 +91,9 @@ export class SourceLocator {
       // With no recorded text to compare, only a place that the user named can be trusted.
       if (recorded.size === 0 && rank > 1) break;
       const fits = place()
-        .filter(isSource)
-        .map((path) => fit(resolve(path), recorded));
+        .map((path) => resolve(path))
+        .filter((path) => isSource(path) && isFree(path))
+        .map(fitOf);
       const [top] = fits.sort((a, b) => b.inPlace - a.inPlace || b.anywhere - a.anywhere);
       if (top && top.anywhere >= CLOSE) return top.path;
       if (top && top.anywhere >= RELATED && top.anywhere > (best?.anywhere ?? 0)) best = top;
@@ -102,21 +130,22 @@ interface Fit {
   /** The shares of the recorded lines that the file has on the same line, and on any line. */
   readonly inPlace: number;
   readonly anywhere: number;
+  /** How many different ones it has. */
+  readonly count: number;
 }
 
-function fit(path: string, recorded: RecordedLines): Fit {
-  if (recorded.size === 0) return { path, inPlace: 1, anywhere: 1 };
-  try {
-    const lines = readLines(path);
-    const present = new Set(lines.map((line) => line.trim()));
-    const share = (holds: (entry: [number, string]) => boolean): number =>
-      [...recorded].filter(holds).length / recorded.size;
-    return {
-      path,
-      inPlace: share(([line, text]) => sameLine(lines[line - 1], text)),
-      anywhere: share(([, text]) => present.has(text.trim())),
-    };
-  } catch {
-    return { path, inPlace: 0, anywhere: 0 };
-  }
+function fit(path: string, recorded: RecordedLines, { firstRead }: SourceOptions): Fit {
+  const own = firstRead?.get(path) ?? readLines(path);
+  if (recorded.size === 0) return { path, inPlace: 1, anywhere: 1, count: 0 };
+  const quotes = [...recorded.values()];
+  const keyOf = comparable(quotes);
+  const lines = asQuoted(own, quotes).map(keyOf);
+  const present = new Set(lines.map((line) => line.trimStart()));
+  const held = quotes.map((text) => keyOf(text).trimStart()).filter((text) => present.has(text));
+  return {
+    path,
+    inPlace: [...recorded].filter(([line, text]) => lines[line - 1] === keyOf(text)).length / recorded.size,
+    anywhere: held.length / recorded.size,
+    count: new Set(held).size,
+  };
 }

@@ -1,14 +1,19 @@
 /** The user's source files: those that the recorded stacks name, and those that they import. */
+import { statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { ensure } from '../../run/cache';
 import type { Graph, RecordedFrame } from '../../run/graph';
 import type { Run } from '../../run/run';
 import type { SourceFile, SourceOptions } from '../program';
 import type { ParsePython } from '../python/parse';
 import { Copies } from './copies';
-import { entriesOf, isSource, SourceLocator } from './locate';
-import { PythonFile, readLines } from './python-file';
+import { readLines } from './lines';
+import { attemptRead, entriesOf, isSource, SourceLocator } from './locate';
+import { PythonFile } from './python-file';
 
 const MOST_SCRIPTS = 12;
+
+const timeOf = (path: string): number => attemptRead(() => statSync(path).mtimeMs) ?? NaN;
 
 export class Sources {
   readonly copies: Copies;
@@ -22,32 +27,32 @@ export class Sources {
   constructor(
     private readonly run: Run,
     private readonly options: SourceOptions,
-    private readonly parse: ParsePython,
+    readonly parse: ParsePython,
   ) {
     this.locator = new SourceLocator(run.root, options);
-    this.copies = new Copies(run.sourceCopies ?? [], this.locator);
+    this.copies = new Copies(run.sourceCopies ?? new Map(), this.locator, options.knownFiles);
   }
 
   /** Finds the files that these graphs name, and compares them with the recorded text. */
   note(graphs: readonly Graph[]): void {
-    const files = new Map<string, Map<number, string>>();
+    const files = new Map<string, { lines: Map<number, string>; ends: Map<number, number> }>();
     for (const graph of graphs.filter((candidate) => !this.noted.has(candidate))) {
       this.noted.add(graph);
       for (const { file, line, code, definition, library } of graph.nodes.flatMap((node) => node.stacks.flat())) {
         if (library) continue;
-        const lines = files.get(file) ?? new Map<number, string>();
-        files.set(file, lines);
+        const { lines, ends } = ensure(files, file, () => ({ lines: new Map(), ends: new Map() }));
         if (code !== undefined) lines.set(line, code);
         if (definition?.code !== undefined) lines.set(definition.line, definition.code);
+        if (definition?.name && definition.endLine) ends.set(definition.line, definition.endLine);
       }
     }
-    for (const [path, lines] of files) {
+    for (const [path, { lines, ends }] of files) {
       if (!this.recorded.has(path))
         this.recorded.set(
           path,
           this.nameless.get(path) ?? this.open(this.copies.forRecorded(path) ?? this.locator.locate(path, lines)),
         );
-      this.recorded.get(path)?.compare(lines);
+      this.recorded.get(path)?.compare(lines, ends);
     }
   }
 
@@ -61,8 +66,23 @@ export class Sources {
     return [...this.recorded].map(([recordedPath, file]) => ({
       recordedPath,
       localPath: file?.path,
-      changedLines: [...(file?.changedLines ?? [])].sort((a, b) => a - b),
+      changedLines: [...(file?.changedLines.keys() ?? [])].sort((a, b) => a - b),
+      isPartlyChecked: file && this.isPartlyChecked(recordedPath, file),
+      unreadable: file && !this.isCopy(file.path) ? undefined : this.locator.unreadable.get(recordedPath),
     }));
+  }
+
+  /** Why the replay does not stand in a file that has the place of one of its sources. */
+  whyNotShown(path: string): string | undefined {
+    const [copy, own] = [this.copies.replacing(path), this.copies.shown(path)];
+    if (own !== path) return `The replay shows ${own} in place of this copy. Set the breakpoint there.`;
+    const unreadable = [...this.locator.unreadable.values()].find((text) => text.startsWith(`${path} `));
+    if (unreadable) return `${unreadable}.`;
+    return copy && `The replay shows the recording's copy of this file. Set the breakpoint there: ${copy}`;
+  }
+
+  anyDiffers(): boolean {
+    return [...this.recorded.values()].some((file) => file?.differs);
   }
 
   of(frame: RecordedFrame): PythonFile | undefined {
@@ -76,10 +96,15 @@ export class Sources {
     return this.parsed.get(full);
   }
 
+  /** A file that has been opened under this very path. */
+  opened(path: string): PythonFile | undefined {
+    return this.parsed.get(path);
+  }
+
   /** The files under the source root that hold a word. */
   mentioning(word: string): PythonFile[] {
     const holds = (path: string): boolean =>
-      this.attempt(() => readLines(path).some((line) => line.includes(word))) ?? false;
+      attemptRead(() => readLines(path).some((line) => line.includes(word))) ?? false;
     const files = this.locator
       .searchRoot()
       .filter((path) => isSource(path) && holds(path))
@@ -112,7 +137,7 @@ export class Sources {
     if (program) return [...new Set([program, file])];
     const names = [basename(file.path, '.py'), basename(dirname(file.path))];
     const imports = (path: string): boolean =>
-      this.attempt(() =>
+      attemptRead(() =>
         readLines(path).some((line) => /^\s*(from|import)\s/.test(line) && names.some((name) => line.includes(name))),
       ) ?? false;
     const folders = new Set([dirname(file.path), this.options.sourceRoot ?? resolve(file.path, '../..')]);
@@ -122,17 +147,23 @@ export class Sources {
     return [...new Set(all)].filter((script) => script !== undefined);
   }
 
-  private read(path: string): PythonFile | undefined {
-    return isSource(path) ? this.attempt(() => new PythonFile(path, this.parse)) : undefined;
+  private isCopy(path: string): boolean {
+    return [...(this.run.sourceCopies?.values() ?? [])].some((copy) => resolve(copy) === path);
   }
 
-  /** A source that cannot be read is reported as not found. */
-  private attempt<T>(read: () => T): T | undefined {
-    try {
-      return read();
-    } catch (error) {
-      if (error instanceof RangeError || (error instanceof Error && 'code' in error)) return undefined;
-      throw error;
-    }
+  /** A file's time says something only where the dump was made, since copying changes it. */
+  private isPartlyChecked(recordedPath: string, { path, differs }: PythonFile): boolean {
+    if (this.copies.forRecorded(recordedPath)) return false;
+    return differs || (path === recordedPath && timeOf(path) > timeOf(this.run.root));
+  }
+
+  /** The text is that of the recording's copy, if there is one. */
+  private read(path: string): PythonFile | undefined {
+    const kept = this.copies.kept(path);
+    const { firstRead = new Map<string, readonly string[]>() } = this.options;
+    const read = (): readonly string[] =>
+      kept === path && !this.isCopy(path) ? ensure(firstRead, path, () => readLines(path)) : readLines(kept);
+    const rows = isSource(kept) ? attemptRead(read) : undefined;
+    return rows && new PythonFile(path, rows, this.parse);
   }
 }

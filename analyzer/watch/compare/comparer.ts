@@ -14,7 +14,7 @@ import { differs } from './divergences';
 import { errorOf } from './drift';
 import { DEFAULT_TOLERANCE } from './outcomes';
 import { pairCalls, type Pairing, wireAt } from './pairing';
-import { Places, SourceLines } from './places';
+import { Places } from './places';
 import { reasonOf } from './text';
 import type { Comparison, Place, StepComparison } from './types';
 
@@ -29,7 +29,6 @@ const hasDifference = (calls: readonly CallComparison[]): boolean =>
   calls.some(({ values }) => values.some(({ outcome }) => differs(outcome)));
 
 export class Comparer {
-  private readonly lines = new SourceLines();
   private readonly places: readonly [Places, Places];
   private readonly byGraphs = new Map<Graph, Map<Graph, Pairing>>();
   private readonly byCall = new RecentCache<CompiledCall, Pairing>(8);
@@ -41,7 +40,7 @@ export class Comparer {
     readonly baseline: Program,
     readonly tolerance: Tolerance = DEFAULT_TOLERANCE,
   ) {
-    this.places = [new Places(program, this.lines), new Places(baseline, this.lines)];
+    this.places = [new Places(program), new Places(baseline)];
   }
 
   /** What the baseline had in place of a value of the run. */
@@ -168,7 +167,7 @@ export class Comparer {
 
   /** Graphs without control flow pair up the same way in every step. */
   private pairing(calls: readonly [CompiledCall, CompiledCall]): Pairing {
-    const make = (): Pairing => pairCalls([this.program, this.baseline], calls, this.lines);
+    const make = (): Pairing => pairCalls([this.program, this.baseline], calls);
     const [own, other] = calls.map(({ runs }) => (runs.length === 1 ? runs[0]?.graph : undefined));
     if (own && other)
       return ensure(

@@ -16,6 +16,6 @@ const faults = (program: Program): number =>
 /** Two runs often come from two versions of the source. Each takes the files that fit it better: the given, or its own. */
 export async function openForComparison(run: Run, options: SourceOptions): Promise<Program> {
   const given = await openProgram(run, options);
-  const own = faults(given) > 0 ? await openProgram(run) : given;
+  const own = faults(given) > 0 ? await openProgram(run, { texts: options.texts }) : given;
   return faults(own) < faults(given) ? own : given;
 }

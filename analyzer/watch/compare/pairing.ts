@@ -4,7 +4,6 @@ import { type Origin, originOf, portValue, type Program } from '../../source';
 import { Flow, type Wire } from '../../source/match/flow';
 import type { Shape } from '../../tensor/types';
 import type { Value } from '../../tensor/value';
-import type { SourceLines } from './places';
 import { pairStatements } from './statements';
 import { pairOperators, pairSources, Partners } from './structure';
 
@@ -51,7 +50,6 @@ function gradientOf(flow: Flow, { op: { node, runIndex } }: Wire): Wire | undefi
 export function pairCalls(
   programs: readonly [Program, Program],
   calls: readonly [CompiledCall, CompiledCall],
-  lines: SourceLines,
 ): Pairing {
   const flows = [new Flow(calls[0]), new Flow(calls[1])] as const;
   const partners = new Partners();
@@ -61,7 +59,7 @@ export function pairCalls(
   for (const { op, base } of partners.inBaseline.keys())
     if (op.node.kind !== 'carried') anchors.set(base, { name: op.node.variable ?? op.node.name });
 
-  const statements = pairStatements(programs, calls, lines);
+  const statements = pairStatements(programs, calls);
   for (const { name, origins, values } of statements) {
     const [own, other] = [wireAt(flows[0], calls[0], origins[0]), wireAt(flows[1], calls[1], origins[1])];
     if (own && other && !own.isConstant && partners.add(own, other) && !anchors.has(own)) {

@@ -1,29 +1,19 @@
 /** Where an operator stands in the source, and in the order of a replay. */
-import { ensure } from '../../run/cache';
 import { isOperator } from '../../run/graph';
 import type { Launch } from '../../run/run';
 import type { Program } from '../../source';
-import { readLines } from '../../source/files/python-file';
 import { replayIndex } from '../order';
 import type { Place } from './types';
 
-/** The text of the files that source mapping has found. */
-export class SourceLines {
-  private readonly files = new Map<string, string[]>();
-
-  text(file: string, line: number, endLine = line): string {
-    return ensure(this.files, file, () => readLines(file))
-      .slice(line - 1, endLine)
-      .join('\n')
-      .trim();
-  }
-}
+export const codeAt = (program: Program, file: string, line: number, endLine = line): string =>
+  program
+    .linesOf(file)
+    .slice(line - 1, endLine)
+    .join('\n')
+    .trim();
 
 export class Places {
-  constructor(
-    private readonly program: Program,
-    private readonly lines: SourceLines,
-  ) {}
+  constructor(private readonly program: Program) {}
 
   orderOf(launch: Launch): number {
     return replayIndex(this.program, launch);
@@ -43,9 +33,13 @@ export class Places {
     const { run, node } = launch;
     const { location } = this.program.placement(run.call.step.rank, run.graph, node, run);
     if (location)
-      return { launch, file: location.file, line: location.line, code: this.lines.text(location.file, location.line) };
+      return {
+        launch,
+        file: location.file,
+        line: location.line,
+        code: codeAt(this.program, location.file, location.line),
+      };
     const frame = node.stacks[0]?.find(({ library }) => !library);
-    const local = this.program.sources().find(({ recordedPath }) => recordedPath === frame?.file)?.localPath;
-    return { launch, file: local ?? frame?.file, line: frame?.line, code: frame?.code?.trim() };
+    return { launch, ...(frame && this.program.placeOf(frame)), code: frame?.code?.trim() };
   }
 }

@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 import type { CompiledCall } from '../../run/run';
 import { type Origin, originOf, type Program, type Visit } from '../../source';
 import type { Value } from '../../tensor/value';
-import type { SourceLines } from './places';
+import { codeAt } from './places';
 
 /** Two calls that differ in more statements than this have little in common. */
 const MOST_EDITS = 2000;
@@ -40,11 +40,11 @@ function madeBy(visit: Visit): Map<string, Value> {
   return made;
 }
 
-function statementsOf(program: Program, call: CompiledCall, lines: SourceLines): Statement[] {
+function statementsOf(program: Program, call: CompiledCall): Statement[] {
   return program.moments(call.step).flatMap(({ pass, visit, run, launches }) => {
     if (pass !== 'forward' || !visit || run.call !== call || launches.length === 0) return [];
     const { file, line, endLine } = visit.location;
-    const text = lines.text(file, line, endLine).replace(/#.*/g, '').replace(/\s+/g, '');
+    const text = codeAt(program, file, line, endLine).replace(/#.*/g, '').replace(/\s+/g, '');
     return { function: visit.functionName, text, made: madeBy(visit) };
   });
 }
@@ -72,9 +72,8 @@ function lineUp<T>(
 export function pairStatements(
   programs: readonly [Program, Program],
   calls: readonly [CompiledCall, CompiledCall],
-  lines: SourceLines,
 ): StatementPair[] {
-  const [own, other] = [statementsOf(programs[0], calls[0], lines), statementsOf(programs[1], calls[1], lines)];
+  const [own, other] = [statementsOf(programs[0], calls[0]), statementsOf(programs[1], calls[1])];
   const same = lineUp(own, other, (statement) => `${statement.function} ${statement.text}`);
   // An edited statement still makes the same names in the same function.
   const edited = same.gaps.flatMap(([left, right]) =>

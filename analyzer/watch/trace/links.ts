@@ -37,7 +37,7 @@ function sourceOf(program: Program, launch: Launch): Pick<Link, 'file' | 'line' 
   const { location, certain } = placementOf(program, launch);
   if (location) return { file: location.file, line: location.line, certain };
   const frame = launch.node.stacks[0]?.find(({ library }) => !library);
-  return { file: frame?.file, line: frame?.line, certain: false };
+  return { ...(frame && program.placeOf(frame)), certain: false };
 }
 
 function labelOf({ node, target }: Spot): string {

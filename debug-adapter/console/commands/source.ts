@@ -4,7 +4,6 @@ import { UserError } from '../../../analyzer/errors';
 import { runsOf } from '../../../analyzer/replay/lookup';
 import { groupBy } from '../../../analyzer/run/cache';
 import { isOperator } from '../../../analyzer/run/graph';
-import { readLines } from '../../../analyzer/source/files/python-file';
 import { flag, unquoted, type Command } from '../command';
 import type { Context } from '../context';
 import { nameOf, resultsOf } from '../tensors';
@@ -58,7 +57,7 @@ export const printSource: Command = {
     );
     const [first, most] = [args.number('-b') ?? 1, args.number('-m') ?? DEFAULT_MOST];
     const here = context.frame.visit?.location;
-    return readLines(file).flatMap((text, i, all) => {
+    return context.program.linesOf(file).flatMap((text, i, all) => {
       const line = i + 1;
       if (line < first || (line === all.length && !text)) return [];
       const names = (byLine.get(line) ?? []).flatMap(({ run, node, certain }) =>

@@ -1,0 +1,51 @@
+/** Ends a replay in a new recording of the code as it is now. */
+import * as vscode from 'vscode';
+import type { BodyOf } from '../../debug-adapter/protocol';
+import { chooseScript } from '../record/choose-script';
+import { activeScript, mayRunScripts, recordingLaunch } from '../record/launch';
+import { activeReplay, request } from '../session';
+
+export const RECORD_AGAIN = 'graphstep.recordAgain';
+
+type Command = BodyOf<'graphstep/recordedCommand'>;
+
+/** A recording may come from anyone, so its command runs only once the user has seen it. */
+async function confirm(command: NonNullable<Command>): Promise<Command> {
+  const label = vscode.workspace.asRelativePath(command.program);
+  const item = { label, description: command.args.join(' '), detail: command.cwd && `in ${command.cwd}` };
+  const chosen = await vscode.window.showQuickPick([item], { title: 'Record Again', placeHolder: 'Run this script' });
+  return chosen && command;
+}
+
+/** A dump that was made by hand does not name its script. */
+async function ask(): Promise<Command> {
+  const script = activeScript();
+  if (!script) return void vscode.window.showErrorMessage('Open the Python script to record.');
+  const program = await chooseScript(await vscode.workspace.openTextDocument(script));
+  return program === undefined ? undefined : { program, args: [] };
+}
+
+async function saveSources(): Promise<void> {
+  for (const document of vscode.workspace.textDocuments) {
+    if (document.isDirty && document.languageId === 'python' && !document.isUntitled) await document.save();
+  }
+}
+
+export async function recordAgain(): Promise<void> {
+  const session = activeReplay();
+  if (!session || !mayRunScripts()) return;
+  const { program, adapterCommand, python }: Record<string, unknown> = session.configuration;
+  if (program !== undefined) {
+    await saveSources();
+    return vscode.commands.executeCommand('workbench.action.debug.restart');
+  }
+  if (adapterCommand)
+    return void vscode.window.showInformationMessage('This dump is on another machine. Record it again there.');
+  const known = await request(session, 'graphstep/recordedCommand', undefined);
+  const command = await (known?.program ? confirm(known) : ask());
+  if (!command) return;
+  await saveSources();
+  await vscode.debug.stopDebugging(session);
+  const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(command.program));
+  await vscode.debug.startDebugging(folder, { ...recordingLaunch(command.program), ...command, python });
+}
