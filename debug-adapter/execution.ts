@@ -94,11 +94,13 @@ export class Execution {
     this.leap((replay) => replay.stop);
   }
 
-  /** Tells the client of the stop again, if an edit has moved its frames. Their numbers stay valid. */
-  repeatStop(preserveFocusHint: boolean): void {
-    if (!this.target.isOpen || this.shown?.move !== this.lastMove) return;
+  /** Tells the client of the stop again if an edit has moved its frames, and says whether it had. */
+  repeatStop(): boolean {
     const { stop } = this.target.replay;
-    if (signatureOf(stop.position.moment) !== this.shown.signature) this.sendStop(stop, { preserveFocusHint });
+    if (this.shown?.move !== this.lastMove || this.shown.signature === signatureOf(stop.position.moment)) return false;
+    // At a breakpoint, VS Code would also turn the side bar to its debug view.
+    this.move(() => ({ ...stop, reason: stop.reason === 'breakpoint' ? 'goto' : stop.reason }));
+    return true;
   }
 
   pause(): void {
@@ -168,12 +170,8 @@ export class Execution {
     this.target.reportProblems();
     this.target.reportSources();
     this.sendPosition();
-    this.sendStop(stop);
-  }
-
-  private sendStop(stop: Stop, hints?: { preserveFocusHint: boolean }): void {
     this.shown = { move: this.lastMove, signature: signatureOf(stop.position.moment) };
-    this.client.emit('stopped', { ...stoppedEvent(this.target.program.run, stop, this.client), ...hints });
+    this.client.emit('stopped', stoppedEvent(this.target.program.run, stop, this.client));
   }
 
   private sendPosition(): void {

@@ -24,7 +24,11 @@ export class Edits {
       },
       'graphstep/follow': ({ ranges }) => ranges.map((range) => target.program.follow(range)),
       'graphstep/source': ({ file }) => client.source(localPath(file)),
-      'graphstep/repeatStop': ({ preserveFocusHint }) => execution.repeatStop(preserveFocusHint),
+      'graphstep/repeatStop': ({ file }) => {
+        const place = target.isOpen ? target.replay.stop.position.moment.visit?.location : undefined;
+        const isMeant = file === undefined || localPath(file) === place?.file;
+        return { line: place && isMeant && execution.repeatStop() ? place.line : undefined };
+      },
       'graphstep/recordedCommand': () => recordedCommand(target.program),
     };
   }

@@ -24,8 +24,8 @@ declare module '../protocol' {
     'graphstep/follow': { arguments: { readonly ranges: readonly FileRange[] }; body: readonly FileRange[] };
     /** The source to open for a `file` of any response. A text as it ran has a `sourceReference`. */
     'graphstep/source': { arguments: { readonly file: string }; body: DebugProtocol.Source };
-    /** Sends the last `stopped` event again, if an edit has moved its frames. */
-    'graphstep/repeatStop': { arguments: { readonly preserveFocusHint: boolean }; body: undefined };
+    /** Sends the stop again and gives its line, if an edit has moved its frames. With `file`, only a stop in that file. */
+    'graphstep/repeatStop': { arguments: { readonly file?: string }; body: { readonly line?: number } };
     /** The user's own script that the replayed recording ran, with its arguments. Nothing for another dump. */
     'graphstep/recordedCommand': {
       arguments: undefined;

@@ -22,10 +22,9 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
 
   /** Puts the cursor at the end of the line that holds a text. */
   async function endOf(text: RegExp): Promise<void> {
-    await vs.page
-      .locator('.view-line')
-      .filter({ hasText: text })
-      .click({ position: { x: 4, y: 4 } });
+    const line = await vs.page.locator('.view-line').filter({ hasText: text }).boundingBox();
+    const margin = await vs.page.locator('.editor-instance .margin').first().boundingBox();
+    await vs.page.mouse.click(margin!.x + margin!.width + 10, line!.y + 4);
     await vs.page.keyboard.press('End');
   }
 
@@ -42,7 +41,7 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
       'debug.saveBeforeStart': 'none',
       'editor.quickSuggestions': { other: 'off' },
     };
-    vs = await startEditor({ workspace, extensions: ['test/e2e/python-extension'], settings });
+    vs = await startEditor({ workspace, extensions: ['test/e2e/python-extension'], settings, viewport: { width: 2000, height: 1100 } });
   });
   afterEach((t) => vs.shoot(`edits-${t.name.replace(/\W+/g, '-').slice(0, 40)}`));
   after(() => vs?.stop());
@@ -70,6 +69,9 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
     await vs.openFile('notes.txt');
     await vs.openFile('train.py');
     await vs.waitForStop(21);
+    await until('one mark', async () => (await vs.page.locator('.debug-top-stack-frame-line').count()) === 1);
+    await vs.page.locator('.debug-inline-value').first().waitFor();
+    assert.match(await cursor(), /Ln 17, Col 20/);
     await vs.shoot('edits-back-from-another-file');
     await vs.toolbar('Continue');
     await vs.waitForStatus('Step 1 · forward');
