@@ -1,8 +1,9 @@
 /** Plays a call's trace through, to give each line that ran with the variables around it. */
-import { memoised } from '../../run/cache';
+import { ensure, memoised } from '../../run/cache';
 import type { GraphNode } from '../../run/graph';
-import type { CallTrace, Occurrence, RunNode, Span, TracedFunction, TracedObject, TracedStatement, TracedValue } from '../../run/trace';
+import type { CallTrace, Occurrence, RunNode, Span, TracedFunction, TracedObject, TracedStatement, TracedValue, TraceEvent } from '../../run/trace';
 import { missing } from '../../tensor/types';
+import { type Change, holdSame, isMutable } from './shared-containers';
 
 /** A value, with the occurrence that gave it. Its tensors are that occurrence's. */
 export interface Binding {
@@ -23,7 +24,8 @@ export interface Activation {
   /** The cell or layer whose method it is. */
   readonly self?: TracedObject;
   readonly globals?: TracedObject;
-  readonly parameters: Bindings;
+  /** The lists and dictionaries that it was given. */
+  readonly given: readonly Change[];
   readonly lines: Line[];
 }
 
@@ -34,6 +36,8 @@ export interface Line {
   before: Bindings;
   after: Bindings;
   returned?: Binding;
+  /** For a line that only declares layers, those that ran. */
+  layers?: TracedObject[];
   /** The indexes of the last occurrence before it began, and of the one with which it ended. */
   readonly start: number;
   end: number;
@@ -74,12 +78,17 @@ function bind({ event }: Occurrence, at: number, variables: Bindings): Bindings 
 class Player {
   readonly lines = new Set<Line>();
   readonly owners: Map<GraphNode, { line?: Line; at: number }>[] = [];
-  private readonly stack: Frame[] = [];
+  private readonly stacks = new Map<string | undefined, Frame[]>();
+  /** That of the thread whose occurrence is being played. */
+  private stack: Frame[] = [];
   private calls = 0;
   private hiddenCalls = 0;
 
+  constructor(private readonly trace: CallTrace) {}
+
   play(occurrence: Occurrence, at: number): void {
-    const { enters, ran, leaves } = occurrence.event;
+    const { enters, ran, leaves, thread, before } = occurrence.event;
+    this.stack = ensure(this.stacks, thread, (): Frame[] => []);
     const owner: { line?: Line; at: number } = { at };
     for (const { runIndex, node } of occurrence.operators) (this.owners[runIndex] ??= new Map()).set(node, owner);
     if (this.isHidden(occurrence, owner)) return;
@@ -88,15 +97,21 @@ class Player {
     const depth = this.stack.findLastIndex(({ activation }) => activation.function === (ran?.function ?? leaves));
     const frame = this.stack[depth];
     if (!frame) return;
+    const canFollow = (next?: TracedStatement): boolean => next?.follows?.includes(frame.last?.number ?? 0) !== false;
+    if (before && (canFollow(before) || !canFollow(ran))) return;
     this.unwind(depth + 1);
-    if (ran?.follows?.includes(frame.last?.number ?? 0) === false) this.forget(frame, at);
+    if (!canFollow(ran)) this.forget(frame, at);
     if (ran && !(ran.role === 'loop-end' && frame.last?.role === 'break')) this.finishLine(frame, ran.span, occurrence, owner);
     frame.last = ran;
     if (leaves || ran?.role === 'return') this.unwind(depth);
   }
 
+  finish(): void {
+    for (this.stack of this.stacks.values()) this.unwind(0);
+  }
+
   /** A line that never ended is not known, so it is no stop, and its frame stands at the function's head. */
-  unwind(depth: number): void {
+  private unwind(depth: number): void {
     for (const { running } of this.stack.splice(depth)) {
       if (running) this.lines.delete(running.line);
       for (const owner of running?.owned ?? []) owner.line = undefined;
@@ -123,13 +138,15 @@ class Player {
   }
 
   private enter(callee: TracedFunction, occurrence: Occurrence, owner: { line?: Line; at: number }): void {
-    const top = this.stack.at(-1);
+    const top = this.stack.at(-1) ?? this.stacks.get(undefined)?.at(-1);
     const running = top && this.running(top, owner);
     const { variables, globals } = occurrence.event;
     const [[name, first] = []] = variables;
     const parameters = bind(occurrence, owner.at, new Map());
+    const containers = [...parameters].filter(([, { value }]) => isMutable(value));
+    const given = containers.map(([holder, from]) => ({ holder, from, to: from }));
     const self = name === 'self' && first?.kind === 'object' && first.path !== undefined ? first : undefined;
-    const activation = { id: this.calls++, function: callee, caller: running?.line, self, globals, parameters, lines: [] };
+    const activation = { id: this.calls++, function: callee, caller: running?.line, self, globals, given, lines: [] };
     running?.callees.push(activation);
     this.stack.push({ activation, variables: parameters, at: owner.at });
   }
@@ -149,6 +166,24 @@ class Player {
     return frame.running;
   }
 
+  /** Passes on what a line's callees did to the containers that it gave them, and notes what it did to its own. */
+  private withChanges({ activation }: Frame, callees: readonly Activation[], event: TraceEvent, bound: Bindings): Bindings {
+    const changes = callees.flatMap(({ given }) => given).filter(({ from, to }) => from !== to);
+    const shared = changes.flatMap(({ from, to }) => {
+      const fits = (name: string): boolean => bound.has(name) && holdSame(this.trace, bound.get(name)!, from);
+      const [name, other] = event.passes.filter((passed) => !event.variables.has(passed) && fits(passed));
+      const isReadAgain = Number(activation.function.lastReads?.get(name ?? '')) > (event.ran?.span.endLine ?? 0);
+      return name && !other && !isReadAgain ? [[name, to] as const] : [];
+    });
+    const variables = shared.length > 0 ? new Map([...bound, ...shared]) : bound;
+    for (const change of activation.given) {
+      const { holder = '' } = change;
+      if (event.variables.has(holder) && !event.mutates.includes(holder)) change.holder = undefined;
+      else change.to = variables.get(holder) ?? change.to;
+    }
+    return variables;
+  }
+
   private finishLine(frame: Frame, span: Span, occurrence: Occurrence, owner: { line?: Line; at: number }): void {
     const { line: fresh, callees, owned } = this.running(frame, owner);
     const { lines } = frame.activation;
@@ -163,16 +198,18 @@ class Player {
       if (span.column > line.span.column) line.span = { ...span, column: line.span.column };
     }
     const { at } = owner;
-    const { returned } = occurrence.event;
-    Object.assign(frame, { variables: bind(occurrence, at, frame.variables), at, running: undefined });
+    const { returned, layer } = occurrence.event;
+    if (layer) (line.layers ??= []).push(layer);
+    const variables = this.withChanges(frame, callees, occurrence.event, bind(occurrence, at, frame.variables));
+    Object.assign(frame, { variables, at, running: undefined });
     Object.assign(line, { after: frame.variables, end: at, returned: returned && { value: returned, at } });
   }
 }
 
 export const historyOf = memoised((trace: CallTrace): History => {
-  const player = new Player();
+  const player = new Player(trace);
   trace.occurrences.forEach((occurrence, at) => player.play(occurrence, at));
-  player.unwind(0);
+  player.finish();
   return { trace, lines: [...player.lines], ownerOf: ({ runIndex, node }) => player.owners[runIndex]?.get(node) };
 });
 
