@@ -32,7 +32,8 @@ async function repeatInPlace(editor: vscode.TextEditor): Promise<void> {
 
 export function keepStopMark(): vscode.Disposable {
   // A file that comes back into view has a new editor.
-  const seen = new WeakSet(vscode.window.visibleTextEditors);
+  const seen = new WeakSet<vscode.TextEditor>();
+  vscode.window.visibleTextEditors.forEach((editor) => seen.add(editor));
   return vscode.Disposable.from(
     vscode.window.onDidChangeActiveTextEditor((editor) => {
       if (!editor || seen.has(editor)) return;

@@ -41,7 +41,12 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
       'debug.saveBeforeStart': 'none',
       'editor.quickSuggestions': { other: 'off' },
     };
-    vs = await startEditor({ workspace, extensions: ['test/e2e/python-extension'], settings, viewport: { width: 2000, height: 1100 } });
+    vs = await startEditor({
+      workspace,
+      extensions: ['test/e2e/python-extension'],
+      settings,
+      viewport: { width: 2000, height: 1100 },
+    });
   });
   afterEach((t) => vs.shoot(`edits-${t.name.replace(/\W+/g, '-').slice(0, 40)}`));
   after(() => vs?.stop());
