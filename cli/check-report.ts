@@ -11,8 +11,8 @@ type Entry = Audit['unchecked'][number] | Finding;
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-const lineOf = ({ file, line, certain }: Finding): string =>
-  file ? `${placeText(file, line)}${certain ? '' : '?'} ` : '';
+const lineOf = ({ file, line, instance, certain }: Finding): string =>
+  file ? `${placeText(file, line)}${certain ? '' : '?'}${instance ? ` (${instance})` : ''} ` : '';
 
 function describe(entry: Entry, withRank: boolean): string {
   const when = `step ${entry.step}${withRank ? `, rank ${entry.rank}` : ''}`;

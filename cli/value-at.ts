@@ -6,6 +6,7 @@ import { continuesLine, endOfLine, framesAt } from '../analyzer/replay/frame';
 import { StepPlan, type Position } from '../analyzer/replay/position';
 import { requireStep } from '../analyzer/replay/lookup';
 import { scopeOf } from '../analyzer/replay/values';
+import { groupBy } from '../analyzer/run/cache';
 import type { Rank } from '../analyzer/run/run';
 import type { Program } from '../analyzer/source/program';
 import { evaluate, parseExpression, type Scope, type Value } from '../analyzer/tensor';
@@ -21,6 +22,7 @@ export interface ValueOptions extends CommonOptions {
   readonly at: Line;
   readonly step?: number;
   readonly rank?: number;
+  readonly instance?: string;
   readonly visit?: number;
 }
 
@@ -55,6 +57,23 @@ function findVisits(program: Program, rank: Rank, { file, line }: Line, step: nu
   throw new UserError(`${file}:${line} did not run in ${step === undefined ? 'any step' : `step ${step}`}.`);
 }
 
+/** How many instances a refusal lists. */
+const NAMED_INSTANCES = 12;
+
+/** The visits in the cell or layer that the user means: by its path, or else by the end of its path. */
+function inInstance(visits: readonly Position[], wanted: string): Position[] {
+  const byInstance = groupBy(visits, ({ moment }) => moment.visit?.instance ?? '');
+  const paths = [...byInstance.keys()].filter(Boolean);
+  const ending = paths.filter((known) => known.endsWith(`.${wanted}`) || known.endsWith(`/${wanted}`));
+  const found = byInstance.get(wanted) ?? (ending.length === 1 ? byInstance.get(ending[0]!) : undefined);
+  if (found) return found;
+  const list = (names: readonly string[]): string =>
+    names.slice(0, NAMED_INSTANCES).join(', ') + (names.length > NAMED_INSTANCES ? ', …' : '');
+  if (ending.length > 0) throw new UserError(`${wanted} could be any of: ${list(ending)}.`);
+  const others = paths.length > 0 ? `It ran in: ${list(paths)}.` : 'The dump names no instance for it.';
+  throw new UserError(`The line is not known to have run in ${wanted}. ${others}`);
+}
+
 /** The variables before the line, and those that the line is the first to assign. */
 function scopeAt(position: Position): Scope {
   const before = scopeOf(framesAt(position)[0], 'before');
@@ -64,6 +83,7 @@ function scopeAt(position: Position): Scope {
 }
 
 interface Place extends Line {
+  readonly instance?: string;
   readonly rank: number;
   readonly step: number;
   readonly visit: number;
@@ -83,10 +103,12 @@ export async function withValueAt<T>(
   return withNotices(program, async () => {
     const rank = chooseRank(program.run, options.rank);
     const line = findLine(program, options.at);
-    const visits = findVisits(program, rank, line, options.step);
+    const all = findVisits(program, rank, line, options.step);
+    const visits = options.instance === undefined ? all : inInstance(all, options.instance);
     const { visit = 1 } = options;
     const position = chooseVisit(visits, options.visit, 'line');
-    const place = { ...line, rank: rank.id, step: position.plan.step.number, visit, visits: visits.length };
+    const { instance } = position.moment.visit ?? {};
+    const place = { ...line, instance, rank: rank.id, step: position.plan.step.number, visit, visits: visits.length };
     return use(await evaluate(expression, scopeAt(position)), program, place);
   });
 }

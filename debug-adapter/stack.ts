@@ -3,6 +3,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { framesAt, type Frame } from '../analyzer/replay/frame';
 import type { Position } from '../analyzer/replay/position';
 import type { Rank } from '../analyzer/run/run';
+import type { Visit } from '../analyzer/source';
 import type { Client } from './client';
 import { operatorsLabel, placeLabel } from './labels';
 import type { Listings } from './listings';
@@ -10,6 +11,9 @@ import { References } from './references';
 import { threadOf, type Target } from './target';
 
 const NOWHERE = { line: 0, column: 0 };
+
+const frameName = ({ functionName, instance }: Visit): string =>
+  instance ? `${functionName} [${instance}]` : functionName;
 
 export class Stack {
   private readonly frames = new References<Frame>();
@@ -55,7 +59,7 @@ export class Stack {
     if (!position) return [];
     return framesAt(position).flatMap((frame, level) => {
       const { visit } = frame;
-      const name = level === 0 || !visit ? this.topName(position) : visit.functionName;
+      const name = level === 0 || !visit ? this.topName(position) : frameName(visit);
       const shown = { id: this.frames.add(frame), name, ...this.place(frame) };
       const folded = visit?.libraryFrames().length;
       if (!folded) return [shown];
@@ -67,7 +71,7 @@ export class Stack {
   private topName(position: Position): string {
     const { visit, pass } = position.moment;
     const isLine = visit && pass === 'forward' && position.kernel === undefined;
-    const parts = [isLine ? undefined : operatorsLabel(position), visit?.functionName];
+    const parts = [isLine ? undefined : operatorsLabel(position), visit && frameName(visit)];
     return `${parts.filter(Boolean).join(' in ')} (${placeLabel(this.target.program.run, position)})`;
   }
 

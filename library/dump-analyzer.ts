@@ -4,6 +4,7 @@ import { UserError } from '../analyzer/errors';
 import { openRun } from '../analyzer/open';
 import { ensure } from '../analyzer/run/cache';
 import type { Rank, Run } from '../analyzer/run/run';
+import { TracedStacks } from '../analyzer/source/traced/stacks';
 import { checkWatchpoints } from './check';
 import { CATEGORIES, categoryOf, type GraphView, viewsOf } from './graph-view';
 import type { Node } from './node';
@@ -76,7 +77,10 @@ export class DumpAnalyzer {
     const matches = matcher(query, options);
     return chooseRanks(this.#run.ranks, options.ranks).flatMap((rank) => {
       const views = ensure(this.#views, rank, () =>
-        viewsOf(rank, this.#run.dialect.isVerbatim ?? false, this.#memoryLimit),
+        viewsOf(rank, this.#run.dialect.isVerbatim ?? false, {
+          memoryLimit: this.#memoryLimit,
+          stacks: new TracedStacks(this.#run.sourceCopies),
+        }),
       );
       const nodes = views.flatMap((view) => view.nodes).filter(matches);
       return CATEGORIES.flatMap((category) => nodes.filter(({ source }) => categoryOf(source) === category));

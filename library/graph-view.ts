@@ -2,6 +2,7 @@
 import { ensure, groupBy, once } from '../analyzer/run/cache';
 import type { Graph, GraphNode } from '../analyzer/run/graph';
 import type { GraphRun, Launch, Rank } from '../analyzer/run/run';
+import type { TracedStack, TracedStacks } from '../analyzer/source/traced/stacks';
 import { Node } from './node';
 
 export type Category = 'constant' | 'parameter' | 'operator';
@@ -17,14 +18,20 @@ export const scopeOf = ({ name }: GraphNode): string => /^(.*)\/[^/]*-op\d+$/.ex
 /** For each step in which a graph ran, the places of its runs among the step's. */
 type Places = Map<number, number[]>;
 
+/** What all the graphs of a dump have in common. */
+interface Shared {
+  readonly memoryLimit: number;
+  readonly stacks: TracedStacks;
+}
+
 const runsOf = (rank: Rank, step: number): GraphRun[] => rank.step(step).calls.flatMap(({ runs }) => runs);
 
 /**
  * Where graphs hold what Python did (`vary`), each way through the code has its own, and a rank lists only the first.
  * The steps are then searched for the others, so that none of them goes unchecked.
  */
-export function viewsOf(rank: Rank, vary: boolean, memoryLimit: number): GraphView[] {
-  if (!vary) return rank.graphs().map((graph) => new GraphView(rank, graph, memoryLimit));
+export function viewsOf(rank: Rank, vary: boolean, shared: Shared): GraphView[] {
+  if (!vary) return rank.graphs().map((graph) => new GraphView(rank, graph, shared));
   const found = new Map<Graph, Places>();
   const empty: number[] = [];
   for (const step of rank.stepNumbers()) {
@@ -37,7 +44,7 @@ export function viewsOf(rank: Rank, vary: boolean, memoryLimit: number): GraphVi
   }
   // A step of which nothing can be read must still show in a check.
   for (const places of found.values()) for (const step of empty) places.set(step, []);
-  return [...found].map(([graph, places]) => new GraphView(rank, graph, memoryLimit, places));
+  return [...found].map(([graph, places]) => new GraphView(rank, graph, shared, places));
 }
 
 export class GraphView {
@@ -49,6 +56,7 @@ export class GraphView {
   readonly nodes: readonly Node[];
   private readonly ordinals: readonly number[];
   private readonly places?: Places;
+  private readonly stacks: TracedStacks;
 
   /** The dumped steps in which the graph ran. */
   readonly iterations: () => readonly number[] = once(() => {
@@ -57,13 +65,19 @@ export class GraphView {
     return this.rank.stepNumbers().filter((step) => isAlone || this.runsIn(step).length > 0);
   });
 
+  private readonly firstRun = once(() => {
+    const [step] = this.rank.events?.().length ? this.iterations() : [];
+    return step === undefined ? undefined : this.runsIn(step)[0];
+  });
+
   private readonly edges = once(() => {
     const edges = this.graph.nodes.flatMap((to) => to.inputs.map((from) => ({ from, to })));
     return groupBy(edges, ({ from }) => from);
   });
 
-  constructor(rank: Rank, graph: Graph, memoryLimit: number, places?: Places) {
+  constructor(rank: Rank, graph: Graph, { memoryLimit, stacks }: Shared, places?: Places) {
     this.places = places;
+    this.stacks = stacks;
     this.rank = rank;
     this.graph = graph;
     this.memoryLimit = memoryLimit;
@@ -80,6 +94,12 @@ export class GraphView {
   nameOf(node: GraphNode): string {
     if (categoryOf(node) === 'constant') return `cst${this.ordinalOf(node)}`;
     return /^Load$|Summary$/.test(node.type) ? `${scopeOf(node)}/${node.type}-op${this.ordinalOf(node)}` : node.name;
+  }
+
+  /** Where a recording saw the node being made, in the graph's first run. */
+  tracedStack(node: GraphNode): TracedStack | undefined {
+    const run = this.firstRun();
+    return run && this.stacks.of({ run, node });
   }
 
   /** The nodes that take this one as an input, once for each edge. */

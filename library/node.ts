@@ -36,9 +36,16 @@ export class Node {
     return this.#source;
   }
 
-  /** The recorded frames, innermost first. They can name another use of the same function or cell. */
+  /** In a recording, the path of the cell or layer whose line made the node, such as `layers.2.blocks.0`. */
+  get instance(): string | undefined {
+    return this.#view.tracedStack(this.#source)?.instance;
+  }
+
+  /** Innermost first. In a dump made by hand, the frames can name another use of the same function or cell. */
   get stack(): StackFrame[] {
-    const { stacks, pass } = this.#source;
+    const { pass } = this.#source;
+    const traced = this.#view.tracedStack(this.#source);
+    const stacks = traced ? [traced.frames] : this.#source.stacks;
     const isDerived = stacks.length > 1 || pass === 'backward';
     return stacks.flatMap((stack) =>
       stack.map(({ file, line, code = '' }, i) => new StackFrame(file, line, code.trim(), isDerived && i === 0)),

@@ -73,8 +73,8 @@ export function resultOf(frame: Frame): Value {
 }
 
 /**
- * The frame's variables before or after its statement, with `step`, `rank` and `result`. A local variable hides
- * those three, and they hide globals: scripts often call their training cell `step`.
+ * The frame's variables before or after its statement, with `step`, `rank`, `result` and `instance`. A local variable
+ * hides those, and they hide globals: scripts often call their training cell `step`.
  */
 export function scopeOf(frame: Frame, when: 'before' | 'after', result = () => resultOf(frame)): Scope {
   const { step } = frame.position.plan;
@@ -84,6 +84,8 @@ export function scopeOf(frame: Frame, when: 'before' | 'after', result = () => r
     ['rank', () => ({ kind: 'constant', value: step.rank.id })],
     ['result', result],
   ]);
+  // Only a trace knows that a line ran in no inner cell.
+  if (frame.visit?.changed) extras.set('instance', () => ({ kind: 'constant', value: frame.visit?.instance ?? '' }));
   return {
     names: () => [...new Set([...(variables?.names() ?? []), ...extras.keys()])],
     lookup(name) {

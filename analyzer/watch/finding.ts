@@ -11,6 +11,7 @@ import type { Comparison } from './verdict';
 export interface Finding extends Place {
   readonly file?: string;
   readonly line?: number;
+  readonly instance?: string;
   /** False when only a recorded stack supports the line. */
   readonly certain: boolean;
   readonly detail: string;
@@ -18,8 +19,8 @@ export interface Finding extends Place {
 }
 
 export function findingOf(program: Program, { watchpoint, subject, detail, comparisons }: Hit): Finding {
-  const { file, line, certain } = linkOf(program, spotAt(subject.run, { node: subject.operator, slot: 0 }));
-  return { ...placeOf(watchpoint, subject), file, line, certain, detail, comparisons };
+  const { file, line, instance, certain } = linkOf(program, spotAt(subject.run, { node: subject.operator, slot: 0 }));
+  return { ...placeOf(watchpoint, subject), file, line, ...(instance && { instance }), certain, detail, comparisons };
 }
 
 /** Whether the hit is a NaN or Inf that reaches no output and no weight. */

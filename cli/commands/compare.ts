@@ -27,9 +27,10 @@ export interface CompareOptions extends CommonOptions {
   readonly all?: boolean;
 }
 
-const placeJson = ({ file, line, launch: { node } }: Place) => ({
+const placeJson = ({ file, line, instance, launch: { node } }: Place) => ({
   file: file ?? null,
   line: line ?? null,
+  instance,
   op: node.type,
   node: node.name,
 });
@@ -83,7 +84,7 @@ function report({ shown, paired, differing, drifting, steps, gaps }: Comparison,
   const row = (value: ComparedValue): string => `${where(value.place)} ${value.name}: ${outcomeText(value)}`;
   const heading = first
     ? [
-        `First divergence: ${where(first.place)} (step ${first.step}, ${first.rank ? `rank ${first.rank}, ` : ''}${first.pass})`,
+        `First divergence: ${where(first.place)} (step ${first.step}, ${first.rank ? `rank ${first.rank}, ` : ''}${first.pass}${first.place.instance ? `, in ${first.place.instance}` : ''})`,
         ...(first.place.code ? [`  ${first.place.line} | ${first.place.code}`] : []),
         '',
         first.reason,

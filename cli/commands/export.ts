@@ -18,6 +18,7 @@ export interface ExportOptions extends CommonOptions, NodeOptions {
   readonly node?: string;
   readonly at?: ValueOptions['at'];
   readonly expression?: string;
+  readonly instance?: string;
   readonly rank?: number;
 }
 
@@ -54,6 +55,7 @@ async function exportTensor(dump: string, file: string, options: ExportOptions):
   if (node === undefined || expression !== undefined) {
     throw new UserError('Choose the tensor with --node, or with both --at and --expression.');
   }
+  if (options.instance !== undefined) throw new UserError('--instance goes with --at and --expression.');
   const { run } = openLazily(dump, options);
   new Notices(run, '--source-root').ofDump().forEach(warn);
   return save(nodeTensor(chooseRank(run, options.rank), node, options), file, run.root, options);

@@ -7,13 +7,14 @@ import { print, printJson, warn } from '../output';
 import { showProgress } from '../progress';
 import { placeText, section, SHOWN } from '../sections';
 
-const linkJson = ({ step, rank, pass, op, file, line }: Link) => ({
+const linkJson = ({ step, rank, pass, op, file, line, instance }: Link) => ({
   step,
   rank,
   pass,
   op,
   file: file ?? null,
   line: line ?? null,
+  instance,
 });
 
 function traceJson(trace: Trace) {

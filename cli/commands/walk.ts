@@ -99,15 +99,20 @@ function printWalk(program: Program, { plan: { step }, statements, firstBad }: W
   const texts = new Map([...files].map((file) => [file, program.linesOf(file)]));
   const width = statements.reduce((widest, { visit }) => Math.max(widest, placeOf(visit).length), 0);
   print(`Step ${step.number}, rank ${step.rank.id}, forward pass\n`);
+  let instance: string | undefined;
   for (const { visit, values } of statements) {
     const { file, line, column, endLine, endColumn } = visit.location;
     const code = texts.get(file)?.[line - 1]?.slice(column, endLine === line ? endColumn : undefined);
     const indent = '  '.repeat(visit.depth + 1);
-    print(`${placeOf(visit).padEnd(width)}${indent}${code}${endLine > line ? ' ...' : ''}`);
+    const entered = visit.instance && visit.instance !== instance ? `  # in ${visit.instance}` : '';
+    instance = visit.instance;
+    print(`${placeOf(visit).padEnd(width)}${indent}${code}${endLine > line ? ' ...' : ''}${entered}`);
     for (const { name, text } of values) print(`${' '.repeat(width)}${indent}  ${name}: ${text}`);
   }
-  if (firstBad)
-    print(`\nThe first NaN or Inf among these values is in \`${firstBad.name}\`, at ${placeOf(firstBad.visit)}.`);
+  if (!firstBad) return;
+  const { name, visit } = firstBad;
+  const inside = visit.instance ? ` in ${visit.instance}` : '';
+  print(`\nThe first NaN or Inf among these values is in \`${name}\`, at ${placeOf(visit)}${inside}.`);
 }
 
 export async function walk(dump: string, options: WalkOptions): Promise<ExitCode> {
@@ -117,8 +122,8 @@ export async function walk(dump: string, options: WalkOptions): Promise<ExitCode
     if (!chosen) throw new UserError('No line of source is known to have run there.');
     if (options.json) {
       const { step } = chosen.plan;
-      const lines = chosen.statements.map(({ visit: { location, functionName, depth }, values }) => {
-        return { file: location.file, line: location.line, function: functionName, depth, values };
+      const lines = chosen.statements.map(({ visit: { location, functionName, instance, depth }, values }) => {
+        return { file: location.file, line: location.line, function: functionName, instance, depth, values };
       });
       printJson({ rank: step.rank.id, step: step.number, lines });
     } else {

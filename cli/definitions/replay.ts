@@ -16,6 +16,7 @@ export function defineReplay(program: Command): void {
     .requiredOption('--at <file:line>', 'the line to stop before', fileAndLine)
     .option('--step <n>', 'the step (default: the first in which the line ran)', wholeNumber)
     .option('--rank <n>', 'the rank (default: the first)', wholeNumber)
+    .option('--instance <path>', 'the cell or layer that runs the line, such as layers.2.blocks.0')
     .option('--visit <n>', 'which run of the line within the step, from 1 (default: 1)', wholeNumber)
     .action(async (dump: string, expression: string, options: ValueOptions) => {
       process.exitCode = await (await import('../commands/eval')).evaluateAt(dump, expression, options);

@@ -44,6 +44,7 @@ export function defineWatch(program: Command): void {
     .option('--expression <text>', 'a variable or an expression, such as "grad(h)", in place of --node')
     .option('--step <n>', 'the step (default: the first in which the node or line ran)', wholeNumber)
     .option('--rank <n>', 'the rank (default: the first)', wholeNumber)
+    .option('--instance <path>', 'with --expression, the cell or layer that runs the line')
     .option('--visit <n>', 'which run of the node or line within the step, from 1 (default: 1)', wholeNumber)
     .action(async (dump: string, file: string, options: ExportOptions) => {
       process.exitCode = await (await import('../commands/export')).exportFile(dump, file, options);

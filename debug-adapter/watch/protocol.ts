@@ -27,6 +27,8 @@ export interface ListedHit {
   /** Absent for an operator with no line in the user's source. */
   readonly file?: string;
   readonly line?: number;
+  /** The cell or layer that ran the line. */
+  readonly instance?: string;
   /** After an edit, `graphstep/follow` gives the `file` and `line` for this. */
   readonly ranAt?: FileRange;
 }

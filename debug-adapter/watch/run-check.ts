@@ -19,7 +19,8 @@ function listed({ label }: StopRule, { position, alerts }: Hit): ListedHit[] {
   const place = { rank: plan.step.rank.id, step: plan.step.number, index, kernel };
   const { file, line } = moment.visit?.location ?? {};
   const all = alerts.length > 0 ? alerts : [{ title: label, detail: '' }];
-  return all.map((alert) => ({ ...alert, place, pass: moment.pass, file, line, ranAt: moment.visit?.ranAt }));
+  const { instance, ranAt } = moment.visit ?? {};
+  return all.map((alert) => ({ ...alert, place, pass: moment.pass, file, line, instance, ranAt }));
 }
 
 async function checkPlan(

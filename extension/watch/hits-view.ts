@@ -38,10 +38,12 @@ function hitRow(hit: ListedHit): Row {
 }
 
 function lineRows(hits: readonly ListedHit[]): Row[] {
-  const lines = [...groupBy(hits, ({ pass, file, line }) => `${pass} ${file}:${line}`).values()];
+  const lines = [...groupBy(hits, ({ pass, file, line, instance }) => `${pass} ${file}:${line} ${instance}`).values()];
   return lines.map((group, i) => ({
     label: lineLabel(group[0]!),
-    description: `${group[0]!.pass} · ${[...new Set(group.map(({ title }) => title))].join(', ')}`,
+    description: [group[0]!.instance, group[0]!.pass, [...new Set(group.map(({ title }) => title))].join(', ')]
+      .filter(Boolean)
+      .join(' · '),
     collapsibleState: i === 0 ? Expanded : Collapsed,
     children: () => group.map(hitRow),
   }));

@@ -63,7 +63,12 @@ async function ask(request, name, frameId) {
 export async function collectStops(dump, sourceRoot, visits) {
   const { inbox, request, stopAfter } = startAdapter();
   const initialized = once(inbox, 'initialized');
-  await request('initialize', { adapterID: 'graphstep', linesStartAt1: true, columnsStartAt1: true, pathFormat: 'path' });
+  await request('initialize', {
+    adapterID: 'graphstep',
+    linesStartAt1: true,
+    columnsStartAt1: true,
+    pathFormat: 'path',
+  });
   request('launch', { dump, sourceRoot, stopOnEntry: false }).then((reply) => reply.success || fail(reply.message));
   await initialized;
   for (const file of new Set(visits.map((visit) => visit.file))) {

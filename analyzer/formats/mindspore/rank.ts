@@ -63,7 +63,9 @@ export class DumpRank implements Rank {
   readonly catalogue = once(
     () => new Catalogue(this.location.folder, this.settings(), this.log, this.index(), this.shared, this.marks()),
   );
-  readonly marks = once(() => new Marks(new TraceRecords(this.folder, this.log, this.readHeader), this.settings().everyKernel !== false));
+  readonly marks = once(
+    () => new Marks(new TraceRecords(this.folder, this.log, this.readHeader), this.settings().everyKernel !== false),
+  );
   readonly files = once(() => new TensorFiles(this.readHeader, this.log, this.settings()));
 
   /** One function alone is filed in order, and a dump that grows may yet add to any step. */

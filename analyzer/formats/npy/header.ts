@@ -56,16 +56,26 @@ function dtypeOf(descr: string): DType {
   throw new Error(`its element type ${descr} is not supported${content ? `: it holds ${content}` : ''}`);
 }
 
-function parseDictionary(text: string): Omit<NpyLayout, 'offset' | 'payloadBytes'> {
+/** MindSpore 2.7 writes -1 for a size that varies between calls. The payload settles one such size. */
+function withKnownSizes(sizes: readonly number[], elements: number): number[] {
+  const known = sizes.filter((size) => size >= 0);
+  if (known.length === sizes.length) return known;
+  const rest = elements / known.reduce((product, size) => product * size, 1);
+  if (sizes.includes(-2) || known.length < sizes.length - 1 || !Number.isInteger(rest))
+    throw new Error(`its header leaves the shape (${sizes.join(', ')}) open, as MindSpore 2.7 does when shapes vary`);
+  return sizes.map((size) => (size < 0 ? rest : size));
+}
+
+function parseDictionary(text: string, payloadBytes: number): Omit<NpyLayout, 'offset' | 'payloadBytes'> {
   if (/['"]descr['"]:\s*\[/.test(text)) throw new Error('it holds records with named fields, not plain numbers');
   const descr = /['"]descr['"]:\s*['"]([^'"]{1,16})['"]/.exec(text)?.[1];
   // Python 2 wrote an L after each size.
-  const sizes = /['"]shape['"]:\s*\(([\d\s,L]*)\)/.exec(text)?.[1];
+  const sizes = /['"]shape['"]:\s*\(([-\d\s,L]*)\)/.exec(text)?.[1];
   if (descr === undefined || sizes === undefined) throw new Error('its header gives no element type or no shape');
   const dtype = dtypeOf(descr);
   return {
     dtype,
-    shape: (sizes.match(/\d+/g) ?? []).map(Number),
+    shape: withKnownSizes((sizes.match(/-?\d+/g) ?? []).map(Number), payloadBytes / BYTES_PER_ELEMENT[dtype]),
     bigEndian: descr.startsWith('>') && BYTES_PER_ELEMENT[dtype] > 1,
     fortranOrder: /['"]fortran_order['"]:\s*True/.test(text),
   };
@@ -91,7 +101,8 @@ export function readNpyLayout(file: string): NpyLayout {
     if (offset > size) throw new Error('it is cut off inside its header');
     if (offset > MAX_HEADER_BYTES) throw new Error(`its header is longer than ${MAX_HEADER_BYTES} bytes`);
     const header = offset <= start.length ? start : read(0, offset);
-    return { ...parseDictionary(header.toString('latin1', textStart, offset)), offset, payloadBytes: size - offset };
+    const payloadBytes = size - offset;
+    return { ...parseDictionary(header.toString('latin1', textStart, offset), payloadBytes), offset, payloadBytes };
   });
 }
 

@@ -41,7 +41,8 @@ export function readManifest(folder: string): Manifest | undefined {
   const platform = framework ? [framework.version, framework.device] : [];
   const texts = [program, os, python, mode, ...platform, ...Object.values(sources ?? {})];
   const isWellFormed = sources instanceof Object && texts.every(isText) && Number.isInteger(stoppedAfter);
-  if ((formatVersion !== 1 && formatVersion !== FORMAT_VERSION) || !isWellFormed) throw new Error('it is not the manifest of a recording');
+  if ((formatVersion !== 1 && formatVersion !== FORMAT_VERSION) || !isWellFormed)
+    throw new Error('it is not the manifest of a recording');
   return manifest as Manifest;
 }
 

@@ -92,8 +92,14 @@ export class TraceRecords {
     if ('function' in fields) {
       const lastReads = new Map(Object.entries(fieldsOf(fields.lastReads ?? {})));
       const isHidden = fields.hidden === true;
-      const { name, file, span } = isHidden ? { ...fields, file: '', span: [0, 0, 0, 0] } as Fields : fields;
-      this.functions.set(fields.function, { name: textOf(name), file: textOf(file), span: spanOf(span), lastReads, isHidden });
+      const { name, file, span } = isHidden ? ({ ...fields, file: '', span: [0, 0, 0, 0] } as Fields) : fields;
+      this.functions.set(fields.function, {
+        name: textOf(name),
+        file: textOf(file),
+        span: spanOf(span),
+        lastReads,
+        isHidden,
+      });
     } else if ('statement' in fields) {
       const role = ROLES.find((known) => known === fields.role);
       const { statement: number, of, span, follows } = fields;

@@ -53,15 +53,20 @@ const layersByWeight = memoised((root: TracedObject) => {
 
 function weightRead(node: GraphNode, distance = 0): string | undefined {
   if (node.kind === 'weight') return node.name;
-  const sources = distance > 0 && node.operands.filter((port) => port.node.kind !== 'constant').length !== 1 ? [] : node.operands;
-  return distance < FARTHEST_WEIGHT ? sources.map((port) => weightRead(port.node, distance + 1)).find(Boolean) : undefined;
+  const sources =
+    distance > 0 && node.operands.filter((port) => port.node.kind !== 'constant').length !== 1 ? [] : node.operands;
+  return distance < FARTHEST_WEIGHT
+    ? sources.map((port) => weightRead(port.node, distance + 1)).find(Boolean)
+    : undefined;
 }
 
 /** The framework's own layer that an operator is part of, as a weight that it reads or else its scope shows. */
 export function layerGroups({ activation, start }: Line, node: GraphNode, declared?: TracedObject): Group[] {
   const self = selfOf(activation);
   const weight = weightRead(node);
-  const layer = declared ?? [self, activation.globals].map((root) => root && weight && layersByWeight(root).get(weight)).find(Boolean);
+  const layer =
+    declared ??
+    [self, activation.globals].map((root) => root && weight && layersByWeight(root).get(weight)).find(Boolean);
   const own = node.scope.findLastIndex(({ className }) => className !== undefined && className === self?.className);
   const scoped = own < 0 ? [] : node.scope.slice(own + 1);
   const [label, className] =

@@ -1,7 +1,17 @@
 /** Plays a call's trace through, to give each line that ran with the variables around it. */
 import { ensure, memoised } from '../../run/cache';
 import type { GraphNode } from '../../run/graph';
-import type { CallTrace, Occurrence, RunNode, Span, TracedFunction, TracedObject, TracedStatement, TracedValue, TraceEvent } from '../../run/trace';
+import type {
+  CallTrace,
+  Occurrence,
+  RunNode,
+  Span,
+  TracedFunction,
+  TracedObject,
+  TracedStatement,
+  TracedValue,
+  TraceEvent,
+} from '../../run/trace';
 import { missing } from '../../tensor/types';
 import { type Change, holdSame, isMutable } from './shared-containers';
 
@@ -101,7 +111,8 @@ class Player {
     if (before && (canFollow(before) || !canFollow(ran))) return;
     this.unwind(depth + 1);
     if (!canFollow(ran)) this.forget(frame, at);
-    if (ran && !(ran.role === 'loop-end' && frame.last?.role === 'break')) this.finishLine(frame, ran.span, occurrence, owner);
+    if (ran && !(ran.role === 'loop-end' && frame.last?.role === 'break'))
+      this.finishLine(frame, ran.span, occurrence, owner);
     frame.last = ran;
     if (leaves || ran?.role === 'return') this.unwind(depth);
   }
@@ -132,7 +143,9 @@ class Player {
 
   /** A line has run without leaving its mark, and may have changed any variable. */
   private forget(frame: Frame, at: number): void {
-    const lost = [...frame.variables].map(([name, binding]) => [name, name === 'self' ? binding : { value: LOST, at }] as const);
+    const lost = [...frame.variables].map(
+      ([name, binding]) => [name, name === 'self' ? binding : { value: LOST, at }] as const,
+    );
     frame.variables = new Map(lost);
     if (frame.running) frame.running.line.before = frame.variables;
   }
@@ -167,7 +180,12 @@ class Player {
   }
 
   /** Passes on what a line's callees did to the containers that it gave them, and notes what it did to its own. */
-  private withChanges({ activation }: Frame, callees: readonly Activation[], event: TraceEvent, bound: Bindings): Bindings {
+  private withChanges(
+    { activation }: Frame,
+    callees: readonly Activation[],
+    event: TraceEvent,
+    bound: Bindings,
+  ): Bindings {
     const changes = callees.flatMap(({ given }) => given).filter(({ from, to }) => from !== to);
     const shared = changes.flatMap(({ from, to }) => {
       const fits = (name: string): boolean => bound.has(name) && holdSame(this.trace, bound.get(name)!, from);

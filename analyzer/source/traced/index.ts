@@ -3,14 +3,13 @@ import { ensure, groupBy, once } from '../../run/cache';
 import type { GraphNode, RecordedFrame } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
 import type { CallTrace, RunNode, Span } from '../../run/trace';
-import { linkBackward } from '../align/backward';
 import type { Sources } from '../files/sources';
-import { Flow } from '../match/flow';
 import type { Location, Moment, Placement, Visit } from '../program';
 import { coversLine } from '../python/ast';
 import { inReplayOrder } from '../replay-order';
 import { groupsAt, layerGroups } from './groups';
-import { type Activation, type History, historyOf, instanceOf, type Line } from './history';
+import { type Activation, type History, instanceOf, type Line } from './history';
+import { Owners } from './owners';
 import { tokenAt } from './tokens';
 import { TracedValues } from './values';
 
@@ -18,18 +17,10 @@ import { TracedValues } from './values';
 const MOST_STACKS_SEARCHED = 16;
 
 export class TracedCall {
+  private readonly owners: Owners;
   private readonly history: History;
   /** A file that the recording lost has no stops. */
   readonly lines: readonly Line[];
-
-  private readonly forwardNodes = once(() => {
-    const flow = new Flow(this.sample);
-    const links = linkBackward(flow);
-    return ({ runIndex, node }: RunNode): readonly RunNode[] => {
-      const op = flow.runs[runIndex]?.[node.index];
-      return (op && links.get(op)) ?? [];
-    };
-  });
 
   private readonly operators = once(() =>
     groupBy(
@@ -41,10 +32,11 @@ export class TracedCall {
   /** `sample` is any call that has the trace. */
   constructor(
     trace: CallTrace,
-    private readonly sample: CompiledCall,
+    sample: CompiledCall,
     private readonly sources: Sources,
   ) {
-    this.history = historyOf(trace);
+    this.owners = new Owners(trace, sample);
+    this.history = this.owners.history;
     this.lines = this.history.lines.filter((line) => this.fileOf(line.activation));
   }
 
@@ -57,7 +49,7 @@ export class TracedCall {
     const visitOf = (line: Line): Visit => ensure(visits, line, () => this.visit(line, call, visitOf));
     // The variables of another call of the same function would be the wrong ones.
     const lineOf = (operator: RunNode) => {
-      const [line, other] = this.linesOf(operator);
+      const [line, other] = this.owners.linesOf(operator);
       return other ? undefined : { line, certain: true };
     };
     return inReplayOrder(call, { lines: this.lines, lineOf, visitOf });
@@ -65,40 +57,38 @@ export class TracedCall {
 
   placement(operator: RunNode): Placement {
     const { node } = operator;
-    const lines = this.linesOf(operator);
+    const lines = this.owners.linesOf(operator);
     const [line] = lines;
     if (!line) return this.placementWithoutLine(operator);
-    const [forward, other] = node.pass === 'backward' ? this.forwardNodes()(operator) : [];
-    const declared = (maker: RunNode) => this.history.trace.occurrences[this.history.ownerOf(maker)?.at ?? -1]?.event.layer;
-    const layers = (node.pass === 'backward' ? this.forwardNodes()(operator) : [operator]).map(declared);
-    const instances = new Set(layers[0] ? layers.map((layer) => layer?.path) : lines.map(({ activation }) => instanceOf(activation)));
+    const [forward, other] = node.pass === 'backward' ? this.owners.forwardOf(operator) : [];
     const { function: running } = line.activation;
     return {
       location: this.locationOf(line, forward?.node ?? node),
-      certain: lines.every(({ span, activation }) => activation.function.file === running.file && span.line === line.span.line),
-      groups: [...groupsAt(line.activation), ...layerGroups(line, forward?.node ?? node, layers[0])],
+      certain: lines.every(
+        ({ span, activation }) => activation.function.file === running.file && span.line === line.span.line,
+      ),
+      groups: [
+        ...groupsAt(line.activation),
+        ...layerGroups(line, forward?.node ?? node, this.owners.layersOf(operator)[0]),
+      ],
       forward: other ? undefined : forward?.node,
-      instance: instances.size === 1 ? [...instances][0] : undefined,
+      instance: this.owners.instanceOf(operator),
     };
-  }
-
-  /** The line that made an operator. For a backward one, those that may have made its forward one. */
-  private linesOf(operator: RunNode): Line[] {
-    const makers = operator.node.pass === 'backward' ? this.forwardNodes()(operator) : [operator];
-    const lines = makers.map((maker) => this.history.ownerOf(maker)?.line);
-    return lines.every((line) => line !== undefined) ? [...new Set(lines)] : [];
   }
 
   /** A sum of gradients stands where all its terms do. Anything else here is the framework's own, or was not marked. */
   private placementWithoutLine(operator: RunNode): Placement {
     const { runIndex, node } = operator;
     if (node.pass === 'backward' && node.stacks.length === 0) {
-      const terms = node.operands.flatMap((port) => this.linesOf({ runIndex, node: port.node }).slice(0, 1));
+      const terms = node.operands.flatMap((port) => this.owners.linesOf({ runIndex, node: port.node }).slice(0, 1));
       const [first = [], ...rest] = terms.map(({ activation }) => groupsAt(activation));
       return { certain: false, groups: first.filter(({ key }, depth) => rest.every((all) => all[depth]?.key === key)) };
     }
-    const [forward, other] = node.pass === 'backward' ? this.forwardNodes()(operator) : [];
-    const groups = node.scope.slice(1).slice(-1).map(({ name, className }) => ({ key: name, label: name, className }));
+    const [forward, other] = node.pass === 'backward' ? this.owners.forwardOf(operator) : [];
+    const groups = node.scope
+      .slice(1)
+      .slice(-1)
+      .map(({ name, className }) => ({ key: name, label: name, className }));
     return { certain: false, groups, forward: other ? undefined : forward?.node };
   }
 
@@ -106,7 +96,8 @@ export class TracedCall {
   private locationOf({ activation, span }: Line, { stacks }: GraphNode): Location | undefined {
     const file = this.fileOf(activation);
     if (!file) return undefined;
-    const isInside = (frame: RecordedFrame): boolean => frame.file === activation.function.file && coversLine(span, frame.line);
+    const isInside = (frame: RecordedFrame): boolean =>
+      frame.file === activation.function.file && coversLine(span, frame.line);
     const frame = stacks.flat().find(isInside);
     if (!frame) return { file: file.path, ...span };
     const { line, endLine = line, column, endColumn } = frame;
@@ -144,8 +135,10 @@ export class TracedCall {
 
   /** Taken from a stack that passes through both this function and its caller. */
   private libraryFrames(activation: Activation): RecordedFrame[] {
-    const within = ({ file, span }: Activation['function']) => (frame: RecordedFrame) =>
-      frame.file === file && coversLine(span, frame.line);
+    const within =
+      ({ file, span }: Activation['function']) =>
+      (frame: RecordedFrame) =>
+        frame.file === file && coversLine(span, frame.line);
     const { caller } = activation;
     for (const { node } of this.operators().get(activation)?.slice(0, MOST_STACKS_SEARCHED) ?? []) {
       const [stack = []] = node.stacks;

@@ -26,5 +26,7 @@ export function tracedLineStatus(file: PythonFile, line: number, compiled: reado
   if (around.some(({ function: { span }, reached }) => span.line === own?.span.line && reached.length > 0))
     return { reason: 'The compiled code never reaches this line: a Python condition or loop leaves it out.' };
   const subject = compiled.length === 0 ? `No line of ${basename(file.path)} is` : 'This line is not';
-  return { reason: `${subject} among the compiled lines of the recording. Eager code, lambdas, generators, gradient functions and code under vmap have no stops.` };
+  return {
+    reason: `${subject} among the compiled lines of the recording. Eager code, lambdas, generators, gradient functions and code under vmap have no stops.`,
+  };
 }

@@ -8,7 +8,8 @@ import type { Line } from './history';
 
 const OWN_VARIABLE = missing('it belongs to a comprehension or a lambda, and the recording follows whole statements');
 
-const isExpression = (value: unknown): value is Expression => value instanceof Object && 'kind' in value && 'span' in value;
+const isExpression = (value: unknown): value is Expression =>
+  value instanceof Object && 'kind' in value && 'span' in value;
 
 /** The expressions directly inside an expression, or inside a statement's header. */
 function partsOf(node: object): Expression[] {
@@ -21,7 +22,8 @@ function partsOf(node: object): Expression[] {
 
 const isLambda = (node: object): boolean => 'name' in node && node.name === '<lambda>';
 
-const namesIn = (target: Expression): string[] => (target.kind === 'name' ? [target.name] : partsOf(target).flatMap(namesIn));
+const namesIn = (target: Expression): string[] =>
+  target.kind === 'name' ? [target.name] : partsOf(target).flatMap(namesIn);
 
 function boundBy(expression: Expression): string[] {
   if (expression.kind === 'lambda') return expression.definition.parameters.map(({ name }) => name);
@@ -55,7 +57,9 @@ function memberOf(owner: Value, name: string): Value | undefined {
   if (reading.kind === 'summary' && reading.lacks) return undefined;
   const { shape, dtype } = reading;
   if (name === 'shape') return { kind: 'sequence', type: 'tuple', items: shape.map(integer) };
-  return name === 'dtype' ? { kind: 'constant', value: dtype } : integer(name === 'ndim' ? shape.length : elementCount(shape));
+  return name === 'dtype'
+    ? { kind: 'constant', value: dtype }
+    : integer(name === 'ndim' ? shape.length : elementCount(shape));
 }
 
 function valueOf(chain: Expression, lookup: (name: string) => Value | undefined): Value | undefined {
@@ -103,7 +107,8 @@ export function tokenAt(
   const isShared = isAssigned ? statement.span.endColumn < ran.span.endColumn : statement.span.column > ran.span.column;
   const lookup = (name: string): Value | undefined => {
     if (hidden.has(name)) return OWN_VARIABLE;
-    if (isShared && ran.before.get(name) !== ran.after.get(name)) return missing('another statement of this line changes it');
+    if (isShared && ran.before.get(name) !== ran.after.get(name))
+      return missing('another statement of this line changes it');
     return (isAssigned ? after : before).lookup(name);
   };
   const value = valueOf(token, lookup);

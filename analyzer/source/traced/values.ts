@@ -43,7 +43,11 @@ export class TracedValues {
     const lookup = (name: string): Value | undefined => {
       const own = variables.get(name);
       const global = own ? undefined : globals?.attributes().get(name);
-      return own ? this.of(own, (write) => this.reaches(write, activation, name)) : global && global.kind !== 'label' ? this.of({ value: global, at: -1 }) : undefined;
+      return own
+        ? this.of(own, (write) => this.reaches(write, activation, name))
+        : global && global.kind !== 'label'
+          ? this.of({ value: global, at: -1 })
+          : undefined;
     };
     return { names: () => [...variables.keys()], lookup };
   }
@@ -117,7 +121,9 @@ export class TracedValues {
   private afterWrites(run: GraphRun, tensor: TracedTensor, since: number, isSeen?: WriteTest): Reading | undefined {
     const { port, memory = port } = tensor;
     const timeOf = (write: Write): number => this.history.ownerOf(write)?.at ?? Infinity;
-    const writes = this.writesTo(run, tensor, memory).filter((write) => memory.node.kind === 'weight' || isSeen?.(write) !== false);
+    const writes = this.writesTo(run, tensor, memory).filter(
+      (write) => memory.node.kind === 'weight' || isSeen?.(write) !== false,
+    );
     const last = writes.findLast((write) => timeOf(write) > since && timeOf(write) <= this.now);
     if (!last) return undefined;
     const runOf = ({ runIndex }: Write): GraphRun => this.call.runs[runIndex] ?? run;

@@ -31,12 +31,13 @@ export class Places {
   of(given: Launch): Place {
     const launch = this.shownAt(given);
     const { run, node } = launch;
-    const { location } = this.program.placement(run.call.step.rank, run.graph, node, run);
+    const { location, instance } = this.program.placement(run.call.step.rank, run.graph, node, run);
     if (location)
       return {
         launch,
         file: location.file,
         line: location.line,
+        instance,
         code: codeAt(this.program, location.file, location.line),
       };
     const frame = node.stacks[0]?.find(({ library }) => !library);

@@ -8,6 +8,7 @@ export interface Place {
   readonly launch: Launch;
   readonly file?: string;
   readonly line?: number;
+  readonly instance?: string;
   readonly code?: string;
 }
 

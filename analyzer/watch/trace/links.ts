@@ -33,9 +33,9 @@ export function shownAt(program: Program, spot: Spot, readers: readonly Launch[]
   return { run: first.run, node: first.node };
 }
 
-function sourceOf(program: Program, launch: Launch): Pick<Link, 'file' | 'line' | 'certain'> {
-  const { location, certain } = placementOf(program, launch);
-  if (location) return { file: location.file, line: location.line, certain };
+function sourceOf(program: Program, launch: Launch): Pick<Link, 'file' | 'line' | 'instance' | 'certain'> {
+  const { location, instance, certain } = placementOf(program, launch);
+  if (location) return { file: location.file, line: location.line, ...(instance && { instance }), certain };
   const frame = launch.node.stacks[0]?.find(({ library }) => !library);
   return { ...(frame && program.placeOf(frame)), certain: false };
 }

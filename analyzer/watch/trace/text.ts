@@ -5,9 +5,9 @@ import type { Growth, Link, Trace } from './types';
 
 const NAMED_OTHERS = 3;
 
-/** Such as `step 2, forward`. Rank 0 goes unnamed, unless `withRank` is set. */
-export const whenText = ({ step, rank, pass }: Link, withRank = rank !== 0): string =>
-  `step ${step}, ${withRank ? `rank ${rank}, ` : ''}${pass}`;
+/** Such as `step 2, forward` or `step 2, forward, in blocks.0`. Rank 0 goes unnamed, unless `withRank` is set. */
+export const whenText = ({ step, rank, pass, instance }: Link, withRank = rank !== 0): string =>
+  `step ${step}, ${withRank ? `rank ${rank}, ` : ''}${pass}${instance ? `, in ${instance}` : ''}`;
 
 function growthText({ over, points }: Growth): string {
   const series = points.map(({ label, magnitude }) => `${magnitudeText(magnitude)} (${label})`);

@@ -13,6 +13,8 @@ export interface Link extends Launch {
   /** A backward operator has the line of its forward one, and an input that of the operator that reads it. */
   readonly file?: string;
   readonly line?: number;
+  /** The cell or layer whose line it is, such as `layers.2.blocks.0`. */
+  readonly instance?: string;
   /** False when only a recorded stack supports the line. */
   readonly certain: boolean;
   /** Such as `Log`, `input x` or `Adam updating fc.weight`. */

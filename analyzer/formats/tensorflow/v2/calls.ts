@@ -127,7 +127,8 @@ export class CallLayouts {
     };
     const { name } = call.graph;
     const graph = this.share([name, ...draft.signature].join(), name || 'session', draft.nodes, results);
-    if (!this.callTraces.has(graph)) this.callTraces.set(graph, call.isPartial ? undefined : traceOf(graph, happenings));
+    if (!this.callTraces.has(graph))
+      this.callTraces.set(graph, call.isPartial ? undefined : traceOf(graph, happenings));
     return {
       graph,
       trace: this.callTraces.get(graph),

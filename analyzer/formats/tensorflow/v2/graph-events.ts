@@ -32,7 +32,10 @@ export class GraphEvents {
   scan(): void {
     this.records.scan(({ event, fields: { graph, after, order } }) => {
       const own = ensure(this.byGraph, graph, () => new Map<unknown, PlacedEvent[]>());
-      ensure(own, after ?? undefined, (): PlacedEvent[] => []).push({ event, order: order ? (order as NodeOrder) : undefined });
+      ensure(own, after ?? undefined, (): PlacedEvent[] => []).push({
+        event,
+        order: order ? (order as NodeOrder) : undefined,
+      });
     });
   }
 
@@ -46,7 +49,9 @@ export class GraphEvents {
     for (const { ops } of functions) {
       for (const op of ops.values()) for (const inner of [...op.parts, calleeOf(op)]) if (inner) functions.add(inner);
     }
-    return [...functions].flatMap(({ id }) => [...(this.byGraph.get(id)?.values() ?? [])].flat()).map(({ event }) => event);
+    return [...functions]
+      .flatMap(({ id }) => [...(this.byGraph.get(id)?.values() ?? [])].flat())
+      .map(({ event }) => event);
   }
 }
 
@@ -72,5 +77,7 @@ export function traceOf(graph: FlowGraph, happenings: readonly Happening[]): Cal
       tensor: (key) => (places.has(key) ? { runIndex: 0, port: places.get(key)! } : undefined),
     };
   });
-  return occurrences.length > 0 ? { occurrences: inSourceOrder(occurrences), writes: writesIn([graph], (port) => port) } : undefined;
+  return occurrences.length > 0
+    ? { occurrences: inSourceOrder(occurrences), writes: writesIn([graph], (port) => port) }
+    : undefined;
 }

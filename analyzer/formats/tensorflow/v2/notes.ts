@@ -23,7 +23,16 @@ export interface Callee {
 }
 
 type Attributes = Record<string, Literal>;
-type Note = Partial<StepMark & { formatVersion: number; graph: string; op: string; attributes: Attributes; calls: Callee; variables: object }>;
+type Note = Partial<
+  StepMark & {
+    formatVersion: number;
+    graph: string;
+    op: string;
+    attributes: Attributes;
+    calls: Callee;
+    variables: object;
+  }
+>;
 
 export class Notes {
   readonly marks: StepMark[] = [];

@@ -87,13 +87,21 @@ class Unroller {
     this.pending = new PendingTraces(reader, call);
   }
 
-  layOut(graph: GraphDefinition, bind: Binder, naming: Naming, outer: readonly GraphDefinition[], outputs?: readonly string[]): Held[] {
+  layOut(
+    graph: GraphDefinition,
+    bind: Binder,
+    naming: Naming,
+    outer: readonly GraphDefinition[],
+    outputs?: readonly string[],
+  ): Held[] {
     if (outer.length > DEEPEST_NESTING) throw new Error(`its graphs are nested more than ${DEEPEST_NESTING} deep`);
     const { draft, pending } = this;
     const open = [...outer, graph];
     const values = new Map<string, Held>();
     this.latest.set(graph.id, values);
-    const calls = this.reader.notes.hasCalls ? undefined : new NestedCalls(graph, pending, open, (callee) => this.layOutCall(callee, naming, open));
+    const calls = this.reader.notes.hasCalls
+      ? undefined
+      : new NestedCalls(graph, pending, open, (callee) => this.layOutCall(callee, naming, open));
     const nameOf = (name: string): string => naming.prefix + name + naming.suffix;
     const valueOf = (input: string): Held =>
       ensure(values, input, () => {
