@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs whichever of Chromium, Open MPI, code-server, MindSpore, TensorFlow, Ruff and mypy is missing; all but the first two go into $GRAPHSTEP_TOOLS.
+# Installs whichever of Chromium, Open MPI, code-server, MindSpore, TensorFlow, the model libraries, Ruff and mypy is missing;
+# all but the first two go into $GRAPHSTEP_TOOLS.
 # It needs Debian or a relative, micromamba, and a python3 that MindSpore 2.10 supports.
 set -euo pipefail
 tools="${GRAPHSTEP_TOOLS:?Set GRAPHSTEP_TOOLS to a folder outside the checkout}"
@@ -28,10 +29,17 @@ if ! "$tools/ms210/bin/python" -c 'import mindspore; assert mindspore.__version_
   "$tools/ms210/bin/python" -m pip install --quiet mindspore==2.10.0 'numpy<2'
 fi
 
+if ! "$tools/ms27/bin/python" -c 'import mindspore; assert mindspore.__version__ == "2.7.1"' 2>/dev/null; then
+  python3 -m venv --clear "$tools/ms27"
+  "$tools/ms27/bin/python" -m pip install --quiet mindspore==2.7.1 'numpy<2'
+fi
+
 if ! "$tools/tf219/bin/python" -c 'import tensorflow; assert tensorflow.__version__ == "2.19.0"' 2>/dev/null; then
   python3 -m venv --clear "$tools/tf219"
   "$tools/tf219/bin/python" -m pip install --quiet tensorflow-cpu==2.19.0 keras==3.16.0
 fi
+
+bash "$(dirname "$0")/install-model-libraries.sh" "$tools/ms210/bin/python" "$tools/models"
 
 if ! "$tools/python-checks/bin/mypy" --version 2>/dev/null | grep '^mypy 2\.5\.0' || ! "$tools/python-checks/bin/ruff" --version; then
   python3 -m venv --clear "$tools/python-checks"

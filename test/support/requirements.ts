@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-export type Requirement = 'mindspore' | 'tensorflow' | 'vscode' | 'chromium' | 'mpi';
+export type Requirement = keyof typeof PROGRAMS;
 
 /** The program that `variable` names or, when that is unset, the first of `names` on PATH. */
 function findProgram(variable: string, names: string[]): string | undefined {
@@ -22,6 +22,14 @@ const TF_PYTHON = {
   file: findProgram('GRAPHSTEP_TF_PYTHON', []),
   absent: 'needs TensorFlow 2.19: set GRAPHSTEP_TF_PYTHON to a Python that has it',
 };
+const OLDER_PYTHON = {
+  file: findProgram('GRAPHSTEP_OLDER_PYTHON', []),
+  absent: 'needs MindSpore 2.7: set GRAPHSTEP_OLDER_PYTHON to a Python that has it',
+};
+const MODELS = {
+  file: findProgram('GRAPHSTEP_MODELS', []),
+  absent: 'needs the model libraries: set GRAPHSTEP_MODELS to a folder that scripts/install-model-libraries.sh filled',
+};
 const CHROMIUM = {
   file: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
   absent: 'needs Chromium: put it on PATH or set CHROMIUM',
@@ -35,6 +43,9 @@ const PROGRAMS = {
   mpi: [MPI],
   mindspore: [PYTHON],
   tensorflow: [TF_PYTHON],
+  'older mindspore': [OLDER_PYTHON],
+  'mindspore models': [PYTHON, MODELS],
+  'tensorflow models': [TF_PYTHON, MODELS],
   chromium: [CHROMIUM],
   vscode: [CODE_SERVER, CHROMIUM],
 };
@@ -59,6 +70,13 @@ export const pythonPath = (): string => pathOf(PYTHON);
 
 /** The Python that has TensorFlow. Call it inside a test guarded by `needs('tensorflow')`. */
 export const tensorflowPythonPath = (): string => pathOf(TF_PYTHON);
+
+/** Call it inside a test guarded by `needs('older mindspore')`. */
+export const olderPythonPath = (): string => pathOf(OLDER_PYTHON);
+
+/** The folder of a framework's model libraries, for PYTHONPATH. */
+export const librariesPath = (framework: 'mindspore' | 'tensorflow'): string =>
+  path.join(pathOf(MODELS), framework, 'site-packages');
 
 /** Call it inside a test guarded by `needs('mpi')`. */
 export const mpirunPath = (): string => pathOf(MPI);

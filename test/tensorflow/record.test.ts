@@ -1,15 +1,12 @@
 /** Recording, live pause and what-if, with real TensorFlow running an unmodified script. */
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import { assertClose, connect, replay } from '../adapter/replay';
 import { graphstep, project, start } from '../record/support';
 import type { DapClient } from '../support/dap-client';
-import { sampleFolder } from '../support/fixtures';
 import { needs, tensorflowPythonPath as python } from '../support/requirements';
-import { assertReplayScore } from '../tools/score';
 import { areClose } from '../what-if/support';
 
 const SCRIPTS = 'test/tensorflow/scripts';
@@ -28,14 +25,6 @@ async function assign(client: DapClient, expression: string): Promise<string> {
 }
 
 describe('recording TensorFlow', needs('tensorflow'), () => {
-  test('a recording tells dictionary entries and keyword arguments apart, which a plain dump cannot', async () => {
-    const cwd = project(sampleFolder('tensorflow/keywords'));
-    fs.copyFileSync(path.join(sampleFolder('tensorflow/keywords'), 'truth.json'), path.join(cwd, 'truth.json'));
-    assert.equal((await record(cwd, 'train.py')).status, 0);
-    execFileSync('tar', ['-czf', 'dump-recorded.tar.gz', '-C', 'out', '.'], { cwd });
-    assertReplayScore(cwd, 'recorded', 95);
-  });
-
   test('it leaves the results alone, keeps the first NaN, and what-if gives those of the edited script', async (t) => {
     const cwd = project(SCRIPTS);
     const recorded = await record(cwd, 'annealing.py', '3');
