@@ -1,5 +1,6 @@
 /** Recordings of MindSpore code in styles that inference gets wrong or declines. */
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { describe, test } from 'node:test';
 import { sampleFolder } from '../support/fixtures';
 import { needs, olderPythonPath, pythonPath } from '../support/requirements';
@@ -35,6 +36,14 @@ describe('a MindSpore recording', needs('mindspore'), () => {
     assert.match(stdout, /^marks in the export: 0$/m);
     // The second row of np.arange(12).reshape(3, 4) has the squares 16, 25, 36 and 49.
     assert.equal((await graphstep('.', 'eval', dump, '--at', 'effects.py:24', 'norms[1]')).stdout, '126.0\n');
+  });
+
+  test('keeps no text of the settings that the compiled code does not name', async () => {
+    const { dump } = await recorded(style('settings'));
+    assert.equal(spawnSync('grep', ['-r', 'not-for-sharing', dump]).status, 1);
+    const at = (name: string) => graphstep('.', 'eval', dump, '--at', 'settings.py:15', `self.settings.${name}`);
+    assert.deepEqual([(await at('reduction')).stdout, (await at('epochs')).stdout], ["'sum'\n", '7\n']);
+    assert.match((await at('api_key')).stderr, /a text that the compiled code does not name/);
   });
 
   test('compiles unmarked what marks would change, says so, and infers its lines', async () => {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { describe, test } from 'node:test';
-import { assertExact, recorded, recordedUnchanged } from '../record/exact';
+import { assertExact, eagerTruth, recorded, recordedUnchanged } from '../record/exact';
 import { graphstep } from '../record/support';
 import { sampleFolder } from '../support/fixtures';
 import { needs, tensorflowPythonPath } from '../support/requirements';
@@ -17,7 +17,8 @@ describe('a TensorFlow recording', needs('tensorflow'), () => {
       const folder = sampleFolder(`tensorflow/${name}`);
       const args = fs.readFileSync(`${folder}/train.py`, 'utf8').includes('enable_dump_debug_info') ? ['unused'] : [];
       const subject = { python: tensorflowPythonPath(), script: `${folder}/train.py`, args };
-      t.diagnostic(await assertExact(subject, (await recorded(subject)).dump, `${folder}/truth.json`));
+      const [{ dump }, truth] = await Promise.all([recorded(subject), eagerTruth(subject, 'tensorflow')]);
+      t.diagnostic(await assertExact(subject, dump, truth));
     });
   }
 

@@ -60,7 +60,9 @@ class Spelling(Protocol):
 def parse_beside(text: str, beside: ast.stmt, spelling: Spelling) -> list[ast.stmt]:
     statements = ast.parse(text).body
     for node in (node for statement in statements for node in ast.walk(statement)):
-        spelling.place(node, beside)
+        # Operators and contexts have no position: all trees share one object for each.
+        if hasattr(node, "lineno"):
+            spelling.place(node, beside)
     return statements
 
 

@@ -85,6 +85,8 @@ class Objects:
     def attributes(self, value: Any) -> dict[str, Description]:
         if type(value) is Globals:
             return {name: self.describe(value.namespace[name]) for name in sorted(value.names) if name in value.namespace}
-        described = {name: self.describe(member) for name, member in attributes_of(value, self.framework).items()}
+        is_layer, named = self.framework.is_layer(value), self.describe.named
+        members = attributes_of(value, self.framework).items()
+        described = {name: self.describe(member, keeps_text=is_layer or name in named) for name, member in members}
         changed = self.changed_attributes
         return {name: CHANGED if name in changed and not is_fixed(one) else one for name, one in described.items()}

@@ -67,6 +67,12 @@ def names_under(node: ast.AST) -> set[str]:
     return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
 
 
+def keys_under(node: ast.AST) -> set[str]:
+    """The attribute names and the texts that the code spells out."""
+    keys = (inner.attr if isinstance(inner, ast.Attribute) else getattr(inner, "value", None) for inner in ast.walk(node))
+    return {key for key in keys if isinstance(key, str)}
+
+
 def last_reads(function: Definition) -> dict[str, int]:
     """The last line on which each name may be read. What a loop's body reads may be read again until the loop ends."""
     lines: dict[str, int] = {}

@@ -37,6 +37,10 @@ def unknown(reason: str) -> Description:
     return {"unknown": reason}
 
 
+# Settings often hold passwords and access keys, and recordings get shared.
+UNNAMED_TEXT = unknown("it is a text that the compiled code does not name, which a recording leaves out")
+
+
 def describe_plain(value: Any) -> Optional[Description]:
     """None for a value that is not a number, a truth value or a text."""
     if issubclass(type(value), enum.Enum):
@@ -105,14 +109,18 @@ class Describer:
         self.framework = framework
         self.refer = refer
         self.keep_array = keep_array
+        # The attributes and keys that the compiled code spells out.
+        self.named: set[str] = set()
 
-    def __call__(self, value: Any, depth: int = 0) -> Description:
+    def __call__(self, value: Any, depth: int = 0, keeps_text: bool = True) -> Description:
+        if not keeps_text and type(value) is str:
+            return UNNAMED_TEXT
         try:
-            return self.describe(value, depth)
+            return self.describe(value, depth, keeps_text)
         except Exception as error:
             return unknown(f"reading it raised {type(error).__name__} in the recorder")
 
-    def describe(self, value: Any, depth: int) -> Description:
+    def describe(self, value: Any, depth: int, keeps_text: bool) -> Description:
         if value is None:
             return None
         known = describe_plain(value)
@@ -124,10 +132,10 @@ class Describer:
         if kind.__module__ == "numpy" and hasattr(value, "shape"):
             return self(value.item()) if kind.__name__ != "ndarray" else self.keep_array(value)
         if issubclass(kind, (tuple, list, dict)):
-            return self.container(value, depth)
+            return self.container(value, depth, keeps_text)
         return self.refer(value) if has_attributes(value, self.framework) else {"text": label_of(value)}
 
-    def container(self, value: Any, depth: int) -> Description:
+    def container(self, value: Any, depth: int, keeps_text: bool) -> Description:
         base: Any = next(kind for kind in (tuple, list, dict) if issubclass(type(value), kind))
         if depth >= DEEPEST_CONTAINER:
             return unknown("it lies too deep in lists or dictionaries")
@@ -135,7 +143,7 @@ class Describer:
             return unknown(f"it has more than {MOST_ITEMS} items")
         if base is dict:
             entries = [(key, item) for key, item in dict.items(value) if type(key) in (str, int)]
-            return {"dict": [[str(key), self(item, depth + 1)] for key, item in entries]}
-        items = {base.__name__: [self(item, depth + 1) for item in base.__iter__(value)]}
+            return {"dict": [[str(key), self(item, depth + 1, key in self.named or (keeps_text and type(key) is int))] for key, item in entries]}
+        items = {base.__name__: [self(item, depth + 1, keeps_text) for item in base.__iter__(value)]}
         fields = getattr(type(value), "_fields", None)
         return {**items, "fields": list(fields)} if fields else items

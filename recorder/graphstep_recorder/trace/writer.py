@@ -7,7 +7,7 @@ import os
 from typing import Any, Callable, NamedTuple, Optional
 
 from graphstep_recorder.trace.objects import Globals, Objects
-from graphstep_recorder.trace.syntax import Definition, Excerpt, attributes_changed, last_reads, names_under, variables_of
+from graphstep_recorder.trace.syntax import Definition, Excerpt, attributes_changed, keys_under, last_reads, names_under, variables_of
 from graphstep_recorder.trace.values import Description, Framework, unknown
 
 LARGEST_ARRAY = 16 << 20
@@ -37,6 +37,7 @@ class Trace:
 
     def function(self, name: str, excerpt: Excerpt, definition: Definition, namespace: dict[str, Any]) -> Function:
         named = Globals(namespace, names_under(definition) - set(variables_of(definition)))
+        self.describe.named |= keys_under(definition)
         reads = {variable: line + excerpt.first_line - 1 for variable, line in last_reads(definition).items()}
         return self.define(name, excerpt, excerpt.span(definition, whole=True), named, lastReads=reads)
 
