@@ -10,6 +10,7 @@ export async function startEditor(options: {
   workspace: string;
   extensions?: string[];
   settings?: object;
+  env?: object;
   viewport?: { width: number; height: number };
 }) {
   const vsix = path.join(temporaryFolder(), 'graphstep.vsix');
