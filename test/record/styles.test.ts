@@ -11,7 +11,7 @@ const style = (name: string, python = pythonPath()) => ({ python, script: `test/
 
 async function assertFaithful(subject: ReturnType<typeof style>): Promise<string> {
   const [{ dump, stderr }, truth] = await Promise.all([recordedUnchanged(subject), eagerTruth(subject, 'mindspore')]);
-  assert.doesNotMatch(stderr, /with marks/);
+  assert.doesNotMatch(stderr, /with marks|eliminated by mistake/);
   return assertExact(subject, dump, truth);
 }
 

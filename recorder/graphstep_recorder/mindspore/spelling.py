@@ -17,7 +17,8 @@ class Spelling:
         self.probes = probes
         self.vmap = vmap
         self.repeats_marks = True
-        self.at_risk: set[ast.stmt] = set()
+        # For each, whether another follows in its stretch.
+        self.at_risk: dict[ast.stmt, bool] = {}
         self.namespace = {
             "graphstep_probe": probes.first,
             "graphstep_again": probes.again,
@@ -27,15 +28,15 @@ class Spelling:
         }
 
     def mark(self, site: Site) -> str:
-        arguments = ", ".join([str(self.probes.add(site)), *site.names]) + ","
+        arguments = ", ".join([str(self.probes.add(site)), *site.names, *site.spare]) + ","
         lines = [f"graphstep_probe({arguments})"]
         if isinstance(site.node, ast.FunctionDef) and site.enters and self.repeats_marks:
             stretch = merged_stretch(site.node) or []
-            self.at_risk.update(stretch)
+            self.at_risk.update({statement: statement is not stretch[-1] for statement in stretch})
             lines += ["graphstep_log = ()"] if stretch else []
         elif site.node in self.at_risk:
             lines = [f"graphstep_again({arguments.split(',')[0]}, graphstep_log)", *lines] if is_gradient(site.node) else lines
-            lines += [f"graphstep_log = graphstep_log + (({arguments}),)"]
+            lines += [f"graphstep_log = graphstep_log + (({arguments}),)"] if self.at_risk[site.node] else []
         return "\n".join(lines)
 
     def around(self, statement: ast.stmt) -> tuple[str, str]:

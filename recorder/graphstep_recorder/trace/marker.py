@@ -8,6 +8,7 @@ from graphstep_recorder.trace.writer import Function, Trace
 
 RESULT = "graphstep_result"
 EARLIER = "graphstep_earlier"
+SPARE = "graphstep_spare"
 UNSURE = unknown("an assignment inside an expression may have changed it")
 ROLES = {ast.Return: "return", ast.Break: "break"}
 # Stands for the start of a function among the statements that another can follow.
@@ -27,6 +28,8 @@ class Site(NamedTuple):
     deleted: Sequence[str] = ()
     # A variable that may have gained items at its end. EARLIER holds what it was, and comes last among the names.
     grown: Optional[str] = None
+    # Variables that the mark takes and ignores.
+    spare: Sequence[str] = ()
     node: Optional[ast.stmt] = None
     # Further fields of its event.
     details: dict[str, Any] = {}
@@ -145,6 +148,11 @@ class Marker:
 
     def simple(self, statement: ast.stmt, site: Site) -> list[ast.stmt]:
         before, after = self.spelling.around(statement)
+        # The compiler warns of a lost side effect at the first `_` of `y, _, _ = f(x)`, unless something takes it.
+        overwritten = syntax.overwritten_in(statement)
+        for i, name in enumerate(overwritten):
+            name.id = f"{SPARE}{i}"
+        site = site._replace(spare=[name.id for name in overwritten])
         grown = syntax.grown_by(statement)
         if grown in site.names:
             site = site._replace(names=[*site.names, EARLIER], grown=grown)

@@ -73,6 +73,13 @@ def keys_under(node: ast.AST) -> set[str]:
     return {key for key in keys if isinstance(key, str)}
 
 
+def overwritten_in(statement: ast.stmt) -> list[ast.Name]:
+    """The targets of an unpacking that a later target of the same name replaces."""
+    targets = getattr(statement.targets[0], "elts", []) if isinstance(statement, ast.Assign) else []
+    names = [target for target in targets if isinstance(target, ast.Name)]
+    return [name for i, name in enumerate(names) if any(later.id == name.id for later in names[i + 1 :])]
+
+
 def last_reads(function: Definition) -> dict[str, int]:
     """The last line on which each name may be read. What a loop's body reads may be read again until the loop ends."""
     lines: dict[str, int] = {}
