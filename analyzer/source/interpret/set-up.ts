@@ -122,14 +122,26 @@ export class SetUp {
     return (imported.kind === 'module' && imported.member(member)) || unknown();
   }
 
+  /** An installed package is found through a file of it that the stacks name. */
+  private find(name: string, importer: PythonFile): ReturnType<Sources['module']> {
+    const found = this.sources.module(name, importer, this.script);
+    const [top] = name.split('.');
+    for (const { localPath } of found || !top ? [] : this.sources.list()) {
+      const depth = localPath?.split(/[\\/]/).reverse().indexOf(top ?? '') ?? -1;
+      const file = depth > 0 && this.sources.open(localPath);
+      if (file) return this.sources.module('.'.repeat(depth + 1) + name, file, this.script);
+    }
+    return found;
+  }
+
   private module(importer: PythonFile, name: string): Abstract {
-    const found = this.dialect.owns(name) ? undefined : this.sources.module(name, importer, this.script);
+    const found = this.dialect.owns(name) ? undefined : this.find(name, importer);
     if (!found) return name.startsWith('.') ? unknown() : { kind: 'library', path: name };
     const resolving = new Set<string>();
     const member = (part: string): Abstract | undefined => {
       const inner = name.endsWith('.') ? name + part : `${name}.${part}`;
       const submodule = (): Abstract | undefined =>
-        this.sources.module(inner, importer, this.script) && this.module(importer, inner);
+        this.find(inner, importer) && this.module(importer, inner);
       // Packages import from themselves and from each other in circles.
       if (resolving.has(part) || this.importDepth > 20) return submodule();
       resolving.add(part);
