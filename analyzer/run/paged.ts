@@ -29,6 +29,7 @@ export function paged(reading: Reading | undefined): Paged | undefined {
   return {
     shape: reading.shape,
     at(index) {
+      if (!(index >= 0)) return NaN;
       const start = index - (index % PAGE);
       if (start !== first) [first, page] = [start, pages.get(start, () => load(start))];
       return page?.[index - start] ?? NaN;

@@ -87,7 +87,8 @@ export class DumpCall implements CompiledCall {
       if (this.storedValue(run, node) === SLICED) return SLICED;
       // The test reads the input's own files.
       this.flaws.set(node, undefined);
-      return this.updateCount(node) === 0 && contradictsOrder(run, node) ? TRANSPOSED : undefined;
+      const hasViews = !/^(1\.|2\.0\.)/.test(this.step.rank.settings().version ?? '');
+      return hasViews && this.updateCount(node) === 0 && contradictsOrder(run, node) ? TRANSPOSED : undefined;
     });
   }
 

@@ -17,13 +17,13 @@ const range = (length: number): number[] => Array.from({ length }, (_, i) => i);
 export const positionOf = (index: number, shape: Shape): number[] =>
   shape.map((size, axis) => Math.floor(index / elementCount(shape.slice(axis + 1))) % size);
 
-/** The element at a position, after broadcasting. */
+/** The element at a position, after broadcasting. NaN if the shape does not fit, as where a graph omits a reshape. */
 const pick = (tensor: Paged, position: readonly number[]): number =>
   tensor.at(
-    tensor.shape.reduce(
-      (index, size, axis, { length }) => index * size + ((position.at(axis - length) ?? 0) % size),
-      0,
-    ),
+    tensor.shape.reduce((index, size, axis, { length }) => {
+      const place = size === 1 ? 0 : (position.at(axis - length) ?? NaN);
+      return place < size ? index * size + place : NaN;
+    }, 0),
   );
 
 /** Older versions keep a setting in an attribute, and newer ones in an operand. */
@@ -171,11 +171,35 @@ const adamWeightDecay: Update = ([
   return [weight - rate * (mean / (Math.sqrt(square) + epsilon) + decay * weight), mean, square];
 };
 
+/** The mean and the unbiased variance of each channel, which are all that a batch adds to the moving statistics. */
+export function channelStatistics(batch: Paged): Paged[] {
+  const [, channels = 1, ...rest] = batch.shape;
+  const [count, inner] = [elementCount(batch.shape) / channels, elementCount(rest)];
+  const sums = (term: (value: number, channel: number) => number): Float64Array => {
+    const totals = new Float64Array(channels);
+    for (let index = 0; index < count * channels; index++) {
+      const channel = Math.floor(index / inner) % channels;
+      totals[channel]! += term(batch.at(index), channel);
+    }
+    return totals;
+  };
+  const means = sums((value) => value / count);
+  const variances = sums((value, channel) => (value - means[channel]!) ** 2 / Math.max(count - 1, 1));
+  return [means, variances].map((values) => ({ shape: [channels], at: (index) => values[index] ?? NaN }));
+}
+
+/** It takes the batch's statistics in place of its first two operands. */
+const batchNorm: Update = ([mean = 0, variance = 0, , oldMean = 0, oldVariance = 0], node) => {
+  const [share = NaN] = setting(node, 'momentum', 7);
+  return [average(oldMean, mean, 1 - share), average(oldVariance, variance, 1 - share)];
+};
+
 export const UPDATES = new Map(
   Object.entries<Update>({
     AssignAdd: ([old = 0, value = 0]) => [old + value],
     AssignSub: ([old = 0, value = 0]) => [old - value],
     ApplyMomentum: momentum,
+    BatchNorm: batchNorm,
     SGD: sgd,
     Adam: adam,
     AdamWeightDecay: adamWeightDecay,

@@ -3,7 +3,7 @@ import { type GraphNode, typeOf } from '../../../run/graph';
 import { paged } from '../../../run/paged';
 import type { GraphRun } from '../../../run/run';
 import { elementCount, type Reading } from '../../../tensor/types';
-import { KERNELS, positionOf, UPDATES } from '../dialect/kernels';
+import { channelStatistics, KERNELS, positionOf, UPDATES } from '../dialect/kernels';
 import type { DumpNode } from '../graph/node';
 
 const SAMPLES = 12;
@@ -53,6 +53,8 @@ export function confirmsState(
   });
   const state = node.overwrites.map((position) => paged(after(position)));
   if (!operands.every((one) => one !== undefined) || !state.every((one) => one !== undefined)) return false;
+  const isSum = node.type === 'BatchNorm';
+  if (isSum && operands[0]) operands.splice(0, 2, ...channelStatistics(operands[0]));
   const tolerance = node.outputs[0]?.dtype?.endsWith('float16') ? 1e-2 : 2e-5;
   const sizes = operands.map(({ shape }) => elementCount(shape));
   for (let index = 0; index < (sizes[0] ?? 0); index++) {
@@ -60,7 +62,7 @@ export function confirmsState(
     const agrees = update(old, node).every((expected, i) => {
       const [was = NaN, found = NaN] = [old[node.overwrites[i] ?? 0], state[i]?.at(index)];
       if (!Number.isFinite(found)) return !Number.isFinite(Math.fround(expected));
-      return Math.abs(found - expected) <= tolerance * (Math.abs(was) + Math.abs(found)) + 1e-36;
+      return Math.abs(found - expected) <= tolerance * (Math.abs(was) + Math.abs(found)) + (isSum ? 1e-6 : 1e-36);
     });
     if (!agrees) return false;
   }
