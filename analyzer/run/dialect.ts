@@ -136,7 +136,6 @@ export interface TrainingNames {
   readonly wrapperObjects: readonly { attribute: string; path: string; flags: readonly string[] }[];
   /** The calls that join a network, their first argument, with a loss: where they take the loss, by name of the call. */
   readonly lossPositions: ReadonlyMap<string, number>;
-  readonly networkKeywords: readonly string[];
   readonly lossKeyword: string;
   /** Weights that a layer never lists first. */
   readonly bias: RegExp;
@@ -154,6 +153,12 @@ export interface Dialect {
   readonly isVerbatim?: boolean;
   /** Weights are named after the attributes that hold them. */
   readonly namesWeights?: boolean;
+  /** The attribute under which the framework's wrappers keep the cell that they wrap. */
+  readonly wrappedName?: string;
+  /** The keywords under which they take that cell, or a function. */
+  readonly wrappedKeywords?: readonly string[];
+  /** The functions and attributes that give eager code a view in another order, which is dumped in that of its source. */
+  readonly transposing?: RegExp;
   /** Set where the nodes are a log of calls that leaves some out: a clause that says so of a value. */
   readonly whyUnlogged?: string;
   /** The method in which a cell makes its weights, before it is first called. */
@@ -184,6 +189,10 @@ export interface Dialect {
   isAdapter(type: string): boolean;
   /** Whether a frame belongs to a container that only passes a call on to its cells. */
   isContainer(frame: RecordedFrame): boolean;
+  /** Whether a frame belongs to one of the framework's layers. */
+  isLayer?(frame: RecordedFrame): boolean;
+  /** Whether a frame belongs to a function that traces the user's only as a pattern for other nodes. */
+  isRewriter?(frame: RecordedFrame): boolean;
   /** Whether a library frame may give the cell that it calls something that it computed, as a layer or a loss wrapper does. */
   handsOnResult(frame: RecordedFrame): boolean;
   /** The slot of a node's results that Python gets, when it gets one tensor. */

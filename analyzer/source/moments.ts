@@ -8,7 +8,6 @@ import { Visits } from './visits';
 
 export function momentsOf(call: CompiledCall, alignment: Alignment): Moment[] {
   const visits = new Visits(alignment, call);
-  const stops = new Set(alignment.lines);
   const byLine = new Map<Line, Launch[]>();
   const unplaced: Moment[] = [];
   const later: Moment[] = [];
@@ -16,7 +15,7 @@ export function momentsOf(call: CompiledCall, alignment: Alignment): Moment[] {
     const [last, visit] = [moments.at(-1), line && visits.of(line)];
     const { pass } = launch.node;
     // With no source at all, each operator is a stop of its own.
-    if (last?.pass === pass && last.visit === visit && last.run === launch.run && stops.size > 0) {
+    if (last?.pass === pass && last.visit === visit && last.run === launch.run && alignment.lines.length > 0) {
       (last.launches as Launch[]).push(launch);
     } else moments.push({ pass, visit, launches: [launch], run: launch.run });
   };
@@ -24,7 +23,7 @@ export function momentsOf(call: CompiledCall, alignment: Alignment): Moment[] {
     for (const node of run.launched()) {
       const op = alignment.flow.runs[runIndex]?.[node.index];
       const place = op && alignment.place(op);
-      const line = place?.line && stops.has(place.line) ? place.line : undefined;
+      const line = place?.line && alignment.stopsAt(place.line) ? place.line : undefined;
       const launch = { run, node };
       if (line && place?.certain && node.pass !== 'backward') ensure(byLine, line, (): Launch[] => []).push(launch);
       else if (node.pass === 'forward') add(unplaced, launch, undefined);

@@ -26,7 +26,10 @@ function groupsOf(activation: Activation, callMethod: string): Group[] {
   const parent = caller?.activation.frame.function?.self;
   const key = `${definition?.qualifiedName}#${id}`;
   if (self?.kind !== 'instance' || definition?.name !== callMethod)
-    return [...outer, { key, label: definition?.name ?? '' }];
+    return [
+      ...outer,
+      { key, label: definition?.qualifiedName.split('.').findLast((name) => name !== callMethod) ?? '' },
+    ];
   if (self === parent) return outer;
   return [...outer, { key, label: (caller && labelOf(self, parent)) ?? self.class.name, className: self.class.name }];
 }

@@ -9,13 +9,14 @@ import type { Scope, Value } from '../tensor/value';
 import type { Alignment } from './align/alignment';
 import { type Abstract, house, type Housed, lastName, unknown } from './interpret/values';
 import { forwardReaders } from './match/flow';
+import { NO_NODE } from './match/holes';
 import type { Held, Traced } from './match/traced';
 import { portValue } from './port-value';
 import { type Instant, writtenValue } from './weight-times';
 
 const LARGEST_FILL = 1 << 22;
 const SHARED_GRADIENT = 'the graph does not tell it from the tensor that it is a view of';
-const OUTSIDE = 'it is a Python value from outside the graph, and the source alone does not give it';
+const UNKNOWN = 'Graphstep could not work it out from the source and the graph';
 
 function filled(fill: number, dtype: DType, shape: Shape): Value {
   const count = elementCount(shape);
@@ -56,7 +57,7 @@ export class CallValues {
       case 'unknown':
         return (
           this.weight(value) ??
-          (value.kind === 'object' ? this.libraryObject(value.path, value) : missing(value.reason ?? OUTSIDE))
+          (value.kind === 'object' ? this.libraryObject(value.path, value) : missing(value.reason ?? UNKNOWN))
         );
       case 'function':
         return this.object(`function ${value.definition.name}`, new Map());
@@ -94,7 +95,7 @@ export class CallValues {
   }
 
   private weight(value: Housed): Value | undefined {
-    const used = this.alignment.lifted(value);
+    const used = this.alignment.lifted(value, this.instant.line);
     if (used) return this.tensor(used);
     const [wire, other] =
       value.kind === 'object' && this.alignment.dialect.role(value.path) !== 'weight'
@@ -107,7 +108,7 @@ export class CallValues {
   private libraryObject(path: string, value: Housed & { attributes: ReadonlyMap<string, Abstract> }): Value {
     const role = this.alignment.dialect.role(path);
     return role === 'weight' || role === 'tensor'
-      ? missing('the graph does not read it')
+      ? missing(NO_NODE)
       : this.object(lastName(path), value.attributes, value);
   }
 

@@ -33,7 +33,7 @@ export class Visits {
         after: after.scope(line.after, outer),
         returned: () => line.returned && after.of(line.returned),
         valueAt: (row, column) => {
-          const token = tokenAt(line, row, column);
+          const token = tokenAt(this.alignment, line, row, column);
           return token && { location: { file, ...token.span }, value: before.of(token.value) };
         },
       };
@@ -58,10 +58,11 @@ export class Visits {
 }
 
 /** The shortest chain that ends in the name at a position: on this line, else on its last run, else on its next. */
-function tokenAt(line: Line, row: number, column: number): Token | undefined {
+function tokenAt(alignment: Alignment, line: Line, row: number, column: number): Token | undefined {
   const { lines, parameters } = line.activation;
   const now = lines.indexOf(line);
-  const sure = (some: Line[]): (readonly Token[])[] => some.filter((one) => !one.unsure).map((one) => one.tokens);
+  const sure = (some: Line[]): (readonly Token[])[] =>
+    some.filter((one) => alignment.stopsAt(one)).map((one) => one.tokens);
   const length = ({ span }: Token): number => (span.endLine - span.line) * 1e6 + span.endColumn - span.column;
   for (const tokens of [...sure(lines.slice(0, now + 1).reverse()), parameters, ...sure(lines.slice(now + 1))]) {
     const [shortest] = tokens.filter(({ span }) => covers(span, row, column)).sort((a, b) => length(a) - length(b));

@@ -5,6 +5,7 @@ import type { CompiledCall } from '../../run/run';
 import type { PythonFile } from '../files/python-file';
 import type { Sources } from '../files/sources';
 import { SetUp } from '../interpret/set-up';
+import { type Abstract, inCommon } from '../interpret/values';
 import type { Context } from '../match/context';
 import { Stacks } from '../match/evidence';
 import { Flow, type Op } from '../match/flow';
@@ -24,6 +25,22 @@ const isFurtherCall = ({ entry, explained, failures }: Attempt, earlier: readonl
       !other.functions.has(entry.callable.definition) ||
       (explained.size >= 0.8 * other.explained.size && failures <= other.failures),
   );
+
+/** Arguments that may be anything fit more nodes than the call's own inputs do, whether or not they are right. */
+const score = ({ entry, explained, failures, functions }: Attempt): number =>
+  explained.size * (entry.arguments ? 0.8 : 1) - failures / 2 + functions.size / 1000;
+
+/** Where other instances of a class fit the graph as well, only what they have in common is known. */
+function amongRivals(context: Context, best: Attempt, taken: ReadonlySet<Op>): Attempt {
+  const { entry } = best;
+  const { self, definition, closure } = entry.callable;
+  if (!self || entry.pipeline || entry.guessed) return best;
+  const common = entry.setUp.callables(definition, closure.file).reduce((known: Abstract, callable) => {
+    const shared = callable.self ? inCommon(known, callable.self) : known;
+    return shared !== known && score(attempt(context, { ...entry, callable }, taken)) >= score(best) ? shared : known;
+  }, self);
+  return common === self ? best : attempt(context, { ...entry, callable: { ...entry.callable, self: common } }, taken);
+}
 
 export class Aligner {
   private readonly setUps = new Map<PythonFile, SetUp>();
@@ -79,9 +96,6 @@ export class Aligner {
   }
 
   private best(context: Context, roots: readonly Root[], taken: ReadonlySet<Op>): Attempt | undefined {
-    // Arguments that may be anything fit more nodes than the call's own inputs do, whether or not they are right.
-    const score = ({ entry, explained, failures, functions }: Attempt): number =>
-      explained.size * (entry.arguments ? 0.8 : 1) - failures / 2 + functions.size / 1000;
     const setUpOf = (script: PythonFile): SetUp =>
       ensure(this.setUps, script, () => new SetUp(script, this.sources, this.dialect));
     let best: Attempt | undefined;
@@ -100,6 +114,6 @@ export class Aligner {
           break;
       }
     }
-    return best;
+    return best && amongRivals(context, best, taken);
   }
 }

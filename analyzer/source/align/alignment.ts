@@ -2,6 +2,10 @@
 import { once } from '../../run/cache';
 import { isOperator } from '../../run/graph';
 import { sameShape } from '../../tensor/types';
+import { findingsOf } from '../audit/findings';
+import { checkLines } from '../audit/lines';
+import { StackLines } from '../audit/stack-lines';
+import { ValueCheck } from '../audit/values';
 import type { PythonFile } from '../files/python-file';
 import type { Abstract } from '../interpret/values';
 import type { Context } from '../match/context';
@@ -31,6 +35,7 @@ export class Alignment {
   readonly weights: Context['weights'];
   /** The lines at which the replay stops, in order. */
   readonly lines: readonly Line[];
+  private readonly stops: ReadonlySet<Line>;
   private readonly bindings: ReadonlyMap<Traced, Binding>;
   private readonly places = new Map<Op, Place>();
   private readonly forwardOps = once(() => linkBackward(this.flow));
@@ -41,14 +46,16 @@ export class Alignment {
     private readonly attempts: readonly Attempt[],
   ) {
     ({ flow: this.flow, stacks: this.stacks, dialect: this.dialect, weights: this.weights } = context);
-    this.lines = attempts
-      .flatMap(({ lines }) => lines)
-      .filter((line) => !line.unsure && !fileOf(line).doubt(line.span));
-    this.bindings = new Map(attempts.flatMap(({ bindings }) => [...bindings]));
-    for (const { bindings, madeAt } of attempts) {
+    const audits = findingsOf(context, attempts).map((findings) => {
+      const { bindings, gaps } = new ValueCheck(findings);
+      return { bindings, lines: checkLines(findings, gaps), madeAt: findings.attempt.madeAt };
+    });
+    const sure = new Set(audits.flatMap(({ lines }) => lines).filter((line) => !fileOf(line).doubt(line.span)));
+    this.bindings = new Map(audits.flatMap(({ bindings }) => [...bindings]));
+    for (const { bindings, madeAt } of audits) {
       for (const [maker, { ops, held }] of bindings) {
         const line = madeAt.get(maker);
-        if (!line || !maker.operation) continue;
+        if (!line || !sure.has(line) || !maker.operation) continue;
         const views = held?.wire.views.filter(
           ({ outputs: [view] }) => view?.shape && held.shape && sameShape(view.shape, held.shape),
         );
@@ -58,6 +65,14 @@ export class Alignment {
       }
     }
     this.placeHelpers();
+    const { lines, placed } = new StackLines(context, [...sure], (op) => this.places.get(op)?.line);
+    for (const [op, line] of placed) this.places.set(op, { line, file: fileOf(line), span: line.span, certain: true });
+    this.lines = lines;
+    this.stops = new Set(lines);
+  }
+
+  stopsAt(line: Line): boolean {
+    return this.stops.has(line);
   }
 
   binding(value: Traced): Binding {
@@ -70,8 +85,10 @@ export class Alignment {
   }
 
   /** The tensor that a weight or a constant of the set-up became when the compiled code used it. */
-  lifted(value: Abstract): Traced | undefined {
-    return this.attempts.map(({ lifted }) => lifted.get(value)).find(Boolean);
+  lifted(value: Abstract, line: Line): Traced | undefined {
+    // One object can stand for several instances of its class, each in a call of its own.
+    const own = this.attempts.find(({ lines }) => lines.includes(line));
+    return own?.lifted.get(value);
   }
 
   /** The forward operator that a backward one differentiates, or several that the data flow cannot choose among. */

@@ -15,7 +15,7 @@ import type { Context } from '../match/context';
 import type { Parameter } from '../python/ast';
 import type { Entry } from './attempt';
 
-const UNREAD = 'the graph does not read this argument, or the compiler took it as a constant';
+const UNREAD = 'no operator shows which value of the graph this argument is';
 
 export function argumentsOf(context: Context, entry: Entry): Arguments {
   const { flow, dialect } = context;
@@ -63,7 +63,12 @@ function entryArguments(flow: Flow, callable: UserFunction, passed: readonly Hel
       positionOf(wire) === undefined && !plain.some(({ name }) => name === wire.op.node.variable);
     const options = passed?.map(possibly) ?? wires.filter(isUnnamed).map((wire) => standing(wire, false));
     if (options.length === 0 && parameter?.fallback && position >= count && count > 0) return undefined;
-    return traced({ options, open: options.length ? 'lost' : 'constant', mayBeConstant: !passed, reason: UNREAD });
+    return traced({
+      options,
+      open: options.length || passed ? 'lost' : 'constant',
+      mayBeConstant: !passed,
+      reason: UNREAD,
+    });
   });
   // What the library did not pass has its default.
   return values

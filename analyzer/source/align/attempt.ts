@@ -1,5 +1,4 @@
 /** Interprets one of the user's functions against a compiled call's graph. */
-import type { PythonFile } from '../files/python-file';
 import { callFunction, callValue } from '../interpret/calls';
 import { type Frame, newFrame, type Pipeline, type Site } from '../interpret/frame';
 import { type SetUp, withinFuel } from '../interpret/set-up';
@@ -18,11 +17,14 @@ import type { WeightLists } from '../match/gradient-tuples';
 import { type Binding, solve } from '../match/solve';
 import { type Held, likeliest, type Traced } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
-import type { FunctionDefinition, Span, Statement } from '../python/ast';
+import { coversLine, type FunctionDefinition, type Span, type Statement } from '../python/ast';
 import { argumentsOf } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';
+import { withInner } from '../interpret/syntax';
 
+const TRANSPOSED =
+  'the script may pass a transposed tensor for it, which is dumped in the order of its source. Record with Graphstep, or pass a contiguous()';
 const FUEL = 300_000;
 /** No line of the user's calls the parts of a pipeline. */
 const NOWHERE: Span = { line: 0, column: 0, endLine: 0, endColumn: 0 };
@@ -43,6 +45,8 @@ export interface Attempt {
   readonly lines: readonly Line[];
   readonly functions: ReadonlySet<FunctionDefinition>;
   readonly bindings: ReadonlyMap<Traced, Binding>;
+  /** The tensors that the call's results or effects need. */
+  readonly live: ReadonlySet<Traced>;
   /** The line that made each tensor. */
   readonly madeAt: ReadonlyMap<Traced, Line>;
   readonly lifted: ReadonlyMap<Abstract, Traced>;
@@ -72,16 +76,16 @@ function interpret(
     const line = site && recorder.lineOf(site);
     if (line) madeAt.set(value, line);
   };
-  const calledAt = (site: Site, readers: readonly Op[]): Abstract | undefined =>
-    discoverCallee(context, setUp, site, readers);
   const mentions = (frame: Frame, statements: readonly Statement[]): boolean =>
-    isMentioned(context, frame.environment.file, statements);
+    context.stacks
+      .linesNamed(context.flow, frame.environment.file)
+      .some((line) => statements.flatMap(withInner).some(({ span }) => coversLine(span, line)));
   const tracer = new GraphTracer(
     context,
     base.journal,
     {
       made,
-      calledAt,
+      calledAt: (site, readers, expected) => discoverCallee(context, setUp, site, readers, expected),
       mentions,
       callBack: (operation, op, argument) => callBack(context, setUp, operation, op, argument),
     },
@@ -102,7 +106,18 @@ function interpret(
   const returned = tensorsIn(result);
   // Where the interpreter gave up, anything may still have been used.
   const roots = [...(finished ? tracer.roots : tracer.all), ...returned];
-  const bindings = solve(context, tracer.all, roots, pipeline?.loss || !goesOn(context, tracer.all) ? returned : []);
+  const { bindings, live } = solve(
+    context,
+    tracer.all,
+    roots,
+    pipeline?.loss || !goesOn(context, tracer.all) ? returned : [],
+  );
+  const transposed = given.args
+    .filter((arg, i) => arg.kind === 'traced' && setUp.passesTransposed(i))
+    .map((arg) => bindings.get(arg as Traced)?.held?.wire);
+  for (const [value, { held, ops }] of bindings)
+    if (held?.wire.op.node.kind === 'input' && transposed.includes(held.wire))
+      bindings.set(value, { reason: TRANSPOSED, ops });
   const explained = new Set([...bindings.values()].flatMap(({ ops }) => ops).filter((op) => !taken.has(op)));
   const functions = new Set(recorder.activations.flatMap((activation) => activation.frame.function?.definition ?? []));
   const outcome = {
@@ -110,6 +125,7 @@ function interpret(
     lines: [...recorder.lines],
     functions,
     bindings,
+    live,
     madeAt,
     lifted: tracer.lifter.lifted,
     explained,
@@ -145,13 +161,3 @@ const tensorsIn = (value: Abstract): Traced[] =>
   leaves(value).flatMap((leaf) =>
     leaf.kind === 'mapping' ? [...leaf.entries.values()].flatMap(tensorsIn) : leaf.kind === 'traced' ? [leaf] : [],
   );
-
-function isMentioned({ flow, stacks }: Context, file: PythonFile, statements: readonly Statement[]): boolean {
-  const within = (line: number): boolean => statements.some(({ span }) => span.line <= line && line <= span.endLine);
-  return (
-    statements.length > 0 &&
-    flow.ops.some(({ node }) =>
-      node.stacks.flat().some((frame) => stacks.sources.of(frame) === file && within(frame.line)),
-    )
-  );
-}

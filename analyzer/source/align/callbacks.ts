@@ -1,7 +1,8 @@
 /** The user's functions that library code calls, which only the recorded stacks reveal. */
+import type { RecordedStack } from '../../run/graph';
 import type { PythonFile } from '../files/python-file';
 import { callValue } from '../interpret/calls';
-import type { Operation, Site } from '../interpret/frame';
+import type { Discovery, Operation, Site } from '../interpret/frame';
 import type { SetUp } from '../interpret/set-up';
 import { type Abstract, argumentLeaves, positional, type UserFunction } from '../interpret/values';
 import type { Context } from '../match/context';
@@ -25,15 +26,36 @@ function entered({ stacks }: Context, site: Site, ops: readonly Op[]): [Function
 const asCallee = (callable: UserFunction, { dialect }: Context): Abstract =>
   callable.self?.kind === 'instance' && callable.definition.name === dialect.callMethod ? callable.self : callable;
 
-/** What is called at a site, going by the readers of its arguments. */
+/** What is called at a site, going by the readers of its arguments. Only stacks that are sure overrule `expected`. */
 export function discoverCallee(
   context: Context,
   setUp: SetUp,
   site: Site,
   readers: readonly Op[],
-): Abstract | undefined {
-  const found = entered(context, site, readers);
-  return found && asCallee(setUp.generic(...found), context);
+  expected?: FunctionDefinition,
+): Discovery | undefined {
+  const { stacks, dialect } = context;
+  const sure = readers.filter(({ node }) => stacks.isUnshared(node));
+  const found = entered(context, site, expected || sure.length > 0 ? sure : readers);
+  // A function of the framework, such as a Jacobian, may call the user's any number of times and return something else.
+  const isTransformed = ({ node }: Op): boolean => {
+    const frames = stacks.entered(node, site);
+    const between = frames.slice(
+      0,
+      Math.max(
+        0,
+        frames.findIndex(({ library }) => !library),
+      ),
+    );
+    return between.some(({ definition }) => definition && definition.name !== dialect.callMethod);
+  };
+  if (!found || found[0] === expected || readers.some(isTransformed)) return undefined;
+  const isChained = (stack: RecordedStack): boolean => {
+    const inner = stack[stack.findIndex((frame) => stacks.isAt(frame, site)) - 1];
+    return inner !== undefined && dialect.isContainer(inner);
+  };
+  const inChain = readers.some(({ node }) => node.stacks.some(isChained));
+  return { callee: () => asCallee(setUp.generic(...found), context), inChain };
 }
 
 /** Runs the function in which a library call made `op`, with `argument` for each parameter that needs one. */

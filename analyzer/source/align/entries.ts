@@ -63,6 +63,12 @@ function asPassed(context: Context, root: Root, operand: Wire): Held {
 
 /** The values that reach the operators of a root from outside it, or that earlier functions hand on. */
 function possibleArguments(context: Context, root: Root, taken: ReadonlySet<Op>): Held[] {
+  const { stacks, dialect } = context;
+  // A layer may reshape what it hands on, and an old graph does not show that.
+  const isUnderLayer = ({ node }: Op): boolean =>
+    stacks.isFromOldCompiler(node) &&
+    stacks.outside(node).some((frame) => !dialect.isContainer(frame) && dialect.isLayer?.(frame));
+  if (root.ops.some(isUnderLayer)) return [];
   const inside = new Set(root.ops);
   const operands = root.ops.filter((op) => !taken.has(op)).flatMap((op) => op.operands);
   const passed = operands.filter(({ base }) => !base.op.fixed && (!inside.has(base.op) || taken.has(base.op)));
@@ -109,7 +115,9 @@ export function* entriesOf(
       if (isOpen && pipelineInputs(context.flow, pipeline)) yield { setUp, callable, pipeline };
     }
   }
-  const mayGetInputs = taken.size === 0 && !isMidway;
+  // A log of calls need not say which values were the arguments.
+  const isUnnamed = context.dialect.whyUnlogged && context.flow.ops.every(({ node }) => !node.variable);
+  const mayGetInputs = taken.size === 0 && !isMidway && !isUnnamed;
   const choices: Entry['arguments'][] = mayGetInputs ? [undefined] : [];
   if (!mayGetInputs || !isWholeCall(context, root, setUps))
     choices.push(forNextCall(root, taken, possibleArguments(context, root, taken)));

@@ -3,6 +3,7 @@ import type { Frame, Observer, Site } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
 import { type Abstract, unknown } from '../interpret/values';
 import type { Span, Statement } from '../python/ast';
+import { bodyOf } from '../interpret/syntax';
 
 export type Variables = ReadonlyMap<string, Abstract>;
 
@@ -14,24 +15,29 @@ export interface Token {
 /** One call of one of the user's functions. */
 export interface Activation {
   readonly id: number;
-  readonly frame: Frame;
+  readonly frame: Pick<Frame, 'environment' | 'function' | 'calledAt'>;
   readonly caller?: Line;
   readonly parameters: readonly Token[];
   readonly lines: Line[];
+  /** Its further lines may not be those that ran. */
+  isAdrift?: boolean;
 }
 
 /** One run of one line. Like Python's debugger, it takes the statements of a line together. */
 export interface Line {
   readonly activation: Activation;
+  readonly statement: Statement;
+  /** The run of the `if` or loop header that it stands directly under. */
+  readonly header?: Line;
   span: Span;
-  readonly before: Variables;
+  before: Variables;
   /** The variables of the functions around this one, which go on changing after this line. */
   readonly enclosing: Variables;
   after: Variables;
   returned?: Abstract;
-  readonly tokens: Token[];
-  /** The line is not known to have run. */
-  readonly unsure: boolean;
+  tokens: Token[];
+  /** The line is not known to have run: an earlier one may have `returned`, or its function is `adrift`. */
+  readonly doubt?: 'returned' | 'adrift';
 }
 
 const DEEPEST_COPY = 3;
@@ -90,7 +96,8 @@ export class Recorder implements Observer {
     this.stack[frame.depth] = activation;
   }
 
-  begin(frame: Frame, { span }: Statement): void {
+  begin(frame: Frame, statement: Statement): void {
+    const { span } = statement;
     const activation = this.stack[frame.depth];
     const last = activation?.lines.at(-1);
     if (!activation || frame.environment.class) return;
@@ -99,8 +106,22 @@ export class Recorder implements Observer {
       return;
     }
     const before = snapshot(frame);
-    const unsure = frame.earlyReturns.length > 0 || Boolean(activation.caller?.unsure);
-    const line = { activation, span, before, enclosing: enclosing(frame), after: before, tokens: [], unsure };
+    const doubt = activation.isAdrift ? 'adrift' : frame.earlyReturns.length > 0 ? 'returned' : undefined;
+    const isOutermost = frame.function?.definition.body.includes(statement);
+    const header = isOutermost
+      ? undefined
+      : activation.lines.findLast((one) => bodyOf(one.statement).includes(statement));
+    const line: Line = {
+      activation,
+      statement,
+      header,
+      span,
+      before,
+      enclosing: enclosing(frame),
+      after: before,
+      tokens: [],
+      doubt,
+    };
     this.journal.push(activation.lines, line);
     this.journal.push(this.lines, line);
   }
@@ -111,6 +132,13 @@ export class Recorder implements Observer {
     const { after, returned: earlier } = line;
     this.journal.onUndo(() => Object.assign(line, { after, returned: earlier }));
     Object.assign(line, { after: snapshot(frame), returned: returned && frozen(returned) });
+  }
+
+  loseTrack({ depth }: Frame): void {
+    const activation = this.stack[depth];
+    if (!activation || activation.isAdrift) return;
+    activation.isAdrift = true;
+    this.journal.onUndo(() => (activation.isAdrift = false));
   }
 
   token(frame: Frame, span: Span, value: Abstract): void {

@@ -4,7 +4,8 @@ import { evaluate } from './expressions';
 import type { Frame, Machine } from './frame';
 import { itemsOf } from './members';
 import { onTensors } from './operators';
-import { type Abstract, equal, house, keyText, numberOf, positional, sequence, unknown } from './values';
+import { type Abstract, constant, equal, house, type Instance, keyText, leaves, mapping, numberOf } from './values';
+import { positional, sequence, unknown } from './values';
 
 export function assign(target: Expression, value: Abstract, frame: Frame, origin?: Span): void {
   const { machine, environment } = frame;
@@ -68,10 +69,31 @@ function storeInWeight(owner: Abstract, target: ExpressionOf<'attribute'>, value
 }
 
 export function setAttribute(owner: Abstract, name: string, value: Abstract, machine: Machine): void {
-  if (owner.kind !== 'instance' && owner.kind !== 'object' && owner.kind !== 'class') return;
+  const table = attributesOf(owner);
+  if (!table) return;
   const stored = value.kind === 'unknown' ? { ...value, homes: [...value.homes] } : value;
-  if (owner.kind !== 'class') house(stored, owner, name);
-  machine.journal.set(owner.attributes, name, settled(machine, owner.attributes.get(name), stored));
+  if ('homes' in owner) house(stored, owner, name);
+  machine.journal.set(table, name, settled(machine, table.get(name), stored));
+}
+
+const attributesOf = (owner: Abstract): Map<string, Abstract> | undefined =>
+  owner.kind === 'module' ? owner.variables?.() : 'attributes' in owner ? owner.attributes : undefined;
+
+/** After code that we cannot follow may have written to an object, none of the plain data in it is known. */
+export function forgetData(owner: Abstract, machine: Machine): void {
+  if (owner.kind === 'instance') owner.vague = true;
+  if (owner.kind === 'mapping') owner.open = true;
+  const table = owner.kind === 'mapping' ? owner.entries : attributesOf(owner);
+  const isData = (leaf: Abstract): boolean => leaf.kind === 'constant' || leaf.kind === 'mapping';
+  for (const [name, value] of table ?? [])
+    if (table && !name.startsWith('__') && leaves(value).every(isData)) machine.journal.set(table, name, unknown());
+}
+
+/** What `__dict__` and `vars` give. Writing to it writes to the object, whose class's defaults may then not hold. */
+export function dictionaryOf(owner: Instance): Abstract {
+  owner.vague = true;
+  const keys = new Map([...owner.attributes.keys()].map((name) => [name, constant(name)]));
+  return { ...mapping(), entries: owner.attributes, keys, open: true };
 }
 
 function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Frame, origin?: Span): void {
@@ -79,7 +101,7 @@ function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Fram
   const [owner, index] = [evaluate(target.object, frame), evaluate(target.index, frame)];
   if (owner.kind === 'mapping') {
     const key = keyText(index);
-    if (key === undefined) owner.open = true;
+    if (key === undefined) forgetData(owner, frame.machine);
     else {
       house(value, owner, key);
       journal.set(owner.keys, key, index);

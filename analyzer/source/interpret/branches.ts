@@ -24,28 +24,46 @@ interface Trial {
 const NO_SUPPORT: Support = { found: 0, exact: 0, failed: 0, settled: 0 };
 const UNDECIDED = 'the dump does not show which way an earlier branch or loop went';
 
-function attempt<T>(frame: Frame, run: () => T): { value: T; support: Support; undo: () => Changes } {
+export function attempt<T>(frame: Frame, run: () => T): { value: T; support: Support; undo: () => Changes } {
   const { journal, tracer } = frame.machine;
   const [mark, count] = [journal.mark(), tracer?.count() ?? 0];
   const value = run();
   return { value, support: tracer?.supportSince(count) ?? NO_SUPPORT, undo: () => journal.undo(mark) };
 }
 
+function onTrial<T>({ machine }: Frame, run: () => T): T {
+  machine.trials++;
+  const value = run();
+  machine.trials--;
+  return value;
+}
+
 const ran = ({ found, exact, failed }: Support): boolean =>
   found > 0 && (failed === 0 || (exact > 0 && found > failed));
 
 /** Runs the branch that the graph bears out. If there is none, leaves only what holds after either. */
-export function chooseBranch(frame: Frame, first: Branch, second: Branch): { value: Abstract; taken?: Branch } {
+export function chooseBranch(
+  frame: Frame,
+  first: Branch,
+  second: Branch,
+): { value: Abstract; taken?: Branch; foundNodes?: boolean } {
   const trial = (branch: Branch): Trial => {
-    const { value, support, undo } = attempt(frame, () => branch.run());
+    const { value, support, undo } = attempt(frame, () => onTrial(frame, () => branch.run()));
     return { value, support, changes: undo() };
   };
   const [a, b] = [trial(first), trial(second)];
   const impossible = (branch: Branch, { support }: Trial): boolean =>
     Boolean(branch.raised?.()) ||
     (support.failed > 0 && support.found === 0 && !frame.machine.tracer?.mentions(frame, branch.statements ?? []));
-  const beats = ({ support: own }: Trial, { support: other }: Trial): boolean =>
-    ran(own) && (!ran(other) || (own.exact > 0 && other.exact === 0) || (own.failed === 0 && other.failed > 0));
+  const beats = ({ support: own }: Trial, { support: other }: Trial): boolean => {
+    // A side without operations cannot fail, so one that partly does is no better.
+    if (!ran(own) || (own.failed > 0 && other.found + other.failed === 0 && own.isRagged)) return false;
+    return (
+      !ran(other) ||
+      (own.exact > other.exact && (other.exact === 0 || own.failed === 0)) ||
+      (own.failed === 0 && other.failed > 0)
+    );
+  };
   const [firstOut, secondOut] = [impossible(first, a), impossible(second, b)];
   const [firstWins, secondWins] = firstOut === secondOut ? [beats(a, b), beats(b, a)] : [secondOut, firstOut];
   if (firstWins !== secondWins) {
@@ -53,7 +71,7 @@ export function chooseBranch(frame: Frame, first: Branch, second: Branch): { val
     return { value: taken.run(), taken };
   }
   keepCommon(frame, a.changes, b.changes);
-  return { value: merge(frame, a.value, b.value) };
+  return { value: merge(frame, a.value, b.value), foundNodes: a.support.exact + b.support.exact > 0 };
 }
 
 export function merge(frame: Frame, a: Abstract, b: Abstract): Abstract {
@@ -112,15 +130,20 @@ export function repeat(
 }
 
 /** Takes any of the turns that finds new nodes, until none does. */
-export function repeatWhileBorneOut(frame: Frame, turns: readonly (() => Exit | undefined)[]): Exit | undefined {
+export function repeatWhileBorneOut(
+  frame: Frame,
+  turns: readonly (() => Exit | undefined)[],
+  isSequel = false,
+): Exit | undefined {
   for (let taken = 0, progress = true; progress; taken++) {
     progress = false;
     const trials: Pick<Trial, 'support' | 'changes'>[] = [];
     for (const turn of turns) {
       spend(frame);
-      const { value: exit, support, undo } = attempt(frame, turn);
+      const { value: exit, support, undo } = attempt(frame, () => onTrial(frame, turn));
       // A turn that used up no node would find the same ones for ever.
-      progress = ran(support) && support.settled > 0;
+      // A ragged one may have taken what the turn before left, or what follows the loop.
+      progress = ran(support) && support.settled > 0 && !(support.isRagged && (taken > 0 || isSequel));
       if (progress && endsLoop(exit)) return exit;
       if (progress) break;
       trials.push({ support, changes: undo() });
@@ -128,7 +151,7 @@ export function repeatWhileBorneOut(frame: Frame, turns: readonly (() => Exit | 
     if (progress) continue;
     // A turn that plainly has no nodes did not happen. Any other may have, and what it assigns is then in doubt.
     for (const { support, changes } of trials) {
-      const ruledOut = support.failed > 0 && support.exact === 0 && taken > 0;
+      const ruledOut = support.failed > 0 && (support.exact === 0 || support.isRagged) && taken > 0;
       if (!ruledOut) keepCommon(frame, changes, { tables: new Map(), sequences: new Map() });
     }
   }

@@ -1,5 +1,5 @@
 /** The built-in and standard functions that shape a network's code. */
-import { setAttribute } from './assignment';
+import { forgetData, setAttribute } from './assignment';
 import type { Site } from './frame';
 import { mapOver } from './library';
 import { attribute, classMember, itemsOf, lineage } from './members';
@@ -100,6 +100,11 @@ function isInstance(value: Abstract, type: Abstract, site: Site): boolean | unde
   const name = lastName(type.path);
   if (site.frame.machine.dialect.role(type.path) === 'tensor')
     return value.kind === 'object' ? undefined : value.kind === 'traced';
+  if (
+    /^collections\.(abc\.)?(Iterable|Sequence)$/.test(type.path) &&
+    (value.kind === 'sequence' || numberOf(value) !== undefined)
+  )
+    return value.kind === 'sequence';
   if (!type.path.startsWith('builtins.'))
     return (value.kind === 'object' && lastName(value.path) === name) || undefined;
   if (value.kind === 'sequence') return value.type === name;
@@ -166,9 +171,12 @@ const BUILTINS = new Map(
       return known(found ? true : undefined);
     },
     setattr: ([owner = NONE, name, value = NONE], site) => {
+      if (keyText(name) === undefined) forgetData(owner, site.frame.machine);
       setAttribute(owner, keyText(name) ?? '*', value, site.frame.machine);
       return NONE;
     },
+    vars: ([owner], site) => owner && attribute(owner, '__dict__', site),
+    'itertools.repeat': ([item = NONE, count = unknown()], site) => binary('*', sequence('list', [item]), count, site),
     super: (_, { frame }) => {
       const [self, after] = [frame.function?.self, frame.environment.enclosingClass()];
       return self?.kind === 'instance' && after ? { kind: 'super', self, after } : unknown();

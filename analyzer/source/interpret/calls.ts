@@ -1,7 +1,7 @@
 /** Calls. The user's functions and cells are entered, and everything else is one step. */
 import { ensure } from '../../run/cache';
-import { replaceEverywhere } from './assignment';
-import { merge, repeat, repeatWhileBorneOut } from './branches';
+import { forgetData, replaceEverywhere } from './assignment';
+import { attempt, merge, repeat, repeatWhileBorneOut } from './branches';
 import { callBuiltin } from './builtins';
 import { callContainerMethod } from './containers';
 import { Environment } from './environment';
@@ -33,7 +33,7 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
       const method = classMember(classes, '__call__') ?? classMember(classes, dialect.callMethod);
       const result = withHooks(callee, given, site, (passed) =>
         method?.kind === 'function'
-          ? callValue({ ...method, self: callee }, withImplied(method, passed, site), site)
+          ? callCell({ ...method, self: callee }, withImplied(method, passed, site), site)
           : callValue(callee.base ?? unknown(), passed, site),
       );
       return method?.kind === 'function' ? noteCall(callee, given, result, site) : result;
@@ -52,12 +52,38 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
     case 'method':
       return callMethod(callee.receiver, callee.name, given, site);
     case 'unknown':
+      if (callee.isTransposed && !tracer) return { ...unknown(), isTransposed: true };
       return callee.unlessNone ? callValue(callee.unlessNone, given, site) : callUnseen(callee, '', given, site);
     default:
       return callUnseen(callee, '', given, site);
   }
+  return startCompiled(given, site);
+}
+
+/** Notes that the set-up calls compiled code. */
+export function startCompiled(
+  { args }: Arguments,
+  {
+    frame: {
+      machine: { inventory },
+    },
+  }: Site,
+): Abstract {
   if (inventory) inventory.started = true;
+  for (const [position, arg] of args.entries())
+    if (arg.kind === 'unknown' && arg.isTransposed) inventory?.transposed.add(position);
   return unknown();
+}
+
+/** A script can replace a cell out of our sight. The one that we know then finds no nodes, and the stacks show another. */
+function callCell(method: UserFunction, given: Arguments, site: Site): Abstract {
+  const { tracer } = site.frame.machine;
+  const other = tracer?.calledAt(site, given, method.definition);
+  if (!other) return callValue(method, given, site);
+  const { value, support, undo } = attempt(site.frame, () => callValue(method, given, site));
+  if (support.failed === 0 || support.exact > 0) return value;
+  undo();
+  return callValue(other.callee(), given, site);
 }
 
 /** What the framework passes to a cell by itself is not known, and the parameter's default need not hold. */
@@ -69,29 +95,42 @@ function withImplied({ definition }: UserFunction, given: Arguments, { frame }: 
   return { ...given, keywords: new Map([...implied.map(({ name }) => [name, unknown()] as const), ...given.keywords]) };
 }
 
+/** Set-up code that we do not have may fill in the plain objects that it is given, such as a configuration. */
+export function escape(given: Arguments, { frame: { machine } }: Site): Abstract {
+  const isPlain = (leaf: Abstract): boolean =>
+    leaf.kind === 'instance' && !classMember(lineage(leaf.class), machine.dialect.callMethod) && !leaf.base;
+  if (!machine.tracer) for (const leaf of argumentLeaves(given).filter(isPlain)) forgetData(leaf, machine);
+  return unknown();
+}
+
 /** Calls something whose code we do not have. The recorded stacks may show that it leads into the user's own. */
 export function callUnseen(object: Abstract, name: string, given: Arguments, site: Site): Abstract {
   const { tracer } = site.frame.machine;
-  if (!tracer) return unknown();
+  if (!tracer) return escape(given, site);
   const hasTensors = argumentLeaves(given).some((leaf) => tracer.lift(leaf).kind === 'traced');
   if (!hasTensors && object.kind !== 'object' && !name) return unknown();
-  const inner = object.kind === 'unknown' ? tracer.calledAt(site, given) : undefined;
+  const found = object.kind === 'unknown' ? tracer.calledAt(site, given) : undefined;
+  const inner = found?.callee();
   if (!inner) return tracer.apply({ name, object, ...given, site });
-  if (inner.kind === 'instance' && object.kind === 'unknown') {
-    for (const { owner, name: place } of object.homes) house(inner, owner, place);
-  }
-  let result = callValue(inner, given, site);
-  if (given.args.length !== 1 || inner.kind !== 'instance') return result;
+  const settle = (cell: Abstract): Abstract => {
+    for (const { owner, name: place } of object.kind === 'unknown' ? object.homes : []) house(cell, owner, place);
+    return cell;
+  };
+  const result = callValue(settle(inner), given, site);
+  if (given.args.length !== 1 || inner.kind !== 'instance' || !found?.inChain) return result;
   // The unseen callee may be a chain of cells, in which case the stacks show more calls from the same site.
   const state = new Map([['result', result]]);
   const again = (): undefined => {
     const input = positional(state.get('result') ?? NONE);
     const next = tracer.calledAt(site, input);
-    if (next) site.frame.machine.journal.set(state, 'result', callValue(next, input, site));
+    const cell = next?.inChain ? next.callee() : undefined;
+    if (cell) site.frame.machine.journal.set(state, 'result', callValue(settle(cell), input, site));
   };
-  repeatWhileBorneOut(site.frame, [again]);
-  result = state.get('result') ?? result;
-  return result;
+  repeatWhileBorneOut(site.frame, [again], true);
+  // Where each turn of a loop picks a callee, the later cells may have been those of later turns.
+  if (state.get('result') !== result && site.callee?.kind !== 'attribute')
+    site.frame.machine.observer?.loseTrack(site.frame);
+  return state.get('result') ?? result;
 }
 
 function callChain(chain: Sequence, given: Arguments, site: Site): Abstract {
@@ -163,15 +202,33 @@ export function instantiate(of: UserClass, given: Arguments, site: Site): Instan
   return instance;
 }
 
+/** A function that calls itself in a branch which is only being tried would be tried again at every depth. */
+function isEndless({ definition, self }: UserFunction, caller: Frame): boolean {
+  for (let frame: Frame | undefined = caller; frame?.function; frame = frame.calledAt?.frame) {
+    const isSame = frame.function.definition === definition && (frame.function.self === self || !caller.machine.tracer);
+    if (isSame) return frame.trials < caller.machine.trials;
+  }
+  return false;
+}
+
 export function callFunction(callee: UserFunction, given: Arguments, site: Site): Abstract {
   const { machine, depth } = site.frame;
   const { definition, closure } = callee;
-  if (depth >= DEEPEST_CALL || definition.generator) {
+  if (depth >= DEEPEST_CALL || definition.generator || isEndless(callee, site.frame)) {
     return machine.tracer?.derived(given.args, `Graphstep does not follow ${definition.name}`, site) ?? unknown();
   }
   const environment = new Environment(closure.file, closure);
-  const frame: Frame = { machine, environment, function: callee, calledAt: site, depth: depth + 1, earlyReturns: [] };
-  bindParameters(callee, given, environment.variables);
+  const frame: Frame = {
+    machine,
+    environment,
+    function: callee,
+    calledAt: site,
+    depth: depth + 1,
+    trials: machine.trials,
+    earlyReturns: [],
+  };
+  const args = given.args.map((arg) => machine.tracer?.received(arg, definition) ?? arg);
+  bindParameters(callee, { ...given, args }, environment.variables);
   machine.observer?.enter(frame);
   const exit = runBlock(definition.body, frame);
   return frame.earlyReturns.reduce((a, b) => merge(frame, a, b), exit?.kind === 'return' ? exit.value : NONE);

@@ -2,7 +2,7 @@
 import type { Site } from './frame';
 import { itemsOf } from './members';
 import type { Abstract, Arguments, Mapping, Sequence } from './values';
-import { constant, house, keyText, NONE, numberOf, sequence, unknown } from './values';
+import { constant, house, keyText, mapping, NONE, numberOf, sequence, unknown } from './values';
 
 /** Absent where the receiver is no container. */
 export function callContainerMethod(
@@ -59,13 +59,19 @@ function onSequence(
   return tracer?.either(items, 'the list changed in a way that Graphstep does not follow') ?? unknown();
 }
 
-function onMapping(table: Mapping, name: string, { args: [first, second], keywords }: Arguments, site: Site): Abstract {
+function onMapping(
+  table: Mapping,
+  name: string,
+  { args: [first, second], keywords, incomplete }: Arguments,
+  site: Site,
+): Abstract {
   const { journal } = site.frame.machine;
   const key = keyText(first);
-  if (name === 'update' && first?.kind === 'mapping' && !first.open && keywords.size === 0) {
-    for (const [text, value] of first.entries) {
+  const source = first ?? mapping();
+  if (name === 'update' && source.kind === 'mapping' && !source.open && !incomplete) {
+    for (const [text, value] of [...source.entries, ...keywords]) {
       house(value, table, text);
-      journal.set(table.keys, text, first.keys.get(text));
+      journal.set(table.keys, text, source.keys.get(text) ?? constant(text));
       journal.set(table.entries, text, value);
     }
     return NONE;

@@ -13,6 +13,8 @@ export interface Frame {
   readonly function?: UserFunction;
   readonly calledAt?: Site;
   readonly depth: number;
+  /** The machine's `trials` when the call began. */
+  readonly trials: number;
   /** The values that earlier statements may already have returned. While there are any, no line is known to run. */
   readonly earlyReturns: Abstract[];
 }
@@ -44,6 +46,14 @@ export interface Support {
   readonly failed: number;
   /** Operations that settled on their nodes, so that no other can take them. */
   readonly settled: number;
+  /** The first operation or the last found no nodes of its own, or one passed over those of later code. */
+  readonly isRagged?: boolean;
+}
+
+export interface Discovery {
+  callee(): Abstract;
+  /** A container of the framework called it, and may call more cells. */
+  readonly inChain: boolean;
 }
 
 /** The graph's side of interpreting a compiled call. */
@@ -51,6 +61,8 @@ export interface Tracer {
   apply(operation: Operation): Abstract;
   /** A weight or a constant tensor as a value of the graph. Anything else is returned as it is. */
   lift(value: Abstract): Abstract;
+  /** An argument as a function gets it. Under mixed precision the framework casts it on the way in. */
+  received(argument: Abstract, callee: FunctionDefinition): Abstract;
   /** A property such as `shape`. Absent for a method. */
   property(tensor: Traced, name: string, site: Site): Abstract | undefined;
   /** The items of a tensor, or of what may be a tuple of `count` items. */
@@ -69,8 +81,8 @@ export interface Tracer {
   listed(list: WeightList): Sequence | undefined;
   /** One more of what `example` is an example of, for the next turn of a loop whose items are not known. */
   another(example: Abstract): Abstract;
-  /** The user's function that the recorded stacks show being called at a site. */
-  calledAt(site: Site, given: Arguments): Abstract | undefined;
+  /** The user's function that the recorded stacks show being called at a site, unless it is the one `expected`. */
+  calledAt(site: Site, given: Arguments, expected?: FunctionDefinition): Discovery | undefined;
   /** The number of operations so far, and the support for those since such a count. */
   count(): number;
   supportSince(count: number): Support;
@@ -84,6 +96,8 @@ export interface Observer {
   begin(frame: Frame, statement: Statement): void;
   end(frame: Frame, returned?: Abstract): void;
   token(frame: Frame, span: Span, value: Abstract): void;
+  /** The frame's further lines may not be those that ran. */
+  loseTrack(frame: Frame): void;
 }
 
 /** Cells that library code runs in turn: a network on the call's first input, then a loss on that and the second. */
@@ -99,6 +113,8 @@ export interface Inventory {
   readonly functions: Map<FunctionDefinition, UserFunction[]>;
   /** The arguments of each call of a compiled function. */
   readonly calls: Map<FunctionDefinition, Arguments[]>;
+  /** The positions at which compiled code is given a transposed tensor. */
+  readonly transposed: Set<number>;
   /** Compiled code may have run, and has then frozen the values that it read. */
   started: boolean;
 }
@@ -109,6 +125,8 @@ export interface Machine {
   import(from: Environment, what: Import): Abstract;
   /** The statements that may still run. */
   fuel: number;
+  /** How many of the branches and turns around the running code are only being tried. */
+  trials: number;
   readonly inventory?: Inventory;
   readonly tracer?: Tracer;
   readonly observer?: Observer;
@@ -121,5 +139,6 @@ export const newFrame = (machine: Machine, environment: Environment): Frame => (
   machine,
   environment,
   depth: 0,
+  trials: 0,
   earlyReturns: [],
 });

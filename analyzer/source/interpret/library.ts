@@ -1,10 +1,10 @@
 /** Calls of the framework's classes and functions. */
-import { callUnseen, callValue } from './calls';
+import { callUnseen, callValue, escape, startCompiled } from './calls';
 import type { Site } from './frame';
 import { callBranch, callLoop } from './graph-control';
 import { item, itemsOf } from './members';
 import { chooseOverload } from './overloads';
-import { differentiate, equipWrapper, gradientsOf, noteCall, notePipeline } from './training';
+import { differentiate, equipWrapper, gradientsOf, lossIn, noteCall, notePipeline, wrapped } from './training';
 import type { Abstract, Arguments, LibraryObject, Sequence } from './values';
 import { argumentLeaves, constant, house, isNone, lastName, libraryObject, mapping, NONE, positional } from './values';
 import { sequence, unknown, weightsIn } from './values';
@@ -54,7 +54,7 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
   if (role || (dialect.owns(path) && CLASS_NAME.test(name))) {
     const made = libraryObject(path, given);
     dialect.keptArguments(path).forEach((attribute, i) => {
-      const value = given.args[i] ?? given.keywords.get(attribute);
+      const value = given.args[i] ?? given.keywords.get(attribute.replace(/^_/, ''));
       // A class may put a default in place of None.
       if (!value || isNone(value)) return;
       made.attributes.set(attribute, value);
@@ -63,7 +63,8 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
     if (role === 'wrapper') equipWrapper(made, site.frame.machine);
     return made;
   }
-  return tracer && (hasTensors || dialect.owns(path)) ? tracer.apply({ name, path, ...given, site }) : unknown();
+  if (tracer && (hasTensors || dialect.owns(path))) return tracer.apply({ name, path, ...given, site });
+  return dialect.owns(path) || name.endsWith('copy') ? unknown() : escape(given, site);
 }
 
 function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): Sequence {
@@ -93,22 +94,19 @@ export function mapOver({ args: [callee, ...lists] }: Arguments, site: Site): Ab
 }
 
 export function callLibraryObject(object: LibraryObject, given: Arguments, site: Site): Abstract {
-  const { dialect, tracer, inventory } = site.frame.machine;
+  const { dialect, tracer } = site.frame.machine;
   const role = dialect.role(object.path);
   if (role === 'gradient-maker') {
     return { ...libraryObject(object.path, given), path: `${object.path}.__call__`, keywords: object.keywords };
   }
-  if (!tracer) {
-    if (inventory && role) inventory.started = true;
-    return unknown();
-  }
-  const [inner = [...object.keywords.values()][0] ?? unknown(), second] = object.args;
+  if (!tracer) return role ? startCompiled(given, site) : unknown();
+  const inner = wrapped(object, dialect) ?? unknown();
   switch (role) {
     case 'wrapper':
       return callValue(inner, given, site);
     case 'with-loss': {
       const [data = NONE, label = NONE] = given.args;
-      const loss = second ?? [...object.keywords.values()].at(-1) ?? unknown();
+      const loss = lossIn(object.path, object, dialect) ?? unknown();
       const result = callValue(loss, positional(callValue(inner, positional(data), site), label), site);
       return noteCall(object, given, result, site);
     }

@@ -1,5 +1,6 @@
 /** Reading attributes and items. */
 import { rangeOf } from '../match/indexing';
+import { dictionaryOf, forgetData } from './assignment';
 import { callValue } from './calls';
 import type { Site } from './frame';
 import { onTensors } from './operators';
@@ -26,6 +27,12 @@ export function classMember(classes: readonly Abstract[], name: string): Abstrac
 export function attribute(object: Abstract, name: string, site: Site): Abstract {
   const { tracer, dialect } = site.frame.machine;
   const isMethod = dialect.returnsSelf(name) || name === dialect.training?.listMethod || dialect.hookMethods?.has(name);
+  const mayBeTensor =
+    object.kind === 'unknown' || object.kind === 'object' || (object.kind === 'library' && dialect.owns(object.path));
+  if (!tracer && mayBeTensor && dialect.transposing?.test(name)) return { ...unknown(), isTransposed: true };
+  if (name === '__dict__' && object.kind === 'instance') return dictionaryOf(object);
+  if (name === '__dict__' || name === '__setattr__')
+    forgetData(object.kind === 'super' ? object.self : object, site.frame.machine);
   switch (object.kind) {
     case 'module':
       return object.member(name) ?? unknown();

@@ -1,5 +1,8 @@
 /** Walks a script's module-level code and constructors, to learn which cells it builds and what they hold. */
+import { dirname, sep } from 'node:path';
+import { ensure } from '../../run/cache';
 import type { Dialect } from '../../run/dialect';
+import { entriesOf } from '../files/locate';
 import type { PythonFile } from '../files/python-file';
 import type { Sources } from '../files/sources';
 import type { FunctionDefinition, Import } from '../python/ast';
@@ -39,9 +42,11 @@ export class SetUp {
     pipelines: [],
     functions: new Map(),
     calls: new Map(),
+    transposed: new Set(),
     started: false,
   };
   private readonly modules = new Map<PythonFile, Environment>();
+  private readonly found = new Map<string, ReturnType<Sources['module']>>();
 
   constructor(
     private readonly script: PythonFile,
@@ -53,7 +58,13 @@ export class SetUp {
 
   /** A fresh interpreter that imports into this set-up. */
   machine(fuel: number): Machine {
-    return { dialect: this.dialect, journal: new Journal(), fuel, import: (from, what) => this.import(from, what) };
+    return {
+      dialect: this.dialect,
+      journal: new Journal(),
+      fuel,
+      trials: 0,
+      import: (from, what) => this.import(from, what),
+    };
   }
 
   /** The function as the script could call it: once for each instance that has it as a method. */
@@ -89,6 +100,11 @@ export class SetUp {
     return (isObject || (only?.kind === 'sequence' && only.chain)) && !other ? only : undefined;
   }
 
+  /** Whether the files of an argument may hold its elements in another order. Graphstep's recordings pass copies. */
+  passesTransposed(position: number): boolean {
+    return this.inventory.transposed.has(position) && this.sources.copies.kept(this.script.path) === this.script.path;
+  }
+
   /** The function with nothing assumed of how its class was constructed, or of what encloses it. */
   generic(definition: FunctionDefinition, file: PythonFile): UserFunction {
     const globals = this.load(file);
@@ -99,6 +115,7 @@ export class SetUp {
     let self: Instance | undefined;
     const site = { frame: newFrame(this.machine(FUEL_PER_MODULE), globals), span: definition.span };
     if (owner) withinFuel(() => (self = instantiate(owner, { args: [], keywords: new Map(), incomplete: true }, site)));
+    if (self) self.isDiscovered = true;
     return { ...callable, self: self ?? unknown() };
   }
 
@@ -122,16 +139,28 @@ export class SetUp {
     return (imported.kind === 'module' && imported.member(member)) || unknown();
   }
 
-  /** An installed package is found through a file of it that the stacks name. */
   private find(name: string, importer: PythonFile): ReturnType<Sources['module']> {
+    return ensure(this.found, `${dirname(importer.path)} ${name}`, () => this.search(name, importer));
+  }
+
+  /** An installed package is followed only if the stacks name a file of it, and is found through that. */
+  private search(name: string, importer: PythonFile): ReturnType<Sources['module']> {
+    const [top = ''] = name.split('.');
+    const depthIn = (path = ''): number => path.split(sep).reverse().indexOf(top);
+    const named = top ? this.sources.list().find(({ localPath }) => depthIn(localPath) > 0)?.localPath : undefined;
     const found = this.sources.module(name, importer, this.script);
-    const [top] = name.split('.');
-    for (const { localPath } of found || !top ? [] : this.sources.list()) {
-      const depth = localPath?.split(/[\\/]/).reverse().indexOf(top ?? '') ?? -1;
-      const file = depth > 0 && this.sources.open(localPath);
-      if (file) return this.sources.module('.'.repeat(depth + 1) + name, file, this.script);
-    }
-    return found;
+    const file = !found && this.sources.open(named);
+    if (file) return this.sources.module('.'.repeat(depthIn(named) + 1) + name, file, this.script);
+    const path = top && !named ? found?.file?.path : undefined;
+    const root =
+      path &&
+      (depthIn(path) > 0
+        ? path
+            .split(sep)
+            .slice(0, -1 - depthIn(path))
+            .join(sep)
+        : dirname(path));
+    return root && entriesOf(root).some((entry) => entry.name.endsWith('.dist-info')) ? undefined : found;
   }
 
   private module(importer: PythonFile, name: string): Abstract {
@@ -140,8 +169,7 @@ export class SetUp {
     const resolving = new Set<string>();
     const member = (part: string): Abstract | undefined => {
       const inner = name.endsWith('.') ? name + part : `${name}.${part}`;
-      const submodule = (): Abstract | undefined =>
-        this.find(inner, importer) && this.module(importer, inner);
+      const submodule = (): Abstract | undefined => this.find(inner, importer) && this.module(importer, inner);
       // Packages import from themselves and from each other in circles.
       if (resolving.has(part) || this.importDepth > 20) return submodule();
       resolving.add(part);
@@ -153,7 +181,8 @@ export class SetUp {
         resolving.delete(part);
       }
     };
-    return { kind: 'module', member };
+    const { file } = found;
+    return { kind: 'module', member, variables: file && (() => this.load(file).variables) };
   }
 
   private importDepth = 0;

@@ -184,10 +184,12 @@ function branch(statement: StatementOf<'if'>, frame: Frame): Exit | undefined {
     };
     return self;
   };
-  const { value, taken } = chooseBranch(frame, side(statement.body), side(statement.otherwise));
+  const { value, taken, foundNodes } = chooseBranch(frame, side(statement.body), side(statement.otherwise));
   if (taken) return exits.get(taken);
   const [first, second] = exits.values();
   if (first?.kind === second?.kind) return first?.kind === 'return' ? { kind: 'return', value } : first;
+  // The lines that follow could take the nodes of the side that left.
+  if (foundNodes) frame.machine.observer?.loseTrack(frame);
   for (const exit of [first, second]) {
     if (exit) frame.machine.journal.push(frame.earlyReturns, exit.kind === 'return' ? exit.value : unknown());
   }

@@ -1,5 +1,5 @@
 /** The framework's part in a hand-written training step: lists of weights, and differentiated functions. */
-import type { TrainingNames } from '../../run/dialect';
+import type { Dialect, TrainingNames } from '../../run/dialect';
 import { callValue } from './calls';
 import type { Machine, Site } from './frame';
 import type { Abstract, Arguments, Instance, LibraryObject, Mapping, WeightList } from './values';
@@ -79,13 +79,20 @@ export function equipWrapper(wrapper: LibraryObject, machine: Machine): void {
   }
 }
 
-/** Notes a network and a loss that the script hands to the framework together. */
-export function notePipeline(path: string, { args, keywords }: Arguments, { dialect, inventory }: Machine): void {
+/** The cell or function that a call of the framework takes first. */
+export const wrapped = ({ args, keywords }: Arguments, { wrappedKeywords = [] }: Dialect): Abstract | undefined =>
+  args[0] ?? wrappedKeywords.map((name) => keywords.get(name)).find(Boolean);
+
+/** Absent unless the call joins a network with a loss. */
+export function lossIn(path: string, { args, keywords }: Arguments, dialect: Dialect): Abstract | undefined {
   const { training } = dialect;
   const position = dialect.owns(path) ? training?.lossPositions.get(lastName(path)) : undefined;
-  if (!training || position === undefined) return;
-  const network = args[0] ?? training.networkKeywords.map((name) => keywords.get(name)).find(Boolean);
-  const loss = args[position] ?? keywords.get(training.lossKeyword);
+  return training && position !== undefined ? (args[position] ?? keywords.get(training.lossKeyword)) : undefined;
+}
+
+/** Notes a network and a loss that the script hands to the framework together. */
+export function notePipeline(path: string, given: Arguments, { dialect, inventory }: Machine): void {
+  const [network, loss] = [wrapped(given, dialect), lossIn(path, given, dialect)];
   if (network && loss) inventory?.pipelines.push({ network, loss });
 }
 
@@ -115,7 +122,7 @@ function forward(cell: Abstract, given: Arguments, hasSeed: boolean, site: Site)
 export function differentiate(object: LibraryObject, withValue: boolean, given: Arguments, site: Site): Abstract {
   const { keywords } = object;
   const option = (position: number, name: string): Abstract | undefined => keywords.get(name) ?? object.args[position];
-  const inner = object.args[0] ?? [...keywords.values()][0] ?? unknown();
+  const inner = wrapped(object, site.frame.machine.dialect) ?? unknown();
   const value = forward(inner, given, numberOf(keywords.get('sens_param')) === 1, site);
   const { tracer } = site.frame.machine;
   const ofInput = (input: Abstract | undefined): Abstract => tracer?.gradients(input, value) ?? unknown();

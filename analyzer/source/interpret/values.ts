@@ -73,6 +73,8 @@ export interface Instance {
   base?: Abstract;
   /** Its fields were given in a way that we do not follow, so the class's defaults may not hold. */
   vague?: boolean;
+  /** Only the stacks showed that it is called, so its homes may be those of a container around it. */
+  isDiscovered?: boolean;
   /** Its last call, where differentiating it would reuse that. */
   lastCall?: Map<string, Abstract>;
   hooks?: Hook[];
@@ -107,6 +109,8 @@ export interface Unknown {
   readonly unlessNone?: Abstract;
   /** Why it is unknown, where there is more to say than that it was computed outside the graph. */
   readonly reason?: string;
+  /** Eager code transposed it, or it is the method that does so. */
+  readonly isTransposed?: boolean;
   /** Set where it is a list of weights. */
   readonly weights?: WeightList;
 }
@@ -121,7 +125,11 @@ export type Abstract =
   | Traced
   | { readonly kind: 'slice'; readonly bounds: readonly Abstract[] }
   | { readonly kind: 'ellipsis' }
-  | { readonly kind: 'module'; readonly member: (name: string) => Abstract | undefined }
+  | {
+      readonly kind: 'module';
+      readonly member: (name: string) => Abstract | undefined;
+      readonly variables?: () => Map<string, Abstract>;
+    }
   | { readonly kind: 'import'; readonly load: () => Abstract }
   | { readonly kind: 'library'; readonly path: string }
   | { readonly kind: 'method'; readonly receiver: Abstract; readonly name: string }
@@ -136,6 +144,8 @@ export interface Arguments {
   /** What `*args` receives, where only that as a whole is known. */
   readonly rest?: Abstract;
 }
+
+const DEEPEST_COMPARISON = 4;
 
 let sequencesMade = 0;
 
@@ -206,6 +216,9 @@ export const leaves = (value: Abstract): Abstract[] => {
 export const argumentLeaves = ({ args, keywords }: Arguments): Abstract[] =>
   [...args, ...keywords.values()].flatMap(leaves);
 
+/** The name under which an owner holds something. An example of a list's items may stand at any place in it. */
+export const nameIn = ({ owner, name }: Home): string => (owner.kind === 'sequence' && owner.open ? '*' : name);
+
 export function house(value: Abstract, owner: Housed, name: string): void {
   if (value.kind === 'unknown' && value.unlessNone) house(value.unlessNone, owner, name);
   if ('homes' in value && !value.homes.some((home) => home.owner === owner && home.name === name)) {
@@ -223,4 +236,20 @@ export function equal(a: Abstract, b: Abstract): boolean | undefined {
   }
   if (a === b) return true;
   return a.kind === 'library' && b.kind === 'library' && a.path === b.path ? true : undefined;
+}
+
+/** The first value without the plain data in which the second differs. It is that very value if there is none. */
+export function inCommon(a: Abstract, b: Abstract | undefined, depth = 0): Abstract {
+  if (a === b || a.kind === 'unknown' || depth > DEEPEST_COMPARISON) return a;
+  if (a.kind !== b?.kind || (a.kind === 'constant' && !equal(a, b))) return unknown();
+  if (a.kind === 'sequence' && b.kind === 'sequence') {
+    const items = a.items.map((item, i) => inCommon(item, b.items[i], depth + 1));
+    const open = a.open || items.length !== b.items.length;
+    return open === a.open && items.every((item, i) => item === a.items[i]) ? a : { ...a, items, open };
+  }
+  if (a.kind !== 'instance' || b.kind !== 'instance') return a;
+  const attributes = new Map(
+    [...a.attributes].map(([name, value]) => [name, inCommon(value, b.attributes.get(name), depth + 1)]),
+  );
+  return [...attributes].every(([name, value]) => value === a.attributes.get(name)) ? a : { ...a, attributes };
 }

@@ -3,7 +3,7 @@ import { sameShape, type Shape } from '../../tensor/types';
 import { withCastBack } from './adapters';
 import { holdsNumbers } from './checks';
 import { isExpressible, type Search } from './context';
-import { mayDescendTo } from './descent';
+import { isPremature, mayDescendTo } from './descent';
 import { Evidence } from './evidence';
 import type { Op, Wire } from './flow';
 import { ancestorsOf, growRegion, type Growth, type Member, stopsShort } from './region';
@@ -56,15 +56,16 @@ function seedsOf(search: Search, allowLost: boolean): Op[] {
   const readsLost = ({ operands }: Op): boolean =>
     operands.some((operand) => lost.some((value) => mayDescendTo(value, operand))) ||
     operands.every(({ op }) => op.fixed);
-  const possible = free.filter((op) =>
-    allowLost ? readsLost(op) : op.operands.every((operand) => operand.op.fixed || operand.isCarried),
-  );
-  const weighted = possible.filter((op) =>
-    op.operands.some(({ op: from }) => from.weights.some((weight) => weights.owns(operation.object, weight))),
-  );
-  const seeds = weighted.length
-    ? weighted
-    : possible.filter((op) => stacks.evidence(op.node, operation) >= Evidence.Site);
+  const isPossible = (op: Op): boolean =>
+    allowLost ? readsLost(op) : op.operands.every((operand) => operand.op.fixed || operand.isCarried);
+  const isWeighted = (op: Op): boolean =>
+    op.operands.some(({ op: from }) => from.weights.some((weight) => weights.owns(operation.object, weight)));
+  const weighted = free.filter((op) => isWeighted(op) && isPossible(op));
+  const seeds = (
+    weighted.length
+      ? weighted
+      : free.filter((op) => stacks.evidence(op.node, operation) >= Evidence.Site && isPossible(op))
+  ).filter((op) => !allowLost || !isPremature(search, op));
   const signatures = new Set(
     seeds.map((op) =>
       [

@@ -27,6 +27,8 @@ export interface Search extends Context {
   readonly reached: number;
   /** Whether an earlier operation has settled on this op. */
   isClaimed(op: Op): boolean;
+  /** Whether an op is the operation's by its scope or its stack. Absent where neither is sure to be true. */
+  isOwn(op: Op): boolean | undefined;
   /** The wires of this run that may hold an option's value. */
   wiresOf(option: Option): readonly Wire[];
 }

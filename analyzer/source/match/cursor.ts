@@ -1,8 +1,10 @@
 /** Which nodes are spoken for, and how far through the graph runs of a call with control flow the program has come. */
+import type { Operation } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
-import type { Search } from './context';
+import type { Context, Search } from './context';
 import { Evidence } from './evidence';
 import type { Flow, Op, Wire } from './flow';
+import { Scopes } from './scopes';
 import { likeliest, type Option, type Traced } from './traced';
 
 export class Cursor {
@@ -13,24 +15,30 @@ export class Cursor {
   private decided = 0;
   /** One past the id of the last op that was claimed. */
   reached = 0;
+  private readonly flow: Flow;
+  private readonly scopes: Scopes;
 
   constructor(
-    private readonly flow: Flow,
+    private readonly context: Context,
     private readonly journal: Journal,
     private readonly taken: ReadonlySet<Op>,
-  ) {}
+  ) {
+    this.flow = context.flow;
+    this.scopes = new Scopes(context, journal);
+  }
 
   isClaimed(op: Op): boolean {
     return this.claimed.has(op) || this.taken.has(op);
   }
 
   /** An operation whose ops are `ahead` of the program, as the items of a loop are, does not move it on. */
-  claim({ ops, uses }: Pick<Option, 'ops' | 'uses'>, ahead = false): void {
+  claim({ ops, uses }: Pick<Option, 'ops' | 'uses'>, operation: Operation, ahead = false): void {
     const before = this.reached;
     if (!ahead) this.reached = Math.max(before, (ops.at(-1)?.id ?? -1) + 1);
     this.journal.onUndo(() => (this.reached = before));
     for (const op of ops.filter((candidate) => !this.claimed.has(candidate))) {
       this.claimed.add(op);
+      this.scopes.bind(op, operation);
       this.journal.onUndo(() => this.claimed.delete(op));
     }
     for (const { operand, fitting = [] } of uses.values()) {
@@ -53,7 +61,7 @@ export class Cursor {
     return Math.max(0, ...made.map(({ held }) => held.wire.op.runIndex));
   }
 
-  search(fields: Omit<Search, 'isClaimed' | 'wiresOf' | 'reached'>): Search {
+  search(fields: Omit<Search, 'isClaimed' | 'isOwn' | 'wiresOf' | 'reached'>): Search {
     const found = new Map<Wire, Wire[]>();
     const wiresOf = ({ held: { wire }, sure }: Option): Wire[] => {
       // Nothing but its reader shows what such a stand-in holds, so it cannot confirm a guess.
@@ -66,7 +74,23 @@ export class Cursor {
       found.set(wire, wires);
       return wires;
     };
-    return { ...fields, wiresOf, reached: this.reached, isClaimed: (op) => this.isClaimed(op) };
+    const isOwn = (op: Op): boolean | undefined => this.isOwn(op, fields.operation);
+    return { ...fields, wiresOf, isOwn, reached: this.reached, isClaimed: (op) => this.isClaimed(op) };
+  }
+
+  private isOwn(op: Op, operation: Operation): boolean | undefined {
+    const { stacks, dialect } = this.context;
+    if (dialect.isAdapter(op.node.type)) return undefined;
+    const verdict = this.scopes.verdict(op, operation);
+    if (verdict !== undefined || !stacks.isUnshared(op.node)) return verdict;
+    if (stacks.isUnderOtherCall(op.node, operation.site)) return false;
+    // A layer that several cells hold has the stack of its first call.
+    const { object } = operation;
+    const owners =
+      object?.kind === 'object' &&
+      object.homes.filter(({ owner }) => owner.kind === 'instance' || owner.homes.length > 0);
+    const isShared = owners && owners.length !== 1 && op.node.stacks[0]?.[0]?.library;
+    return isShared || stacks.evidence(op.node, operation) >= Evidence.Callee ? undefined : false;
   }
 
   /** The options in the earliest run that has an unclaimed one. A loop's turns take its body's runs in order. */

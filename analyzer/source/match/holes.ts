@@ -4,16 +4,27 @@ import type { Operation } from '../interpret/frame';
 import { numberOf } from '../interpret/values';
 import { isExpressible, type Search } from './context';
 import { Evidence } from './evidence';
+import { forwardReaders, type Op } from './flow';
 import { matchInOrder } from './in-order';
 import { guesses } from './operations';
 import { type Option, shapeOf, standing, type Traced } from './traced';
 
-export const NO_NODE =
-  'no node of the graph computes it: the compiler dropped it as unused, or folded or fused it into another operator';
+export const NO_NODE = 'Graphstep could not tie it to a node of the graph';
 const UNREAD_ITEM = 'library code made it, and no operator of the script shows which value it is';
 
 export const isKeyLookup = ({ name, args: [, key] }: Operation): boolean =>
   name === '__getitem__' && key?.kind === 'constant' && typeof key.value === 'string';
+
+/** Whether a product with a number may have been folded into the next one, and so have run without a node. */
+export function mayBeFolded({ rule, tensors, stacks, dialect }: Search): boolean {
+  const [tensor, other] = tensors.filter(({ open }) => open !== 'constant');
+  const isFolded = ({ node, operands }: Op): boolean =>
+    Boolean(rule?.types?.includes(node.type)) &&
+    stacks.isFromOldCompiler(node) &&
+    operands.some((wire) => wire.isConstant);
+  const isProduct = rule === dialect.operator({ name: 'mul' }) && !other;
+  return isProduct && Boolean(tensor?.options.some(({ held }) => forwardReaders(held.wire).some(isFolded)));
+}
 
 export function hole(search: Search): Partial<Traced> {
   const { tensors, operation, stacks } = search;

@@ -36,7 +36,7 @@ export class Lifter {
         role === 'weight'
           ? {
               open: isVerbatim ? ('weight' as const) : ('lost' as const),
-              reason: isVerbatim ? UNSETTLED_WEIGHT : 'the graph has no such weight',
+              reason: isVerbatim ? UNSETTLED_WEIGHT : 'no weight of the graph is known to have its name',
             }
           : { open: 'constant' as const, reason: FOLDED };
       made = this.add(

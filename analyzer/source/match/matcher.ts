@@ -5,11 +5,11 @@ import type { Journal } from '../interpret/journal';
 import { type Abstract, argumentLeaves, positional, sequence, unknown } from '../interpret/values';
 import { startsOf } from './composite';
 import { constantResult } from './constants';
-import type { Context, Search } from './context';
+import { type Context, isExpressible, type Search } from './context';
 import type { Cursor } from './cursor';
 import { Evidence } from './evidence';
 import type { Op } from './flow';
-import { hole, isKeyLookup, madeFrom, NO_NODE } from './holes';
+import { hole, isKeyLookup, madeFrom, mayBeFolded, NO_NODE } from './holes';
 import { itemInOrder, matchInOrder, viewInOrder } from './in-order';
 import { FOLDED } from './lifting';
 import { findOptions, guesses, hasLost, itemOptions, unchangedShape, vanishedOptions, viewOptions } from './operations';
@@ -23,6 +23,15 @@ const ONE_OF = 'the call made several tensors, and nothing shows which of them t
 const CALLED_BACK = 'library code returned it from a function of yours, and no operator shows which value it is';
 
 type Make = (fields: Partial<Traced>) => Traced;
+
+/** An argument of which nothing is known may hide a tensor of the graph. */
+function whyConstant({ operation, rule }: Search): string {
+  const isPlain = (leaf: Abstract): boolean =>
+    leaf.kind === 'traced' ? leaf.reason === FOLDED : leaf.kind !== 'unknown';
+  const isKnown =
+    operation.object?.kind !== 'unknown' && !operation.incomplete && argumentLeaves(operation).every(isPlain);
+  return isKnown || rule?.form === 'fill' ? FOLDED : NO_NODE;
+}
 
 export interface MatcherHooks {
   add(value: Traced, site?: Site): Traced;
@@ -70,7 +79,7 @@ export class Matcher {
     if (rule?.form === 'property' && first) return propertyOf(first, rule.property ?? '') ?? unknown();
     if (rule?.form === 'fill' || (flow.runs.length === 1 && this.isConstant(search))) {
       const facts = constantResult(operation, dialect, rule);
-      return make({ open: 'constant', reason: FOLDED, args: [], mayBeConstant: !rule, ...facts });
+      return make({ open: 'constant', reason: whyConstant(search), args: [], mayBeConstant: !rule, ...facts });
     }
     if (isKeyLookup(operation)) return make(hole(search));
     const kept = unchangedShape(search);
@@ -78,7 +87,7 @@ export class Matcher {
     if (first && (kept || (rule?.form === 'view' && subject?.kind !== 'sequence'))) {
       const options = kept ? first.options.map((option) => passing(first, option, kept)) : viewOptions(search, first);
       if (dialect.isVerbatim && !dialect.whyUnlogged && !kept)
-        this.cursor.claim({ ops: viewInOrder(search), uses: new Map() });
+        this.cursor.claim({ ops: viewInOrder(search), uses: new Map() }, operation);
       return make({ options, open: first.open, args: [first], reason: first.reason });
     }
     if (!rule?.returns) return this.computed(search, make);
@@ -102,16 +111,20 @@ export class Matcher {
     const [first] = tensors;
     const find = (allowLost: boolean): Option[] | undefined =>
       this.cursor.find(tensors, (runIndex) => findOptions(this.cursor.search({ ...search, runIndex }), allowLost));
-    const found = find(false) ?? (hasLost(search) ? find(true) : undefined) ?? [];
+    const all = find(false) ?? (hasLost(search) ? find(true) : undefined) ?? [];
+    // Two operations share a node only if they have the same arguments, which a guess does not show.
+    const fresh = all.filter(({ ops }) => !ops.every((op) => this.cursor.isClaimed(op)));
+    const found = hasLost(search) && fresh.some(({ sure }) => sure) ? fresh : all;
     const isUsual = found.some(({ ops }) => ops.some(({ node }) => rule?.types?.includes(node.type)));
     const subscripts = rule && first && !isUsual && subscriptsOfSplit(operation, rule, shapeOf(first));
     if (subscripts) return sequence('tuple', this.items(first, subscripts, operation.site));
     const options = [...found, ...vanishedOptions(search, found.length === 0)];
     if (!options.some((option) => option.sure || option.ops.length === 0) || this.cursor.spansRuns(search, found)) {
-      if (this.isConstant(search)) return make({ open: 'constant', reason: FOLDED, args: [] });
-      if (!tensors.some(({ open }) => open === 'gradient')) this.tally.note('failed');
+      if (this.isConstant(search)) return make({ open: 'constant', reason: whyConstant(search), args: [] });
+      const hasFailed = !tensors.some(({ open }) => open === 'gradient') && !mayBeFolded(search);
+      if (hasFailed) this.tally.note('failed');
       if (rule?.form === 'single' || rule?.form === 'binary') this.doubt(search);
-      return make(hole(search));
+      return make({ ...hole(search), hasFailed });
     }
     const best = found.find(({ sure }) => sure);
     if (best && dialect.isVerbatim) {
@@ -123,7 +136,7 @@ export class Matcher {
     }
     if (best?.isOneOf) {
       this.tally.note('exact');
-      this.claim(best);
+      this.claim(best, operation);
       const each = found.map((option) => ({ ...option, sure: false }));
       return make({ options: each, open: 'lost', parts: () => each, reason: ONE_OF });
     }
@@ -134,8 +147,8 @@ export class Matcher {
       open: found.length ? undefined : first?.open,
       parts: rule && (isUsual || rule.shape) ? undefined : parts,
     });
-    this.settle(result);
-    return rule ? unpackNode(this.context, result, operation, (item) => this.hooks.add(item)) : result;
+    this.settle(result, operation);
+    return unpackNode(this.context, result, operation, (item) => this.hooks.add(item), Boolean(rule));
   }
 
   /** Finds the nodes of a call that returns a tuple, and gives the options of each item among them. */
@@ -163,7 +176,7 @@ export class Matcher {
       );
     const item = make({ options: optionsOf(pattern), open: 'lost' });
     const [only, other] = likeliest(item);
-    if (only && !other) this.claim(only);
+    if (only && !other && item.operation) this.claim(only, item.operation);
     return item;
   }
 
@@ -180,15 +193,22 @@ export class Matcher {
     return !dialect.isVerbatim && tensors.every(({ open }) => open === 'constant') && !flow.ops.some(isOwnWeight);
   }
 
-  private settle(value: Traced): void {
+  private settle(value: Traced, operation: Operation): void {
     const best = likeliest(value).filter(({ ops }) => ops.some((op) => !this.cursor.isClaimed(op)));
     if (best.length) this.tally.note(best.some((option) => option.onSite) ? 'exact' : 'found');
+    else if (likeliest(value).some(({ ops }) => ops.length > 0)) this.tally.note('shared');
     const [only, ...others] = likeliest(value);
-    if (only && others.every((option) => option.held.wire === only.held.wire)) this.claim(only);
+    if (only && others.every((option) => option.held.wire === only.held.wire)) this.claim(only, operation);
   }
 
-  private claim(option: Option): void {
+  private claim(option: Option, operation: Operation): void {
     if (option.ops.some((op) => !this.cursor.isClaimed(op))) this.tally.note('settled');
-    this.cursor.claim(option, this.isAhead);
+    const { dialect, flow, stacks } = this.context;
+    const passed =
+      dialect.isVerbatim && !this.isAhead ? flow.ops.slice(this.cursor.reached, option.ops[0]?.id ?? 0) : [];
+    const isLater = (op: Op): boolean =>
+      isExpressible(op) && !this.cursor.isClaimed(op) && stacks.liesAhead(op.node, operation.site);
+    if (passed.some(isLater)) this.tally.note('skipped');
+    this.cursor.claim(option, operation, this.isAhead);
   }
 }

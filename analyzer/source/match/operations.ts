@@ -201,11 +201,11 @@ export function guesses(
 ): Option[] {
   const each = starts.map((start) => {
     const nearest = start.region.toSorted((a, b) => a.gap - b.gap || b.op.id - a.op.id).slice(0, MOST_GUESSES);
-    return nearest.flatMap((end) =>
-      end.op.outputs.map((wire) => ({ ...optionAt(search, start, end, wire, 3, false), uses: new Map() })),
-    );
+    return nearest.flatMap((end) => end.op.outputs.map((wire) => [wire, { start, end }] as const));
   });
-  return [...new Map(each.flat().map((option) => [option.held.wire, option])).values()].slice(0, 2 * MOST_GUESSES);
+  return [...new Map(each.flat())]
+    .slice(0, 2 * MOST_GUESSES)
+    .map(([wire, { start, end }]) => ({ ...optionAt(search, start, end, wire, 3, false), uses: new Map() }));
 }
 
 /** The options of one item of a tuple that a library call returns. */

@@ -100,8 +100,10 @@ export function growRegion(search: Search, given: readonly Wire[], seeds: readon
     const parents = op.operands.flatMap((operand) => members.get(operand.base.op) ?? []);
     const outside = op.operands.filter((operand) => !available.has(operand.base) && !members.has(operand.base.op));
     const read = outside.flatMap((operand) => operand.op.weights);
-    const weighted = read.some((weight) => weights.owns(operation.object, weight));
-    const borrowed = read.some((weight) => !weights.owns(operation.object, weight));
+    const isOwn = search.isOwn(op);
+    if (isOwn === false) continue;
+    const weighted = read.some((weight) => isOwn ?? weights.owns(operation.object, weight));
+    const borrowed = !isOwn && read.some((weight) => !weights.owns(operation.object, weight));
     let evidence = stacks.evidence(op.node, operation);
     if (outside.some((operand) => !operand.op.fixed && !(operand.isCarried && evidence >= Evidence.Site))) continue;
     if (evidence === Evidence.Elsewhere && !weighted && !growth.lenient) continue;

@@ -5,6 +5,7 @@ import { type Abstract, argumentLeaves, numberOf } from '../interpret/values';
 import { adapts, withCastBack } from './adapters';
 import { checkSettings, isNumber, slicesInstead, type Verdict } from './checks';
 import { admits, isExpressible, type Search } from './context';
+import { isPremature } from './descent';
 import { Evidence } from './evidence';
 import type { Op, Wire } from './flow';
 import { resultShape } from './shapes';
@@ -31,11 +32,16 @@ export function matchSingle(search: Search, rule: OperatorRule, allowLost: boole
   let refuted = false;
   for (const op of candidates(search, allowLost)) {
     const swapped = Boolean(mirror?.types?.includes(op.node.type));
-    if ((!isOwn(op) && !swapped) || slicesInstead(search, op)) continue;
+    if ((!isOwn(op) && !swapped) || search.isOwn(op) === false || slicesInstead(search, op)) continue;
     const evidence = search.stacks.evidence(op.node, search.operation);
     if (search.dialect.isVerbatim && (evidence < Evidence.Site || search.isClaimed(op))) continue;
+    const mayBeLost =
+      allowLost &&
+      evidence >= Evidence.Site &&
+      !search.isClaimed(op) &&
+      (search.dialect.isVerbatim || !isPremature(search, op));
     const fit = (argument: Abstract, operand: Wire): Fit | undefined =>
-      fitOperand(search, rule, argument, operand, allowLost && evidence >= Evidence.Site && !search.isClaimed(op));
+      fitOperand(search, rule, argument, operand, mayBeLost);
     const fits =
       rule.form === 'binary' ? fitBinary(search, op, isOwn(op), swapped, fit) : fitInOrder(search, rule, op, fit);
     if (!fits) continue;

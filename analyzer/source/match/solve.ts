@@ -20,12 +20,12 @@ export function solve(
   all: readonly Traced[],
   roots: readonly Traced[],
   results: readonly Traced[],
-): Map<Traced, Binding> {
+): { bindings: Map<Traced, Binding>; live: ReadonlySet<Traced> } {
   const solver = new Solver(flow, all, roots, Boolean(dialect.isVerbatim));
   for (const value of results) solver.keep(value, ({ held }) => flow.isResult(held.wire) && flow.runs.length === 1);
   solver.propagate();
   solver.preferOwnStacks();
-  return solver.bindings(new Set(results));
+  return { bindings: solver.bindings(new Set(results)), live: solver.live };
 }
 
 const wiresOf = (value: Traced): Set<Wire> => new Set(value.options.map((option) => option.held.wire));
@@ -38,7 +38,7 @@ const signature = ({ operation }: Traced): string =>
   ]);
 
 class Solver {
-  private readonly live: Set<Traced>;
+  readonly live: Set<Traced>;
   private readonly readers = new Map<Traced, Traced[]>();
 
   constructor(
@@ -133,10 +133,9 @@ class Solver {
           decline(value.args.length === 1 && !option.ops.length ? reasonOf(bindings, value) : value.reason);
         else {
           trusted.add(value);
-          if (fused.has(value))
-            decline(`the compiler fused it with what follows into ${option.held.wire.op.node.type}`, option.ops);
+          if (fused.has(value)) decline(whyFused(option.held.wire.op), option.ops);
           else if (!shape && option.held.wire.shape)
-            decline('the compiler merged its reshape with another, so its shape is not known', option.ops);
+            decline('a node holds its elements, but Graphstep could not work out their shape here', option.ops);
           else bindings.set(value, { held: { wire: option.held.wire, shape }, ops: option.ops });
         }
       }
@@ -254,6 +253,11 @@ class Solver {
     );
   }
 }
+
+const whyFused = ({ node }: Op): string =>
+  node.stacks.length > 1
+    ? `the compiler fused it with what follows into ${node.type}`
+    : `what follows it has no node, so ${node.type} may hold the result of either`;
 
 function reasonOf(bindings: ReadonlyMap<Traced, Binding>, value: Traced): string {
   const [source] = value.args;

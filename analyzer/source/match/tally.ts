@@ -2,7 +2,7 @@
 import type { Support } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
 
-type Outcome = 'found' | 'exact' | 'failed' | 'settled';
+type Outcome = 'found' | 'exact' | 'failed' | 'settled' | 'shared' | 'skipped';
 
 export class Tally {
   private readonly outcomes: Outcome[] = [];
@@ -21,6 +21,11 @@ export class Tally {
     const since = this.outcomes.slice(count);
     const times = (kind: Outcome): number => since.filter((outcome) => outcome === kind).length;
     const exact = times('exact');
-    return { found: times('found') + exact, exact, failed: times('failed'), settled: times('settled') };
+    const isRagged =
+      times('skipped') > 0 ||
+      since[0] === 'failed' ||
+      since.at(-1) === 'failed' ||
+      (since[0] === 'shared' && times('failed') > 0);
+    return { found: times('found') + exact, exact, failed: times('failed'), settled: times('settled'), isRagged };
   }
 }

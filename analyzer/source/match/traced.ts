@@ -71,6 +71,8 @@ export interface Traced {
   readonly isPresumed?: boolean;
   /** Why it is not in the dump, if it comes to that. */
   reason: string;
+  /** Its operation must have left nodes, and found none. */
+  readonly hasFailed?: boolean;
   /** It is known to have no value of its own in the dump, whatever its options. */
   refused?: boolean;
 }

@@ -1,9 +1,9 @@
 /** Answers the interpreter's questions about tensors during a compiled call, and keeps every tensor that it makes. */
-import type { Frame, Operation, Site, Support, Tracer } from '../interpret/frame';
+import type { Discovery, Frame, Operation, Site, Support, Tracer } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
 import type { Abstract, Arguments, Sequence, WeightList } from '../interpret/values';
 import { argumentLeaves, constant, leaves, libraryObject, positional, unknown } from '../interpret/values';
-import type { Statement } from '../python/ast';
+import type { FunctionDefinition, Statement } from '../python/ast';
 import type { Context } from './context';
 import { Cursor } from './cursor';
 import type { Op } from './flow';
@@ -14,7 +14,7 @@ import { Matcher } from './matcher';
 import { peek } from './peek';
 import { propertyOf } from './properties';
 import { Tally } from './tally';
-import { likeliest, type Option, shapeOf, standing, traced, type Traced } from './traced';
+import { likeliest, type Option, passing, shapeOf, standing, traced, type Traced } from './traced';
 import { describeCall } from './tuples';
 
 const PASSED_BY_LIBRARY = 'library code passed it, and no operator shows which value it is';
@@ -24,7 +24,7 @@ const LONGEST_UNPACKING = 1024;
 export interface TracerHooks {
   /** Told of each tensor as it is made. */
   made(value: Traced, site: Site | undefined): void;
-  calledAt(site: Site, readers: readonly Op[]): Abstract | undefined;
+  calledAt(site: Site, readers: readonly Op[], expected?: FunctionDefinition): Discovery | undefined;
   mentions(frame: Frame, statements: readonly Statement[]): boolean;
   /** Runs the user's function in which a library call made an op. */
   callBack(operation: Operation, op: Op, argument: () => Abstract): void;
@@ -49,7 +49,7 @@ export class GraphTracer implements Tracer {
     taken: ReadonlySet<Op>,
     lists: WeightLists | undefined,
   ) {
-    this.cursor = new Cursor(context.flow, journal, taken);
+    this.cursor = new Cursor(context, journal, taken);
     this.lifter = new Lifter(context, journal, (value) => this.add(value));
     this.gradientTuples = new GradientTuples(lists, journal, (value) => this.add(value));
     this.tally = new Tally(journal);
@@ -81,6 +81,22 @@ export class GraphTracer implements Tracer {
     // An optimizer or a loss scaler returns no tensor of its own, and what it reads is kept for its effect.
     for (const arg of operation.args) this.keep(arg);
     return this.add(traced({ open: 'gradient', reason: FROM_GRADIENTS }), operation.site);
+  }
+
+  received(argument: Abstract, callee: FunctionDefinition): Abstract {
+    if (argument.kind !== 'traced') return argument;
+    const { dialect, stacks } = this.context;
+    const isCast = ({ node }: Op): boolean => {
+      const frame = dialect.isAdapter(node.type) && node.pass === 'forward' ? node.stacks[0]?.[0] : undefined;
+      return frame?.line === callee.span.line && stacks.sources.of(frame)?.statementAt(frame.line)?.kind === 'function';
+    };
+    const options = argument.options.flatMap((option) => {
+      const cast = option.held.wire.readers.find(isCast);
+      const wire = cast?.outputs[0];
+      const uses = new Map([[argument, { fitting: new Set([option]), operand: cast?.operands[0] }]]);
+      return wire ? [{ ...passing(argument, option), held: { ...option.held, wire }, ops: [cast], uses }] : [];
+    });
+    return options.length ? this.add(traced({ options, args: [argument], reason: argument.reason })) : argument;
   }
 
   property(tensor: Traced, name: string, site: Site): Abstract | undefined {
@@ -171,7 +187,7 @@ export class GraphTracer implements Tracer {
     return example;
   }
 
-  calledAt(site: Site, given: Arguments): Abstract | undefined {
+  calledAt(site: Site, given: Arguments, expected?: FunctionDefinition): Discovery | undefined {
     if (this.context.dialect.isVerbatim) return undefined;
     const tensors = argumentLeaves(given).filter((leaf) => leaf.kind === 'traced');
     const readers = tensors.flatMap(({ options }) =>
@@ -180,6 +196,7 @@ export class GraphTracer implements Tracer {
     return this.hooks.calledAt(
       site,
       readers.filter((op) => op.node.pass === 'forward' && !this.cursor.isClaimed(op)),
+      expected,
     );
   }
 
@@ -192,7 +209,9 @@ export class GraphTracer implements Tracer {
   }
 
   supportSince(count: number): Support {
-    return this.tally.supportSince(count);
+    const support = this.tally.supportSince(count);
+    // Where the dump leaves calls out, any turn can be ragged.
+    return this.context.dialect.whyUnlogged ? { ...support, isRagged: false } : support;
   }
 
   private keep(value: Abstract): void {

@@ -14,13 +14,23 @@ export const describeCall = ({ name, path, object, keywords }: Operation): Calle
 
 /** The tuple that a node with several results stands for, or else the value itself. */
 export function unpackNode(
-  { dialect }: Context,
+  { dialect, stacks }: Context,
   whole: Traced,
   operation: Operation,
   add: (item: Traced) => Traced,
+  hasRule: boolean,
 ): Abstract {
-  const slotsOf = ({ held }: Option): readonly number[] | undefined =>
-    dialect.tupleSlots(held.wire.op.node, describeCall(operation));
+  const slotsOf = ({ held, ops }: Option): readonly number[] | undefined => {
+    const { node } = held.wire.op;
+    if (hasRule) return dialect.tupleSlots(node, describeCall(operation));
+    // A primitive that the user's own code calls returns all its results.
+    const isDirect =
+      ops.length === 1 &&
+      stacks.isUnshared(node) &&
+      !stacks.entryFrame(node) &&
+      stacks.isAt(node.stacks[0]![0]!, operation.site);
+    return isDirect && node.outputs.length > 1 ? [...node.outputs.keys()] : undefined;
+  };
   const [best] = likeliest(whole);
   const slots = best?.ops.length ? slotsOf(best) : undefined;
   if (!slots) return whole;

@@ -1,6 +1,6 @@
 /** Which weights belong to an object. A weight is named after the attributes that lead to it. */
 import type { GraphNode } from '../../run/graph';
-import type { Abstract, Housed } from '../interpret/values';
+import { type Abstract, type Housed, nameIn } from '../interpret/values';
 import type { Flow, Wire } from './flow';
 
 const MOST_PATHS = 16;
@@ -12,7 +12,7 @@ function pathsOf(object: Housed, seen: readonly Housed[] = []): string[][] {
   if (object.homes.length === 0 || seen.includes(object) || seen.length > LONGEST_PATH) return [[]];
   const paths = object.homes
     .slice(0, 4)
-    .flatMap(({ owner, name }) => pathsOf(owner, [...seen, object]).map((path) => [name, ...path]));
+    .flatMap((home) => pathsOf(home.owner, [...seen, object]).map((path) => [nameIn(home), ...path]));
   return paths.slice(0, MOST_PATHS);
 }
 
@@ -46,7 +46,9 @@ export class Weights {
     const given = object.kind === 'object' ? (object.keywords.get('name') ?? object.args[1]) : undefined;
     const alias = given?.kind === 'constant' ? String(given.value) : undefined;
     const paths = pathsOf(object).flatMap((path) => (alias ? [path, [alias, ...path.slice(1)]] : [path]));
-    return this.best(paths, () => [0]).flatMap((name) => this.all.get(name)?.wire ?? []);
+    // An item of something unknown is more likely a cell or a number than any weight.
+    const telling = paths.filter(([name]) => object.kind !== 'unknown' || name !== '*');
+    return this.best(telling, () => [0]).flatMap((name) => this.all.get(name)?.wire ?? []);
   }
 
   /** Whether a layer holds a weight, however deep. */

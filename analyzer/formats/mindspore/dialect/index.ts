@@ -56,6 +56,7 @@ const DTYPE_ALIASES = new Map([
   ['double', 'float64'],
 ]);
 const ADAPTERS = new Set(['Cast', 'BroadcastTo', 'DynamicBroadcastTo', 'TensorMove', 'TransData']);
+const LAYER_FILE = /[\\/]nn[\\/]layer[\\/]/;
 const EVERY_SLOT = /^(Split|Chunk|Unstack|Unbind|TopK|Topk|Sort|Meshgrid|Cum(max|min))/;
 const VALUE_AFTER_INDEX = /^Arg(Max|Min)WithValue/;
 
@@ -76,6 +77,9 @@ function tupleSlots(node: GraphNode, { name, path, keywords = [] }: Callee): num
 export const mindsporeDialect: Dialect = {
   callMethod: 'construct',
   namesWeights: true,
+  transposing: /^(m?T|t|transpose|permute|swap(axes|dims)|move(axis|dim))$/,
+  wrappedName: '_backbone',
+  wrappedKeywords: ['network', 'backbone', 'fn'],
   operandNames: ['condition', 'cond', 'input', 'input_x', 'x', 'x1', 'other', 'y', 'x2', 'mat2', 'exponent'],
   storeFunction: 'assign',
   training,
@@ -97,7 +101,9 @@ export const mindsporeDialect: Dialect = {
   arithmetic,
   isAdapter: (type) => ADAPTERS.has(type),
   isContainer: (frame) => /[\\/]nn[\\/]layer[\\/]container\.py$/.test(frame.file),
-  handsOnResult: ({ file, code }) => /[\\/]nn[\\/]layer[\\/]/.test(file) || Boolean(code?.includes('self._loss_fn(')),
+  isRewriter: ({ file }) => /[\\/]ops[\\/]function[\\/]grad[\\/]grad_func\.py$/.test(file),
+  isLayer: ({ file }) => LAYER_FILE.test(file),
+  handsOnResult: ({ file, code }) => LAYER_FILE.test(file) || Boolean(code?.includes('self._loss_fn(')),
   valueSlot: (node) => (VALUE_AFTER_INDEX.test(node.type) ? 1 : 0),
   tupleSlots,
   selection,

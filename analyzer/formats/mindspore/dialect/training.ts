@@ -14,7 +14,6 @@ export const training: TrainingNames = {
     { attribute: 'grad_reducer', path: 'mindspore.nn.DistributedGradReducer', flags: [] },
   ],
   lossPositions: new Map(Object.entries({ WithLossCell: 1, WithEvalCell: 1, Model: 1, build_train_network: 2 })),
-  networkKeywords: ['network', 'backbone'],
   lossKeyword: 'loss_fn',
   bias: /(bias|beta)[^.]*$/,
   statistic: /(moving|running)_(mean|var|variance)$/,

@@ -54,6 +54,7 @@ function selection({ attributes: { index } }: GraphNode, rank: number): AxisSlic
 export const tensorflowDialect: Dialect = {
   callMethod: 'call',
   isVerbatim: true,
+  wrappedKeywords: ['f'],
   buildMethod: 'build',
   impliedArguments: ['training', 'mask'],
   operandNames: ['condition', 'x', 'x1', 'a', 'y', 'x2', 'b'],
@@ -70,6 +71,7 @@ export const tensorflowDialect: Dialect = {
   arithmetic,
   isAdapter: (type) => type === 'Cast',
   isContainer: ({ file }) => WRAPPER_FILE.test(file),
+  isRewriter: ({ library, definition }) => library && ROLES.get(definition?.name ?? '') === 'rewriter',
   handsOnResult: ({ file }) => CHAINING_FILE.test(file),
   valueSlot: () => 0,
   tupleSlots: (node) => (EVERY_SLOT.test(node.type) ? [...node.outputs.keys()] : undefined),
