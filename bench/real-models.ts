@@ -22,7 +22,8 @@ async function firstStop(dump: string): Promise<number> {
   const client = new DapClient();
   await client.initialize();
   await client.request('launch', { dump, stopOnEntry: true });
-  await client.scope((await client.move('configurationDone')).frameId, 'Locals');
+  const { scopes } = await client.request('scopes', { frameId: (await client.move('configurationDone')).frameId });
+  await client.variables(scopes[0].variablesReference);
   const [user, system] = fs.readFileSync(`/proc/${client.process.pid}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11);
   await client.close();
   return (Number(user) + Number(system)) * MS_PER_TICK;

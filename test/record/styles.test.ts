@@ -22,8 +22,8 @@ describe('a MindSpore recording', needs('mindspore'), () => {
     });
   }
 
-  // Dumps of these that were made by hand have lower marks.
-  for (const name of ['branches', 'sliced', 'surgery', 'configured']) {
+  // Inference declines much of these.
+  for (const name of ['branches', 'sliced', 'surgery', 'configured', 'folded', 'unseen']) {
     test(`of ${name} replays as the eager run`, async (t) => {
       const subject = { python: pythonPath(), script: `${sampleFolder(name)}/train.py` };
       t.diagnostic(await assertExact(subject, (await recorded(subject)).dump, `${sampleFolder(name)}/truth.json`));

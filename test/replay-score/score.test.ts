@@ -4,7 +4,7 @@ import { listDumps, sampleFolder } from '../support/fixtures';
 import { assertReplayScore, MIN_PERCENT } from '../tools/score';
 
 // docs/testing.md gives the reason for each.
-const LOWER_MARKS = { branches: 85, sliced: 33, surgery: 78, configured: 57, folded: 43, unseen: 41 };
+const LOWER_MARKS = { branches: 85, sliced: 33, configured: 57, folded: 43, unseen: 41 };
 
 for (const { name, version } of listDumps().filter((dump) => dump.hasTruth)) {
   test(`the replay of ${name} ${version} agrees with its eager run`, (t) => {

@@ -17,11 +17,11 @@ const NETWORKS = [
   'heads',
   'nested',
   'seq2seq',
+  'keywords',
 ];
 // docs/testing.md gives the reason for each.
 const LOWER_MARKS: Record<string, number> = {
   dict_inputs: 64,
-  keywords: 71,
   distiller: 86,
   wrapped: 77,
   strategic: 68,

@@ -11,7 +11,7 @@ const style = (name: string) => ({ python: tensorflowPythonPath(), script: `test
 const printed = async (...args: string[]) => (await graphstep('.', ...args)).stdout.trim();
 
 describe('a TensorFlow recording', needs('tensorflow'), () => {
-  // Dumps of these that were made by hand have lower marks.
+  // Inference declines some of these.
   for (const name of ['dict_inputs', 'keywords', 'distiller', 'wrapped', 'strategic', 'callers']) {
     test(`of ${name} replays as the eager run`, async (t) => {
       const folder = sampleFolder(`tensorflow/${name}`);

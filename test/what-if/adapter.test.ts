@@ -152,19 +152,23 @@ test('an operator that fails its check stops the what-if', needs('mindspore'), a
   assert.match(await client.evaluate('picked', stop.frameId, 'hover'), /had to stop at .*Mul/);
 });
 
-test('a random operator stops the what-if, in a fresh recording', needs('mindspore'), () => {
-  const folder = path.join(temporaryFolder(), 'recording');
-  const graphstep = (args: string[], input?: string) =>
-    execFileSync(process.execPath, [CLI, args[0]!, '--python', pythonPath(), ...args.slice(1)], {
-      input,
-      stdio: 'pipe',
-    }).toString();
-  graphstep(['record', '--out', folder, 'test/what-if/dropout.py']);
-  const output = graphstep(['shell', folder], 'run -t 2\nh = h * 2\nclear\nout = out * 2');
-  assert.match(output, /Stopped at Dropout \(dropout\.py:\d+, .*\): it is random[^]*second forward pass/);
-  const [, now, before] = /Returns (\S+) \(what-if; recorded (\S+)\)/.exec(output)!;
-  assertClose(now!, 4 * Number(before));
-});
+// At level 1 the forward pass runs twice, with two draws.
+for (const level of ['0', '1']) {
+  test(`a random operator stops the what-if, in a fresh recording at debug level ${level}`, needs('mindspore'), () => {
+    const folder = path.join(temporaryFolder(), 'recording');
+    const graphstep = (args: string[], input?: string) =>
+      execFileSync(process.execPath, [CLI, args[0]!, '--python', pythonPath(), ...args.slice(1)], {
+        input,
+        stdio: 'pipe',
+      }).toString();
+    graphstep(['record', '--out', folder, 'test/what-if/dropout.py', level]);
+    const output = graphstep(['shell', folder], 'run -t 2\nh = h * 2\nclear\nout = out * 2');
+    assert.match(output, /Stopped at Dropout \(dropout\.py:\d+, .*\): it is random/);
+    assert.equal(output.includes('second forward pass'), level === '1');
+    const [, now, before] = /Returns (\S+) \(what-if; recorded (\S+)\)/.exec(output)!;
+    assertClose(now!, 4 * Number(before));
+  });
+}
 
 test("a dump's operator names and attributes never become code", needs('mindspore'), async () => {
   const folder = temporaryFolder();

@@ -1,9 +1,11 @@
-"""A network with a random operator in the middle."""
+"""A network with a random operator in the middle. The argument is the debug level."""
+import sys
+
 import mindspore as ms
 import numpy as np
 from mindspore import Tensor, nn, ops
 
-ms.set_context(mode=ms.GRAPH_MODE)
+ms.set_context(mode=ms.GRAPH_MODE, debug_level=int(sys.argv[1]))
 
 
 class Net(nn.Cell):
