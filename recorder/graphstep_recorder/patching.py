@@ -2,6 +2,7 @@
 import contextlib
 import functools
 import inspect
+import sys
 from typing import Any, Callable
 
 
@@ -19,3 +20,18 @@ def after(owner: Any, name: str, action: Callable[[Any], None]) -> None:
     # Keras reads a constructor's parameters without looking through wrappers.
     setattr(method, "__signature__", inspect.signature(original))
     setattr(owner, name, method)
+
+
+def untraced(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For long work that runs none of the user's code. Python is two to three times slower while a trace function is set."""
+
+    @functools.wraps(function)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return function(*args, **kwargs)
+        finally:
+            sys.settrace(tracer)
+
+    return wrapper

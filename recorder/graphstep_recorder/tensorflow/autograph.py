@@ -14,6 +14,7 @@ from tensorflow.python.autograph.impl import api
 from tensorflow.python.autograph.operators.variables import Undefined
 from tensorflow.python.autograph.pyct import parser
 
+from graphstep_recorder.patching import untraced
 from graphstep_recorder.trace.activation import Activation
 from graphstep_recorder.trace.marker import EARLIER, RESULT, Marker, Site
 from graphstep_recorder.trace.sources import source_file
@@ -28,6 +29,9 @@ def restore_directives(definition: ast.FunctionDef) -> None:
             body[0], body[1] = body[1], body[0]
 
 
+TOKEN = b"graphstep mark "
+
+
 class AutoGraphMarks:
     def __init__(self, trace: Trace, tracing: Any, warn: Callable[[str, str], None]) -> None:
         self.trace = trace
@@ -36,6 +40,8 @@ class AutoGraphMarks:
         self.marking: Optional[Any] = None
         api._TRANSPILER.get_extra_locals()["ag__"].graphstep_mark = self.reach
         convert, parse = api._TRANSPILER.transform_function, parser.parse_entity
+        rewrite = api._TRANSPILER.transform_ast
+        api._TRANSPILER.transform_ast = lambda tree, context: self.with_calls(rewrite(tree, context))
 
         @functools.wraps(convert)
         def transform_function(function: Any, context: Any) -> Any:
@@ -54,7 +60,7 @@ class AutoGraphMarks:
         def parse_entity(entity: Any, future_features: Any) -> Any:
             return (entity is self.marking and self.marked(entity)) or parse(entity, future_features)
 
-        api._TRANSPILER.transform_function, parser.parse_entity = transform_function, parse_entity
+        api._TRANSPILER.transform_function, parser.parse_entity = untraced(transform_function), parse_entity
 
     def marked(self, function: Any) -> Optional[tuple[Any, str]]:
         code = function.__code__
@@ -71,10 +77,22 @@ class AutoGraphMarks:
         return gast.ast_to_gast(definition), "\n" * (code.co_firstlineno - 1) + "".join(lines)
 
     def mark(self, site: Site) -> str:
-        """It names no variable, so AutoGraph carries the same ones through branches and loops as it would without."""
+        """A bare constant costs AutoGraph's analyses least, and leaves the variables that it carries as they are."""
         self.sites.append(site)
-        call = f"ag__.graphstep_mark({len(self.sites) - 1}"
-        return f"graphstep_call = {call})" if site.enters else f"{call}, graphstep_call)"
+        return repr(TOKEN + b"%d" % (len(self.sites) - 1))
+
+    def with_calls(self, rewritten: Any) -> Any:
+        """Turns each mark into a call, once AutoGraph is done."""
+        for node in gast.walk(rewritten):
+            for block in (getattr(node, name, None) for name in ("body", "orelse", "finalbody")):
+                for i, statement in enumerate(block if isinstance(block, list) else ()):
+                    token = getattr(statement.value, "value", None) if isinstance(statement, gast.Expr) else None
+                    if isinstance(token, bytes) and token.startswith(TOKEN):
+                        number = int(token[len(TOKEN) :])
+                        call = f"ag__.graphstep_mark({number}"
+                        text = f"graphstep_call = {call})" if self.sites[number].enters else f"{call}, graphstep_call)"
+                        block[i] = gast.parse(text).body[0]
+        return rewritten
 
     def around(self, _statement: ast.stmt) -> tuple[str, str]:
         return "", ""

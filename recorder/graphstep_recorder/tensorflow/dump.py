@@ -5,13 +5,15 @@ import json
 import math
 import os
 import re
+import sys
 import time
 from collections import defaultdict
-from types import SimpleNamespace
+from types import FrameType, SimpleNamespace
 from typing import Any, Callable, Iterator, Optional, Sequence
 
 import tensorflow as tf
 from graphstep_recorder.files import is_ours
+from graphstep_recorder.patching import untraced
 from tensorflow.python.debug.lib import dumping_callback
 from tensorflow.python.eager import context, record
 from tensorflow.python.framework import auto_control_deps_utils, op_callbacks
@@ -24,6 +26,27 @@ MOST_ARGUMENT_ELEMENTS = 1 << 24
 
 def stack_without_ours() -> list[Any]:
     return [frame for frame in tf_stack.extract_stack() if not is_ours(frame.filename)]
+
+
+def once_for_each_stack(locate: Callable[[], Any]) -> Callable[[], Any]:
+    """TensorFlow takes long over an operator's stack, and the layers of one class share theirs."""
+    known: dict[tuple[Any, ...], Any] = {}
+
+    def location() -> Any:
+        # Hashing a code object reads all of it. The entry keeps each alive, so that its id stays its own.
+        frames = [(frame.f_code, frame.f_lasti) for frame in frames_from(sys._getframe(1))]
+        key = tuple([(id(code), position) for code, position in frames])
+        if key not in known:
+            known[key] = (locate(), frames)
+        return known[key][0]
+
+    return location
+
+
+def frames_from(frame: Optional[FrameType]) -> Iterator[FrameType]:
+    while frame:
+        yield frame
+        frame = frame.f_back
 
 
 def literal_of(value: Any) -> Any:
@@ -72,9 +95,10 @@ class Dump:
             settings["folder"], settings["mode"], circular_buffer_size=-1, op_regex=settings.get("operators")
         )
         self.dumper = dumping_callback._state.dumping_callback
+        self.dumper._process_stack_frames = once_for_each_stack(self.dumper._process_stack_frames)
         self.write_operator = self.dumper.callback
         op_callbacks.remove_op_callback(self.write_operator)
-        self.dumper.callback = self.on_operator
+        self.dumper.callback = untraced(self.on_operator)
         op_callbacks.add_op_callback(self.dumper.callback)
 
         (metadata,) = glob.glob(os.path.join(glob.escape(settings["folder"]), "tfdbg_events.*.metadata"))
