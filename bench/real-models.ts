@@ -24,7 +24,11 @@ async function firstStop(dump: string): Promise<number> {
   await client.request('launch', { dump, stopOnEntry: true });
   const { scopes } = await client.request('scopes', { frameId: (await client.move('configurationDone')).frameId });
   await client.variables(scopes[0].variablesReference);
-  const [user, system] = fs.readFileSync(`/proc/${client.process.pid}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11);
+  const [user, system] = fs
+    .readFileSync(`/proc/${client.process.pid}/stat`, 'utf8')
+    .split(') ')[1]!
+    .split(' ')
+    .slice(11);
   await client.close();
   return (Number(user) + Number(system)) * MS_PER_TICK;
 }
@@ -41,7 +45,10 @@ async function measure(framework: 'mindspore' | 'tensorflow', script: string): P
   const times = [];
   for (let round = 0; round < ROUNDS; round++) times.push(await firstStop(dump));
   fs.rmSync(dump, { recursive: true });
-  return [recording, { name: `${name}, first stop`, value: median(times) / 1000, unit: ' s', atMost: 1.5, detail: 'CPU' }];
+  return [
+    recording,
+    { name: `${name}, first stop`, value: median(times) / 1000, unit: ' s', atMost: 1.5, detail: 'CPU' },
+  ];
 }
 
 export const benchmark: Benchmark = {
@@ -50,7 +57,8 @@ export const benchmark: Benchmark = {
     const outcomes = [];
     for (const framework of ['mindspore', 'tensorflow'] as const) {
       const folder = path.resolve('test/real-models', framework);
-      for (const name of fs.readdirSync(folder)) outcomes.push(...(await measure(framework, `${folder}/${name}/train.py`)));
+      for (const name of fs.readdirSync(folder))
+        outcomes.push(...(await measure(framework, `${folder}/${name}/train.py`)));
     }
     return outcomes;
   },

@@ -49,7 +49,10 @@ describe('a MindSpore recording', needs('mindspore'), () => {
   test('compiles unmarked what marks would change, says so, and infers its lines', async () => {
     const { dump, stderr } = await recordedUnchanged(style('swapped_seeds'));
     assert.match(stderr, /Net\.construct does not compile with marks.*infer/s);
-    assert.equal((await graphstep('.', 'eval', dump, '--at', 'swapped_seeds.py:14', 'second.shape')).stdout, '(2, 4)\n');
+    assert.equal(
+      (await graphstep('.', 'eval', dump, '--at', 'swapped_seeds.py:14', 'second.shape')).stdout,
+      '(2, 4)\n',
+    );
   });
 });
 

@@ -36,13 +36,24 @@ const frameNames = async (client: DapClient) =>
 
 test('a condition selects an instance, and its frame names it and has its own attributes', async (t) => {
   const { client, stop } = await stopAt(t, { line: 23, condition: "instance == 'blocks.1'" });
-  assert.deepEqual((await frameNames(client)).slice(0, 2), ['Block.construct [blocks.1] (step 0, forward)', 'Net.construct']);
+  assert.deepEqual((await frameNames(client)).slice(0, 2), [
+    'Block.construct [blocks.1] (step 0, forward)',
+    'Net.construct',
+  ]);
   const ask = (expression: string) => client.evaluate(expression, stop.frameId);
   assert.deepEqual([await ask('self.shift'), await ask('rows'), await ask("parts['pair'][1]")], ['0.5', '2', '2']);
   assertClose(await ask("parts['pair'][0][0, 1]"), AFTER_FIRST);
   assertClose(await ask('y[0, 1]'), AFTER_SECOND);
   assert.equal(await ask('ones.sum()'), '3.0');
-  assert.deepEqual(Object.keys(await client.scope(stop.frameId, 'Locals')).sort(), ['columns', 'ones', 'parts', 'rows', 'self', 'x', 'y']);
+  assert.deepEqual(Object.keys(await client.scope(stop.frameId, 'Locals')).sort(), [
+    'columns',
+    'ones',
+    'parts',
+    'rows',
+    'self',
+    'x',
+    'y',
+  ]);
 });
 
 test('a hover on a rebound name shows what that token held', async (t) => {
@@ -58,7 +69,8 @@ test('a hover on a rebound name shows what that token held', async (t) => {
 
 test('eval takes an instance by its path or its end, and lists the others when it fails', async () => {
   const dump = unpack();
-  const at = (instance: string) => graphstep('.', 'eval', dump, '--at', 'traced.py:23', '--instance', instance, 'y[0, 1]');
+  const at = (instance: string) =>
+    graphstep('.', 'eval', dump, '--at', 'traced.py:23', '--instance', instance, 'y[0, 1]');
   assertClose((await at('blocks.0')).stdout, AFTER_FIRST);
   assertClose((await at('1')).stdout, AFTER_SECOND);
   const { status, stderr } = await at('blocks.2');
@@ -70,7 +82,8 @@ test('origins and hits name the instance, in the backward pass too', async () =>
   const { origin } = await json('trace', dump);
   assert.deepEqual([origin.step, origin.op, origin.line, origin.instance], [1, 'Log', 22, 'blocks.1']);
   const { hits } = await json('check', dump, '--watch', 'tensor_overflow');
-  const placesIn = (pass: string) => new Set(hits.flatMap((hit) => (hit.pass === pass && hit.instance ? `${hit.instance}:${hit.line}` : [])));
+  const placesIn = (pass: string) =>
+    new Set(hits.flatMap((hit) => (hit.pass === pass && hit.instance ? `${hit.instance}:${hit.line}` : [])));
   assert(placesIn('forward').has('blocks.1:22') && !placesIn('forward').has('blocks.0:22'));
   assert(['blocks.1:22', 'blocks.0:22', 'blocks.0:21'].every((place) => placesIn('backward').has(place)));
 });
@@ -79,8 +92,17 @@ test("the library gives each use of a function its own stack, and each node its 
   const analyzer = new DumpAnalyzer(unpack());
   const ofType = (wanted: string) => analyzer.selectNodes('').filter(({ type }) => type === wanted);
   const own = ({ stack }) => stack.filter(({ filePath }) => filePath.endsWith('traced.py'));
-  assert.deepEqual(ofType('Tanh').map((node) => own(node).map(({ lineNo }) => lineNo)), [[9, 34], [9, 35]]);
-  assert.deepEqual(ofType('Log').map(({ instance }) => instance), ['blocks.0', 'blocks.1']);
+  assert.deepEqual(
+    ofType('Tanh').map((node) => own(node).map(({ lineNo }) => lineNo)),
+    [
+      [9, 34],
+      [9, 35],
+    ],
+  );
+  assert.deepEqual(
+    ofType('Log').map(({ instance }) => instance),
+    ['blocks.0', 'blocks.1'],
+  );
   const found = analyzer.selectNodes('twice = squash', { selectBy: 'code_stack' });
   assert.equal(found.filter(({ type }) => type === 'Tanh').length, 1);
 });

@@ -40,7 +40,9 @@ describe('a TensorFlow recording', needs('tensorflow'), () => {
     assert.match(stderr, /differ from a plain run in rounding/);
     assert.match(await printed('trace', dump), /It breaks the parameter sequential\/dense_1\/bias in step 2/);
     const { hits } = JSON.parse(await printed('check', dump, '--watch', 'weight_overflow', '--json'));
-    const paths = ['dense', 'dense_1', 'dense_2'].flatMap((layer) => ['bias', 'kernel'].map((w) => `sequential/${layer}/${w}`));
+    const paths = ['dense', 'dense_1', 'dense_2'].flatMap((layer) =>
+      ['bias', 'kernel'].map((w) => `sequential/${layer}/${w}`),
+    );
     assert.deepEqual([...new Set(hits.map(({ node }) => node))].filter((name) => name !== 'loss/total').sort(), paths);
   });
 

@@ -14,7 +14,7 @@ import struct
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, Callable, Iterator, Optional
+from typing import Any, Callable, Iterator
 
 import tensorflow as tf
 from record_fixture import NEUTRAL_PROJECT, neutralise_paths, pack

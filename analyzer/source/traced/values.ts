@@ -2,7 +2,7 @@
 import { groupBy, memoised } from '../../run/cache';
 import { type GraphNode, mayBeAlike, type Port, typeOf } from '../../run/graph';
 import type { CompiledCall, GraphRun } from '../../run/run';
-import type { CallTrace, TracedObject, TracedTensor, Variables, Write } from '../../run/trace';
+import type { CallTrace, TracedTensor, Variables, Write } from '../../run/trace';
 import { missing, type Reading } from '../../tensor/types';
 import type { ObjectValue, Scope, Value } from '../../tensor/value';
 import { portValue } from '../port-value';

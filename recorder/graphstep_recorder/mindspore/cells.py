@@ -1,7 +1,7 @@
 """What the trace must know of MindSpore's objects."""
 import os
 import weakref
-from typing import Any, Callable, Iterable, Optional
+from typing import Any, Callable, Iterable, MutableMapping, Optional
 
 from graphstep_recorder.patching import after
 from graphstep_recorder.trace.paths import attribute_paths
@@ -14,7 +14,7 @@ ADDED_BY_COMPILER = ("_func_graph_flags", "_mutable_flags", "arguments_key", "co
 class CellKey:
     """An attribute of every cell that gives its `id`. The compiler tells Python only that a variable holds a function."""
 
-    def __init__(self, asked: dict[int, Any]) -> None:
+    def __init__(self, asked: MutableMapping[int, Any]) -> None:
         self.asked = asked
 
     def __get__(self, cell: object, _owner: type) -> int:
@@ -28,7 +28,7 @@ class Cells:
         self.mindspore = mindspore
         self.folder = os.path.dirname(mindspore.__file__) + os.sep
         self.made: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
-        self.asked: Any = weakref.WeakValueDictionary()
+        self.asked: MutableMapping[int, Any] = weakref.WeakValueDictionary()
         cell = mindspore.nn.Cell
         self.internals: set[str] = set()
         cell.graphstep_key = CellKey(self.asked)

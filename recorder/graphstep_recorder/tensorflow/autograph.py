@@ -84,7 +84,7 @@ class AutoGraphMarks:
     def with_calls(self, rewritten: Any) -> Any:
         """Turns each mark into a call, once AutoGraph is done."""
         for node in gast.walk(rewritten):
-            for block in (getattr(node, name, None) for name in ("body", "orelse", "finalbody")):
+            for block in (getattr(node, name, []) for name in ("body", "orelse", "finalbody")):
                 for i, statement in enumerate(block if isinstance(block, list) else ()):
                     token = getattr(statement.value, "value", None) if isinstance(statement, gast.Expr) else None
                     if isinstance(token, bytes) and token.startswith(TOKEN):

@@ -61,7 +61,7 @@ class Objects:
 
     def snapshot(self) -> Iterator[dict[str, Any]]:
         """A record for each object that was reached since the last snapshot, unless its last record still holds."""
-        attributes = {}
+        attributes: dict[int, dict[str, Description]] = {}
         while self.pending:
             value = self.pending.popleft()
             attributes[id(value)] = {}

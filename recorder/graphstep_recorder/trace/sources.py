@@ -18,7 +18,7 @@ class SourceFile:
         self.tree = ast.parse("".join(self.excerpt.lines))
         for node in ast.walk(self.tree):
             if isinstance(node, ast.FunctionDef):
-                self.definitions[min(one.lineno for one in [node, *node.decorator_list]), node.name] = node
+                self.definitions[min([node.lineno, *(one.lineno for one in node.decorator_list)]), node.name] = node
             if isinstance(node, ast.stmt) and not is_silent(node):
                 first, _, last, _ = self.excerpt.span(node)
                 for line in range(first, last + 1):

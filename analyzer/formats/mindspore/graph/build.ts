@@ -109,7 +109,7 @@ class GraphBuilder {
 
   private noteMark(node: DumpNode, taken: readonly Meaning[]): void {
     const attribute = node.attributes[MARK_ATTRIBUTE];
-    const [event, position]: readonly unknown[] = Array.isArray(attribute) ? attribute : [];
+    const [event, position] = Array.isArray(attribute) ? (attribute as readonly unknown[]) : [];
     if (typeof event !== 'number' || typeof position !== 'number') return;
     node.kind = 'bookkeeping';
     node.mark = { event, position };

@@ -1,12 +1,18 @@
+# mindflow-gpu 0.2.0: a U-Net under jit
 import numpy as np
 import mindspore as ms
-from mindspore import nn, ops, Tensor
+from mindspore import nn, Tensor
 
 ms.set_context(mode=ms.GRAPH_MODE)
 ms.set_seed(0)
 np.random.seed(0)
 rng = np.random.default_rng(0)
-rand = lambda *s: Tensor(rng.normal(size=s), ms.float32)
+
+
+def rand(*shape):
+    return Tensor(rng.normal(size=shape), ms.float32)
+
+
 from bare import bare
 bare("mindflow")
 from mindflow.cell import UNet2D
@@ -31,4 +37,5 @@ def step(x, y):
     return loss
 
 
-print("loss", step(rand(2, 32, 32, 2), rand(2, 32, 32, 2)))
+for _ in range(2):
+    print("loss", step(rand(2, 32, 32, 2), rand(2, 32, 32, 2)))
