@@ -5,72 +5,48 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-const FOUNDATION = ['analyzer/errors', 'analyzer/tensor/types'];
-const ENGINE = ['run', 'source', 'tensor', 'watch', 'replay', 'what-if', 'record', 'open', 'summary', 'cluster'].map(
-  (layer) => `analyzer/${layer}`,
+const BASE = ['analyzer/common', 'analyzer/tensor', 'analyzer/run'];
+const FORMAT = ['analyzer/common', 'analyzer/tensor/types', 'analyzer/run', 'analyzer/formats/common'];
+const ENGINE = ['open', 'source', 'watch', 'replay', 'what-if', 'record', 'summary', 'cluster'].map(
+  (name) => `analyzer/${name}`,
 );
-const PROTOCOLS = ['debug-adapter/protocol', 'debug-adapter/*/protocol', 'webview/protocol', 'webview/*/protocol'];
+const MINDSPORE_GRAPH = 'analyzer/formats/mindspore/graph';
 
 /** What each layer may import besides itself. A `*` stands for one folder, which is a layer of its own. */
 const LAYERS = {
-  'analyzer/errors': [],
-  'analyzer/tensor': FOUNDATION,
-  'analyzer/run': [...FOUNDATION, 'analyzer/tensor'],
-  'analyzer/formats/ir': [...FOUNDATION, 'analyzer/run', 'analyzer/formats/mindspore/graph'],
-  'analyzer/formats/mindir': [...FOUNDATION, 'analyzer/run', 'analyzer/formats/mindspore/graph'],
-  'analyzer/formats/msprobe': [
-    ...FOUNDATION,
-    'analyzer/run',
-    'analyzer/formats/mindspore/dialect',
-    'analyzer/formats/mindspore/graph',
-  ],
-  'analyzer/formats/*': [...FOUNDATION, 'analyzer/run', 'analyzer/formats/trace'],
-  'analyzer/open': [...FOUNDATION, 'analyzer/formats', 'analyzer/run', 'analyzer/tensor'],
-  'analyzer/open-graph': [...FOUNDATION, 'analyzer/formats', 'analyzer/run', 'analyzer/tensor'],
-  'analyzer/viewer': [...FOUNDATION, 'analyzer/formats/npy', 'analyzer/run', 'analyzer/tensor', ...PROTOCOLS],
-  'analyzer/outline': [
-    ...FOUNDATION,
-    'analyzer/open-graph',
-    'analyzer/run',
-    'analyzer/source',
-    'analyzer/tensor',
-    ...PROTOCOLS,
-  ],
-  'analyzer/summary': [
-    ...FOUNDATION,
-    'analyzer/formats/summary',
-    'analyzer/open',
-    'analyzer/run',
-    'analyzer/tensor',
-    ...PROTOCOLS,
-  ],
-  'analyzer/source': [...FOUNDATION, 'analyzer/run', 'analyzer/tensor'],
-  'analyzer/watch': [...FOUNDATION, 'analyzer/run', 'analyzer/source', 'analyzer/tensor'],
-  'analyzer/replay': [...FOUNDATION, ...ENGINE],
-  'analyzer/what-if': [...FOUNDATION, ...ENGINE],
-  'analyzer/cluster': [...FOUNDATION, 'analyzer/open', 'analyzer/run', 'analyzer/watch'],
-  'analyzer/record': [...FOUNDATION, ...ENGINE],
-  library: [...FOUNDATION, ...ENGINE, 'analyzer/formats/summary'],
+  'analyzer/common': [],
+  'analyzer/python': ['analyzer/common'],
+  'analyzer/tensor': ['analyzer/common'],
+  'analyzer/run': BASE,
+  protocol: ['analyzer/common/table', 'analyzer/tensor/types', 'analyzer/run/graph'],
+  'analyzer/formats/common': BASE,
+  'analyzer/formats/ir': [...FORMAT, MINDSPORE_GRAPH],
+  'analyzer/formats/mindir': [...FORMAT, MINDSPORE_GRAPH],
+  'analyzer/formats/msprobe': [...FORMAT, MINDSPORE_GRAPH, 'analyzer/formats/mindspore/dialect'],
+  'analyzer/formats/*': [...FORMAT, 'analyzer/formats/trace'],
+  'analyzer/open': [...BASE, 'analyzer/formats'],
+  'analyzer/source': [...BASE, 'analyzer/python'],
+  'analyzer/watch': [...BASE, 'analyzer/source'],
+  'analyzer/what-if': [...BASE, 'analyzer/source', 'analyzer/watch', 'analyzer/replay', 'analyzer/record'],
+  'analyzer/replay': [...BASE, 'analyzer/source', 'analyzer/watch'],
+  'analyzer/record': [...BASE, 'analyzer/open', 'analyzer/source', 'analyzer/watch', 'analyzer/replay'],
+  'analyzer/cluster': [...BASE, 'analyzer/formats/common', 'analyzer/open', 'analyzer/watch'],
+  'analyzer/viewer': [...BASE, 'analyzer/formats/npy', 'protocol'],
+  'analyzer/outline': [...BASE, 'analyzer/open', 'analyzer/python', 'analyzer/source', 'protocol'],
+  'analyzer/summary': [...BASE, 'analyzer/formats/summary', 'analyzer/open', 'protocol'],
+  library: [...BASE, ...ENGINE, 'analyzer/formats/summary'],
   'language-server': [
-    ...FOUNDATION,
+    ...BASE,
     'analyzer/formats/ir',
-    'analyzer/run',
     'analyzer/source/files',
-    'analyzer/source/python',
+    'analyzer/python',
     'package',
+    'protocol',
   ],
-  'debug-adapter': [...FOUNDATION, ...ENGINE, 'analyzer/outline', 'analyzer/viewer', ...PROTOCOLS],
-  cli: [...FOUNDATION, ...ENGINE, 'debug-adapter', 'language-server', 'library', 'package', 'webview/runs/protocol'],
-  extension: [
-    'analyzer/errors',
-    'analyzer/open',
-    'analyzer/run',
-    'analyzer/watch/presets',
-    'analyzer/watch/watchpoint',
-    'language-server/protocol',
-    ...PROTOCOLS,
-  ],
-  webview: ['analyzer/run/cache', 'analyzer/summary/table', ...PROTOCOLS],
+  'debug-adapter': [...BASE, ...ENGINE, 'analyzer/outline', 'analyzer/viewer', 'protocol'],
+  cli: [...BASE, ...ENGINE, 'debug-adapter', 'language-server', 'library', 'package', 'protocol'],
+  extension: ['analyzer/common', 'analyzer/open', 'analyzer/watch/presets', 'analyzer/watch/watchpoint', 'protocol'],
+  webview: ['analyzer/common/collections', 'analyzer/common/table', 'analyzer/common/text', 'protocol'],
 };
 
 const moduleName = (file) =>
@@ -114,7 +90,7 @@ export default defineConfig(
   { files: ['**/*.cjs'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   {
-    files: ['{analyzer,cli,debug-adapter,extension,language-server,library,webview}/**/*.ts'],
+    files: ['{analyzer,cli,debug-adapter,extension,language-server,library,protocol,webview}/**/*.ts'],
     ignores: [ASSEMBLY],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { loadTreeSitter } from '../analyzer/source/python/parse';
+import { loadTreeSitter } from '../analyzer/python/parse';
 import { Linter } from '../language-server/lint/linter';
 import { Workspace } from '../language-server/python/workspace';
 import { temporaryFolder } from '../test/support/temporary-folder';

@@ -1,6 +1,6 @@
 /** The tensor viewer on a synthetic 4 GB tensor, beside the same work on a small one. */
 import path from 'node:path';
-import type { Content } from '../debug-adapter/tensor/protocol';
+import type { Content } from '../protocol/adapter/tensor';
 import { Reader } from '../extension/tensor/reader';
 import { sparseArray } from '../test/viewer/support';
 import { type Benchmark, ratio, timed } from './measure';

@@ -1,5 +1,6 @@
 /** What `graphstep check` prints for people. */
-import { groupBy } from '../analyzer/run/cache';
+import { groupBy } from '../analyzer/common/collections';
+import { counted } from '../analyzer/common/text';
 import type { Audit } from '../analyzer/watch/audit';
 import type { Finding } from '../analyzer/watch/finding';
 import { placeText } from './sections';
@@ -8,8 +9,6 @@ import { placeText } from './sections';
 const SHOWN = 10;
 
 type Entry = Audit['unchecked'][number] | Finding;
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 const lineOf = ({ file, line, instance, certain }: Finding): string =>
   file ? `${placeText(file, line)}${certain ? '' : '?'}${instance ? ` (${instance})` : ''} ` : '';

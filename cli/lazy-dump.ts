@@ -1,5 +1,5 @@
 import { openRun } from '../analyzer/open';
-import { once } from '../analyzer/run/cache';
+import { once } from '../analyzer/common/collections';
 import type { Run } from '../analyzer/run/run';
 import type { Program } from '../analyzer/source';
 import type { CommonOptions } from './open';

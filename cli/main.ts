@@ -1,7 +1,7 @@
 /** The `graphstep` command. Each command's module is loaded only when it runs, which keeps start-up short. */
 import v8 from 'node:v8';
 import { Command, CommanderError } from 'commander';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { version } from '../package.json';
 import { defineIndex } from './definitions/build-index';
 import { defineCompare } from './definitions/compare';

@@ -1,5 +1,5 @@
 /** Finds the tensor that `--node` and its companions name. */
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { requireStep } from '../analyzer/replay/lookup';
 import type { Launch, Rank } from '../analyzer/run/run';
 import type { Reading, Tensor } from '../analyzer/tensor';

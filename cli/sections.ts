@@ -1,6 +1,6 @@
 /** The parts of a short report. */
 import path from 'node:path';
-import { isWithin } from '../analyzer/run/boundary';
+import { isWithin } from '../analyzer/common/boundary';
 
 /** A report shows this many entries of a list. */
 export const SHOWN = 5;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import type { SourceOptions } from '../analyzer/source';
 
 export function sourceOptions(sourceRoot: string | undefined): SourceOptions {

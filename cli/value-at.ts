@@ -1,12 +1,12 @@
 /** Finds the value of an expression at one line of one step. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { continuesLine, endOfLine, framesAt } from '../analyzer/replay/frame';
 import { StepPlan, type Position } from '../analyzer/replay/position';
 import { requireStep } from '../analyzer/replay/lookup';
 import { scopeOf } from '../analyzer/replay/values';
-import { groupBy } from '../analyzer/run/cache';
+import { groupBy } from '../analyzer/common/collections';
 import type { Rank } from '../analyzer/run/run';
 import type { Program } from '../analyzer/source/program';
 import { evaluate, parseExpression, type Scope, type Value } from '../analyzer/tensor';
@@ -82,7 +82,7 @@ function scopeAt(position: Position): Scope {
   return { names: () => after.names(), lookup: (name) => (known.has(name) ? before : after).lookup(name) };
 }
 
-interface Place extends Line {
+interface VisitAddress extends Line {
   readonly instance?: string;
   readonly rank: number;
   readonly step: number;
@@ -95,7 +95,7 @@ export async function withValueAt<T>(
   dump: string,
   text: string,
   options: ValueOptions,
-  use: (value: Value, program: Program, place: Place) => T | Promise<T>,
+  use: (value: Value, program: Program, place: VisitAddress) => T | Promise<T>,
 ): Promise<T> {
   const expression = parseExpression(text.trim());
   const knownFiles = [path.resolve(options.at.file)].filter((file) => fs.existsSync(file));

@@ -1,4 +1,4 @@
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { elementCount, knownFacts, readElements, statistics, type Tensor, type Value } from '../analyzer/tensor';
 
 /** Larger tensors are given by their statistics alone. */

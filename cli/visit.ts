@@ -1,4 +1,4 @@
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { warn } from './output';
 
 /** The run of a line or node that `--visit` names, counting from 1. Without the flag it is the first, with a hint. */

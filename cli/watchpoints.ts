@@ -1,5 +1,5 @@
 /** The watchpoints that a `--watch` flag names. */
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { parseWatchpoint, recommendedWatchpoints, type Watchpoint } from '../analyzer/watch/watchpoint';
 
 export const RECOMMENDED = 'recommended';

@@ -1,13 +1,13 @@
 /** The user's breakpoints, as the protocol sets them and as rules that stop the replay. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import type { Position } from '../analyzer/replay/position';
 import type { NumberedRule, ReplayHost } from '../analyzer/replay/replay';
 import { explanationOf } from '../analyzer/replay/rules/alerts';
 import { Breakpoint } from '../analyzer/replay/rules/breakpoint';
 import { LineTrigger } from '../analyzer/replay/rules/line-trigger';
 import type { Finding, StopRule } from '../analyzer/replay/rules/stop-rule';
-import { memoised } from '../analyzer/run/cache';
+import { memoised } from '../analyzer/common/collections';
 import type { Program } from '../analyzer/source/program';
 import type { Client } from './client';
 import { placeLabel } from './labels';

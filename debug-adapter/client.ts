@@ -3,10 +3,10 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Event } from '@vscode/debugadapter';
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { isAsItRan } from '../analyzer/source/edits/as-it-ran';
-import { ensure } from '../analyzer/run/cache';
-import { type CustomEvents, withoutLinks } from './protocol';
+import { ensure } from '../analyzer/common/collections';
+import { type CustomEvents, withoutLinks } from '../protocol/adapter';
 
 type Events = CustomEvents & {
   initialized: undefined;

@@ -1,4 +1,4 @@
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 
 /** Ends a request that the client has cancelled. */
 export class Cancelled extends UserError {

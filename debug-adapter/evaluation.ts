@@ -1,6 +1,6 @@
 /** Watch, the debug console, hovers and completion. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { display } from '../analyzer/replay/display';
 import type { Frame } from '../analyzer/replay/frame';
 import { scopeOf } from '../analyzer/replay/values';

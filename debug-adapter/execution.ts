@@ -9,7 +9,7 @@ import type { Stride } from '../analyzer/replay/stepping';
 import type { Rank } from '../analyzer/run/run';
 import type { Client } from './client';
 import { explain } from './errors';
-import type { BodyOf } from './protocol';
+import type { BodyOf } from '../protocol/adapter';
 import { stoppedEvent } from './stopped';
 import { threadOf, type Target } from './target';
 

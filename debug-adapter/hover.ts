@@ -1,5 +1,5 @@
 /** Values for single tokens of the source. */
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { framesAt, type Frame } from '../analyzer/replay/frame';
 import { scopeOf } from '../analyzer/replay/values';
 import { fileBehind } from '../analyzer/source/edits/as-it-ran';

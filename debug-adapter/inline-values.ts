@@ -1,5 +1,5 @@
 /** The short texts at the ends of lines that have run. */
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { statementsAbove, type Frame } from '../analyzer/replay/frame';
 import { madeBy } from '../analyzer/replay/values';
 import {
@@ -11,7 +11,7 @@ import {
   type Tensor,
   type Value,
 } from '../analyzer/tensor';
-import type { BodyOf } from './protocol';
+import type { BodyOf } from '../protocol/adapter';
 
 const MAX_LENGTH = 40;
 

@@ -1,6 +1,6 @@
 /** A graph as text. It stands in for the source of operators that have no line, since editors show no variables without one. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { whereabouts, type Position } from '../analyzer/replay/position';
 import { isOperator, type Graph, type GraphNode, type Port } from '../analyzer/run/graph';
 

@@ -1,4 +1,4 @@
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 
 /**
  * Numbers that stand for things until the replay moves. Unlike the protocol library's handles, a number is never used

@@ -1,6 +1,6 @@
 /** Passes each request to the owner of the state that it concerns. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { framesAt, type Frame } from '../analyzer/replay/frame';
 import type { Run } from '../analyzer/run/run';
 import { Breakpoints } from './breakpoints';
@@ -15,7 +15,7 @@ import { tokensAt } from './hover';
 import { inlineValues } from './inline-values';
 import { Listings, NOT_IN_LISTING } from './listings';
 import { handlePanelRequest } from './panel';
-import type { CustomHandlers, LaunchAttributes } from './protocol';
+import type { CustomHandlers, LaunchAttributes } from '../protocol/adapter';
 import { Live, STARTING_THREADS } from './record/live';
 import { isLive } from './record/start';
 import { Stack } from './stack';

@@ -2,7 +2,7 @@ import { DebugSession, Response } from '@vscode/debugadapter';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { Client } from './client';
 import { Cancelled, explain } from './errors';
-import { withoutLinks } from './protocol';
+import { withoutLinks } from '../protocol/adapter';
 import { Router } from './router';
 
 /** Failures of these are shown in place by the client, or not at all, and need no notification besides. */

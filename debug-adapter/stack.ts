@@ -1,5 +1,6 @@
 /** Threads and call stacks. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { counted } from '../analyzer/common/text';
 import { framesAt, type Frame } from '../analyzer/replay/frame';
 import type { Position } from '../analyzer/replay/position';
 import type { Rank } from '../analyzer/run/run';
@@ -63,7 +64,7 @@ export class Stack {
       const shown = { id: this.frames.add(frame), name, ...this.place(frame) };
       const folded = visit?.libraryFrames().length;
       if (!folded) return [shown];
-      const label = `${folded} framework ${folded === 1 ? 'frame' : 'frames'}`;
+      const label = counted(folded, 'framework frame');
       return [shown, { id: this.frames.add(frame), name: label, presentationHint: 'label' as const, ...NOWHERE }];
     });
   }

@@ -1,6 +1,6 @@
 /** What the client is told of a stop. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import type { Stop } from '../analyzer/replay/replay';
 import type { Run } from '../analyzer/run/run';
 import type { Client } from './client';

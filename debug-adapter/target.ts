@@ -1,7 +1,7 @@
 /** The dump being replayed. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { openRun } from '../analyzer/open';
 import { Notices } from '../analyzer/replay/notices';
 import { Replay, type ReplayHost } from '../analyzer/replay/replay';
@@ -10,7 +10,7 @@ import { openProgram, type Program, type SourceOptions } from '../analyzer/sourc
 import { SourceTexts } from '../analyzer/source/files/texts';
 import { attachBaseline, openForComparison } from '../analyzer/watch/compare';
 import { localPath, type Client } from './client';
-import type { LaunchAttributes } from './protocol';
+import type { LaunchAttributes } from '../protocol/adapter';
 
 /** Thread numbers start at 1, because clients take 0 for no thread. */
 export const threadOf = (rank: Rank): number => rank.id + 1;

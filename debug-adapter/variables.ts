@@ -1,6 +1,6 @@
 /** Scopes, and the tree of values below them. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { summarise } from '../analyzer/replay/display';
 import type { Frame } from '../analyzer/replay/frame';
 import { entriesOf } from '../analyzer/replay/values';

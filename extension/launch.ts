@@ -1,8 +1,8 @@
 /** The ways to start a replay, and the defaults that spare the user a launch.json. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { LaunchAttributes } from '../debug-adapter/protocol';
-import { isWithin } from '../analyzer/run/boundary';
+import type { LaunchAttributes } from '../protocol/adapter';
+import { isWithin } from '../analyzer/common/boundary';
 import { loadFormats, nearbyDumps } from './nearby-dumps';
 import { DEBUG_TYPE } from './session';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { BASELINE_FILTER } from '../debug-adapter/watch/protocol';
+import { BASELINE_FILTER } from '../protocol/adapter/watch';
 import { registerEdits } from './edits';
 import { registerCommands } from './editor';
 import { openExample, replayDump, resolveLaunch } from './launch';

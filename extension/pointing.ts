@@ -1,6 +1,6 @@
 /** What the user points at in a stopped replay: a frame, a token of the source, or a row of a view. */
 import * as vscode from 'vscode';
-import { hoverExpression } from '../debug-adapter/protocol';
+import { hoverExpression } from '../protocol/adapter';
 import { activeReplay, request } from './session';
 
 /** What VS Code passes to a command in the menu of a variable. */

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { PositionEvent } from '../debug-adapter/protocol';
+import type { PositionEvent } from '../protocol/adapter';
 import { activeReplay, onEvent, request } from './session';
 
 function describe({ rank, step, pass, kernelStepping }: PositionEvent): string {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { ArgumentsOf, BodyOf, CustomCommand, CustomEvents } from '../debug-adapter/protocol';
+import type { ArgumentsOf, BodyOf, CustomCommand, CustomEvents } from '../protocol/adapter';
 
 export const DEBUG_TYPE = 'graphstep';
 

@@ -1,8 +1,8 @@
 /** Reading and finding the files that the language features work on. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { causeOf, UserError } from '../analyzer/errors';
-import { isWithin } from '../analyzer/run/boundary';
+import { causeOf, UserError } from '../analyzer/common/errors';
+import { isWithin } from '../analyzer/common/boundary';
 
 const MOST_FOLDERS = 20_000;
 const SKIPPED_FOLDERS = /^(\..*|node_modules|__pycache__|(site|dist)-packages)$/;

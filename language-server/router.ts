@@ -1,7 +1,7 @@
 /** Passes requests to their handlers, and refuses those that come before `initialize` or after `shutdown`. */
 import { type Connection, type Disposable, ErrorCodes, LSPErrorCodes, ResponseError } from 'vscode-languageserver';
-import { UserError } from '../analyzer/errors';
-import type { Requests } from './protocol';
+import { UserError } from '../analyzer/common/errors';
+import type { Requests } from '../protocol/language';
 
 export class Router {
   private readonly handlers: Disposable[] = [];

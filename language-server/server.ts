@@ -1,6 +1,6 @@
 /** The language server: each feature answers for the documents that it knows. */
 import { type Connection, type InitializeParams, MarkupContent, TextDocumentSyncKind } from 'vscode-languageserver';
-import { loadTreeSitter } from '../analyzer/source/python/parse';
+import { loadTreeSitter } from '../analyzer/python/parse';
 import { version } from '../package.json';
 import { assessment } from './features/assessment';
 import { checks } from './features/checks';
@@ -8,7 +8,7 @@ import { pathOf } from './features/convert';
 import { errors } from './features/errors';
 import type { Feature } from './features/feature';
 import { irFiles } from './features/ir';
-import type { Settings } from './protocol';
+import type { Settings } from '../protocol/language';
 import { Router } from './router';
 import { Session } from './session';
 

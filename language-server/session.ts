@@ -12,13 +12,13 @@ import {
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Parser } from 'web-tree-sitter';
-import { isWithin } from '../analyzer/run/boundary';
-import { causeOf } from '../analyzer/errors';
-import { ensure } from '../analyzer/run/cache';
+import { isWithin } from '../analyzer/common/boundary';
+import { causeOf } from '../analyzer/common/errors';
+import { ensure } from '../analyzer/common/collections';
 import { Diagnostics } from './diagnostics';
 import { pathOf } from './features/convert';
 import { PIN_FILES } from './lint/version';
-import type { Settings } from './protocol';
+import type { Settings } from '../protocol/language';
 import { projectRootOf, PYTHON_FILE, Workspace } from './python/workspace';
 import type { Router } from './router';
 

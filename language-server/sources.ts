@@ -1,14 +1,14 @@
 /** Finds, on this machine, the source lines that a report or an IR file names. */
 import { plainSpaces } from '../analyzer/formats/ir';
-import { ensure, groupBy } from '../analyzer/run/cache';
+import { ensure, groupBy } from '../analyzer/common/collections';
 import type { RecordedFrame } from '../analyzer/run/graph';
-import { asQuoted } from '../analyzer/source/files/encoding';
+import { asQuoted } from '../analyzer/python/encoding';
 import { readLines } from '../analyzer/source/files/lines';
 import { isSource, SourceLocator } from '../analyzer/source/files/locate';
 import { normalPath } from './files';
-import type { Place } from './python/source-file';
+import type { FileSpan } from './python/source-file';
 
-export interface Located extends Place {
+export interface Located extends FileSpan {
   /** `absent` if the file cannot be read here, and `changed` if it no longer holds the quoted line. */
   readonly state: 'found' | 'changed' | 'absent';
   readonly code?: string;

@@ -1,5 +1,5 @@
 /** Tests the library's watchpoints, and reports failures under MindInsight's error codes. */
-import { groupBy } from '../analyzer/run/cache';
+import { groupBy } from '../analyzer/common/collections';
 import type { GraphRun } from '../analyzer/run/run';
 import { missing, type Reading } from '../analyzer/tensor/types';
 import { comparesSteps, isOverflow } from '../analyzer/watch/conditions';

@@ -1,5 +1,5 @@
 /** The nine conditions. One with several thresholds hits when any of them is passed. */
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { formatNumber } from '../analyzer/tensor/format';
 import { type Condition, type ConditionName, parametersOf, requireComplete } from '../analyzer/watch/conditions';
 import { SETTING_DEFAULTS } from '../analyzer/watch/conditions';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { openRun } from '../analyzer/open';
-import { ensure } from '../analyzer/run/cache';
+import { ensure } from '../analyzer/common/collections';
 import type { Rank, Run } from '../analyzer/run/run';
 import { TracedStacks } from '../analyzer/source/traced/stacks';
 import { checkWatchpoints } from './check';

@@ -1,5 +1,5 @@
 /** A graph as the library shows it: with every recorded edge, and under MindInsight's names. */
-import { ensure, groupBy, once } from '../analyzer/run/cache';
+import { ensure, groupBy, once } from '../analyzer/common/collections';
 import type { Graph, GraphNode } from '../analyzer/run/graph';
 import type { GraphRun, Launch, Rank } from '../analyzer/run/run';
 import type { TracedStack, TracedStacks } from '../analyzer/source/traced/stacks';

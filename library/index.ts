@@ -1,5 +1,5 @@
 /** The package's export: a dump as nodes, tensors and watchpoints, for scripts and test suites. */
-export { UserError } from '../analyzer/errors';
+export { UserError } from '../analyzer/common/errors';
 export type { DType, Shape } from '../analyzer/tensor/types';
 export * from './conditions';
 export * from './dump-analyzer';

@@ -1,4 +1,4 @@
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 
 /** Plain JavaScript has no compiler to catch a misspelt option, which would otherwise be ignored in silence. */
 export function requireKnown(owner: string, options: unknown, known: readonly string[]): void {

@@ -1,5 +1,5 @@
 /** Spares a search for NaN and infinity the iterations whose files alone show that they are clean. */
-import { groupBy } from '../analyzer/run/cache';
+import { groupBy } from '../analyzer/common/collections';
 import type { Reading } from '../analyzer/tensor/types';
 import { FiniteScreen } from '../analyzer/watch/screen';
 import type { DebuggerTensor } from './tensor';

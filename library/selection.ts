@@ -1,5 +1,5 @@
 /** The options by which nodes and tensors are chosen. */
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import type { Rank } from '../analyzer/run/run';
 import type { Node } from './node';
 

@@ -1,5 +1,5 @@
 /** The tables of the workbook, as plain values. */
-import { groupBy } from '../analyzer/run/cache';
+import { groupBy } from '../analyzer/common/collections';
 import type { GraphNode, Literal, TensorType } from '../analyzer/run/graph';
 import { formatNumber, formatShape } from '../analyzer/tensor/format';
 import { type Category, categoryOf, scopeOf } from './graph-view';

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { UserError } from '../analyzer/errors';
-import { groupBy } from '../analyzer/run/cache';
+import { UserError } from '../analyzer/common/errors';
+import { groupBy } from '../analyzer/common/collections';
 import { isOperator } from '../analyzer/run/graph';
 import type { Step } from '../analyzer/run/run';
 import { isInexact } from '../analyzer/tensor/dtype';

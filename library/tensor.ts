@@ -1,4 +1,4 @@
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import type { GraphRun } from '../analyzer/run/run';
 import { chunksSync, fromTensor } from '../analyzer/tensor/arrays/array';
 import { encode } from '../analyzer/tensor/blocks';

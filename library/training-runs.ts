@@ -1,6 +1,6 @@
 /** Summary and lineage files, for scripts. */
 import path from 'node:path';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import type { Lineage } from '../analyzer/formats/summary/model';
 import { type NamedRun, openTrainingRuns } from '../analyzer/summary';
 

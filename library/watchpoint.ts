@@ -1,4 +1,4 @@
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import { formatNumber } from '../analyzer/tensor/format';
 import { ConditionBase } from './conditions';
 import { DebuggerTensor } from './tensor';

@@ -5,7 +5,7 @@ import type { Stream } from 'node:stream';
 import writeExcelFile, { type Cell, type Feature, type Row } from 'write-excel-file/node';
 import { getCellAddress, getOrderOfSiblings, getSelfClosingTagMarkup } from 'write-excel-file/utility';
 import { insertElementMarkupAccordingToOrderOfSiblings as insertInOrder } from 'write-excel-file/utility';
-import { UserError } from '../analyzer/errors';
+import { UserError } from '../analyzer/common/errors';
 import type { Table, TableCell } from './sheets';
 
 /** Excel refuses a workbook with a longer cell. */

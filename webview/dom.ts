@@ -1,4 +1,5 @@
 /** Builds elements. Strings always become text nodes, so nothing from a dump is ever parsed as markup. */
+import { plural } from '../analyzer/common/text';
 
 export type Child = Node | string | false | undefined;
 type Attributes = Readonly<Record<string, string | number | boolean | undefined>>;
@@ -34,5 +35,4 @@ export function linkButton(text: string, title: string, onClick: () => void): HT
   return button;
 }
 
-export const count = (number: number, noun: string): string =>
-  `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+export const count = (number: number, noun: string): string => `${number.toLocaleString('en')} ${plural(number, noun)}`;

@@ -1,5 +1,5 @@
 /** A page's side of the message bridge to the extension. */
-import type { FromPage, RequestTable, ToPage } from './protocol';
+import type { FromPage, RequestTable, ToPage } from '../protocol/pages';
 
 declare function acquireVsCodeApi(): {
   postMessage(message: FromPage): void;

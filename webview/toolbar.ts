@@ -1,7 +1,7 @@
 /** The strip above the graph: where the replay stands, which graph is shown, and the view's buttons. */
 import { dropdown } from './controls';
 import { html } from './dom';
-import type { RunSummary } from './graph/protocol';
+import type { RunSummary } from '../protocol/pages/graph';
 
 export class Toolbar {
   private readonly position = html('span', { class: 'position', role: 'status' });

@@ -1,14 +1,14 @@
 /** Builds one task's share of an index. Tasks write files of their own, so they need no word from each other. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { causeOf, UserError } from '../errors';
+import { causeOf, UserError } from '../common/errors';
 import { openForIndex, readShares, type Share, SHARES_FOLDER, writeShare } from '../open';
-import { isWithin } from '../run/boundary';
-import { ProblemLog } from '../run/problems';
+import { isWithin } from '../common/boundary';
+import { ProblemLog } from '../formats/common/problem-log';
 import type { Rank } from '../run/run';
 import { measuringFor } from '../watch/measuring';
 import type { Watchpoint } from '../watch/watchpoint';
-import { launchIn, type Place, placesIn } from './launcher';
+import { launchIn, type TaskShare, placesIn } from './launcher';
 
 export interface IndexOptions {
   /** The folder differs from host to host, and holds the ranks that ran there. */
@@ -25,7 +25,7 @@ export interface IndexResult extends Share {
 }
 
 /** Whole ranks where there are enough, since a task then lists only its own. */
-function shareOf(ranks: readonly Rank[], { task, tasks }: Place): { rank: Rank; steps: number[] }[] {
+function shareOf(ranks: readonly Rank[], { task, tasks }: TaskShare): { rank: Rank; steps: number[] }[] {
   const own = ranks.filter((_, i) => (tasks <= ranks.length ? i % tasks === task : i === task % ranks.length));
   const sharers = Math.max(1, Math.ceil((tasks - (task % ranks.length)) / ranks.length));
   const turn = Math.floor(task / ranks.length);

@@ -1,7 +1,7 @@
 /** A process's place among those that `mpirun` or `srun` started. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 
-export interface Place {
+export interface TaskShare {
   readonly task: number;
   readonly tasks: number;
 }
@@ -21,7 +21,7 @@ function slurmTasksOnHost({
 }
 
 /** Among all tasks, and among those on this host. Without a launcher it is the only one. */
-export function placesIn(env: Environment): { all: Place; onHost: Place } {
+export function placesIn(env: Environment): { all: TaskShare; onHost: TaskShare } {
   // An `mpirun` inside a Slurm job has both kinds of variable, and its own count. A batch script is no job step.
   const launchers = [
     ['OMPI_COMM_WORLD_RANK', 'OMPI_COMM_WORLD_SIZE', 'OMPI_COMM_WORLD_LOCAL_RANK', env['OMPI_COMM_WORLD_LOCAL_SIZE']],
@@ -29,7 +29,7 @@ export function placesIn(env: Environment): { all: Place; onHost: Place } {
     ['SLURM_PROCID', 'SLURM_STEP_NUM_TASKS', 'SLURM_LOCALID', slurmTasksOnHost(env)],
   ] as const;
   const [task, tasks, local, locals] = launchers.find(([own, count]) => env[own] && env[count]) ?? [];
-  const placeOf = (own = '0', count = '1'): Place => {
+  const placeOf = (own = '0', count = '1'): TaskShare => {
     const place = { task: Number(own), tasks: Number(count) };
     if (/^\d{1,6} \d{1,6}$/.test(`${own} ${count}`) && place.task < place.tasks) return place;
     throw new UserError(`The launcher's variables say that this is task ${own} of ${count}.`);

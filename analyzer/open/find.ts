@@ -1,7 +1,7 @@
 /** Finds dumps on disk. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { causeOf } from '../errors';
+import { causeOf } from '../common/errors';
 import { FORMATS, type DumpFormat } from './formats';
 
 export interface FoundDump {

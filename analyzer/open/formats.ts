@@ -9,7 +9,7 @@ import { readNpyHeader } from '../formats/npy/header';
 import { holdsSessions } from '../formats/tensorflow/v1/layout';
 import { followSessions, SessionDump } from '../formats/tensorflow/v1/open';
 import { EventsDump, holdsEvents, lastEventsWritten } from '../formats/tensorflow/v2/open';
-import type { ProblemLog } from '../run/problems';
+import type { ProblemLog } from '../formats/common/problem-log';
 import type { IndexPlan, Rank, Run } from '../run/run';
 import { sweepStatistics } from '../tensor/statistics';
 

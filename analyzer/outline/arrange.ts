@@ -1,5 +1,5 @@
 /** Works out the members of a group: its cells, the lists that hold them, folded repeats, and parts. */
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import type { GraphNode } from '../run/graph';
 import { keyOf, splitCalls } from './calls';
 import { Group, nodesOf, type Heading, type Member } from './group';

@@ -1,6 +1,6 @@
 /** One group of an outline as the panel draws it: its members, and the values that flow between them. */
-import { ALL_VALUES, type BorderItem, type GroupContents, type Item } from '../../webview/graph/protocol';
-import { ensure } from '../run/cache';
+import { ALL_VALUES, type BorderItem, type GroupContents, type Item } from '../../protocol/pages/graph';
+import { ensure } from '../common/collections';
 import { isOperator, type GraphNode, type Port } from '../run/graph';
 import { Edges, valueId } from './edges';
 import { idOf, type Group, type Member } from './group';

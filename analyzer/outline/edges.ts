@@ -1,5 +1,5 @@
-import type { Edge } from '../../webview/graph/protocol';
-import { ensure } from '../run/cache';
+import type { Edge } from '../../protocol/pages/graph';
+import { ensure } from '../common/collections';
 import type { Port } from '../run/graph';
 import { shortShape } from './labels';
 

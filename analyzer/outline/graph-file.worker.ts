@@ -1,10 +1,10 @@
 /** Reads one graph file and answers the page's requests about it, off the thread that the editor's extensions share. */
 import { parentPort, workerData } from 'node:worker_threads';
-import type { DataRequests } from '../../webview/graph/protocol';
-import type { RequestOf, ToPage } from '../../webview/protocol';
-import { causeOf } from '../errors';
-import { openGraphs } from '../open-graph';
-import { once } from '../run/cache';
+import type { DataRequests } from '../../protocol/pages/graph';
+import type { RequestOf, ToPage } from '../../protocol/pages';
+import { causeOf } from '../common/errors';
+import { openGraphs } from '../open/graph-file';
+import { once } from '../common/collections';
 import { serveGraphs, type Surroundings } from './unrecorded';
 
 const surroundings = workerData as Surroundings;

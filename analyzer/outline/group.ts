@@ -1,4 +1,4 @@
-import { once } from '../run/cache';
+import { once } from '../common/collections';
 import type { GraphNode } from '../run/graph';
 import { NodeMap } from './node-map';
 import type { Section } from './wiring';

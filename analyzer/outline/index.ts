@@ -1,7 +1,7 @@
 /** Answers the graph page's questions about a graph's structure. */
-import type { OutlineRequests } from '../../webview/graph/protocol';
-import type { RequestOf } from '../../webview/protocol';
-import { UserError } from '../errors';
+import type { OutlineRequests } from '../../protocol/pages/graph';
+import type { RequestOf } from '../../protocol/pages';
+import { UserError } from '../common/errors';
 import { groupContents } from './contents';
 import { nodeDetails } from './details';
 import { neighbourhood } from './neighbourhood';

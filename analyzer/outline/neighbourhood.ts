@@ -1,4 +1,4 @@
-import type { Reply } from '../../webview/graph/protocol';
+import type { Reply } from '../../protocol/pages/graph';
 import type { GraphNode } from '../run/graph';
 import { nodeItem } from './contents';
 import { Edges } from './edges';

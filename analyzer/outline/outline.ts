@@ -1,7 +1,7 @@
 /** The tree of groups that the panel draws for a graph. */
-import { ROOT_GROUP, type ItemPath, type NodeLink, type OutlineOptions } from '../../webview/graph/protocol';
-import { UserError } from '../errors';
-import { ensure, groupBy } from '../run/cache';
+import { ROOT_GROUP, type ItemPath, type NodeLink, type OutlineOptions } from '../../protocol/pages/graph';
+import { UserError } from '../common/errors';
+import { ensure, groupBy } from '../common/collections';
 import type { Graph, GraphNode } from '../run/graph';
 import { Arranger } from './arrange';
 import { Group, idOf, type Member } from './group';

@@ -1,11 +1,11 @@
 /** Serves the graph page from graphs alone, with no dump and no source mapping. */
 import path from 'node:path';
-import type { DataRequests } from '../../webview/graph/protocol';
-import type { RequestOf } from '../../webview/protocol';
-import { UserError } from '../errors';
-import { ensure, groupBy, once } from '../run/cache';
+import type { DataRequests } from '../../protocol/pages/graph';
+import type { RequestOf } from '../../protocol/pages';
+import { UserError } from '../common/errors';
+import { ensure, groupBy, once } from '../common/collections';
 import type { Graph, GraphNode, RecordedFrame } from '../run/graph';
-import { asQuoted } from '../source/files/encoding';
+import { asQuoted } from '../python/encoding';
 import { comparable } from '../source/files/lines';
 import { SourceLocator } from '../source/files/locate';
 import { SourceTexts } from '../source/files/texts';

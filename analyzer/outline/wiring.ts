@@ -1,5 +1,5 @@
 /** Which nodes of a graph are drawn, in which cells, and what joins them. */
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import { isOperator, type Graph, type GraphNode, type Port } from '../run/graph';
 import { secondForward } from './second-forward';
 

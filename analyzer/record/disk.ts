@@ -1,6 +1,6 @@
 /** Watches the space that is left for a recording. */
 import fs from 'node:fs';
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 
 const MB = 1e6;
 const DEFAULT_RESERVE_MB = 200;

@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { causeOf, UserError } from '../errors';
+import { causeOf, UserError } from '../common/errors';
 import { FORMAT_VERSION, writeManifest, type Manifest } from '../open';
-import { writeWhole } from '../run/write-whole';
+import { writeWhole } from '../common/write-whole';
 import { resolveIn, type RecordOptions } from './options';
 
 const DEFAULT_PARENT = '.graphstep';

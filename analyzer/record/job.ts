@@ -7,7 +7,7 @@ import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
-import { causeOf, UserError } from '../errors';
+import { causeOf, UserError } from '../common/errors';
 import { FRAMEWORKS } from './frameworks';
 import { Gate } from './gate';
 import { Guard } from './guard';

@@ -2,7 +2,7 @@
 import net from 'node:net';
 import { promisify } from 'node:util';
 import * as grpc from '@grpc/grpc-js';
-import { causeOf, UserError } from '../errors';
+import { causeOf, UserError } from '../common/errors';
 import { EMPTY_REPLY, IncomingRun, type KnownGraphs } from '../open';
 import { Disk } from './disk';
 import { RecordingFolder } from './folder';

@@ -1,7 +1,7 @@
 /** What the user can ask of a recording, under the names that a launch configuration has for it. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import { FEWEST_KEPT_STEPS } from './budget';
 
 /** In the order of MindSpore's `GLOG_v`. */

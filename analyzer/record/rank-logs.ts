@@ -1,7 +1,7 @@
 /** Passes on what the ranks print, which `msrun` sends to a file for each. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { withFile } from '../run/array-file';
+import { withFile } from '../common/read-file';
 
 const POLL_MS = 100;
 

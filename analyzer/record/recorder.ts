@@ -1,5 +1,5 @@
 /** Records a script: runs it step by step, within the space that it is given. */
-import { causeOf } from '../errors';
+import { causeOf } from '../common/errors';
 import { GrowingRun } from '../open';
 import type { Run } from '../run/run';
 import { StepBudget } from './budget';

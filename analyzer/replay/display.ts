@@ -1,5 +1,5 @@
 /** Values as the debugger and the terminal show them. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import { describe, preview, type DenseTensor, type Reading, type Value } from '../tensor';
 
 const hasElements = (reading?: Reading): reading is DenseTensor =>

@@ -1,5 +1,5 @@
 /** From the numbers that a user or a view gives to the parts of a run. A wrong number throws a UserError. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import type { GraphRun, Rank, Run, Step } from '../run/run';
 import { stepFrom } from './timeline';
 

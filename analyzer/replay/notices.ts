@@ -1,5 +1,5 @@
-import { problemText } from '../run/problems';
-import type { Run } from '../run/run';
+import { plural } from '../common/text';
+import { problemText, type Run } from '../run/run';
 import type { SourceFile } from '../source/program';
 
 const LISTED_LINES = 10;
@@ -9,7 +9,7 @@ function changeNotice({ localPath, changedLines, editedLines = [] }: SourceFile)
   if (editedLines.length === 0)
     return [`${localPath} has lost lines since the run. Record again to replay it as it is.`];
   const lines = editedLines.slice(0, LISTED_LINES).join(', ') + (editedLines.length > LISTED_LINES ? ', …' : '');
-  const noun = editedLines.length === 1 ? 'line' : 'lines';
+  const noun = plural(editedLines.length, 'line');
   return [`${localPath} has changed since the run, at ${noun} ${lines}. Record again to replay the changed lines.`];
 }
 

@@ -1,5 +1,5 @@
 /** Places in a replay. A position holds on to one step only, so memory does not grow with the run. */
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import type { Graph, GraphNode, Pass } from '../run/graph';
 import type { GraphRun, Launch, Step } from '../run/run';
 import type { Moment, Program, Visit } from '../source/program';

@@ -1,9 +1,8 @@
 /** A cursor over a recorded run. */
-import { UserError } from '../errors';
-import { problemText } from '../run/problems';
-import type { Rank } from '../run/run';
+import { UserError } from '../common/errors';
+import { problemText, type Rank } from '../run/run';
 import type { Program } from '../source/program';
-import { Errand } from './errand';
+import { Cancellation } from './cancellation';
 import { requireStep } from './lookup';
 import { counterpart, StepPlan, type Direction, type Position } from './position';
 import { explanationOf } from './rules/alerts';
@@ -39,7 +38,7 @@ const edgeReason = (direction: Direction): string => (direction > 0 ? 'end' : 'e
  */
 export class Replay {
   private current: Stop;
-  private errand?: Errand;
+  private cancellation?: Cancellation;
   private readonly followers = new Map<Rank, Position | undefined>();
 
   /** Starts at the entry, or where `previous` stood in another reading of the same run. */
@@ -130,32 +129,32 @@ export class Replay {
 
   /** Makes the running move stop where it has got to. */
   pause(): void {
-    this.errand?.interrupt();
+    this.cancellation?.interrupt();
   }
 
   private async search(route: Iterable<Position>, arrived: (at: Position) => boolean): Promise<Stop | undefined> {
-    const errand = (this.errand = new Errand());
+    const cancellation = (this.cancellation = new Cancellation());
     let checked: Position | undefined;
     try {
       for (const position of route) {
-        await errand.checkpoint();
-        const hits = await this.check(position, errand);
+        await cancellation.checkpoint();
+        const hits = await this.check(position, cancellation);
         if (hits[0]) return this.arrive(hits[0].rule.reason, hits[0].hit?.position ?? position, hits);
         if (arrived(position)) return this.arrive('step', position);
         checked = position;
       }
       return undefined;
     } catch (error) {
-      if (!errand.signal.aborted) throw error;
+      if (!cancellation.signal.aborted) throw error;
       // The next move starts beyond the stop, so a pause may rest only on a position that every rule has seen.
       return checked ? this.arrive('pause', checked) : { reason: 'pause', position: this.current.position, hits: [] };
     }
   }
 
-  private async check(position: Position, errand: Errand): Promise<Stop['hits']> {
+  private async check(position: Position, cancellation: Cancellation): Promise<Stop['hits']> {
     const findings = [];
     for (const rule of this.host.rules()) {
-      const finding = await rule.check(position, errand);
+      const finding = await rule.check(position, cancellation);
       if (finding) findings.push({ ...finding, rule });
     }
     for (const finding of findings) this.host.found(finding, position);

@@ -10,6 +10,8 @@ export interface Problem {
   readonly cause: string;
 }
 
+export const problemText = ({ file, cause }: Problem): string => `${file}: ${cause}`;
+
 export interface Run {
   /** The folder that holds the ranks. */
   readonly root: string;

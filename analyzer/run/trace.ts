@@ -1,15 +1,8 @@
 /** What a recording wrote down while the framework compiled the user's code: the calls and lines, with their values. */
+import type { Span } from '../common/span';
 import type { Missing, Reading } from '../tensor/types';
 import type { ConstantValue } from '../tensor/value';
 import type { GraphNode, Port } from './graph';
-
-/** Lines count from 1, columns count UTF-16 units from 0, and the end is exclusive. */
-export interface Span {
-  readonly line: number;
-  readonly column: number;
-  readonly endLine: number;
-  readonly endColumn: number;
-}
 
 export interface TracedFunction {
   /** Such as `Block.construct`. */

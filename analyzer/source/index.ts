@@ -1,5 +1,6 @@
 /** Source mapping: which line of the user's Python ran when, and which graph value each of its expressions stands for. */
-import { ensure, groupBy, RecentCache } from '../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure, groupBy } from '../common/collections';
 import type { Graph, GraphNode } from '../run/graph';
 import type { CompiledCall, GraphRun, Rank, Run, Step } from '../run/run';
 import type { CallTrace, TraceEvent } from '../run/trace';
@@ -15,7 +16,7 @@ import { lineStatus } from './line-status';
 import { momentsOf } from './moments';
 import { placementOf } from './placement';
 import type { LineStatus, Moment, Placement, Program, ProgramAsRun, SourceFile, SourceOptions } from './program';
-import { loadPythonParser } from './python/parse';
+import { loadPythonParser } from '../python/parse';
 import { portValue } from './port-value';
 import { TracedCall } from './traced';
 import { type Compiled, tracedLineStatus } from './traced/line-status';
@@ -39,8 +40,8 @@ export async function openProgram(run: Run, options: SourceOptions = {}): Promis
 /** Reads each call's lines from its trace, and infers them for a call that has none. */
 class MappedProgram implements ProgramAsRun {
   private readonly aligner: Aligner;
-  private readonly traced = new RecentCache<CallTrace, TracedCall>(16);
-  private readonly steps = new RecentCache<Step, Moment[]>(8);
+  private readonly traced = new LRUCache<CallTrace, TracedCall>({ max: 16 });
+  private readonly steps = new LRUCache<Step, Moment[]>({ max: 8 });
   private readonly samples = new Map<Rank, CompiledCall[]>();
 
   constructor(
@@ -55,7 +56,7 @@ class MappedProgram implements ProgramAsRun {
   }
 
   moments(step: Step): Moment[] {
-    return this.steps.get(step, () =>
+    return ensure(this.steps, step, () =>
       step.calls.flatMap((call) => this.tracedCall(call)?.moments(call) ?? momentsOf(call, this.aligner.align(call))),
     );
   }
@@ -99,7 +100,7 @@ class MappedProgram implements ProgramAsRun {
 
   private tracedCall(call: CompiledCall): TracedCall | undefined {
     const trace = call.trace?.();
-    return trace && this.traced.get(trace, () => new TracedCall(trace, call, this.files));
+    return trace && ensure(this.traced, trace, () => new TracedCall(trace, call, this.files));
   }
 
   private compiledIn(file: PythonFile, events: readonly TraceEvent[]): Compiled[] {

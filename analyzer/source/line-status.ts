@@ -4,7 +4,7 @@ import type { Alignment } from './align/alignment';
 import { fileOf } from './align/alignment';
 import type { PythonFile } from './files/python-file';
 import type { LineStatus } from './program';
-import { coversLine } from './python/ast';
+import { coversLine } from '../python/ast';
 
 export function lineStatus(file: PythonFile | undefined, line: number, alignments: Iterable<Alignment>): LineStatus {
   if (!file) return { reason: 'This is not a Python file that Graphstep can read.' };

@@ -1,20 +1,20 @@
 /** Where a node stands in the user's program: its expression, and the cells and functions around it. */
-import type { Alignment, Place } from './align/alignment';
+import type { Alignment, Attribution } from './align/alignment';
 import type { Activation } from './align/recorder';
-import { type Abstract, type Housed, lastName } from './interpret/values';
+import { type Abstract, type Owned, lastName } from './interpret/values';
 import type { Op } from './match/flow';
 import type { Placement } from './program';
 
 type Group = Placement['groups'][number];
 
 /** The attribute under which a cell's parent holds it, such as `layers.0`. */
-function labelOf(cell: Housed, parent: Abstract | undefined): string | undefined {
+function labelOf(cell: Owned, parent: Abstract | undefined): string | undefined {
   const names: string[] = [];
-  for (let object: Housed | undefined = cell; object && names.length < 8;) {
-    const home: Housed['homes'][number] | undefined =
-      object.homes.find(({ owner }) => owner === parent) ?? object.homes.at(-1);
-    if (home) names.unshift(home.name);
-    object = home?.owner.kind === 'instance' || home?.owner.kind === 'object' ? undefined : home?.owner;
+  for (let object: Owned | undefined = cell; object && names.length < 8;) {
+    const held: Owned['owners'][number] | undefined =
+      object.owners.find(({ owner }) => owner === parent) ?? object.owners.at(-1);
+    if (held) names.unshift(held.name);
+    object = held?.owner.kind === 'instance' || held?.owner.kind === 'object' ? undefined : held?.owner;
   }
   return names.join('.') || undefined;
 }
@@ -34,7 +34,7 @@ function groupsOf(activation: Activation, callMethod: string): Group[] {
   return [...outer, { key, label: (caller && labelOf(self, parent)) ?? self.class.name, className: self.class.name }];
 }
 
-function groupsAt({ line, maker }: Place, alignment: Alignment): Group[] {
+function groupsAt({ line, maker }: Attribution, alignment: Alignment): Group[] {
   if (!line) return [];
   const groups = groupsOf(line.activation, alignment.dialect.callMethod);
   const layer = maker?.operation?.object;
@@ -42,7 +42,7 @@ function groupsAt({ line, maker }: Place, alignment: Alignment): Group[] {
   const hasParts = made.length > 1 || made.some(({ operands }) => operands.some(({ op }) => op.weights.length > 0));
   if (!maker?.operation || !(layer ? hasParts : made.length > 2)) return groups;
   const className = layer?.kind === 'object' ? lastName(layer.path) : undefined;
-  const label = layer && 'homes' in layer ? labelOf(layer, line.activation.frame.function?.self) : undefined;
+  const label = layer && 'owners' in layer ? labelOf(layer, line.activation.frame.function?.self) : undefined;
   return [
     ...groups,
     {

@@ -1,5 +1,6 @@
 /** A result in the graph as a value that expressions can read, with its earlier value and its gradient. */
-import { once, RecentCache } from '../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure, once } from '../common/collections';
 import type { Port } from '../run/graph';
 import type { CompiledCall, GraphRun, Rank, Run } from '../run/run';
 import { elementCount, missing, type Reading, type Shape } from '../tensor/types';
@@ -39,12 +40,12 @@ export function setBaselines(run: Run, find: (value: Value) => Value): void {
   for (const rank of run.ranks) baselines.set(rank, find);
 }
 
-const gradients = new RecentCache<object, { flow: Flow; finder: Gradients }>(8);
+const gradients = new LRUCache<object, { flow: Flow; finder: Gradients }>({ max: 8 });
 
 /** A graph without control flow has its gradients in the same places in every step. */
 function gradientOf(run: GraphRun, { node, slot }: Port): (Origin & { shape?: Shape }) | string {
   const { call } = run;
-  const { flow, finder } = gradients.get(call.runs.length === 1 ? run.graph : call, () => {
+  const { flow, finder } = ensure(gradients, call.runs.length === 1 ? run.graph : call, () => {
     const flow = new Flow(call);
     return { flow, finder: new Gradients(flow) };
   });

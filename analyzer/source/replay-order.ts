@@ -1,5 +1,5 @@
 /** Puts a compiled call in replay order: its forward lines as the source has them, then the rest as recorded. */
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import type { CompiledCall, Launch } from '../run/run';
 import type { RunNode } from '../run/trace';
 import type { Moment, Visit } from './program';

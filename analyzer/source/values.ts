@@ -1,5 +1,5 @@
 /** Turns what the interpreter knows into values that expressions can read, for one compiled call of one step. */
-import { once } from '../run/cache';
+import { once } from '../common/collections';
 import type { GraphNode } from '../run/graph';
 import type { CompiledCall } from '../run/run';
 import { encode } from '../tensor/blocks';
@@ -7,7 +7,7 @@ import { isComplex, isWide } from '../tensor/dtype';
 import { type DType, elementCount, missing, type Shape } from '../tensor/types';
 import type { Scope, Value } from '../tensor/value';
 import type { Alignment } from './align/alignment';
-import { type Abstract, house, type Housed, lastName, unknown } from './interpret/values';
+import { type Abstract, addOwner, type Owned, lastName, unknown } from './interpret/values';
 import { forwardReaders } from './match/flow';
 import { NO_NODE } from './match/holes';
 import type { Held, Traced } from './match/traced';
@@ -94,7 +94,7 @@ export class CallValues {
     return portValue(run, { node: op.node, slot }, shape, written);
   }
 
-  private weight(value: Housed): Value | undefined {
+  private weight(value: Owned): Value | undefined {
     const used = this.alignment.lifted(value, this.instant.line);
     if (used) return this.tensor(used);
     const [wire, other] =
@@ -105,7 +105,7 @@ export class CallValues {
     return wire && this.held({ wire, shape: wire.shape });
   }
 
-  private libraryObject(path: string, value: Housed & { attributes: ReadonlyMap<string, Abstract> }): Value {
+  private libraryObject(path: string, value: Owned & { attributes: ReadonlyMap<string, Abstract> }): Value {
     const role = this.alignment.dialect.role(path);
     return role === 'weight' || role === 'tensor'
       ? missing(NO_NODE)
@@ -113,10 +113,10 @@ export class CallValues {
   }
 
   /** A layer's weights are not in the source, so they are found by their names. */
-  private object(label: string, members: ReadonlyMap<string, Abstract>, owner?: Housed): Value {
+  private object(label: string, members: ReadonlyMap<string, Abstract>, owner?: Owned): Value {
     const part = (name: string): Value | undefined => {
       const child = unknown();
-      if (owner) house(child, owner, name);
+      if (owner) addOwner(child, owner, name);
       const [wire, other] = this.alignment.weights.named(child);
       const isOwn = wire && this.alignment.weights.owns(owner, wire.op.node);
       return isOwn && !other ? this.held({ wire, shape: wire.shape }) : undefined;

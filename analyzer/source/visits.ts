@@ -1,11 +1,11 @@
 /** The lines of one compiled call as the frames of a debugger. */
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import type { RecordedFrame } from '../run/graph';
 import type { CompiledCall } from '../run/run';
 import { type Alignment, fileOf } from './align/alignment';
 import type { Line, Token } from './align/recorder';
 import type { Visit } from './program';
-import { covers } from './python/ast';
+import { covers } from '../python/ast';
 import { CallValues } from './values';
 
 export class Visits {

@@ -1,6 +1,6 @@
 /** Lines as a chart needs them. */
-import { toFigure } from '../../debug-adapter/tensor/protocol';
-import type { Curve, CurveQuery } from '../../webview/runs/protocol';
+import { toFigure } from '../../protocol/adapter/tensor';
+import type { Curve, CurveQuery } from '../../protocol/pages/runs';
 import { type Line, smooth } from './lines';
 import { thin } from './thin';
 import type { TrainingRun } from './training-run';

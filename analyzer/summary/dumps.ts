@@ -1,7 +1,7 @@
 /** Finds the dump that goes with a summary. Neither names the other, so the evidence is nearness and an equal loss. */
 import path from 'node:path';
-import { fromFigure } from '../../debug-adapter/tensor/protocol';
-import type { CurvePoint, DumpStep } from '../../webview/runs/protocol';
+import { fromFigure } from '../../protocol/adapter/tensor';
+import type { CurvePoint, DumpStep } from '../../protocol/pages/runs';
 import { findDumps, openRun } from '../open';
 import type { Step } from '../run/run';
 import { firstElement, fromTensor } from '../tensor/arrays/array';

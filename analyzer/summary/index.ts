@@ -1,7 +1,7 @@
 /** Training runs, as MindSpore's summary and lineage files describe them. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { causeOf, UserError } from '../errors';
+import { causeOf, UserError } from '../common/errors';
 import type { LogProblem } from '../formats/summary/log-file';
 import { logKind } from '../formats/summary/names';
 import { findTraining } from './find';

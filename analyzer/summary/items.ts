@@ -1,7 +1,7 @@
 /** Histograms, images, tensors and landscapes as the page shows them. */
-import { toFigure } from '../../debug-adapter/tensor/protocol';
-import type { DataRequests, ItemAddress, ItemData, ItemKind, TensorData } from '../../webview/runs/protocol';
-import { causeOf, UserError } from '../errors';
+import { toFigure } from '../../protocol/adapter/tensor';
+import type { DataRequests, ItemAddress, ItemData, ItemKind, TensorData } from '../../protocol/pages/runs';
+import { causeOf, UserError } from '../common/errors';
 import type { Item } from '../formats/summary/events';
 import {
   type Coordinates,

@@ -3,7 +3,7 @@ import { isValues } from '../formats/summary/lineage';
 import type { Lineage, LineageValue, LineageValues } from '../formats/summary/model';
 import { formatNumber } from '../tensor/format';
 import { byName } from './find';
-import type { Cell, Table } from './table';
+import type { Cell, Table } from '../common/table';
 
 export interface NamedLineage extends Lineage {
   readonly name: string;

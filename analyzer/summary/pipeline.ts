@@ -1,5 +1,5 @@
 /** Lays one dataset pipeline over another, stage by stage. */
-import type { Stage } from '../../webview/runs/protocol';
+import type { Stage } from '../../protocol/pages/runs';
 import type { DatasetGraph, DatasetOperation } from '../formats/summary/model';
 import { flatten, valueText } from './lineage-table';
 

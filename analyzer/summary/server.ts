@@ -1,15 +1,16 @@
 /** Answers the editor's requests about training runs and Print files, and keeps what it has read. */
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Extract, Listing, PrintEntry, RunContents, WorkerRequest } from '../../webview/runs/protocol';
-import { causeOf, UserError } from '../errors';
+import { LRUCache } from 'lru-cache';
+import type { Extract, Listing, PrintEntry, RunContents, WorkerRequest } from '../../protocol/pages/runs';
+import { causeOf, UserError } from '../common/errors';
 import { graphIn } from '../formats/summary/events';
 import { readRecord } from '../formats/summary/log-file';
 import { type Prints, readPrints } from '../formats/summary/prints';
 import { readTensor } from '../formats/summary/values';
 import { isRecording } from '../open';
-import { problemText } from '../run/problems';
-import { ensure, RecentCache } from '../run/cache';
+import { ensure } from '../common/collections';
+import { problemText } from '../run/run';
 import { writeNpy } from '../tensor/npy';
 import { curvesOf } from './curves';
 import { dumpsWith } from './dumps';
@@ -67,7 +68,7 @@ function entryOf({ values }: Prints, index: number): PrintEntry {
 export class SummaryServer {
   private readonly runs = new Map<string, { run: TrainingRun; usedAt: number }>();
   private readonly listings = new Map<string, { listing: Listing; until: number }>();
-  private readonly printFiles = new RecentCache<string, Prints>(2);
+  private readonly printFiles = new LRUCache<string, Prints>({ max: 2 });
 
   answer({ kind, arguments: args }: WorkerRequest): unknown {
     switch (kind) {
@@ -126,7 +127,7 @@ export class SummaryServer {
   private prints(file: string): Prints {
     try {
       const { size, mtimeMs } = fs.statSync(file);
-      return this.printFiles.get(`${size} ${mtimeMs} ${file}`, () => readPrints(file));
+      return ensure(this.printFiles, `${size} ${mtimeMs} ${file}`, () => readPrints(file));
     } catch (error) {
       throw new UserError(`${file} cannot be read: ${causeOf(error)}.`);
     }

@@ -1,7 +1,7 @@
 /** The process that reads summaries for the editor. It ends when its parent lets go of it. */
-import type { WorkerRequest } from '../../webview/runs/protocol';
-import type { FromReader } from '../../webview/tensor/protocol';
-import { causeOf } from '../errors';
+import type { WorkerRequest } from '../../protocol/pages/runs';
+import type { FromReader } from '../../protocol/pages/tensor';
+import { causeOf } from '../common/errors';
 import { SummaryServer } from './server';
 
 const server = new SummaryServer();

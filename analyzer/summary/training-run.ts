@@ -2,13 +2,13 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { causeOf } from '../errors';
+import { causeOf } from '../common/errors';
 import { type Item, type ItemKind, SummaryIndex } from '../formats/summary/events';
 import { LineageContents, mergeLineage } from '../formats/summary/lineage';
 import { type Contents, LogFile, type LogProblem, type RecordPlace } from '../formats/summary/log-file';
 import type { Lineage } from '../formats/summary/model';
 import { type LogKind, logKind, logsAmong } from '../formats/summary/names';
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import { formatNumber } from '../tensor/format';
 import { byName } from './find';
 import { attemptsOf, type Line, linesOf } from './lines';

@@ -1,5 +1,5 @@
 /** How far one tensor is from another of the same size. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import { isComplex } from './dtype';
 import { sweep, type SweepOptions } from './kernels/sweep';
 import type { DenseTensor } from './storage';

@@ -1,5 +1,5 @@
 /** Access to a few elements of a tensor of any size. Elements that were not dumped give a UserError. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import { fromTensor } from './arrays/array';
 import { resolveIndex } from './arrays/indexing';
 import { type Block, mapComplex, toDoubles } from './blocks';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import { chunks, fromTensor, type LazyArray } from './arrays/array';
 import { encode } from './blocks';
 import { isComplex, isFloat, isUnsigned } from './dtype';

@@ -1,6 +1,6 @@
 /** Statistics of one tensor or of many. Complex elements are measured by their magnitude. */
 import fs from 'node:fs';
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import { cachedSweep } from './cache';
 import { isComplex } from './dtype';
 import { type Measure, measureSync, type Subject, type Sums } from './kernels/measures';

@@ -1,6 +1,6 @@
 /** Reads the bytes behind a tensor. */
 import fs from 'node:fs';
-import { causeOf, UserError } from '../errors';
+import { causeOf, UserError } from '../common/errors';
 import { type Block, decodeAs } from './blocks';
 import { onlyStatistics } from './summary';
 import { untile } from './tiling';

@@ -1,5 +1,6 @@
 /** What may be said of a tensor whose elements were not recorded, and perhaps not its type or shape either. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
+import { counted } from '../common/text';
 import { formatShape } from './format';
 import { type DType, elementCount, type Shape, type SummaryTensor, type Tensor } from './types';
 
@@ -18,7 +19,7 @@ export const knownFacts = (tensor: Tensor): { dtype?: DType; shape?: Shape; coun
 /** Such as `float32 (4, 8)`, `float32 32 elements` or, where nothing is known, `tensor`. */
 export function headingOf(tensor: Tensor): string {
   const { dtype, shape, count } = knownFacts(tensor);
-  const size = count === undefined ? undefined : `${count} element${count === 1 ? '' : 's'}`;
+  const size = count === undefined ? undefined : counted(count, 'element');
   return [dtype, shape ? formatShape(shape) : size].filter(Boolean).join(' ') || 'tensor';
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 
 /** The file appears only when it is complete. */
 export async function writeStreamed(

@@ -1,7 +1,7 @@
 /** A region as lazy arrays. Their axes are in the file's order, so that a pass over them reads the file forwards. */
-import type { Source } from '../../debug-adapter/tensor/protocol';
-import type { Index, Range, Region, Tolerance } from '../../webview/tensor/protocol';
-import { UserError } from '../errors';
+import type { Source } from '../../protocol/adapter/tensor';
+import type { Index, Range, Region, Tolerance } from '../../protocol/pages/tensor';
+import { UserError } from '../common/errors';
 import { cast, lazy, type LazyArray } from '../tensor/arrays/array';
 import { binary } from '../tensor/arrays/elementwise';
 import { axesOf, transpose, view } from '../tensor/arrays/views';

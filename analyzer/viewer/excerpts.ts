@@ -1,8 +1,8 @@
 /** Parts of a tensor as text and as files. */
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { Cells, Excerpt, Region } from '../../webview/tensor/protocol';
-import { UserError } from '../errors';
+import type { Cells, Excerpt, Region } from '../../protocol/pages/tensor';
+import { UserError } from '../common/errors';
 import { chunks, type LazyArray } from '../tensor/arrays/array';
 import { reshape, transpose } from '../tensor/arrays/views';
 import { formatBlock } from '../tensor/format';

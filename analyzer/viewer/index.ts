@@ -1,5 +1,5 @@
 /** Answers the tensor viewer's requests for elements. Nothing here knows of runs or graphs, and nothing is kept. */
-import type { ReaderRequest } from '../../webview/tensor/protocol';
+import type { ReaderRequest } from '../../protocol/pages/tensor';
 import { cellsOf, excerptText, writeExcerpt } from './excerpts';
 import { picture } from './picture';
 import { find, histogram, summarise } from './scans';

@@ -1,7 +1,7 @@
 /** Shrinks a region to the pixels that show it. */
-import { toFigure } from '../../debug-adapter/tensor/protocol';
-import type { Picture, ReaderRequests } from '../../webview/tensor/protocol';
-import { UserError } from '../errors';
+import { toFigure } from '../../protocol/adapter/tensor';
+import type { Picture, ReaderRequests } from '../../protocol/pages/tensor';
+import { UserError } from '../common/errors';
 import { chunks, scalar } from '../tensor/arrays/array';
 import { where } from '../tensor/arrays/elementwise';
 import { axesOf } from '../tensor/arrays/views';

@@ -1,6 +1,6 @@
 /** Passes over all elements of a region, a chunk at a time. */
-import { toFigure } from '../../debug-adapter/tensor/protocol';
-import type { Extreme, ReaderRequests, Region, Summary } from '../../webview/tensor/protocol';
+import { toFigure } from '../../protocol/adapter/tensor';
+import type { Extreme, ReaderRequests, Region, Summary } from '../../protocol/pages/tensor';
 import { chunks, firstElement, type LazyArray } from '../tensor/arrays/array';
 import { reshape, view } from '../tensor/arrays/views';
 import type { Cells } from '../tensor/blocks';

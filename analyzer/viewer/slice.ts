@@ -1,6 +1,6 @@
 /** NumPy's basic slicing, as typed into the viewer. */
-import type { SliceAxis } from '../../webview/tensor/protocol';
-import { UserError } from '../errors';
+import type { SliceAxis } from '../../protocol/pages/tensor';
+import { UserError } from '../common/errors';
 import { resolveSlice } from '../tensor/arrays/indexing';
 import { formatShape } from '../tensor/format';
 import type { Shape } from '../tensor/types';

@@ -1,7 +1,7 @@
 /** Files of elements, as the viewer names and reads them. */
 import fs from 'node:fs';
-import type { Content, Source } from '../../debug-adapter/tensor/protocol';
-import { UserError } from '../errors';
+import type { Content, Source } from '../../protocol/adapter/tensor';
+import { UserError } from '../common/errors';
 import { readNpyLayout } from '../formats/npy/header';
 import { fromTensor, lazy, type LazyArray } from '../tensor/arrays/array';
 import { decode } from '../tensor/blocks';

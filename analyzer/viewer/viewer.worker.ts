@@ -1,6 +1,6 @@
 /** The process that reads elements for the tensor viewer. It ends when its parent lets go of it. */
-import type { FromReader, ToReader } from '../../webview/tensor/protocol';
-import { UserError } from '../errors';
+import type { FromReader, ToReader } from '../../protocol/pages/tensor';
+import { UserError } from '../common/errors';
 import { answer } from './index';
 
 const running = new Map<number, AbortController>();

@@ -3,7 +3,7 @@ import type { Run } from '../run/run';
 import type { Program } from '../source/program';
 import type { Unchecked } from './check';
 import type { Finding } from './finding';
-import { type Place, placeOf } from './place';
+import { type WatchedTensor, watchedTensorOf } from './watched-tensor';
 import { checkRun, type RunOptions } from './sweep';
 import type { Watchpoint } from './watchpoint';
 
@@ -19,7 +19,7 @@ export interface Audit {
   readonly hits: Finding[];
   /** The NaNs and infinities that reach no output and no weight. */
   readonly harmless: Finding[];
-  readonly unchecked: (Place & { readonly reason: string })[];
+  readonly unchecked: (WatchedTensor & { readonly reason: string })[];
   /** Steps whose folders hold no operator's files, as when a run was killed. */
   readonly emptySteps: { readonly rank: number; readonly step: number }[];
   readonly tallies: readonly Tally[];
@@ -43,7 +43,7 @@ export async function auditRun(run: Run, watchpoints: readonly Watchpoint[], opt
       ((await isHarmless(program, hit, options.signal)) ? audit.harmless : audit.hits).push(findingOf(program, hit));
     }
     for (const { watchpoint, subject, reason } of unchecked.filter(isOpen)) {
-      audit.unchecked.push({ ...placeOf(watchpoint, subject), reason });
+      audit.unchecked.push({ ...watchedTensorOf(watchpoint, subject), reason });
     }
     for (const [i, tally] of tallies.entries()) {
       tally.checked += checked[i]!;

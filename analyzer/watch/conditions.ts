@@ -1,5 +1,5 @@
 /** The conditions that a tensor can be watched for, and their parameters. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 
 /** A threshold's name is a statistic and a comparison: `gt` and `lt` are strict, `ge` is not. */
 export const THRESHOLDS = {

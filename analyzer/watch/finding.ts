@@ -2,13 +2,13 @@
 import type { Program } from '../source/program';
 import type { Hit } from './check';
 import { isOverflow } from './conditions';
-import { type Place, placeOf } from './place';
+import { type WatchedTensor, watchedTensorOf } from './watched-tensor';
 import { tracerOf } from './trace';
-import { linkOf } from './trace/links';
-import { spotAt } from './trace/spots';
+import { linkOf } from './trace/explanation/links';
+import { spotAt } from './trace/values/spots';
 import type { Comparison } from './verdict';
 
-export interface Finding extends Place {
+export interface Finding extends WatchedTensor {
   readonly file?: string;
   readonly line?: number;
   readonly instance?: string;
@@ -20,7 +20,15 @@ export interface Finding extends Place {
 
 export function findingOf(program: Program, { watchpoint, subject, detail, comparisons }: Hit): Finding {
   const { file, line, instance, certain } = linkOf(program, spotAt(subject.run, { node: subject.operator, slot: 0 }));
-  return { ...placeOf(watchpoint, subject), file, line, ...(instance && { instance }), certain, detail, comparisons };
+  return {
+    ...watchedTensorOf(watchpoint, subject),
+    file,
+    line,
+    ...(instance && { instance }),
+    certain,
+    detail,
+    comparisons,
+  };
 }
 
 /** Whether the hit is a NaN or Inf that reaches no output and no weight. */

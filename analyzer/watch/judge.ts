@@ -1,6 +1,6 @@
 /** Tests conditions on many tensors at once, so that the workers stay busy and each file is swept once. */
-import { UserError } from '../errors';
-import { ensure } from '../run/cache';
+import { UserError } from '../common/errors';
+import { ensure } from '../common/collections';
 import { saturationOf } from '../tensor/saturation';
 import { countInRange, measureChange, recordedStatistics, sweepNonFinite, sweepStatistics } from '../tensor/statistics';
 import type { DenseTensor } from '../tensor/storage';

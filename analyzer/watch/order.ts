@@ -1,5 +1,5 @@
 /** Where an operator stands in a replay. */
-import { ensure, memoised } from '../run/cache';
+import { ensure, memoised } from '../common/collections';
 import type { GraphRun, Launch, Step } from '../run/run';
 import type { Program } from '../source/program';
 

@@ -4,9 +4,10 @@
  * clean, with the same headers and sizes, and those that were read then are finite now. Any other step is left to the
  * full check, so the screen changes no result.
  */
-import { UserError } from '../errors';
-import { withFile } from '../run/array-file';
-import { RecentCache } from '../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure } from '../common/collections';
+import { UserError } from '../common/errors';
+import { withFile } from '../common/read-file';
 import type { Rank, Recording } from '../run/run';
 import { screenFiles } from '../tensor/kernels/pool';
 import { type Layouts, SMALL_FILE_BYTES } from '../tensor/kernels/small-files';
@@ -92,7 +93,7 @@ function fits(recordings: readonly Recording[], pattern: Pattern, signal?: Abort
 
 /** For ranks as they were recorded: what-if values are not among a step's recordings. `T` is what a check gives. */
 export class FiniteScreen<T> {
-  private readonly kinds = new RecentCache<string, { pattern?: Pattern; outcome?: T }>(KINDS_OF_STEP);
+  private readonly kinds = new LRUCache<string, { pattern?: Pattern; outcome?: T }>({ max: KINDS_OF_STEP });
   /** Whether the last step that was learnt or screened has a pattern, so that the next may well have one too. */
   isEffective = false;
 
@@ -123,6 +124,6 @@ export class FiniteScreen<T> {
   }
 
   private kindOf({ id }: Rank, { length }: readonly Recording[]) {
-    return this.kinds.get(`${id} ${length}`, () => ({}));
+    return ensure(this.kinds, `${id} ${length}`, () => ({}));
   }
 }

@@ -1,5 +1,5 @@
 /** The tensors of a step that can be watched, and which of them a watchpoint selects. */
-import { groupBy, once } from '../run/cache';
+import { groupBy, once } from '../common/collections';
 import { type GraphNode, isOperator, PASSES, type Port } from '../run/graph';
 import type { CompiledCall, GraphRun, Launch, Rank, Step } from '../run/run';
 import { originOf, portValue } from '../source/port-value';

@@ -1,4 +1,5 @@
 /** Decides a condition from what was measured of a tensor, and puts the result into words. */
+import { counted } from '../common/text';
 import type { Change, Statistics } from '../tensor';
 import { formatNumber } from '../tensor/format';
 import { type Condition, isOverflow, SETTING_DEFAULTS, type Statistic, type Threshold } from './conditions';
@@ -93,7 +94,7 @@ function decideOverflow(measured: Measured, saturation = Infinity): Verdict {
   const found = counts.flatMap(([label, number]) => (number ? `${number} ${label}` : []));
   const hit = (detail: string): Verdict => ({ outcome: 'hit', comparisons: [], detail, measured });
   if (measured.hasNonFinite) return hit('holds NaN or Inf');
-  if (found.length > 0) return hit(`${found.join(', ')} in ${count} element${count === 1 ? '' : 's'}`);
+  if (found.length > 0) return hit(`${found.join(', ')} in ${counted(count, 'element')}`);
   const clamped = [max, min].find((bound = 0) => Number.isFinite(bound) && Math.abs(bound) >= saturation);
   if (clamped)
     return hit(`holds ${formatThreshold(Number(clamped.toPrecision(6)))}, where the device clamps an overflow`);

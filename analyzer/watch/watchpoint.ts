@@ -1,5 +1,5 @@
 /** Watchpoints and their text, which is a call in the expression language: `gradient_too_large(max_gt=10, node="fc")`. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import { parseExpression } from '../tensor/expression/parser';
 import type { Argument, Expression, Node } from '../tensor/expression/syntax';
 import { type Condition, isThreshold, type Parameter, parametersOf, type ParameterValues } from './conditions';

@@ -1,5 +1,5 @@
 /** The text of a what-if assignment. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import { parseExpression } from '../tensor';
 import type { Node } from '../tensor/expression/syntax';
 

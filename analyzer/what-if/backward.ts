@@ -2,7 +2,7 @@
  * Splits the backward pass at an edited value. In an edited script, the gradients of the value's readers see the new
  * value. The gradient of its maker sees the old one, and receives a gradient that has passed back through the edit.
  */
-import { once } from '../run/cache';
+import { once } from '../common/collections';
 import type { Dialect } from '../run/dialect';
 import { isOperator } from '../run/graph';
 import { linkBackward, stackKey } from '../source/align/backward';

@@ -1,7 +1,7 @@
 /** Turns an assignment into an edit of one value of the graph. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import type { Wire } from '../source/match/flow';
 import { originOf, type Origin } from '../source/port-value';
 import { missing, tensorValue, type Scope, type Shape, type Value } from '../tensor';

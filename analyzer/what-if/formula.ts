@@ -1,5 +1,5 @@
 /** The new value of a tensor as a function of the graph's values, so that it follows them and can be differentiated. */
-import { UserError } from '../errors';
+import { UserError } from '../common/errors';
 import type { Literal } from '../run/graph';
 import { elementCount, formatShape, isTrue, tensorValue } from '../tensor';
 import type { DenseTensor, DType, Scope, Shape, Value } from '../tensor';

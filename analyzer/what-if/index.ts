@@ -1,5 +1,5 @@
 /** What-if: sets a value in a recorded step, and has the real framework run the operators downstream again. */
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import type { Run, Step } from '../run/run';
 import type { Program } from '../source';
 import { parseExpression, type Scope } from '../tensor';

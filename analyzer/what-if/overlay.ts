@@ -1,5 +1,5 @@
 /** A run that reads like the recorded one, with what-if values in the places that changed. */
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import type { GraphNode, Port } from '../run/graph';
 import type { CompiledCall, GraphRun, Rank, Recording, Run, Step } from '../run/run';
 import type { Reading } from '../tensor';

@@ -1,5 +1,5 @@
 /** Works out what some edits change in a step. An operator whose operands are as recorded is not run. */
-import { groupBy } from '../run/cache';
+import { groupBy } from '../common/collections';
 import type { Dialect } from '../run/dialect';
 import { isOperator } from '../run/graph';
 import type { Op, Wire } from '../source/match/flow';

@@ -1,5 +1,5 @@
 /** Passes gradients back through the edits, so that they are those of an edited script. */
-import { ensure } from '../run/cache';
+import { ensure } from '../common/collections';
 import type { Dialect } from '../run/dialect';
 import { isOperator } from '../run/graph';
 import type { Flow, Op, Wire } from '../source/match/flow';

@@ -1,5 +1,6 @@
 /** What the user is told after an assignment. */
 import path from 'node:path';
+import { counted } from '../common/text';
 import type { Program } from '../source';
 import { describe, tensorValue, type DenseTensor, type Reading } from '../tensor';
 import type { ChangedStep } from './overlay';
@@ -8,8 +9,6 @@ import { inShape, type Change } from './tensors';
 import type { Edit } from './edit';
 
 const LISTED = 5;
-
-const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
 function haltLine(program: Program, { flow }: ChangedStep, { op, cause }: Halt): string {
   const run = flow.runOf(op);
@@ -46,11 +45,11 @@ export async function describeTarget({ flow, outcome }: ChangedStep, edit: Edit)
 export async function report(program: Program, changed: ChangedStep, { aliases }: Edit): Promise<string[]> {
   const { rerun, halts, notes, results } = changed.outcome;
   const step = `step ${changed.flow.step.number}`;
-  const more = halts.length > LISTED ? [`Stopped in ${count(halts.length - LISTED, 'more place')}.`] : [];
+  const more = halts.length > LISTED ? [`Stopped in ${counted(halts.length - LISTED, 'more place')}.`] : [];
   return [
     results.size === 0
       ? `What-if: every value of ${step} is as recorded.`
-      : `What-if: ran ${count(rerun, 'operator')} of ${step} again.`,
+      : `What-if: ran ${counted(rerun, 'operator')} of ${step} again.`,
     ...(await resultLines(changed)),
     ...aliases.map((name) => `${name} is the same tensor, and changes with it.`),
     ...notes,

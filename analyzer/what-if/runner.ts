@@ -7,7 +7,7 @@ import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
-import { causeOf, UserError } from '../errors';
+import { causeOf, UserError } from '../common/errors';
 import { recorderFile } from '../record/python';
 import type { Literal, TensorType } from '../run/graph';
 import { chunks, type LazyArray } from '../tensor/arrays/array';

@@ -1,5 +1,5 @@
 /** The data flow of a whole recorded step, with the memory that its operators overwrite. */
-import { ensure, groupBy } from '../run/cache';
+import { ensure, groupBy } from '../common/collections';
 import type { Port } from '../run/graph';
 import type { GraphRun, Step } from '../run/run';
 import { Flow, type Op, type Wire } from '../source/match/flow';

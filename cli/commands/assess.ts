@@ -1,6 +1,6 @@
 import { assess } from '../../language-server/assess/assessment';
 import { formatAssessment } from '../../language-server/assess/report';
-import type { AssessmentFormat } from '../../language-server/protocol';
+import type { AssessmentFormat } from '../../protocol/language';
 import { openPaths } from '../../language-server/python/workspace';
 import { ExitCode } from '../exit-code';
 import { print, warn } from '../output';

@@ -1,5 +1,5 @@
 /** `graphstep check`: watchpoints on a whole run, for CI. */
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { Notices } from '../../analyzer/replay/notices';
 import type { Run } from '../../analyzer/run/run';
 import { startWorkers } from '../../analyzer/tensor/kernels/pool';

@@ -1,4 +1,5 @@
 /** `graphstep compare`: where a run parts from a baseline. */
+import { counted } from '../../analyzer/common/text';
 import { openRun } from '../../analyzer/open';
 import {
   type ComparedValue,
@@ -10,7 +11,7 @@ import {
   errorOf,
   openForComparison,
   outcomeText,
-  type Place,
+  type OperatorLocation,
 } from '../../analyzer/watch/compare';
 import { ExitCode } from '../exit-code';
 import { type CommonOptions, withNotices } from '../open';
@@ -27,7 +28,7 @@ export interface CompareOptions extends CommonOptions {
   readonly all?: boolean;
 }
 
-const placeJson = ({ file, line, instance, launch: { node } }: Place) => ({
+const placeJson = ({ file, line, instance, launch: { node } }: OperatorLocation) => ({
   file: file ?? null,
   line: line ?? null,
   instance,
@@ -76,7 +77,7 @@ function comparisonJson({ shown, paired, differing, drifting, steps, gaps }: Com
   };
 }
 
-const where = ({ file, line, launch }: Place): string => (file ? placeText(file, line) : launch.node.name);
+const where = ({ file, line, launch }: OperatorLocation): string => (file ? placeText(file, line) : launch.node.name);
 
 function report({ shown, paired, differing, drifting, steps, gaps }: Comparison, all: boolean): string[] {
   const [first, ...others] = shown.divergences;
@@ -95,7 +96,7 @@ function report({ shown, paired, differing, drifting, steps, gaps }: Comparison,
     : shown.values.toSorted((a, b) => errorOf(b.outcome) - errorOf(a.outcome));
   return [
     ...heading,
-    `${paired} values were compared in ${steps.length} ${steps.length === 1 ? 'step' : 'steps'}, and ${differing} differ.`,
+    `${paired} values were compared in ${counted(steps.length, 'step')}, and ${differing} differ.`,
     ...(drifting ? [`${drifting} more pass the tolerance only by rounding that has grown.`] : []),
     ...gaps,
     ...list(

@@ -1,6 +1,6 @@
 /** `graphstep config`: the JSON goes to standard output alone, so that it can be redirected to a file. */
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { Selection } from '../../analyzer/record';
 import { dumpConfig, isDumpPath } from '../../analyzer/record/mindspore/dump-config';
 import { printJson, warn } from '../output';

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { causeOf, UserError } from '../../analyzer/errors';
+import { causeOf, UserError } from '../../analyzer/common/errors';
 import { explain } from '../../language-server/explain/explanation';
 import { filterRecords, formatRecord, rdrFiles, readLogs } from '../../language-server/explain/logs';
 import { toJson, toText } from '../../language-server/explain/report';
 import { displayPath, type Problem, statOf, textOf } from '../../language-server/files';
-import type { LogLevel } from '../../language-server/protocol';
+import type { LogLevel } from '../../protocol/language';
 import { ExitCode } from '../exit-code';
 import { print, printJson, warn } from '../output';
 

@@ -1,9 +1,9 @@
 /** `graphstep export`: the graphs as a workbook, or one tensor as a `.npy` file. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { Notices } from '../../analyzer/replay/notices';
-import { problemText } from '../../analyzer/run/problems';
+import { problemText } from '../../analyzer/run/run';
 import { formatShape, type Tensor, writeNpy } from '../../analyzer/tensor';
 import { readingOf } from '../../analyzer/watch/subjects';
 import { DumpAnalyzer } from '../../library';

@@ -1,9 +1,9 @@
 /** `graphstep report`: one page to attach to a bug or a CI run. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { causeOf, UserError } from '../../analyzer/errors';
+import { causeOf, UserError } from '../../analyzer/common/errors';
 import { findDumps, openRun } from '../../analyzer/open';
-import { problemText } from '../../analyzer/run/problems';
+import { problemText } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source';
 import { type NamedRun, openTrainingRuns } from '../../analyzer/summary';
 import { Comparer, DEFAULT_TOLERANCE, openForComparison } from '../../analyzer/watch/compare';

@@ -1,8 +1,8 @@
 /** `graphstep runs`: the table of training runs. */
 import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { UserError } from '../../analyzer/errors';
-import { problemText } from '../../analyzer/run/problems';
+import { UserError } from '../../analyzer/common/errors';
+import { problemText } from '../../analyzer/run/run';
 import { factsOf, lineageTable, type NamedRun, openTrainingRuns } from '../../analyzer/summary';
 import {
   type Cell,
@@ -13,7 +13,7 @@ import {
   sortRows,
   type Table,
   usedColumns,
-} from '../../analyzer/summary/table';
+} from '../../analyzer/common/table';
 import { ExitCode } from '../exit-code';
 import { print, printJson, warn } from '../output';
 import { showProgress } from '../progress';

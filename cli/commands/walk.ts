@@ -1,6 +1,6 @@
 /** `graphstep walk`: the forward pass of one step, line by line. */
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { summarise } from '../../analyzer/replay/display';
 import { StepPlan } from '../../analyzer/replay/position';
 import { requireStep } from '../../analyzer/replay/lookup';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { LOG_LEVELS } from '../../language-server/protocol';
+import { LOG_LEVELS } from '../../protocol/language';
 import type { AssessOptions } from '../commands/assess';
 import type { ExplainCommandOptions } from '../commands/explain';
 import type { LintOptions } from '../commands/lint';

@@ -1,11 +1,11 @@
 /** The curves of the summaries, and those that the dump itself gives. */
-import { groupBy } from '../../analyzer/run/cache';
+import { groupBy } from '../../analyzer/common/collections';
 import type { Program } from '../../analyzer/source';
 import { curvesOf, lineageTable, type NamedRun } from '../../analyzer/summary';
-import { differingColumns, usedColumns } from '../../analyzer/summary/table';
-import { fromFigure } from '../../debug-adapter/tensor/protocol';
+import { differingColumns, usedColumns } from '../../analyzer/common/table';
+import { fromFigure } from '../../protocol/adapter/tensor';
 import { scalarsOf } from '../../debug-adapter/timeline/scalars';
-import { attemptName } from '../../webview/runs/protocol';
+import { attemptName } from '../../protocol/pages/runs';
 import { showProgress } from '../progress';
 import { chart, COLUMNS, type Series } from './chart';
 import { markup, paragraphs, type Part, table } from './markup';

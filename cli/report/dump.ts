@@ -1,5 +1,5 @@
 /** The sections about the dump: where it comes from, what the watchpoints found, and the origin trace. */
-import { groupBy } from '../../analyzer/run/cache';
+import { groupBy } from '../../analyzer/common/collections';
 import type { Program } from '../../analyzer/source';
 import type { Audit } from '../../analyzer/watch/audit';
 import type { Finding } from '../../analyzer/watch/finding';

@@ -5,24 +5,24 @@ import { markup, type Part } from './markup';
 
 const CONTEXT = 4;
 
-interface Place {
+interface SourceLine {
   readonly file?: string;
   readonly line?: number;
   /** False when only a recorded stack supports the line. */
   readonly certain?: boolean;
 }
 
-export const placeText = ({ file, line, certain = true }: Place): string =>
+export const placeText = ({ file, line, certain = true }: SourceLine): string =>
   file ? `${path.basename(file)}:${line}${certain ? '' : '?'}` : '';
 
-const linesOf = (program: Program, { file }: Place): readonly string[] => (file ? program.linesOf(file) : []);
+const linesOf = (program: Program, { file }: SourceLine): readonly string[] => (file ? program.linesOf(file) : []);
 
-export function codeAt(program: Program, place: Place): Part {
+export function codeAt(program: Program, place: SourceLine): Part {
   const text = linesOf(program, place)[(place.line ?? 0) - 1];
   return text && markup`<code>${text.trim()}</code>`;
 }
 
-export function excerpt(program: Program, place: Place, label = ''): Part {
+export function excerpt(program: Program, place: SourceLine, label = ''): Part {
   const [lines, { line = 0 }] = [linesOf(program, place), place];
   if (lines[line - 1] === undefined) return undefined;
   const first = Math.max(1, line - CONTEXT);

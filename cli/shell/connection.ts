@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { Client } from '../../debug-adapter/client';
-import type { BodyOf } from '../../debug-adapter/protocol';
+import type { BodyOf } from '../../protocol/adapter';
 import { Router } from '../../debug-adapter/router';
 import { warn } from '../output';
 

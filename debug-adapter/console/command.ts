@@ -1,5 +1,5 @@
 /** What a console command is, and how its line is read. */
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { Context } from './context';
 
 export interface Flag {

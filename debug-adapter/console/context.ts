@@ -1,6 +1,6 @@
 /** What a command works on: where the replay stands, and the names that reach values from there. */
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { framesAt, type Frame } from '../../analyzer/replay/frame';
 import type { Position } from '../../analyzer/replay/position';
 import type { Explanation } from '../../analyzer/replay/rules/stop-rule';

@@ -1,8 +1,8 @@
 /** The files that commands write. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
-import { isWithin } from '../../analyzer/run/boundary';
+import { UserError } from '../../analyzer/common/errors';
+import { isWithin } from '../../analyzer/common/boundary';
 import type { Scope } from '../../analyzer/tensor';
 import { unquoted } from './command';
 import type { Context } from './context';

@@ -1,5 +1,5 @@
 /** Choosing among a step's tensors by name, by operator type and by value. */
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { Step } from '../../analyzer/run/run';
 import { evaluate, isTrue, parseExpression, type Value } from '../../analyzer/tensor';
 import { pace } from '../../analyzer/tensor/pacing';

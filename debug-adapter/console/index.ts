@@ -1,12 +1,12 @@
 /** tfdbg's commands in the debug console. `graphstep shell` is a client of the same requests. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { Frame } from '../../analyzer/replay/frame';
 import { scopeOf } from '../../analyzer/replay/values';
 import { parseExpression } from '../../analyzer/tensor';
 import { splitAssignment } from '../../analyzer/what-if';
 import type { Feature } from '../feature';
-import type { CustomHandlers } from '../protocol';
+import type { CustomHandlers } from '../../protocol/adapter';
 import { Arguments } from './command';
 import { commandNamed, helpOn } from './commands';
 import { evaluateCommand } from './commands/print';
@@ -14,7 +14,7 @@ import { assign } from './commands/stepper';
 import { completeCommand } from './completion';
 import { Context } from './context';
 import { outputPath, splitRedirection, writeLines } from './files';
-import './protocol';
+import '../../protocol/adapter/console';
 
 type Action = (context: Context) => string[] | Promise<string[]>;
 

@@ -1,8 +1,6 @@
 /** Laying out what commands print. */
 import { elementCount, formatElements, type Tensor } from '../../analyzer/tensor';
 
-export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
-
 export function table(rows: readonly (readonly string[])[]): string[] {
   const widths = (rows[0] ?? []).map((_, i) => rows.reduce((width, row) => Math.max(width, row[i]!.length), 0));
   return rows.map((row) =>

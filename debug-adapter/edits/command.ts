@@ -1,9 +1,9 @@
 /** How to make a recording again. */
 import { readManifest } from '../../analyzer/open';
-import { isWithin } from '../../analyzer/run/boundary';
+import { isWithin } from '../../analyzer/common/boundary';
 import type { Program } from '../../analyzer/source';
 import { fileBehind } from '../../analyzer/source/edits/as-it-ran';
-import type { BodyOf } from '../protocol';
+import type { BodyOf } from '../../protocol/adapter';
 
 /** A recording is untrusted, so a script that lies inside it is never offered. */
 export function recordedCommand(program: Program): BodyOf<'graphstep/recordedCommand'> {

@@ -1,11 +1,11 @@
 /** Keeps breakpoints and the client up to date as the sources are edited. */
 import { isDeepStrictEqual } from 'node:util';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { localPath } from '../client';
 import type { SessionParts } from '../feature';
-import type { CustomHandlers } from '../protocol';
+import type { CustomHandlers } from '../../protocol/adapter';
 import { recordedCommand } from './command';
-import type { EditedFile } from './protocol';
+import type { EditedFile } from '../../protocol/adapter/edits';
 
 export class Edits {
   private told: readonly EditedFile[] = [];

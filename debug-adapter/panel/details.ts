@@ -1,8 +1,8 @@
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { nodeOf } from '../../analyzer/outline';
 import type { GraphRun } from '../../analyzer/run/run';
 import type { Reading } from '../../analyzer/tensor/types';
-import type { TensorAddress } from '../../webview/graph/protocol';
+import type { TensorAddress } from '../../protocol/pages/graph';
 
 export function readTensor(run: GraphRun, address: TensorAddress): Reading {
   const { side, index } = address;

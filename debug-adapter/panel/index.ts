@@ -1,13 +1,13 @@
-/** Answers the graph panel's requests, which webview/graph/protocol.ts declares. */
-import { UserError } from '../../analyzer/errors';
+/** Answers the graph panel's requests, which protocol/pages/graph.ts declares. */
+import { UserError } from '../../analyzer/common/errors';
 import { answerOutline } from '../../analyzer/outline';
 import { runsOf } from '../../analyzer/replay/lookup';
 import type { Graph } from '../../analyzer/run/graph';
 import type { GraphRun } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source/program';
 import { comparerOf } from '../../analyzer/watch/compare';
-import type { DataRequests, Reply, RequestArguments, RunAddress, RunSummary } from '../../webview/graph/protocol';
-import type { RequestOf } from '../../webview/protocol';
+import type { DataRequests, Reply, RequestArguments, RunAddress, RunSummary } from '../../protocol/pages/graph';
+import type { RequestOf } from '../../protocol/pages';
 import { readTensor } from './details';
 import { shades } from './shades';
 import { subjectOf } from './subject';

@@ -1,16 +1,16 @@
 /** Measures the values of operators and groups in one run, for the panel to colour them by. */
 import { setImmediate } from 'node:timers/promises';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { Subject } from '../../analyzer/outline';
 import { nodesOf } from '../../analyzer/outline/group';
-import { ensure } from '../../analyzer/run/cache';
+import { ensure } from '../../analyzer/common/collections';
 import type { Dialect } from '../../analyzer/run/dialect';
 import { isOperator, type GraphNode, type Port } from '../../analyzer/run/graph';
 import type { GraphRun } from '../../analyzer/run/run';
 import { portValue } from '../../analyzer/source';
 import { knownFacts, statistics, type Reading, type Statistics } from '../../analyzer/tensor';
 import { besideBaseline, errorOf } from '../../analyzer/watch/compare';
-import type { Measure, Shade } from '../../webview/graph/protocol';
+import type { Measure, Shade } from '../../protocol/pages/graph';
 
 /** Other requests get their turn after this many operators. */
 const BATCH = 32;

@@ -1,10 +1,10 @@
 /** A graph run as the panel shows it, with its nodes where source mapping places them. */
 import { outlinesOf, type Cell, type Subject } from '../../analyzer/outline';
-import { ensure } from '../../analyzer/run/cache';
+import { ensure } from '../../analyzer/common/collections';
 import { isOperator, type Graph, type GraphNode } from '../../analyzer/run/graph';
 import type { GraphRun, Rank } from '../../analyzer/run/run';
 import type { Program, Visit } from '../../analyzer/source/program';
-import type { OutlineOptions } from '../../webview/graph/protocol';
+import type { OutlineOptions } from '../../protocol/pages/graph';
 import { readTensor } from './details';
 
 const outlines = new WeakMap<Program, Map<Graph, ReturnType<typeof outlinesOf>>>();

@@ -1,9 +1,9 @@
 /** The statistics and the pages of elements that the panel shows for a tensor. */
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { elementCount, formatElements, formatNumber, knownFacts, statistics } from '../../analyzer/tensor';
 import type { Reading, Shape } from '../../analyzer/tensor/types';
-import type { PageWindow, ValuePage } from '../../webview/details/protocol';
-import type { Reply } from '../../webview/graph/protocol';
+import type { PageWindow, ValuePage } from '../../protocol/pages/details';
+import type { Reply } from '../../protocol/pages/graph';
 import { present } from '../timeline/measure';
 
 const LONGEST_SIDE = 256;

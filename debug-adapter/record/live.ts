@@ -2,14 +2,14 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { LiveRun } from '../../analyzer/record';
 import type { Stop } from '../../analyzer/replay/replay';
 import type { Run } from '../../analyzer/run/run';
 import { explain } from '../errors';
 import { PAUSED } from '../execution';
 import type { SessionParts } from '../feature';
-import type { LaunchAttributes } from '../protocol';
+import type { LaunchAttributes } from '../../protocol/adapter';
 import { startLiveRun } from './start';
 
 /** How long Pause waits for the step that is running, before it settles for the one before. */

@@ -1,11 +1,11 @@
 /** Starts the job that a launch asks for, and passes on what it says. */
 import path from 'node:path';
 import { Follower, Recorder, type LiveRun, type RecordOptions } from '../../analyzer/record';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { Client } from '../client';
-import type { LaunchAttributes } from '../protocol';
+import type { LaunchAttributes } from '../../protocol/adapter';
 import { dumpFolder } from '../target';
-import './protocol';
+import '../../protocol/adapter/record';
 
 /** Pressing F5 on a long training must not fill the disk. */
 const DEFAULT_KEPT_STEPS = 20;

@@ -1,8 +1,8 @@
 /** Translates paths between the editor's machine and the adapter's. Either may follow the other's rules. */
 import fs from 'node:fs';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { LaunchAttributes } from '../protocol';
-import './protocol';
+import type { LaunchAttributes } from '../../protocol/adapter';
+import '../../protocol/adapter/remote';
 
 type Mapping = NonNullable<LaunchAttributes['pathMappings']>[number];
 

@@ -1,5 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import type { LaunchAttributes } from '../protocol';
+import type { LaunchAttributes } from '../../protocol/adapter';
 import { GraphstepSession } from '../session';
 import { PathMap } from './path-map';
 

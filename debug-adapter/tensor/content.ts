@@ -2,13 +2,13 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { rankOf, stepAt } from '../../analyzer/replay/lookup';
 import type { Program } from '../../analyzer/source';
 import { describe, type InlineTensor, type Reading, type StoredTensor, tensorValue } from '../../analyzer/tensor';
 import { sourceOf } from '../../analyzer/viewer/source';
-import type { ArgumentsOf } from '../protocol';
-import type { Content, Found, Subject } from './protocol';
+import type { ArgumentsOf } from '../../protocol/adapter';
+import type { Content, Found, Subject } from '../../protocol/adapter/tensor';
 import { DID_NOT_RUN, follow, followInBaseline } from './routes';
 
 /** How far back the previous value is looked for. */

@@ -1,6 +1,6 @@
 /** The requests of the tensor viewer and the timeline. The viewer's elements are read by another process. */
 import type { Feature } from '../feature';
-import type { CustomHandlers } from '../protocol';
+import type { CustomHandlers } from '../../protocol/adapter';
 import { answerTimeline } from '../timeline';
 import { locate } from './content';
 import { subjectOf } from './subjects';

@@ -9,7 +9,7 @@ import type { Reading, Shape, Value } from '../../analyzer/tensor';
 import { comparerOf } from '../../analyzer/watch/compare';
 import { valueOf } from '../hover';
 import { readTensor } from '../panel/details';
-import type { LineAddress, NodeTensor, Route } from './protocol';
+import type { LineAddress, NodeTensor, Route } from '../../protocol/adapter/tensor';
 
 /** Ranks may run different graphs under one number, so the graph's size and the node's name are part of this. */
 const nodeSignature = ({ graph }: GraphRun, node: number): string =>

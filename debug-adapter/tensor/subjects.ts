@@ -1,7 +1,7 @@
 /** Turns what the user points at into a subject, which stays good when the replay moves. */
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { launchesOf, type Frame } from '../../analyzer/replay/frame';
 import { runsOf, stepAt } from '../../analyzer/replay/lookup';
 import { madeBy } from '../../analyzer/replay/values';
@@ -11,7 +11,7 @@ import type { SessionParts } from '../feature';
 import { valueOf } from '../hover';
 import { readTensor } from '../panel/details';
 import { contentOf } from './content';
-import type { NodeTensor, Pointer, Route, Subject } from './protocol';
+import type { NodeTensor, Pointer, Route, Subject } from '../../protocol/adapter/tensor';
 import { lineAddress, nodeRoute, readingOf } from './routes';
 
 export const whereOf = (location?: Pick<Location, 'file' | 'line'>): string | undefined =>

@@ -1,19 +1,19 @@
 /** Answers the timeline, a few steps at a time, so that stepping is never kept waiting for a whole run. */
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { UserError } from '../../analyzer/errors';
-import { Errand } from '../../analyzer/replay/errand';
+import { UserError } from '../../analyzer/common/errors';
+import { Cancellation } from '../../analyzer/replay/cancellation';
 import { rankOf, stepAt } from '../../analyzer/replay/lookup';
 import { StepPlan } from '../../analyzer/replay/position';
 import type { StopRule } from '../../analyzer/replay/rules/stop-rule';
 import type { Step } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source';
 import { missing } from '../../analyzer/tensor';
-import type { ArgumentsOf } from '../protocol';
+import type { ArgumentsOf } from '../../protocol/adapter';
 import { requireDump } from '../tensor/content';
 import { DID_NOT_RUN, follow } from '../tensor/routes';
 import { layersOf } from './layers';
-import type { Entry, Hits, Outline, Track, TrackQuery, Tracks } from './protocol';
+import type { Entry, Hits, Outline, Track, TrackQuery, Tracks } from '../../protocol/adapter/timeline';
 import { scalarsOf } from './scalars';
 import { spreadOf } from './spread';
 
@@ -41,7 +41,7 @@ function outline(program: Program, rules: readonly StopRule[], rank: number, kno
 async function hitsIn(plan: StepPlan, rules: readonly StopRule[]): Promise<Hits[]> {
   const hits: Hits[] = [];
   for (const rule of rules) {
-    const { hits: found, unchecked } = await rule.tally(plan, new Errand());
+    const { hits: found, unchecked } = await rule.tally(plan, new Cancellation());
     hits.push({ label: rule.label, count: found.length, unchecked });
   }
   return hits;

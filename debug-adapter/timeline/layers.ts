@@ -1,14 +1,14 @@
 /** The size of each layer's gradient and update in one step. */
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { runsOf } from '../../analyzer/replay/lookup';
-import { groupBy } from '../../analyzer/run/cache';
+import { groupBy } from '../../analyzer/common/collections';
 import type { GraphNode } from '../../analyzer/run/graph';
 import type { GraphRun, Step } from '../../analyzer/run/run';
 import { portValue } from '../../analyzer/source';
 import { elementCount, knownFacts, measureChange, missing, type Reading, statistics } from '../../analyzer/tensor';
 import { readingOf } from '../tensor/routes';
 import { measure, present } from './measure';
-import type { Layer } from './protocol';
+import type { Layer } from '../../protocol/adapter/timeline';
 
 /** The same as in the watch conditions on a weight's change. */
 const EPSILON = 1e-9;

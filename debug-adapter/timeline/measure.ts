@@ -1,7 +1,7 @@
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { Reading, Tensor } from '../../analyzer/tensor';
-import { toFigure } from '../tensor/protocol';
-import type { Measured } from './protocol';
+import { toFigure } from '../../protocol/adapter/tensor';
+import type { Measured } from '../../protocol/adapter/timeline';
 
 export function present(reading: Reading): Tensor {
   if (reading.kind === 'missing') throw new UserError(`Not in the dump: ${reading.reason}`);

@@ -6,7 +6,7 @@ import { elementCount } from '../../analyzer/tensor';
 import { firstElement, fromTensor } from '../../analyzer/tensor/arrays/array';
 import { whereOf } from '../tensor/subjects';
 import { measure, present } from './measure';
-import type { Scalar } from './protocol';
+import type { Scalar } from '../../protocol/adapter/timeline';
 
 function isScalarResult({ node, slot }: Port): boolean {
   const { dtype = '', shape } = node.outputs[slot] ?? {};

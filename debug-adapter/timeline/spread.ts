@@ -1,7 +1,7 @@
 /** A tensor's statistics and percentiles in one step. */
 import { BYTES_PER_ELEMENT, elementCount, readElements, type Reading, statistics } from '../../analyzer/tensor';
 import type { DenseTensor } from '../../analyzer/tensor';
-import { PERCENTILES, type Tracks } from './protocol';
+import { PERCENTILES, type Tracks } from '../../protocol/adapter/timeline';
 
 /** A larger tensor is read only when the user asks, since the timeline reads it once for each step. */
 const LARGEST_UNASKED_BYTES = 2 ** 28;

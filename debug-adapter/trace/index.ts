@@ -1,12 +1,12 @@
 /** The requests that trace a NaN or Inf, and move the replay along what they find. */
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { positionOfNode } from '../../analyzer/replay/locate';
-import { once } from '../../analyzer/run/cache';
+import { once } from '../../analyzer/common/collections';
 import type { Run } from '../../analyzer/run/run';
 import { type Trace, type TraceOptions, tracerOf } from '../../analyzer/watch/trace';
 import type { Feature } from '../feature';
-import type { ArgumentsOf, CustomHandlers } from '../protocol';
-import type { TraceReport } from './protocol';
+import type { ArgumentsOf, CustomHandlers } from '../../protocol/adapter';
+import type { TraceReport } from '../../protocol/adapter/trace';
 import { launchAt, reportOf } from './report';
 import { startOf } from './start';
 

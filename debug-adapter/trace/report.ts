@@ -1,10 +1,10 @@
 /** A trace as the client gets it, and the way back from one of its links to the run. */
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { runsOf, stepAt } from '../../analyzer/replay/lookup';
 import type { Launch, Run } from '../../analyzer/run/run';
 import { type Link, mention, type Origin, type Trace, traceLines, whenText } from '../../analyzer/watch/trace';
-import type { NodeAddress, TraceLink, TraceReport } from './protocol';
+import type { NodeAddress, TraceLink, TraceReport } from '../../protocol/adapter/trace';
 
 function addressOf({ run, node }: Launch): NodeAddress {
   const { step } = run.call;

@@ -1,5 +1,5 @@
 /** The place in the graph that a request wants traced. */
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { type Frame, launchesOf } from '../../analyzer/replay/frame';
 import { resultOf, scopeOf } from '../../analyzer/replay/values';
 import { originOf } from '../../analyzer/source/port-value';
@@ -8,7 +8,7 @@ import { type Start, tracerOf } from '../../analyzer/watch/trace';
 import { localPath } from '../client';
 import type { SessionParts } from '../feature';
 import { hoveredValue } from '../hover';
-import type { TraceStart } from './protocol';
+import type { TraceStart } from '../../protocol/adapter/trace';
 import { launchAt } from './report';
 
 function startsIn(value: Value): Start[] {

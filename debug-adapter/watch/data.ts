@@ -1,6 +1,6 @@
 /** Data breakpoints. Their ids name what they watch, so that they hold in later sessions too. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { Breakpoint } from '../../analyzer/replay/rules/breakpoint';
 import { type DataSubject, dataTrigger } from '../../analyzer/replay/rules/data-trigger';
 import { scopeOf } from '../../analyzer/replay/values';

@@ -1,6 +1,6 @@
 /** Watchpoints in the protocol's terms: exception filters, function and data breakpoints, and checks of the whole run. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { Breakpoint } from '../../analyzer/replay/rules/breakpoint';
 import { CHECKBOXES, checkboxRule } from '../../analyzer/replay/rules/checkboxes';
 import { DIVERGES, divergenceRule } from '../../analyzer/replay/rules/divergence';
@@ -10,10 +10,10 @@ import { watchpointTest } from '../../analyzer/replay/rules/step-tests';
 import { isWatchpointText, parseWatchpoint } from '../../analyzer/watch';
 import type { Binder } from '../breakpoints';
 import type { Feature } from '../feature';
-import type { CustomHandlers } from '../protocol';
+import type { CustomHandlers } from '../../protocol/adapter';
 import { bindData, dataBreakpointInfo } from './data';
 import { goToHit, goToNode } from './jumps';
-import { BASELINE_FILTER } from './protocol';
+import { BASELINE_FILTER } from '../../protocol/adapter/watch';
 import { RunCheck } from './run-check';
 
 const CAPABILITIES: Dap.Capabilities = {

@@ -1,11 +1,11 @@
 /** Moves the replay to what the user picked in a view. */
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { positionOfNode } from '../../analyzer/replay/locate';
 import { runsOf, stepAt } from '../../analyzer/replay/lookup';
 import { StepPlan } from '../../analyzer/replay/position';
 import { explanationOf } from '../../analyzer/replay/rules/alerts';
 import type { SessionParts } from '../feature';
-import type { ListedHit, NodePointer } from './protocol';
+import type { ListedHit, NodePointer } from '../../protocol/adapter/watch';
 
 export function goToHit({ target: { program }, execution }: SessionParts, hit: ListedHit): void {
   const { index, kernel } = hit.place;

@@ -1,14 +1,14 @@
 /** Check Whole Run: every step against the recommended watchpoints and the user's own. */
-import { Errand } from '../../analyzer/replay/errand';
-import { problemText } from '../../analyzer/run/problems';
+import { Cancellation } from '../../analyzer/replay/cancellation';
 import type { StepPlan } from '../../analyzer/replay/position';
 import { StepRule } from '../../analyzer/replay/rules/step-rule';
 import { watchpointTest } from '../../analyzer/replay/rules/step-tests';
 import type { Hit, StopRule } from '../../analyzer/replay/rules/stop-rule';
 import { Timeline } from '../../analyzer/replay/timeline';
+import { problemText } from '../../analyzer/run/run';
 import { recommendedWatchpoints } from '../../analyzer/watch';
 import type { SessionParts } from '../feature';
-import type { CheckedStep, CheckSummary, ListedHit } from './protocol';
+import type { CheckedStep, CheckSummary, ListedHit } from '../../protocol/adapter/watch';
 
 /** A run that has broken has hits at nearly every operator of every step. Past these limits they are only counted. */
 const LISTED_IN_STEP = 500;
@@ -26,14 +26,14 @@ function listed({ label }: StopRule, { position, alerts }: Hit): ListedHit[] {
 async function checkPlan(
   plan: StepPlan,
   rules: readonly StopRule[],
-  errand: Errand,
+  cancellation: Cancellation,
   room: number,
 ): Promise<CheckedStep> {
   const keyOf = ({ place, title, detail }: ListedHit): string => `${place.index} ${title} ${detail}`;
   let hits: ListedHit[] = [];
   const unchecked = [];
   for (const rule of rules) {
-    const tally = await rule.tally(plan, errand);
+    const tally = await rule.tally(plan, cancellation);
     // The user's watchpoint may be one of the recommended ones.
     const known = new Set(hits.map(keyOf));
     hits = hits.concat(tally.hits.flatMap((hit) => listed(rule, hit)).filter((hit) => !known.has(keyOf(hit))));
@@ -45,13 +45,13 @@ async function checkPlan(
 }
 
 export class RunCheck {
-  private errand?: Errand;
+  private cancellation?: Cancellation;
 
   constructor(private readonly session: SessionParts) {}
 
   async run(): Promise<CheckSummary> {
     this.cancel();
-    const errand = (this.errand = new Errand());
+    const cancellation = (this.cancellation = new Cancellation());
     const { target, breakpoints, client } = this.session;
     const { program } = target;
     const { ranks, problems } = program.run;
@@ -62,24 +62,24 @@ export class RunCheck {
     let [done, room] = [0, LISTED_IN_RUN];
     try {
       for (const plan of new Timeline(program, ranks).plans(undefined, 1)) {
-        await errand.checkpoint();
-        const step = await checkPlan(plan, rules, errand, Math.min(room, LISTED_IN_STEP));
-        errand.signal.throwIfAborted();
+        await cancellation.checkpoint();
+        const step = await checkPlan(plan, rules, cancellation, Math.min(room, LISTED_IN_STEP));
+        cancellation.signal.throwIfAborted();
         room -= step.hits.length;
         client.emit('graphstep/checked', { ...step, done: ++done, total });
       }
     } catch (error) {
-      if (!errand.signal.aborted) throw error;
+      if (!cancellation.signal.aborted) throw error;
     }
     return {
       watchpoints: rules.map(({ label }) => label),
-      cancelled: errand.signal.aborted,
+      cancelled: cancellation.signal.aborted,
       problems: problems.map(problemText),
       severalRanks: ranks.length > 1,
     };
   }
 
   cancel(): void {
-    this.errand?.interrupt();
+    this.cancellation?.interrupt();
   }
 }

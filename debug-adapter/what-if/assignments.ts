@@ -1,13 +1,13 @@
 /** The what-if values of one debug session. */
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import type { Frame } from '../../analyzer/replay/frame';
 import { scopeOf } from '../../analyzer/replay/values';
 import type { Scope } from '../../analyzer/tensor';
 import { WhatIf, type AssignmentText } from '../../analyzer/what-if';
 import type { SessionParts } from '../feature';
 import type { Task } from '../tasks';
-import './protocol';
+import '../../protocol/adapter/what-if';
 
 /** A stop is before its line, but what that line is the first to assign can be set there too. */
 export function assignmentScope(frame: Frame): Scope {

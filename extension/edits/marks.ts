@@ -1,8 +1,8 @@
 /** Marks the lines that have changed since the run, and offers to record again. Neither takes the keyboard. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { EditedFile } from '../../debug-adapter/edits/protocol';
-import { withoutLinks } from '../../debug-adapter/protocol';
+import type { EditedFile } from '../../protocol/adapter/edits';
+import { withoutLinks } from '../../protocol/adapter';
 import { activeReplay, onEvent } from '../session';
 import { RECORD_AGAIN } from './record-again';
 import { onEditsSettled } from './settled';

@@ -1,6 +1,6 @@
 /** Ends a replay in a new recording of the code as it is now. */
 import * as vscode from 'vscode';
-import type { BodyOf } from '../../debug-adapter/protocol';
+import type { BodyOf } from '../../protocol/adapter';
 import { chooseScript } from '../record/choose-script';
 import { activeScript, mayRunScripts, recordingLaunch } from '../record/launch';
 import { activeReplay, request } from '../session';

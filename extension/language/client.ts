@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
-import { IR_LANGUAGE } from '../../language-server/protocol';
+import { IR_LANGUAGE } from '../../protocol/language';
 
 /** A client that runs `script` as the language server, once it is started. */
 export const createClient = (script: string) =>

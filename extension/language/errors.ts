@@ -1,7 +1,7 @@
 /** Commands that explain a failure, filter a log, and open what the Running Data Recorder wrote. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { LOG_LEVELS, type LogSource } from '../../language-server/protocol';
+import { LOG_LEVELS, type LogSource } from '../../protocol/language';
 import type { Commands } from '../editor';
 import { openPlace, ReportPanel } from './report';
 import type { Server } from './server';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { IR_LANGUAGE, OPEN_PLACE } from '../../language-server/protocol';
+import { IR_LANGUAGE, OPEN_PLACE } from '../../protocol/language';
 import { registerCommands } from '../editor';
 import { assessmentCommands } from './assessment';
 import { errorCommands } from './errors';

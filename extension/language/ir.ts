@@ -1,7 +1,7 @@
 /** Commands that show the saved IR of a Python line, and compare two of the compiler's stages. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { COMPARE_STAGES, type PythonLine } from '../../language-server/protocol';
+import { COMPARE_STAGES, type PythonLine } from '../../protocol/language';
 import type { Commands } from '../editor';
 import { ReportPanel } from './report';
 import type { Server } from './server';

@@ -1,7 +1,7 @@
 /** Shows the server's Markdown reports, whose links open lines of files. */
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { OPEN_PLACE } from '../../language-server/protocol';
+import { OPEN_PLACE } from '../../protocol/language';
 
 const STYLE = `
   body { line-height: 1.5; padding-bottom: 2em; }

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
-import type { Requests } from '../../language-server/protocol';
+import type { Requests } from '../../protocol/language';
 
 /** The language server, which is neither loaded nor started until something needs it. */
 export class Server implements vscode.Disposable {

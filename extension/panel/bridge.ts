@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { FromPage, ToPage } from '../../webview/protocol';
+import type { FromPage, ToPage } from '../../protocol/pages';
 import { pageHtml } from './page';
 
 export interface PageSource<Request, State> {

@@ -1,7 +1,7 @@
 /** The requests of a graph page that the editor answers itself. */
 import * as vscode from 'vscode';
-import type { DataRequests, GraphRequest, SourceRange } from '../../webview/graph/protocol';
-import type { RequestOf } from '../../webview/protocol';
+import type { DataRequests, GraphRequest, SourceRange } from '../../protocol/pages/graph';
+import type { RequestOf } from '../../protocol/pages';
 import { request as send } from '../session';
 
 const TENSOR_COMMANDS = {

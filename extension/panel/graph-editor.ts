@@ -1,7 +1,7 @@
 /** The read-only editor for files that hold graphs. */
 import fs from 'node:fs';
 import * as vscode from 'vscode';
-import type { GraphRequest, GraphState } from '../../webview/graph/protocol';
+import type { GraphRequest, GraphState } from '../../protocol/pages/graph';
 import { onFileTouched } from '../editor';
 import { servePage } from './bridge';
 import { onUserCursor } from './cursor';

@@ -1,6 +1,6 @@
 /** The extension's end of the thread that reads a graph file. Nothing here needs VS Code. */
 import { Worker } from 'node:worker_threads';
-import type { ToPage } from '../../webview/protocol';
+import type { ToPage } from '../../protocol/pages';
 
 export class GraphFile {
   private readonly worker: Worker;

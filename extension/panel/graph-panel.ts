@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { GraphRequest, GraphState, SourcePoint } from '../../webview/graph/protocol';
+import type { GraphRequest, GraphState, SourcePoint } from '../../protocol/pages/graph';
 import { KEEP_HIDDEN } from '../editor';
 import { onEvent } from '../session';
 import { servePage } from './bridge';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { PositionEvent } from '../../debug-adapter/protocol';
-import type { DataRequests, ReplayState } from '../../webview/graph/protocol';
-import type { RequestOf } from '../../webview/protocol';
+import type { PositionEvent } from '../../protocol/adapter';
+import type { DataRequests, ReplayState } from '../../protocol/pages/graph';
+import type { RequestOf } from '../../protocol/pages';
 import { onEditsSettled } from '../edits/settled';
 import { onEvent, request } from '../session';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { CustomEvents } from '../../debug-adapter/protocol';
+import type { CustomEvents } from '../../protocol/adapter';
 import { DEBUG_TYPE } from '../session';
 import { debugEagerly } from './eager';
 import { activeScript, recordingLaunch, resolveRecording } from './launch';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 
 /** The adapter that a launch starts on another machine, if it asks for one. */
 export function remoteAdapter({ configuration, workspaceFolder }: vscode.DebugSession) {

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Focus, Tab } from '../../webview/runs/protocol';
+import type { Focus, Tab } from '../../protocol/pages/runs';
 import { documentOnDisk, KEEP_HIDDEN, registerCommands } from '../editor';
 import { Pages, RUNS_PAGE } from './pages';
 import { SummaryReader } from './reader';

@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Focus, PageRequest, PrintsState, RunsState, Tab } from '../../webview/runs/protocol';
+import type { Focus, PageRequest, PrintsState, RunsState, Tab } from '../../protocol/pages/runs';
 import { KEEP_HIDDEN } from '../editor';
-import { isWithin } from '../../analyzer/run/boundary';
+import { isWithin } from '../../analyzer/common/boundary';
 import { servePage } from '../panel/bridge';
 import { onPoll, type SummaryReader, workspaceRoots } from './reader';
 import { StepReplayer } from './replay-step';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Extract, WorkerRequest, WorkerRequests } from '../../webview/runs/protocol';
+import type { Extract, WorkerRequest, WorkerRequests } from '../../protocol/pages/runs';
 import { Reader } from '../tensor/reader';
 import { NPY_EDITOR } from '../tensor/tabs';
 

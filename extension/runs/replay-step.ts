@@ -1,7 +1,7 @@
 /** From a point on a curve to that step in the debugger. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { CurvePoint, DumpStep } from '../../webview/runs/protocol';
+import type { CurvePoint, DumpStep } from '../../protocol/pages/runs';
 import { activeReplay, request } from '../session';
 import { startReplay } from '../start-replay';
 import type { SummaryReader } from './reader';

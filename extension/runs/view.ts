@@ -1,6 +1,6 @@
 /** The Runs view: the dumps, recordings and summaries of the workspace. It searches only while it is visible. */
 import * as vscode from 'vscode';
-import type { Listing, RunEntry } from '../../webview/runs/protocol';
+import type { Listing, RunEntry } from '../../protocol/pages/runs';
 import { onPoll, type SummaryReader, workspaceRoots } from './reader';
 
 export type RunItem = vscode.TreeItem & { readonly folder?: string; readonly children?: RunItem[] };

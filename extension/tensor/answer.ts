@@ -1,7 +1,7 @@
 /** Answers the requests of one viewer page. Nothing here needs VS Code. */
-import type { Found } from '../../debug-adapter/tensor/protocol';
-import type { RequestOf } from '../../webview/protocol';
-import type { ViewerRequests } from '../../webview/tensor/protocol';
+import type { Found } from '../../protocol/adapter/tensor';
+import type { RequestOf } from '../../protocol/pages';
+import type { ViewerRequests } from '../../protocol/pages/tensor';
 import type { Lanes } from './reader';
 
 export type ViewerRequest = RequestOf<ViewerRequests>;
@@ -10,7 +10,7 @@ export type ViewerRequest = RequestOf<ViewerRequests>;
 export type Locate = (place: ViewerRequests['locate']['arguments']) => Promise<Found>;
 
 /** What only the editor can do. */
-export interface Desk {
+export interface EditorServices {
   copy(text: string): PromiseLike<void>;
   /** Asks for a `.npy` file to read. */
   choose(): Promise<string | undefined>;
@@ -21,7 +21,7 @@ export interface Desk {
 export async function answerViewer(
   request: ViewerRequest,
   lanes: Lanes,
-  desk: Desk,
+  editor: EditorServices,
   locate?: Locate,
 ): Promise<unknown> {
   switch (request.kind) {
@@ -29,18 +29,18 @@ export async function answerViewer(
       // A page may open two files at once, so neither request cancels the other.
       return lanes.reader.ask(request);
     case 'choose':
-      return { file: await desk.choose() };
+      return { file: await editor.choose() };
     case 'locate':
       if (!locate) throw new Error('A file has no steps or ranks.');
       return locate(request.arguments);
     case 'copy':
-      await desk.copy((await lanes.ask({ kind: 'text', arguments: request.arguments })) as string);
+      await editor.copy((await lanes.ask({ kind: 'text', arguments: request.arguments })) as string);
       return null;
     case 'save': {
       // Saving goes past the lanes, so that it ends neither with the next save nor with the tab.
       const write = (file: string, signal: AbortSignal) =>
         lanes.reader.ask({ kind: 'write', arguments: { ...request.arguments, file } }, signal);
-      return { file: await desk.save(write) };
+      return { file: await editor.save(write) };
     }
     case 'cancel':
       lanes.cancel(request.arguments);

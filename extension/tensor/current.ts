@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { ArgumentsOf, BodyOf, CustomCommand } from '../../debug-adapter/protocol';
-import type { Place, Subject } from '../../debug-adapter/tensor/protocol';
+import type { ArgumentsOf, BodyOf, CustomCommand } from '../../protocol/adapter';
+import type { StepAddress, Subject } from '../../protocol/adapter/tensor';
 import { Replays } from '../panel/replays';
 import { request } from '../session';
 
@@ -20,7 +20,7 @@ export class Current implements vscode.Disposable {
     this.onDidMove(() => this.version++),
   );
 
-  get place(): Place | undefined {
+  get place(): StepAddress | undefined {
     const { state } = this.replays;
     return state.kind === 'stopped' ? { rank: state.position.rank, step: state.position.step } : undefined;
   }

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Pointer, Subject } from '../../debug-adapter/tensor/protocol';
+import type { Pointer, Subject } from '../../protocol/adapter/tensor';
 import { KEEP_HIDDEN } from '../editor';
 import { registerTimeline, showTimeline } from '../timeline';
 import { Current } from './current';

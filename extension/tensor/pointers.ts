@@ -1,6 +1,6 @@
 /** The ways in which a user points at a tensor in the editor. */
 import * as vscode from 'vscode';
-import type { Pointer } from '../../debug-adapter/tensor/protocol';
+import type { Pointer } from '../../protocol/adapter/tensor';
 import { selectedFrame, tokenAt, type VariableContext } from '../pointing';
 
 export type CommandArgument = Pointer | VariableContext | vscode.Uri | undefined;

@@ -1,6 +1,6 @@
 /** The extension's end of the process that reads elements. Nothing here needs VS Code. */
 import { type ChildProcess, fork } from 'node:child_process';
-import type { FromReader, ReaderRequest, ReaderRequests, ToReader } from '../../webview/tensor/protocol';
+import type { FromReader, ReaderRequest, ReaderRequests, ToReader } from '../../protocol/pages/tensor';
 
 /** Starts on first use, and again after a crash. */
 export class Reader<Request = ReaderRequest> {

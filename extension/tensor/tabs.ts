@@ -1,13 +1,13 @@
 /** The editor tabs of the tensor viewer: those for tensors of a replay, and those for `.npy` files. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Subject } from '../../debug-adapter/tensor/protocol';
-import type { ViewerState } from '../../webview/tensor/protocol';
+import type { Subject } from '../../protocol/adapter/tensor';
+import type { ViewerState } from '../../protocol/pages/tensor';
 import { documentOnDisk, KEEP_HIDDEN, onFileTouched } from '../editor';
 import { servePage, type PageSource } from '../panel/bridge';
 import { answerViewer, type Locate, type ViewerRequest } from './answer';
 import type { Current } from './current';
-import { editorDesk } from './desk';
+import { editorServices } from './editor-services';
 import { Lanes, type Reader } from './reader';
 
 export const TENSOR_VIEW = 'graphstep.tensor';
@@ -74,12 +74,12 @@ export class Tabs implements vscode.CustomReadonlyEditorProvider {
 
   private serve(panel: vscode.WebviewPanel, saveAs: string, page: Page, locate?: Locate): void {
     const lanes = new Lanes(this.reader);
-    const desk = editorDesk(saveAs);
+    const editor = editorServices(saveAs);
     panel.onDidDispose(() => lanes.dispose());
     servePage(panel, this.extensionUri, {
       ...page,
       bundle: 'tensor',
-      answer: (request: ViewerRequest) => answerViewer(request, lanes, desk, locate),
+      answer: (request: ViewerRequest) => answerViewer(request, lanes, editor, locate),
     });
   }
 }

@@ -1,8 +1,8 @@
 /** The view that shows every step of a replay. */
 import * as vscode from 'vscode';
-import type { Subject } from '../../debug-adapter/tensor/protocol';
-import type { RequestOf } from '../../webview/protocol';
-import type { TimelineRequests, TimelineState } from '../../webview/timeline/protocol';
+import type { Subject } from '../../protocol/adapter/tensor';
+import type { RequestOf } from '../../protocol/pages';
+import type { TimelineRequests, TimelineState } from '../../protocol/pages/timeline';
 import { KEEP_HIDDEN } from '../editor';
 import { servePage } from '../panel/bridge';
 import { DEBUG_TYPE } from '../session';

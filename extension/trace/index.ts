@@ -1,7 +1,7 @@
 /** The commands that trace a NaN or Inf. */
 import * as vscode from 'vscode';
-import { withoutLinks } from '../../debug-adapter/protocol';
-import type { TraceLink, TraceReport } from '../../debug-adapter/trace/protocol';
+import { withoutLinks } from '../../protocol/adapter';
+import type { TraceLink, TraceReport } from '../../protocol/adapter/trace';
 import { onEditsSettled } from '../edits/settled';
 import { registerCommands } from '../editor';
 import { activeReplay, onEvent, request } from '../session';

@@ -1,6 +1,6 @@
 /** What the user pointed at when asking for a trace. */
 import * as vscode from 'vscode';
-import type { TraceStart } from '../../debug-adapter/trace/protocol';
+import type { TraceStart } from '../../protocol/adapter/trace';
 import { selectedFrame, tokenAt, type VariableContext } from '../pointing';
 
 interface PanelNode {

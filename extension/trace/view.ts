@@ -1,6 +1,6 @@
 /** The NaN Trace view: the last trace of the focused replay, with a click on a link moving the debugger there. */
 import * as vscode from 'vscode';
-import type { TraceLink, TraceReport } from '../../debug-adapter/trace/protocol';
+import type { TraceLink, TraceReport } from '../../protocol/adapter/trace';
 import { icon } from '../editor';
 import { activeReplay } from '../session';
 

@@ -1,6 +1,6 @@
 /** Runs Check Whole Run, with progress and cancel, and keeps its view true to the session that it came from. */
 import * as vscode from 'vscode';
-import type { ListedHit } from '../../debug-adapter/watch/protocol';
+import type { ListedHit } from '../../protocol/adapter/watch';
 import { onEditsSettled } from '../edits/settled';
 import { onEvent, request } from '../session';
 import { replayFor } from '../start-replay';

@@ -1,9 +1,10 @@
 /** The hits of Check Whole Run, by step and line. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { groupBy } from '../../analyzer/run/cache';
-import type { FileRange } from '../../debug-adapter/edits/protocol';
-import type { CheckedStep, CheckSummary, ListedHit } from '../../debug-adapter/watch/protocol';
+import { groupBy } from '../../analyzer/common/collections';
+import { counted } from '../../analyzer/common/text';
+import type { FileRange } from '../../protocol/adapter/edits';
+import type { CheckedStep, CheckSummary, ListedHit } from '../../protocol/adapter/watch';
 import { icon } from '../editor';
 
 export const VIEW = 'graphstep.hits';
@@ -17,8 +18,6 @@ const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 interface Row extends vscode.TreeItem {
   readonly children?: () => Row[];
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 const note = (text: string): Row => ({ label: text, tooltip: text, iconPath: icon('question') });
 

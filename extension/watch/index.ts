@@ -1,5 +1,5 @@
 import type * as vscode from 'vscode';
-import type { ListedHit, NodePointer } from '../../debug-adapter/watch/protocol';
+import type { ListedHit, NodePointer } from '../../protocol/adapter/watch';
 import { registerCommands } from '../editor';
 import { activeReplay, request } from '../session';
 import { addLineWatchpoint, addNodeWatchpoint, addRunWatchpoint } from './add';

@@ -1,6 +1,6 @@
 /** Asks for a watchpoint: first its kind, then its thresholds. */
 import * as vscode from 'vscode';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { type Preset, PRESETS, type Target } from '../../analyzer/watch/presets';
 import { parseWatchpoint, settingsOf } from '../../analyzer/watch/watchpoint';
 

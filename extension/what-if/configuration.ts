@@ -1,4 +1,4 @@
-import type { LaunchAttributes } from '../../debug-adapter/protocol';
+import type { LaunchAttributes } from '../../protocol/adapter';
 
 /** Turns what-if off in a workspace that is not trusted, and elsewhere names the interpreter that the user chose. */
 export async function withWhatIf<T extends LaunchAttributes>(

@@ -1,6 +1,6 @@
 /** What-if in the editor: its interpreter, workspace trust, and the way back to the recorded values. */
 import * as vscode from 'vscode';
-import type { LaunchAttributes } from '../../debug-adapter/protocol';
+import type { LaunchAttributes } from '../../protocol/adapter';
 import { chosenPython } from '../record/interpreter';
 import { activeReplay, DEBUG_TYPE, onEvent, request } from '../session';
 import { withWhatIf } from './configuration';

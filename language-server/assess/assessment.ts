@@ -1,4 +1,4 @@
-import { groupBy } from '../../analyzer/run/cache';
+import { groupBy } from '../../analyzer/common/collections';
 import type { Problem } from '../files';
 import type { Workspace } from '../python/workspace';
 import { UseFinder } from './finder';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { ensure } from '../../analyzer/run/cache';
+import { ensure } from '../../analyzer/common/collections';
 import { joinModule } from '../python/imports';
 import type { SourceFile } from '../python/source-file';
 import type { Workspace } from '../python/workspace';

@@ -1,5 +1,5 @@
 /** What MindSpore's mapping tables say about a PyTorch or TensorFlow API. */
-import { groupBy } from '../../analyzer/run/cache';
+import { groupBy } from '../../analyzer/common/collections';
 import aliases from './tables/aliases.json';
 import pytorch from './tables/pytorch.json';
 import tensorflow from './tables/tensorflow.json';

@@ -1,13 +1,13 @@
 /** Finds where a file uses PyTorch or TensorFlow, following imports, aliases and the types of values. */
 import { allImports, importsIn } from '../python/imports';
-import type { Place, SourceFile } from '../python/source-file';
+import type { FileSpan, SourceFile } from '../python/source-file';
 import { field, fields, findAll, isTarget, nameOf, type Node, unwrapped } from '../python/tree';
 import type { UseFinder } from './finder';
 import { canonical, isListed, isNamespace, overlookedParameters } from './mapping';
 import { type Meaning, Names, OTHER } from './names';
 import { likelyMethod, methodOf, resultType } from './types';
 
-export interface Use extends Place {
+export interface Use extends FileSpan {
   readonly api: string;
   /** Known only by the name of a method, on a value whose type the source does not show. */
   readonly uncertain: boolean;

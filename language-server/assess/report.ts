@@ -2,7 +2,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { displayPath } from '../files';
 import { escaped, type PlaceWriter, table } from '../markdown';
-import type { AssessmentFormat } from '../protocol';
+import type { AssessmentFormat } from '../../protocol/language';
 import type { Assessment, Entry } from './assessment';
 import { type Mapping, mappingOf, type Status, STATUSES } from './mapping';
 import type { Use } from './reader';

@@ -1,6 +1,6 @@
 /** Cuts a log into its records and its Python exceptions. */
-import { groupBy } from '../../analyzer/run/cache';
-import { LOG_LEVELS, type LogLevel } from '../protocol';
+import { groupBy } from '../../analyzer/common/collections';
+import { LOG_LEVELS, type LogLevel } from '../../protocol/language';
 import { cleanLines, type Line } from './lines';
 
 export interface Log {

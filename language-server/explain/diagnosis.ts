@@ -1,5 +1,5 @@
 /** Classifies a failure, and names its likely cause where the message is a known one. */
-import { once } from '../../analyzer/run/cache';
+import { once } from '../../analyzer/common/collections';
 import type { Code } from '../lint/catalogue';
 import type { LogRecord } from './blocks';
 import knownErrors from './known-errors.json';

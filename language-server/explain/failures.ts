@@ -1,5 +1,5 @@
 /** Gathers the blocks that tell of one failure, and orders the failures of all ranks. */
-import { groupBy } from '../../analyzer/run/cache';
+import { groupBy } from '../../analyzer/common/collections';
 import { type Block, type Exception, type LogRecord } from './blocks';
 import { diagnose, type Diagnosis } from './diagnosis';
 import { CONSTRUCT, type Part, splitParts } from './parts';

@@ -1,8 +1,8 @@
 /** Finding log files and those of the Running Data Recorder, and filtering records. */
 import path from 'node:path';
-import { causeOf, UserError } from '../../analyzer/errors';
+import { causeOf, UserError } from '../../analyzer/common/errors';
 import { expandPaths, findFiles, type Problem, readText } from '../files';
-import { LOG_LEVELS, type LogFilter, type RdrFile } from '../protocol';
+import { LOG_LEVELS, type LogFilter, type RdrFile } from '../../protocol/language';
 import { lanesOf, type Log, type LogRecord } from './blocks';
 
 const LARGEST_LOG_MIB = 256;

@@ -1,12 +1,12 @@
 /** Graph-mode findings as diagnostics of the open files and of the code that they compile, with their quick fixes. */
 import { type CodeAction, type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
-import { UserError } from '../../analyzer/errors';
-import { ensure, groupBy } from '../../analyzer/run/cache';
+import { UserError } from '../../analyzer/common/errors';
+import { ensure, groupBy } from '../../analyzer/common/collections';
 import type { LintSettings } from '../lint/assumptions';
 import { distinct, type Finding, type Fix } from '../lint/finding';
 import { Linter } from '../lint/linter';
 import { silencingFix } from '../lint/silence';
-import type { Settings } from '../protocol';
+import type { Settings } from '../../protocol/language';
 import type { Workspace } from '../python/workspace';
 import { rulePage } from '../rule-pages';
 import type { Session } from '../session';

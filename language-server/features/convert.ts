@@ -2,8 +2,8 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Location, type Position, Range } from 'vscode-languageserver';
 import { displayPath, normalPath } from '../files';
 import { commandLink, type PlaceWriter } from '../markdown';
-import { OPEN_PLACE } from '../protocol';
-import type { Place } from '../python/source-file';
+import { OPEN_PLACE } from '../../protocol/language';
+import type { FileSpan } from '../python/source-file';
 
 export const uriOf = (file: string): string => pathToFileURL(file).href;
 
@@ -16,10 +16,10 @@ export function pathOf(uri: string): string | undefined {
   }
 }
 
-export const rangeOf = ({ line, column, endLine, endColumn }: Place): Range =>
+export const rangeOf = ({ line, column, endLine, endColumn }: FileSpan): Range =>
   Range.create(line - 1, column - 1, endLine - 1, endColumn - 1);
 
-export const locationOf = (place: Place): Location => ({ uri: uriOf(place.file), range: rangeOf(place) });
+export const locationOf = (place: FileSpan): Location => ({ uri: uriOf(place.file), range: rangeOf(place) });
 
 const order = (a: Position, b: Position): number => a.line - b.line || a.character - b.character;
 

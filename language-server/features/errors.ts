@@ -5,7 +5,7 @@ import { explain, type Explanation } from '../explain/explanation';
 import { filterRecords, formatRecord, rdrFiles, readLogs } from '../explain/logs';
 import { describeOperator, headline, toMarkdown } from '../explain/report';
 import type { Problem } from '../files';
-import type { LogSource } from '../protocol';
+import type { LogSource } from '../../protocol/language';
 import { rulePage } from '../rule-pages';
 import type { Session } from '../session';
 import type { Located } from '../sources';

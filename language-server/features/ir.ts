@@ -8,7 +8,7 @@ import {
   type TextDocumentPositionParams,
 } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import {
   describeType,
   type IrDefinition,
@@ -27,7 +27,7 @@ import type { Problem } from '../files';
 import { lineReport } from '../ir/line-report';
 import { IR_FILE, listing, nodesAt, readIr, stageFiles } from '../ir/stages';
 import { fenced } from '../markdown';
-import { IR_LANGUAGE } from '../protocol';
+import { IR_LANGUAGE } from '../../protocol/language';
 import type { Session } from '../session';
 import { SourceFinder } from '../sources';
 import { holds, pathOf, uriOf } from './convert';

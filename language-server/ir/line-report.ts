@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { displayPath, type Problem } from '../files';
 import { commandLink, escaped } from '../markdown';
-import { COMPARE_STAGES, OPEN_PLACE, type PythonLine } from '../protocol';
+import { COMPARE_STAGES, OPEN_PLACE, type PythonLine } from '../../protocol/language';
 import { describeNode, nodesAt, readIr, stageFiles } from './stages';
 
 const MOST_NODES = 200;

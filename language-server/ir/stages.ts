@@ -1,6 +1,6 @@
 /** The IR files that the compiler saved, and what each holds for a line of Python. */
 import path from 'node:path';
-import { causeOf } from '../../analyzer/errors';
+import { causeOf } from '../../analyzer/common/errors';
 import {
   describeType,
   type IrFile,

@@ -1,21 +1,21 @@
-import type { Place } from '../python/source-file';
+import type { FileSpan } from '../python/source-file';
 import type { Code } from './catalogue';
 
 /** From the gravest down. Only an error claims that the code fails. */
 export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
-export interface CallStep extends Place {
+export interface CallStep extends FileSpan {
   readonly message: string;
 }
 
 /** Edits of the finding's file that keep what the code means. */
 export interface Fix {
   readonly title: string;
-  readonly edits: readonly { readonly place: Place; readonly text: string }[];
+  readonly edits: readonly { readonly place: FileSpan; readonly text: string }[];
 }
 
-export interface Finding extends Place {
+export interface Finding extends FileSpan {
   readonly code: Code;
   readonly severity: Severity;
   readonly message: string;

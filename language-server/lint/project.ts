@@ -2,7 +2,7 @@
  * What the checks must know about the whole project. It is read from the text with patterns, so that a large project
  * need not be parsed. A pattern that matches too much here only makes a check quieter.
  */
-import { ensure } from '../../analyzer/run/cache';
+import { ensure } from '../../analyzer/common/collections';
 import { joinModule } from '../python/imports';
 import type { SourceFile } from '../python/source-file';
 import type { Workspace } from '../python/workspace';

@@ -1,10 +1,10 @@
 /** Findings in SARIF 2.1.0, which code-scanning services read. */
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isWithin } from '../../analyzer/run/boundary';
+import { isWithin } from '../../analyzer/common/boundary';
 import { version } from '../../package.json';
 import { displayPath } from '../files';
-import type { Place } from '../python/source-file';
+import type { FileSpan } from '../python/source-file';
 import { rulePage } from '../rule-pages';
 import { RULES } from './catalogue';
 import type { LintReport } from './linter';
@@ -16,13 +16,13 @@ export function toSarif({ findings, problems }: LintReport, base: string): objec
     isWithin(base, file)
       ? { uri: displayPath(file, base).split('/').map(encodeURIComponent).join('/'), uriBaseId: 'SRCROOT' }
       : { uri: pathToFileURL(file).href };
-  const region = ({ line, column, endLine, endColumn }: Place) => ({
+  const region = ({ line, column, endLine, endColumn }: FileSpan) => ({
     startLine: line,
     startColumn: column,
     endLine,
     endColumn,
   });
-  const physical = (place: Place) => ({ artifactLocation: artifact(place.file), region: region(place) });
+  const physical = (place: FileSpan) => ({ artifactLocation: artifact(place.file), region: region(place) });
   const codes = [...new Set(findings.map(({ code }) => code))].sort();
 
   const results = findings.map((finding) => ({

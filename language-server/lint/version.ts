@@ -1,7 +1,7 @@
 /** Which MindSpore release a project uses. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { entriesOf } from '../../analyzer/source/files/locate';
 
 export interface Version {

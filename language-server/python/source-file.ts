@@ -4,7 +4,7 @@ import { type Parsed, reparse } from './reparse';
 import type { Node, Tree } from './tree';
 
 /** Lines and columns count from 1, in UTF-16 units. The end is exclusive. */
-export interface Place {
+export interface FileSpan {
   readonly file: string;
   readonly line: number;
   readonly column: number;
@@ -59,7 +59,7 @@ export class SourceFile {
     return this.tree.errors.some((offset) => node.start <= offset && offset <= node.end);
   }
 
-  place({ start, end }: Extent): Place {
+  place({ start, end }: Extent): FileSpan {
     const [from, to] = [this.document.positionAt(start), this.document.positionAt(end)];
     return {
       file: this.path,

@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Parser } from 'web-tree-sitter';
-import { isWithin } from '../../analyzer/run/boundary';
-import { causeOf, UserError } from '../../analyzer/errors';
-import { ensure } from '../../analyzer/run/cache';
-import { loadTreeSitter } from '../../analyzer/source/python/parse';
-import { decodeSource } from '../../analyzer/source/files/encoding';
+import { isWithin } from '../../analyzer/common/boundary';
+import { causeOf, UserError } from '../../analyzer/common/errors';
+import { ensure } from '../../analyzer/common/collections';
+import { loadTreeSitter } from '../../analyzer/python/parse';
+import { decodeSource } from '../../analyzer/python/encoding';
 import { expandPaths, findFiles, foldersUpFrom, type Problem, readText, statOf } from '../files';
 import { SourceFile } from './source-file';
 

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import protobuf from 'protobufjs';
-import { groupBy } from '../../analyzer/run/cache';
+import { groupBy } from '../../analyzer/common/collections';
 import { filesOf, splitNpy } from '../support/synthetic-dump';
 
 const B = 16;

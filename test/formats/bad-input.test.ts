@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { findDumps, openRun } from '../../analyzer/open';
 import { unpackDump } from '../support/fixtures';
 import { filesOf, replaceFile } from '../support/synthetic-dump';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
-import { loadTreeSitter } from '../../analyzer/source/python/parse';
+import { loadTreeSitter } from '../../analyzer/python/parse';
 import { assess } from '../../language-server/assess/assessment';
 import { canonical, isListed } from '../../language-server/assess/mapping';
 import aliases from '../../language-server/assess/tables/aliases.json';

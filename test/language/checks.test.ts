@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import fc from 'fast-check';
-import { loadTreeSitter } from '../../analyzer/source/python/parse';
+import { loadTreeSitter } from '../../analyzer/python/parse';
 import type { LintSettings } from '../../language-server/lint/assumptions';
 import { RULES } from '../../language-server/lint/catalogue';
 import { Linter } from '../../language-server/lint/linter';

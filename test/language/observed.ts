@@ -1,7 +1,7 @@
 /** Scores the checks against what MindSpore did with each case in `test/fixtures/graph-mode`. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { loadTreeSitter } from '../../analyzer/source/python/parse';
+import { loadTreeSitter } from '../../analyzer/python/parse';
 import { Linter } from '../../language-server/lint/linter';
 import { Workspace } from '../../language-server/python/workspace';
 import { temporaryFolder } from '../support/temporary-folder';

@@ -1,7 +1,7 @@
 /** Finding one's way in the graph, in Chromium: passes, folds, search, menus, the editor's cursor and export. */
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { openGraphs } from '../../analyzer/open-graph';
+import { openGraphs } from '../../analyzer/open/graph-file';
 import { needs } from '../support/requirements';
 import { until } from '../tools/vscode-drive.mjs';
 import { graphPage, graphsSource } from './graph-page';

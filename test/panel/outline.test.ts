@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
-import { openGraphs } from '../../analyzer/open-graph';
+import { openGraphs } from '../../analyzer/open/graph-file';
 import { MOST_MEMBERS } from '../../analyzer/outline/arrange';
 import { serveGraphs } from '../../analyzer/outline/unrecorded';
 import { sampleFolder, unpackDump } from '../support/fixtures';

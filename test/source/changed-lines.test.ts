@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { LineMap, logicalLines } from '../../analyzer/source/edits/line-map';
 import { PythonFile } from '../../analyzer/source/files/python-file';
-import { loadPythonParser } from '../../analyzer/source/python/parse';
+import { loadPythonParser } from '../../analyzer/python/parse';
 
 /** A function with a statement for each word. */
 const body = (words: string, name = 'f') => [

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import iconv from 'iconv-lite';
-import { decodeSource } from '../../analyzer/source/files/encoding';
+import { decodeSource } from '../../analyzer/python/encoding';
 import { assertClose, eager, scriptOf } from '../adapter/replay';
 import { graphstep, record, start } from '../record/support';
 import { unpackDump } from '../support/fixtures';

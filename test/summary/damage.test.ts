@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import fc from 'fast-check';
 import { fuzz } from '../support/fuzz';
 import { readPrints } from '../../analyzer/formats/summary/prints';
-import { maskedChecksum } from '../../analyzer/run/record-file';
+import { maskedChecksum } from '../../analyzer/formats/common/record-file';
 import { TrainingRun } from '../../analyzer/summary/training-run';
 import { findRuns, readLineage, readScalars } from '../../library';
 import { temporaryFolder } from '../support/temporary-folder';

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import { readPrints } from '../../analyzer/formats/summary/prints';
-import { openGraphs } from '../../analyzer/open-graph';
+import { openGraphs } from '../../analyzer/open/graph-file';
 import { openRun } from '../../analyzer/open';
 import { fromTensor } from '../../analyzer/tensor/arrays/array';
 import { elementCount } from '../../analyzer/tensor/types';

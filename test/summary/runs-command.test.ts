@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
-import { filterRows, sortRows } from '../../analyzer/summary/table';
+import { filterRows, sortRows } from '../../analyzer/common/table';
 import { temporaryFolder } from '../support/temporary-folder';
 import { copyOf, expectedOf, flipByte, graphstep, logIn, real, recordOffsets } from './support';
 

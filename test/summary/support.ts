@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import protobuf from 'protobufjs';
-import { maskedChecksum } from '../../analyzer/run/record-file';
+import { maskedChecksum } from '../../analyzer/formats/common/record-file';
 import { SummaryServer } from '../../analyzer/summary/server';
 import { temporaryFolder } from '../support/temporary-folder';
 

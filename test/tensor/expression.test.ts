@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { complete, isTrue, missing, NotInDump, parseExpression, tensorValue } from '../../analyzer/tensor';
 import { inline, randomNumbers, run, scopeOf, show, sparse, stored } from './support';
 

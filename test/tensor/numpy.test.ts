@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { UserError } from '../../analyzer/errors';
+import { UserError } from '../../analyzer/common/errors';
 import { formatElements, writeNpy } from '../../analyzer/tensor';
 import { decode } from '../../analyzer/tensor/blocks';
 import { folder, inline, run, show, stored } from './support';

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { fuzz } from '../support/fuzz';
 import { openRun } from '../../analyzer/open';
 import { Notices } from '../../analyzer/replay/notices';
-import { maskedChecksum } from '../../analyzer/run/record-file';
+import { maskedChecksum } from '../../analyzer/formats/common/record-file';
 import type { Run } from '../../analyzer/run/run';
 import { unpackDump } from '../support/fixtures';
 import { temporaryFolder } from '../support/temporary-folder';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { openRun } from '../../analyzer/open';
-import { ensure } from '../../analyzer/run/cache';
+import { ensure } from '../../analyzer/common/collections';
 import { WhatIf } from '../../analyzer/what-if';
 import { unpackDump } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';

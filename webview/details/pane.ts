@@ -2,8 +2,8 @@
 import { iconButton } from '../controls';
 import { html, linkButton, type Child } from '../dom';
 import type { GraphHost } from '../graph/host';
-import type { NodeLink, SourceRange, TensorAddress, ViewAddress } from '../graph/protocol';
-import type { Fact, NodeDetails, TensorEntry } from './protocol';
+import type { NodeLink, SourceRange, TensorAddress, ViewAddress } from '../../protocol/pages/graph';
+import type { Fact, NodeDetails, TensorEntry } from '../../protocol/pages/details';
 import { linkList, tensorCard, type OpenTables } from './tensor';
 
 const UNCERTAIN =

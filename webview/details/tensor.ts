@@ -4,8 +4,8 @@ import { html, linkButton, type Child } from '../dom';
 import type { GraphHost } from '../graph/host';
 import { messageOf } from '../host';
 import { icon } from '../icons';
-import type { NodeLink, TensorAddress, ViewAddress } from '../graph/protocol';
-import type { TensorEntry } from './protocol';
+import type { NodeLink, TensorAddress, ViewAddress } from '../../protocol/pages/graph';
+import type { TensorEntry } from '../../protocol/pages/details';
 import { ValueTable, type Corner } from './values';
 
 const MOST_LINKS = 8;

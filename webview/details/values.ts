@@ -2,7 +2,7 @@
 import { iconButton } from '../controls';
 import { html } from '../dom';
 import { messageOf } from '../host';
-import type { PageWindow, ValuePage } from './protocol';
+import type { PageWindow, ValuePage } from '../../protocol/pages/details';
 
 const ROWS = 6;
 /** The pixels that one number needs, and those that the row labels and margins need. */

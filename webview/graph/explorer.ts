@@ -1,9 +1,9 @@
 /** Moves about in a graph: opens groups, narrows and widens the picture, and draws it after each change. */
 import { count } from '../dom';
-import type { Canvas } from './canvas';
-import { ROOT_GROUP, type ItemPath, type NodeLink } from './protocol';
-import { EMPTY_SCENE, handleOf, visibleShape, type Shape } from './scene';
-import type { GraphView } from './view';
+import type { Canvas } from './drawing/canvas';
+import { ROOT_GROUP, type ItemPath, type NodeLink } from '../../protocol/pages/graph';
+import { EMPTY_SCENE, handleOf, visibleShape, type Shape } from './scene/scene';
+import type { GraphView } from './scene/view';
 
 const MOST_UNPACKED = 20_000;
 const USUAL_DEPTH = 2;

@@ -1,5 +1,5 @@
 import type { Host } from '../host';
-import type { GraphState, Measure, OutlineOptions, Requests } from './protocol';
+import type { GraphState, Measure, OutlineOptions, Requests } from '../../protocol/pages/graph';
 
 /** How the user has arranged one graph. */
 export interface Arrangement {

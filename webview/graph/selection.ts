@@ -1,9 +1,9 @@
 /** The selected nodes: their marks, the details pane, and their ties with the editor. */
 import { DetailsPane } from '../details/pane';
-import type { NodeDetails } from '../details/protocol';
+import type { NodeDetails } from '../../protocol/pages/details';
 import type { Explorer } from './explorer';
 import type { Attempt, GraphHost } from './host';
-import type { NodeLink, RequestArguments, SourcePoint, TensorAddress } from './protocol';
+import type { NodeLink, RequestArguments, SourcePoint, TensorAddress } from '../../protocol/pages/graph';
 
 /** The output that stands for a node, if the dump holds it. */
 export const mainTensor = ({ outputs }: NodeDetails): TensorAddress | undefined =>

@@ -3,22 +3,22 @@ import { iconButton, textButton } from '../controls';
 import { html } from '../dom';
 import { messageOf } from '../host';
 import { Toolbar } from '../toolbar';
-import { Breadcrumbs } from './breadcrumbs';
-import { Canvas } from './canvas';
-import { colourMenu, groupMenu, nodeMenu, viewMenu, type CommandContext, type Settings } from './commands';
+import { Breadcrumbs } from './controls/breadcrumbs';
+import { Canvas } from './drawing/canvas';
+import { colourMenu, groupMenu, nodeMenu, viewMenu, type CommandContext, type Settings } from './controls/commands';
 import { Explorer } from './explorer';
-import { exportSvg } from './export';
+import { exportSvg } from './drawing/export';
 import type { Attempt, GraphHost } from './host';
-import { bindKeys } from './keys';
-import { Legend } from './legend';
-import { below, showMenu, type Menu } from './menu';
-import type { Shape } from './scene';
-import { SearchBox } from './search';
+import { bindKeys } from './controls/keys';
+import { Legend } from './controls/legend';
+import { below, showMenu, type Menu } from './controls/menu';
+import type { Shape } from './scene/scene';
+import { SearchBox } from './controls/search';
 import { Selection } from './selection';
 import { TracePath } from './trace';
-import type { GraphView } from './view';
-import { ZOOM_STEP } from './viewport';
-import type { Point } from './wires';
+import type { GraphView } from './scene/view';
+import { ZOOM_STEP } from './drawing/viewport';
+import type { Point } from './scene/wires';
 
 /** What the workbench needs from the owner of the page's state. */
 export interface Owner extends Pick<CommandContext, 'settings' | 'isReplaying'> {

@@ -1,7 +1,7 @@
 /** The list of what `ops.Print` wrote, a page at a time. */
 import { count, html, linkButton } from '../dom';
 import { type Host, messageOf } from '../host';
-import type { DataRequests, PageRequests, PrintEntry, PrintsState } from '../runs/protocol';
+import type { DataRequests, PageRequests, PrintEntry, PrintsState } from '../../protocol/pages/runs';
 import { tensorLine } from '../runs/tensor-line';
 import { Turns } from '../runs/turns';
 import { Slot } from '../tensor/parts';

@@ -1,10 +1,10 @@
 /** Draws curves with uPlot, and tells where the user points. */
 import { scaleLinear, scaleLog } from 'd3-scale';
 import uPlot from 'uplot';
-import { fromFigure } from '../../debug-adapter/tensor/protocol';
+import { fromFigure } from '../../protocol/adapter/tensor';
 import { html } from '../dom';
 import { brief, clamp } from '../tensor/parts';
-import type { Curve } from './protocol';
+import type { Curve } from '../../protocol/pages/runs';
 
 const HEIGHT = 260;
 /** A curve with no more points than this shows them. */

@@ -2,7 +2,7 @@
 import { scaleLinear } from 'd3-scale';
 import { count, html, svg } from '../dom';
 import { brief } from '../tensor/parts';
-import type { HistogramData } from './protocol';
+import type { HistogramData } from '../../protocol/pages/runs';
 
 export const RIDGES = 40;
 const [WIDTH, HEIGHT, LEFT, RIGHT, BOTTOM] = [440, 250, 20, 64, 22];

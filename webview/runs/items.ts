@@ -5,7 +5,7 @@ import { type Card, Deck } from './deck';
 import { histogramFacts, RIDGES, ridges } from './histograms';
 import { landscapeMap } from './landscape';
 import { slider, swatch } from './parts';
-import { attemptName, type DataRequests, type ItemData, type ItemKind } from './protocol';
+import { attemptName, type DataRequests, type ItemData, type ItemKind } from '../../protocol/pages/runs';
 import type { Context, ShownRun, View } from './scene';
 import { tensorLine } from './tensor-line';
 import { Turns } from './turns';

@@ -1,12 +1,12 @@
 /** A loss landscape as a map of bands of equal loss, with the path that training took. */
 import { scaleLinear } from 'd3-scale';
 import { interpolateViridis } from 'd3-scale-chromatic';
-import { fromFigure } from '../../debug-adapter/tensor/protocol';
+import { fromFigure } from '../../protocol/adapter/tensor';
 import { type Child, html, svg } from '../dom';
 import { NAN_COLOUR, rgbOf } from '../tensor/colours';
 import { brief, clamp, upTo } from '../tensor/parts';
 import { swatch } from './parts';
-import type { LandscapeData } from './protocol';
+import type { LandscapeData } from '../../protocol/pages/runs';
 
 const [WIDTH, HEIGHT, LEFT, TOP, RIGHT, BOTTOM] = [440, 330, 48, 8, 12, 22];
 const [MAP_WIDTH, MAP_HEIGHT] = [WIDTH - LEFT - RIGHT, HEIGHT - TOP - BOTTOM];

@@ -8,13 +8,13 @@ import {
   sortRows,
   type Table,
   usedColumns,
-} from '../../analyzer/summary/table';
+} from '../../analyzer/common/table';
 import { type Child, html } from '../dom';
 import { messageOf } from '../host';
 import { Slot } from '../tensor/parts';
 import { parallelCoordinates } from './parallel';
 import { filterField, notice, problemList, runBox, swatch } from './parts';
-import type { DataRequests } from './protocol';
+import type { DataRequests } from '../../protocol/pages/runs';
 import type { Context, ListedRun, Scene, Settings, View } from './scene';
 import { Turns } from './turns';
 

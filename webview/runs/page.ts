@@ -1,6 +1,6 @@
 /** The page of training runs: it keeps the selection, asks what has been written, and hands that to a tab. */
 import { schemeTableau10 } from 'd3-scale-chromatic';
-import { ensure } from '../../analyzer/run/cache';
+import { ensure } from '../../analyzer/common/collections';
 import { html } from '../dom';
 import { messageOf } from '../host';
 import { eachFrame, Slot } from '../tensor/parts';
@@ -8,7 +8,7 @@ import { itemsView } from './items';
 import { LineageView } from './lineage';
 import { notice, problemList } from './parts';
 import { PipelineView } from './pipeline';
-import { type Listing, type RunContents, type RunsState, type Tab, TABS } from './protocol';
+import { type Listing, type RunContents, type RunsState, type Tab, TABS } from '../../protocol/pages/runs';
 import { runList } from './run-list';
 import { scalarsView } from './scalars';
 import { type Context, DEFAULTS, type Scene, type Settings, type View } from './scene';

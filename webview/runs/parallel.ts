@@ -1,6 +1,6 @@
 /** Parallel coordinates: an axis for each column, and a line for each run. */
 import { scaleLinear, scaleLog, scalePoint } from 'd3-scale';
-import { type Cell, differingColumns, type Table } from '../../analyzer/summary/table';
+import { type Cell, differingColumns, type Table } from '../../analyzer/common/table';
 import { fill, svg } from '../dom';
 import { brief } from '../tensor/parts';
 import type { ListedRun } from './scene';

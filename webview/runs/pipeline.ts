@@ -4,7 +4,7 @@ import { html } from '../dom';
 import { messageOf } from '../host';
 import { Slot } from '../tensor/parts';
 import { notice } from './parts';
-import type { Stage } from './protocol';
+import type { Stage } from '../../protocol/pages/runs';
 import type { Context, Scene, View } from './scene';
 import { Turns } from './turns';
 

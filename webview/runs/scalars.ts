@@ -1,5 +1,5 @@
 /** The Scalars tab. */
-import { fromFigure } from '../../debug-adapter/tensor/protocol';
+import { fromFigure } from '../../protocol/adapter/tensor';
 import { checkbox } from '../controls';
 import { count, html, linkButton } from '../dom';
 import { messageOf } from '../host';
@@ -7,7 +7,7 @@ import { brief, Slot } from '../tensor/parts';
 import { type ColouredCurve, CurveChart } from './curve-chart';
 import { type Card, Deck } from './deck';
 import { slider, swatch } from './parts';
-import { attemptName } from './protocol';
+import { attemptName } from '../../protocol/pages/runs';
 import { type Context, type Scene, type Settings, type ShownRun, type View } from './scene';
 import { Turns } from './turns';
 

@@ -1,6 +1,6 @@
 /** What every tab of the page draws from. */
 import type { Host } from '../host';
-import type { Focus, PageRequests, RunContents, RunEntry, RunsState, Tab } from './protocol';
+import type { Focus, PageRequests, RunContents, RunEntry, RunsState, Tab } from '../../protocol/pages/runs';
 
 /** They outlive a reload. */
 export interface Settings {

@@ -1,5 +1,5 @@
 import { html, linkButton } from '../dom';
-import type { TensorData } from './protocol';
+import type { TensorData } from '../../protocol/pages/runs';
 
 /** A tensor in one line, whose type opens it. */
 export const tensorLine = ({ type, preview, note }: TensorData, open: () => void): HTMLElement =>

@@ -1,11 +1,11 @@
 /** Finds the tensor that a tab shows, and the one that it is compared with. */
-import type { Content, Place, Source } from '../../debug-adapter/tensor/protocol';
-import type { ViewerState } from './protocol';
+import type { Content, StepAddress, Source } from '../../protocol/adapter/tensor';
+import type { ViewerState } from '../../protocol/pages/tensor';
 import { type Memo, Query } from './query';
 import type { Ask, Comparison, Settings } from './settings';
 
 /** A file's content has no place. */
-export interface Located extends Partial<Place> {
+export interface Located extends Partial<StepAddress> {
   readonly content: Content;
 }
 

@@ -3,7 +3,7 @@ import { count, html, linkButton } from '../dom';
 import { messageOf } from '../host';
 import type { Layout } from './layout';
 import { Slot } from './parts';
-import type { Cells, Excerpt } from './protocol';
+import type { Cells, Excerpt } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import type { Context } from './view';
 

@@ -3,7 +3,7 @@ import { html } from '../dom';
 import { paletteOf } from './colours';
 import type { Span } from './layout';
 import { onDrag, upTo } from './parts';
-import type { Cells } from './protocol';
+import type { Cells } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import { Scroller } from './scroller';
 import { type Context, moveCursor, onKeys, pressKey, type Scene, type View } from './view';

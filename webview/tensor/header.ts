@@ -1,10 +1,10 @@
 /** The rows above the viewer's tabs: what is shown, of which step, its slice, and what it is compared with. */
-import type { Place } from '../../debug-adapter/tensor/protocol';
+import type { StepAddress } from '../../protocol/adapter/tensor';
 import { checkbox, dropdown, textField } from '../controls';
 import { html } from '../dom';
 import { comparisonName, type Located, shapeText } from './contents';
 import { Slot } from './parts';
-import type { ViewerState } from './protocol';
+import type { ViewerState } from '../../protocol/pages/tensor';
 import type { Change, Comparison, Settings } from './settings';
 
 const COMPARISONS: Readonly<Record<Comparison['kind'], string>> = {
@@ -51,7 +51,7 @@ export class Header {
     this.comparison.element,
   );
   private sliceText = '';
-  private at: Place = { rank: 0, step: 0 };
+  private at: StepAddress = { rank: 0, step: 0 };
   /** Grows when the list of comparisons has to be set back to the one in force. */
   private choices = 0;
 
@@ -93,7 +93,7 @@ export class Header {
 
   private drawPlace({ follow, place }: Settings, isLive: boolean, isReplayed: boolean): void {
     const { rank, step } = this.at;
-    const goTo = (to: Partial<Place>) => this.change({ place: { rank, step, ...to }, follow: false });
+    const goTo = (to: Partial<StepAddress>) => this.change({ place: { rank, step, ...to }, follow: false });
     this.place.show([rank, step, isLive, follow, place], () => {
       const ended = isReplayed && html('span', { class: 'muted' }, 'The replay has ended.');
       if (!isLive) return [html('span', {}, `Step ${step}, rank ${rank}`), ended];

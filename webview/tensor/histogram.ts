@@ -3,7 +3,7 @@ import { scaleLinear, scaleLog } from 'd3-scale';
 import { checkbox } from '../controls';
 import { count, html, svg } from '../dom';
 import { brief, Slot, upTo } from './parts';
-import type { Summary } from './protocol';
+import type { Summary } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import type { Context, Scene, View } from './view';
 

@@ -1,6 +1,6 @@
 /** How a slice of any rank is laid on the screen, and which regions the views need of it. */
 import { clamp } from './parts';
-import type { Excerpt, Index, Range, Region, SliceAxis } from './protocol';
+import type { Excerpt, Index, Range, Region, SliceAxis } from '../../protocol/pages/tensor';
 import type { Mode, Roles, Settings } from './settings';
 
 /** A stretch of an axis of the slice. */

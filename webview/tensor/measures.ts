@@ -1,9 +1,9 @@
 /** The slice's statistics, and the jumps to its extremes, its NaNs and its differences. */
-import { fromFigure } from '../../debug-adapter/tensor/protocol';
+import { fromFigure } from '../../protocol/adapter/tensor';
 import { type Child, html, linkButton } from '../dom';
 import type { Layout } from './layout';
 import { brief, Slot } from './parts';
-import type { Index, Sought, Summary } from './protocol';
+import type { Index, Sought, Summary } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import type { Context } from './view';
 

@@ -1,11 +1,11 @@
 /** The heatmap, the channel mosaic and the image. Each is one or more tiles of rows by columns. */
-import { fromFigure } from '../../debug-adapter/tensor/protocol';
+import { fromFigure } from '../../protocol/adapter/tensor';
 import { checkbox } from '../controls';
 import { type Child, html, linkButton } from '../dom';
 import { paletteOf } from './colours';
 import type { Layout, Span } from './layout';
 import { brief, clamp, onDrag, Slot, upTo } from './parts';
-import type { Picture } from './protocol';
+import type { Picture } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import { drawTile } from './tile';
 import { type Context, moveCursor, onKeys, pressKey, type Scene, type View } from './view';

@@ -1,7 +1,7 @@
 /** What the user has chosen in a viewer. It outlives a reload. */
-import type { Place } from '../../debug-adapter/tensor/protocol';
+import type { StepAddress } from '../../protocol/adapter/tensor';
 import type { Host } from '../host';
-import type { Index, Tolerance, ViewerRequests, ViewerState } from './protocol';
+import type { Index, Tolerance, ViewerRequests, ViewerState } from '../../protocol/pages/tensor';
 
 export const MODES = ['Grid', 'Heatmap', 'Channels', 'Image', 'Histogram'] as const;
 export type Mode = (typeof MODES)[number];
@@ -32,7 +32,7 @@ export interface Settings extends Tolerance {
   readonly logCounts: boolean;
   readonly logMagnitudes: boolean;
   /** The step and rank to show, if not the subject's own. */
-  readonly place?: Place;
+  readonly place?: StepAddress;
   readonly follow: boolean;
 }
 

@@ -1,6 +1,6 @@
 /** What the viewer's ways of showing a slice have in common. */
 import type { Layout } from './layout';
-import type { Summary } from './protocol';
+import type { Summary } from '../../protocol/pages/tensor';
 import type { Query } from './query';
 import type { Ask, Change, Settings } from './settings';
 

@@ -1,5 +1,5 @@
 /** The tensor viewer. Every change of settings, state or answers leads to one `draw`, which asks for what it lacks. */
-import type { Subject } from '../../debug-adapter/tensor/protocol';
+import type { Subject } from '../../protocol/adapter/tensor';
 import { html } from '../dom';
 import { type Host, messageOf } from '../host';
 import { Axes } from './axes';
@@ -12,7 +12,7 @@ import { Layout } from './layout';
 import { Measures } from './measures';
 import { eachFrame, Errors, Slot } from './parts';
 import { Pictures } from './pictures';
-import type { Index, SliceAxis, ViewerRequests, ViewerState } from './protocol';
+import type { Index, SliceAxis, ViewerRequests, ViewerState } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import { DEFAULTS, type Mode, MODES, type Settings } from './settings';
 import type { Context, Scene, View } from './view';

@@ -1,6 +1,6 @@
 /** A map of layers by steps, coloured by the size of their gradients or of their updates. */
 import { interpolateViridis } from 'd3-scale-chromatic';
-import type { Layer } from '../../debug-adapter/timeline/protocol';
+import type { Layer } from '../../protocol/adapter/timeline';
 import { svg } from '../dom';
 import { brief, clamp, colourBar } from '../tensor/parts';
 import { middle } from './columns';

@@ -1,5 +1,5 @@
 /** The selected tensor across steps: a box of its percentiles in each column, and a line through its means. */
-import { PERCENTILES, type Spread } from '../../debug-adapter/timeline/protocol';
+import { PERCENTILES, type Spread } from '../../protocol/adapter/timeline';
 import { svg } from '../dom';
 import { brief, bytesText } from '../tensor/parts';
 import { middle } from './columns';

@@ -1,9 +1,9 @@
 /** What the timeline has read so far. It reads on in the background, the replay's step first, then coarse to fine. */
-import type { Subject } from '../../debug-adapter/tensor/protocol';
-import type { Entry, Outline, Track, Tracks } from '../../debug-adapter/timeline/protocol';
+import type { Subject } from '../../protocol/adapter/tensor';
+import type { Entry, Outline, Track, Tracks } from '../../protocol/adapter/timeline';
 import { type Host, messageOf } from '../host';
 import type { Columns } from './columns';
-import type { TimelineRequests, TimelineState } from './protocol';
+import type { TimelineRequests, TimelineState } from '../../protocol/pages/timeline';
 
 const TRACKS = ['scalars', 'hits', 'tensor', 'layers'] as const;
 const MOST_ASKED = 200;

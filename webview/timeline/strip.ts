@@ -1,5 +1,5 @@
 /** The strip of all steps: the loss and other single numbers, and the hits of each watchpoint. */
-import type { Scalar } from '../../debug-adapter/timeline/protocol';
+import type { Scalar } from '../../protocol/adapter/timeline';
 import { count, svg } from '../dom';
 import { brief } from '../tensor/parts';
 import { type Column, middle } from './columns';

@@ -5,7 +5,7 @@ import { clamp, eachFrame, Errors, Slot } from '../tensor/parts';
 import { Columns } from './columns';
 import { LayerMap, type Quantity } from './layers';
 import { type Actions, type Frame, Plot } from './plot';
-import type { TimelineRequests, TimelineState } from './protocol';
+import type { TimelineRequests, TimelineState } from '../../protocol/pages/timeline';
 import { spreadBand, statisticsText } from './spread';
 import { type Kept, Store } from './store';
 import { stripBands } from './strip';

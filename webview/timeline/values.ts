@@ -1,7 +1,7 @@
 /** What the charts of values share: their vertical scale, their lines and their words. */
 import { scaleLinear, scaleLog } from 'd3-scale';
-import { fromFigure } from '../../debug-adapter/tensor/protocol';
-import type { Measured, Track } from '../../debug-adapter/timeline/protocol';
+import { fromFigure } from '../../protocol/adapter/tensor';
+import type { Measured, Track } from '../../protocol/adapter/timeline';
 import { svg } from '../dom';
 import { brief } from '../tensor/parts';
 import { type Canvas, type Frame, GUTTER } from './plot';

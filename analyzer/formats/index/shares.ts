@@ -1,10 +1,10 @@
 /** What each task of `graphstep index` says of its share. The rest of an index is a dump that holds only statistics. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { readWhole } from '../../run/array-file';
-import type { ProblemLog } from '../../run/problems';
+import { readWhole } from '../../common/read-file';
+import type { ProblemLog } from '../common/problem-log';
 import type { Problem } from '../../run/run';
-import { writeWhole } from '../../run/write-whole';
+import { writeWhole } from '../../common/write-whole';
 
 export const SHARES_FOLDER = 'graphstep-index';
 const FORMAT_VERSION = 1;

@@ -1,5 +1,5 @@
 /** Turns the subgraphs of an IR file into the neutral graph. */
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import type { Graph, Literal, NodeKind, RecordedStack } from '../../run/graph';
 import { parseScope } from '../mindspore/graph/names';
 import { DumpNode, type DumpPort } from '../mindspore/graph/node';

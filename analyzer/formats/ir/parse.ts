@@ -1,5 +1,5 @@
 /** Reads MindSpore's text IR: `.ir` of every version, and the `.dat` of 1.x. Lines that it does not know are skipped. */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import type { IrDefinition, IrFile, IrGraph, IrNode, IrParameter, IrReference, Span } from './model';
 import { splitList } from './brackets';
 import { plainSpaces } from './spaces';

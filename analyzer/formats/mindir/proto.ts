@@ -1,6 +1,6 @@
 /** Decodes a `.mindir` file into plain records. The weights' elements are skipped. */
 import protobuf from 'protobufjs';
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 import type { Literal, TensorType } from '../../run/graph';
 import type { DType } from '../../tensor/types';
 

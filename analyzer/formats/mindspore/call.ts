@@ -1,6 +1,6 @@
 /** One compiled call, and what its graphs share: the parameters. */
 import path from 'node:path';
-import { ensure, groupBy, memoised, once } from '../../run/cache';
+import { ensure, groupBy, memoised, once } from '../../common/collections';
 import { isOperator, mayBeAlike, typeOf } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
 import { type Missing, missing, type Reading } from '../../tensor/types';

@@ -1,8 +1,8 @@
 /** A rank's graphs, and the folders that hold their tensors. */
 import fs from 'node:fs';
-import { readWhole } from '../../run/array-file';
-import { ensure, groupBy, once } from '../../run/cache';
-import { ProblemLog } from '../../run/problems';
+import { readWhole } from '../../common/read-file';
+import { ensure, groupBy, once } from '../../common/collections';
+import { ProblemLog } from '../common/problem-log';
 import { isParameterEntry, type Entry } from './files/entry';
 import { listEntries } from './files/listing';
 import { withOverflows } from './files/overflow';
@@ -67,7 +67,7 @@ export class Catalogue {
 
   entries(folder: number, step: number): readonly Entry[] {
     const directory = this.stepFolder(folder, step);
-    return this.shared.listings.get(directory, () => {
+    return ensure(this.shared.listings, directory, () => {
       const summary = this.index.summaryFile(folder, step);
       const markers = this.settings.device === 'CPU' ? [] : this.log.namesIn(this.index.markerFolder(step));
       const entries = fs.existsSync(summary)

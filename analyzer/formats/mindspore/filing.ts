@@ -2,8 +2,8 @@
  * Puts calls back into the steps in which they ran. MindSpore files a call under the number of times that the function
  * before it has run. After a function that runs less often, such as an update or an evaluation, that is an early step.
  */
-import { ensure } from '../../run/cache';
-import { countWhile } from '../../run/search';
+import { ensure } from '../../common/collections';
+import { countWhile } from '../../common/search';
 import type { Entry } from './files/entry';
 
 export interface Listing {

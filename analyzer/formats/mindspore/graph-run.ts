@@ -1,5 +1,5 @@
 /** The values of one run of one graph, each from whichever file holds it. */
-import { groupBy, once } from '../../run/cache';
+import { groupBy, once } from '../../common/collections';
 import { isOperator, type GraphNode, type Port, typeOf } from '../../run/graph';
 import type { GraphRun } from '../../run/run';
 import { missing, type Reading } from '../../tensor/types';

@@ -2,12 +2,13 @@
 import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn, readWhole } from '../../run/array-file';
-import { isWithin } from '../../run/boundary';
-import { RecentCache } from '../../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure } from '../../common/collections';
+import { namesIn, readWhole } from '../../common/read-file';
+import { isWithin } from '../../common/boundary';
 import type { IndexPlan, Measure } from '../../run/run';
-import { countWhile } from '../../run/search';
-import { writeWhole } from '../../run/write-whole';
+import { countWhile } from '../../common/search';
+import { writeWhole } from '../../common/write-whole';
 import { TRACE_FOLDER } from '../trace/records';
 import { writeMeasurements } from './files/measurements';
 import { writeSummary } from './files/summary';
@@ -27,7 +28,7 @@ function stampOf(folder: string): string {
 }
 
 export class RankIndexer {
-  private readonly stamps = new RecentCache<string, string>(64);
+  private readonly stamps = new LRUCache<string, string>({ max: 64 });
   private readonly stepsByFolder: ReadonlyMap<number, readonly number[]>;
 
   constructor(
@@ -75,7 +76,7 @@ export class RankIndexer {
       const end = countWhile(steps, (other) => other <= step);
       return steps.slice(Math.max(0, end - 2), end).map((other) => index.stepFolder(folder, other));
     });
-    const stamps = [...folders, index.markerFolder(step)].map((one) => this.stamps.get(one, () => stampOf(one)));
+    const stamps = [...folders, index.markerFolder(step)].map((one) => ensure(this.stamps, one, () => stampOf(one)));
     return [...stamps, this.plan.key].join('\n');
   }
 

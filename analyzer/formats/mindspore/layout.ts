@@ -1,7 +1,7 @@
 /** Where things lie in a dump: `rank_R/graphs/` and `rank_R/NET/GRAPH/STEP/`. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../run/array-file';
+import { namesIn } from '../../common/read-file';
 
 export interface RankFolder {
   readonly id: number;

@@ -2,7 +2,7 @@
  * The trace of a call, from the marks that the recorder compiled into its graphs. A mark copies one tensor of one event,
  * and has a side effect, so a graph lists its marks in Python's order.
  */
-import { memoised } from '../../run/cache';
+import { memoised } from '../../common/collections';
 import { isOperator } from '../../run/graph';
 import { type CallTrace, type Occurrence, type RunNode, tensorsOf, type TraceEvent, writesIn } from '../../run/trace';
 import type { TraceRecords } from '../trace/records';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ArrayHeaderReader } from '../../run/array-file';
-import type { ProblemLog } from '../../run/problems';
+import type { ArrayHeaderReader } from '../common/array-header';
+import type { ProblemLog } from '../common/problem-log';
 import type { IndexPlan, Measure, Rank, Run } from '../../run/run';
 import { mindsporeDialect } from './dialect';
 import { fileOf } from './files/entry';

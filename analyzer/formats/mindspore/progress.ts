@@ -1,8 +1,8 @@
 /** Tells from the files alone how far a job has got that gives no word of it. */
 import fs from 'node:fs';
-import type { ArrayHeaderReader } from '../../run/array-file';
-import { isWithin } from '../../run/boundary';
-import { ProblemLog } from '../../run/problems';
+import { isWithin } from '../../common/boundary';
+import type { ArrayHeaderReader } from '../common/array-header';
+import { ProblemLog } from '../common/problem-log';
 import { fileOf, isParameterEntry, seriesOf } from './files/entry';
 import { rankFolders, type RankFolder } from './layout';
 import { DumpRank } from './rank';

@@ -1,7 +1,8 @@
-import type { ArrayHeaderReader } from '../../run/array-file';
-import { confineTo } from '../../run/boundary';
-import { ensure, once, RecentCache } from '../../run/cache';
-import type { ProblemLog } from '../../run/problems';
+import { LRUCache } from 'lru-cache';
+import { confineTo } from '../../common/boundary';
+import { ensure, once } from '../../common/collections';
+import type { ArrayHeaderReader } from '../common/array-header';
+import type { ProblemLog } from '../common/problem-log';
 import type { Measurements, Rank, Recording } from '../../run/run';
 import type { TraceEvent } from '../../run/trace';
 import type { Reading } from '../../tensor/types';
@@ -52,7 +53,7 @@ class DumpRecording implements Recording {
 export class DumpRank implements Rank {
   readonly id: number;
   /** A step stays the same object for as long as anyone holds it, but only the dump's last few are held here. */
-  private readonly steps = new RecentCache<number, { step?: WeakRef<DumpStep> }>(CACHED_STEPS);
+  private readonly steps = new LRUCache<number, { step?: WeakRef<DumpStep> }>({ max: CACHED_STEPS });
   private readonly joins = new Map<DumpGraph, Join>();
 
   readonly settings = once((): Settings => ({
@@ -109,10 +110,10 @@ export class DumpRank implements Rank {
 
   /** A step that was not dumped has no calls. */
   step(number: number): DumpStep {
-    const known = this.steps.get(number, () => ({}));
+    const known = ensure(this.steps, number, () => ({}));
     const step = known.step?.deref() ?? new DumpStep(this, number);
     known.step = new WeakRef(step);
-    this.shared.steps.get(step, () => undefined);
+    this.shared.steps.set(step, true);
     return step;
   }
 
@@ -124,7 +125,7 @@ export class DumpRank implements Rank {
 
   measurements(step: number): Measurements {
     const file = this.index().measurementsFile(step);
-    return this.shared.measurements.get(file, () => readMeasurements(file, this.log));
+    return ensure(this.shared.measurements, file, () => readMeasurements(file, this.log));
   }
 
   get folder(): string {

@@ -1,7 +1,7 @@
 /** What `.dump_metadata` says about a recording. Some versions do not write it, so every field can be absent. */
 import path from 'node:path';
-import { readWhole } from '../../run/array-file';
-import type { ProblemLog } from '../../run/problems';
+import { readWhole } from '../../common/read-file';
+import type { ProblemLog } from '../common/problem-log';
 
 export interface Settings {
   readonly version?: string;

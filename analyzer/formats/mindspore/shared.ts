@@ -1,5 +1,6 @@
 /** What the ranks of a dump have in common, so that memory does not grow with their number. */
-import { ensure, RecentCache } from '../../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure } from '../../common/collections';
 import type { Measurements } from '../../run/run';
 import type { Entry } from './files/entry';
 import { buildGraph } from './graph/build';
@@ -33,16 +34,16 @@ class GraphContent {
 }
 
 export class Shared {
-  readonly listings: RecentCache<string, Entry[]>;
-  readonly measurements = new RecentCache<string, Measurements>(4);
+  readonly listings: LRUCache<string, Entry[]>;
+  readonly measurements = new LRUCache<string, Measurements>({ max: 4 });
   /** Keeps the steps that were last asked for in memory. */
-  readonly steps: RecentCache<object, void>;
+  readonly steps: LRUCache<object, true>;
   private readonly parser = new StackParser();
   private readonly contents = new Map<number, GraphContent[]>();
 
   constructor(ranks = 1) {
     const capacity = ranks > 1 ? 8 : 4;
-    [this.listings, this.steps] = [new RecentCache(capacity), new RecentCache(capacity)];
+    [this.listings, this.steps] = [new LRUCache({ max: capacity }), new LRUCache({ max: capacity })];
   }
 
   /** Throws the cause if the bytes are no graph. */

@@ -1,7 +1,7 @@
 /** Which steps a rank has, and where each lies: as a folder of tensors, or as the statistics that stand for one. */
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ProblemLog } from '../../run/problems';
+import type { ProblemLog } from '../common/problem-log';
 import { networkFolders, numberedFolders, type RankFolder, STATISTICS_FOLDER } from './layout';
 
 const SUMMARY_ENDING = '.csv.gz';

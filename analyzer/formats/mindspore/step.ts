@@ -1,7 +1,7 @@
 /** Orders one step's files into runs of graphs, and those into calls. Only times can be trusted for that. */
-import { groupBy, once } from '../../run/cache';
+import { groupBy, once } from '../../common/collections';
 import type { Step } from '../../run/run';
-import { countWhile } from '../../run/search';
+import { countWhile } from '../../common/search';
 import { DumpCall } from './call';
 import { fileOf, isParameterEntry, type Entry } from './files/entry';
 import { splitTurns } from './files/turns';

@@ -1,6 +1,6 @@
 /** Replaces a step's tensors by their statistics, and deletes the folder that held them. */
 import fs from 'node:fs';
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 import type { Measure } from '../../run/run';
 import type { Reading } from '../../tensor/types';
 import { fileOf } from './files/entry';

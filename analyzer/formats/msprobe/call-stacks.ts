@@ -1,5 +1,5 @@
 /** Each record's stack. Where none was recorded, the cells' names lead to the lines. */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import type { RecordedFrame, RecordedStack } from '../../run/graph';
 import type { CallSiteFinder } from '../../run/run';
 import type { CallRecord } from './records';

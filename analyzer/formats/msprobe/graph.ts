@@ -1,7 +1,7 @@
 /** Makes a graph of a step's records. msprobe records no edges, so an input is joined to the result that equals it. */
-import { ensure, groupBy, once } from '../../run/cache';
+import { ensure, groupBy, once } from '../../common/collections';
 import type { Literal, NodeKind } from '../../run/graph';
-import { PlainNode, type PlainPort } from '../../run/plain-node';
+import { PlainNode, type PlainPort } from '../common/plain-node';
 import type { CallStacks } from './call-stacks';
 import { forwardName } from './names';
 import type { CallRecord } from './records';

@@ -1,6 +1,6 @@
 /** JSON as Python writes it, with bare NaN and Infinity, and as a crash leaves it. */
-import { readWhole } from '../../run/array-file';
-import type { ProblemLog } from '../../run/problems';
+import { readWhole } from '../../common/read-file';
+import type { ProblemLog } from '../common/problem-log';
 
 const DEEPEST = 64;
 const QUOTE = '"';

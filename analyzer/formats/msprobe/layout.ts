@@ -1,9 +1,9 @@
 /** Where things lie in an msprobe dump: `stepS/rankR/`, with three JSON files and a folder of tensors. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../run/array-file';
-import { ensure } from '../../run/cache';
-import type { ProblemLog } from '../../run/problems';
+import { namesIn } from '../../common/read-file';
+import { ensure } from '../../common/collections';
+import type { ProblemLog } from '../common/problem-log';
 
 const STEP = /^step(\d{1,9})$/;
 /** A process that belongs to no job has `rank` alone, or `proc` and its id. */

@@ -1,8 +1,8 @@
 /** msprobe writes each tensor at once and its records in batches, so a crash leaves files that no record names. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { ensure } from '../../run/cache';
-import type { ProblemLog } from '../../run/problems';
+import { ensure } from '../../common/collections';
+import type { ProblemLog } from '../common/problem-log';
 import type { Fields } from './json';
 import { RECORDS_FILE, TENSOR_FOLDER } from './layout';
 

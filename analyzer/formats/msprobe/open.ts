@@ -1,7 +1,7 @@
 /** Opens the folders that msprobe's `PrecisionDebugger` writes. */
-import type { ArrayHeaderReader } from '../../run/array-file';
 import type { Dialect } from '../../run/dialect';
-import { ProblemLog } from '../../run/problems';
+import type { ArrayHeaderReader } from '../common/array-header';
+import { ProblemLog } from '../common/problem-log';
 import type { CallSiteFinder, Run } from '../../run/run';
 import { mindsporeDialect } from '../mindspore/dialect';
 import { rankFolders } from './layout';

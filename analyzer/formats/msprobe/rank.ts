@@ -1,10 +1,11 @@
 /** One process of an msprobe dump as a rank. A step is one call, of a graph that steps with the same records share. */
 import { createHash } from 'node:crypto';
-import type { ArrayHeaderReader } from '../../run/array-file';
-import { once, RecentCache } from '../../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure, once } from '../../common/collections';
 import { type Graph, type GraphNode, isOperator, type Port } from '../../run/graph';
-import { lazyStep } from '../../run/lazy-step';
-import type { ProblemLog } from '../../run/problems';
+import type { ArrayHeaderReader } from '../common/array-header';
+import { lazyStep } from '../common/lazy-step';
+import type { ProblemLog } from '../common/problem-log';
 import type { CallSiteFinder, CompiledCall, GraphRun, Rank, Recording, Step } from '../../run/run';
 import type { Reading } from '../../tensor/types';
 import { CallStacks } from './call-stacks';
@@ -20,9 +21,9 @@ function literalReading({ literal }: GraphNode): Reading {
 }
 
 export class ProbeRank implements Rank {
-  private readonly steps = new RecentCache<number, Step>(8);
-  private readonly records = new RecentCache<number, readonly CallRecord[]>(8);
-  private readonly shared = new RecentCache<string, Graph>(64);
+  private readonly steps = new LRUCache<number, Step>({ max: 8 });
+  private readonly records = new LRUCache<number, readonly CallRecord[]>({ max: 8 });
+  private readonly shared = new LRUCache<string, Graph>({ max: 64 });
   private folders: ReadonlyMap<number, string> = new Map();
   private numbers: readonly number[] = [];
   private made = 0;
@@ -48,7 +49,7 @@ export class ProbeRank implements Rank {
   }
 
   step(number: number): Step {
-    return this.steps.get(number, () => lazyStep(this, number, (step) => this.callsOf(step)));
+    return ensure(this.steps, number, () => lazyStep(this, number, (step) => this.callsOf(step)));
   }
 
   recordings(step: number): Recording[] {
@@ -62,7 +63,7 @@ export class ProbeRank implements Rank {
 
   private recordsOf(step: number): readonly CallRecord[] {
     const folder = this.numbers.includes(step) && this.folders.get(step);
-    return folder ? this.records.get(step, () => readRecords(folder, this.readHeader, this.log)) : [];
+    return folder ? ensure(this.records, step, () => readRecords(folder, this.readHeader, this.log)) : [];
   }
 
   private callsOf(step: Step): CompiledCall[] {
@@ -101,7 +102,7 @@ export class ProbeRank implements Rank {
       const lines = stacks.flat().map(({ line }) => line);
       hash.update(JSON.stringify([name, kind, outputs, places(operands), places(mayHold), attributes, lines]));
     }
-    return this.shared.get(hash.digest('base64'), () => {
+    return ensure(this.shared, hash.digest('base64'), () => {
       for (const node of nodes) for (const source of new Set(node.inputs)) source.consumers.push(node);
       return { id: this.made++, name: 'recorded calls', nodes, results };
     });

@@ -1,9 +1,9 @@
 /** What one rank recorded in one step: a call of an API or of a cell each, in the order in which they returned. */
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ArrayHeaderReader } from '../../run/array-file';
 import type { Literal, RecordedStack } from '../../run/graph';
-import type { ProblemLog } from '../../run/problems';
+import type { ArrayHeaderReader } from '../common/array-header';
+import type { ProblemLog } from '../common/problem-log';
 import { type Fields, fieldsOf, readJson } from './json';
 import { RECORDS_FILE } from './layout';
 import { recordsOfLooseFiles } from './loose-files';

@@ -1,5 +1,5 @@
 /** The stacks of `stack.json`: a list of frames for each name or, in later versions, for each group of names. */
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import type { RecordedFrame, RecordedStack } from '../../run/graph';
 import { FRAMEWORK_FILE } from '../mindspore/graph/stacks';
 import type { Fields } from './json';

@@ -1,11 +1,12 @@
 /** A tensor as msprobe describes it: its type, four statistics, and perhaps the name of a file. */
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { causeOf } from '../../errors';
-import { type ArrayHeaderReader, withFile } from '../../run/array-file';
-import { once } from '../../run/cache';
+import { causeOf } from '../../common/errors';
+import { withFile } from '../../common/read-file';
+import { once } from '../../common/collections';
 import type { TensorType } from '../../run/graph';
-import type { ProblemLog } from '../../run/problems';
+import type { ArrayHeaderReader } from '../common/array-header';
+import type { ProblemLog } from '../common/problem-log';
 import { BYTES_PER_ELEMENT, type DType, elementCount, missing, type Reading } from '../../tensor/types';
 import type { Fields } from './json';
 import { RECORDS_FILE, TENSOR_FOLDER } from './layout';

@@ -1,6 +1,7 @@
 /** The header of a NumPy `.npy` file, versions 1 to 3. */
-import { withFile, type ArrayHeader } from '../../run/array-file';
+import { withFile } from '../../common/read-file';
 import { BYTES_PER_ELEMENT, type DType } from '../../tensor/types';
+import type { ArrayHeader } from '../common/array-header';
 
 const MAGIC = '\x93NUMPY';
 const FIRST_READ_BYTES = 256;

@@ -1,9 +1,9 @@
 /** The file in which Graphstep describes a recording that it made. It lies beside the dump's ranks. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { readWhole } from '../../run/array-file';
+import { readWhole } from '../../common/read-file';
 import type { RecordingNotes } from '../../run/run';
-import { writeWhole } from '../../run/write-whole';
+import { writeWhole } from '../../common/write-whole';
 
 export const MANIFEST_FILE = 'graphstep-recording.json';
 

@@ -1,5 +1,5 @@
 /** An index of a summary file. It holds the scalars, and for all else only where to read it. */
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import type { Contents, RecordPlace } from './log-file';
 import { decoder, given, type Int64, toNumber } from './messages';
 

@@ -1,8 +1,8 @@
 /** Follows one summary or lineage file as it grows. */
 import fs from 'node:fs';
-import { causeOf } from '../../errors';
-import { withFile } from '../../run/array-file';
-import { maskedChecksum, scanRecords } from '../../run/record-file';
+import { causeOf } from '../../common/errors';
+import { withFile } from '../../common/read-file';
+import { maskedChecksum, scanRecords } from '../common/record-file';
 
 export const LONGEST_RECORD_MIB = 256;
 const LISTED_PROBLEMS = 100;

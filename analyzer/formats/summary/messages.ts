@@ -1,5 +1,5 @@
 import protobuf from 'protobufjs';
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 
 /** An `int64` as the decoder gives it. */
 export type Int64 = number | { toNumber(): number };

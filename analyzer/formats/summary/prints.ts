@@ -1,7 +1,7 @@
 /** Reads the file that `ops.Print` writes. It has no framing: it is one long message of values. */
 import protobuf from 'protobufjs';
-import { causeOf } from '../../errors';
-import { withFile } from '../../run/array-file';
+import { causeOf } from '../../common/errors';
+import { withFile } from '../../common/read-file';
 import { BYTES_PER_ELEMENT, type DType, elementCount, type StoredTensor } from '../../tensor/types';
 import { LONGEST_RECORD_MIB } from './log-file';
 import { decoder, given, type Int64, toNumber } from './messages';

@@ -1,6 +1,6 @@
 /** The messages of Debugger V2 files, as far as a replay needs them. */
 import protobuf from 'protobufjs';
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 
 const SCHEMA = `syntax = "proto3";
 message DebugEvent {

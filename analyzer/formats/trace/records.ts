@@ -1,10 +1,12 @@
 /** Reads `trace/records.jsonl`, which the recorder adds to each time that the framework has compiled something. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { type ArrayHeaderReader, withFile } from '../../run/array-file';
-import { ensure, once } from '../../run/cache';
-import type { ProblemLog } from '../../run/problems';
-import type { Span, TracedFunction, TracedObject, TracedStatement, TraceEvent } from '../../run/trace';
+import { withFile } from '../../common/read-file';
+import { ensure, once } from '../../common/collections';
+import type { Span } from '../../common/span';
+import type { ArrayHeaderReader } from '../common/array-header';
+import type { ProblemLog } from '../common/problem-log';
+import type { TracedFunction, TracedObject, TracedStatement, TraceEvent } from '../../run/trace';
 import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../tensor/types';
 import { decodeValue, decodeVariables, type Fields, fieldsOf, listOf, type Referents, textOf } from './values';
 

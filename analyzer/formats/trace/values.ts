@@ -1,5 +1,5 @@
 /** Decodes the values in a trace's records. What is malformed throws. */
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 import type { TracedObject, TracedValue, Variables } from '../../run/trace';
 import { missing, type Reading } from '../../tensor/types';
 

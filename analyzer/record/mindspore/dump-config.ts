@@ -1,5 +1,5 @@
 /** The JSON that makes MindSpore dump. The framework aborts training over any mistake in it. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { type Selection, stepSpans } from '../options';
 
 export const isDumpPath = (folder: string): boolean => /^\/[\w/-]*$/.test(folder);

@@ -1,7 +1,7 @@
 /** A breakpoint on a line, on nodes or on a variable, with its condition, hit count and log message. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import type { Program } from '../../source/program';
-import type { Errand } from '../errand';
+import type { Cancellation } from '../cancellation';
 import type { Position, StepPlan } from '../position';
 import { type Condition, Inapplicable, parseCondition } from './condition';
 import { HitCounter, parseHitCondition } from './hit-count';
@@ -53,46 +53,46 @@ export class Breakpoint implements StopRule {
     this.reason = trigger.reason;
     this.label = text ? `${trigger.label} if ${text}` : trigger.label;
     this.watchesValues = Boolean(text) && !this.log;
-    this.counter = new HitCounter(program, async (position, errand) => {
-      const outcome = await this.test(position, errand);
+    this.counter = new HitCounter(program, async (position, cancellation) => {
+      const outcome = await this.test(position, cancellation);
       return outcome !== undefined && !(outcome instanceof UserError);
     });
   }
 
-  async check(position: Position, errand: Errand): Promise<Finding | undefined> {
-    const outcome = await this.counted(position, errand);
+  async check(position: Position, cancellation: Cancellation): Promise<Finding | undefined> {
+    const outcome = await this.counted(position, cancellation);
     if (!outcome) return undefined;
     if (outcome instanceof UserError) return this.report(outcome, position);
     if (!this.log) return { hit: outcome };
     return { message: { kind: 'log', text: await this.log.render(outcome.site.scope) } };
   }
 
-  async tally(plan: StepPlan, errand: Errand): Promise<Tally> {
+  async tally(plan: StepPlan, cancellation: Cancellation): Promise<Tally> {
     const hits: Hit[] = [];
     let unchecked: string | undefined;
     for (const position of this.log ? [] : plan.positions()) {
-      await errand.checkpoint();
-      const outcome = await this.counted(position, errand);
+      await cancellation.checkpoint();
+      const outcome = await this.counted(position, cancellation);
       if (outcome && !(outcome instanceof UserError)) hits.push(outcome);
       else if (!(outcome instanceof Inapplicable)) unchecked ??= outcome?.message;
     }
     return { hits, unchecked };
   }
 
-  private async counted(position: Position, errand: Errand): Promise<Match | UserError | undefined> {
-    const outcome = await this.test(position, errand);
+  private async counted(position: Position, cancellation: Cancellation): Promise<Match | UserError | undefined> {
+    const outcome = await this.test(position, cancellation);
     if (!outcome || outcome instanceof UserError || !this.wantsHit) return outcome;
-    return this.wantsHit(await this.counter.numberOf(position, errand)) ? outcome : undefined;
+    return this.wantsHit(await this.counter.numberOf(position, cancellation)) ? outcome : undefined;
   }
 
   /** Where the condition holds, or why it could not be evaluated, or nothing. */
-  private async test(position: Position, errand: Errand): Promise<Match | UserError | undefined> {
+  private async test(position: Position, cancellation: Cancellation): Promise<Match | UserError | undefined> {
     let failure: UserError | undefined;
     let first: Site | undefined;
     const alerts: Alert[] = [];
-    for (const site of await this.trigger.sitesAt(position, errand)) {
+    for (const site of await this.trigger.sitesAt(position, cancellation)) {
       try {
-        const found = await this.condition(site, errand.signal);
+        const found = await this.condition(site, cancellation.signal);
         if (!found) continue;
         first ??= site;
         if (found.length === 0) break;

@@ -1,5 +1,5 @@
 /** A breakpoint's condition: an expression, or a watchpoint such as `tensor_too_large(h, max_gt=10)`. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { type Moment, originOf } from '../../source';
 import { evaluate, isTrue, missing, NotInDump, parseExpression, type Value } from '../../tensor';
 import { checkLaunches, checkValue, isWatchpointText, parseWatchpoint, type Watchpoint } from '../../watch';

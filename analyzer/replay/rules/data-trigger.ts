@@ -1,5 +1,5 @@
 /** Breakpoints on a variable or a weight. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import type { Program } from '../../source/program';
 import { checkValue, parseWatchpoint } from '../../watch';
 import { startsFunction } from '../frame';
@@ -57,10 +57,10 @@ function weightTrigger(program: Program, name: string, access: Access): Trigger 
 /** Leaves out the sites at which the value is known to be the same as before. */
 const whenChanged = (trigger: Trigger): Trigger => ({
   ...trigger,
-  async sitesAt(position, errand) {
+  async sitesAt(position, cancellation) {
     const changed = [];
-    for (const site of await trigger.sitesAt(position, errand)) {
-      const { outcome } = await checkValue(IDENTICAL, site.values()[0]!.value, errand.signal);
+    for (const site of await trigger.sitesAt(position, cancellation)) {
+      const { outcome } = await checkValue(IDENTICAL, site.values()[0]!.value, cancellation.signal);
       const isUpdate = site.position.moment.launches.some(({ node }) => node.overwrites.length > 0);
       if (outcome === 'clear' || (outcome !== 'hit' && isUpdate)) changed.push(site);
     }

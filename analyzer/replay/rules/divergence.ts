@@ -1,5 +1,5 @@
 /** Stops where the run parts from its baseline. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import type { Program } from '../../source/program';
 import type { Tolerance } from '../../tensor/difference';
 import { Comparer, comparerOf, DEFAULT_TOLERANCE } from '../../watch/compare';

@@ -1,8 +1,8 @@
 /** Hit counts that mean the same in both directions: the nth hit is the nth from the start of the rank's recording. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import type { Rank } from '../../run/run';
 import type { Program } from '../../source/program';
-import type { Errand } from '../errand';
+import type { Cancellation } from '../cancellation';
 import type { Position, StepPlan } from '../position';
 import { Timeline } from '../timeline';
 
@@ -40,16 +40,16 @@ export class HitCounter {
 
   constructor(
     private readonly program: Program,
-    private readonly isHit: (position: Position, errand: Errand) => Promise<boolean>,
+    private readonly isHit: (position: Position, cancellation: Cancellation) => Promise<boolean>,
   ) {}
 
   /** The number of the hit at a position. */
-  async numberOf({ plan: { step }, index }: Position, errand: Errand): Promise<number> {
+  async numberOf({ plan: { step }, index }: Position, cancellation: Cancellation): Promise<number> {
     let tally = this.tallies.get(step.rank);
     if (tally?.plan.step.number !== step.number) {
       const direction = tally && tally.plan.step.number > step.number ? -1 : 1;
       for (const plan of new Timeline(this.program, [step.rank]).plans(tally?.plan, direction)) {
-        const indexes = await this.hitsIn(plan, errand);
+        const indexes = await this.hitsIn(plan, cancellation);
         const passed = direction > 0 ? (tally?.indexes.length ?? 0) : -indexes.length;
         tally = { plan, indexes, before: (tally?.before ?? 0) + passed };
         this.tallies.set(step.rank, tally);
@@ -59,11 +59,11 @@ export class HitCounter {
     return tally ? tally.before + tally.indexes.filter((hit) => hit <= index).length : 0;
   }
 
-  private async hitsIn(plan: StepPlan, errand: Errand): Promise<number[]> {
+  private async hitsIn(plan: StepPlan, cancellation: Cancellation): Promise<number[]> {
     const indexes = [];
     for (const position of plan.positions()) {
-      await errand.checkpoint();
-      if (await this.isHit(position, errand)) indexes.push(position.index);
+      await cancellation.checkpoint();
+      if (await this.isHit(position, cancellation)) indexes.push(position.index);
     }
     return indexes;
   }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import type { Program } from '../../source/program';
 import { continuesLine, endOfLine, framesAt } from '../frame';
 import type { Position } from '../position';

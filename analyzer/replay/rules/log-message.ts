@@ -1,4 +1,4 @@
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { describe, evaluate, parseExpression, type Expression, type Scope } from '../../tensor';
 
 /** A log point's text. As in a Python f-string, braces hold expressions and a doubled brace stands for itself. */

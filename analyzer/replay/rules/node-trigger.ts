@@ -1,6 +1,6 @@
 /** Breakpoints on nodes of the graph. */
-import { UserError } from '../../errors';
-import { groupBy } from '../../run/cache';
+import { UserError } from '../../common/errors';
+import { groupBy } from '../../common/collections';
 import { type GraphNode, isOperator } from '../../run/graph';
 import type { Launch, Run } from '../../run/run';
 import type { Program } from '../../source/program';

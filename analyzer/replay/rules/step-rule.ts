@@ -1,8 +1,8 @@
 /** Rules that test a whole step at once, and then stop wherever that found something. */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import type { Launch, Step } from '../../run/run';
 import type { Program } from '../../source/program';
-import type { Errand } from '../errand';
+import type { Cancellation } from '../cancellation';
 import { stopFor } from '../locate';
 import type { Position, StepPlan } from '../position';
 import type { Alert, Finding, Hit, StopRule, Tally } from './stop-rule';
@@ -30,8 +30,8 @@ export class StepRule implements StopRule {
     private readonly test: StepTest,
   ) {}
 
-  async check({ plan, index }: Position, errand: Errand): Promise<Finding | undefined> {
-    const { byIndex, unchecked } = await this.tally(plan, errand);
+  async check({ plan, index }: Position, cancellation: Cancellation): Promise<Finding | undefined> {
+    const { byIndex, unchecked } = await this.tally(plan, cancellation);
     const hit = byIndex.get(index);
     const told = this.causesTold;
     if (unchecked === undefined || told.has(unchecked) || told.size === MOST_CAUSES) return hit && { hit };
@@ -40,7 +40,7 @@ export class StepRule implements StopRule {
     return { hit, message: { kind: 'problem', text } };
   }
 
-  async tally(plan: StepPlan, { signal }: Errand) {
+  async tally(plan: StepPlan, { signal }: Cancellation) {
     const known = this.known.get(plan);
     if (known) return known;
     const { alerts, unchecked } = await this.test(plan.step, signal);

@@ -1,5 +1,5 @@
 /** What the watchpoints on a whole run look for in each step. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { isOperator } from '../../run/graph';
 import type { Launch, Step } from '../../run/run';
 import type { Program } from '../../source/program';

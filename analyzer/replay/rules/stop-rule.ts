@@ -1,4 +1,4 @@
-import type { Errand } from '../errand';
+import type { Cancellation } from '../cancellation';
 import type { Position, StepPlan } from '../position';
 
 /** Why the replay stopped, in plain text for the editor's exception widget. */
@@ -50,7 +50,7 @@ export interface StopRule {
   readonly label: string;
   /** False for a rule that stops whatever the values are, or never. */
   readonly watchesValues: boolean;
-  check(position: Position, errand: Errand): Promise<Finding | undefined>;
+  check(position: Position, cancellation: Cancellation): Promise<Finding | undefined>;
   /** Unlike `check`, this has no effect on what the rule reports later. */
-  tally(plan: StepPlan, errand: Errand): Promise<Tally>;
+  tally(plan: StepPlan, cancellation: Cancellation): Promise<Tally>;
 }

@@ -1,6 +1,6 @@
 import type { Launch } from '../../run/run';
 import type { Scope } from '../../tensor';
-import type { Errand } from '../errand';
+import type { Cancellation } from '../cancellation';
 import type { Position } from '../position';
 import type { NamedValue } from '../values';
 
@@ -22,5 +22,5 @@ export interface Trigger {
   /** The reason of its stops. */
   readonly reason: string;
   readonly label: string;
-  sitesAt(position: Position, errand: Errand): readonly Site[] | Promise<readonly Site[]>;
+  sitesAt(position: Position, cancellation: Cancellation): readonly Site[] | Promise<readonly Site[]>;
 }

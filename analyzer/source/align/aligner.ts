@@ -1,5 +1,6 @@
 /** Finds the functions through which a compiled call entered the user's code, and aligns each with the graph. */
-import { ensure, RecentCache } from '../../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure } from '../../common/collections';
 import type { Dialect } from '../../run/dialect';
 import type { CompiledCall } from '../../run/run';
 import type { PythonFile } from '../files/python-file';
@@ -46,9 +47,10 @@ export class Aligner {
   private readonly setUps = new Map<PythonFile, SetUp>();
   private readonly stacks: Stacks;
   /** From 32 small graphs down to 4 large ones. */
-  private readonly aligned = new RecentCache<object, Alignment>(32, ({ flow }) =>
-    Math.min(8, 1 + (flow.ops.length >> 9)),
-  );
+  private readonly aligned = new LRUCache<object, Alignment>({
+    maxSize: 32,
+    sizeCalculation: ({ flow }) => Math.min(8, 1 + (flow.ops.length >> 9)),
+  });
 
   constructor(
     private readonly sources: Sources,
@@ -60,7 +62,7 @@ export class Aligner {
   /** A graph without control flow lines up the same way in every step. */
   align(call: CompiledCall): Alignment {
     const [only, more] = call.runs;
-    return this.aligned.get(only && !more ? only.graph : call, () => {
+    return ensure(this.aligned, only && !more ? only.graph : call, () => {
       this.sources.note(call.runs.map((run) => run.graph));
       const flow = new Flow(call);
       const { stacks, dialect } = this;

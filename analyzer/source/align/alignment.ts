@@ -1,5 +1,5 @@
 /** The user's lines in one compiled call, and where each of the call's operators belongs among them. */
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 import { isOperator } from '../../run/graph';
 import { sameShape } from '../../tensor/types';
 import { findingsOf } from '../audit/findings';
@@ -12,13 +12,13 @@ import type { Context } from '../match/context';
 import type { Flow, Op } from '../match/flow';
 import type { Binding } from '../match/solve';
 import type { Traced } from '../match/traced';
-import type { Span } from '../python/ast';
+import type { Span } from '../../python/ast';
 import type { Attempt } from './attempt';
 import { linkBackward } from './backward';
 import type { Line } from './recorder';
 
 /** Where an operator stands in the source. */
-export interface Place {
+export interface Attribution {
   readonly line?: Line;
   readonly file?: PythonFile;
   readonly span?: Span;
@@ -37,7 +37,7 @@ export class Alignment {
   readonly lines: readonly Line[];
   private readonly stops: ReadonlySet<Line>;
   private readonly bindings: ReadonlyMap<Traced, Binding>;
-  private readonly places = new Map<Op, Place>();
+  private readonly places = new Map<Op, Attribution>();
   private readonly forwardOps = once(() => linkBackward(this.flow));
   private readonly recordedLines = new Map<string, Line | undefined>();
 
@@ -96,7 +96,7 @@ export class Alignment {
     return op.node.pass === 'backward' ? (this.forwardOps().get(op) ?? []) : [];
   }
 
-  place(op: Op): Place {
+  place(op: Op): Attribution {
     const known = this.places.get(op.repeats ?? op);
     if (known) return known;
     const [first, ...rest] = this.forwardOf(op).map((forward) => this.place(forward));

@@ -12,7 +12,7 @@ import {
 } from '../interpret/values';
 import type { Pipeline } from '../interpret/frame';
 import type { Context } from '../match/context';
-import type { Parameter } from '../python/ast';
+import type { Parameter } from '../../python/ast';
 import type { Entry } from './attempt';
 
 const UNREAD = 'no operator shows which value of the graph this argument is';

@@ -17,7 +17,7 @@ import type { WeightLists } from '../match/gradient-tuples';
 import { type Binding, solve } from '../match/solve';
 import { type Held, likeliest, type Traced } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
-import { coversLine, type FunctionDefinition, type Span, type Statement } from '../python/ast';
+import { coversLine, type FunctionDefinition, type Span, type Statement } from '../../python/ast';
 import { argumentsOf } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Recorder } from './recorder';

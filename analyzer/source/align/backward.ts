@@ -2,7 +2,7 @@
  * Links backward operators to the forward ones that they differentiate. A backward node has a copy of its forward node's
  * stack, which other forward nodes may share, so the data flow chooses among those.
  */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import { type GraphNode, isOperator } from '../../run/graph';
 import { plainName } from '../match/evidence';
 import { type Flow, forwardReaders, type Op, type Wire } from '../match/flow';

@@ -7,7 +7,7 @@ import type { SetUp } from '../interpret/set-up';
 import { type Abstract, argumentLeaves, positional, type UserFunction } from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Op } from '../match/flow';
-import type { FunctionDefinition } from '../python/ast';
+import type { FunctionDefinition } from '../../python/ast';
 
 /** The function that the stacks of some ops enter from a site, if they agree on one. */
 function entered({ stacks }: Context, site: Site, ops: readonly Op[]): [FunctionDefinition, PythonFile] | undefined {

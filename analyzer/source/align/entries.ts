@@ -1,12 +1,12 @@
 /** The functions in which a compiled call's stacks begin, and the ways in which library code may have called them. */
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import { type GraphNode, isOperator } from '../../run/graph';
 import type { PythonFile } from '../files/python-file';
 import type { SetUp } from '../interpret/set-up';
 import type { Context } from '../match/context';
 import type { Op, Wire } from '../match/flow';
 import type { Held } from '../match/traced';
-import type { FunctionDefinition } from '../python/ast';
+import type { FunctionDefinition } from '../../python/ast';
 import { pipelineInputs } from './arguments';
 import type { Entry } from './attempt';
 

@@ -1,5 +1,5 @@
 /** Finds where the backward pass holds the gradient of a weight or an activation. It answers only when one value fits. */
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 import { isOperator } from '../../run/graph';
 import { elementCount, sameShape } from '../../tensor/types';
 import { type Flow, forwardReaders, type Op, type Wire } from '../match/flow';

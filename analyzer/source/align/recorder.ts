@@ -2,7 +2,7 @@
 import type { Frame, Observer, Site } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
 import { type Abstract, unknown } from '../interpret/values';
-import type { Span, Statement } from '../python/ast';
+import type { Span, Statement } from '../../python/ast';
 import { bodyOf } from '../interpret/syntax';
 
 export type Variables = ReadonlyMap<string, Abstract>;

@@ -2,8 +2,8 @@
  * Lists the trained weights of cells, and so the items of their gradient tuple. An optimizer updates its list from one
  * end to the other, so the graph gives the order. The order in which the cells hold their layers gives the direction.
  */
-import { once } from '../../run/cache';
-import { type Abstract, type Housed, numberOf, type WeightList } from '../interpret/values';
+import { once } from '../../common/collections';
+import { type Abstract, type Owned, numberOf, type WeightList } from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Op, Wire } from '../match/flow';
 import type { WeightLists } from '../match/gradient-tuples';
@@ -72,8 +72,8 @@ export class TrainedWeights implements WeightLists {
   }
 
   /** The framework's layers and the user's weights within a cell, in the order that it lists them. */
-  private holdersIn(value: Abstract, seen: Set<Abstract>): Housed[] {
-    if (!('homes' in value) || seen.has(value) || (value.kind === 'unknown' && value.weights)) return [];
+  private holdersIn(value: Abstract, seen: Set<Abstract>): Owned[] {
+    if (!('owners' in value) || seen.has(value) || (value.kind === 'unknown' && value.weights)) return [];
     seen.add(value);
     const parts = partsOf(value);
     if (!parts) return this.isFrozen(value) ? [] : [value];
@@ -85,7 +85,7 @@ export class TrainedWeights implements WeightLists {
   }
 
   /** Absent if the names do not tell. Those of a weight that the forward pass does not read also fit its optimizer state. */
-  private weightsOf(holder: Housed): Wire[] | undefined {
+  private weightsOf(holder: Owned): Wire[] | undefined {
     const among = (weights: Weights): Wire[] =>
       this.isWeight(holder) ? weights.named(holder) : weights.wires().filter(({ op }) => weights.owns(holder, op.node));
     const [read, every] = [among(this.context.weights), among(this.everyWeight())];
@@ -99,7 +99,7 @@ export class TrainedWeights implements WeightLists {
     return value.kind === 'object' && this.context.dialect.role(value.path) === 'weight';
   }
 
-  private isFrozen(value: Housed): boolean {
+  private isFrozen(value: Owned): boolean {
     return (
       value.kind === 'object' &&
       numberOf(value.keywords.get('requires_grad') ?? (this.isWeight(value) ? value.args[2] : undefined)) === 0
@@ -108,7 +108,7 @@ export class TrainedWeights implements WeightLists {
 }
 
 /** What a container of the user's holds, in order. Absent where only the names of weights can tell. */
-function partsOf(value: Housed): Abstract[] | undefined {
+function partsOf(value: Owned): Abstract[] | undefined {
   if (value.kind === 'instance')
     return [...(value.base?.kind === 'sequence' ? [value.base] : []), ...value.attributes.values()];
   if (value.kind === 'sequence') return value.open ? undefined : [...value.items];

@@ -2,14 +2,14 @@
  * Gives a line to the operators that the interpreter did not account for, from their stacks alone. Such a line has no
  * variables. It becomes a stop only where the source or the data flow says when it ran.
  */
-import { memoised } from '../../run/cache';
+import { memoised } from '../../common/collections';
 import type { Activation, Line } from '../align/recorder';
 import type { PythonFile } from '../files/python-file';
 import { Environment } from '../interpret/environment';
 import { unknown } from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Op } from '../match/flow';
-import { coversLine, type FunctionDefinition, type Statement } from '../python/ast';
+import { coversLine, type FunctionDefinition, type Statement } from '../../python/ast';
 import { assignedNames, inOneLoop } from '../interpret/syntax';
 
 const NOT_FOLLOWED = 'Graphstep could not follow the code to this line, and knows only its operators';

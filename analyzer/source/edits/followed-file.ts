@@ -1,12 +1,12 @@
 /** One source file: where the lines that ran stand in its text as it is now. */
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { memoised, once } from '../../run/cache';
+import { memoised, once } from '../../common/collections';
 import { codeOf } from '../files/lines';
 import type { PythonFile } from '../files/python-file';
 import type { SourceTexts } from '../files/texts';
 import type { LineStatus, Location, SourceFile } from '../program';
-import type { ParsePython } from '../python/parse';
+import type { ParsePython } from '../../python/parse';
 import { asItRan } from './as-it-ran';
 import { LineMap, logicalLines } from './line-map';
 

@@ -1,5 +1,5 @@
 /** Follows edits: a program that counts lines as they ran, shown in the text that the user has now. */
-import { memoised } from '../../run/cache';
+import { memoised } from '../../common/collections';
 import type { Graph, GraphNode, RecordedFrame } from '../../run/graph';
 import type { GraphRun, Rank, Run, Step } from '../../run/run';
 import type { Scope } from '../../tensor/value';

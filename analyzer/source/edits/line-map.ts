@@ -1,7 +1,7 @@
 /** Pairs the lines of two texts of one Python file. A line that could be taken for another is paired with none. */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import { codeOf, type Pair, pairUnique, uniqueInBoth } from '../files/lines';
-import type { ParsePython } from '../python/parse';
+import type { ParsePython } from '../../python/parse';
 
 /** The lines of a statement, which change together, or a single line such as `else:`. */
 export interface LogicalLine {

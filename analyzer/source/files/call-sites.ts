@@ -1,8 +1,8 @@
 /** Finds the lines that call a cell, from its name and its owner's class, for dumps that record no stacks. */
-import { ensure, once } from '../../run/cache';
+import { ensure, once } from '../../common/collections';
 import type { RecordedFrame } from '../../run/graph';
 import type { CallSiteFinder } from '../../run/run';
-import type { Expression, FunctionDefinition } from '../python/ast';
+import type { Expression, FunctionDefinition } from '../../python/ast';
 import type { PythonFile } from './python-file';
 
 const isOwn = (expression: Expression, attribute: string): boolean =>

@@ -1,8 +1,8 @@
 /** Reads and compares lines of Python. */
 import { readFileSync } from 'node:fs';
 import { diffArrays } from 'diff';
-import { groupBy } from '../../run/cache';
-import { decodeSource, splitLines } from './encoding';
+import { groupBy } from '../../common/collections';
+import { decodeSource, splitLines } from '../../python/encoding';
 
 /** The text that lines had at the time of the run, by line number. */
 export type RecordedLines = ReadonlyMap<number, string>;

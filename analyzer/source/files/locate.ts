@@ -1,9 +1,9 @@
 /** Finds the local file for a path that was recorded on another machine, or before the project moved. */
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import type { SourceOptions } from '../program';
-import { asQuoted, EncodingError } from './encoding';
+import { asQuoted, EncodingError } from '../../python/encoding';
 import { codeOf, comparable, readLines, type RecordedLines } from './lines';
 
 const LARGEST_SOURCE = 4 << 20;

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
-import { ensure, once } from '../../run/cache';
-import { coversLine, type FunctionDefinition, type Span, type Statement, type Syntax } from '../python/ast';
-import type { ParsePython } from '../python/parse';
-import { asQuoted } from './encoding';
+import { ensure, once } from '../../common/collections';
+import { coversLine, type FunctionDefinition, type Span, type Statement, type Syntax } from '../../python/ast';
+import type { ParsePython } from '../../python/parse';
+import { asQuoted } from '../../python/encoding';
 import { comparable, type RecordedLines } from './lines';
 import { numberRows, renumber } from './numbering';
 

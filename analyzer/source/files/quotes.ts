@@ -1,5 +1,5 @@
 /** Finds the lines that a dump quotes in a file that may have been edited since. */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import { pairUnique } from './lines';
 
 export interface Quote {

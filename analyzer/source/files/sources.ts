@@ -1,11 +1,11 @@
 /** The user's source files: those that the recorded stacks name, and those that they import. */
 import { statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import type { Graph, RecordedFrame } from '../../run/graph';
 import type { Run } from '../../run/run';
 import type { SourceFile, SourceOptions } from '../program';
-import type { ParsePython } from '../python/parse';
+import type { ParsePython } from '../../python/parse';
 import { Copies } from './copies';
 import { readLines } from './lines';
 import { attemptRead, entriesOf, isSource, SourceLocator } from './locate';

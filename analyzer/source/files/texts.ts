@@ -1,7 +1,7 @@
 /** The text of source files as they are edited, on the disk or in an editor. */
 import { statSync } from 'node:fs';
-import { ensure } from '../../run/cache';
-import { splitLines } from './encoding';
+import { ensure } from '../../common/collections';
+import { splitLines } from '../../python/encoding';
 import { readLines } from './lines';
 import { attemptRead } from './locate';
 

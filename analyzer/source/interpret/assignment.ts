@@ -1,10 +1,10 @@
 /** Binds values to names, attributes and items. */
-import type { Expression, ExpressionOf, Span } from '../python/ast';
+import type { Expression, ExpressionOf, Span } from '../../python/ast';
 import { evaluate } from './expressions';
 import type { Frame, Machine } from './frame';
 import { itemsOf } from './members';
 import { onTensors } from './operators';
-import { type Abstract, constant, equal, house, type Instance, keyText, leaves, mapping, numberOf } from './values';
+import { type Abstract, constant, equal, addOwner, type Instance, keyText, leaves, mapping, numberOf } from './values';
 import { positional, sequence, unknown } from './values';
 
 export function assign(target: Expression, value: Abstract, frame: Frame, origin?: Span): void {
@@ -71,8 +71,8 @@ function storeInWeight(owner: Abstract, target: ExpressionOf<'attribute'>, value
 export function setAttribute(owner: Abstract, name: string, value: Abstract, machine: Machine): void {
   const table = attributesOf(owner);
   if (!table) return;
-  const stored = value.kind === 'unknown' ? { ...value, homes: [...value.homes] } : value;
-  if ('homes' in owner) house(stored, owner, name);
+  const stored = value.kind === 'unknown' ? { ...value, owners: [...value.owners] } : value;
+  if ('owners' in owner) addOwner(stored, owner, name);
   machine.journal.set(table, name, settled(machine, table.get(name), stored));
 }
 
@@ -103,7 +103,7 @@ function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Fram
     const key = keyText(index);
     if (key === undefined) forgetData(owner, frame.machine);
     else {
-      house(value, owner, key);
+      addOwner(value, owner, key);
       journal.set(owner.keys, key, index);
       journal.set(owner.entries, key, value);
     }

@@ -1,5 +1,5 @@
 /** Branches and loops whose course the source does not tell. The graph's nodes say which way they went. */
-import type { Statement } from '../python/ast';
+import type { Statement } from '../../python/ast';
 import { type Frame, OutOfFuel, type Support } from './frame';
 import type { Changes } from './journal';
 import { type Abstract, equal, isNone, NONE, type Sequence, unknown } from './values';

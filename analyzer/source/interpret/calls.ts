@@ -1,5 +1,5 @@
 /** Calls. The user's functions and cells are entered, and everything else is one step. */
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import { forgetData, replaceEverywhere } from './assignment';
 import { attempt, merge, repeat, repeatWhileBorneOut } from './branches';
 import { callBuiltin } from './builtins';
@@ -12,7 +12,7 @@ import { classMember, lineage } from './members';
 import { runBlock } from './statements';
 import { keepCalls, noteCall } from './training';
 import type { Abstract, Arguments, Instance, Sequence, UserClass, UserFunction } from './values';
-import { argumentLeaves, constant, house, lastName, mapping, NONE, numberOf, positional } from './values';
+import { argumentLeaves, constant, addOwner, lastName, mapping, NONE, numberOf, positional } from './values';
 import { sequence, unknown, weightList } from './values';
 
 const DEEPEST_CALL = 60;
@@ -113,7 +113,7 @@ export function callUnseen(object: Abstract, name: string, given: Arguments, sit
   const inner = found?.callee();
   if (!inner) return tracer.apply({ name, object, ...given, site });
   const settle = (cell: Abstract): Abstract => {
-    for (const { owner, name: place } of object.kind === 'unknown' ? object.homes : []) house(cell, owner, place);
+    for (const { owner, name: place } of object.kind === 'unknown' ? object.owners : []) addOwner(cell, owner, place);
     return cell;
   };
   const result = callValue(settle(inner), given, site);
@@ -176,13 +176,13 @@ function initialiseBase(self: Instance, given: Arguments, site: Site): void {
   if (base?.kind !== 'library' || !/^_*[A-Z]/.test(lastName(base.path))) return;
   const made = callLibrary(base.path, given, site);
   // The base stands where the instance does, so that the names of its weights are found.
-  self.base = 'homes' in made ? Object.assign(made, { homes: self.homes }) : made;
+  self.base = 'owners' in made ? Object.assign(made, { owners: self.owners }) : made;
   if (made.kind === 'object') for (const [name, value] of made.attributes) journal.set(self.attributes, name, value);
 }
 
 export function instantiate(of: UserClass, given: Arguments, site: Site): Instance {
   const { inventory, journal, dialect } = site.frame.machine;
-  const instance: Instance = { kind: 'instance', class: of, attributes: new Map(), homes: [] };
+  const instance: Instance = { kind: 'instance', class: of, attributes: new Map(), owners: [] };
   inventory?.instances.push(instance);
   // A constructor is set-up code even where a compiled call reaches it.
   const setUp = (name: string | undefined, args: Arguments): boolean => {

@@ -2,7 +2,7 @@
 import type { Site } from './frame';
 import { itemsOf } from './members';
 import type { Abstract, Arguments, Mapping, Sequence } from './values';
-import { constant, house, keyText, mapping, NONE, numberOf, sequence, unknown } from './values';
+import { constant, addOwner, keyText, mapping, NONE, numberOf, sequence, unknown } from './values';
 
 /** Absent where the receiver is no container. */
 export function callContainerMethod(
@@ -31,7 +31,7 @@ function onSequence(
     case 'append':
     case 'extend': {
       const more = name === 'append' ? sequence('list', [first]) : itemsOf(first, site);
-      more.items.forEach((item, i) => house(item, list, list.open || more.open ? '*' : String(items.length + i)));
+      more.items.forEach((item, i) => addOwner(item, list, list.open || more.open ? '*' : String(items.length + i)));
       journal.refill(list, [...items, ...more.items], list.open || more.open);
       return NONE;
     }
@@ -70,7 +70,7 @@ function onMapping(
   const source = first ?? mapping();
   if (name === 'update' && source.kind === 'mapping' && !source.open && !incomplete) {
     for (const [text, value] of [...source.entries, ...keywords]) {
-      house(value, table, text);
+      addOwner(value, table, text);
       journal.set(table.keys, text, source.keys.get(text) ?? constant(text));
       journal.set(table.entries, text, value);
     }

@@ -1,5 +1,5 @@
 import type { PythonFile } from '../files/python-file';
-import type { Span } from '../python/ast';
+import type { Span } from '../../python/ast';
 import type { Abstract, UserClass } from './values';
 
 /** One level of Python's lexical scopes. */

@@ -1,5 +1,5 @@
 /** Evaluates expressions as far as the source alone allows, and hands tensor operations to the tracer. */
-import type { Argument, Clause, Expression, ExpressionOf, FunctionDefinition } from '../python/ast';
+import type { Argument, Clause, Expression, ExpressionOf, FunctionDefinition } from '../../python/ast';
 import { assign } from './assignment';
 import { chooseBranch, repeat } from './branches';
 import { callValue } from './calls';
@@ -8,7 +8,7 @@ import type { Frame, Site } from './frame';
 import { attribute, item, itemsOf } from './members';
 import { binary, truth, unary } from './operators';
 import type { Abstract, Arguments, Sequence, UserFunction } from './values';
-import { constant, house, mapping, NONE, sequence, unknown } from './values';
+import { constant, addOwner, mapping, NONE, sequence, unknown } from './values';
 
 export function evaluate(expression: Expression, frame: Frame): Abstract {
   const value = valueOf(expression, frame);
@@ -139,7 +139,7 @@ function dictionary({ entries }: ExpressionOf<'dict'>, frame: Frame): Abstract {
   const made = mapping(
     entries.map(({ key, value }) => [key ? evaluate(key, frame) : unknown(), evaluate(value, frame)]),
   );
-  for (const [key, value] of made.entries) house(value, made, key);
+  for (const [key, value] of made.entries) addOwner(value, made, key);
   return made;
 }
 

@@ -1,7 +1,7 @@
 /** The state of the interpreter, and the two things that it can serve: the set-up of a script, and a compiled call. */
 import type { Dialect } from '../../run/dialect';
 import type { Traced } from '../match/traced';
-import type { Expression, FunctionDefinition, Import, Span, Statement } from '../python/ast';
+import type { Expression, FunctionDefinition, Import, Span, Statement } from '../../python/ast';
 import type { Environment } from './environment';
 import type { Journal } from './journal';
 import type { Abstract, Arguments, Instance, Sequence, UserFunction, WeightList } from './values';

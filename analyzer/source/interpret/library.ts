@@ -6,7 +6,17 @@ import { item, itemsOf } from './members';
 import { chooseOverload } from './overloads';
 import { differentiate, equipWrapper, gradientsOf, lossIn, noteCall, notePipeline, wrapped } from './training';
 import type { Abstract, Arguments, LibraryObject, Sequence } from './values';
-import { argumentLeaves, constant, house, isNone, lastName, libraryObject, mapping, NONE, positional } from './values';
+import {
+  argumentLeaves,
+  constant,
+  addOwner,
+  isNone,
+  lastName,
+  libraryObject,
+  mapping,
+  NONE,
+  positional,
+} from './values';
 import { sequence, unknown, weightsIn } from './values';
 
 const CLASS_NAME = /^_*[A-Z]/;
@@ -58,7 +68,7 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
       // A class may put a default in place of None.
       if (!value || isNone(value)) return;
       made.attributes.set(attribute, value);
-      house(value, made, attribute);
+      addOwner(value, made, attribute);
     });
     if (role === 'wrapper') equipWrapper(made, site.frame.machine);
     return made;
@@ -71,13 +81,13 @@ function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): 
   const [first] = args;
   if (first?.kind === 'mapping' && !first.open) {
     const named = { ...sequence('list', [...first.entries.values()]), chain, names: [...first.entries.keys()] };
-    for (const [name, cell] of first.entries) house(cell, named, name);
+    for (const [name, cell] of first.entries) addOwner(cell, named, name);
     return named;
   }
   const listed = args.length === 1 && (first?.kind === 'unknown' || (first?.kind === 'sequence' && !first.chain));
   const { items, open } = listed ? itemsOf(first, site) : sequence('list', args, incomplete);
   const made = { ...sequence('list', items, open), chain };
-  items.forEach((cell, i) => house(cell, made, open ? '*' : String(i)));
+  items.forEach((cell, i) => addOwner(cell, made, open ? '*' : String(i)));
   return made;
 }
 

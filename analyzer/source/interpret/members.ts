@@ -6,7 +6,7 @@ import type { Site } from './frame';
 import { onTensors } from './operators';
 import { optimizedWeights } from './training';
 import type { Abstract, Instance, LibraryObject, Sequence, UserClass } from './values';
-import { constant, house, keyText, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
+import { constant, addOwner, keyText, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
 
 const MATH: Readonly<Record<string, number>> = { pi: Math.PI, e: Math.E, inf: Infinity };
 const CONTAINER_METHODS = /^(get|items|keys|values|copy|pop|append|extend|insert)$/;
@@ -66,7 +66,7 @@ export function attribute(object: Abstract, name: string, site: Site): Abstract 
       if (isMethod) return method(object, name);
       if (dialect.memberPath?.(name)) return standard(name, site);
       const part = unknown(object.reason);
-      house(part, object, name);
+      addOwner(part, object, name);
       return part;
     }
     case 'object': {
@@ -102,7 +102,7 @@ function standard(name: string, { frame }: Site): Abstract {
 /** An attribute that library code set. It keeps its place, since that may name a weight. */
 function unseen(owner: Instance | LibraryObject, name: string): Abstract {
   const value = unknown();
-  house(value, owner, name);
+  addOwner(value, owner, name);
   return value;
 }
 
@@ -134,7 +134,7 @@ export function item(object: Abstract, index: Abstract, site: Site): Abstract {
   const traced = onTensors('__getitem__', [object, index], site);
   if (traced) return traced;
   const part = unknown();
-  if (object.kind === 'unknown') house(part, object, keyText(index) ?? '*');
+  if (object.kind === 'unknown') addOwner(part, object, keyText(index) ?? '*');
   return part;
 }
 

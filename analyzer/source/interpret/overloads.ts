@@ -1,5 +1,5 @@
 /** A function of the framework that picks among the user's functions by the types of its arguments. */
-import type { Expression } from '../python/ast';
+import type { Expression } from '../../python/ast';
 import { evaluate } from './expressions';
 import type { Frame, Site } from './frame';
 import { type Abstract, type Arguments, keyText, type LibraryObject } from './values';

@@ -1,11 +1,11 @@
 /** Walks a script's module-level code and constructors, to learn which cells it builds and what they hold. */
 import { dirname, sep } from 'node:path';
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import type { Dialect } from '../../run/dialect';
 import { entriesOf } from '../files/locate';
 import type { PythonFile } from '../files/python-file';
 import type { Sources } from '../files/sources';
-import type { FunctionDefinition, Import } from '../python/ast';
+import type { FunctionDefinition, Import } from '../../python/ast';
 import { instantiate } from './calls';
 import { Environment } from './environment';
 import { type Inventory, type Machine, newFrame, OutOfFuel, type Pipeline } from './frame';
@@ -82,7 +82,7 @@ export class SetUp {
   pipelines(definition: FunctionDefinition, file: PythonFile): { pipeline: Pipeline; callable: UserFunction }[] {
     const callables = this.callables(definition, file);
     const isWhole = (chain: Abstract): boolean =>
-      chain.kind === 'sequence' && !chain.open && chain.homes.every(({ owner }) => owner.kind === 'object');
+      chain.kind === 'sequence' && !chain.open && chain.owners.every(({ owner }) => owner.kind === 'object');
     return this.inventory.pipelines.flatMap((pipeline) => {
       const { network, loss } = pipeline;
       const cells = loss ? [loss] : isWhole(network) ? cellsOf(network) : [];

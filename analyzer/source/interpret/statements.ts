@@ -1,5 +1,5 @@
 /** Runs statements in source order. */
-import type { Expression, Statement, StatementOf } from '../python/ast';
+import type { Expression, Statement, StatementOf } from '../../python/ast';
 import { assign, replaceEverywhere } from './assignment';
 import { type Branch, chooseBranch, type Exit, repeat, repeatWhileBorneOut, spend } from './branches';
 import { callValue } from './calls';

@@ -1,6 +1,6 @@
 /** What the statements around a line say without being run. */
-import { memoised } from '../../run/cache';
-import type { Expression, FunctionDefinition, Statement } from '../python/ast';
+import { memoised } from '../../common/collections';
+import type { Expression, FunctionDefinition, Statement } from '../../python/ast';
 
 /** The statements directly under a header. */
 export function bodyOf(statement: Statement): readonly Statement[] {

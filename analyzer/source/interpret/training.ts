@@ -20,7 +20,8 @@ import { weightList, weightsIn } from './values';
 /** The cells whose lists a group was picked from. Nothing for an item that came from elsewhere. */
 function cellsBehind(group: Abstract | undefined): (readonly Abstract[] | undefined)[] {
   if (group?.kind !== 'sequence') return [weightsIn(group)?.cells];
-  const listOf = (item: Abstract): Abstract | undefined => (item.kind === 'unknown' ? item.homes[0]?.owner : undefined);
+  const listOf = (item: Abstract): Abstract | undefined =>
+    item.kind === 'unknown' ? item.owners[0]?.owner : undefined;
   return group.items.map((item) => weightsIn(listOf(item))?.cells);
 }
 

@@ -1,6 +1,6 @@
 /** What the interpreter knows of a Python value without running anything. */
 import type { Traced } from '../match/traced';
-import type { FunctionDefinition } from '../python/ast';
+import type { FunctionDefinition } from '../../python/ast';
 import type { Environment } from './environment';
 
 export interface Constant {
@@ -10,8 +10,8 @@ export interface Constant {
 }
 
 /** The attribute or item under which an object was stored. The names of weights are made of these. */
-export interface Home {
-  readonly owner: Housed;
+export interface Ownership {
+  readonly owner: Owned;
   readonly name: string;
 }
 
@@ -27,7 +27,7 @@ export interface Sequence {
   readonly chain?: boolean;
   /** The names of the items, where they are not their positions. */
   readonly names?: readonly string[];
-  readonly homes: Home[];
+  readonly owners: Ownership[];
   /** Orders sequences by creation, so that undoing a branch leaves alone those made inside it. */
   readonly serial: number;
 }
@@ -39,7 +39,7 @@ export interface Mapping {
   readonly keys: Map<string, Abstract>;
   /** It may hold more than `entries`. */
   open: boolean;
-  readonly homes: Home[];
+  readonly owners: Ownership[];
 }
 
 export interface UserFunction {
@@ -68,12 +68,12 @@ export interface Instance {
   readonly kind: 'instance';
   readonly class: UserClass;
   readonly attributes: Map<string, Abstract>;
-  readonly homes: Home[];
+  readonly owners: Ownership[];
   /** What the constructor of a library base class made. */
   base?: Abstract;
   /** Its fields were given in a way that we do not follow, so the class's defaults may not hold. */
   vague?: boolean;
-  /** Only the stacks showed that it is called, so its homes may be those of a container around it. */
+  /** Only the stacks showed that it is called, so its owners may be those of a container around it. */
   isDiscovered?: boolean;
   /** Its last call, where differentiating it would reuse that. */
   lastCall?: Map<string, Abstract>;
@@ -87,7 +87,7 @@ export interface LibraryObject {
   readonly args: readonly Abstract[];
   readonly keywords: ReadonlyMap<string, Abstract>;
   readonly attributes: Map<string, Abstract>;
-  readonly homes: Home[];
+  readonly owners: Ownership[];
   lastCall?: Instance['lastCall'];
   hooks?: Hook[];
 }
@@ -104,7 +104,7 @@ export interface WeightList {
 /** A value that does not depend on the graph's inputs, and of which nothing else is known. */
 export interface Unknown {
   readonly kind: 'unknown';
-  readonly homes: Home[];
+  readonly owners: Ownership[];
   /** What the value is if it is not None. */
   readonly unlessNone?: Abstract;
   /** Why it is unknown, where there is more to say than that it was computed outside the graph. */
@@ -115,11 +115,11 @@ export interface Unknown {
   readonly weights?: WeightList;
 }
 
-export type Housed = Sequence | Mapping | Instance | LibraryObject | Unknown;
+export type Owned = Sequence | Mapping | Instance | LibraryObject | Unknown;
 
 export type Abstract =
   | Constant
-  | Housed
+  | Owned
   | UserFunction
   | UserClass
   | Traced
@@ -155,7 +155,7 @@ export const constant = (value: Constant['value'], float?: boolean): Constant =>
 
 export const NONE = constant(null);
 
-export const unknown = (reason?: string): Unknown => ({ kind: 'unknown', homes: [], reason });
+export const unknown = (reason?: string): Unknown => ({ kind: 'unknown', owners: [], reason });
 
 export const weightList = (weights: WeightList): Unknown => ({ ...unknown(), weights });
 
@@ -167,12 +167,12 @@ export const sequence = (type: Sequence['type'], items: readonly Abstract[], ope
   type,
   items,
   open,
-  homes: [],
+  owners: [],
   serial: sequencesMade++,
 });
 
 export const mapping = (pairs: Iterable<readonly [Abstract, Abstract]> = []): Mapping => {
-  const made: Mapping = { kind: 'mapping', entries: new Map(), keys: new Map(), open: false, homes: [] };
+  const made: Mapping = { kind: 'mapping', entries: new Map(), keys: new Map(), open: false, owners: [] };
   for (const [key, value] of pairs) {
     const text = keyText(key);
     if (text === undefined) made.open = true;
@@ -190,7 +190,7 @@ export const libraryObject = (path: string, { args, keywords }: Arguments): Libr
   args,
   keywords,
   attributes: new Map(),
-  homes: [],
+  owners: [],
 });
 
 export const positional = (...args: Abstract[]): Arguments => ({ args, keywords: new Map() });
@@ -217,12 +217,12 @@ export const argumentLeaves = ({ args, keywords }: Arguments): Abstract[] =>
   [...args, ...keywords.values()].flatMap(leaves);
 
 /** The name under which an owner holds something. An example of a list's items may stand at any place in it. */
-export const nameIn = ({ owner, name }: Home): string => (owner.kind === 'sequence' && owner.open ? '*' : name);
+export const nameIn = ({ owner, name }: Ownership): string => (owner.kind === 'sequence' && owner.open ? '*' : name);
 
-export function house(value: Abstract, owner: Housed, name: string): void {
-  if (value.kind === 'unknown' && value.unlessNone) house(value.unlessNone, owner, name);
-  if ('homes' in value && !value.homes.some((home) => home.owner === owner && home.name === name)) {
-    value.homes.push({ owner, name });
+export function addOwner(value: Abstract, owner: Owned, name: string): void {
+  if (value.kind === 'unknown' && value.unlessNone) addOwner(value.unlessNone, owner, name);
+  if ('owners' in value && !value.owners.some((held) => held.owner === owner && held.name === name)) {
+    value.owners.push({ owner, name });
   }
 }
 

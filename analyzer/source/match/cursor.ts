@@ -88,7 +88,7 @@ export class Cursor {
     const { object } = operation;
     const owners =
       object?.kind === 'object' &&
-      object.homes.filter(({ owner }) => owner.kind === 'instance' || owner.homes.length > 0);
+      object.owners.filter(({ owner }) => owner.kind === 'instance' || owner.owners.length > 0);
     const isShared = owners && owners.length !== 1 && op.node.stacks[0]?.[0]?.library;
     return isShared || stacks.evidence(op.node, operation) >= Evidence.Callee ? undefined : false;
   }

@@ -1,5 +1,5 @@
 /** What is still known of a value that no node was found for: it was computed from the last values that had nodes. */
-import { ensure, memoised } from '../../run/cache';
+import { ensure, memoised } from '../../common/collections';
 import type { Search } from './context';
 import type { Op, Wire } from './flow';
 import { likeliest, type Traced } from './traced';

@@ -1,5 +1,5 @@
 /** What a node's recorded stack says about the expression that it belongs to. */
-import { ensure, groupBy, memoised } from '../../run/cache';
+import { ensure, groupBy, memoised } from '../../common/collections';
 import type { Dialect } from '../../run/dialect';
 import type { GraphNode, RecordedFrame, RecordedStack } from '../../run/graph';
 import type { PythonFile } from '../files/python-file';
@@ -7,7 +7,7 @@ import type { Sources } from '../files/sources';
 import type { Operation, Site } from '../interpret/frame';
 import { inOneLoop } from '../interpret/syntax';
 import { type Abstract, argumentLeaves } from '../interpret/values';
-import { coversLine, type Expression, type FunctionDefinition, type Span } from '../python/ast';
+import { coversLine, type Expression, type FunctionDefinition, type Span } from '../../python/ast';
 import type { Flow } from './flow';
 
 /**
@@ -89,7 +89,7 @@ export class Stacks {
     if (!operation.site.frame.function && isOutermostLayer(node, operation)) return Evidence.Chain;
     const named = plainName(operation.name);
     const byType = named !== '' && [node.type, node.expandedFrom ?? ''].some((type) => plainName(type) === named);
-    const method = operation.object?.kind === 'unknown' ? operation.object.homes.at(-1)?.name : undefined;
+    const method = operation.object?.kind === 'unknown' ? operation.object.owners.at(-1)?.name : undefined;
     const best = Math.max(
       ...node.stacks.map((stack) => this.ofStack(stack, operation, named || plainName(method ?? ''))),
       node.stacks.length ? 0 : Evidence.None,

@@ -77,7 +77,7 @@ function beginsCall({ stacks, operation, dialect }: Search, first: Op, previous:
 function bearsName({ stacks, dialect, rule, operation: { name, object, site } }: Search, ops: readonly Op[]): boolean {
   const isCallersOwn = ({ node }: Op): boolean => stacks.entered(node, site).some(({ library }) => !library);
   if (ops.some((op) => rule?.types?.includes(op.node.type) || isCallersOwn(op))) return true;
-  const method = object?.kind === 'unknown' ? object.homes.at(-1)?.name : undefined;
+  const method = object?.kind === 'unknown' ? object.owners.at(-1)?.name : undefined;
   const frames = ops.flatMap(({ node }) =>
     stacks.entered(node, site).slice(0, object?.kind === 'object' ? undefined : NAMING_FRAMES),
   );

@@ -26,7 +26,7 @@ export class Lifter {
     const role =
       value.kind === 'object' ? this.context.dialect.role(value.path)?.replace('weight-list', 'weight') : undefined;
     const { isVerbatim } = this.context.dialect;
-    const mayBeNamed = role === 'weight' || (value.kind === 'unknown' && value.homes.length > 0);
+    const mayBeNamed = role === 'weight' || (value.kind === 'unknown' && value.owners.length > 0);
     const wires = mayBeNamed ? this.context.weights.named(value) : [];
     if (wires.length === 0 && role !== 'weight' && role !== 'tensor') return value;
     let made = this.lifted.get(value);

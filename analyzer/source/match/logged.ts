@@ -10,7 +10,7 @@ import { atSite, matchInOrder } from './in-order';
 import type { Option, Traced, Use } from './traced';
 
 function bearsName({ operation: { name, object } }: Search, { node: { callee, scope } }: Op): boolean {
-  if (object?.kind === 'unknown') return Boolean(callee?.isCell) && scope.at(-1)?.name === object.homes.at(-1)?.name;
+  if (object?.kind === 'unknown') return Boolean(callee?.isCell) && scope.at(-1)?.name === object.owners.at(-1)?.name;
   const wanted = object?.kind === 'object' ? lastName(object.path) : name.replace(/^__i(?!nvert)/, '');
   return plainName(wanted) === plainName(callee?.name ?? '');
 }

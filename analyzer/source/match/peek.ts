@@ -1,5 +1,5 @@
 /** A look at the first few elements of a tensor: a constant, a condition, or enough to tell two values apart. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { readElements } from '../../tensor/elements';
 import { elementCount, type Reading } from '../../tensor/types';
 

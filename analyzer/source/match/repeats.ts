@@ -2,7 +2,7 @@
  * Around an in-place operator the compiler runs the forward pass twice: once for the result, and once more for the
  * backward pass to read. Python saw only the first.
  */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import { isOperator, type Literal } from '../../run/graph';
 import type { Op, Wire } from './flow';
 

@@ -2,11 +2,11 @@
  * Tests a node's scope, and the names of its weights, against the cells that the interpreter believes to be running.
  * This keeps one instance of a class from taking the nodes of another.
  */
-import { memoised } from '../../run/cache';
+import { memoised } from '../../common/collections';
 import type { GraphNode } from '../../run/graph';
 import type { Frame, Operation } from '../interpret/frame';
 import type { Journal } from '../interpret/journal';
-import { type Abstract, type Housed, lastName, nameIn } from '../interpret/values';
+import { type Abstract, type Owned, lastName, nameIn } from '../interpret/values';
 import type { Context } from './context';
 import type { Op } from './flow';
 
@@ -28,11 +28,11 @@ type Prefix = readonly [Frame, string];
 const LONGEST_PATH = 8;
 
 /** The attribute paths from a cell to an object, or nothing if another cell holds it as well. */
-function pathsFrom(cell: Abstract, object: Housed, depth = 0): string[][] | undefined {
+function pathsFrom(cell: Abstract, object: Owned, depth = 0): string[][] | undefined {
   if (object === cell) return [[]];
-  if (depth > LONGEST_PATH || (object.kind === 'instance' && object.homes.length === 0)) return undefined;
-  const each = object.homes.map((home) =>
-    pathsFrom(cell, home.owner, depth + 1)?.map((path) => [...path, nameIn(home)]),
+  if (depth > LONGEST_PATH || (object.kind === 'instance' && object.owners.length === 0)) return undefined;
+  const each = object.owners.map((held) =>
+    pathsFrom(cell, held.owner, depth + 1)?.map((path) => [...path, nameIn(held)]),
   );
   return each.every((paths) => paths !== undefined) ? each.flat() : undefined;
 }
@@ -87,7 +87,7 @@ export class Scopes {
     const { callMethod, wrappedName = '' } = this.context.dialect;
     const layer = object?.kind === 'object' || object?.kind === 'unknown' ? object : undefined;
     if (inLayer && !layer) return [];
-    const cells: { cell: Housed; frame?: Frame }[] = inLayer && layer ? [{ cell: layer }] : [];
+    const cells: { cell: Owned; frame?: Frame }[] = inLayer && layer ? [{ cell: layer }] : [];
     for (let frame: Frame | undefined = site.frame; frame?.function; frame = frame.calledAt?.frame) {
       const { self, definition } = frame.function;
       if (self?.kind !== 'instance' || definition.name !== callMethod) continue;

@@ -3,7 +3,7 @@ import type { Discovery, Frame, Operation, Site, Support, Tracer } from '../inte
 import type { Journal } from '../interpret/journal';
 import type { Abstract, Arguments, Sequence, WeightList } from '../interpret/values';
 import { argumentLeaves, constant, leaves, libraryObject, positional, unknown } from '../interpret/values';
-import type { FunctionDefinition, Statement } from '../python/ast';
+import type { FunctionDefinition, Statement } from '../../python/ast';
 import type { Context } from './context';
 import { Cursor } from './cursor';
 import type { Op } from './flow';

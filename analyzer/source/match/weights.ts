@@ -1,6 +1,6 @@
 /** Which weights belong to an object. A weight is named after the attributes that lead to it. */
 import type { GraphNode } from '../../run/graph';
-import { type Abstract, type Housed, nameIn } from '../interpret/values';
+import { type Abstract, type Owned, nameIn } from '../interpret/values';
 import type { Flow, Wire } from './flow';
 
 const MOST_PATHS = 16;
@@ -8,11 +8,11 @@ const LONGEST_PATH = 24;
 const NO_NAMES: ReadonlySet<string> = new Set();
 
 /** The attribute paths that lead to an object, each innermost name first. */
-function pathsOf(object: Housed, seen: readonly Housed[] = []): string[][] {
-  if (object.homes.length === 0 || seen.includes(object) || seen.length > LONGEST_PATH) return [[]];
-  const paths = object.homes
+function pathsOf(object: Owned, seen: readonly Owned[] = []): string[][] {
+  if (object.owners.length === 0 || seen.includes(object) || seen.length > LONGEST_PATH) return [[]];
+  const paths = object.owners
     .slice(0, 4)
-    .flatMap((home) => pathsOf(home.owner, [...seen, object]).map((path) => [nameIn(home), ...path]));
+    .flatMap((held) => pathsOf(held.owner, [...seen, object]).map((path) => [nameIn(held), ...path]));
   return paths.slice(0, MOST_PATHS);
 }
 
@@ -22,7 +22,7 @@ const isRead = (flow: Flow, wire: Wire): boolean =>
 
 export class Weights {
   private readonly all = new Map<string, { wire: Wire; parts: string[] }>();
-  private readonly known = new WeakMap<Housed, Set<string>>();
+  private readonly known = new WeakMap<Owned, Set<string>>();
 
   /** Where the names of weights are not those of attributes, no object is known to own any. */
   constructor(flow: Flow, areNamed: boolean, counts = (wire: Wire): boolean => isRead(flow, wire)) {
@@ -42,7 +42,7 @@ export class Weights {
   }
 
   /** The weights that an object may be. */
-  named(object: Housed): Wire[] {
+  named(object: Owned): Wire[] {
     const given = object.kind === 'object' ? (object.keywords.get('name') ?? object.args[1]) : undefined;
     const alias = given?.kind === 'constant' ? String(given.value) : undefined;
     const paths = pathsOf(object).flatMap((path) => (alias ? [path, [alias, ...path.slice(1)]] : [path]));
@@ -58,7 +58,7 @@ export class Weights {
 
   /** The names of the weights that a layer holds. */
   heldBy(layer: Abstract | undefined): ReadonlySet<string> {
-    if (!layer || !('homes' in layer)) return NO_NAMES;
+    if (!layer || !('owners' in layer)) return NO_NAMES;
     const names = this.known.get(layer) ?? new Set(this.best(pathsOf(layer), (parts) => [...parts.keys()].slice(1)));
     this.known.set(layer, names);
     return names;

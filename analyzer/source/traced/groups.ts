@@ -1,5 +1,5 @@
 /** The cells, layers and functions around a line, as the graph panel groups operators. */
-import { memoised } from '../../run/cache';
+import { memoised } from '../../common/collections';
 import type { GraphNode } from '../../run/graph';
 import type { TracedObject, TracedValue } from '../../run/trace';
 import type { Placement } from '../program';

@@ -1,11 +1,11 @@
 /** Plays a call's trace through, to give each line that ran with the variables around it. */
-import { ensure, memoised } from '../../run/cache';
+import { ensure, memoised } from '../../common/collections';
+import type { Span } from '../../common/span';
 import type { GraphNode } from '../../run/graph';
 import type {
   CallTrace,
   Occurrence,
   RunNode,
-  Span,
   TracedFunction,
   TracedObject,
   TracedStatement,

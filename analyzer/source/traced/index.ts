@@ -1,11 +1,12 @@
 /** A compiled call whose lines and values the recorder wrote down. */
-import { ensure, groupBy, once } from '../../run/cache';
+import { ensure, groupBy, once } from '../../common/collections';
+import type { Span } from '../../common/span';
 import type { GraphNode, RecordedFrame } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
-import type { CallTrace, RunNode, Span } from '../../run/trace';
+import type { CallTrace, RunNode } from '../../run/trace';
 import type { Sources } from '../files/sources';
 import type { Location, Moment, Placement, Visit } from '../program';
-import { coversLine } from '../python/ast';
+import { coversLine } from '../../python/ast';
 import { inReplayOrder } from '../replay-order';
 import { groupsAt, layerGroups } from './groups';
 import { type Activation, type History, instanceOf, type Line } from './history';

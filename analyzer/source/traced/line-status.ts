@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import type { TracedFunction } from '../../run/trace';
 import type { PythonFile } from '../files/python-file';
 import type { LineStatus } from '../program';
-import { coversLine, type Span } from '../python/ast';
+import { coversLine, type Span } from '../../python/ast';
 
 /** A function that the framework compiled, with those of its statements that it reached. */
 export interface Compiled {

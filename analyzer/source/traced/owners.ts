@@ -1,5 +1,5 @@
 /** Which line, and which cell or layer, each operator of a traced call belongs to. It reads no source. */
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 import type { CompiledCall } from '../../run/run';
 import type { CallTrace, RunNode, TracedObject } from '../../run/trace';
 import { linkBackward } from '../align/backward';

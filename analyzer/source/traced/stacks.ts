@@ -1,11 +1,11 @@
 /** The true call stack of an operator in a recording. The framework's own can name another use of the same function. */
-import { ensure } from '../../run/cache';
+import { ensure } from '../../common/collections';
 import type { RecordedFrame } from '../../run/graph';
 import type { CallTrace } from '../../run/trace';
 import type { Launch, Run } from '../../run/run';
 import { readLines } from '../files/lines';
 import { attemptRead, isSource } from '../files/locate';
-import { coversLine } from '../python/ast';
+import { coversLine } from '../../python/ast';
 import type { Line } from './history';
 import { Owners } from './owners';
 

@@ -3,7 +3,7 @@ import { elementCount, missing } from '../../tensor/types';
 import type { Value } from '../../tensor/value';
 import type { PythonFile } from '../files/python-file';
 import type { Visit } from '../program';
-import { covers, coversLine, type Expression, type Span, type Statement } from '../python/ast';
+import { covers, coversLine, type Expression, type Span, type Statement } from '../../python/ast';
 import type { Line } from './history';
 
 const OWN_VARIABLE = missing('it belongs to a comprehension or a lambda, and the recording follows whole statements');

@@ -1,5 +1,5 @@
 /** Turns what a trace wrote down into values that expressions can read, at one instant of one compiled call. */
-import { groupBy, memoised } from '../../run/cache';
+import { groupBy, memoised } from '../../common/collections';
 import { type GraphNode, mayBeAlike, type Port, typeOf } from '../../run/graph';
 import type { CompiledCall, GraphRun } from '../../run/run';
 import type { CallTrace, TracedTensor, Variables, Write } from '../../run/trace';

@@ -1,5 +1,5 @@
 /** Lazy arrays: a shape, a type and a way to compute any few elements on demand. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { allocate, type Block, type Cells, convert, decodeAs, encode, placesPerElement } from '../blocks';
 import { isComplex } from '../dtype';
 import { formatShape } from '../format';

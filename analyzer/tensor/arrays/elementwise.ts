@@ -1,5 +1,5 @@
 /** Applies the operations of operations.ts to lazy arrays, with NumPy's broadcasting and type promotion. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { allocate, type Block, type Cells, mapComplex, narrow, placesPerElement } from '../blocks';
 import { inexactType, isComplex, isFloat, isInexact, isInteger, partType, promote, roundingTo } from '../dtype';
 import type { DType } from '../types';

@@ -1,5 +1,5 @@
 /** NumPy's indexing: integers, slices, `...`, `None`, integer arrays and boolean masks. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { toDoubles } from '../blocks';
 import { isInexact } from '../dtype';
 import { formatShape } from '../format';

@@ -1,5 +1,5 @@
 /** The arithmetic of single elements. A row added to UNARY or BINARY becomes a function of the expression language. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { isInexact } from '../dtype';
 import type { DType } from '../types';
 

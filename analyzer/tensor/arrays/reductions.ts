@@ -1,5 +1,5 @@
 /** Reductions along any axes. They stream their operand once or twice, and hold only the result in memory. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { allocate, type Block, type Cells, placesPerElement, toDoubles } from '../blocks';
 import { isComplex, isInexact, isInteger, isUnsigned, isWide, promote } from '../dtype';
 import { BYTES_PER_ELEMENT, type DType, elementCount, type Shape } from '../types';

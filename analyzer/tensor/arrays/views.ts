@@ -1,5 +1,5 @@
 /** Arrays that show another's elements in a different arrangement. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { isComplex, isWide } from '../dtype';
 import { formatShape } from '../format';
 import { subTensor } from '../storage';

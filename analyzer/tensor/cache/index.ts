@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import type { Measure, Subject, Sums } from '../kernels/measures';
 import { sweep, type SweepOptions } from '../kernels/sweep';
 import { pace } from '../pacing';

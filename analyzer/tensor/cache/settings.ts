@@ -1,7 +1,7 @@
 /** Where the statistics cache lies, and how large it may grow. */
 import os from 'node:os';
 import path from 'node:path';
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 
 export interface CacheSettings {
   readonly folder: string;

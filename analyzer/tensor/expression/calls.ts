@@ -1,5 +1,5 @@
 /** Matches a call's arguments to a function's parameters. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { elementCount } from '../types';
 import { type Builtin, Call } from './functions';
 import { constant, type Operand, toArray, toInteger, truth } from './operands';

@@ -1,5 +1,5 @@
 /** Walks a parsed expression. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { fromBlock, type LazyArray } from '../arrays/array';
 import { type Index, indexArray, resolveIndex, resolveSlice, type Slice } from '../arrays/indexing';
 import { missing } from '../types';

@@ -1,5 +1,5 @@
 /** The names that the language itself defines. Every function is also a method of its first argument. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { cast, checkResultSize, fromBlock, type LazyArray, scalar } from '../arrays/array';
 import { binary, compare, unary, where } from '../arrays/elementwise';
 import { truePositions } from '../arrays/indexing';

@@ -1,5 +1,5 @@
 /** What expressions compute with, and the conversions between its kinds. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import {
   cast,
   checkResultSize,

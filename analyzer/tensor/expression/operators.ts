@@ -1,5 +1,5 @@
 /** Python's operators: NumPy's rules where a tensor takes part, and Python's own elsewhere. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { cast, firstElement, type LazyArray } from '../arrays/array';
 import { binary, compare, unary } from '../arrays/elementwise';
 import { type BinaryName, COMPARISONS, type ComparisonName } from '../arrays/operations';

@@ -1,5 +1,5 @@
 /** A recursive-descent parser for the expression language, with Python's precedence. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import type { Argument, Expression, Form, Link, Node } from './syntax';
 import { syntaxError, type Token, tokenize } from './tokens';
 

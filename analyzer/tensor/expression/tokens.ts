@@ -1,4 +1,4 @@
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 
 export interface Token {
   readonly type: 'number' | 'string' | 'name' | 'symbol' | 'end';

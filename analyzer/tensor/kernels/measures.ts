@@ -1,5 +1,5 @@
 /** What one pass over a tensor can measure. Everything here is synchronous and runs on any thread. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { type Block, mapComplex, toDoubles } from '../blocks';
 import { isComplex, isFloat, isInexact } from '../dtype';
 import { type ByteReader, type DenseTensor, readBlock, storageType, withReader } from '../storage';

@@ -1,5 +1,5 @@
 /** Cuts many tensors into pieces, spreads those over the workers and puts the results together. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { pace } from '../pacing';
 import { subTensor } from '../storage';
 import { elementCount } from '../types';

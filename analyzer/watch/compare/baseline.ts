@@ -1,11 +1,11 @@
 /** The baseline of a replay, and what it says of single values. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { type Program, setBaselines } from '../../source';
 import { type Reading, type Value } from '../../tensor';
 import { type Difference, sweepDifferences } from '../../tensor/difference';
 import { sameShape } from '../../tensor/types';
 import { readingOf } from '../subjects';
-import { isDense } from '../trace/health';
+import { isDense } from '../trace/values/health';
 import { Comparer } from './comparer';
 import { DEFAULT_TOLERANCE } from './outcomes';
 

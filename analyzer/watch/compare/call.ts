@@ -1,5 +1,5 @@
 /** Compares one call of the run with one of the baseline. */
-import { once } from '../../run/cache';
+import { once } from '../../common/collections';
 import type { CompiledCall, Launch } from '../../run/run';
 import { portValue } from '../../source';
 import type { Op, Wire } from '../../source/match/flow';
@@ -10,9 +10,9 @@ import { differs, type Onset, onsetsOf } from './divergences';
 import { withDrift } from './drift';
 import { outcomesOf } from './outcomes';
 import type { Pair, Pairing } from './pairing';
-import type { Places } from './places';
+import type { Locator } from './locator';
 import { valuesOf } from './structure';
-import type { ComparedValue, Divergence, Place, Unpaired } from './types';
+import type { ComparedValue, Divergence, OperatorLocation, Unpaired } from './types';
 
 type Side = 0 | 1;
 const SIDES = [0, 1] as const;
@@ -27,12 +27,12 @@ export interface CallComparison {
 export async function compareCalls(
   calls: readonly [CompiledCall, CompiledCall],
   pairing: Pairing,
-  places: readonly [Places, Places],
+  places: readonly [Locator, Locator],
   { tolerance, wasExact, signal }: { tolerance: Tolerance; wasExact: () => Promise<boolean>; signal?: AbortSignal },
 ): Promise<CallComparison> {
   const { pairs, flows, partners } = pairing;
   const launchOf = (side: Side, { runIndex, node }: Op): Launch => ({ run: calls[side].runs[runIndex]!, node });
-  const placeOf = (side: Side, op: Op): Place => places[side].of(launchOf(side, op));
+  const placeOf = (side: Side, op: Op): OperatorLocation => places[side].of(launchOf(side, op));
   const read = ({ wires, updates, shapes }: Pair, side: Side): Reading => {
     const { op, slot }: Wire = (updates ?? wires)[side];
     const { run, node } = launchOf(side, op);
@@ -69,7 +69,7 @@ export async function compareCalls(
     ),
   );
   /** The first operator on the way whose line the other run does not have. */
-  const editedAt = (side: Side, { between }: Onset): Place | undefined =>
+  const editedAt = (side: Side, { between }: Onset): OperatorLocation | undefined =>
     between[side].map((op) => placeOf(side, op)).find(({ code }) => code && !allCode[1 - side]!().has(code));
 
   function divergenceAt(onset: Onset): Omit<Divergence, 'reason'> {

@@ -1,6 +1,7 @@
 /** Compares a run with a baseline, step by step. */
-import { UserError } from '../../errors';
-import { ensure, once, RecentCache } from '../../run/cache';
+import { LRUCache } from 'lru-cache';
+import { UserError } from '../../common/errors';
+import { ensure, once } from '../../common/collections';
 import type { Graph } from '../../run/graph';
 import type { CompiledCall, Rank, Step } from '../../run/run';
 import { originOf, portValue, type Program } from '../../source';
@@ -14,9 +15,9 @@ import { differs } from './divergences';
 import { errorOf } from './drift';
 import { DEFAULT_TOLERANCE } from './outcomes';
 import { pairCalls, type Pairing, wireAt } from './pairing';
-import { Places } from './places';
+import { Locator } from './locator';
 import { reasonOf } from './text';
-import type { Comparison, Place, StepComparison } from './types';
+import type { Comparison, OperatorLocation, StepComparison } from './types';
 
 export interface CompareOptions {
   readonly signal?: AbortSignal;
@@ -29,9 +30,9 @@ const hasDifference = (calls: readonly CallComparison[]): boolean =>
   calls.some(({ values }) => values.some(({ outcome }) => differs(outcome)));
 
 export class Comparer {
-  private readonly places: readonly [Places, Places];
+  private readonly places: readonly [Locator, Locator];
   private readonly byGraphs = new Map<Graph, Map<Graph, Pairing>>();
-  private readonly byCall = new RecentCache<CompiledCall, Pairing>(8);
+  private readonly byCall = new LRUCache<CompiledCall, Pairing>({ max: 8 });
   private readonly compared = new WeakMap<Step, readonly CallComparison[]>();
   private isRelated = false;
 
@@ -40,7 +41,7 @@ export class Comparer {
     readonly baseline: Program,
     readonly tolerance: Tolerance = DEFAULT_TOLERANCE,
   ) {
-    this.places = [new Places(program), new Places(baseline)];
+    this.places = [new Locator(program), new Locator(baseline)];
   }
 
   /** What the baseline had in place of a value of the run. */
@@ -66,7 +67,7 @@ export class Comparer {
     const found = hasDifference(calls) ? calls.map((call) => call.divergences()) : [];
     const mayInherit = earlier !== undefined && found.flat().some(({ kind }) => kind === 'weights');
     const wasApart = mayInherit && hasDifference(await this.callsOf(earlier, signal));
-    const inOrder = <T extends { place: Place }>(items: readonly T[]): T[] =>
+    const inOrder = <T extends { place: OperatorLocation }>(items: readonly T[]): T[] =>
       items.toSorted((a, b) => this.places[0].orderOf(a.place.launch) - this.places[0].orderOf(b.place.launch));
     const divergences = found.flatMap((ofCall, i) => {
       const followsDifference = hasDifference(calls.slice(0, i));
@@ -175,7 +176,7 @@ export class Comparer {
         other,
         make,
       );
-    const known = this.byCall.get(calls[0], make);
+    const known = ensure(this.byCall, calls[0], make);
     return known.flows[1].call === calls[1] ? known : make();
   }
 

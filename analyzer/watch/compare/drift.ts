@@ -1,5 +1,5 @@
 /** Rounding differs between devices and versions, and grows from operator to operator until it passes any tolerance. */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import type { Wire } from '../../source/match/flow';
 import type { Tolerance } from '../../tensor/difference';
 import { differs } from './divergences';

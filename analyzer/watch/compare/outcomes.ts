@@ -1,5 +1,5 @@
 /** Whether two values agree. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { type DenseTensor, elementCount, type Reading, sameShape, statistics, type Tensor } from '../../tensor';
 import { sweepDifferences, type Tolerance } from '../../tensor/difference';
 import type { Outcome } from './types';

@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 import type { CompiledCall } from '../../run/run';
 import { type Origin, originOf, type Program, type Visit } from '../../source';
 import type { Value } from '../../tensor/value';
-import { codeAt } from './places';
+import { codeAt } from './locator';
 
 /** Two calls that differ in more statements than this have little in common. */
 const MOST_EDITS = 2000;

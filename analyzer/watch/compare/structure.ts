@@ -1,5 +1,5 @@
 /** Pairs the results of two graphs by what they are computed from, starting at values that are already paired. */
-import { groupBy } from '../../run/cache';
+import { groupBy } from '../../common/collections';
 import type { Dialect } from '../../run/dialect';
 import { plainName } from '../../source/match/evidence';
 import type { Flow, Op, Wire } from '../../source/match/flow';

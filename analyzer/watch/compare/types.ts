@@ -4,7 +4,7 @@ import type { Difference } from '../../tensor/difference';
 import type { Reading } from '../../tensor/types';
 
 /** A place in one of the two runs. The line is the recorded one where source mapping has none. */
-export interface Place {
+export interface OperatorLocation {
   readonly launch: Launch;
   readonly file?: string;
   readonly line?: number;
@@ -23,8 +23,8 @@ export type Outcome =
 export interface ComparedValue {
   /** The variable, weight or operator. */
   readonly name: string;
-  readonly place: Place;
-  readonly baselinePlace: Place;
+  readonly place: OperatorLocation;
+  readonly baselinePlace: OperatorLocation;
   readonly reading: Reading;
   readonly baselineReading: Reading;
   readonly outcome: Outcome;
@@ -38,8 +38,8 @@ export interface Divergence {
   readonly rank: number;
   readonly pass: Pass | 'input';
   /** Where the cause lies, which is before the value if code was put in or taken out. */
-  readonly place: Place;
-  readonly baselinePlace: Place;
+  readonly place: OperatorLocation;
+  readonly baselinePlace: OperatorLocation;
   /** The run has no line like that at `baselinePlace`. */
   readonly isEdited?: boolean;
   readonly value: ComparedValue;
@@ -51,7 +51,7 @@ export interface Divergence {
 export interface Unpaired {
   readonly side: 'run' | 'baseline';
   readonly name: string;
-  readonly place: Place;
+  readonly place: OperatorLocation;
 }
 
 /** The lists are in replay order. */

@@ -1,11 +1,11 @@
 /** Collects the NaNs and infinities that reach no symptom, each place once however many steps repeat it. */
-import { causesOf } from './causes';
-import { maskOf, originOf } from './findings';
-import { ANY } from './health';
-import { linkOf, mention } from './links';
-import type { Spot } from './spots';
-import type { Survey } from './survey';
-import type { Outcome } from './symptoms';
+import { causesOf } from './search/causes';
+import { maskOf, originOf } from './explanation/findings';
+import { ANY } from './values/health';
+import { linkOf, mention } from './explanation/links';
+import type { Spot } from './values/spots';
+import type { Survey } from './values/survey';
+import type { Outcome } from './values/symptoms';
 import type { Harmless } from './types';
 
 async function whyHarmless(survey: Survey, spot: Spot, outcomes: readonly Outcome[]): Promise<string> {

@@ -1,10 +1,10 @@
 /** The origin trace: from a NaN or Inf back to the operator that turned good inputs into a bad result. */
-import { memoised } from '../../run/cache';
+import { memoised } from '../../common/collections';
 import type { Program } from '../../source/program';
 import { Tracer } from './tracer';
 
-export { mention } from './links';
-export { traceLines, traceText, whenText } from './text';
+export { mention } from './explanation/links';
+export { traceLines, traceText, whenText } from './explanation/text';
 export type { Tracer } from './tracer';
 export type * from './types';
 

@@ -1,19 +1,19 @@
 /** Answers where a NaN or Inf came from, and whether it matters. */
-import { UserError } from '../../errors';
+import { UserError } from '../../common/errors';
 import { isOperator } from '../../run/graph';
 import type { Launch, Step } from '../../run/run';
 import type { Program } from '../../source/program';
 import { pace } from '../../tensor/pacing';
-import { type Findings, findingsOf, NOTHING_FOUND } from './findings';
+import { type Findings, findingsOf, NOTHING_FOUND } from './explanation/findings';
 import { HarmlessList } from './harmless';
-import { ANY } from './health';
-import { undumpedSteps } from './history';
-import { shownAt } from './links';
-import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './spots';
-import { hasStep, Survey } from './survey';
-import { type Outcome, outcomesOf } from './symptoms';
+import { ANY } from './values/health';
+import { undumpedSteps } from './search/history';
+import { shownAt } from './explanation/links';
+import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './values/spots';
+import { hasStep, Survey } from './values/survey';
+import { type Outcome, outcomesOf } from './values/symptoms';
 import type { Start, Trace, TraceOptions, Verdict } from './types';
-import { Walk } from './walk';
+import { Walk } from './search/walk';
 
 /** The steps of one number, in all ranks. */
 interface Judgement {

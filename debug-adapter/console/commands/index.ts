@@ -1,4 +1,4 @@
-import { UserError } from '../../../analyzer/errors';
+import { UserError } from '../../../analyzer/common/errors';
 import type { Command } from '../command';
 import { table } from '../text';
 import { listTensors } from './list';

@@ -1,11 +1,12 @@
 /** Listing a step's tensors. */
-import { UserError } from '../../../analyzer/errors';
+import { UserError } from '../../../analyzer/common/errors';
+import { counted } from '../../../analyzer/common/text';
 import { BYTES_PER_ELEMENT, headingOf, knownFacts } from '../../../analyzer/tensor';
 import { flag, type Command } from '../command';
 import type { Context } from '../context';
 import { Filter, FILTER_FLAGS, untestedLines } from '../filter';
 import { nameOf, readingOf, type GraphTensor } from '../tensors';
-import { count, table } from '../text';
+import { table } from '../text';
 
 /** In bytes, where the dump tells. */
 function sizeOf(tensor: GraphTensor): number | undefined {
@@ -56,7 +57,7 @@ export const listTensors: Command = {
     const tensors = selection.tensors.sort(order);
     const passing = filter.text === undefined ? '' : ` passing ${filter.text}`;
     return [
-      `${count(tensors.length, 'tensor')}${passing} in step ${context.step.number}`,
+      `${counted(tensors.length, 'tensor')}${passing} in step ${context.step.number}`,
       ...tensorTable(context, args.has('-r') ? tensors.reverse() : tensors),
       ...untestedLines(selection),
     ];

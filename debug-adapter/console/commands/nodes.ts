@@ -1,11 +1,11 @@
 /** A node and its neighbours in the graph. */
+import { counted } from '../../../analyzer/common/text';
 import { summarise } from '../../../analyzer/replay/display';
 import { runsOf } from '../../../analyzer/replay/lookup';
 import type { GraphNode } from '../../../analyzer/run/graph';
 import { literalText } from '../../../analyzer/outline/labels';
 import { flag, type Command } from '../command';
 import { nameOf, resultsOf, valueOf } from '../tensors';
-import { count } from '../text';
 
 const DEFAULT_DEPTH = 20;
 
@@ -47,17 +47,17 @@ export const nodeInfo: Command = {
     const line = context.lineOf({ run, node });
     const lines = [`Node ${node.name}`, `  Op: ${node.type}`, `  Pass: ${node.pass}`, `  Graph: ${run.graph.id}`];
     if (line) lines.push(`  Line: ${line}`);
-    lines.push(...section(`${count(node.operands.length, 'input')}:`, inputsOf(node).map(typed)));
-    lines.push(...section(`${count(node.consumers.length, 'recipient')}:`, node.consumers.map(plain).map(typed)));
+    lines.push(...section(`${counted(node.operands.length, 'input')}:`, inputsOf(node).map(typed)));
+    lines.push(...section(`${counted(node.consumers.length, 'recipient')}:`, node.consumers.map(plain).map(typed)));
     if (args.has('-a')) {
       const attributes = Object.entries(node.attributes).map(([key, value]) => `${key}: ${literalText(value)}`);
-      lines.push(...section(`${count(attributes.length, 'attribute')}:`, attributes));
+      lines.push(...section(`${counted(attributes.length, 'attribute')}:`, attributes));
     }
     if (args.has('-d')) {
       const tensors = runsOf(context.step).flatMap((each) => (each.graph === run.graph ? resultsOf(each, node) : []));
       const values = [];
       for (const tensor of tensors) values.push(`Slot ${tensor.port.slot}: ${await summarise(valueOf(tensor))}`);
-      lines.push(...section(`${count(values.length, 'value')}:`, values));
+      lines.push(...section(`${counted(values.length, 'value')}:`, values));
     }
     if (args.has('-t')) {
       for (const stack of node.stacks) {

@@ -1,5 +1,5 @@
 /** Printing a tensor or an expression. */
-import { UserError } from '../../../analyzer/errors';
+import { UserError } from '../../../analyzer/common/errors';
 import { display } from '../../../analyzer/replay/display';
 import {
   countInRange,

@@ -1,5 +1,6 @@
 /** Moving by whole steps, which are tfdbg's runs. */
-import { UserError } from '../../../analyzer/errors';
+import { UserError } from '../../../analyzer/common/errors';
+import { counted } from '../../../analyzer/common/text';
 import { kernelOf, positionOfNode } from '../../../analyzer/replay/locate';
 import { stepAt } from '../../../analyzer/replay/lookup';
 import { StepPlan, type Position } from '../../../analyzer/replay/position';
@@ -9,7 +10,6 @@ import { traceText, tracerOf } from '../../../analyzer/watch/trace';
 import { flag, wholeNumber, type Command } from '../command';
 import type { Context } from '../context';
 import { Filter, FILTER_FLAGS, untestedLines } from '../filter';
-import { count } from '../text';
 import { tensorTable } from './list';
 
 /** Where `run` last stopped. From that step, the next `run` goes on to the one after. A restart forgets it. */
@@ -49,13 +49,16 @@ async function runUntil(context: Context, filter: Filter, most: number): Promise
     const position = tensors[0] && kernelOf(plan, tensors[0].run, tensors[0].port.node);
     if (!position) continue;
     return [
-      `${count(tensors.length, 'tensor')} passing ${filter.text} in step ${plan.step.number}`,
+      `${counted(tensors.length, 'tensor')} passing ${filter.text} in step ${plan.step.number}`,
       ...tensorTable(context, tensors),
       ...untestedLines(totals),
       ...(await finish(context, position)),
     ];
   }
-  return [`No tensor passes ${filter.text} in the ${count(numbers.size, 'step')} from here.`, ...untestedLines(totals)];
+  return [
+    `No tensor passes ${filter.text} in the ${counted(numbers.size, 'step')} from here.`,
+    ...untestedLines(totals),
+  ];
 }
 
 export const run: Command = {
@@ -99,7 +102,7 @@ export const run: Command = {
     if (!position) throw new UserError(`Step ${numbers.at(-1)} holds nothing that could be read.`);
     const short =
       args.has('-n') || numbers.length < (times ?? 1)
-        ? [`The recording ends after ${count(numbers.length, 'step')}.`]
+        ? [`The recording ends after ${counted(numbers.length, 'step')}.`]
         : [];
     return [...short, ...(await finish(context, position))];
   },
@@ -111,7 +114,7 @@ export const runInfo: Command = {
   run(context) {
     const { root, framework, version, ranks } = context.program.run;
     const steps = context.step.rank.stepNumbers();
-    const extent = `${count(ranks.length, 'rank')}, ${count(steps.length, 'step')} (${steps[0]} to ${steps.at(-1)})`;
+    const extent = `${counted(ranks.length, 'rank')}, ${counted(steps.length, 'step')} (${steps[0]} to ${steps.at(-1)})`;
     return [
       `${root}: ${[framework, version].filter(Boolean).join(' ')}, ${extent}`,
       ...context.describe(context.frame.position),

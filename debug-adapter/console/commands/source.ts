@@ -1,8 +1,8 @@
 /** The user's source, annotated with what each line made. */
 import path from 'node:path';
-import { UserError } from '../../../analyzer/errors';
+import { UserError } from '../../../analyzer/common/errors';
 import { runsOf } from '../../../analyzer/replay/lookup';
-import { groupBy } from '../../../analyzer/run/cache';
+import { groupBy } from '../../../analyzer/common/collections';
 import { isOperator } from '../../../analyzer/run/graph';
 import { flag, unquoted, type Command } from '../command';
 import type { Context } from '../context';

@@ -1,5 +1,5 @@
 /** tfdbg's node stepper: moving by kernels, and overriding values. */
-import { UserError } from '../../../analyzer/errors';
+import { UserError } from '../../../analyzer/common/errors';
 import { summarise } from '../../../analyzer/replay/display';
 import { kernelOf } from '../../../analyzer/replay/locate';
 import type { Position } from '../../../analyzer/replay/position';

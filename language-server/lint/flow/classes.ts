@@ -1,5 +1,5 @@
 /** Classes, their instances and their members. */
-import { ensure } from '../../../analyzer/run/cache';
+import { ensure } from '../../../analyzer/common/collections';
 import { ancestor, findAll, isFunction, isTarget, nameOf, type Node } from '../../python/tree';
 import type { Frame } from './frame';
 import { contextKey, invoke } from './functions';

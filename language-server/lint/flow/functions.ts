@@ -1,5 +1,5 @@
 /** Walks the body of a function, once for each way in which it is called. */
-import { ensure } from '../../../analyzer/run/cache';
+import { ensure } from '../../../analyzer/common/collections';
 import { field, type Node } from '../../python/tree';
 import { checkRecursion, checkSignature } from '../rules/calls';
 import { checkReturns } from '../rules/branches';

@@ -1,5 +1,5 @@
 /** Attributes, items and method calls. */
-import { ensure } from '../../../analyzer/run/cache';
+import { ensure } from '../../../analyzer/common/collections';
 import type { Node } from '../../python/tree';
 import { checkCellIndex } from '../rules/classes';
 import { checkPlainAttribute, checkUndefinedMember } from '../rules/members';

@@ -1,4 +1,5 @@
 /** A function's parameters, and what a call gives them. */
+import { counted } from '../../../analyzer/common/text';
 import { field, type Node } from '../../python/tree';
 import type { Arguments, FunctionValue, Value } from './values';
 
@@ -44,7 +45,7 @@ export function matchArguments(callee: FunctionValue, args: Arguments): Match {
   let fault: string | undefined;
   if (positional.length > plain.length && !takes('rest')) {
     const count = Math.max(0, plain.length - (callee.self ? 1 : 0));
-    fault = `takes ${count} positional argument${count === 1 ? '' : 's'}, but this call gives ${args.positional.length}`;
+    fault = `takes ${counted(count, 'positional argument')}, but this call gives ${args.positional.length}`;
   } else if (stray !== undefined && !takes('keywords')) fault = `has no parameter \`${stray}\``;
   else if (missing && !args.open) fault = `needs \`${missing.name}\`, which this call does not give`;
   return { parameters, given, fault };

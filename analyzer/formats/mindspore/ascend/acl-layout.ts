@@ -1,8 +1,8 @@
 /** Ascend's whole-graph layout, which has no graphs: `[STEP/]TIME/DEVICE/MODEL_NAME/MODEL_ID/ITERATION/`. */
 import path from 'node:path';
-import { ensure } from '../../../run/cache';
-import { namesIn } from '../../../run/array-file';
-import { ProblemLog } from '../../../run/problems';
+import { ensure } from '../../../common/collections';
+import { namesIn } from '../../../common/read-file';
+import { ProblemLog } from '../../common/problem-log';
 import { numberedFolders, type RankFolder } from '../layout';
 
 const TIME = /^\d{14}$/;

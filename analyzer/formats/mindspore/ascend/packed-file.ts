@@ -1,7 +1,7 @@
 /** Ascend's "bin" file: the length of a header, the header, and then the bytes of all of one operator's tensors. */
 import protobuf from 'protobufjs';
-import { withFile } from '../../../run/array-file';
-import { once } from '../../../run/cache';
+import { withFile } from '../../../common/read-file';
+import { once } from '../../../common/collections';
 import { BYTES_PER_ELEMENT, type DType, elementCount, type Shape } from '../../../tensor/types';
 
 const SCHEMA = `syntax = "proto3";

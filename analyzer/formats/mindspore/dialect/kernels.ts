@@ -1,6 +1,6 @@
 /** What the commonest kernels compute, so that a file which may mislead can be tested against their results. */
 import type { GraphNode } from '../../../run/graph';
-import type { Paged } from '../../../run/paged';
+import type { Paged } from '../../common/paged';
 import { elementCount, type Shape } from '../../../tensor/types';
 
 /** The terms whose sum is the result's element at a position. Absent for a form of the kernel that is not covered. */

@@ -3,7 +3,7 @@
  * the data flow. A rule makes that exact where the stacks are wrong or missing.
  */
 import type { Callee, OperatorRule } from '../../../run/dialect';
-import { OperatorTable } from '../../../run/operator-table';
+import { OperatorTable } from '../../common/operator-table';
 
 /** Newer versions have variants of most operators, such as `AddExt`, `TransposeView` and `InplaceAdd`. */
 const table = new OperatorTable((type) => [type, `${type}Ext`, `${type}View`, `${type}ExtView`, `${type}V2`]);

@@ -1,9 +1,9 @@
 /** Lists the tensors of one folder from names and tables, without opening a file of one tensor. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { readWhole } from '../../../run/array-file';
-import { requireInside } from '../../../run/boundary';
-import type { ProblemLog } from '../../../run/problems';
+import { readWhole } from '../../../common/read-file';
+import { requireInside } from '../../../common/boundary';
+import type { ProblemLog } from '../../common/problem-log';
 import { type PackedTensor, readPackedHeader } from '../ascend/packed-file';
 import { encodeName } from '../graph/names';
 import { fileOf, PACKED_FORMAT, parseFileName, seriesOf, type Entry } from './entry';

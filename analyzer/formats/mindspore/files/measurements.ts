@@ -1,8 +1,8 @@
 /** What an index keeps of a step besides statistics: a JSON object of lists of numbers, compressed. */
 import zlib from 'node:zlib';
-import type { ProblemLog } from '../../../run/problems';
+import type { ProblemLog } from '../../common/problem-log';
 import type { Measurements } from '../../../run/run';
-import { writeWhole } from '../../../run/write-whole';
+import { writeWhole } from '../../../common/write-whole';
 import { readCompressed } from './summary';
 
 export function readMeasurements(file: string, log: ProblemLog): Measurements {

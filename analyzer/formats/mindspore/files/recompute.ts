@@ -1,6 +1,6 @@
 /** Tests a file that may not hold what a kernel read, by computing the kernel's results from it again. */
 import { type GraphNode, typeOf } from '../../../run/graph';
-import { paged } from '../../../run/paged';
+import { paged } from '../../common/paged';
 import type { GraphRun } from '../../../run/run';
 import { elementCount, type Reading } from '../../../tensor/types';
 import { channelStatistics, KERNELS, positionOf, UPDATES } from '../dialect/kernels';

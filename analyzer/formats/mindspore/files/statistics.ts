@@ -1,8 +1,8 @@
 /** Reads `statistic.csv`, which has a row for each tensor of a step. */
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { readWhole } from '../../../run/array-file';
-import type { ProblemLog } from '../../../run/problems';
+import { readWhole } from '../../../common/read-file';
+import type { ProblemLog } from '../../common/problem-log';
 import type { RecordedStatistics } from '../../../tensor/types';
 import { encodeName } from '../graph/names';
 import { dtypeNamed, type Entry } from './entry';

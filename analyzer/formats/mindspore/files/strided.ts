@@ -2,8 +2,8 @@
  * Rebuilds the result of a strided view, such as `mint.permute` or `mint.split`. Its files, and its consumers' input
  * files, hold the whole memory of its source under the view's shape, so they cannot be used.
  */
-import { withFile } from '../../../run/array-file';
-import type { ProblemLog } from '../../../run/problems';
+import { withFile } from '../../../common/read-file';
+import type { ProblemLog } from '../../common/problem-log';
 import { BYTES_PER_ELEMENT, elementCount, missing } from '../../../tensor/types';
 import type { InlineTensor, Reading, Shape, StoredTensor } from '../../../tensor/types';
 import type { DumpNode, DumpPort } from '../graph/node';

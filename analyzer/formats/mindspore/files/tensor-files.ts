@@ -1,9 +1,10 @@
 /** Turns entries into tensors, correcting what headers get wrong and declining what is not the tensor. */
 import { createHash } from 'node:crypto';
-import { causeOf } from '../../../errors';
-import { withFile, type ArrayHeader, type ArrayHeaderReader } from '../../../run/array-file';
+import { causeOf } from '../../../common/errors';
+import { withFile } from '../../../common/read-file';
 import type { TensorType } from '../../../run/graph';
-import { ProblemLog } from '../../../run/problems';
+import type { ArrayHeader, ArrayHeaderReader } from '../../common/array-header';
+import { ProblemLog } from '../../common/problem-log';
 import { BYTES_PER_ELEMENT, elementCount, missing } from '../../../tensor/types';
 import type { DType, Reading, Shape, StoredTensor } from '../../../tensor/types';
 import { axesOf, isHostFormat } from '../ascend/device-formats';

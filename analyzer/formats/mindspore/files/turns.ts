@@ -1,7 +1,7 @@
 /** Splits the files that one graph left in one step into the graph's runs. A loop body runs once for each turn. */
-import { ensure, groupBy } from '../../../run/cache';
-import type { ProblemLog } from '../../../run/problems';
-import { countWhile } from '../../../run/search';
+import { ensure, groupBy } from '../../../common/collections';
+import type { ProblemLog } from '../../common/problem-log';
+import { countWhile } from '../../../common/search';
 import { fileOf, seriesOf, type Entry } from './entry';
 
 /** The files written under one operator name in one run, by slot. */

@@ -1,5 +1,5 @@
 /** Turns a decoded `.pb` into the neutral graph. */
-import { ensure } from '../../../run/cache';
+import { ensure } from '../../../common/collections';
 import { isOperator, typeOf } from '../../../run/graph';
 import { parseParameterName, parseScope, withoutMarks } from './names';
 import { DumpNode, type DumpGraph, type DumpPort } from './node';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../run/cache';
+import { groupBy } from '../../../common/collections';
 import { isParameterEntry, type Entry } from '../files/entry';
 import { DumpNode, type DumpGraph } from './node';
 import { isStrided, kindOf, optimizerState } from './operators';

@@ -1,5 +1,5 @@
 /** Facts about operator types that the graph does not record. */
-import { ensure } from '../../../run/cache';
+import { ensure } from '../../../common/collections';
 import type { NodeKind } from '../../../run/graph';
 import { elementCount } from '../../../tensor/types';
 import type { DumpNode, DumpPort } from './node';

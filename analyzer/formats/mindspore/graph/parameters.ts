@@ -1,5 +1,5 @@
 /** Tells weights, the call's inputs and values carried by control flow apart, which a `.pb` does not. */
-import { withFile } from '../../../run/array-file';
+import { withFile } from '../../../common/read-file';
 import type { ParameterClassifier } from './build';
 import { isGeneratedName, withoutMarks } from './names';
 

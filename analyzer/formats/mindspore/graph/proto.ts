@@ -1,6 +1,6 @@
 /** Decodes a graph's `.pb` file into plain records. */
 import protobuf from 'protobufjs';
-import { once } from '../../../run/cache';
+import { once } from '../../../common/collections';
 import type { Literal, TensorType } from '../../../run/graph';
 import { BYTES_PER_ELEMENT, elementCount, type DType, type InlineTensor } from '../../../tensor/types';
 

@@ -1,5 +1,5 @@
 /** Parses the text that a graph records as a node's source. */
-import { ensure } from '../../../run/cache';
+import { ensure } from '../../../common/collections';
 import type { RecordedFrame, RecordedStack } from '../../../run/graph';
 
 export const FORWARD_HEADING = 'Corresponding forward node candidate';

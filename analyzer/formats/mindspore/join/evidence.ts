@@ -1,5 +1,5 @@
 /** What the files of one run of a graph say about which node wrote them. */
-import { ensure, groupBy, memoised } from '../../../run/cache';
+import { ensure, groupBy, memoised } from '../../../common/collections';
 import { isOperator, type Literal } from '../../../run/graph';
 import type { Entry, Side } from '../files/entry';
 import { fingerprintOf, type TensorFiles } from '../files/tensor-files';
@@ -8,7 +8,7 @@ import { usesOf, type DumpNode, type DumpPort } from '../graph/node';
 import type { Prediction } from './numbering';
 
 /** A file of a node, whichever name the node turns out to have. */
-export interface Place {
+export interface FileSlot {
   readonly node: DumpNode;
   readonly side: Side;
   readonly slot: number;
@@ -16,7 +16,7 @@ export interface Place {
 
 /** Files that must all hold one value, since they are the two ends of edges from one port. */
 export interface SharedValue {
-  readonly places: readonly Place[];
+  readonly places: readonly FileSlot[];
   /** The parameter or constant that is known to have the value too. */
   readonly anchor?: DumpNode;
 }
@@ -29,7 +29,7 @@ function valuesOf(port: DumpPort): SharedValue[] {
   const inputs = (list: typeof uses) =>
     list
       .filter(({ node, position }) => position < node.numberedOperands)
-      .map(({ node, position }): Place => ({ node, side: 'input', slot: position }));
+      .map(({ node, position }): FileSlot => ({ node, side: 'input', slot: position }));
   const reads = inputs(uses.filter(({ node }) => node.index < firstWrite));
   if (isOperator(port.node)) return [{ places: [{ node: port.node, side: 'output', slot: port.slot }, ...reads] }];
   if (writes.length === 0) return [{ places: reads, anchor: port.node }];
@@ -44,7 +44,7 @@ const partsFrom = memoised((producer: DumpNode) => {
 });
 
 /** The shared values that an operator's files take part in. */
-export function sharedValuesOf(node: DumpNode): { place: Place; value: SharedValue }[] {
+export function sharedValuesOf(node: DumpNode): { place: FileSlot; value: SharedValue }[] {
   const producers = new Set([node, ...node.operands.map((operand) => operand.node)]);
   return [...producers].flatMap((producer) => partsFrom(producer).get(node) ?? []);
 }
@@ -72,7 +72,7 @@ export class Evidence {
   }
 
   /** The fingerprint at `place`, supposing that its node wrote under `name`. */
-  fingerprint({ side, slot }: Place, name: string | undefined): string | undefined {
+  fingerprint({ side, slot }: FileSlot, name: string | undefined): string | undefined {
     const entry = this.writer(name)?.[side][slot];
     return entry && this.files.fingerprint(entry);
   }
@@ -84,7 +84,7 @@ export class Evidence {
   }
 
   /** The names that `place`'s node could have, whose file there has this fingerprint, or none that can be read. */
-  namesWith(place: Place, fingerprint: string | undefined): readonly string[] {
+  namesWith(place: FileSlot, fingerprint: string | undefined): readonly string[] {
     const rivals = this.prediction.rivalNames(place.node);
     const indexes = ensure(this.indexes, rivals, () => new Map<string, Map<string | undefined, string[]>>());
     const index = ensure(indexes, `${place.side} ${place.slot}`, () =>

@@ -4,7 +4,7 @@
  */
 import { isOperator } from '../../../run/graph';
 import type { DumpGraph, DumpNode } from '../graph/node';
-import { sharedValuesOf, type Evidence, type Place, type SharedValue } from './evidence';
+import { sharedValuesOf, type Evidence, type FileSlot, type SharedValue } from './evidence';
 import { Solver } from './solver';
 
 const NEAREST_NODES = 64;
@@ -91,8 +91,8 @@ export class Join {
   }
 
   /** Bytes that differ speak against the prediction only if another name would make them equal. */
-  private contradicts(place: Place, value: SharedValue, evidence: Evidence): boolean {
-    const predicted = (at: Place) => evidence.fingerprint(at, evidence.prediction.nameOf(at.node));
+  private contradicts(place: FileSlot, value: SharedValue, evidence: Evidence): boolean {
+    const predicted = (at: FileSlot) => evidence.fingerprint(at, evidence.prediction.nameOf(at.node));
     const own = predicted(place);
     if (own === undefined) return false;
     const anchor = evidence.anchorFingerprint(value);

@@ -5,7 +5,7 @@
  * order of the saved graph, carrying on from the graphs compiled before. Older versions keep the saved names, and
  * so does 2.7 under `@jit`.
  */
-import { ensure, groupBy, memoised, once } from '../../../run/cache';
+import { ensure, groupBy, memoised, once } from '../../../common/collections';
 import { encodeName, splitNumber } from '../graph/names';
 import type { DumpGraph, DumpNode } from '../graph/node';
 

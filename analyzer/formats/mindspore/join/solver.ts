@@ -1,5 +1,5 @@
 /** Works out which names are left for each node from the files' contents alone, for dumps whose numbers do not tell. */
-import { ensure } from '../../../run/cache';
+import { ensure } from '../../../common/collections';
 import { isOperator } from '../../../run/graph';
 import type { DumpNode } from '../graph/node';
 import { type Evidence, type SharedValue, sharedValuesOf } from './evidence';

@@ -1,6 +1,6 @@
 /** The nodes that TensorFlow's commonest calls make. A call that is not listed is followed by its stacks and the data flow. */
 import type { Callee, OperatorRule } from '../../../run/dialect';
-import { OperatorTable } from '../../../run/operator-table';
+import { OperatorTable } from '../../common/operator-table';
 
 const table = new OperatorTable((type) => [type, `${type}V2`, `${type}V3`]);
 

@@ -1,6 +1,6 @@
 /** Completes a TensorFlow graph, whichever kind of dump it comes from. */
 import type { Graph, GraphNode } from '../../../run/graph';
-import type { PlainNode, PlainPort } from '../../../run/plain-node';
+import type { PlainNode, PlainPort } from '../../common/plain-node';
 import { overwrittenOperands } from './operators';
 import { assignPasses } from './passes';
 

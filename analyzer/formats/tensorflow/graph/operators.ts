@@ -1,6 +1,6 @@
 /** What kind of node each of TensorFlow's operators is. */
 import type { NodeKind } from '../../../run/graph';
-import type { PlainNode } from '../../../run/plain-node';
+import type { PlainNode } from '../../common/plain-node';
 
 const VIEW =
   /^(Reshape|Squeeze|ExpandDims|StopGradient|PreventGradient|EnsureShape|Snapshot|CheckNumerics(V2)?|ReadVariableOp|(Ref)?(Identity|Enter|Exit|NextIteration))$/;

@@ -1,6 +1,6 @@
 /** Tells the optimizer from the forward pass, given the backward one. */
 import { isOperator } from '../../../run/graph';
-import type { PlainNode } from '../../../run/plain-node';
+import type { PlainNode } from '../../common/plain-node';
 
 const OPTIMIZER_CODE = /[\\/](optimizers?|optimizer_v2)[\\/.]/;
 

@@ -1,5 +1,5 @@
 /** One run of a TensorFlow graph. A variable has no value of its own in a dump, and shows only where it is read. */
-import { once } from '../../../run/cache';
+import { once } from '../../../common/collections';
 import { type GraphNode, isOperator, type Port } from '../../../run/graph';
 import type { CompiledCall, GraphRun } from '../../../run/run';
 import type { Reading } from '../../../tensor/types';

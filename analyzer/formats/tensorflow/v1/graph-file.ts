@@ -1,7 +1,7 @@
 /** Reads a device's graph, and takes the debugger's own nodes out of it. */
 import protobuf from 'protobufjs';
-import { readWhole } from '../../../run/array-file';
-import { once } from '../../../run/cache';
+import { readWhole } from '../../../common/read-file';
+import { once } from '../../../common/collections';
 import type { Literal } from '../../../run/graph';
 import type { Wide } from '../messages';
 import { dtypeOf } from '../tensors';

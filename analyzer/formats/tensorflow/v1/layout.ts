@@ -1,8 +1,8 @@
 /** The folders of a tfdbg v1 dump: one for each `Session.run`, and in it one file for each tensor. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../../run/array-file';
-import type { ProblemLog } from '../../../run/problems';
+import { namesIn } from '../../../common/read-file';
+import type { ProblemLog } from '../../common/problem-log';
 
 const RUN_FOLDER = /^run_(\d+)_(\d+)$/;
 export const DEVICE_FOLDER = '_tfdbg_device_';

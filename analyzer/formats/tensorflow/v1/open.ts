@@ -1,7 +1,7 @@
 /** Opens the folders that `DumpingDebugWrapperSession` writes. */
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ProblemLog } from '../../../run/problems';
+import type { ProblemLog } from '../../common/problem-log';
 import type { Run } from '../../../run/run';
 import { tensorflowDialect } from '../dialect';
 import { runFolders, WHOLE_RUN_FILE } from './layout';

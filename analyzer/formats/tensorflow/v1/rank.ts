@@ -1,10 +1,11 @@
 /** The runs of a tfdbg v1 dump as the steps of one rank. */
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { RecentCache } from '../../../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure } from '../../../common/collections';
 import type { Graph, Port, TensorType } from '../../../run/graph';
-import { lazyStep } from '../../../run/lazy-step';
-import type { ProblemLog } from '../../../run/problems';
+import { lazyStep } from '../../common/lazy-step';
+import type { ProblemLog } from '../../common/problem-log';
 import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
 import { missing, type Reading } from '../../../tensor/types';
 import { finishGraph, type FlowGraph } from '../graph/node';
@@ -19,8 +20,8 @@ export const RUNS_WITH_GRAPHS = 2;
 
 export class SessionRank implements Rank {
   readonly id = 0;
-  private readonly steps = new RecentCache<number, Step>(8);
-  private readonly shared = new RecentCache<string, FlowGraph>(256);
+  private readonly steps = new LRUCache<number, Step>({ max: 8 });
+  private readonly shared = new LRUCache<string, FlowGraph>({ max: 256 });
   private folders = new Map<number, string>();
   private numbers: readonly number[] = [];
   private made = 0;
@@ -47,7 +48,7 @@ export class SessionRank implements Rank {
   }
 
   step(number: number): Step {
-    return this.steps.get(number, () => lazyStep(this, number, (step) => this.callsOf(step)));
+    return ensure(this.steps, number, () => lazyStep(this, number, (step) => this.callsOf(step)));
   }
 
   recordings(step: number): Recording[] {
@@ -92,7 +93,7 @@ export class SessionRank implements Rank {
         JSON.stringify([name, operands.map(({ node, slot }) => [node.index, slot]), files[index]?.map(sizeOf)]),
       );
     }
-    return this.shared.get(hash.digest('base64'), () => {
+    return ensure(this.shared, hash.digest('base64'), () => {
       for (const node of nodes) node.outputs = node.outputs.map((_, slot) => this.typeOf(files[node.index]?.[slot]));
       return finishGraph(this.made++, 'session', nodes, results);
     });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import protobuf from 'protobufjs';
-import { ensure, once } from '../../../run/cache';
+import { ensure, once } from '../../../common/collections';
 import { DEVICE_FOLDER, GRAPH_FILE, INCOMING, WHOLE_RUN_FILE } from './layout';
 
 const SCHEMA = `syntax = "proto2";

@@ -1,8 +1,8 @@
 /** Reads the file of one tensor: an event that holds a summary, whose one value is the tensor. */
 import protobuf from 'protobufjs';
-import { causeOf } from '../../../errors';
-import { withFile } from '../../../run/array-file';
-import type { ProblemLog } from '../../../run/problems';
+import { causeOf } from '../../../common/errors';
+import { withFile } from '../../../common/read-file';
+import type { ProblemLog } from '../../common/problem-log';
 import { missing, type Reading, type Shape } from '../../../tensor/types';
 import { decodeShape } from '../messages';
 import { dtypeOf, shapeOf, storedTensor } from '../tensors';

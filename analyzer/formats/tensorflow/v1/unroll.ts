@@ -1,8 +1,8 @@
 /** Lays one `Session.run` out as a graph without cycles: a node in a loop appears once for each file that it left. */
-import { ensure, groupBy } from '../../../run/cache';
+import { ensure, groupBy } from '../../../common/collections';
 import type { NodeKind } from '../../../run/graph';
-import { PlainNode, type PlainPort } from '../../../run/plain-node';
-import { countWhile } from '../../../run/search';
+import { PlainNode, type PlainPort } from '../../common/plain-node';
+import { countWhile } from '../../../common/search';
 import { kindOf, variablesTaken } from '../graph/operators';
 import type { Edge, NodeDefinition } from './graph-file';
 import type { TensorFile } from './layout';

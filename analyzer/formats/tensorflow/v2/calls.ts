@@ -1,23 +1,24 @@
 /** Gives each scheduled item its graph and its values. Items that ran the same way share one graph. */
 import { createHash } from 'node:crypto';
-import { withFile } from '../../../run/array-file';
-import { memoised, once, RecentCache } from '../../../run/cache';
+import { LRUCache } from 'lru-cache';
+import { withFile } from '../../../common/read-file';
+import { ensure, memoised, once } from '../../../common/collections';
 import type { GraphNode, Port } from '../../../run/graph';
-import type { ProblemLog } from '../../../run/problems';
+import type { ProblemLog } from '../../common/problem-log';
 import type { CallTrace } from '../../../run/trace';
 import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../../tensor/types';
-import type { PlainNode, PlainPort } from '../../../run/plain-node';
+import type { PlainNode, PlainPort } from '../../common/plain-node';
 import { finishGraph, type FlowGraph } from '../graph/node';
 import type { RunValues } from '../graph/run';
-import { argumentOrder } from './argument-order';
-import type { GraphDefinition, OpDefinition } from './definitions';
-import { eagerOperators } from './eager';
-import type { FileSetReader } from './file-set-reader';
-import { traceOf } from './graph-events';
-import { notTraced } from './modes';
+import { argumentOrder } from './unroll/argument-order';
+import type { GraphDefinition, OpDefinition } from './files/definitions';
+import { eagerOperators } from './unroll/eager';
+import type { FileSetReader } from './files/file-set-reader';
+import { traceOf } from './events/graph-events';
+import { notTraced } from './files/modes';
 import type { Item, ScheduledCall } from './schedule';
-import type { Range } from './traces';
-import { unroll } from './unroll';
+import type { Range } from './files/traces';
+import { unroll } from './unroll/unroll';
 
 export interface LaidOut {
   readonly graph: FlowGraph;
@@ -60,7 +61,7 @@ function wholeNumberIn(reading: Reading): number | undefined {
 }
 
 export class CallLayouts {
-  private readonly graphs = new RecentCache<string, FlowGraph>(256);
+  private readonly graphs = new LRUCache<string, FlowGraph>({ max: 256 });
   private readonly callTraces = new WeakMap<FlowGraph, CallTrace | undefined>();
   private readonly orderOf = memoised((graph: GraphDefinition) =>
     argumentOrder(graph, this.reader.definitions.stacks.signatures(graph.name)),
@@ -167,6 +168,6 @@ export class CallLayouts {
     isEager?: true,
   ): FlowGraph {
     const key = createHash('sha256').update(signature).digest('base64');
-    return this.graphs.get(key, () => ({ ...finishGraph(this.made++, name, nodes, results), isEager }));
+    return ensure(this.graphs, key, () => ({ ...finishGraph(this.made++, name, nodes, results), isEager }));
   }
 }

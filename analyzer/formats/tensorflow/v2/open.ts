@@ -1,14 +1,14 @@
 /** Opens the files that `tf.debugging.experimental.enable_dump_debug_info` writes. */
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ArrayHeaderReader } from '../../../run/array-file';
-import { ProblemLog } from '../../../run/problems';
+import type { ArrayHeaderReader } from '../../common/array-header';
+import { ProblemLog } from '../../common/problem-log';
 import type { Measure, Run } from '../../../run/run';
 import { tensorflowDialect } from '../dialect';
-import { FileSetReader } from './file-set-reader';
-import { fileSetsIn, isMetadataFile } from './file-sets';
+import { FileSetReader } from './files/file-set-reader';
+import { fileSetsIn, isMetadataFile } from './files/file-sets';
 import { EventsRank } from './rank';
-import { summariseStep } from './step-files';
+import { summariseStep } from './files/step-files';
 
 export const holdsEvents = (files: readonly string[]): boolean => files.some(isMetadataFile);
 

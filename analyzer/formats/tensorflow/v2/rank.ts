@@ -1,14 +1,15 @@
 /** One process of a Debugger V2 dump as a rank. */
-import { RecentCache } from '../../../run/cache';
+import { LRUCache } from 'lru-cache';
+import { ensure } from '../../../common/collections';
 import type { Graph } from '../../../run/graph';
-import { lazyStep } from '../../../run/lazy-step';
-import type { ProblemLog } from '../../../run/problems';
+import { lazyStep } from '../../common/lazy-step';
+import type { ProblemLog } from '../../common/problem-log';
 import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
 import type { TraceEvent } from '../../../run/trace';
 import { FlowRun, nextUse } from '../graph/run';
 import { CallLayouts } from './calls';
-import { Coverage } from './coverage';
-import type { FileSetReader } from './file-set-reader';
+import { Coverage } from './unroll/coverage';
+import type { FileSetReader } from './files/file-set-reader';
 import { type Item, Schedule } from './schedule';
 
 /** About what a trace takes besides its tensor. */
@@ -17,7 +18,7 @@ const TRACE_OVERHEAD = 150;
 export class EventsRank implements Rank {
   private readonly layouts: CallLayouts;
   private readonly coverage: Coverage;
-  private readonly steps = new RecentCache<number, Step>(8);
+  private readonly steps = new LRUCache<number, Step>({ max: 8 });
   private readonly schedule: Schedule;
   private items: ReadonlyMap<number, readonly Item[]> = new Map();
   private numbers: readonly number[] = [];
@@ -77,7 +78,7 @@ export class EventsRank implements Rank {
   }
 
   step(number: number): Step {
-    return this.steps.get(number, () =>
+    return ensure(this.steps, number, () =>
       lazyStep(this, number, (step) => this.itemsOf(number).flatMap((item) => this.call(step, item) ?? [])),
     );
   }

@@ -1,8 +1,8 @@
 /** Divides a dump into calls and steps. Nothing but time links a trace to its call. */
-import type { ProblemLog } from '../../../run/problems';
-import { type GraphDefinition, isWithin, type OpDefinition } from './definitions';
-import type { FileSetReader } from './file-set-reader';
-import type { Range } from './traces';
+import type { ProblemLog } from '../../common/problem-log';
+import { type GraphDefinition, isWithin, type OpDefinition } from './files/definitions';
+import type { FileSetReader } from './files/file-set-reader';
+import type { Range } from './files/traces';
 
 /** How many executions, and how many traces, TensorFlow keeps by default. */
 const RING_SIZE = 1000;

@@ -1,6 +1,6 @@
 /** A dump has no names for variables, but it has the line that made each. A recording has the names too. */
-import { ensure } from '../../../run/cache';
-import type { FileSetReader } from './file-set-reader';
+import { ensure } from '../../../common/collections';
+import type { FileSetReader } from './files/file-set-reader';
 
 const DEFINITION = /^\s*(?:self\.)?([\p{L}\p{N}_]+)\s*=\s*(?:tf\.Variable|self\.add_weight)\(/u;
 

@@ -1,0 +1,46 @@
+/** Where an operator stands in the source, and in the order of a replay. */
+import { isOperator } from '../../run/graph';
+import type { Launch } from '../../run/run';
+import type { Program } from '../../source';
+import { replayIndex } from '../order';
+import type { OperatorLocation } from './types';
+
+export const codeAt = (program: Program, file: string, line: number, endLine = line): string =>
+  program
+    .linesOf(file)
+    .slice(line - 1, endLine)
+    .join('\n')
+    .trim();
+
+export class Locator {
+  constructor(private readonly program: Program) {}
+
+  orderOf(launch: Launch): number {
+    return replayIndex(this.program, launch);
+  }
+
+  /** A weight or an input shows at the first operator that computes with it. */
+  shownAt(launch: Launch): Launch {
+    if (isOperator(launch.node)) return launch;
+    const readers = new Set(launch.node.consumers);
+    for (const node of readers) if (node.kind === 'view') node.consumers.forEach((reader) => readers.add(reader));
+    const kernels = [...readers].filter(({ kind }) => kind === 'kernel').map((node) => ({ run: launch.run, node }));
+    return kernels.sort((a, b) => this.orderOf(a) - this.orderOf(b))[0] ?? launch;
+  }
+
+  of(given: Launch): OperatorLocation {
+    const launch = this.shownAt(given);
+    const { run, node } = launch;
+    const { location, instance } = this.program.placement(run.call.step.rank, run.graph, node, run);
+    if (location)
+      return {
+        launch,
+        file: location.file,
+        line: location.line,
+        instance,
+        code: codeAt(this.program, location.file, location.line),
+      };
+    const frame = node.stacks[0]?.find(({ library }) => !library);
+    return { launch, ...(frame && this.program.placeOf(frame)), code: frame?.code?.trim() };
+  }
+}

@@ -1,0 +1,131 @@
+/** Follows a weight or an argument that was bad when its call began into the calls before. */
+import type { CompiledCall, GraphRun, Rank } from '../../../run/run';
+import type { Causes } from './causes';
+import { ANY, examine, looksSame } from '../values/health';
+import { holdsValues, mayMatch, resultsOf, type Spot, spotAt, valuesBefore, writesTo } from '../values/spots';
+import type { Survey } from '../values/survey';
+
+/** With several compiled functions taking turns, a weight is absent from some steps. */
+const STEPS_WITHOUT_WEIGHT = 4;
+
+const inherited = (spots: readonly Spot[], gap?: string): Causes => ({
+  causes: spots.map((spot) => ({ spot, kinds: ANY, gap })),
+  fresh: false,
+});
+
+/** Such as `Steps 1 and 4-9 are`, for the steps from `first` to just before `end` that the rank lacks. */
+export function undumpedSteps(rank: Rank, first: number, end: number): string | undefined {
+  const edges = [first - 1, ...rank.stepNumbers().filter((number) => first <= number && number < end), end];
+  const holes = edges.slice(1).flatMap((after, i) => {
+    const [from, to] = [edges[i]! + 1, after - 1];
+    return from > to ? [] : from === to ? `${from}` : `${from}-${to}`;
+  });
+  if (holes.length === 0) return undefined;
+  const list = holes.length > 5 ? `${holes.slice(0, 5).join(', ')} and others` : holes.join(', ');
+  return /^\d+$/.test(list) ? `Step ${list} is not in the dump` : `Steps ${list} are not in the dump`;
+}
+
+/** The weight of the same name, as the call found it. */
+export function weightIn(call: CompiledCall, { node: { name } }: Spot): Spot | undefined {
+  for (const run of call.runs) {
+    const node = run.graph.nodes.find((other) => other.kind === 'weight' && other.name === name);
+    if (node) return spotAt(run, { node, slot: 0 });
+  }
+  return undefined;
+}
+
+async function endsBad(survey: Survey, { run, node }: Spot): Promise<boolean> {
+  const [health] = await examine([run.updated(node)], survey.signal);
+  return Boolean(health?.kinds);
+}
+
+function previousUse(survey: Survey, weight: Spot): Spot | undefined {
+  for (const call of survey.callsAround(weight.run.call, -1, STEPS_WITHOUT_WEIGHT)) {
+    const use = weightIn(call, weight);
+    if (use) return use;
+  }
+  return undefined;
+}
+
+/** The call that left a weight bad, given a later one that did. Bisection finds it, since a broken weight stays so. */
+async function firstBadUse(survey: Survey, known: Spot): Promise<Spot> {
+  const { rank, number } = known.run.call.step;
+  const numbers = rank.stepNumbers();
+  let use = known;
+  for (let low = 0, high = numbers.indexOf(number); low < high;) {
+    const middle = (low + high) >>> 1;
+    const nearby = numbers.slice(middle, Math.min(high, middle + STEPS_WITHOUT_WEIGHT));
+    let probe: Spot | undefined;
+    for (const step of nearby)
+      probe ??= survey.step(rank, step).calls.flatMap((call) => weightIn(call, known) ?? [])[0];
+    if (probe && (await endsBad(survey, probe))) [use, high] = [probe, middle];
+    else low = middle + 1;
+  }
+  for (let before; (before = previousUse(survey, use)) && (await endsBad(survey, before));) use = before;
+  return use;
+}
+
+/** The bad values that the last few calls returned, provided that no undumped step lies between. */
+async function returnedBefore(survey: Survey, { run }: Spot): Promise<Spot[]> {
+  const calls = [...survey.callsAround(run.call, -1, 1)];
+  const recent = calls.filter(({ step }) => step.number >= run.call.step.number - 1);
+  // Python can pass on any result of an eager operator.
+  const given = (one: GraphRun): Spot[] => (one.graph.isEager ? valuesBefore(one) : resultsOf(one));
+  return survey.badAmong(recent.flatMap(({ runs }) => runs.flatMap(given)));
+}
+
+async function causesOfArgument(survey: Survey, input: Spot): Promise<Causes> {
+  const same = (await returnedBefore(survey, input)).find((result) => looksSame(result.read(), input.read()));
+  if (same) return inherited([same]);
+  const [before] = survey.callsAround(input.run.call, -1, 0);
+  const unseen = before?.runs.filter((run) => !holdsValues(run)) ?? [];
+  const entered = await survey.badAmong(unseen.flatMap((run) => valuesBefore(run)));
+  if (entered.length > 0) {
+    return inherited(
+      entered,
+      `The path presumably runs through ${unseen[0]?.graph.name}, whose values the dump lacks.`,
+    );
+  }
+  return { causes: [], fresh: true, entry: 'It came in with the input data, and no compiled operator made it' };
+}
+
+/** A weight that the call before, if there is one, left good. */
+async function causesOfBrokenWeight(survey: Survey, weight: Spot, before?: Spot): Promise<Causes> {
+  const gradients = (await returnedBefore(survey, weight)).filter(({ node }) => node.pass !== 'forward');
+  const own = gradients.filter((gradient) => mayMatch(gradient, weight));
+  if (gradients.length > 0) {
+    const gap = `Code outside the graph changed ${weight.node.name}, presumably with the bad gradient that was returned.`;
+    return inherited(own.length > 0 ? own : gradients, gap);
+  }
+  const { rank, number } = weight.run.call.step;
+  const last = before?.run.call.step.number;
+  const undumped = undumpedSteps(rank, last === undefined ? 0 : last + 1, number);
+  const wasGood = `It was finite at the end of step ${last}`;
+  const fresh = (entry: string, gap?: string): Causes => ({ causes: [], fresh: true, entry, gap });
+  if (undumped) {
+    return fresh(before ? wasGood : 'No earlier step records it', `${undumped}. The origin may lie in that gap.`);
+  }
+  if (!before) return fresh('It came in with the initial weights');
+  const recorded = before.run.recorded && spotAt(before.run.recorded, { node: before.node, slot: 0 });
+  if (recorded && (await endsBad(survey, recorded))) {
+    const gap = `Step ${number} is as it was recorded, so it still starts from the recorded weight.`;
+    return fresh(`With the what-if values, step ${last} leaves it finite`, gap);
+  }
+  return fresh(wasGood, 'Code outside the graph changed the weight, and the origin may lie there.');
+}
+
+export async function causesAcrossCalls(survey: Survey, spot: Spot, near: boolean): Promise<Causes> {
+  if (spot.node.kind !== 'weight') return causesOfArgument(survey, spot);
+  const first = weightIn(spot.run.call, spot)!;
+  if (first !== spot) return inherited([first]);
+  const before = previousUse(survey, spot);
+  if (!before || !(await endsBad(survey, before))) return causesOfBrokenWeight(survey, spot, before);
+  if (near) return inherited([]);
+  const use = await firstBadUse(survey, before);
+  if ((await survey.health(use)).kinds) return inherited([use]);
+  const [write] = await survey.badAmong(writesTo(use.run.call, use.node));
+  if (write) return inherited([write]);
+  const { number } = use.run.call.step;
+  const gap = `The dump does not show which operator wrote it in step ${number}. The origin lies in or before that step.`;
+  return { causes: [], fresh: true, entry: `It went bad in step ${number}`, gap };
+}

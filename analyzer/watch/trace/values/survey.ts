@@ -1,0 +1,83 @@
+/** What one trace has read so far. */
+import type { Arithmetic } from '../../../run/arithmetic';
+import { ensure } from '../../../common/collections';
+import type { GraphNode } from '../../../run/graph';
+import type { CompiledCall, Rank, Step } from '../../../run/run';
+import type { Program } from '../../../source/program';
+import { CLEAN, examine, type Health, kindOf } from './health';
+import { canBeBad, holdsValues, type Spot } from './spots';
+
+function knownWithoutReading(spot: Spot): Health | undefined {
+  const { literal } = spot.node;
+  if (literal !== undefined) {
+    const numbers = [literal].flat().filter((item) => typeof item === 'number');
+    return { kinds: numbers.reduce((kinds, value) => kinds | kindOf(value), 0) };
+  }
+  if (!canBeBad(spot)) return CLEAN;
+  const reading = spot.read();
+  const isTyped = spot.type.dtype !== undefined || spot.type.holdsFloats;
+  if (isTyped || reading.kind !== 'missing' || reading.damaged || reading.neverWritten) return undefined;
+  // Beside results that were recorded, one with neither a type nor a file is no tensor of floats.
+  return holdsValues(spot.run) ? CLEAN : undefined;
+}
+
+export const hasStep = (rank: Rank, number: number): boolean =>
+  rank.surelyHas?.(number) === true || rank.stepNumbers().includes(number);
+
+/** Holds on to the steps that it visits, because a rank may otherwise give new objects for the same step. */
+export class Survey {
+  private readonly steps = new Map<string, Step>();
+
+  constructor(
+    readonly program: Program,
+    readonly signal?: AbortSignal,
+    ...starts: readonly Step[]
+  ) {
+    for (const start of starts) this.steps.set(`${start.rank.id}:${start.number}`, start);
+  }
+
+  step(rank: Rank, number: number): Step {
+    return ensure(this.steps, `${rank.id}:${number}`, () => rank.step(number));
+  }
+
+  /** The step of that number in each rank that has it. */
+  stepsNumbered(number: number): Step[] {
+    const ranks = this.program.run.ranks.filter((rank) => hasStep(rank, number));
+    return ranks.map((rank) => this.step(rank, number));
+  }
+
+  /** The dumped calls before or after one, nearest first, as far as a few steps away. */
+  *callsAround(call: CompiledCall, direction: 1 | -1, mostSteps = 4): Generator<CompiledCall> {
+    const { rank, number, calls } = call.step;
+    const inOrder = <T>(items: readonly T[]): readonly T[] => (direction > 0 ? items : items.toReversed());
+    const beyond = <T>(items: readonly T[], item: T): T[] => inOrder(items).slice(inOrder(items).indexOf(item) + 1);
+    yield* beyond(calls, call);
+    for (const other of beyond(rank.stepNumbers(), number).slice(0, mostSteps)) {
+      yield* inOrder(this.step(rank, other).calls);
+    }
+  }
+
+  arithmetic(node: GraphNode): Arithmetic {
+    return this.program.run.dialect.arithmetic(node);
+  }
+
+  /** Gives each spot its health, in one sweep. */
+  async examine(spots: readonly Spot[]): Promise<void> {
+    for (const spot of spots) spot.health ??= knownWithoutReading(spot);
+    const unknown = spots.filter(({ health }) => !health);
+    const readings = unknown.map((spot) => spot.read());
+    const healths = await examine(readings, this.signal);
+    for (const [i, spot] of unknown.entries()) spot.health = healths[i];
+  }
+
+  async health(spot: Spot): Promise<Health> {
+    if (!spot.health) await this.examine([spot]);
+    return spot.health!;
+  }
+
+  /** The spots that hold a NaN or Inf. */
+  async badAmong<S extends Spot>(spots: readonly S[]): Promise<S[]> {
+    await this.examine(spots);
+    return spots.filter(({ health }) => health?.kinds);
+  }
+}
