@@ -6,8 +6,8 @@ import { comparesSteps, isOverflow } from '../analyzer/watch/conditions';
 import { judge, type JudgeOptions, type Trial } from '../analyzer/watch/judge';
 import { isMarkedByDevice } from '../analyzer/watch/origin';
 import { isSpoilt, type Verdict } from '../analyzer/watch/verdict';
+import type { DebuggerTensor } from './node';
 import { SelectionScreen } from './screen';
-import type { DebuggerTensor } from './tensor';
 import { ErrorCode, type Outcome, type Watchpoint, WatchpointHit } from './watchpoint';
 
 interface Test extends Trial {

@@ -7,13 +7,12 @@ import type { Rank, Run } from '../analyzer/run/run';
 import { TracedStacks } from '../analyzer/source/traced/stacks';
 import { checkWatchpoints } from './check';
 import { CATEGORIES, categoryOf, type GraphView, viewsOf } from './graph-view';
-import type { Node } from './node';
+import { type DebuggerTensor, type Node, nodesOf } from './node';
 import { requireKnown } from './options';
 import { chooseIterations, chooseRanks, iterationsOf, matcher, type Numbers } from './selection';
 import type { SelectNodesOptions, SelectTensorsOptions } from './selection';
 import { tablesOf } from './sheets';
 import { statisticsOfStep, type StatisticsRow, summarize, type SummaryOptions, type SummaryRow } from './statistics';
-import type { DebuggerTensor } from './tensor';
 import { Watchpoint, type WatchpointHit } from './watchpoint';
 
 export interface DumpAnalyzerOptions {
@@ -82,7 +81,7 @@ export class DumpAnalyzer {
           stacks: new TracedStacks(this.#run.sourceCopies),
         }),
       );
-      const nodes = views.flatMap((view) => view.nodes).filter(matches);
+      const nodes = views.flatMap(nodesOf).filter(matches);
       return CATEGORIES.flatMap((category) => nodes.filter(({ source }) => categoryOf(source) === category));
     });
   }
@@ -99,12 +98,12 @@ export class DumpAnalyzer {
 
   /** The node's direct inputs, once for each edge. Bookkeeping, such as `Load`, is not skipped. */
   getInputNodes(node: Node): Node[] {
-    return node.source.inputs.map(({ index }) => node.view.nodes[index]!);
+    return node.source.inputs.map(({ index }) => nodesOf(node.view)[index]!);
   }
 
   /** The node's direct users, once for each edge. */
   getOutputNodes(node: Node): Node[] {
-    return node.view.usersOf(node.source).map(({ index }) => node.view.nodes[index]!);
+    return node.view.usersOf(node.source).map(({ index }) => nodesOf(node.view)[index]!);
   }
 
   /** The direct users of the tensor's node, apart from those that pick another slot of it. */

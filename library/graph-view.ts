@@ -3,7 +3,6 @@ import { ensure, groupBy, once } from '../analyzer/common/collections';
 import type { Graph, GraphNode } from '../analyzer/run/graph';
 import type { GraphRun, Launch, Rank } from '../analyzer/run/run';
 import type { TracedStack, TracedStacks } from '../analyzer/source/traced/stacks';
-import { Node } from './node';
 
 export type Category = 'constant' | 'parameter' | 'operator';
 
@@ -52,8 +51,6 @@ export class GraphView {
   readonly graph: Graph;
   /** In bytes. */
   readonly memoryLimit: number;
-  /** In the order of `graph.nodes`. */
-  readonly nodes: readonly Node[];
   private readonly ordinals: readonly number[];
   private readonly places?: Places;
   private readonly stacks: TracedStacks;
@@ -83,7 +80,6 @@ export class GraphView {
     this.memoryLimit = memoryLimit;
     const counts = { constant: 0, parameter: 0, operator: 0 };
     this.ordinals = graph.nodes.map((node) => ++counts[categoryOf(node)]);
-    this.nodes = graph.nodes.map((node) => new Node(this, node));
   }
 
   /** The node's place among those of its category, from 1. */

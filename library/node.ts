@@ -1,9 +1,17 @@
+/** Nodes and their tensors, each of which leads to the other. */
+import { memoised } from '../analyzer/common/collections';
+import { UserError } from '../analyzer/common/errors';
 import type { GraphNode } from '../analyzer/run/graph';
+import type { GraphRun } from '../analyzer/run/run';
+import { writeNpy } from '../analyzer/tensor/npy';
+import { statistics } from '../analyzer/tensor/statistics';
+import { knownFacts, withRemedy } from '../analyzer/tensor/summary';
+import { missing, type Reading, type Tensor } from '../analyzer/tensor/types';
 import type { GraphView } from './graph-view';
 import { requireKnown } from './options';
 import { chooseIterations, chooseSlots, type TensorsOptions } from './selection';
 import { StackFrame } from './stack-frame';
-import { DebuggerTensor } from './tensor';
+import { dataOf, literalTensor, type TensorData, type TensorStatistics } from './tensor-data';
 
 /** An operator, parameter or constant of one graph on one rank. */
 export class Node {
@@ -68,12 +76,90 @@ export class Node {
 
   private tensorsOf(nodes: readonly GraphNode[], options: TensorsOptions): DebuggerTensor[] {
     requireKnown('A list of tensors', options, ['iterations', 'slots']);
-    const { rank, nodes: all } = this.#view;
+    const [{ rank }, all] = [this.#view, nodesOf(this.#view)];
     const wanted = chooseIterations([rank], options.iterations);
     const iterations = this.#view.iterations().filter((iteration) => wanted?.has(iteration) ?? true);
     const ports = nodes.flatMap(({ index, outputs }) => outputs.map((_, slot) => ({ node: all[index]!, slot })));
     return chooseSlots(ports, options.slots).flatMap(({ node, slot }) =>
       iterations.map((iteration) => new DebuggerTensor(node, slot, iteration)),
     );
+  }
+}
+
+/** @internal In the order of the graph's nodes. */
+export const nodesOf = memoised((view: GraphView): readonly Node[] =>
+  view.graph.nodes.map((node) => new Node(view, node)),
+);
+
+/** One output of a node in one iteration. A weight is the value that the iteration left. */
+export class DebuggerTensor {
+  readonly node: Node;
+  readonly slot: number;
+  readonly iteration: number;
+  readonly rank: number;
+
+  /** @internal */
+  constructor(node: Node, slot: number, iteration: number) {
+    this.node = node;
+    this.slot = slot;
+    this.iteration = iteration;
+    this.rank = node.rank;
+  }
+
+  /** Why the dump does not hold this tensor, or undefined if it does. */
+  whyNoValue(): string | undefined {
+    const reading = this.lastReading();
+    if (reading.kind === 'summary') return withRemedy('only its statistics were dumped', reading);
+    return reading.kind === 'missing' ? reading.reason : undefined;
+  }
+
+  /**
+   * The elements, or null if the dump was not meant to hold them. In a loop, those of the last turn.
+   * Throws if the file is damaged or the tensor is over the memory limit.
+   */
+  value(): TensorData | null {
+    const tensor = this.present();
+    return !tensor || tensor.kind === 'summary' ? null : dataOf(tensor, this.node.view.memoryLimit, this.node.name);
+  }
+
+  /** Null if the dump was not meant to hold the tensor. Any size takes little memory. */
+  async statistics(): Promise<TensorStatistics | null> {
+    const tensor = this.present();
+    return tensor ? { ...(await statistics(tensor)), count: knownFacts(tensor).count } : null;
+  }
+
+  /** Writes the tensor as a `.npy` file. bfloat16 becomes float32. */
+  async save(file: string): Promise<void> {
+    const tensor = this.present();
+    if (!tensor) throw new UserError(`${this.node.name} is not in the dump: ${this.whyNoValue()}.`);
+    await writeNpy(tensor, file);
+  }
+
+  toString(): string {
+    return `${this.node.toString()}\nslot: ${this.slot}\niteration: ${this.iteration}`;
+  }
+
+  /** @internal */
+  readIn(run: GraphRun | undefined, node = this.node.source): Reading {
+    if (node.kind === 'bookkeeping') return missing(`${node.type} has no value of its own`);
+    if (!run) {
+      const isEmpty = this.node.view.rank.step(this.iteration).calls.length === 0;
+      return { ...missing('its graph left no files in this iteration'), damaged: isEmpty && node.kind === 'kernel' };
+    }
+    return (
+      literalTensor(node.literal) ??
+      (node.kind === 'weight' ? run.updated(node) : run.output({ node, slot: this.slot }))
+    );
+  }
+
+  private lastReading(): Reading {
+    return this.readIn(this.node.view.runsIn(this.iteration).at(-1));
+  }
+
+  private present(): Tensor | undefined {
+    const reading = this.lastReading();
+    if (reading.kind !== 'missing') return reading;
+    if (reading.damaged) throw new UserError(`${this.node.name} cannot be read: ${reading.reason}.`);
+    return undefined;
   }
 }

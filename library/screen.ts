@@ -2,7 +2,7 @@
 import { groupBy } from '../analyzer/common/collections';
 import type { Reading } from '../analyzer/tensor/types';
 import { FiniteScreen } from '../analyzer/watch/screen';
-import type { DebuggerTensor } from './tensor';
+import type { DebuggerTensor } from './node';
 
 interface Selected {
   readonly tensor: DebuggerTensor;

@@ -1,7 +1,7 @@
 /** The options by which nodes and tensors are chosen. */
 import { UserError } from '../analyzer/common/errors';
 import type { Rank } from '../analyzer/run/run';
-import type { Node } from './node';
+import type { StackFrame } from './stack-frame';
 
 /** One number or several. Leaving it out means all. */
 export type Numbers = number | readonly number[];
@@ -60,7 +60,10 @@ export function chooseSlots<T>(all: readonly T[], wanted: Numbers | undefined): 
 }
 
 /** @internal */
-export function matcher(query: string, options: SelectNodesOptions): (node: Node) => boolean {
+export function matcher(
+  query: string,
+  options: SelectNodesOptions,
+): (node: { name: string; stack: StackFrame[] }) => boolean {
   const { useRegex = false, selectBy = 'node_name', caseSensitive = true } = options;
   if (typeof query !== 'string') throw new UserError('The query must be a string.');
   if (!['node_name', 'code_stack'].includes(selectBy)) throw new UserError("selectBy is 'node_name' or 'code_stack'.");

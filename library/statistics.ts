@@ -10,7 +10,7 @@ import { isInexact } from '../analyzer/tensor/dtype';
 import { statistics, sweepStatistics } from '../analyzer/tensor/statistics';
 import { knownFacts } from '../analyzer/tensor/summary';
 import type { DType, Reading, Shape } from '../analyzer/tensor/types';
-import type { TensorStatistics } from './tensor';
+import type { TensorStatistics } from './tensor-data';
 
 export interface StatisticsRow extends TensorStatistics {
   readonly rank: number;

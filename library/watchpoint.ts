@@ -1,7 +1,7 @@
 import { UserError } from '../analyzer/common/errors';
 import { formatNumber } from '../analyzer/tensor/format';
 import { ConditionBase } from './conditions';
-import { DebuggerTensor } from './tensor';
+import { DebuggerTensor } from './node';
 
 /** The bits of `WatchpointHit.errorCode`. Checks stream and need no history file, so 8 and 16 are never set. */
 export const ErrorCode = {

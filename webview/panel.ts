@@ -1,8 +1,9 @@
 /** The graph page's state, and what each message from the extension does to it. */
 import { ensure } from '../analyzer/common/collections';
+import type { NodeLink } from '../protocol/pages/addresses';
 import type { Settings } from './graph/controls/commands';
 import type { GraphHost, SavedState } from './graph/host';
-import type { FileState, GraphState, NodeLink, ReplayState, Reply, ViewAddress } from '../protocol/pages/graph';
+import type { FileState, GraphState, ReplayState, Reply, ViewAddress } from '../protocol/pages/graph';
 import { GraphView } from './graph/scene/view';
 import { Workbench, type Owner } from './graph/workbench';
 import type { LayoutEngine } from './layout/engine';

@@ -1,6 +1,6 @@
 /** What the panel says about one node. No elements are read here. */
+import type { TensorAddress } from '../../protocol/pages/addresses';
 import type { NodeDetails, TensorEntry } from '../../protocol/pages/details';
-import type { TensorAddress } from '../../protocol/pages/graph';
 import { isOperator, type GraphNode, type Port } from '../run/graph';
 import { knownFacts } from '../tensor/summary';
 import type { Reading } from '../tensor/types';

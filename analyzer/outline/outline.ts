@@ -1,5 +1,6 @@
 /** The tree of groups that the panel draws for a graph. */
-import { ROOT_GROUP, type ItemPath, type NodeLink, type OutlineOptions } from '../../protocol/pages/graph';
+import type { ItemPath, NodeLink } from '../../protocol/pages/addresses';
+import { ROOT_GROUP, type OutlineOptions } from '../../protocol/pages/graph';
 import { UserError } from '../common/errors';
 import { ensure, groupBy } from '../common/collections';
 import type { Graph, GraphNode } from '../run/graph';

@@ -1,7 +1,8 @@
 /** Finds nodes by name, type, regular expression or source line, and by a place in the source. */
 import path from 'node:path';
 import vm from 'node:vm';
-import type { Matches, NodeLink, SourcePoint, SourceRange } from '../../protocol/pages/graph';
+import type { NodeLink, SourcePoint, SourceRange } from '../../protocol/pages/addresses';
+import type { Matches } from '../../protocol/pages/graph';
 import { causeOf, UserError } from '../common/errors';
 import type { GraphNode } from '../run/graph';
 import { nodeTitle } from './labels';

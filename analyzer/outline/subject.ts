@@ -1,4 +1,4 @@
-import type { TensorAddress } from '../../protocol/pages/graph';
+import type { TensorAddress } from '../../protocol/pages/addresses';
 import type { GraphNode } from '../run/graph';
 import type { Placement } from '../source/program';
 import type { Reading } from '../tensor/types';

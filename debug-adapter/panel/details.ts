@@ -2,7 +2,7 @@ import { UserError } from '../../analyzer/common/errors';
 import { nodeOf } from '../../analyzer/outline';
 import type { GraphRun } from '../../analyzer/run/run';
 import type { Reading } from '../../analyzer/tensor/types';
-import type { TensorAddress } from '../../protocol/pages/graph';
+import type { TensorAddress } from '../../protocol/pages/addresses';
 
 export function readTensor(run: GraphRun, address: TensorAddress): Reading {
   const { side, index } = address;

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { SourcePoint } from '../../protocol/pages/graph';
+import type { SourcePoint } from '../../protocol/pages/addresses';
 
 /** The cursor must rest for this many milliseconds, so that holding an arrow key does not shake the picture. */
 const REST = 150;

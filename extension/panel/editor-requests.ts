@@ -1,6 +1,7 @@
 /** The requests of a graph page that the editor answers itself. */
 import * as vscode from 'vscode';
-import type { DataRequests, GraphRequest, SourceRange } from '../../protocol/pages/graph';
+import type { SourceRange } from '../../protocol/pages/addresses';
+import type { DataRequests, GraphRequest } from '../../protocol/pages/graph';
 import type { RequestOf } from '../../protocol/pages';
 import { request as send } from '../session';
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { GraphRequest, GraphState, SourcePoint } from '../../protocol/pages/graph';
+import type { SourcePoint } from '../../protocol/pages/addresses';
+import type { GraphRequest, GraphState } from '../../protocol/pages/graph';
 import { KEEP_HIDDEN } from '../editor';
 import { onEvent } from '../session';
 import { servePage } from './bridge';

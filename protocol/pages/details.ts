@@ -1,5 +1,5 @@
 /** What the details pane is told about a node. */
-import type { NodeLink, SourceRange, TensorAddress } from './graph';
+import type { NodeLink, SourceRange, TensorAddress } from './addresses';
 
 export interface TensorEntry {
   readonly address: TensorAddress;

@@ -1,10 +1,8 @@
 /** Every message between the graph page, the extension and the debug adapter. All of it survives JSON. */
 import type { PositionEvent } from '../adapter';
+import type { TensorAddress, ItemPath, SourcePoint, SourceRange, NodeLink, Pass } from './addresses';
 import type { Fact, NodeDetails, PageWindow, ValuePage } from './details';
 import type { RequestOf } from '.';
-
-/** The second forward pass is one that the compiler adds for the backward pass to read. */
-export type Pass = PositionEvent['pass'] | 'second forward';
 
 /** One run of one graph. Requests name it, so that a reply is right even if the replay has moved on meanwhile. */
 export interface RunAddress {
@@ -23,13 +21,6 @@ export interface OutlineOptions {
 
 export type ViewAddress = RunAddress & OutlineOptions;
 
-/** A node's operand or result. `updated` is a weight after the call. */
-export interface TensorAddress {
-  readonly node: number;
-  readonly side: 'input' | 'output' | 'updated';
-  readonly index: number;
-}
-
 export interface RunSummary {
   readonly graph: number;
   readonly label: string;
@@ -40,9 +31,6 @@ export const ROOT_GROUP = 'root';
 
 /** The `BorderItem.value` that stands for all values, where too many cross a border to draw each. */
 export const ALL_VALUES = '*';
-
-/** The ids that lead to an item: the groups around it below the root, outermost first, and then its own. */
-export type ItemPath = readonly string[];
 
 /** A node of the graph, or the mark of what the graph returns. */
 export interface NodeItem {
@@ -94,27 +82,6 @@ export interface Edge {
 export interface GroupContents {
   readonly items: readonly Item[];
   readonly edges: readonly Edge[];
-}
-
-/** Lines count from 1, and columns count UTF-16 units from 0. */
-export interface SourcePoint {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-}
-
-/** The end is exclusive. */
-export interface SourceRange extends SourcePoint {
-  readonly endLine: number;
-  readonly endColumn: number;
-}
-
-/** A reference to a node. It has no path when the node is not drawn. */
-export interface NodeLink {
-  readonly node: number;
-  readonly title: string;
-  readonly pass: Pass;
-  readonly path?: ItemPath;
 }
 
 export interface Matches {

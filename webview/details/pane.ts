@@ -1,8 +1,9 @@
 /** The pane that describes the selected node: its line, its tensors and its attributes. */
+import type { NodeLink, SourceRange, TensorAddress } from '../../protocol/pages/addresses';
 import { iconButton } from '../controls';
 import { html, linkButton, type Child } from '../dom';
 import type { GraphHost } from '../graph/host';
-import type { NodeLink, SourceRange, TensorAddress, ViewAddress } from '../../protocol/pages/graph';
+import type { ViewAddress } from '../../protocol/pages/graph';
 import type { Fact, NodeDetails, TensorEntry } from '../../protocol/pages/details';
 import { linkList, tensorCard, type OpenTables } from './tensor';
 

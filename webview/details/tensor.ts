@@ -1,10 +1,11 @@
 /** One input or output of the selected node: its type, where it flows, its statistics and its table of values. */
+import type { NodeLink, TensorAddress } from '../../protocol/pages/addresses';
 import { iconButton } from '../controls';
 import { html, linkButton, type Child } from '../dom';
 import type { GraphHost } from '../graph/host';
 import { messageOf } from '../host';
 import { icon } from '../icons';
-import type { NodeLink, TensorAddress, ViewAddress } from '../../protocol/pages/graph';
+import type { ViewAddress } from '../../protocol/pages/graph';
 import type { TensorEntry } from '../../protocol/pages/details';
 import { ValueTable, type Corner } from './values';
 

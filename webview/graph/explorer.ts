@@ -1,7 +1,8 @@
 /** Moves about in a graph: opens groups, narrows and widens the picture, and draws it after each change. */
+import type { ItemPath, NodeLink } from '../../protocol/pages/addresses';
 import { count } from '../dom';
 import type { Canvas } from './drawing/canvas';
-import { ROOT_GROUP, type ItemPath, type NodeLink } from '../../protocol/pages/graph';
+import { ROOT_GROUP } from '../../protocol/pages/graph';
 import { EMPTY_SCENE, handleOf, visibleShape, type Shape } from './scene/scene';
 import type { GraphView } from './scene/view';
 

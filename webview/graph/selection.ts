@@ -1,9 +1,10 @@
 /** The selected nodes: their marks, the details pane, and their ties with the editor. */
+import type { NodeLink, SourcePoint, TensorAddress } from '../../protocol/pages/addresses';
 import { DetailsPane } from '../details/pane';
 import type { NodeDetails } from '../../protocol/pages/details';
 import type { Explorer } from './explorer';
 import type { Attempt, GraphHost } from './host';
-import type { NodeLink, RequestArguments, SourcePoint, TensorAddress } from '../../protocol/pages/graph';
+import type { RequestArguments } from '../../protocol/pages/graph';
 
 /** The output that stands for a node, if the dump holds it. */
 export const mainTensor = ({ outputs }: NodeDetails): TensorAddress | undefined =>

@@ -1,9 +1,10 @@
 /** Draws an origin trace as a path, and says what of it lies outside the graph run on show. */
+import type { NodeLink } from '../../protocol/pages/addresses';
 import { iconButton } from '../controls';
 import { count, html, linkButton } from '../dom';
 import type { Canvas } from './drawing/canvas';
 import type { GraphHost } from './host';
-import type { NodeLink, TraceStop } from '../../protocol/pages/graph';
+import type { TraceStop } from '../../protocol/pages/graph';
 import type { GraphView } from './scene/view';
 
 export class TracePath {

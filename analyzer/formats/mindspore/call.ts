@@ -2,16 +2,16 @@
 import path from 'node:path';
 import { ensure, groupBy, memoised, once } from '../../common/collections';
 import { isOperator, mayBeAlike, typeOf } from '../../run/graph';
-import type { CompiledCall } from '../../run/run';
+import type { Step } from '../../run/run';
 import { type Missing, missing, type Reading } from '../../tensor/types';
 import type { Entry } from './files/entry';
 import { confirmsState, contradictsOrder } from './files/recompute';
 import { SLICED } from './files/tensor-files';
-import { DumpRun, type RecordedRun } from './graph-run';
+import { type CallValues, DumpRun, type RecordedRun } from './graph-run';
 import { encodeName, isMergedVariable } from './graph/names';
 import { usesOf, type DumpGraph, type DumpNode, type DumpPort } from './graph/node';
+import type { RankFiles } from './rank-files';
 import { firstPresent } from './readings';
-import type { DumpStep } from './step';
 
 /** With two compiled functions taking turns, a weight's last update can lie more than one step back. */
 const STEPS_BACK = 3;
@@ -51,7 +51,12 @@ interface History {
   readonly possibleWriters: readonly DumpRun[];
 }
 
-export class DumpCall implements CompiledCall {
+export interface StepOfCalls extends Step {
+  readonly rank: RankFiles<StepOfCalls>;
+  readonly calls: readonly DumpCall[];
+}
+
+export class DumpCall implements CallValues {
   readonly runs: readonly DumpRun[];
   private readonly histories = new Map<string, History>();
   private readonly initialValues = new Map<string, Reading>();
@@ -63,7 +68,7 @@ export class DumpCall implements CompiledCall {
   private readonly filesByName = once(() => groupBy(this.parameterFiles, (entry) => encodeName(entry.name)));
 
   constructor(
-    readonly step: DumpStep,
+    readonly step: StepOfCalls,
     recorded: readonly RecordedRun[],
     private readonly parameterFiles: readonly Entry[],
   ) {
@@ -210,9 +215,11 @@ export class DumpCall implements CompiledCall {
       const calls = back === 0 ? ownCalls.slice(0, ownCalls.indexOf(this)) : rank.step(number - back).calls;
       // An undumped step may have changed the weight.
       if (back > 0 && calls.length === 0) return undefined;
-      for (const run of calls.flatMap((call) => call.runs).reverse()) {
-        const same = namesakesIn(run.graph, weight.name).find((node) => node.name === weight.name);
-        if (same?.kind === 'weight') return run.call.storedValue(run, same);
+      for (const call of calls.toReversed()) {
+        for (const run of call.runs.toReversed()) {
+          const same = namesakesIn(run.graph, weight.name).find((node) => node.name === weight.name);
+          if (same?.kind === 'weight') return call.storedValue(run, same);
+        }
       }
     }
     return undefined;

@@ -1,9 +1,9 @@
 /** The values of one run of one graph, each from whichever file holds it. */
 import { groupBy, once } from '../../common/collections';
 import { isOperator, type GraphNode, type Port, typeOf } from '../../run/graph';
-import type { GraphRun } from '../../run/run';
-import { missing, type Reading } from '../../tensor/types';
-import type { DumpCall } from './call';
+import type { CompiledCall, GraphRun } from '../../run/run';
+import { missing, type Missing, type Reading } from '../../tensor/types';
+import type { Entry } from './files/entry';
 import { rebuildView } from './files/strided';
 import { reconcileShape } from './files/tensor-files';
 import type { Turn, Writer } from './files/turns';
@@ -12,12 +12,25 @@ import { isScratch, memoryOf, optimizerState } from './graph/operators';
 import { Evidence } from './join/evidence';
 import type { Prediction } from './join/numbering';
 import { NodeFiles } from './node-files';
+import type { StepFiles } from './rank-files';
 import { firstPresent, type Source } from './readings';
 
 export interface RecordedRun {
   readonly graph: DumpGraph;
   readonly turn: Turn;
   readonly prediction: Prediction;
+}
+
+/** What only the whole call knows, since its graph runs share their parameters. */
+export interface CallValues extends CompiledCall {
+  readonly step: StepFiles;
+  parameterFile(graph: DumpGraph, parameter: DumpNode): Entry | undefined;
+  flawOf(run: DumpRun, node: DumpNode): Missing | undefined;
+  updateCount(parameter: DumpNode): number;
+  overwrittenBefore(run: DumpRun, parameter: DumpNode): boolean;
+  initialValue(run: DumpRun, parameter: DumpNode): Reading;
+  finalValue(run: DumpRun, parameter: DumpNode): Reading;
+  carriedValue(run: DumpRun, port: DumpPort): Reading | undefined;
 }
 
 /** An optimizer's results stand for the state it updated, but some kernels never write them. */
@@ -72,7 +85,7 @@ export class DumpRun implements GraphRun {
   );
 
   constructor(
-    readonly call: DumpCall,
+    readonly call: CallValues,
     { graph, turn, prediction }: RecordedRun,
   ) {
     this.graph = graph;

@@ -6,12 +6,17 @@ import { memoised } from '../../common/collections';
 import { isOperator } from '../../run/graph';
 import { type CallTrace, type Occurrence, type RunNode, tensorsOf, type TraceEvent, writesIn } from '../../run/trace';
 import type { TraceRecords } from '../trace/records';
-import type { DumpRun } from './graph-run';
 import type { DumpGraph, DumpNode } from './graph/node';
 import { memoryOf } from './graph/operators';
 
 /** On Ascend a graph can hold both branches of an `if`, and only files show which ran. */
 const INLINE_SWITCH = 'ConditionSwitch';
+
+interface MarkedRun {
+  readonly graph: DumpGraph;
+  readonly turn: { readonly start: number };
+  markTime(mark: DumpNode): number | undefined;
+}
 
 /** The marks of one occurrence of an event. */
 interface MarkGroup {
@@ -70,7 +75,7 @@ export class Marks {
     return [...ids].flatMap((id) => this.eventOf(id) ?? []);
   }
 
-  traceOf(runs: readonly DumpRun[]): CallTrace | undefined {
+  traceOf(runs: readonly MarkedRun[]): CallTrace | undefined {
     const [only, more] = runs;
     const marked = runs.map((run) => this.groupsThatRan(run));
     if (!only || more || marked[0] !== groupsIn(only.graph.nodes).groups) return this.assemble(runs, marked);
@@ -79,7 +84,7 @@ export class Marks {
   }
 
   /** Where a call failed, the marks end with that of the statement which it failed in. */
-  private groupsThatRan(run: DumpRun): readonly MarkGroup[] {
+  private groupsThatRan(run: MarkedRun): readonly MarkGroup[] {
     const { nodes } = run.graph;
     const { groups } = groupsIn(nodes);
     const ran = ({ marks }: MarkGroup): boolean => [...marks.values()].some((mark) => run.markTime(mark) !== undefined);
@@ -88,7 +93,7 @@ export class Marks {
     return count > 1 && count < groups.length ? groups.slice(0, count) : groups;
   }
 
-  private assemble(runs: readonly DumpRun[], marked: readonly (readonly MarkGroup[])[]): CallTrace | undefined {
+  private assemble(runs: readonly MarkedRun[], marked: readonly (readonly MarkGroup[])[]): CallTrace | undefined {
     const occurrences: Occurrence[] = [];
     const startOf = (runIndex: number): number => {
       const [mark] = marked[runIndex]?.[0]?.marks.values() ?? [];

@@ -6,11 +6,11 @@ import type { Entry, Side } from './files/entry';
 import type { DumpGraph, DumpNode, DumpPort } from './graph/node';
 import { PICKS_ELEMENT } from './graph/operators';
 import type { Evidence } from './join/evidence';
-import type { DumpStep } from './step';
+import type { StepFiles } from './rank-files';
 
 export class NodeFiles {
   constructor(
-    private readonly step: DumpStep,
+    private readonly step: StepFiles,
     private readonly graph: DumpGraph,
     private readonly evidence: Evidence,
   ) {}

@@ -3,7 +3,7 @@ import { confineTo } from '../../common/boundary';
 import { ensure, once } from '../../common/collections';
 import type { ArrayHeaderReader } from '../common/array-header';
 import type { ProblemLog } from '../common/problem-log';
-import type { Measurements, Rank, Recording } from '../../run/run';
+import type { Measurements, Recording } from '../../run/run';
 import type { TraceEvent } from '../../run/trace';
 import type { Reading } from '../../tensor/types';
 import { TraceRecords } from '../trace/records';
@@ -17,6 +17,7 @@ import type { Evidence } from './join/evidence';
 import { Join } from './join/join';
 import type { RankFolder } from './layout';
 import { Marks } from './marks';
+import type { RankFiles } from './rank-files';
 import { readSettings, type Settings } from './settings';
 import { Shared } from './shared';
 import { DumpStep } from './step';
@@ -50,7 +51,7 @@ class DumpRecording implements Recording {
 }
 
 /** Reads nothing until it is asked. */
-export class DumpRank implements Rank {
+export class DumpRank implements RankFiles<DumpStep> {
   readonly id: number;
   /** A step stays the same object for as long as anyone holds it, but only the dump's last few are held here. */
   private readonly steps = new LRUCache<number, { step?: WeakRef<DumpStep> }>({ max: CACHED_STEPS });

@@ -8,7 +8,7 @@ import { splitTurns } from './files/turns';
 import type { RecordedRun } from './graph-run';
 import type { DumpGraph } from './graph/node';
 import type { Prediction } from './join/numbering';
-import type { DumpRank } from './rank';
+import type { RankFiles } from './rank-files';
 
 const takesOnlyArguments = (graph: DumpGraph) =>
   graph.nodes.some(({ kind }) => kind === 'input') && !graph.nodes.some(({ kind }) => kind === 'carried');
@@ -17,7 +17,7 @@ export class DumpStep implements Step {
   readonly calls: readonly DumpCall[];
 
   constructor(
-    readonly rank: DumpRank,
+    readonly rank: RankFiles<DumpStep>,
     readonly number: number,
   ) {
     const listings = rank.listingsOf(number);

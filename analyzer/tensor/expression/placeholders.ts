@@ -5,7 +5,7 @@
 import type { LazyArray } from '../arrays/array';
 import { REDUCTIONS } from '../arrays/reductions';
 import { type Fact, lacks, onlyStatistics } from '../summary';
-import type { Operand } from './operands';
+import type { Value } from '../value';
 
 /** An attribute of the operand, or a function of which it is the only argument. */
 export type Use = { readonly attribute: string } | { readonly call: string };
@@ -21,10 +21,12 @@ const KEEPS_ORIGIN = /^(abs|is(nan|finite|(pos|neg)?inf))$/;
 const isSafeCall = (name: string, { origin }: LazyArray): boolean =>
   Object.hasOwn(REDUCTIONS, name) || (KEEPS_ORIGIN.test(name) && !origin?.through);
 
-export function refusePlaceholders(operand: Operand, use?: Use): Operand {
-  const tensor = operand.kind === 'array' ? operand.origin?.tensor : undefined;
-  if (operand.kind !== 'array' || tensor?.kind !== 'summary' || !tensor.lacks?.length) return operand;
+export function refusePlaceholders<T extends LazyArray | Value>(operand: T, use?: Use): T {
+  const given: LazyArray | Value = operand;
+  const array = given.kind === 'array' ? given : undefined;
+  const tensor = array?.origin?.tensor;
+  if (!array || tensor?.kind !== 'summary' || !tensor.lacks?.length) return operand;
   const fact = use && 'attribute' in use ? NEEDED_BY.get(use.attribute) : undefined;
-  if (fact ? !lacks(tensor, fact) : use && 'call' in use && isSafeCall(use.call, operand)) return operand;
+  if (fact ? !lacks(tensor, fact) : use && 'call' in use && isSafeCall(use.call, array)) return operand;
   throw onlyStatistics(tensor, fact ? `, and not its ${fact}` : ', and this needs its elements');
 }

@@ -1,11 +1,11 @@
 /** The strip that says which part of the graph is shown, and which groups lie around the cursor. */
+import type { ItemPath } from '../../../protocol/pages/addresses';
 import { iconButton } from '../../controls';
 import { count, html } from '../../dom';
 import { icon } from '../../icons';
 import type { Explorer } from '../explorer';
 import type { Attempt } from '../host';
 import { below, showMenu } from './menu';
-import type { ItemPath } from '../../../protocol/pages/graph';
 import type { GraphView, Neighbourhood } from '../scene/view';
 
 const DEEPEST = 9;

@@ -1,9 +1,10 @@
 /** The search field and its list of matches. */
 import { plural } from '../../../analyzer/common/text';
+import type { NodeLink } from '../../../protocol/pages/addresses';
 import { iconButton } from '../../controls';
 import { html } from '../../dom';
 import { messageOf } from '../../host';
-import type { Matches, NodeLink } from '../../../protocol/pages/graph';
+import type { Matches } from '../../../protocol/pages/graph';
 
 const TYPING_PAUSE = 120;
 

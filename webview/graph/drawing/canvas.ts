@@ -1,8 +1,8 @@
 /** The drawing surface: shows a scene with its marks, and reports what the mouse asks of its items. */
+import type { ItemPath } from '../../../protocol/pages/addresses';
 import { html, svg } from '../../dom';
 import { decorate, type Marks } from '../scene/marks';
 import { Minimap } from './minimap';
-import type { ItemPath } from '../../../protocol/pages/graph';
 import { NO_DECOR, Renderer } from './renderer';
 import { EMPTY_SCENE, handleOf, visibleShape, type Scene, type Shape } from '../scene/scene';
 import { Viewport } from './viewport';

@@ -1,5 +1,6 @@
+import type { ItemPath } from '../../../protocol/pages/addresses';
 import type { Arrangement } from '../host';
-import type { GroupContents, GroupItem, ItemPath } from '../../../protocol/pages/graph';
+import type { GroupContents, GroupItem } from '../../../protocol/pages/graph';
 import type { SceneSource } from './scene';
 
 const isWithin = (id: string, group: string): boolean => id === group || id.startsWith(`${group}.`);

@@ -1,8 +1,8 @@
 /** Works out what to mark on a scene's shapes and wires, from what is known about nodes. */
 import { ensure, groupBy } from '../../../analyzer/common/collections';
+import type { NodeLink } from '../../../protocol/pages/addresses';
 import type { NodeDetails } from '../../../protocol/pages/details';
 import type { Paint } from '../controls/colourings';
-import type { NodeLink } from '../../../protocol/pages/graph';
 import { visibleShape, type Scene } from './scene';
 import { farWire, type Wire } from './wires';
 

@@ -1,11 +1,11 @@
 /** Builds the picture of a graph: each open group is laid out alone, and then stands as one box in its parent. */
+import type { ItemPath } from '../../../protocol/pages/addresses';
 import type { Layout, LayoutEngine, LayoutInput, LayoutNode } from '../../layout/engine';
 import {
   ROOT_GROUP,
   type GroupContents,
   type GroupItem,
   type Item,
-  type ItemPath,
   type NodeItem,
 } from '../../../protocol/pages/graph';
 import { closedFace, HEADER_HEIGHT, headerFace, nodeFace, noteWidth, type Face } from '../drawing/faces';

@@ -1,14 +1,9 @@
 /** One graph as the user has arranged it: all of it, one group of it, or the neighbourhood of a node. */
+import type { ItemPath, NodeLink } from '../../../protocol/pages/addresses';
 import type { LayoutEngine } from '../../layout/engine';
 import { Groups } from './groups';
 import type { Arrangement, GraphHost } from '../host';
-import {
-  ROOT_GROUP,
-  type GroupItem,
-  type ItemPath,
-  type NodeLink,
-  type ViewAddress,
-} from '../../../protocol/pages/graph';
+import { ROOT_GROUP, type GroupItem, type ViewAddress } from '../../../protocol/pages/graph';
 import { SceneBuilder, type Scene } from './scene';
 
 export interface Neighbourhood {

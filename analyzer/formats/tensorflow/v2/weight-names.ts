@@ -1,6 +1,8 @@
 /** A dump has no names for variables, but it has the line that made each. A recording has the names too. */
 import { ensure } from '../../../common/collections';
-import type { FileSetReader } from './files/file-set-reader';
+import type { Definitions } from './files/definitions';
+import type { ExecutionIndex } from './files/executions';
+import type { Notes } from './files/notes';
 
 const DEFINITION = /^\s*(?:self\.)?([\p{L}\p{N}_]+)\s*=\s*(?:tf\.Variable|self\.add_weight)\(/u;
 
@@ -8,7 +10,7 @@ export class WeightNames {
   private readonly byId = new Map<number, string>();
   private readonly counts = new Map<string, number>();
 
-  constructor(private readonly reader: FileSetReader) {}
+  constructor(private readonly reader: { definitions: Definitions; executions: ExecutionIndex; notes: Notes }) {}
 
   /** The recorded name, the Python name that the variable was assigned to, or else `fallback`, numbered if another variable has it. */
   of(id: number, fallback: string): string {

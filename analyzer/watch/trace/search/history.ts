@@ -1,9 +1,9 @@
 /** Follows a weight or an argument that was bad when its call began into the calls before. */
 import type { CompiledCall, GraphRun, Rank } from '../../../run/run';
-import type { Causes } from './causes';
 import { ANY, examine, looksSame } from '../values/health';
 import { holdsValues, mayMatch, resultsOf, type Spot, spotAt, valuesBefore, writesTo } from '../values/spots';
 import type { Survey } from '../values/survey';
+import type { Causes } from './cause';
 
 /** With several compiled functions taking turns, a weight is absent from some steps. */
 const STEPS_WITHOUT_WEIGHT = 4;

@@ -1,7 +1,8 @@
 /** The search from bad values back to the places where they began. */
 import { ensure } from '../../../common/collections';
 import { pace } from '../../../tensor/pacing';
-import { type Cause, type Causes, causesOf, lookThrough } from './causes';
+import type { Cause, Causes } from './cause';
+import { causesOf, lookThrough } from './causes';
 import { covers } from './focus';
 import { ANY } from '../values/health';
 import type { Spot } from '../values/spots';

@@ -6,7 +6,7 @@ import { type CallTrace, tensorsOf, type TraceEvent, writesIn } from '../../../.
 import type { TraceRecords } from '../../../trace/records';
 import type { FlowGraph } from '../../graph/node';
 import type { GraphDefinition, OpDefinition } from '../files/definitions';
-import type { Held } from '../unroll/draft';
+import type { Held } from '../unroll/held';
 import { inSourceOrder, type NodeOrder, type Ordered } from './layer-order';
 
 interface PlacedEvent {

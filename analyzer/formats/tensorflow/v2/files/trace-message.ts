@@ -14,6 +14,17 @@ export interface TraceFields {
   readonly shape: Shape;
 }
 
+/** Protobuf's tags: a field's number, then three bits for how it is encoded. */
+const [VARINT, DOUBLE, BYTES] = [0, 1, 2];
+const tagOf = (field: number, encoding: number): number => (field << 3) | encoding;
+/** Of `DebugEvent`. */
+const [WALL_TIME, TRACE] = [tagOf(1, DOUBLE), tagOf(10, BYTES)];
+/** Of `GraphExecutionTrace`. */
+const [GRAPH_ID, OP_NAME, TENSOR] = [tagOf(1, BYTES), tagOf(2, BYTES), tagOf(5, BYTES)];
+const [SLOT, MODE] = [tagOf(3, VARINT), tagOf(4, VARINT)];
+/** Of `TensorProto`. */
+const [DTYPE, SHAPE, CONTENT] = [tagOf(1, VARINT), tagOf(2, BYTES), tagOf(4, BYTES)];
+
 /** Where the parts of a trace lie. */
 export class Layout {
   time = 0;
@@ -40,18 +51,19 @@ export class Layout {
       }
       return undefined;
     };
-    const size = seek(82, bytes.length, (tag) => tag === 9 && (this.time = reader.double()) !== undefined);
+    const size = seek(TRACE, bytes.length, (tag) => tag === WALL_TIME && (this.time = reader.double()) !== undefined);
     if (size === undefined) throw new Error('it is not the trace of a tensor');
     this.start = reader.pos;
-    const tensor = seek(42, reader.pos + size, (tag) => {
-      if (withFields && (tag === 10 || tag === 18)) fields[tag === 10 ? 'graphId' : 'opName'] = reader.string();
-      else if (withFields && (tag === 24 || tag === 32)) fields[tag === 24 ? 'slot' : 'mode'] = reader.int32();
+    const tensor = seek(TENSOR, reader.pos + size, (tag) => {
+      if (withFields && (tag === GRAPH_ID || tag === OP_NAME))
+        fields[tag === GRAPH_ID ? 'graphId' : 'opName'] = reader.string();
+      else if (withFields && (tag === SLOT || tag === MODE)) fields[tag === SLOT ? 'slot' : 'mode'] = reader.int32();
       else return false;
       return true;
     });
-    const length = seek(34, reader.pos + (tensor ?? 0), (tag) => {
-      if (withFields && tag === 8) fields['code'] = reader.int32();
-      else if (withFields && tag === 18) fields['shape'] = shapeOf(decodeShape(reader.bytes() as Buffer));
+    const length = seek(CONTENT, reader.pos + (tensor ?? 0), (tag) => {
+      if (withFields && tag === DTYPE) fields['code'] = reader.int32();
+      else if (withFields && tag === SHAPE) fields['shape'] = shapeOf(decodeShape(reader.bytes() as Buffer));
       else return false;
       return true;
     });

@@ -1,7 +1,8 @@
 /** Lays out the branch that a call took, and each turn that a loop made. */
 import type { PlainPort } from '../../../common/plain-node';
 import { type GraphDefinition, isMadeBy, type OpDefinition } from '../files/definitions';
-import type { Draft, Held } from './draft';
+import type { Draft } from './draft';
+import type { Held } from './held';
 import type { PendingTraces } from './pending-traces';
 
 /** The value that a placeholder stands for, given its position among those of its graph. */

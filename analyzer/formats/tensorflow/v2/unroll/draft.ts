@@ -7,11 +7,7 @@ import type { OpDefinition } from '../files/definitions';
 import type { FileSetReader } from '../files/file-set-reader';
 import { forwardOp, forwardType, isBackward } from './gradients';
 import { stackOf } from '../files/stacks';
-
-/** A result, or the tensors that were put into a tensor list, whose own value is never recorded. */
-export type Held = PlainPort | readonly PlainPort[];
-
-export const portsOf = (held: Held): readonly PlainPort[] => ('node' in held ? [held] : held);
+import type { Held } from './held';
 
 const MOST_NODES = 500_000;
 const MOST_RESULTS = 65_536;

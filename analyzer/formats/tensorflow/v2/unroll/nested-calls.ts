@@ -4,7 +4,7 @@
  */
 import { groupBy } from '../../../../common/collections';
 import { type GraphDefinition, isWithin } from '../files/definitions';
-import type { Held } from './draft';
+import type { Held } from './held';
 import type { PendingTraces } from './pending-traces';
 
 const CALL_NAME = /^(.*(?:^|\/)(?:Stateful)?PartitionedCall)(?:_(\d+))?$/;
