@@ -109,9 +109,9 @@ export class DumpAnalyzer {
   /** The direct users of the tensor's node, apart from those that pick another slot of it. */
   listAffectedNodes(tensor: DebuggerTensor): Node[] {
     const { node, slot } = tensor;
-    return this.getOutputNodes(node).filter(({ source: { type, inputs } }) => {
-      const picked = /^(TupleGetItem|tuple_getitem)$/.test(type) && inputs[0] === node.source && inputs[1]?.literal;
-      return typeof picked !== 'number' || picked === slot;
+    return this.getOutputNodes(node).filter(({ source }) => {
+      const picked = source.inputs[0] === node.source ? node.view.rank.dialect.pickedSlot?.(source) : undefined;
+      return picked === undefined || picked === slot;
     });
   }
 

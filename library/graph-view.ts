@@ -89,7 +89,7 @@ export class GraphView {
 
   nameOf(node: GraphNode): string {
     if (categoryOf(node) === 'constant') return `cst${this.ordinalOf(node)}`;
-    return /^Load$|Summary$/.test(node.type) ? `${scopeOf(node)}/${node.type}-op${this.ordinalOf(node)}` : node.name;
+    return this.rank.dialect.isUnnamed?.(node) ? `${scopeOf(node)}/${node.type}-op${this.ordinalOf(node)}` : node.name;
   }
 
   /** Where a recording saw the node being made, in the graph's first run. */

@@ -12,6 +12,8 @@ export type Spread = 'elementwise' | 'copies' | 'rows' | 'mixes';
 /** The comments give the operands, where their order is not that of the plain formula. */
 export type Formula =
   | 'add'
+  /** Adds any number of operands, or a bias along the channels. */
+  | 'add-all'
   | 'subtract'
   | 'multiply'
   | 'divide'
@@ -50,6 +52,9 @@ export type Formula =
   /** The weight, its two moments, epsilon and the gradient. */
   | 'adam';
 
+/** The named ones can die or saturate. */
+export type Activation = 'relu' | 'tanh' | 'sigmoid' | 'other';
+
 /** An operator that takes values from other ranks, or gives them some. */
 export interface Exchange {
   /** The n-th operators of a step that have the same channel take part in the same exchange. */
@@ -66,4 +71,5 @@ export interface Arithmetic {
   /** For `rows`. A negative axis counts from the end. */
   readonly axis?: number;
   readonly exchange?: Exchange;
+  readonly activation?: Activation;
 }

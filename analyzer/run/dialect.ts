@@ -195,6 +195,10 @@ export interface Dialect {
   isRewriter?(frame: RecordedFrame): boolean;
   /** Whether a library frame may give the cell that it calls something that it computed, as a layer or a loss wrapper does. */
   handsOnResult(frame: RecordedFrame): boolean;
+  /** The slot that a node takes from the results of its first input, if that is all it does. */
+  pickedSlot?(node: GraphNode): number | undefined;
+  /** Whether the graph gives the node no name of its own, so that it goes by its scope, type and position. */
+  isUnnamed?(node: GraphNode): boolean;
   /** The slot of a node's results that Python gets, when it gets one tensor. */
   valueSlot(node: GraphNode): number;
   /** The slots that Python gets when the callee returns a tuple, in order. An item that no slot holds is -1. */

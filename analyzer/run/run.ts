@@ -1,5 +1,6 @@
 /** A recorded run: ranks, steps and handles to tensors. Everything is read on first use, and nothing is written. */
 import type { Reading, RecordedStatistics, StoredTensor } from '../tensor/types';
+import type { Arithmetic } from './arithmetic';
 import type { Dialect } from './dialect';
 import type { Graph, GraphNode, Port, RecordedFrame } from './graph';
 import type { CallTrace, TraceEvent } from './trace';
@@ -52,6 +53,8 @@ export interface RecordingNotes {
 
 export interface Rank {
   readonly id: number;
+  /** That of its run. */
+  readonly dialect: Dialect;
   /** Some of its tensors may be marked as coming from a device that `saturates`. */
   readonly maySaturate?: boolean;
   graphs(): readonly Graph[];
@@ -122,6 +125,8 @@ export interface Launch {
   readonly run: GraphRun;
   readonly node: GraphNode;
 }
+
+export const arithmeticOf = ({ run, node }: Launch): Arithmetic => run.call.step.rank.dialect.arithmetic(node);
 
 export type Measurements = ReadonlyMap<string, readonly number[]>;
 

@@ -1,14 +1,12 @@
 /** Tells an operator that makes a condition true from one that only passes such a value on. */
 import { isOperator } from '../run/graph';
+import { arithmeticOf } from '../run/run';
 import { isFloat } from '../tensor/dtype';
 import { elementCount, missing, type Reading } from '../tensor/types';
 import { type Condition, isOverflow } from './conditions';
 import { judge } from './judge';
 import type { Subject } from './subjects';
 import type { Verdict } from './verdict';
-
-/** These take data from other ranks, which their inputs do not show. */
-const COLLECTIVE = /^(All(Reduce|Gather|[Tt]oAll)|Broadcast$|ReduceScatter|Receive|NeighborExchange)/;
 
 export const isMarkedByDevice = (result: Reading): boolean => 'overflowed' in result && result.overflowed === true;
 
@@ -30,18 +28,20 @@ export async function atOrigin(
   verdict: Verdict,
   signal?: AbortSignal,
 ): Promise<Verdict> {
-  const { port, operator } = subject;
+  const { run, port, operator } = subject;
   if (condition.name === 'OperatorOverflow' && isMarkedByDevice(subject.current())) {
     return { outcome: 'hit', comparisons: [], detail: 'the device marked it as having overflowed' };
   }
   if (verdict.outcome !== 'hit') return verdict;
-  if (!isOperator(port.node) || COLLECTIVE.test(operator.type)) return { outcome: 'clear' };
+  const { exchange, formula } = arithmeticOf({ run, node: operator });
+  // Its inputs do not show what an operator takes from other ranks.
+  if (!isOperator(port.node) || exchange?.receives) return { outcome: 'clear' };
   const previous = () => missing('origin=True does not compare steps');
   const trials = causes(subject, condition).map((current) => ({ condition, current, previous }));
   const verdicts = await judge(trials, { signal });
   const isIndex = !isFloat(port.node.outputs[port.slot]?.dtype ?? 'float32');
   // The stable forms of losses and of softmax subtract terms that are often equal.
-  const cancels = condition.name === 'TensorAllZero' && /^Sub(Ext)?$/.test(operator.type);
+  const cancels = condition.name === 'TensorAllZero' && formula === 'subtract';
   const isByDesign = !isOverflow(condition) && (isIndex || cancels || verdicts.length === 0);
   if (isByDesign || verdicts.some(({ outcome }) => outcome === 'hit')) return { outcome: 'clear' };
   const unknown = verdicts.find((input) => 'reason' in input);

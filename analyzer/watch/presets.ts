@@ -151,10 +151,8 @@ const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
 const DEAD: ParameterValues = { range_start_inclusive: -1, range_end_inclusive: 0, range_percentage_gt: 99.9 };
 
 /** What `activation_range` tests when it has no threshold. Past these bounds, float32 leaves almost no gradient. */
-export const STUCK_ACTIVATIONS: ReadonlyMap<string, ParameterValues> = new Map([
+export const STUCK_ACTIVATIONS: ReadonlyMap<string | undefined, ParameterValues> = new Map([
   ['tanh', saturated(Math.tanh(-8.8), Math.tanh(8.8))],
   ['sigmoid', saturated(sigmoid(-16.2), sigmoid(16.2))],
   ['relu', DEAD],
-  ['reluv2', DEAD],
-  ['relu6', DEAD],
 ]);

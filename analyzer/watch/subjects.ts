@@ -1,7 +1,7 @@
 /** The tensors of a step that can be watched, and which of them a watchpoint selects. */
 import { groupBy, once } from '../common/collections';
 import { type GraphNode, isOperator, PASSES, type Port } from '../run/graph';
-import type { CompiledCall, GraphRun, Launch, Rank, Step } from '../run/run';
+import { arithmeticOf, type CompiledCall, type GraphRun, type Launch, type Rank, type Step } from '../run/run';
 import { originOf, portValue } from '../source/port-value';
 import { isFloat } from '../tensor/dtype';
 import { knownFacts } from '../tensor/summary';
@@ -22,9 +22,6 @@ export interface Subject {
   /** For a weight that the call updates, the value before. Otherwise the value in the previous run of the same code. */
   previous(): Reading;
 }
-
-const ACTIVATION =
-  /^((fast)?gelu|[cs]?elu|h(sigmoid|swish)|(leaky|p)?relu|relu(6|v2)|(log)?(sigmoid|softmax)|tanh|silu|mish|softplus)$/;
 
 export const readingOf = (value: Value | undefined): Reading =>
   value?.kind === 'tensor' ? value.read() : value?.kind === 'missing' ? value : missing('it is not a tensor');
@@ -126,14 +123,12 @@ function isModelWeight(rank: Rank, weight: GraphNode): boolean {
   return modelWeights.get(rank)!.has(weight.name);
 }
 
-const activationOf = ({ type }: GraphNode): string => type.toLowerCase().replace(/^inplace|ext$/g, '');
-
 function isTarget(target: Target, { run, port: { node, slot } }: Subject): boolean {
   if (target === 'tensor') return true;
   if (!isFloat(node.outputs[slot]?.dtype ?? 'float32')) return false;
   if (target === 'weight') return node.kind === 'weight' && isModelWeight(run.call.step.rank, node);
   if (target === 'gradient') return isOperator(node) && node.pass === 'backward';
-  return node.pass === 'forward' && slot === 0 && ACTIVATION.test(activationOf(node));
+  return node.pass === 'forward' && slot === 0 && arithmeticOf({ run, node }).activation !== undefined;
 }
 
 function isOfWeight({ run, port }: Subject): boolean {
@@ -154,21 +149,25 @@ function dimensionsOf(subject: Subject): number {
   return (reading.kind === 'missing' ? undefined : knownFacts(reading).shape?.length) ?? Infinity;
 }
 
-/** The condition that the watchpoint puts on the subject, or undefined if it does not watch it. */
-export function conditionOn({ preset, condition, filter }: Watchpoint, subject: Subject): Condition | undefined {
+function passes(filter: Watchpoint['filter'], subject: Subject): boolean {
   const { node } = subject.port;
-  const selected =
-    isTarget(preset.target, subject) &&
+  return (
     (filter.node === undefined || node.name.includes(filter.node)) &&
     (filter.regex?.test(node.name) ?? true) &&
     (filter.op === undefined || node.type.toLowerCase() === filter.op.toLowerCase()) &&
     (filter.pass === undefined || subject.operator.pass === filter.pass) &&
     (!filter.weights || isOfWeight(subject)) &&
-    (filter.minDims === undefined || dimensionsOf(subject) >= filter.minDims);
-  if (!selected) return undefined;
+    (filter.minDims === undefined || dimensionsOf(subject) >= filter.minDims)
+  );
+}
+
+/** The condition that the watchpoint puts on the subject, or undefined if it does not watch it. */
+export function conditionOn({ preset, condition, filter }: Watchpoint, subject: Subject): Condition | undefined {
+  const { node } = subject.port;
+  if (!isTarget(preset.target, subject) || !passes(filter, subject)) return undefined;
   if (condition.name === 'OperatorOverflow') return node.kind === 'kernel' ? condition : undefined;
   if (condition.name === 'TensorInitialization') return subject.run.call.step.number === 0 ? condition : undefined;
   if (preset.target !== 'activation' || thresholdsOf(condition).length > 0) return condition;
-  const parameters = STUCK_ACTIVATIONS.get(activationOf(node));
+  const parameters = STUCK_ACTIVATIONS.get(arithmeticOf({ run: subject.run, node }).activation);
   return parameters && { ...condition, parameters };
 }

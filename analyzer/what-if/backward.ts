@@ -104,7 +104,7 @@ export class Backward {
   /** Such an operator hands its gradient to its operands unchanged. */
   private adds({ node }: Op): boolean {
     const { formula } = this.dialect.arithmetic(node);
-    return formula === 'add' || formula === 'subtract' || /^(BiasAdd|AddN)$/.test(node.type);
+    return formula === 'add' || formula === 'subtract' || formula === 'add-all';
   }
 
   /** Whether a backward operator differentiates one of `forward`. Undefined if the graph does not tell.

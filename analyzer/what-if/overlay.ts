@@ -64,6 +64,7 @@ function overlayRank(base: Rank, changes: readonly ChangedStep[]): Rank {
   const steps = new WeakMap<Step, Step>();
   const rank: Rank = {
     id: base.id,
+    dialect: base.dialect,
     graphs: () => base.graphs(),
     events: () => base.events?.() ?? [],
     stepNumbers: () => base.stepNumbers(),

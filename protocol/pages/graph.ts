@@ -1,6 +1,6 @@
 /** Every message between the graph page, the extension and the debug adapter. All of it survives JSON. */
 import type { PositionEvent } from '../adapter';
-import type { TensorAddress, ItemPath, SourcePoint, SourceRange, NodeLink, Pass } from './addresses';
+import type { TensorAddress, SourcePoint, SourceRange, NodeLink } from './addresses';
 import type { Fact, NodeDetails, PageWindow, ValuePage } from './details';
 import type { RequestOf } from '.';
 

@@ -8,6 +8,7 @@ import type { TraceEvent } from '../../run/trace';
 import type { Reading } from '../../tensor/types';
 import { TraceRecords } from '../trace/records';
 import { Catalogue } from './catalogue';
+import { mindsporeDialect } from './dialect';
 import { type Entry, fileOf, seriesOf } from './files/entry';
 import { readMeasurements } from './files/measurements';
 import { TensorFiles } from './files/tensor-files';
@@ -53,6 +54,7 @@ class DumpRecording implements Recording {
 /** Reads nothing until it is asked. */
 export class DumpRank implements RankFiles<DumpStep> {
   readonly id: number;
+  readonly dialect = mindsporeDialect;
   /** A step stays the same object for as long as anyone holds it, but only the dump's last few are held here. */
   private readonly steps = new LRUCache<number, { step?: WeakRef<DumpStep> }>({ max: CACHED_STEPS });
   private readonly joins = new Map<DumpGraph, Join>();

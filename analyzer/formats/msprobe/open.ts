@@ -42,7 +42,7 @@ export class ProbeDump {
   ) {
     let finder: CallSiteFinder | undefined;
     const findSites: CallSiteFinder = (cell) => finder?.(cell) ?? [];
-    this.ranks = [...rankFolders(root, log).keys()].map((id) => new ProbeRank(id, readHeader, log, findSites));
+    this.ranks = [...rankFolders(root, log).keys()].map((id) => new ProbeRank(id, dialect, readHeader, log, findSites));
     const useCallSites = (given: CallSiteFinder): void => void (finder ??= given);
     this.run = { root, framework: 'MindSpore', dialect, ranks: this.ranks, problems: log.problems, useCallSites };
     this.reveal(lastStep);

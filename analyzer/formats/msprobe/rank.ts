@@ -5,6 +5,7 @@ import { ensure, once } from '../../common/collections';
 import { type Graph, type GraphNode, isOperator, type Port } from '../../run/graph';
 import type { ArrayHeaderReader } from '../common/array-header';
 import { lazyStep } from '../common/lazy-step';
+import type { Dialect } from '../../run/dialect';
 import type { ProblemLog } from '../common/problem-log';
 import type { CallSiteFinder, CompiledCall, GraphRun, Rank, Recording, Step } from '../../run/run';
 import type { Reading } from '../../tensor/types';
@@ -30,6 +31,7 @@ export class ProbeRank implements Rank {
 
   constructor(
     readonly id: number,
+    readonly dialect: Dialect,
     private readonly readHeader: ArrayHeaderReader,
     private readonly log: ProblemLog,
     private readonly findSites: CallSiteFinder,

@@ -5,7 +5,7 @@
 import { isComplex, isFloat, isInexact, isUnsigned } from '../dtype';
 import { statistics, type Statistics } from '../statistics';
 import { lacks, onlyStatistics } from '../summary';
-import { BYTES_PER_ELEMENT, type DType, elementCount } from '../types';
+import { BYTES_PER_ELEMENT, type DType, elementCount, type Tensor } from '../types';
 import { type LazyArray, scalar, soleElement } from './array';
 
 /** Gives undefined when the statistics do not settle the answer. */
@@ -107,6 +107,13 @@ function findShortcut(name: string, dtype: DType, through: string | undefined): 
   return [rule, base !== 'sum' || isFloat(dtype) ? 'float64' : isUnsigned(dtype) ? 'uint64' : 'int64'];
 }
 
+/** The most negative integer stays negative under abs(), but a sum of magnitudes must count it as positive. */
+async function wrappedSum(tensor: Tensor, signal?: AbortSignal): Promise<LazyArray | undefined> {
+  if (tensor.kind === 'summary' || !tensor.dtype.startsWith('int')) return undefined;
+  const { min, absSum } = await statistics(tensor, signal);
+  return min === -(2 ** (8 * BYTES_PER_ELEMENT[tensor.dtype] - 1)) ? scalar(absSum) : undefined;
+}
+
 /** The reduction of all of `array`, or undefined when its elements have to be streamed. */
 export async function fromStatistics(
   name: string,
@@ -115,11 +122,8 @@ export async function fromStatistics(
 ): Promise<LazyArray | undefined> {
   if (!array.origin || elementCount(array.shape) === 0) return undefined;
   const { tensor, through } = array.origin;
-  if (name === 'sum' && through === 'abs' && tensor.kind !== 'summary' && tensor.dtype.startsWith('int')) {
-    // The most negative integer stays negative under abs(), but a sum of magnitudes must count it as positive.
-    const { min, absSum } = await statistics(tensor, signal);
-    if (min === -(2 ** (8 * BYTES_PER_ELEMENT[tensor.dtype] - 1))) return scalar(absSum);
-  }
+  const magnitudes = name === 'sum' && through === 'abs' ? await wrappedSum(tensor, signal) : undefined;
+  if (magnitudes) return magnitudes;
   // Statistics are kept in doubles, so integers are streamed wherever that is possible, to stay exact.
   const applies = tensor.kind === 'summary' ? !isComplex(tensor.dtype) : isFloat(tensor.dtype);
   const shortcut = applies ? findShortcut(name, array.dtype, through) : undefined;

@@ -47,6 +47,17 @@ function gradientOf(flow: Flow, { op: { node, runIndex } }: Wire): Wire | undefi
   return origin && wireAt(flow, flow.call, origin);
 }
 
+const forwardResults = (flow: Flow): Wire[] =>
+  flow.ops
+    .flatMap(({ outputs }) => outputs)
+    .filter((wire) => wire === wire.base && flow.isResult(wire) && wire.op.node.pass === 'forward');
+
+function updatePair(updates: readonly [Wire, Wire]): Pair | [] {
+  const [mine, theirs] = updates.map(lastWriter);
+  if (!mine || !theirs) return [];
+  return { name: `updated ${updates[0].op.node.name}`, wires: [mine, theirs], updates, isAnchor: true };
+}
+
 export function pairCalls(
   programs: readonly [Program, Program],
   calls: readonly [CompiledCall, CompiledCall],
@@ -70,12 +81,9 @@ export function pairCalls(
     const [mine, theirs] = [gradientOf(flows[0], own), gradientOf(flows[1], other)];
     if (mine && theirs && partners.add(mine, theirs)) anchors.set(mine, { name: `grad(${own.op.node.name})` });
   }
-  const whole = pairOperators(flows, partners, programs[0].run.dialect);
-  const [own, other] = flows.map((flow) =>
-    flow.ops
-      .flatMap(({ outputs }) => outputs)
-      .filter((wire) => wire === wire.base && flow.isResult(wire) && wire.op.node.pass === 'forward'),
-  );
+  const { dialect } = programs[0].run;
+  const whole = pairOperators(flows, partners, dialect);
+  const [own, other] = flows.map(forwardResults);
   if (own?.length === 1 && other?.length === 1) partners.add(own[0]!, other[0]!);
 
   const pairs = [...partners.inBaseline].map((wires): Pair => {
@@ -87,13 +95,11 @@ export function pairCalls(
       ...anchors.get(wire),
     };
   });
-  for (const updates of weights) {
-    const [mine, theirs] = updates.map(lastWriter);
-    if (mine && theirs)
-      pairs.push({ name: `updated ${updates[0].op.node.name}`, wires: [mine, theirs], updates, isAnchor: true });
-  }
+  pairs.push(...weights.flatMap(updatePair));
   const isRelated =
     statements.some(({ isExact }) => isExact) ||
-    [...whole].some(({ node, fixed }) => node.pass === 'forward' && !fixed && node.type !== 'Cast');
+    [...whole].some(
+      ({ node, fixed }) => node.pass === 'forward' && !fixed && dialect.arithmetic(node).formula !== 'cast',
+    );
   return { flows, partners, pairs, isRelated };
 }

@@ -1,6 +1,8 @@
 /** What MindSpore's operators do to numbers. One that is not listed is still traced, but with less precision. */
+import { ensure } from '../../../common/collections';
 import type { Arithmetic, Exchange, Formula, Spread } from '../../../run/arithmetic';
 import type { GraphNode } from '../../../run/graph';
+import { activationOf } from '../../common/activations';
 
 const rules = new Map<string, Arithmetic>();
 
@@ -12,6 +14,7 @@ const elementwise = (types: string, formula?: Formula, operands?: readonly numbe
   define('elementwise', types, formula, operands);
 
 elementwise('Add Adds AddScalar AssignAdd', 'add');
+elementwise('AddN', 'add-all');
 elementwise('Sub SubScalar AssignSub', 'subtract');
 elementwise('Mul Muls', 'multiply');
 elementwise('Div Divs RealDiv FloorDiv TruncateDiv DivMod Xdivy', 'divide');
@@ -36,7 +39,7 @@ elementwise('Adam ApplyAdam', 'adam', [0, 1, 2, 8, 9]);
 elementwise('AdamWeightDecay', 'adam', [0, 1, 2, 6, 8]);
 elementwise('AdamW', 'adam', [0, 1, 2, 10, 4]);
 elementwise(
-  `AddN Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Logit Maximum Minimum ClampScalar
+  `Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Logit Maximum Minimum ClampScalar
    ClampTensor ClipByValue NanToNum DivNoNan MulNoNan SquaredDifference Lerp Addcmul Addcdiv ReLU Relu ReLU6 LeakyReLU Elu
    SeLU GeLU FastGeLU SiLU Softplus Softsign Mish HSwish HSigmoid ReluGrad ReLU6Grad EluGrad GeLUGrad SiLUGrad
    SigmoidGrad TanhGrad SoftplusGrad AbsGrad RsqrtGrad ReciprocalGrad InvGrad ApplyMomentum SGD ApplyGradientDescent`,
@@ -63,9 +66,10 @@ define(
   'accumulate',
 );
 // The bias lies along the channel axis, which broadcasting would not find.
-define('mixes', 'BiasAdd');
+define('mixes', 'BiasAdd', 'add-all');
 
-const COLLECTIVE = /^(InnerComm|DistComm)?(AllReduce|AllGather|ReduceScatter|Broadcast|All[tT]oAll|Reduce$|Collective)/;
+const COLLECTIVE =
+  /^(InnerComm|DistComm)?(AllReduce|AllGather|ReduceScatter|Broadcast$|All[tT]oAll|Reduce$|Collective|NeighborExchange)/;
 
 function exchangeOf({ type, attributes }: GraphNode): Exchange | undefined {
   const channel = (...parts: unknown[]): string => JSON.stringify([attributes['group'], ...parts]);
@@ -80,10 +84,17 @@ function axisOf({ attributes, operands }: GraphNode): number | undefined {
   return typeof axis === 'number' ? axis : undefined;
 }
 
+const byType = new Map<string, Arithmetic>();
+
+const ruleOf = (type: string): Arithmetic => ({
+  ...(rules.get(type.replace(/^Inplace|(Ext)?(View)?(V2)?$/g, '')) ?? { spread: 'mixes' }),
+  activation: activationOf(type),
+});
+
 export function arithmetic(node: GraphNode): Arithmetic {
   if (node.kind === 'view') return { spread: 'copies' };
   // `SelectExt` takes an index and `TransposeExt` two axes, so they are no variants of their namesakes.
   if (/^(Select|Transpose)Ext/.test(node.type)) return { spread: 'copies' };
-  const rule = rules.get(node.type.replace(/^Inplace|(Ext)?(View)?(V2)?$/g, '')) ?? { spread: 'mixes' };
+  const rule = ensure(byType, node.type, () => ruleOf(node.type));
   return { ...rule, axis: rule.spread === 'rows' ? axisOf(node) : undefined, exchange: exchangeOf(node) };
 }

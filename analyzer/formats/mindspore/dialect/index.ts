@@ -99,6 +99,11 @@ export const mindsporeDialect: Dialect = {
   },
   operator: operatorRule,
   arithmetic,
+  pickedSlot({ type, inputs }) {
+    const index = inputs[1]?.literal;
+    return /^(TupleGetItem|tuple_getitem)$/.test(type) && typeof index === 'number' ? index : undefined;
+  },
+  isUnnamed: ({ type }) => /^Load$|Summary$/.test(type),
   isAdapter: (type) => ADAPTERS.has(type),
   isContainer: (frame) => /[\\/]nn[\\/]layer[\\/]container\.py$/.test(frame.file),
   isRewriter: ({ file }) => /[\\/]ops[\\/]function[\\/]grad[\\/]grad_func\.py$/.test(file),

@@ -52,17 +52,24 @@ function withAncestors(operators: readonly DumpNode[], test: (node: DumpNode) =>
   return found;
 }
 
-/** Sets `pass` on every operator and bookkeeping node. */
-export function assignPasses(nodes: readonly DumpNode[], results: readonly DumpPort[]): void {
-  const operators = nodes.filter(isOperator);
+/** What the graph says of each operator, and where each lies with respect to those that surely make gradients. */
+function cluesOf(operators: readonly DumpNode[]) {
   const hints = new Map(operators.map((node) => [node, hintsOf(node)]));
-  const hinted = (node: DumpNode) => hints.get(node)?.pass;
-  const hasStack = (node: DumpNode) => hints.get(node)?.hasStack === true;
   const isGradient = (node: DumpNode) => hints.get(node)?.certain === true;
-  const looksForward = (node: DumpNode) => !hinted(node) && hasStack(node) && !GRADIENT_SEED.test(node.type);
+  return {
+    isGradient,
+    hinted: (node: DumpNode) => hints.get(node)?.pass,
+    hasStack: (node: DumpNode) => hints.get(node)?.hasStack === true,
+    afterGradient: withDescendants(operators, isGradient),
+    beforeGradient: withAncestors(operators, isGradient),
+  };
+}
 
-  const afterGradient = withDescendants(operators, isGradient);
-  const beforeGradient = withAncestors(operators, isGradient);
+type Clues = ReturnType<typeof cluesOf>;
+
+function forwardOperators(operators: readonly DumpNode[], results: readonly DumpPort[], clues: Clues): Set<DumpNode> {
+  const { isGradient, hinted, hasStack, afterGradient, beforeGradient } = clues;
+  const looksForward = (node: DumpNode) => !hinted(node) && hasStack(node) && !GRADIENT_SEED.test(node.type);
   const afterForward = withDescendants(operators, looksForward);
   const returned = new Set(results.map(({ node }) => node));
   const forward = withAncestors(operators, (node) => {
@@ -79,14 +86,26 @@ export function assignPasses(nodes: readonly DumpNode[], results: readonly DumpP
   if ([...losses].some(usesGradient)) {
     for (const node of losses) if (!isGradient(node) && hasStack(node)) forward.add(node);
   }
+  return forward;
+}
 
+/** For an operator that reads a gradient, once its operands have their passes. */
+function passAfterGradient(node: DumpNode, { hinted, hasStack, beforeGradient }: Clues): Pass {
+  const sumsGradients = beforeGradient.has(node) && (isSum(node) || !hasUserFrame(node));
+  const followsUpdate = node.operands.some((operand) => operand.node.pass === 'optimizer');
+  const generated = !hinted(node) && !hasStack(node) && !followsUpdate && node.overwrites.length === 0;
+  const hintHolds = hinted(node) === 'backward' && (beforeGradient.has(node) || !followsUpdate);
+  return hintHolds || sumsGradients || generated ? 'backward' : 'optimizer';
+}
+
+/** Sets `pass` on every operator and bookkeeping node. */
+export function assignPasses(nodes: readonly DumpNode[], results: readonly DumpPort[]): void {
+  const operators = nodes.filter(isOperator);
+  const clues = cluesOf(operators);
+  const { hinted, afterGradient } = clues;
+  const forward = forwardOperators(operators, results, clues);
   for (const node of operators) {
-    if (!afterGradient.has(node) || forward.has(node)) continue;
-    const sumsGradients = beforeGradient.has(node) && (isSum(node) || !hasUserFrame(node));
-    const followsUpdate = node.operands.some((operand) => operand.node.pass === 'optimizer');
-    const generated = !hinted(node) && !hasStack(node) && !followsUpdate && node.overwrites.length === 0;
-    const hintHolds = hinted(node) === 'backward' && (beforeGradient.has(node) || !followsUpdate);
-    node.pass = hintHolds || sumsGradients || generated ? 'backward' : 'optimizer';
+    if (afterGradient.has(node) && !forward.has(node)) node.pass = passAfterGradient(node, clues);
   }
   for (const node of operators.toReversed()) {
     if (afterGradient.has(node) || forward.has(node)) continue;

@@ -1,9 +1,11 @@
 /** What TensorFlow's operators do to numbers. One that is not listed is still traced, but with less precision. */
 import type { Arithmetic, Formula } from '../../../run/arithmetic';
 import type { GraphNode } from '../../../run/graph';
+import { activationOf } from '../../common/activations';
 
 const ELEMENTWISE: Readonly<Partial<Record<Formula, string>>> = {
   add: 'Add AssignAdd AssignAddVariableOp',
+  'add-all': 'AddN',
   subtract: 'Sub AssignSub AssignSubVariableOp',
   multiply: 'Mul',
   divide: 'Div RealDiv FloorDiv TruncateDiv Xdivy',
@@ -27,13 +29,14 @@ const GROUPS: readonly (readonly [string, Arithmetic])[] = [
     ([formula, types]) => [types, { spread: 'elementwise', formula: formula as Formula }] as const,
   ),
   [
-    `AddN Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Maximum Minimum ClipByValue DivNoNan
+    `Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Maximum Minimum ClipByValue DivNoNan
      MulNoNan SquaredDifference Relu Relu6 LeakyRelu Elu Selu Sigmoid Softplus Softsign ReluGrad Relu6Grad LeakyReluGrad
      EluGrad SeluGrad SigmoidGrad TanhGrad SoftplusGrad RsqrtGrad ReciprocalGrad`,
     { spread: 'elementwise' },
   ],
   ['Xlogy', { spread: 'elementwise', formula: 'log', operands: [1] }],
   ['ApplyAdam ResourceApplyAdam', { spread: 'elementwise', formula: 'adam', operands: [0, 1, 2, 8, 9] }],
+  ['BiasAdd', { spread: 'mixes', formula: 'add-all' }],
   ['Transpose', { spread: 'copies', formula: 'transpose' }],
   ['Gather', { spread: 'copies', formula: 'gather' }],
   ['Softmax', { spread: 'rows', formula: 'softmax', axis: -1 }],
@@ -50,13 +53,19 @@ const GROUPS: readonly (readonly [string, Arithmetic])[] = [
   ],
 ];
 
-const RULES = new Map(GROUPS.flatMap(([types, rule]) => types.split(/\s+/).map((type) => [type, rule] as const)));
+const RULES = new Map(
+  GROUPS.flatMap(([types, rule]) =>
+    types.split(/\s+/).map((type) => [type, { ...rule, activation: activationOf(type) }] as const),
+  ),
+);
 
 export const arithmetic = ({ kind, type }: GraphNode): Arithmetic =>
-  kind === 'view' ? { spread: 'copies' } : (RULES.get(type.replace(/V\d$/, '')) ?? { spread: 'mixes' });
+  kind === 'view'
+    ? { spread: 'copies' }
+    : (RULES.get(type.replace(/V\d$/, '')) ?? { spread: 'mixes', activation: activationOf(type) });
 
 const ALSO_KEEP_TYPE =
-  /^(BiasAdd|LogSoftmax|Prod|Cumprod|EuclideanNorm|AvgPool\w*|MaxPool\w+|FusedBatchNorm\w*|(Sparse)?SoftmaxCrossEntropyWithLogits|(Unsorted)?Segment\w+)$/;
+  /^(LogSoftmax|Prod|Cumprod|EuclideanNorm|AvgPool\w*|MaxPool\w+|FusedBatchNorm\w*|(Sparse)?SoftmaxCrossEntropyWithLogits|(Unsorted)?Segment\w+)$/;
 
 /** Whether an operator that takes floats is sure to give the same type as its first result. */
 export function keepsFloatType({ kind, type }: GraphNode): boolean {

@@ -12,6 +12,7 @@ import { finishGraph, type FlowGraph } from '../graph/node';
 import { FlowRun, nextUse } from '../graph/run';
 import { type NodeDefinition, readGraphFile } from './graph-file';
 import { listRun, type RunFiles, runFolders, type TensorFile } from './layout';
+import { tensorflowDialect } from '../dialect';
 import { readTensorFile } from './tensor-file';
 import { type UnrolledSession, unrollSession } from './unroll';
 
@@ -20,6 +21,7 @@ export const RUNS_WITH_GRAPHS = 2;
 
 export class SessionRank implements Rank {
   readonly id = 0;
+  readonly dialect = tensorflowDialect;
   private readonly steps = new LRUCache<number, Step>({ max: 8 });
   private readonly shared = new LRUCache<string, FlowGraph>({ max: 256 });
   private folders = new Map<number, string>();

@@ -6,12 +6,12 @@ import type { ProblemLog } from '../../common/problem-log';
 import { missing, type Reading, type Shape } from '../../../tensor/types';
 import { decodeShape } from '../messages';
 import { dtypeOf, shapeOf, storedTensor } from '../tensors';
+import { BYTES, CONTENT, DTYPE, encodingOf, fieldOf, SHAPE, tagOf } from '../wire-tags';
 import type { TensorFile } from './layout';
 
 const HEAD = 4096;
-/** The tags of the summary, its value, the tensor, and the tensor's parts. */
-const NESTING = [42, 10, 66];
-const [CODE, SHAPE, CONTENT] = [8, 18, 34];
+/** The tags of `Event.summary`, `Summary.value` and `Value.tensor`. */
+const NESTING = [tagOf(5, BYTES), tagOf(1, BYTES), tagOf(8, BYTES)];
 const REMEDY = 'watch with the DebugIdentity op to get values';
 
 /** A file can be gigabytes, so it is walked by hand, and only as far as the content. */
@@ -24,12 +24,12 @@ function locate(head: Buffer, size: number): { code: number; shape: Shape; offse
       end = reader.uint32() + reader.pos;
       if (end > size) throw new Error('it is cut off');
       depth++;
-    } else if (depth < NESTING.length) reader.skipType(tag & 7);
-    else if (tag === CODE) found.code = reader.int32();
+    } else if (depth < NESTING.length) reader.skipType(encodingOf(tag));
+    else if (tag === DTYPE) found.code = reader.int32();
     else if (tag === SHAPE) found.shape = shapeOf(decodeShape(reader.bytes() as Buffer));
     else if (tag === CONTENT) return { ...found, length: reader.uint32(), offset: reader.pos };
-    else if (tag >> 3 > 4) break;
-    else reader.skipType(tag & 7);
+    else if (fieldOf(tag) > fieldOf(CONTENT)) break;
+    else reader.skipType(encodingOf(tag));
   }
   return found;
 }

@@ -11,11 +11,13 @@ import { CallLayouts } from './calls';
 import { Coverage } from './unroll/coverage';
 import type { FileSetReader } from './files/file-set-reader';
 import { type Item, Schedule } from './schedule';
+import { tensorflowDialect } from '../dialect';
 
 /** About what a trace takes besides its tensor. */
 const TRACE_OVERHEAD = 150;
 
 export class EventsRank implements Rank {
+  readonly dialect = tensorflowDialect;
   private readonly layouts: CallLayouts;
   private readonly coverage: Coverage;
   private readonly steps = new LRUCache<number, Step>({ max: 8 });

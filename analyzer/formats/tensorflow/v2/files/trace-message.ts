@@ -3,6 +3,7 @@ import protobuf from 'protobufjs';
 import type { Shape } from '../../../../tensor/types';
 import { decodeShape } from '../../messages';
 import { shapeOf } from '../../tensors';
+import { BYTES, CONTENT, DOUBLE, DTYPE, encodingOf, SHAPE, tagOf, VARINT } from '../../wire-tags';
 
 export interface TraceFields {
   readonly graphId: string;
@@ -14,16 +15,11 @@ export interface TraceFields {
   readonly shape: Shape;
 }
 
-/** Protobuf's tags: a field's number, then three bits for how it is encoded. */
-const [VARINT, DOUBLE, BYTES] = [0, 1, 2];
-const tagOf = (field: number, encoding: number): number => (field << 3) | encoding;
 /** Of `DebugEvent`. */
 const [WALL_TIME, TRACE] = [tagOf(1, DOUBLE), tagOf(10, BYTES)];
 /** Of `GraphExecutionTrace`. */
 const [GRAPH_ID, OP_NAME, TENSOR] = [tagOf(1, BYTES), tagOf(2, BYTES), tagOf(5, BYTES)];
 const [SLOT, MODE] = [tagOf(3, VARINT), tagOf(4, VARINT)];
-/** Of `TensorProto`. */
-const [DTYPE, SHAPE, CONTENT] = [tagOf(1, VARINT), tagOf(2, BYTES), tagOf(4, BYTES)];
 
 /** Where the parts of a trace lie. */
 export class Layout {
@@ -47,7 +43,7 @@ export class Layout {
       while (reader.pos < end) {
         const tag = reader.uint32();
         if (tag === wanted) return reader.uint32();
-        if (!other(tag)) reader.skipType(tag & 7);
+        if (!other(tag)) reader.skipType(encodingOf(tag));
       }
       return undefined;
     };

@@ -7,7 +7,6 @@ import type { OpDefinition } from '../files/definitions';
 import type { FileSetReader } from '../files/file-set-reader';
 import { forwardOp, forwardType, isBackward } from './gradients';
 import { stackOf } from '../files/stacks';
-import type { Held } from './held';
 
 const MOST_NODES = 500_000;
 const MOST_RESULTS = 65_536;
