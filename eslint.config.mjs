@@ -45,7 +45,14 @@ const LAYERS = {
   ],
   'debug-adapter': [...BASE, ...ENGINE, 'analyzer/outline', 'analyzer/viewer', 'protocol'],
   cli: [...BASE, ...ENGINE, 'debug-adapter', 'language-server', 'library', 'package', 'protocol'],
-  extension: ['analyzer/common', 'analyzer/open', 'analyzer/watch/presets', 'analyzer/watch/watchpoint', 'protocol'],
+  extension: [
+    'analyzer/common',
+    'analyzer/open',
+    'analyzer/tensor/expression/parser',
+    'analyzer/watch/presets',
+    'analyzer/watch/watchpoint',
+    'protocol',
+  ],
   webview: ['analyzer/common/collections', 'analyzer/common/table', 'analyzer/common/text', 'protocol'],
 };
 

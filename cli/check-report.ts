@@ -31,12 +31,13 @@ function rowsOf(entries: readonly Entry[], withRank: boolean): string[] {
   return rows.length > SHOWN ? [...rows.slice(0, SHOWN), more] : rows;
 }
 
-export function checkSummary({ hits, harmless, tallies }: Audit, complete: boolean): string {
+export function checkSummary({ hits, harmless, consequences, tallies }: Audit, complete: boolean): string {
   const checks = tallies.reduce((sum, { checked }) => sum + checked, 0);
   const lacking = tallies.find(({ watchpoint }) => watchpoint.text === 'tensor_overflow')?.absent ?? 0;
   const result = hits.length > 0 ? counted(hits.length, 'hit') : complete ? 'No hits' : 'Could not tell: no hits';
   return [
     `${result} in ${counted(checks, 'check')}${harmless.length > 0 ? `, besides ${harmless.length} harmless` : ''}.`,
+    ...(consequences > 0 ? [`That leaves out ${consequences} with the same causes.`] : []),
     ...(complete ? [] : ['The check is incomplete.']),
     ...(lacking > 0 ? [`The dump has no value for ${counted(lacking, 'result')}.`] : []),
   ].join(' ');
@@ -51,7 +52,7 @@ export function checkReport(audit: Audit, { complete, withRank }: { complete: bo
   });
   return [
     ...hits,
-    ...section('Harmless, since they reach no output and no weight:', audit.harmless),
+    ...section('Harmless, since the program throws them away or never uses them:', audit.harmless),
     ...section('Not checked:', audit.unchecked),
     checkSummary(audit, complete),
   ].join('\n');

@@ -26,6 +26,8 @@ interface Entry {
   readonly id: number;
   readonly key: string;
   readonly line?: number;
+  /** What the user typed to be tested, if anything. */
+  readonly typed?: string;
   readonly bind: (program: Program) => Bound;
   status: DebugProtocol.Breakpoint;
   rule?: NumberedRule;
@@ -47,6 +49,12 @@ export class Breakpoints implements ReplayHost {
   /** The same array until the rules change. */
   rules(): readonly NumberedRule[] {
     return this.active;
+  }
+
+  /** A sentence for each watchpoint that is set and cannot be tested. */
+  refusals(): string[] {
+    const refused = [...this.groups.values()].flat().filter(({ typed, rule }) => typed && !rule);
+    return refused.map(({ typed, status }) => `${typed} was not tested. ${status.message}`);
   }
 
   /** A watchpoint's hit goes to the console too, where it outlasts the stop. */
@@ -78,7 +86,7 @@ export class Breakpoints implements ReplayHost {
   /** Replaces a group. A breakpoint that is asked for again keeps its number, and what it has reported. */
   replace<Request extends object>(
     group: string,
-    requests: readonly (Request & { line?: number })[],
+    requests: readonly (Request & { line?: number; name?: string; condition?: string })[],
     binder: Binder<Request>,
   ): DebugProtocol.Breakpoint[] {
     const previous = new Map(this.groups.get(group)?.map((entry) => [entry.key, entry]));
@@ -88,11 +96,18 @@ export class Breakpoints implements ReplayHost {
         id: ++this.lastId,
         key,
         line: request.line,
+        typed: [request.name, request.condition].filter(Boolean).join(' if '),
         bind: (program: Program) => binder(program, request),
       };
       const known = previous.get(key);
       previous.delete(key);
-      return known ?? { ...entry, ...this.bind(entry) };
+      if (known) return known;
+      const bound = this.bind(entry);
+      // The editor shows a refusal only as a grey dot, with its cause in a tooltip.
+      const { reason, message } = bound.status;
+      if (entry.typed && reason === 'failed')
+        this.client.print('important', `${entry.typed} is not tested. ${message}`);
+      return { ...entry, ...bound };
     });
     this.groups.set(group, entries);
     this.collectRules();

@@ -1,6 +1,6 @@
 /** The kinds of dump that can be read. Each is a folder of `analyzer/formats`, and knows nothing of the others. */
 import { aclRanks, followAcl, isAclDump } from '../formats/mindspore/ascend/acl-layout';
-import { isMindSporeDump, lastWritten } from '../formats/mindspore/layout';
+import { isMindSporeDump, lastWritten, rankFolders } from '../formats/mindspore/layout';
 import { MindSporeDump } from '../formats/mindspore/open';
 import { Progress } from '../formats/mindspore/progress';
 import { holdsProbe } from '../formats/msprobe/layout';
@@ -32,8 +32,8 @@ export interface DumpFormat {
   holds(folder: string, folders: readonly string[], files: readonly string[]): boolean;
   /** In milliseconds since the epoch. By default, when the folder itself last changed. */
   lastWritten?(dump: string): number;
-  /** Steps after `lastStep` are still being written, and are left out. */
-  open(dump: string, log: ProblemLog, lastStep: number): OpenDump;
+  /** Steps after `lastStep` are still being written, and are left out. `device` counts where the dump names none. */
+  open(dump: string, log: ProblemLog, lastStep: number, device?: string): OpenDump;
   /** Watches a dump that another job writes. `lastFinished` is -1 until every rank has finished a step. */
   follow(dump: string): { lastFinished(): number };
 }
@@ -42,7 +42,10 @@ export const FORMATS: readonly DumpFormat[] = [
   {
     holds: isMindSporeDump,
     lastWritten,
-    open: (dump, log, lastStep) => new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics),
+    open: (dump, log, lastStep, device) =>
+      new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics, (root) =>
+        rankFolders(root).map((rank) => ({ ...rank, device })),
+      ),
     follow: (dump) => new Progress(dump, readNpyHeader),
   },
   {

@@ -30,7 +30,8 @@ export class GrowingRun {
   reveal(last: number): number[] {
     const found = this.find();
     if (!found) return [];
-    if (!this.opened?.dump.reveal(last)) this.opened = openWithNotes(found, last);
+    // What was opened before its first step knows nothing of where steps go.
+    if (this.newest < 0 || !this.opened?.dump.reveal(last)) this.opened = openWithNotes(found, last);
     const fresh = this.opened.run.ranks.flatMap((rank) => {
       const numbers = rank.stepNumbers();
       return numbers.slice(numbers.findLastIndex((step) => step <= this.newest) + 1);
@@ -40,10 +41,11 @@ export class GrowingRun {
     return steps;
   }
 
-  /** Whether any step has begun on disk, revealed or not. */
-  hasSteps(): boolean {
+  /** The last step that has begun on disk, revealed or not, or -1. */
+  lastBegun(): number {
     const found = this.find();
-    return found !== undefined && openWithNotes(found, Infinity).run.ranks.some((rank) => rank.stepNumbers().length);
+    const ranks = found ? openWithNotes(found, Infinity).run.ranks : [];
+    return Math.max(-1, ...ranks.map((rank) => rank.stepNumbers().at(-1) ?? -1));
   }
 
   bytesOf(step: number): number {

@@ -7,6 +7,7 @@ import { openWithNotes } from './recording';
 import type { Run } from '../run/run';
 
 export { FORMAT_VERSION, isRecording, type Manifest, readManifest, writeManifest } from '../formats/recording/manifest';
+export { type Batch, noteBatch } from '../formats/recording/batches';
 export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from '../formats/tensorflow/v1/stream';
 export { readShares, type Share, SHARES_FOLDER, writeShare } from '../formats/index/shares';
 export { GrowingRun } from './growing-run';

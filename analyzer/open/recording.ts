@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { reportShares } from '../formats/index/shares';
+import { batchFinder } from '../formats/recording/batches';
 import { locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
 import { confineTo } from '../common/boundary';
 import { ProblemLog } from '../formats/common/problem-log';
@@ -26,17 +27,22 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
   const { root } = whole.run;
   reportShares(root, log);
   const manifest = log.attempt(path.join(root, MANIFEST_FILE), () => readManifest(root));
-  if (!manifest) return { dump: whole, run: { ...whole.run, otherDumps: [] } };
+  const isGrowing = lastStep < Infinity;
+  if (!manifest) return { dump: whole, run: { ...whole.run, isGrowing, otherDumps: [] } };
 
-  const { program, python, mode, os, framework, stoppedAfter = Infinity } = manifest;
-  const dump = stoppedAfter < lastStep ? format.open(folder, log, stoppedAfter) : whole;
+  const { program, python, mode, os, framework, steps, exitCode, eager, brokenWeights, stoppedAfter } = manifest;
+  const last = Math.min(lastStep, stoppedAfter ?? Infinity);
+  const lacksDevice = framework !== undefined && !whole.run.device && whole.run.ranks.some((rank) => rank.maySaturate);
+  const dump = last < lastStep || lacksDevice ? format.open(folder, log, last, framework?.device) : whole;
+  const ending = { steps, exitCode, eager, brokenWeights, wasStopped: stoppedAfter !== undefined };
   const run = {
     ...dump.run,
     version: dump.run.version ?? framework?.version,
     device: dump.run.device ?? framework?.device,
+    isGrowing,
     otherDumps: [],
     sourceCopies: copiesOf(root, manifest, log),
-    recording: { program, python, mode, os },
+    recording: { program, python, mode, os, ...ending, batchOf: batchFinder(root, log) },
   };
   return { dump, run };
 }

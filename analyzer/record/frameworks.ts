@@ -7,10 +7,10 @@ import { tensorflow } from './tensorflow';
 export const FRAMEWORKS: readonly Framework[] = [mindspore, tensorflow];
 
 function explainFailure({ failure = '', python }: Observations): string | undefined {
-  const absent = /^ModuleNotFoundError: No module named '(\w+)'$/m.exec(failure)?.[1];
+  const absent = /^ModuleNotFoundError: No module named '([\w.]+)'/m.exec(failure)?.[1];
   const missing = FRAMEWORKS.find(({ module }) => module === absent);
-  if (missing) {
-    return `${missing.name} is not installed for ${python}. Install it there, or choose the interpreter that has it.`;
+  if (absent) {
+    return `${missing?.name ?? `The module ${absent}`} is not installed for ${python}. Install it there, or choose the interpreter that has it, with --python or with "python" in launch.json.`;
   }
   return FRAMEWORKS.map((framework) => framework.explainFailure(failure)).find(Boolean);
 }

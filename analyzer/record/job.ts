@@ -8,6 +8,7 @@ import path from 'node:path';
 import readline from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { causeOf, UserError } from '../common/errors';
+import type { Batch } from '../open';
 import { FRAMEWORKS } from './frameworks';
 import { Gate } from './gate';
 import { Guard } from './guard';
@@ -21,6 +22,9 @@ export type Report =
   | { event: 'compiling'; name: string; version: string; device: string; mode: string }
   | { event: 'source'; file: string; text: string; isUtf8: boolean }
   | { event: 'step'; step: number }
+  | ({ event: 'batch' } & Batch)
+  | { event: 'eager'; place: string }
+  | { event: 'weights'; broken: string[] }
   | { event: 'finished'; steps: number }
   | { event: 'warning'; kind: string; subject?: string }
   | { event: 'failed'; text: string };

@@ -1,6 +1,6 @@
 /** Records a script: runs it step by step, within the space that it is given. */
 import { causeOf } from '../common/errors';
-import { GrowingRun } from '../open';
+import { GrowingRun, noteBatch } from '../open';
 import type { Run } from '../run/run';
 import { StepBudget } from './budget';
 import { Disk } from './disk';
@@ -16,6 +16,10 @@ const DISK_POLL_MS = 200;
 const STEPS_PER_MEASUREMENT = 50;
 /** MindSpore 2.0 logs the construct frames of some failures just before the traceback, which lacks them. */
 const LOGGED_FRAMES = /^.*(\[ERROR\] ANALYZER[^\n]*Exception happened.*?\n)Traceback \(/s;
+
+const CHILD_DUMPED =
+  'The dump holds steps that the script did not run itself. A process that it started wrote them, outside the limits ' +
+  'and stops that were asked for. Record that script directly.';
 
 export interface RecorderHost extends JobHost {
   /** A line for the user. */
@@ -167,9 +171,18 @@ export class Recorder implements LiveRun {
       case 'step':
         seen.steps = Math.max(seen.steps, report.step + 1);
         return;
+      case 'batch':
+        // The reports of several ranks would not pair with one rank's calls.
+        return this.options.ranks ? undefined : noteBatch(folder.path, report);
+      case 'eager':
+        return folder.note({ eager: report.place });
+      case 'weights':
+        return folder.note({ brokenWeights: report.broken });
       case 'finished':
         return void (seen.steps = report.steps);
       case 'warning':
+        // A function that fails while it is traced never runs, although it was to be compiled.
+        if (report.kind === 'eager' && seen.failure !== undefined) return;
         return this.warn(report.kind, report.subject);
       case 'failed':
         seen.failure ??= report.text;
@@ -206,12 +219,14 @@ export class Recorder implements LiveRun {
     this.cutOff = killed !== undefined || this.interrupted;
     let errorLog: string | undefined;
     this.attempt(() => {
-      folder.note({ exitCode, stoppedAfter: this.cutOff ? this.finishedStep : undefined });
+      folder.note({ exitCode, steps: seen.steps, stoppedAfter: this.cutOff ? this.finishedStep : undefined });
       const logged = LOGGED_FRAMES.exec(this.job.stderrTail)?.[1] ?? '';
       if (seen.failure !== undefined) errorLog = folder.keepFailure(logged + seen.failure);
     });
     this.job.gate.end();
-    const empty = !this.dump.hasSteps();
+    const lastStep = this.dump.lastBegun();
+    const empty = lastStep < 0;
+    if (lastStep > seen.steps) this.host.notice(CHILD_DUMPED);
     const diagnosis = killed ? killed.why : diagnose(seen, this.options, exitCode, empty);
     return { exitCode, killed: killed !== undefined, empty, diagnosis, errorLog };
   }

@@ -1,10 +1,12 @@
 /** Checks each step of a live run as it lands, without a replay. */
+import { openRun } from '../open';
 import type { StepFindings } from '../replay/rules/step-rule';
 import { watchpointTest } from '../replay/rules/step-tests';
-import type { Run, Step } from '../run/run';
+import { problemText, type Run, type Step } from '../run/run';
 import { openProgram, type Program } from '../source';
 import type { Watchpoint } from '../watch';
 import { tracerOf } from '../watch/trace';
+import { eagerCode, stepsLeftOut } from '../watch/unseen';
 
 export interface Break {
   readonly step: Step;
@@ -14,7 +16,8 @@ export interface Break {
 
 export class Until {
   /** The first step that could not be tested in full, and why. */
-  unchecked?: string;
+  private unchecked?: string;
+  private readonly tested = new Set<number>();
   private program?: Program;
 
   /** With `nan`, a NaN or Inf that reaches an output or a weight is a break too. */
@@ -23,8 +26,33 @@ export class Until {
     private readonly watchpoints: readonly Watchpoint[],
   ) {}
 
+  get isWanted(): boolean {
+    return this.nan || this.watchpoints.length > 0;
+  }
+
+  /**
+   * For a script that has ended without a break. Some things show only in the whole recording: the steps that a child
+   * process wrote, and that no update was ever applied. Without a break, it gives sentences on what was not tested.
+   */
+  async conclude(folder: string): Promise<Break | string[]> {
+    const run = openRun(folder);
+    const numbers = [...new Set(run.ranks.flatMap((rank) => rank.stepNumbers()))].sort((a, b) => a - b);
+    for (const number of numbers.filter((one) => !this.tested.has(one) || one === numbers.at(-1))) {
+      const found = await this.check(run, number);
+      if (found) return found;
+    }
+    const steps = stepsLeftOut(run).map((text) => `${text}, and so not tested.`);
+    return [
+      ...(this.unchecked ? [this.unchecked] : []),
+      ...steps,
+      ...run.problems.map(problemText),
+      ...(this.nan ? eagerCode(run) : []),
+    ];
+  }
+
   async check(run: Run, number: number): Promise<Break | undefined> {
-    if (!this.nan && this.watchpoints.length === 0) return undefined;
+    if (!this.isWanted) return undefined;
+    this.tested.add(number);
     if (this.program?.run !== run) this.program = await openProgram(run, {});
     for (const rank of run.ranks) {
       const found = await this.checkStep(this.program, rank.step(number));

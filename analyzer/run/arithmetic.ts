@@ -44,6 +44,29 @@ export type Formula =
   | 'gather'
   /** The tensor that is copied, and the values that replace some of its elements. */
   | 'scatter'
+  /** Gives the largest of its operands or of their elements, or where that lies. */
+  | 'maximum'
+  | 'minimum'
+  | 'clamp'
+  | 'compare'
+  /** Asks whether its operand is finite. */
+  | 'test'
+  /** Is there to put a number where a NaN or Inf would be. */
+  | 'replace'
+  /** Passes a gradient on where the forward value lay in some range, and gives 0 elsewhere. */
+  | 'gate'
+  /** Reads only its operand's shape. */
+  | 'shape'
+  /** Takes a batch from the input pipeline. */
+  | 'data'
+  /** The logits, and the labels as class numbers. */
+  | 'sparse-cross-entropy'
+  /** The log-probabilities, the targets, the inputs' lengths and the targets' lengths. */
+  | 'ctc'
+  /** The input, the scale, the offset, the mean and the variance. */
+  | 'batch-norm'
+  /** Takes a softmax inside, as a loss on logits or fused attention does. */
+  | 'with-softmax'
   | 'sigmoid'
   | 'softmax'
   | 'log-softmax'

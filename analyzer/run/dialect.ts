@@ -191,6 +191,10 @@ export interface Dialect {
   isContainer(frame: RecordedFrame): boolean;
   /** Whether a frame belongs to one of the framework's layers. */
   isLayer?(frame: RecordedFrame): boolean;
+  /** Whether a frame belongs to a layer or a loss that users take as it is. */
+  isStockLayer?(frame: RecordedFrame): boolean;
+  /** Whether a frame belongs to the framework's keeping of metrics. */
+  isMetric?(frame: RecordedFrame): boolean;
   /** Whether a frame belongs to a function that traces the user's only as a pattern for other nodes. */
   isRewriter?(frame: RecordedFrame): boolean;
   /** Whether a library frame may give the cell that it calls something that it computed, as a layer or a loss wrapper does. */

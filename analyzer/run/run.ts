@@ -31,6 +31,8 @@ export interface Run {
   readonly sourceCopies?: ReadonlyMap<string, string>;
   /** How the script was run, if Graphstep recorded it. Like the rest of a dump, this is untrusted text. */
   readonly recording?: RecordingNotes;
+  /** Set where it was opened while its steps were still being written. */
+  readonly isGrowing?: boolean;
   /** Set where stacks may be empty and cells' names known. Call it before any graph is read. */
   readonly useCallSites?: (find: CallSiteFinder) => void;
 }
@@ -49,6 +51,18 @@ export interface RecordingNotes {
   /** `graph`, or `pynative` where only `@jit` functions are compiled. */
   readonly mode?: string;
   readonly os: string;
+  /** How many steps the script ran, recorded or not. */
+  readonly steps?: number;
+  /** Absent until the script has ended. */
+  readonly exitCode?: number;
+  /** Whether Graphstep or the user ended the script. */
+  readonly wasStopped?: boolean;
+  /** The first place, such as `train.py:12`, at which eager code computed between compiled calls and left no values. */
+  readonly eager?: string;
+  /** The weights that held NaN when the script ended. */
+  readonly brokenWeights?: readonly string[];
+  /** What the training loop calls a compiled call, such as `epoch 2, validation batch 5`. */
+  readonly batchOf?: (call: CompiledCall) => string | undefined;
 }
 
 export interface Rank {

@@ -68,7 +68,7 @@ export interface StoredTensor {
   /** Set where the file has another order. `offset` then counts as if the array lay at its start in C order. */
   readonly tiling?: Tiling;
   /** The device gives the type's largest value where a result overflows, and not an infinity. */
-  readonly saturates?: boolean;
+  readonly saturates?: boolean | 'perhaps';
   /** The device itself reported that the operator which made it overflowed. */
   readonly overflowed?: boolean;
   /** Set on a what-if value: what the run recorded in its place. */
@@ -107,7 +107,7 @@ export interface SummaryTensor {
   /** Set where the dump says that there is a NaN or an infinity, but not which or how many. */
   readonly hasNonFinite?: boolean;
   /** Both as for a stored tensor. */
-  readonly saturates?: boolean;
+  readonly saturates?: boolean | 'perhaps';
   readonly overflowed?: boolean;
   /** A clause that says how to get the elements. */
   readonly remedy?: string;

@@ -1,5 +1,5 @@
 /** Watchpoints: conditions on tensors, tested on a value, a line's operators, a step or a whole run. */
-export { isHarmless } from './finding';
+export { sortHits } from './finding';
 export { checkLaunches, checkStep, checkValue, type Hit, type Report, type Unchecked } from './check';
 export { type Preset, PRESETS, type Target } from './presets';
 export type { Subject } from './subjects';

@@ -76,6 +76,9 @@ async function measureMore(trial: Trial, tensor: Tensor, measured: Measured, sig
     if (previous.kind === 'missing') {
       return { ...withoutValue({ ...previous, reason: `it has no previous value: ${previous.reason}` }), measured };
     }
+    if (previous.kind === 'summary' && elementCount(previous.shape) > 1) {
+      return { outcome: 'absent', reason: 'only statistics were dumped of its previous value', measured };
+    }
     if (elementCount(previous.shape) !== measured.count) {
       return { outcome: 'absent', reason: 'its previous value has another size', measured };
     }
@@ -97,10 +100,10 @@ export async function judge(trials: readonly Trial[], options: JudgeOptions = {}
     if (current.kind === 'missing') verdicts[i] = withoutValue(current);
     else if (elementCount(current.shape) === 0) verdicts[i] = { outcome: 'absent', reason: 'it has no elements' };
     else if (current.kind === 'summary') {
-      const verdict = decide(condition, { ...recordedStatistics(current), ...trial.kept }, saturationOf(current));
+      const verdict = decide(condition, { ...recordedStatistics(current), ...trial.kept }, current);
       verdicts[i] = 'reason' in verdict ? { ...verdict, reason: withRemedy(verdict.reason, current) } : verdict;
     } else if (measured instanceof UserError) verdicts[i] = { outcome: 'undecided', reason: measured.message };
-    else if (!needsElements(condition)) verdicts[i] = decide(condition, measured, saturationOf(current));
+    else if (!needsElements(condition)) verdicts[i] = decide(condition, measured, current);
     else later.push(async () => (verdicts[i] = await measureMore(trial, current, measured, options.signal)));
   });
   for (let start = 0; start < later.length; start += AT_ONCE) {

@@ -5,14 +5,14 @@ import { arithmeticOf, type CompiledCall, type GraphRun, type Launch, type Rank,
 import { originOf, portValue } from '../source/port-value';
 import { isFloat } from '../tensor/dtype';
 import { knownFacts } from '../tensor/summary';
-import { missing, type Reading } from '../tensor/types';
+import { missing, type Reading, type Shape } from '../tensor/types';
 import type { Value } from '../tensor/value';
 import { type Condition, thresholdsOf } from './conditions';
 import { compareKeys } from './order';
 import { STUCK_ACTIVATIONS, type Target } from './presets';
 import type { Watchpoint } from './watchpoint';
 
-/** An operator's result, an input of a call, or a weight as the call leaves it. */
+/** An operator's result, an input of a call, a constant that it returns, or a weight as the call leaves it. */
 export interface Subject {
   readonly run: GraphRun;
   readonly port: Port;
@@ -87,7 +87,11 @@ const subjectsOfCall = ({ runs }: CompiledCall): Subject[] =>
   runs.flatMap((run) =>
     run.graph.nodes.flatMap((node) => {
       const [reader] = node.consumers;
-      if (node.kind === 'input' && reader) return resultSubject(run, { node, slot: 0 }, reader);
+      const isReturned = () => run.graph.results.some((port) => port.node === node);
+      if (node.kind === 'input' && (reader || isReturned()))
+        return resultSubject(run, { node, slot: 0 }, reader ?? node);
+      const isFolded = node.kind === 'constant' && node.literal === undefined && run === runs.at(-1) && isReturned();
+      if (isFolded) return resultSubject(run, { node, slot: 0 }, node);
       return isOperator(node) ? resultsOf({ run, node }) : [];
     }),
   );
@@ -142,11 +146,11 @@ function isOfWeight({ run, port }: Subject): boolean {
 }
 
 /** By the graph, or else by the value. A tensor whose shape is recorded nowhere is not ruled out. */
-function dimensionsOf(subject: Subject): number {
+function shapeOf(subject: Subject): Shape | undefined {
   const declared = subject.port.node.outputs[subject.port.slot]?.shape;
-  if (declared) return declared.length;
+  if (declared) return declared;
   const reading = subject.current();
-  return (reading.kind === 'missing' ? undefined : knownFacts(reading).shape?.length) ?? Infinity;
+  return reading.kind === 'missing' ? undefined : knownFacts(reading).shape;
 }
 
 function passes(filter: Watchpoint['filter'], subject: Subject): boolean {
@@ -157,7 +161,8 @@ function passes(filter: Watchpoint['filter'], subject: Subject): boolean {
     (filter.op === undefined || node.type.toLowerCase() === filter.op.toLowerCase()) &&
     (filter.pass === undefined || subject.operator.pass === filter.pass) &&
     (!filter.weights || isOfWeight(subject)) &&
-    (filter.minDims === undefined || dimensionsOf(subject) >= filter.minDims)
+    (filter.minDims === undefined || (shapeOf(subject)?.length ?? Infinity) >= filter.minDims) &&
+    (!filter.matrices || (shapeOf(subject)?.filter((size) => size !== 1).length ?? Infinity) >= 2)
   );
 }
 

@@ -2,6 +2,8 @@
 import { counted } from '../common/text';
 import type { Change, Statistics } from '../tensor';
 import { formatNumber } from '../tensor/format';
+import { PERHAPS_CLAMPED, saturationOf, surelySaturates } from '../tensor/saturation';
+import type { Reading } from '../tensor/types';
 import { type Condition, isOverflow, SETTING_DEFAULTS, type Statistic, type Threshold } from './conditions';
 import { THRESHOLDS, thresholdsOf } from './conditions';
 
@@ -88,7 +90,8 @@ function describe({ parameter, threshold, actual }: Comparison, { parameters }: 
 
 const NOT_RECORDED = 'only statistics were dumped, and not the ones that this needs';
 
-function decideOverflow(measured: Measured, saturation = Infinity): Verdict {
+function decideOverflow(measured: Measured, reading?: Reading): Verdict {
+  const saturation = (reading && saturationOf(reading)) ?? Infinity;
   const { count, nanCount, positiveInfCount, negativeInfCount, min, max, mean, l2Norm } = measured;
   const counts = Object.entries({ NaN: nanCount, '+Inf': positiveInfCount, '-Inf': negativeInfCount });
   const found = counts.flatMap(([label, number]) => (number ? `${number} ${label}` : []));
@@ -96,6 +99,7 @@ function decideOverflow(measured: Measured, saturation = Infinity): Verdict {
   if (measured.hasNonFinite) return hit('holds NaN or Inf');
   if (found.length > 0) return hit(`${found.join(', ')} in ${counted(count, 'element')}`);
   const clamped = [max, min].find((bound = 0) => Number.isFinite(bound) && Math.abs(bound) >= saturation);
+  if (clamped && !surelySaturates(reading!)) return { outcome: 'undecided', reason: PERHAPS_CLAMPED, measured };
   if (clamped)
     return hit(`holds ${formatThreshold(Number(clamped.toPrecision(6)))}, where the device clamps an overflow`);
   if (counts.every(([, number]) => number === 0)) return { outcome: 'clear', measured };
@@ -117,9 +121,9 @@ function decideUnchanged({ parameters }: Condition, measured: Measured): Verdict
   return { outcome: 'hit', comparisons: [], detail, measured };
 }
 
-/** From the magnitude `saturation` on, a finite element counts as an overflow. */
-export function decide(condition: Condition, measured: Measured, saturation?: number): Verdict {
-  if (isOverflow(condition)) return decideOverflow(measured, saturation);
+/** `reading` is what was measured. Its device may have clamped an overflow to a finite number. */
+export function decide(condition: Condition, measured: Measured, reading?: Reading): Verdict {
+  if (isOverflow(condition)) return decideOverflow(measured, reading);
   if (condition.name === 'TensorUnchanged') return decideUnchanged(condition, measured);
   const { epsilon = SETTING_DEFAULTS.epsilon } = condition.parameters;
   const tested = thresholdsOf(condition).map((parameter) => ({

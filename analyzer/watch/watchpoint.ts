@@ -17,6 +17,8 @@ export interface Filter {
   readonly op?: string;
   readonly pass?: string;
   readonly minDims?: number;
+  /** Only tensors with two or more axes that are longer than 1. */
+  readonly matrices?: boolean;
   /** Only weights, and the finished gradients that the optimizer takes or the graph returns. */
   readonly weights?: boolean;
   /** Only results whose operator's inputs do not meet the condition themselves. */
@@ -33,7 +35,7 @@ export interface Watchpoint {
   readonly text: string;
 }
 
-const FILTERS = ['node', 'regex', 'op', 'pass', 'min_dims', 'weights', 'origin'];
+const FILTERS = ['node', 'regex', 'op', 'pass', 'min_dims', 'matrices', 'weights', 'origin'];
 
 /** Whether the text starts with a preset's name. Anything else in a breakpoint's condition is a plain expression. */
 export const isWatchpointText = (text: string): boolean =>
@@ -102,6 +104,7 @@ function filterOf(keywords: ReadonlyMap<string, Node>): Filter {
     op: read('op', stringIn),
     pass: read('pass', passIn),
     minDims: read('min_dims', numberIn),
+    matrices: read('matrices', flagIn),
     weights: read('weights', flagIn),
     origin: read('origin', flagIn),
   };
@@ -182,9 +185,9 @@ export function withSettings({ preset, text }: Watchpoint, settings: string): Wa
 /** The filters leave out what is zero by design, such as a fresh bias, a mask or an initial hidden state. */
 export const recommendedWatchpoints = (): Watchpoint[] =>
   [
-    'weight_initialization(min_dims=2)',
-    'weight_change_too_large(abs_mean_update_ratio_gt=1, min_dims=2)',
-    'gradient_vanishing(min_dims=2, weights=True)',
+    'weight_initialization(matrices=True)',
+    'weight_change_too_large(abs_mean_update_ratio_gt=1, matrices=True)',
+    'gradient_vanishing(matrices=True, weights=True)',
     'operator_overflow',
     'tensor_overflow',
     'tensor_all_zero(pass="forward", min_dims=2, origin=True)',

@@ -74,12 +74,15 @@ export class Backward {
     return { gradient, exclusive, receivers, lost: new Set(), isMakers };
   }
 
-  /** Whether a wrapper ran the same code again on other values, as it does after a random operator. */
+  /** Whether a wrapper went on to run the same code on other values, as it does after a random operator. */
   private hasTwin({ node }: Op): boolean {
     const key = String(stackKey(node));
     const lines = ({ stacks }: Op['node']) => String(stacks.flat().map(({ line }) => line));
     const isTwin = (other: Op['node']) =>
-      other.type === node.type && String(stackKey(other)) === key && lines(other) !== lines(node);
+      other.index > node.index &&
+      other.type === node.type &&
+      String(stackKey(other)) === key &&
+      lines(other) !== lines(node);
     return this.flow.ops.some((op) => op.node.pass === 'forward' && !op.repeats && isTwin(op.node));
   }
 

@@ -79,7 +79,7 @@ export class PullBack {
     }
     return (
       wire &&
-      `the gradient of ${this.nameOf(wire)} is no value of its own in the graph, so it cannot pass back through the assignment`
+      `the gradient of ${this.nameOf(wire)} was not found as a value of its own in the graph, so it cannot pass back through the assignment`
     );
   }
 

@@ -5,6 +5,7 @@ import type { Run } from '../../analyzer/run/run';
 import { startWorkers } from '../../analyzer/tensor/kernels/pool';
 import { type Audit, auditRun } from '../../analyzer/watch/audit';
 import type { Finding } from '../../analyzer/watch/finding';
+import { earlyEnd, unseenIn } from '../../analyzer/watch/unseen';
 import { checkReport } from '../check-report';
 import { ExitCode } from '../exit-code';
 import { openLazily } from '../lazy-dump';
@@ -67,6 +68,7 @@ export async function runCheck({ run, program }: ReturnType<typeof openLazily>, 
   const rank = options.rank === undefined ? undefined : (await import('../open')).chooseRank(run, options.rank);
   const audit = await auditRun(run, watchpoints, {
     program,
+    merged: new Set(watchpoints.filter(({ text }) => !named.has(text))),
     asRecorded: true,
     steps: stepFilter(run, options.steps),
     ranks: rank && ((id) => id === rank.id),
@@ -75,6 +77,12 @@ export async function runCheck({ run, program }: ReturnType<typeof openLazily>, 
   const gaps = [
     ...audit.emptySteps.map(({ rank, step }) => `Step ${step} of rank ${rank} holds nothing that could be checked.`),
     ...idleWatchpoints(audit, named),
+    ...(audit.unrecorded ? [`An output was not checked: ${audit.unrecorded}.`] : []),
+    ...(watchpoints.some(({ text }) => text === 'tensor_overflow')
+      ? unseenIn(run, !options.steps)
+      : options.steps
+        ? []
+        : earlyEnd(run)),
   ];
   return { audit, gaps, complete: audit.unchecked.length + run.problems.length + gaps.length === 0 };
 }

@@ -41,8 +41,8 @@ async function runUntil(recorder: Recorder, until: Until): Promise<Break | undef
   return undefined;
 }
 
-async function explainBreak({ step, alerts }: Break, folder: string): Promise<void> {
-  notice(`Stopped after step ${step.number}. The recording is in ${folder}`);
+async function explainBreak({ step, alerts }: Break, folder: string, wasStopped: boolean): Promise<void> {
+  notice(`${wasStopped ? `Stopped after step ${step.number}. ` : ''}The recording is in ${folder}`);
   if (alerts.length === 0) await trace(folder, {});
   for (const { launch, alert } of alerts.slice(0, LISTED_HITS)) {
     print(`step ${step.number}, rank ${step.rank.id}: ${alert.title} at ${launch.node.name}: ${alert.detail}`);
@@ -58,14 +58,16 @@ export async function record(program: string, args: string[], flags: RecordFlags
   const folder = recorder.folder.path;
   forwardSignals(recorder);
   const found = await runUntil(recorder, until).finally(() => recorder.close());
-  if (until.unchecked) notice(until.unchecked);
-  if (found) {
-    await explainBreak(found, folder);
+  const { exitCode, killed, empty, diagnosis, errorLog } = await recorder.outcome;
+  const verdict = found ?? (until.isWanted && !empty ? await until.conclude(folder) : []);
+  if (!Array.isArray(verdict)) {
+    await explainBreak(verdict, folder, found !== undefined);
     return ExitCode.findings;
   }
-  const { exitCode, killed, empty, diagnosis, errorLog } = await recorder.outcome;
+  verdict.forEach(notice);
   if (diagnosis) notice(diagnosis);
   if (errorLog) notice(`To see the error at its line, run: graphstep explain ${errorLog}`);
   if (!empty) notice(`The recording is in ${folder}`);
-  return killed ? ExitCode.couldNotTell : exitCode;
+  const isUntested = until.isWanted && exitCode === 0 && (empty || verdict.length > 0);
+  return killed || isUntested ? ExitCode.couldNotTell : exitCode;
 }

@@ -7,6 +7,7 @@ import type { Hit, StopRule } from '../../analyzer/replay/rules/stop-rule';
 import { Timeline } from '../../analyzer/replay/timeline';
 import { problemText } from '../../analyzer/run/run';
 import { recommendedWatchpoints } from '../../analyzer/watch';
+import { unseenIn } from '../../analyzer/watch/unseen';
 import type { SessionParts } from '../feature';
 import type { CheckedStep, CheckSummary, ListedHit } from '../../protocol/adapter/watch';
 
@@ -55,7 +56,8 @@ export class RunCheck {
     const { target, breakpoints, client } = this.session;
     const { program } = target;
     const { ranks, problems } = program.run;
-    const test = watchpointTest(program, recommendedWatchpoints(), 'marked');
+    const recommended = recommendedWatchpoints();
+    const test = watchpointTest(program, recommended, 'marked', new Set(recommended));
     const own = breakpoints.rules().filter(({ watchesValues }) => watchesValues);
     const rules = [new StepRule(program, 'exception', 'The recommended set', test), ...own];
     const total = ranks.reduce((sum, rank) => sum + rank.stepNumbers().length, 0);
@@ -74,7 +76,7 @@ export class RunCheck {
     return {
       watchpoints: rules.map(({ label }) => label),
       cancelled: cancellation.signal.aborted,
-      problems: problems.map(problemText),
+      problems: [...breakpoints.refusals(), ...problems.map(problemText), ...unseenIn(program.run)],
       severalRanks: ranks.length > 1,
     };
   }

@@ -18,8 +18,7 @@ function placeOf(given?: Partial<GutterPlace>): GutterPlace | undefined {
   return { uri: editor.document.uri, lineNumber: editor.selection.active.line + 1 };
 }
 
-const askExpression = (title: string, value?: string) =>
-  vscode.window.showInputBox({ title, value, placeHolder: 'abs(result).max() > 1e4 and step > 2' });
+const askExpression = async (title: string, value?: string) => (await import('./picker')).askExpression(title, value);
 
 /** On the clicked line, or else the cursor's. A breakpoint that is there already keeps its other options. */
 export async function addLineWatchpoint(given?: Partial<GutterPlace>): Promise<void> {

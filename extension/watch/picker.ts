@@ -1,8 +1,9 @@
 /** Asks for a watchpoint: first its kind, then its thresholds. */
 import * as vscode from 'vscode';
 import { UserError } from '../../analyzer/common/errors';
+import { parseExpression } from '../../analyzer/tensor/expression/parser';
 import { type Preset, PRESETS, type Target } from '../../analyzer/watch/presets';
-import { parseWatchpoint, settingsOf } from '../../analyzer/watch/watchpoint';
+import { isWatchpointText, parseWatchpoint, settingsOf } from '../../analyzer/watch/watchpoint';
 
 const HEADINGS: Readonly<Record<Target, string>> = {
   tensor: 'Tensors',
@@ -26,9 +27,9 @@ function choices(): Choice[] {
   ]);
 }
 
-function whyInvalid(text: string): string | undefined {
+function whyInvalid(text: string, parse: (text: string) => unknown = parseWatchpoint): string | undefined {
   try {
-    parseWatchpoint(text);
+    parse(text);
     return undefined;
   } catch (error) {
     if (error instanceof UserError) return error.message;
@@ -49,9 +50,18 @@ function editThresholds(title: string, preset: Preset): Thenable<string | undefi
     value,
     valueSelection: [start, start + (number?.[0].length ?? 0)],
     prompt: `Settings: ${settings.map(({ name }) => name).join(', ')}.`,
-    validateInput: whyInvalid,
+    validateInput: (text) => whyInvalid(text),
   });
 }
+
+export const askExpression = (title: string, value?: string): Thenable<string | undefined> =>
+  vscode.window.showInputBox({
+    title,
+    value,
+    placeHolder: 'abs(result).max() > 1e4 and step > 2',
+    validateInput: (text) =>
+      text.trim() ? whyInvalid(text, isWatchpointText(text) ? parseWatchpoint : parseExpression) : undefined,
+  });
 
 /** The watchpoint's text. `other` is a first choice that stands for the empty text. Undefined if the user cancels. */
 export async function pickWatchpoint(title: string, other?: vscode.QuickPickItem): Promise<string | undefined> {

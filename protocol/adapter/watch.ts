@@ -49,7 +49,7 @@ export interface CheckSummary {
   /** The labels of what was looked for. */
   readonly watchpoints: readonly string[];
   readonly cancelled: boolean;
-  /** The files of the dump that could not be read, each with its cause. */
+  /** What was not tested, and why: watchpoints that were refused, unreadable files, and what the dump lacks of the run. */
   readonly problems: readonly string[];
   readonly severalRanks: boolean;
 }

@@ -9,6 +9,7 @@ import tokenize
 from types import ModuleType
 from typing import Callable
 
+from graphstep_recorder.batches import Batches
 from graphstep_recorder.files import is_installed, is_interpreters, is_ours
 
 
@@ -29,6 +30,8 @@ class Channel:
         self.socket.connect(address)
         self.modules_seen = 0
         self.sources: set[str] = set()
+        self.batches = Batches()
+        self.last_batch = -1
 
     def report(self, event: str, **details: object) -> None:
         self.socket.sendall(json.dumps({"event": event, **details}).encode() + b"\n")
@@ -44,6 +47,12 @@ class Channel:
             self.report("compiling", **platform())
             for file in user_files(framework):
                 self.keep_source(file)
+
+    def calling(self, step: int) -> None:
+        """Call this before each compiled call too. A step's calls pair with these reports in order."""
+        if self.batches.current or self.last_batch == step:
+            self.last_batch = step
+            self.report("batch", step=step, **self.batches.current)
 
     def keep_source(self, file: str) -> None:
         """Sends a file's text as Python decodes it. The compiler then reads that text, whatever happens to the file."""

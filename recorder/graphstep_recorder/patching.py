@@ -22,6 +22,19 @@ def after(owner: Any, name: str, action: Callable[[Any], None]) -> None:
     setattr(owner, name, method)
 
 
+def before(owner: Any, name: str, action: Callable[..., None]) -> None:
+    """Calls `action` with the positional arguments of each call of that method. Its failure never costs the training."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def method(instance: Any, /, *args: Any, **kwargs: Any) -> Any:
+        with contextlib.suppress(Exception):
+            action(*args)
+        return original(instance, *args, **kwargs)
+
+    setattr(owner, name, method)
+
+
 def untraced(function: Callable[..., Any]) -> Callable[..., Any]:
     """For long work that runs none of the user's code. Python is two to three times slower while a trace function is set."""
 

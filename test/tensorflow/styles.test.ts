@@ -50,7 +50,9 @@ describe('a TensorFlow recording', needs('tensorflow'), () => {
     const { dump } = await recorded(style('attention'));
     const at = (expression: string) => printed('eval', dump, '--at', 'attention.py:29', '--visit', '2', expression);
     // Under the causal mask, the first position attends to itself alone.
-    assert.deepEqual([await at('scores.shape'), await at('scores[3, 1, 0, 0]')], ['(4, 2, 5, 5)', '1.0']);
+    assert.equal(await at('scores.shape'), '(4, 2, 5, 5)');
+    // TensorFlow's softmax multiplies by a reciprocal, whose last bit depends on the processor.
+    assert.ok(Math.abs(Number(await at('scores[3, 1, 0, 0]')) - 1) < 2 ** -22);
   });
 
   test('puts the origin in a stock layer at the line that declares it', async () => {

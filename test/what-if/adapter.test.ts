@@ -162,7 +162,7 @@ for (const level of ['0', '1']) {
         stdio: 'pipe',
       }).toString();
     graphstep(['record', '--out', folder, 'test/what-if/dropout.py', level]);
-    const output = graphstep(['shell', folder], 'run -t 2\nh = h * 2\nclear\nout = out * 2');
+    const output = graphstep(['shell', folder], 'goto 1\ncont dropout.py:22\nh = h * 2\nclear\nout = out * 2');
     assert.match(output, /Stopped at Dropout \(dropout\.py:\d+, .*\): it is random/);
     assert.equal(output.includes('second forward pass'), level === '1');
     const [, now, before] = /Returns (\S+) \(what-if; recorded (\S+)\)/.exec(output)!;

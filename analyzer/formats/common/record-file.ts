@@ -18,9 +18,19 @@ export interface RecordVisitor {
   damaged(offset: number, cause: string): void;
 }
 
-export function maskedChecksum(bytes: Uint8Array): number {
-  const crc = crc32c.buf(bytes);
-  return (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
+const masked = (crc: number): number => (((crc >>> 15) | (crc << 17)) + 0xa282ead8) >>> 0;
+
+export const maskedChecksum = (bytes: Uint8Array): number => masked(crc32c.buf(bytes));
+
+/** Checks a payload that a scan passed over for its length. `offset` is the payload's. */
+export function isIntact(file: string, offset: number): boolean {
+  return withFile(file, (read) => {
+    const end = offset + read(offset - HEADER, HEADER).readUIntLE(0, 6);
+    let crc = 0;
+    for (let at = offset; at < end; at += CHUNK) crc = crc32c.buf(read(at, Math.min(CHUNK, end - at)), crc);
+    const footer = read(end, FOOTER);
+    return footer.length === FOOTER && footer.readUInt32LE() === masked(crc);
+  });
 }
 
 export const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

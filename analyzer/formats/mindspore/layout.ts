@@ -4,6 +4,8 @@ import path from 'node:path';
 import { namesIn } from '../../common/read-file';
 
 export interface RankFolder {
+  /** The device, where something other than the dump names it. */
+  readonly device?: string;
   readonly id: number;
   readonly folder: string;
   /** Set where the folders of tensors lie elsewhere and have no graphs. They go by graph, and then by step. */

@@ -59,10 +59,10 @@ export class DumpRank implements RankFiles<DumpStep> {
   private readonly steps = new LRUCache<number, { step?: WeakRef<DumpStep> }>({ max: CACHED_STEPS });
   private readonly joins = new Map<DumpGraph, Join>();
 
-  readonly settings = once((): Settings => ({
-    ...readSettings(this.location.folder, this.log),
-    ...(this.location.steps && { device: 'Ascend' }),
-  }));
+  readonly settings = once((): Settings => {
+    const settings = readSettings(this.location.folder, this.log);
+    return { ...settings, device: this.location.steps ? 'Ascend' : (settings.device ?? this.location.device) };
+  });
   readonly index = once(() => new StepIndex(this.location, this.log, this.lastStep));
   readonly catalogue = once(
     () => new Catalogue(this.location.folder, this.settings(), this.log, this.index(), this.shared, this.marks()),

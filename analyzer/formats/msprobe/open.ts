@@ -4,7 +4,7 @@ import type { ArrayHeaderReader } from '../common/array-header';
 import { ProblemLog } from '../common/problem-log';
 import type { CallSiteFinder, Run } from '../../run/run';
 import { mindsporeDialect } from '../mindspore/dialect';
-import { rankFolders } from './layout';
+import { frameworkOf, rankFolders } from './layout';
 import { ProbeRank } from './rank';
 
 /** The frames that only pass a call on, to a cell or to its hooks. */
@@ -42,9 +42,12 @@ export class ProbeDump {
   ) {
     let finder: CallSiteFinder | undefined;
     const findSites: CallSiteFinder = (cell) => finder?.(cell) ?? [];
-    this.ranks = [...rankFolders(root, log).keys()].map((id) => new ProbeRank(id, dialect, readHeader, log, findSites));
+    const folders = rankFolders(root, log);
+    const [first] = [...folders.values()].flatMap((steps) => [...steps.values()]);
+    const framework = (first && log.attempt(first, () => frameworkOf(first))) ?? 'MindSpore';
+    this.ranks = [...folders.keys()].map((id) => new ProbeRank(id, dialect, readHeader, log, findSites));
     const useCallSites = (given: CallSiteFinder): void => void (finder ??= given);
-    this.run = { root, framework: 'MindSpore', dialect, ranks: this.ranks, problems: log.problems, useCallSites };
+    this.run = { root, framework, dialect, ranks: this.ranks, problems: log.problems, useCallSites };
     this.reveal(lastStep);
   }
 

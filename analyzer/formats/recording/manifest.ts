@@ -10,7 +10,7 @@ export const MANIFEST_FILE = 'graphstep-recording.json';
 /** Raised when an older reader would misread the recording. A new field alone does not raise it. */
 export const FORMAT_VERSION = 2;
 
-export interface Manifest extends RecordingNotes {
+export interface Manifest extends Omit<RecordingNotes, 'wasStopped' | 'batchOf'> {
   readonly formatVersion: number;
   readonly args: readonly string[];
   readonly cwd: string;
@@ -19,8 +19,6 @@ export interface Manifest extends RecordingNotes {
   readonly framework?: { readonly name: string; readonly version: string; readonly device: string };
   /** The copy of each source, relative to the recording, by the path that the source had during the run. */
   readonly sources: Readonly<Record<string, string>>;
-  /** Absent while the script runs. */
-  readonly exitCode?: number;
   /** The last whole step of a script that Graphstep ended. What follows it was cut off, and is not read. */
   readonly stoppedAfter?: number;
 }
@@ -29,19 +27,25 @@ export const isRecording = (folder: string): boolean => fs.existsSync(path.join(
 
 const isText = (value: unknown) => typeof value === 'string';
 
+function isWellFormed(manifest: Partial<Manifest>): boolean {
+  const { program, os, python, mode, eager, sources, framework, brokenWeights = [] } = manifest;
+  if (!(sources instanceof Object) || !Array.isArray(brokenWeights)) return false;
+  const platform = framework ? [framework.version, framework.device] : [];
+  const texts = [program, os, python ?? '', mode ?? '', eager ?? '', ...platform, ...Object.values(sources)];
+  const numbers = [manifest.stoppedAfter, manifest.steps, manifest.exitCode];
+  return texts.every(isText) && brokenWeights.every(isText) && numbers.every((one) => Number.isInteger(one ?? 0));
+}
+
 /** Undefined if the folder has none. Throws the cause if it has one that cannot be used. */
 export function readManifest(folder: string): Manifest | undefined {
   if (!isRecording(folder)) return undefined;
   const file = path.join(folder, MANIFEST_FILE);
   const manifest = JSON.parse(new TextDecoder().decode(readWhole(file))) as Partial<Manifest> | null;
-  const { formatVersion, program, os, python = '', mode = '', sources, framework, stoppedAfter = 0 } = manifest ?? {};
+  const { formatVersion } = manifest ?? {};
   if (typeof formatVersion === 'number' && formatVersion > FORMAT_VERSION) {
     throw new Error(`it has format version ${formatVersion}, which needs a newer Graphstep`);
   }
-  const platform = framework ? [framework.version, framework.device] : [];
-  const texts = [program, os, python, mode, ...platform, ...Object.values(sources ?? {})];
-  const isWellFormed = sources instanceof Object && texts.every(isText) && Number.isInteger(stoppedAfter);
-  if ((formatVersion !== 1 && formatVersion !== FORMAT_VERSION) || !isWellFormed)
+  if ((formatVersion !== 1 && formatVersion !== FORMAT_VERSION) || !isWellFormed(manifest ?? {}))
     throw new Error('it is not the manifest of a recording');
   return manifest as Manifest;
 }

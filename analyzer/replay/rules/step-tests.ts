@@ -3,7 +3,7 @@ import { UserError } from '../../common/errors';
 import { isOperator } from '../../run/graph';
 import type { Launch, Step } from '../../run/run';
 import type { Program } from '../../source/program';
-import { checkStep, isHarmless, type Watchpoint } from '../../watch';
+import { checkStep, sortHits, type Watchpoint } from '../../watch';
 import { mention, type Trace, traceLines, tracerOf, whenText } from '../../watch/trace';
 import { stepFrom } from '../timeline';
 import { alertOf, subjectName } from './alerts';
@@ -15,17 +15,20 @@ export function watchpointTest(
   program: Program,
   watchpoints: readonly Watchpoint[],
   harmless: 'marked' | 'dropped',
+  merged?: ReadonlySet<Watchpoint>,
 ): StepTest {
   const named = watchpoints.find(({ subject }) => subject)?.subject;
   if (named) throw new UserError(`Only a breakpoint on a line can test ${named.text}. Select by node="…" or op="…".`);
   return async (step, signal) => {
     const report = await checkStep(step, watchpoints, { signal });
-    const alerts = [];
-    for (const hit of report.hits) {
-      const alert = { ...alertOf(hit), harmless: await isHarmless(program, hit, signal) };
-      const launch = { run: hit.subject.run, node: hit.subject.operator };
-      if (!alert.harmless || harmless === 'marked') alerts.push({ launch, alert });
-    }
+    const sorted = await sortHits(program, report.hits, merged, signal);
+    const [harmful, masked] = [new Set(sorted.harmful), new Set(harmless === 'marked' ? sorted.harmless : [])];
+    const alerts = report.hits
+      .filter((hit) => harmful.has(hit) || masked.has(hit))
+      .map((hit) => ({
+        launch: { run: hit.subject.run, node: hit.subject.operator },
+        alert: { ...alertOf(hit), harmless: masked.has(hit) },
+      }));
     const findsNaN = watchpoints.some(({ condition }) => condition.name === 'TensorOverflow');
     const open = report.unchecked.find(({ spoilt }) => !spoilt || !findsNaN);
     const isIdle = report.unchecked.length === 0 && report.checked.every((count) => count === 0);
@@ -33,6 +36,8 @@ export function watchpointTest(
     return { alerts, unchecked: open ? `${subjectName(open.subject)}: ${open.reason}` : idle };
   };
 }
+
+const UNPLACED = 'it holds a NaN or Inf that no operator made, which Find the First NaN shows';
 
 /** The operators at which a NaN or Inf starts, if it goes on to reach an output or a weight. */
 export function originTest(program: Program, title: string): StepTest {
@@ -77,6 +82,8 @@ export function originTest(program: Program, title: string): StepTest {
         if (!isTold && !isOld) found.push({ launch, trace });
       }
     }
-    return { alerts: found.map(({ launch, trace }) => ({ launch, alert: alertAt(launch, trace) })), unchecked };
+    const alerts = found.map(({ launch, trace }) => ({ launch, alert: alertAt(launch, trace) }));
+    const isUnplaced = alerts.length === 0 && !isAftermath && unchecked === undefined;
+    return { alerts, unchecked: isUnplaced ? UNPLACED : unchecked };
   };
 }

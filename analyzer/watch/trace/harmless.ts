@@ -1,17 +1,19 @@
 /** Collects the NaNs and infinities that reach no symptom, each place once however many steps repeat it. */
 import { causesOf } from './search/causes';
-import { maskOf, originOf } from './explanation/findings';
+import { maskOf } from './explanation/effects';
+import { originOf } from './explanation/findings';
 import { ANY } from './values/health';
 import { linkOf, mention } from './explanation/links';
-import type { Spot } from './values/spots';
+import { type Spot, valuesOf } from './values/spots';
 import type { Survey } from './values/survey';
-import type { Outcome } from './values/symptoms';
+import type { Outcome } from './values/outcome';
 import type { Harmless } from './types';
 
 async function whyHarmless(survey: Survey, spot: Spot, outcomes: readonly Outcome[]): Promise<string> {
   const isSkipped = outcomes.some(({ kind, spot: { run } }) => kind === 'skipped' && run.call === spot.run.call);
   if (isSkipped && spot.node.pass !== 'forward') return 'No weight takes it, as when a loss scaler skips the step.';
-  const mask = await maskOf(survey, spot);
+  const isSideResult = valuesOf(spot).indexOf(spot) > 0 && !spot.target;
+  const mask = isSideResult ? undefined : await maskOf(survey, spot);
   return mask ? `${mention(linkOf(survey.program, mask))} masks it.` : 'It reaches no output and no weight.';
 }
 

@@ -7,11 +7,12 @@ import { pace } from '../../tensor/pacing';
 import { type Findings, findingsOf, NOTHING_FOUND } from './explanation/findings';
 import { HarmlessList } from './harmless';
 import { ANY } from './values/health';
-import { undumpedSteps } from './search/history';
+import { eagerCode, earlyEnd, stepsLeftOut } from '../unseen';
 import { shownAt } from './explanation/links';
 import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './values/spots';
 import { hasStep, Survey } from './values/survey';
-import { type Outcome, outcomesOf } from './values/symptoms';
+import type { Outcome } from './values/outcome';
+import { outcomesOf } from './values/symptoms';
 import type { Start, Trace, TraceOptions, Verdict } from './types';
 import { Walk } from './search/walk';
 
@@ -101,10 +102,11 @@ export class Tracer {
       const bad = await survey.badAmong(values);
       const { walk, outcomes } = await judge(survey, steps);
       const spared = bad.filter((spot) => !valuesOf(spot).some((value) => walk.reached(value)));
+      const doesHarm = spared.length < bad.length || walk.roots.length > 0;
       await harmless.add(survey, spared, outcomes);
       unread.add(values, outcomes);
       searched += values.filter(({ health }) => !health?.unread).length;
-      return { survey, outcomes, doesHarm: spared.length < bad.length };
+      return { survey, outcomes, doesHarm };
     };
     for (const [index, number] of numbers.entries()) {
       onProgress?.(number, index / numbers.length);
@@ -125,8 +127,9 @@ export class Tracer {
       if (findings.origin) break;
     }
     const blind = searched === 0 ? ['The dump holds no value that could be checked.'] : [];
-    const gaps = [...findings.gaps, ...this.undumped(findings, numbers.at(-1) ?? 0), ...unread.gaps, ...blind];
-    const complete = unread.gaps.length + blind.length + problems.length === 0;
+    const unseen = [...this.unseen(findings), ...unread.gaps, ...blind];
+    const gaps = [...findings.gaps, ...unseen];
+    const complete = unseen.length + problems.length === 0;
     return { ...findings, harmless: harmless.entries, gaps, complete };
   }
 
@@ -160,18 +163,18 @@ export class Tracer {
   /** What the values of an operator, a weight or an input amount to. */
   async verdict(launch: Launch, { signal }: TraceOptions = {}): Promise<Verdict> {
     const { step } = launch.run.call;
-    const values = valuesOf(launch);
+    const values = launch.node.kind === 'constant' ? valuesAt({ ...launch, slot: 0 }) : valuesOf(launch);
     const bad = await new Survey(this.program, signal, step).badAmong(values);
     if (bad.length === 0) return values.some(({ health }) => health?.unread) ? 'unread' : 'clean';
     const { walk } = await this.judgement(step, signal);
-    if (!bad.some((spot) => walk.reached(spot))) return 'harmless';
+    if (!bad.some((spot) => walk.reached(spot))) return walk.spoils(launch) ? 'spreads' : 'harmless';
     const isHere = ({ run, node }: Launch): boolean => run === launch.run && node === launch.node;
     const startsHere = (spot: Spot): boolean =>
       isHere(spot) || (!isOperator(spot.node) && isHere(shownAt(this.program, spot, walk.readers.get(spot))));
     return walk.roots.some(({ hop }) => startsHere(hop.spot)) ? 'origin' : 'spreads';
   }
 
-  /** Whether a bad value reaches an output or a weight in this step. It reads little else unless one does. */
+  /** Whether a bad value reaches an output or a weight in this step. */
   async goesWrong(step: Step, { signal }: TraceOptions = {}): Promise<boolean> {
     if (step.rank.isKnownFinite?.(step.number) || (await this.isQuiet(step, signal))) return false;
     const { outcomes, walk } = await this.judgement(step, signal);
@@ -214,9 +217,11 @@ export class Tracer {
     return judgement;
   }
 
-  private undumped({ origin, gaps }: Findings, lastStep: number): string[] {
-    const texts = this.program.run.ranks.flatMap((rank) => undumpedSteps(rank, 0, origin?.step ?? lastStep + 1) ?? []);
-    const untold = [...new Set(texts)].filter((text) => !gaps.some((gap) => gap.startsWith(text)));
-    return untold.map((text) => `${text}. ${origin ? 'An earlier' : 'An'} origin may lie in that gap.`);
+  /** With an origin in hand, only what came before it matters. */
+  private unseen({ origin, gaps }: Findings): string[] {
+    const { run } = this.program;
+    const untold = stepsLeftOut(run, origin?.step).filter((text) => !gaps.some((gap) => gap.startsWith(text)));
+    const steps = untold.map((text) => `${text}. ${origin ? 'An earlier' : 'An'} origin may lie in that gap.`);
+    return origin ? steps : [...steps, ...earlyEnd(run), ...eagerCode(run)];
   }
 }

@@ -8,6 +8,8 @@ export interface Link extends Launch {
   readonly rank: number;
   /** `input` is an argument or a weight as its call found it. */
   readonly pass: Pass | 'input';
+  /** As the training loop counts, such as `epoch 2, validation batch 5`. */
+  readonly batch?: string;
   /** The operator's type, or `Parameter`. */
   readonly op: string;
   /** A backward operator has the line of its forward one, and an input that of the operator that reads it. */
@@ -55,12 +57,12 @@ export interface Trace {
   readonly growth: readonly Growth[];
   /** Sentences on what the dump lacks, and what may hide there. */
   readonly gaps: readonly string[];
-  /** False when a file was unreadable, or an output or updated weight was not recorded. */
+  /** False when part of the run could not be checked. */
   readonly complete: boolean;
 }
 
 /**
- * - `harmless`: bad, but it reaches no output and no weight.
+ * - `harmless`: bad, but the program throws it away on purpose, or never uses it.
  * - `origin`: harmful, and it went bad here, or this is the first operator to read a bad input.
  * - `spreads`: harmful, and inherited.
  */

@@ -1,4 +1,6 @@
 """Makes MindSpore dump, and tells Graphstep what the script does with it."""
+import atexit
+import contextlib
 import functools
 import os
 import sys
@@ -6,6 +8,8 @@ from types import ModuleType
 from typing import Any
 
 from graphstep_recorder.channel import Channel
+from graphstep_recorder.mindspore.eager_code import EagerCode
+from graphstep_recorder.mindspore.model_loop import follow_model
 from graphstep_recorder.mindspore.steps import Steps
 
 
@@ -19,9 +23,10 @@ def record_mindspore(mindspore: ModuleType, channel: Channel, settings: dict[str
         device = mindspore.get_context("device_target")
         return {"name": "MindSpore", "version": mindspore.__version__, "device": device, "mode": mode}
 
-    def before_call() -> None:
+    def before_call(step: int) -> None:
         claim_dump()
         channel.compiling(mindspore, platform)
+        channel.calling(step)
 
     def rank_folder() -> str:
         communication = mindspore.communication
@@ -31,11 +36,22 @@ def record_mindspore(mindspore: ModuleType, channel: Channel, settings: dict[str
         mindspore.set_context(env_config_path=settings["contextFile"])
     claim_dump()
     watch_sinking(type(sys.modules[mindspore.jit.__module__]._cell_graph_executor), channel)
-    Steps(mindspore, before_call, channel.hold)
+    eager_code = EagerCode(mindspore, lambda place: channel.report("eager", place=place))
+    atexit.register(report_weights, eager_code, channel)
+    Steps(mindspore, eager_code, before_call, channel.hold)
+    follow_model(channel.batches)
     # It imports MindSpore, which the script has to do first.
     from graphstep_recorder.mindspore.compiler import Compiler
 
     Compiler(rank_folder, os.path.dirname(settings["dumpConfig"]), channel)
+
+
+def report_weights(eager_code: EagerCode, channel: Channel) -> None:
+    # The script may have ended because the device failed.
+    with contextlib.suppress(RuntimeError):
+        broken = eager_code.broken_weights()
+        if broken:
+            channel.report("weights", broken=broken)
 
 
 def watch_sinking(executor: Any, channel: Channel) -> None:

@@ -5,6 +5,7 @@ import sys
 from types import ModuleType
 from typing import Any, Callable, Hashable, Optional
 
+from graphstep_recorder.mindspore.eager_code import EagerCode
 from graphstep_recorder.mindspore.views import dumpable
 
 
@@ -16,7 +17,8 @@ class Steps:
     ends with the function that ended the last one, or else before a function would run in it for the second time.
     """
 
-    def __init__(self, mindspore: ModuleType, on_call: Callable[[], None], on_end: Callable[[int], None]) -> None:
+    def __init__(self, mindspore: ModuleType, eager_code: EagerCode, on_call: Callable[[int], None], on_end: Callable[[int], None]) -> None:
+        self.eager_code = eager_code
         self.dumpable = functools.partial(dumpable, mindspore)
         self.native = mindspore._c_expression
         self.numbers_are_ours = hasattr(self.native, "_set_init_iter")
@@ -34,6 +36,8 @@ class Steps:
         self.watch(mindspore.nn.Cell, "compile_and_run", id)
         executor = getattr(api, "_JitExecutor", None) or api._MindsporeFunctionExecutor
         self.watch(executor, "__call__", lambda call: (call.fn.__code__, id(call.obj)))
+        for compiler in (executor, type(api._cell_graph_executor)):
+            eager_code.pause_in(compiler, "compile")
         for name in ("grad", "grad_aux"):
             if hasattr(self.eager, name):
                 self.watch_backward(type(self.eager), name)
@@ -46,6 +50,7 @@ class Steps:
             # The compiler can run compiled code itself, and so can the workers that a dataset forks.
             if self.in_call or os.getpid() != self.process:
                 return original(callee, *args, **kwargs)
+            self.eager_code.watch(False)
             args = tuple(map(self.dumpable, args))
             kwargs = {key: self.dumpable(value) for key, value in kwargs.items()}
             self.before(identify(callee))
@@ -55,6 +60,7 @@ class Steps:
             finally:
                 self.in_call = False
             self.after(identify(callee))
+            self.eager_code.watch(True)
             return result
 
         setattr(owner, name, compiled_call)
@@ -78,7 +84,7 @@ class Steps:
             self.end_step()
         if self.numbers_are_ours and self.number == 0:
             self.native._set_init_iter(0)
-        self.on_call()
+        self.on_call(self.number)
 
     def after(self, function: Hashable) -> None:
         self.called.append(function)

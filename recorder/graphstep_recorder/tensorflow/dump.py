@@ -14,6 +14,7 @@ from typing import Any, Callable, Iterator, Optional, Sequence
 import tensorflow as tf
 from graphstep_recorder.files import is_ours
 from graphstep_recorder.patching import untraced
+from graphstep_recorder.tensorflow.fit_loop import argument_names
 from tensorflow.python.debug.lib import dumping_callback
 from tensorflow.python.eager import context, record
 from tensorflow.python.framework import auto_control_deps_utils, op_callbacks
@@ -112,6 +113,7 @@ class Dump:
         self.operators: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self.calls: list[tuple[Any, Any]] = []
         self.named: set[int] = set()
+        self.graphs_named: set[Any] = set()
         self.is_recorded = False
         self.is_in_call = False
         self.has_eager_operators = False
@@ -191,6 +193,13 @@ class Dump:
             edges = {"inputs": [tensor.op.name for tensor in callee.inputs], "outputs": [tensor.name for tensor in callee.outputs]}
             self.note(graph=self.graph_id(operator.graph), op=operator.name, calls={"graph": self.graph_id(callee), **edges})
         self.calls.clear()
+
+    def name_arguments(self, function: Any) -> None:
+        graph = function._cached_graph
+        if graph not in self.graphs_named and graph in self.dumper._context_to_id:
+            self.graphs_named.add(graph)
+            for tensor, name in zip(graph.inputs, argument_names(graph)):
+                self.note(graph=self.graph_id(graph), op=tensor.op.name, attributes={"argument": name})
 
     def name_variables(self, function: Any, arguments: Sequence[Any], names: Callable[[list[Any]], dict[int, str]]) -> None:
         handles = {argument._id for argument in arguments if argument.dtype == tf.resource} - self.named

@@ -9,6 +9,7 @@ from typing import Any, Callable
 
 from graphstep_recorder.channel import Channel
 from graphstep_recorder.launch import when_imported
+from graphstep_recorder.tensorflow.fit_loop import follow_fit
 
 
 def record_tensorflow(tf: ModuleType, channel: Channel, settings: dict[str, Any]) -> None:
@@ -25,7 +26,13 @@ def record_tensorflow(tf: ModuleType, channel: Channel, settings: dict[str, Any]
     one_turn_at_a_time()
     watch_nested_calls(dump.on_nested_call)
     tracing = Tracing(dump, channel)
-    when_imported("keras", tracing.learn_keras)
+
+    def learn_keras(keras: Any) -> None:
+        tracing.learn_keras(keras)
+        if hasattr(keras, "Function"):
+            follow_fit(keras, channel.batches)
+
+    when_imported("keras", learn_keras)
     Steps(tf, dump, channel, tracing.layers.weight_names)
 
 
@@ -94,6 +101,7 @@ class Steps:
             if not (self.is_ours() and tf.executing_eagerly()):
                 return call_function(function, *arguments)
             self.before(dump.name_of(function))
+            dump.name_arguments(function)
             dump.name_variables(function, arguments, names)
             with dump.call(function, arguments) as results:
                 returned = call_function(function, *arguments)
@@ -130,6 +138,7 @@ class Steps:
             self.number += 1
             self.dump.begin(self.number)
         self.called.add(function)
+        self.channel.calling(self.number)
 
     def finish(self) -> None:
         if not self.is_ours():

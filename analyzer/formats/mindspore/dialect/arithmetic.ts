@@ -33,15 +33,22 @@ elementwise('Sigmoid', 'sigmoid');
 elementwise('Cast', 'cast');
 elementwise('Select', 'select');
 elementwise('MaskedFill MaskedFillScalar MaskedFillTensor', 'select', [1, 2, 0]);
+elementwise('Maximum', 'maximum');
+elementwise('Minimum', 'minimum');
+elementwise('ClampScalar ClampTensor ClipByValue Hardtanh', 'clamp');
+elementwise('NanToNum DivNoNan MulNoNan', 'replace');
+elementwise('ReluGrad ReLU6Grad', 'gate');
+elementwise('Equal NotEqual Less LessEqual Greater GreaterEqual IsClose', 'compare');
+elementwise('IsFinite IsNan IsInf IsNegInf IsPosInf', 'test');
 elementwise('SqrtGrad', 'sqrt-gradient');
 elementwise('AsinGrad ACosGrad', 'arc-gradient');
 elementwise('Adam ApplyAdam', 'adam', [0, 1, 2, 8, 9]);
 elementwise('AdamWeightDecay', 'adam', [0, 1, 2, 6, 8]);
 elementwise('AdamW', 'adam', [0, 1, 2, 10, 4]);
 elementwise(
-  `Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Logit Maximum Minimum ClampScalar
-   ClampTensor ClipByValue NanToNum DivNoNan MulNoNan SquaredDifference Lerp Addcmul Addcdiv ReLU Relu ReLU6 LeakyReLU Elu
-   SeLU GeLU FastGeLU SiLU Softplus Softsign Mish HSwish HSigmoid ReluGrad ReLU6Grad EluGrad GeLUGrad SiLUGrad
+  `Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Logit
+   SquaredDifference Lerp Addcmul Addcdiv ReLU Relu ReLU6 LeakyReLU Elu
+   SeLU GeLU FastGeLU SiLU Softplus Softsign Mish HSwish HSigmoid EluGrad GeLUGrad SiLUGrad
    SigmoidGrad TanhGrad SoftplusGrad AbsGrad RsqrtGrad ReciprocalGrad InvGrad ApplyMomentum SGD ApplyGradientDescent`,
 );
 
@@ -56,8 +63,8 @@ define(
   'copies',
   `Stack Unstack Split SplitTensor SplitWithSize Chunk Slice StridedSlice StridedSliceGrad SliceGrad
    Narrow GatherD GatherNd Embedding MaskedSelect Tile BroadcastTo DynamicBroadcastTo Pad PadV3 MirrorPad Reverse
-   Roll Tril Triu Fill FillScalar ScalarToTensor ReduceMax ReduceMin Max Min MaxDim MinDim ArgMaxWithValue ArgMinWithValue
-   MaxPool TopK Sort ScatterUpdate ScatterNdUpdate AllGather Broadcast Send Receive`,
+   Roll Tril Triu Fill FillScalar ScalarToTensor
+   Sort ScatterUpdate ScatterNdUpdate AllGather Broadcast Send Receive`,
 );
 define(
   'mixes',
@@ -65,6 +72,22 @@ define(
    Conv2DBackpropFilter BiasAddGrad MatMulBiasAddFusion MatMulBiasAddReluFusion FusedMatMulBiasAdd`,
   'accumulate',
 );
+define('copies', 'ReduceMax Max MaxDim ArgMaxWithValue MaxPool TopK', 'maximum');
+define('copies', 'ReduceMin Min MinDim ArgMinWithValue', 'minimum');
+define('mixes', 'Argmax ArgMax InTopK MaxPoolWithArgmax MaxPool3D AdaptiveMaxPool2D LogAddExp LogSumExp', 'maximum');
+define('mixes', 'Argmin ArgMin', 'minimum');
+define('mixes', 'FloatStatus AllFinite', 'test');
+define('mixes', 'MaximumGrad MinimumGrad MaxPoolGrad DropoutGrad', 'gate');
+define('mixes', 'Shape TensorShape DynamicShape Size Rank ZerosLike OnesLike FullLike', 'shape');
+define('mixes', 'GetNext', 'data');
+define('mixes', 'SparseSoftmaxCrossEntropyWithLogits', 'sparse-cross-entropy');
+define(
+  'mixes',
+  'SoftmaxCrossEntropyWithLogits NLLLoss FlashAttentionScore Multinomial RandomCategorical',
+  'with-softmax',
+);
+define('mixes', 'CTCLoss', 'ctc');
+define('mixes', 'BatchNorm', 'batch-norm');
 // The bias lies along the channel axis, which broadcasting would not find.
 define('mixes', 'BiasAdd', 'add-all');
 
@@ -93,6 +116,8 @@ const ruleOf = (type: string): Arithmetic => ({
 
 export function arithmetic(node: GraphNode): Arithmetic {
   if (node.kind === 'view') return { spread: 'copies' };
+  // The first version takes its labels as a sparse tensor.
+  if (node.type === 'CTCLoss') return { spread: 'mixes', formula: 'with-softmax' };
   // `SelectExt` takes an index and `TransposeExt` two axes, so they are no variants of their namesakes.
   if (/^(Select|Transpose)Ext/.test(node.type)) return { spread: 'copies' };
   const rule = ensure(byType, node.type, () => ruleOf(node.type));

@@ -107,6 +107,7 @@ export const mindsporeDialect: Dialect = {
   isAdapter: (type) => ADAPTERS.has(type),
   isContainer: (frame) => /[\\/]nn[\\/]layer[\\/]container\.py$/.test(frame.file),
   isRewriter: ({ file }) => /[\\/]ops[\\/]function[\\/]grad[\\/]grad_func\.py$/.test(file),
+  isStockLayer: ({ file }) => /[\\/]nn[\\/](layer|loss)[\\/]/.test(file),
   isLayer: ({ file }) => LAYER_FILE.test(file),
   handsOnResult: ({ file, code }) => LAYER_FILE.test(file) || Boolean(code?.includes('self._loss_fn(')),
   valueSlot: (node) => (VALUE_AFTER_INDEX.test(node.type) ? 1 : 0),

@@ -77,7 +77,7 @@ export class TensorFiles {
     const tensor = this.withoutPadding(entry, declared.shape);
     if (tensor.kind === 'missing') return tensor;
     const device = {
-      ...(this.isFromAscend(entry) && { saturates: true }),
+      ...this.saturation(entry),
       ...(entry.overflowed && { overflowed: true }),
     };
     const shape = reconcileShape(declared.shape, tensor.shape);
@@ -105,10 +105,11 @@ export class TensorFiles {
     return !tensor.damaged || this.asRecorded(entry).kind === 'missing';
   }
 
-  /** Later versions do not say which device they ran on, but only Ascend numbers its tasks or has such formats. */
-  private isFromAscend({ task = '0.0', format, packed }: Entry): boolean {
+  /** Some dumps do not name their device. Only Ascend numbers its tasks or has such formats, but it need do neither. */
+  private saturation({ task = '0.0', format, packed }: Entry): { saturates?: true | 'perhaps' } {
     const { device } = this.settings;
-    return device ? device === 'Ascend' : Boolean(packed) || task !== '0.0' || !/^(DefaultFormat|NCHW)$/.test(format);
+    if (device) return device === 'Ascend' ? { saturates: true } : {};
+    return { saturates: Boolean(packed) || task !== '0.0' || !/^(DefaultFormat|NCHW)$/.test(format) || 'perhaps' };
   }
 
   private withoutPadding(entry: Entry, declared: Shape | undefined, log = this.log): Reading {

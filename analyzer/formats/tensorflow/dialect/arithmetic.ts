@@ -21,6 +21,11 @@ const ELEMENTWISE: Readonly<Partial<Record<Formula, string>>> = {
   arc: 'Asin Acos Atanh Erfinv',
   cast: 'Cast',
   select: 'Select',
+  maximum: 'Maximum',
+  minimum: 'Minimum',
+  clamp: 'ClipByValue',
+  replace: 'DivNoNan MulNoNan',
+  gate: 'ReluGrad Relu6Grad',
   'sqrt-gradient': 'SqrtGrad',
 };
 
@@ -29,8 +34,8 @@ const GROUPS: readonly (readonly [string, Arithmetic])[] = [
     ([formula, types]) => [types, { spread: 'elementwise', formula: formula as Formula }] as const,
   ),
   [
-    `Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc Maximum Minimum ClipByValue DivNoNan
-     MulNoNan SquaredDifference Relu Relu6 LeakyRelu Elu Selu Sigmoid Softplus Softsign ReluGrad Relu6Grad LeakyReluGrad
+    `Neg Abs Sign Floor Ceil Round Sin Cos Tan Tanh Atan Atan2 Acosh Asinh Erf Erfc
+     SquaredDifference Relu Relu6 LeakyRelu Elu Selu Sigmoid Softplus Softsign LeakyReluGrad
      EluGrad SeluGrad SigmoidGrad TanhGrad SoftplusGrad RsqrtGrad ReciprocalGrad`,
     { spread: 'elementwise' },
   ],
@@ -39,10 +44,17 @@ const GROUPS: readonly (readonly [string, Arithmetic])[] = [
   ['BiasAdd', { spread: 'mixes', formula: 'add-all' }],
   ['Transpose', { spread: 'copies', formula: 'transpose' }],
   ['Gather', { spread: 'copies', formula: 'gather' }],
+  ['Max MaxPool TopK', { spread: 'copies', formula: 'maximum' }],
+  ['Min', { spread: 'copies', formula: 'minimum' }],
+  ['MaxPoolGrad', { spread: 'mixes', formula: 'gate' }],
+  ['SparseSoftmaxCrossEntropyWithLogits', { spread: 'mixes', formula: 'sparse-cross-entropy' }],
+  ['SoftmaxCrossEntropyWithLogits CTCLoss', { spread: 'mixes', formula: 'with-softmax' }],
+  ['FusedBatchNorm', { spread: 'mixes', formula: 'batch-norm' }],
+  ['LogSoftmax', { spread: 'rows', formula: 'log-softmax', axis: -1 }],
   ['Softmax', { spread: 'rows', formula: 'softmax', axis: -1 }],
   [
     `Assign AssignVariableOp Concat Pack Unpack Split SplitV Slice StridedSlice StridedSliceGrad GatherNd
-     ResourceGather Tile BroadcastTo Pad MirrorPad Reverse Roll Fill MatrixBandPart Max Min MaxPool TopK TensorScatterUpdate
+     ResourceGather Tile BroadcastTo Pad MirrorPad Reverse Roll Fill MatrixBandPart TensorScatterUpdate
      TensorListGetItem TensorListStack TensorListGather TensorListConcat TensorListPopBack Switch Merge`,
     { spread: 'copies' },
   ],
@@ -53,16 +65,32 @@ const GROUPS: readonly (readonly [string, Arithmetic])[] = [
   ],
 ];
 
-const RULES = new Map(
-  GROUPS.flatMap(([types, rule]) =>
-    types.split(/\s+/).map((type) => [type, { ...rule, activation: activationOf(type) }] as const),
-  ),
-);
+/** These give another type than they take. */
+const CONVERTING: typeof GROUPS = [
+  ['Equal NotEqual Less LessEqual Greater GreaterEqual', { spread: 'elementwise', formula: 'compare' }],
+  ['IsFinite IsNan IsInf', { spread: 'elementwise', formula: 'test' }],
+  ['ArgMax InTopK', { spread: 'mixes', formula: 'maximum' }],
+  ['ArgMin', { spread: 'mixes', formula: 'minimum' }],
+  ['Multinomial StatelessMultinomial', { spread: 'mixes', formula: 'with-softmax' }],
+  ['Shape ShapeN Size Rank ZerosLike OnesLike VariableShape', { spread: 'mixes', formula: 'shape' }],
+  ['IteratorGetNext', { spread: 'mixes', formula: 'data' }],
+];
 
-export const arithmetic = ({ kind, type }: GraphNode): Arithmetic =>
-  kind === 'view'
-    ? { spread: 'copies' }
-    : (RULES.get(type.replace(/V\d$/, '')) ?? { spread: 'mixes', activation: activationOf(type) });
+const rulesOf = (groups: typeof GROUPS): Map<string, Arithmetic> =>
+  new Map(
+    groups.flatMap(([types, rule]) =>
+      types.split(/\s+/).map((type) => [type, { ...rule, activation: activationOf(type) }] as const),
+    ),
+  );
+
+const [RULES, CONVERTING_RULES] = [rulesOf(GROUPS), rulesOf(CONVERTING)];
+
+export function arithmetic({ kind, type, operands }: GraphNode): Arithmetic {
+  if (kind === 'view') return { spread: 'copies' };
+  const isBatch = type === 'OptionalGetValue' && operands[0]?.node.type === 'IteratorGetNextAsOptional';
+  const base = isBatch ? 'IteratorGetNext' : type.replace(/V\d$/, '');
+  return RULES.get(base) ?? CONVERTING_RULES.get(base) ?? { spread: 'mixes', activation: activationOf(type) };
+}
 
 const ALSO_KEEP_TYPE =
   /^(LogSoftmax|Prod|Cumprod|EuclideanNorm|AvgPool\w*|MaxPool\w+|FusedBatchNorm\w*|(Sparse)?SoftmaxCrossEntropyWithLogits|(Unsorted)?Segment\w+)$/;

@@ -72,6 +72,8 @@ export const tensorflowDialect: Dialect = {
   isAdapter: (type) => type === 'Cast',
   isContainer: ({ file }) => WRAPPER_FILE.test(file),
   isRewriter: ({ library, definition }) => library && ROLES.get(definition?.name ?? '') === 'rewriter',
+  isStockLayer: ({ file, library }) => library && /[\\/](layers|losses)[\\/](?!layer\.py)/.test(file),
+  isMetric: ({ file, library }) => library && /[\\/]metrics[\\/]/.test(file),
   handsOnResult: ({ file }) => CHAINING_FILE.test(file),
   valueSlot: () => 0,
   tupleSlots: (node) => (EVERY_SLOT.test(node.type) ? [...node.outputs.keys()] : undefined),

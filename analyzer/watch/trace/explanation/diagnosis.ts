@@ -11,6 +11,8 @@ export interface Diagnosis {
   readonly overflow?: boolean;
   /** The position, among the formula's operands, of a 0 that is at fault. */
   readonly zero?: number;
+  /** The same for any other operand that lies outside the formula's domain. */
+  readonly outside?: number;
 }
 
 /** One bad element. An operand that the dump lacks is undefined. */
@@ -42,6 +44,10 @@ export const REMEDIES = {
   fullMask: 'Mask with a large finite number, or leave at least one element of each row unmasked.',
   unusedBranch:
     'Both branches of a where are computed and differentiated, so make the operand safe before the branch, with a clamp or a second where.',
+  halfConstant: 'Use a constant that float16 holds, such as -1e4, or compute this part in float32.',
+  maskProduct: 'Mask with where, or with a large finite number, in place of a product with an infinity.',
+  layer:
+    "The operator is inside one of the framework's layers. Scale what goes into that, change its settings, such as its activation or epsilon, or lower the learning rate.",
   data: 'Check the data and its preprocessing.',
   weights: 'Check the initializer, or the checkpoint that was loaded.',
 };
@@ -89,19 +95,24 @@ const quotient =
 
 function logarithm(value: number, text: string): Diagnosis {
   if (value === 0) return { what: 'the log of 0', remedy: REMEDIES.log, zero: 0 };
-  return { what: `the log of ${value < 0 ? `a negative number, ${text}` : text}`, remedy: REMEDIES.log };
+  return { what: `the log of ${value < 0 ? `a negative number, ${text}` : text}`, remedy: REMEDIES.log, outside: 0 };
 }
 
 const root = ({ a, show }: Numbers): Diagnosis => ({
   what: `the square root of ${a < 0 ? 'a negative number, ' : ''}${show(a)}`,
   remedy: REMEDIES.root,
+  outside: 0,
 });
 
 function power(numbers: Numbers): Diagnosis {
   const { a, b, dtype, show } = numbers;
   if (a === 0) return { what: `0 ** ${show(b)}, a division by zero`, remedy: divisorRemedy(dtype), zero: 0 };
   if (a >= 0 || Number.isInteger(b)) return binary('**')(numbers);
-  return { what: `(${show(a)}) ** ${show(b)}, a fractional power of a negative number`, remedy: REMEDIES.root };
+  return {
+    what: `(${show(a)}) ** ${show(b)}, a fractional power of a negative number`,
+    remedy: REMEDIES.root,
+    outside: 0,
+  };
 }
 
 /** By formula: how many operands it needs, and what they say. */
@@ -142,34 +153,31 @@ function adam({ operands: [, , , epsilon, gradient], dtype }: Element): Diagnosi
   };
 }
 
+const OVERFLOWING: readonly Formula[] = ['add', 'add-all', 'subtract', 'multiply', 'square', 'cast', 'accumulate'];
+const SQRT_GRADIENT: Diagnosis = { what: "sqrt's gradient at 0", remedy: REMEDIES.rootGradient };
+
+function inferNaN(formula: Formula, dtype: DType): Diagnosis | undefined {
+  if (formula === 'log' || formula === 'log1p') return { what: 'the log of a negative number', remedy: REMEDIES.log };
+  if (formula === 'sqrt' || formula === 'rsqrt') {
+    return { what: 'the square root of a negative number', remedy: REMEDIES.root };
+  }
+  return formula === 'divide' ? { what: '0 / 0', remedy: divisorRemedy(dtype), zero: -1 } : undefined;
+}
+
+function inferInfinity(formula: Formula, dtype: DType): Diagnosis | undefined {
+  if (formula === 'log' || formula === 'log1p') return { what: 'the log of 0', remedy: REMEDIES.log };
+  if (formula === 'sqrt' || formula === 'rsqrt') return { what: '1 / sqrt(0)', remedy: REMEDIES.root };
+  if (formula === 'divide' || formula === 'reciprocal') {
+    return { what: 'a division by 0 or nearly 0', remedy: divisorRemedy(dtype), zero: -1 };
+  }
+  if (formula === 'exp') return overflow('the exponential', dtype, REMEDIES.exp);
+  return OVERFLOWING.includes(formula) ? overflow('the result', dtype) : undefined;
+}
+
 /** What must have happened for finite operands to give this result, when the dump does not hold them. */
 export function infer(formula: Formula | undefined, result: number, dtype: DType): Diagnosis | undefined {
-  const isNaN = Number.isNaN(result);
-  switch (formula) {
-    case 'log':
-    case 'log1p':
-      return { what: `the log of ${isNaN ? 'a negative number' : '0'}`, remedy: REMEDIES.log };
-    case 'sqrt':
-    case 'rsqrt':
-      return { what: isNaN ? 'the square root of a negative number' : '1 / sqrt(0)', remedy: REMEDIES.root };
-    case 'sqrt-gradient':
-      return { what: "sqrt's gradient at 0", remedy: REMEDIES.rootGradient };
-    case 'divide':
-    case 'reciprocal':
-      if (isNaN && formula === 'reciprocal') return undefined;
-      return { what: isNaN ? '0 / 0' : 'a division by 0 or nearly 0', remedy: divisorRemedy(dtype), zero: -1 };
-    case 'exp':
-      return isNaN ? undefined : overflow('the exponential', dtype, REMEDIES.exp);
-    case 'add':
-    case 'subtract':
-    case 'multiply':
-    case 'square':
-    case 'cast':
-    case 'accumulate':
-      return isNaN ? undefined : overflow('the result', dtype);
-    default:
-      return undefined;
-  }
+  if (formula === 'sqrt-gradient') return SQRT_GRADIENT;
+  return formula && (Number.isNaN(result) ? inferNaN : inferInfinity)(formula, dtype);
 }
 
 /** Undefined when the formula has no rule, or an operand that the rule needs is not in the dump. */

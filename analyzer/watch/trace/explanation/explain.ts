@@ -7,14 +7,19 @@ import { type Diagnosis, diagnose, infer, largestOf, magnitudeText, numberText, 
 import { indexText, lookupOf } from '../values/elements';
 import { eachInFocus, type Interest } from '../search/focus';
 import { type Health, isDense, kindOf, MINUS_INF, NAN, PLUS_INF } from '../values/health';
-import { linkOf, mention, placementOf } from './links';
+import { isInLayer, ofConstant, ofOperands, withCulprit } from './culprits';
+import { placementOf } from './links';
 import { type ExaminedOperand, examineOperands } from '../values/operands';
-import { canBeBad, type Spot, spotAt } from '../values/spots';
+import { canBeBad, type Spot } from '../values/spots';
 import type { Survey } from '../values/survey';
 
 export interface Explanation extends Diagnosis {
   /** Such as `-inf at [0, 1]`. */
   readonly element: string;
+  /** The element's position along the first axis. */
+  readonly row?: number;
+  /** An operand already held NaN at that element. */
+  readonly isInherited?: boolean;
 }
 
 /** The largest absolute value among the finite elements, or NaN where that is not known. */
@@ -70,6 +75,8 @@ async function diagnoseWhole(
   if (spread === 'rows' && kinds & PLUS_INF) return { what: 'a softmax over inf computes inf - inf' };
   if (spread === 'rows' && kinds === MINUS_INF) return { what: 'a whole row is -inf', remedy: REMEDIES.fullMask };
   if (kinds) return { what: (formula && INFINITY_TO_NAN[formula]) ?? 'an operand is not finite' };
+  const known = await ofOperands(survey, spot, operands);
+  if (known) return known;
   const { dtype = 'float32' } = spot.type;
   const tensors = operands.filter(
     ({ sources: [source] }) => source && canBeBad(source) && source.node.literal === undefined,
@@ -87,23 +94,14 @@ async function diagnoseWhole(
   const sizes = await Promise.all(tensors.map((operand) => magnitudeOf(survey, operand.read())));
   const largest = Math.max(0, ...sizes.filter(Number.isFinite));
   const text = magnitudeText(largest);
-  if (formula === 'accumulate' && largest > 1) return overflow(`a sum over operands as large as ${text}`, dtype);
+  if (formula === 'accumulate' && largest > 1) {
+    const sum = overflow(`a sum over operands as large as ${text}`, dtype);
+    return withCulprit(survey, sum, tensors[sizes.indexOf(largest)]);
+  }
   const inferred = infer(formula, result, dtype);
   if (inferred) return inferred;
   const what = `its operands are finite${largest ? `, with magnitudes up to ${text}` : ''}`;
   return largest ** 2 > largestOf(dtype) ? overflow(`${what}, and the square of that`, dtype) : { what };
-}
-
-/** Adds where a harmful 0 came from, and the remedy that suits its maker. */
-function withZeroSource(survey: Survey, diagnosis: Diagnosis, operand: ExaminedOperand | undefined): Diagnosis {
-  let source = operand?.sources[0];
-  while (source?.node.kind === 'view' && source.node.operands[0]) source = spotAt(source.run, source.node.operands[0]);
-  if (!source || source.node.kind === 'constant') return diagnosis;
-  const what = `${diagnosis.what}. The 0 came from ${mention(linkOf(survey.program, source))}`;
-  const { formula } = survey.arithmetic(source.node);
-  if (diagnosis.remedy !== REMEDIES.log) return { ...diagnosis, what };
-  if (formula === 'softmax') return { what: `${what}, which saturated`, remedy: REMEDIES.logOfSoftmax };
-  return { what, remedy: formula === 'sigmoid' ? REMEDIES.logOfSigmoid : diagnosis.remedy };
 }
 
 /** In the backward pass, the remedy is one for the forward operator. */
@@ -122,13 +120,27 @@ function diagnoseElement(survey: Survey, spot: Spot, operands: readonly Examined
   const constant = operands.findIndex(({ isConstant, health }) => isConstant && health.kinds);
   const isElementwise = spread === 'elementwise';
   if (constant >= 0 && (!isElementwise || Object.is(inputs[constant], value))) {
-    return { what: `it takes ${numberText(value)} from a constant` };
+    return ofConstant(`it takes ${numberText(value)} from a constant`, operands[constant]!);
   }
   const element = { operands: order.map((i) => inputs[i]), result: value, dtype: spot.type.dtype ?? 'float32' };
   const diagnosis = isElementwise ? diagnose(formula, element) : undefined;
-  if (diagnosis?.zero === undefined || spot.node.pass === 'backward') return diagnosis;
-  return withZeroSource(survey, diagnosis, operands[order[diagnosis.zero] ?? -1]);
+  if (!diagnosis || spot.node.pass === 'backward') return diagnosis;
+  if (constant >= 0) return ofConstant(diagnosis.what, operands[constant]!);
+  const isHalfConstant = formula === 'cast' && operands[0]?.isConstant && element.dtype === 'float16';
+  if (isHalfConstant) return { what: `${diagnosis.what}, and it is a constant`, remedy: REMEDIES.halfConstant };
+  const position = diagnosis.zero ?? diagnosis.outside;
+  return position === undefined ? diagnosis : withCulprit(survey, diagnosis, operands[order[position] ?? -1]);
 }
+
+/** These ask for an edit of the formula itself. */
+const EDITS = new Set([
+  REMEDIES.log,
+  REMEDIES.divisor,
+  REMEDIES.root,
+  REMEDIES.rootGradient,
+  REMEDIES.arc,
+  REMEDIES.exp,
+]);
 
 const kindText = ({ kinds, isVague }: Health): string =>
   isVague ? 'a NaN or Inf' : kinds & NAN ? 'NaN' : kinds & PLUS_INF ? 'inf' : '-inf';
@@ -144,9 +156,18 @@ export async function explain(survey: Survey, spot: Spot, wanted: Interest): Pro
   const isClamped = spot.health?.isClamped && !Number.isNaN(witness?.value);
   const value = isClamped ? 'a clamped overflow' : witness ? numberText(witness.value) : kindText(spot.health!);
   const element = `${value}${place}`;
-  if (!isOperator(spot.node)) return { element, what: '' };
+  const row = place && witness ? Math.floor(witness.index / elementCount(shape.slice(1))) : undefined;
+  if (!isOperator(spot.node) || survey.arithmetic(spot.node).formula === 'data') return { element, row, what: '' };
   const diagnosis =
     (witness && diagnoseElement(survey, spot, operands, witness)) ??
     (await diagnoseWhole(survey, spot, operands, witness?.value ?? (spot.health!.kinds & NAN ? NaN : Infinity)));
-  return { element, ...(spot.node.pass === 'backward' ? forGradient(survey, spot, diagnosis) : diagnosis) };
+  const isInherited =
+    witness?.inputs.some(Number.isNaN) || (lined.length === 0 && operands.some(({ health }) => health.kinds & NAN));
+  const explanation = {
+    element,
+    isInherited,
+    ...(spot.node.pass === 'backward' ? forGradient(survey, spot, diagnosis) : diagnosis),
+  };
+  const cannotEdit = EDITS.has(explanation.remedy ?? '') && isInLayer(survey, spot.node);
+  return cannotEdit ? { ...explanation, remedy: REMEDIES.layer } : explanation;
 }

@@ -3,11 +3,10 @@ import { ensure } from '../../../common/collections';
 import { type Graph, type GraphNode, isOperator } from '../../../run/graph';
 import type { Launch } from '../../../run/run';
 import { REMEDIES } from './diagnosis';
+import { beforeMetrics, effectsOf } from './effects';
 import { explain } from './explain';
 import { growthOf } from './growth';
-import { NAN } from '../values/health';
 import { inReplayOrder, linkOf, mention, placementOf, shownAt } from './links';
-import { type Spot, spotAt, valuesOf } from '../values/spots';
 import type { Survey } from '../values/survey';
 import type { Link, Origin, Trace } from '../types';
 import { type Hop, pathFrom, type Root, type Walk } from '../search/walk';
@@ -25,73 +24,39 @@ function subjectOf(survey: Survey, link: Link): string {
   return forward ? `${link.label}, in the gradient of ${forward},` : `${link.label}, in the backward pass,`;
 }
 
-export async function originOf(survey: Survey, { hop, found }: Root, readers?: readonly Launch[]) {
+export async function originOf(
+  survey: Survey,
+  { hop, found }: Root,
+  readers?: readonly Launch[],
+): Promise<{ origin: Origin; overflow?: boolean }> {
   const { spot } = hop;
   const link = linkOf(survey.program, spot, readers);
-  const { element, what, remedy, overflow } = await explain(survey, spot, hop);
+  const { element, row, what, remedy, overflow } = await explain(survey, spot, hop);
   const extent = link.summary.includes(' in ') ? ` (${link.summary})` : '';
   if (found.input) {
     const { label } = linkOf(survey.program, found.input);
     const reason = `${link.label} passed on ${element}${extent}. The dump lacks its operand, the ${label}, so the value presumably came in with the input data.`;
     return { origin: { ...link, pass: 'input' as const, reason, remedy: REMEDIES.data } };
   }
-  if (isOperator(spot.node)) {
+  if (spot.node.kind === 'constant') {
+    const reason = `The call returns ${element}${extent} as a constant: the script wrote it, or the compiler worked it out from other constants.`;
+    return { origin: { ...link, reason, remedy: 'Check the arithmetic on constants that this result comes from.' } };
+  }
+  if (found.onlyPassesOn) {
+    const reason = `${subjectOf(survey, link)} is the first in the dump to hold ${element}${extent}, but it only passes values on.`;
+    return { origin: { ...link, reason } };
+  }
+  if (isOperator(spot.node) && link.pass !== 'input') {
     const origin: Origin = { ...link, reason: `${subjectOf(survey, link)} made ${element}${extent}: ${what}.`, remedy };
     return { origin, overflow };
   }
-  const when = spot.node.kind === 'carried' ? 'where the dump first shows it' : `when step ${link.step} began`;
-  const reason = `The ${link.label} already held ${element}${extent} ${when}. ${found.entry}.`;
+  const when =
+    link.pass === 'input' && !isOperator(spot.node) ? `when step ${link.step} began` : 'where the dump first shows it';
+  const sample =
+    link.batch && spot.node.kind !== 'weight' && link.pass === 'input' && row !== undefined ? `, in sample ${row}` : '';
+  const reason = `The ${link.label} already held ${element}${extent} ${when}${sample}.${found.entry ? ` ${found.entry}.` : ''}`;
   const advice = found.gap ? undefined : spot.node.kind === 'weight' ? REMEDIES.weights : REMEDIES.data;
   return { origin: { ...link, reason, remedy: advice } };
-}
-
-/** The nearest operator that takes a bad value of this origin, and makes only good ones. */
-export async function maskOf(survey: Survey, origin: Spot): Promise<Spot | undefined> {
-  const bad = new Set([origin.node]);
-  for (const { consumers } of bad) {
-    for (const node of consumers) {
-      const launch = { run: origin.run, node };
-      const values = valuesOf(launch);
-      if ((await survey.badAmong(values)).length > 0) bad.add(node);
-      else if (values.length > 0 && values.every(({ health }) => !health?.unread))
-        return spotAt(origin.run, { node, slot: 0 });
-    }
-  }
-  return undefined;
-}
-
-function symptomText({ outcome }: Hop, link: Link): string[] {
-  const where = `step ${link.step}${link.file ? `, from ${mention({ ...link, label: link.op })}` : ''}`;
-  if (outcome?.kind === 'weight')
-    return [`It reaches the parameter ${outcome.spot.target?.node.name} in step ${link.step}.`];
-  if (!outcome || outcome.doubt) return [];
-  return [`It reaches ${outcome.kind === 'gradient' ? 'a returned gradient' : 'an output'} in ${where}.`];
-}
-
-/** What became of the origin's value, and a remedy if that says more than the origin's own. */
-async function effectsOf(survey: Survey, path: readonly Hop[], chain: readonly Link[]) {
-  const effects: string[] = [];
-  let remedy: string | undefined;
-  const turn = path.findIndex(({ spot, kinds }) => spot.health!.kinds & kinds & NAN);
-  const turning = path[turn]?.spot;
-  if (turn > 0 && turning && isOperator(turning.node) && !path[turn - 1]?.gap) {
-    const link = chain[turn]!;
-    const explanation = await explain(survey, turning, { kinds: NAN, focus: path[turn]?.focus });
-    effects.push(
-      `It turns into NaN in ${link.pass === 'backward' ? 'the backward ' : ''}${mention(link)}: ${explanation.what}.`,
-    );
-    if (explanation.remedy === REMEDIES.fullMask) remedy = explanation.remedy;
-  }
-  const mask =
-    chain[0]?.pass === 'forward' && chain[turn]?.pass === 'backward' && (await maskOf(survey, path[0]!.spot));
-  if (mask && survey.arithmetic(mask.node).formula === 'select') {
-    effects.unshift(`${mention(linkOf(survey.program, mask))} hides it in the forward pass only.`);
-    remedy = REMEDIES.unusedBranch;
-  }
-  const weight = path.slice(0, -1).find(({ spot }) => spot.target?.node.kind === 'weight')?.spot;
-  if (weight)
-    effects.push(`It breaks the parameter ${weight.target?.node.name} in step ${weight.run.call.step.number}.`);
-  return { effects: [...effects, ...symptomText(path.at(-1)!, chain.at(-1)!)], remedy };
 }
 
 /** One root for each node, in replay order. */
@@ -100,10 +65,16 @@ export function orderedRoots(survey: Survey, walk: Walk, lastStep = Infinity): R
   const seen = new Map<Graph, Set<GraphNode>>();
   const roots = walk.roots.filter(({ hop }) => hop.spot.run.call.step.number <= lastStep);
   const placed = ({ hop: { spot } }: Root): Launch => shownAt(program, spot, walk.readers.get(spot));
-  return inReplayOrder(program, roots, placed).filter(({ hop: { spot } }) => {
-    const nodes = ensure(seen, spot.run.graph, () => new Set<GraphNode>());
-    return !nodes.has(spot.node) && nodes.add(spot.node);
-  });
+  // What the user saw in an output comes before what was swallowed on the way.
+  const isHidden = ({ hop }: Root): number => Number(pathFrom(hop).at(-1)?.outcome?.kind === 'swallowed');
+  const ordered = inReplayOrder(program, roots, placed).map((root) => ({ root, isHidden: isHidden(root) }));
+  return ordered
+    .sort((a, b) => a.isHidden - b.isHidden)
+    .map(({ root }) => root)
+    .filter(({ hop: { spot } }) => {
+      const nodes = ensure(seen, spot.run.graph, () => new Set<GraphNode>());
+      return !nodes.has(spot.node) && nodes.add(spot.node);
+    });
 }
 
 /** Where origins meet in one tensor, an operator that drops elements may pass on those of only one. */
@@ -119,9 +90,9 @@ export async function findingsOf(survey: Survey, walk: Walk, lastStep?: number):
   if (!first) return NOTHING_FOUND;
   const describe = (root: Root) => originOf(survey, root, walk.readers.get(root.hop.spot));
   const { origin, overflow } = await describe(first);
-  const path = pathFrom(first.hop);
+  const { path, metric } = beforeMetrics(survey, pathFrom(first.hop));
   const chain = path.map(({ spot, next }, i) => (i === 0 ? origin : linkOf(survey.program, spot, next && [next.spot])));
-  const { effects, remedy = origin.remedy } = await effectsOf(survey, path, chain);
+  const { effects, remedy = origin.remedy } = await effectsOf(survey, path, chain, metric);
   const others = [];
   for (const root of rest.slice(0, MOST_OTHERS)) others.push((await describe(root)).origin);
   if (rest.length > others.length) effects.push(`${rest.length - others.length} more origins are not listed.`);

@@ -1,7 +1,7 @@
 /** Places values in the source and in replay order. */
 import path from 'node:path';
 import { isOperator, PASSES } from '../../../run/graph';
-import type { Launch } from '../../../run/run';
+import { arithmeticOf, type Launch } from '../../../run/run';
 import type { Placement, Program } from '../../../source/program';
 import { compareKeys, replayIndex } from '../../order';
 import { CLEAN, healthText } from '../values/health';
@@ -40,7 +40,11 @@ function sourceOf(program: Program, launch: Launch): Pick<Link, 'file' | 'line' 
   return { ...(frame && program.placeOf(frame)), certain: false };
 }
 
-function labelOf({ node, target }: Spot): string {
+function labelOf({ run, node, target }: Spot): string {
+  if (node.kind === 'constant') return 'constant';
+  if (arithmeticOf({ run, node }).formula === 'data') return 'batch from the input pipeline';
+  const isIncoming = node.kind === 'carried' && !node.mayHold && run === run.call.runs[0];
+  if (isIncoming && node.consumers.every(({ pass }) => pass === 'backward')) return 'incoming gradient';
   if (node.kind === 'weight') return `parameter ${node.name}`;
   if (!isOperator(node)) return `${node.kind === 'input' ? 'input' : 'variable'} ${node.variable ?? node.name}`;
   return target?.node.kind === 'weight' ? `${node.type} updating ${target.node.name}` : node.type;
@@ -50,12 +54,14 @@ export function linkOf(program: Program, spot: Spot, readers?: readonly Launch[]
   const { run, node } = spot;
   const { number, rank } = run.call.step;
   const at = shownAt(program, spot, readers);
+  const isGiven = node.kind === 'weight' || node.kind === 'input' || arithmeticOf(spot).formula === 'data';
   return {
     run,
     node,
     step: number,
     rank: rank.id,
-    pass: node.kind === 'weight' || node.kind === 'input' ? 'input' : at.node.pass,
+    pass: isGiven ? 'input' : at.node.pass,
+    batch: program.run.recording?.batchOf?.(run.call),
     op: node.type,
     ...sourceOf(program, at),
     label: labelOf(spot),

@@ -30,6 +30,7 @@ export function traceLines(trace: Trace, { withOthers = false } = {}): string[] 
   const remedy = origin.remedy ? [`Remedy: ${origin.remedy}`] : [];
   return [
     origin.reason,
+    ...(origin.batch ? [`That is in ${origin.batch}.`] : []),
     ...growth.map(growthText),
     ...effects,
     ...remedy,

@@ -104,6 +104,13 @@ async function blameRows({ survey, arithmetic, operands, wanted, result }: Quest
 
 const sizeOf = (reading: Reading): number => (reading.kind === 'missing' ? 0 : elementCount(reading.shape));
 
+const mayDrop = ({ operands, result, focus }: Question): boolean =>
+  focus !== undefined || operands.some(({ read }) => sizeOf(read()) > elementCount(result.shape));
+
+/** Once a run has broken, most tensors are full of NaN, and reading their elements would tell nothing. */
+const isFull = ({ health }: Spot, { shape }: DenseTensor): boolean =>
+  (health?.counts?.nanCount ?? 0) >= Math.min(elementCount(shape), MOST_ELEMENTS);
+
 export async function blame(
   survey: Survey,
   spot: Spot,
@@ -120,14 +127,12 @@ export async function blame(
   if (!isDense(result) || !present || arithmetic.spread === 'mixes') return roughly;
   const question = { survey, arithmetic, operands, result, wanted, focus };
   if (arithmetic.spread === 'rows') return (await blameRows(question)) ?? roughly;
-  // Once a run has broken, most tensors are full of NaN, and reading their elements would tell nothing.
-  const isFull = (spot.health?.counts?.nanCount ?? 0) >= Math.min(elementCount(result.shape), MOST_ELEMENTS);
-  const isAllNaN = isFull && !focus && !((own | present) & INF);
+  const isAllNaN = !focus && !((own | present) & INF) && isFull(spot, result);
   if (arithmetic.spread === 'copies') {
-    const isPlain = isAllNaN && (spot.node.kind === 'view' || arithmetic.formula === 'transpose');
-    if (isPlain) return roughly;
-    const isSmaller = operands.some(({ read }) => sizeOf(read()) > elementCount(result.shape));
-    return (await blameCopies(spot, question)) ?? { ...roughly, mayDrop: isSmaller || focus !== undefined };
+    const keepsAll = spot.node.kind === 'view' || arithmetic.formula === 'transpose';
+    return isAllNaN && keepsAll
+      ? roughly
+      : ((await blameCopies(spot, question)) ?? { ...roughly, mayDrop: mayDrop(question) });
   }
   if (isAllNaN && arithmetic.formula !== 'select') return all(wouldMatter(question));
   return (await blameElements(question)) ?? roughly;

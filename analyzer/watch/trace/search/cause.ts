@@ -18,6 +18,8 @@ export interface Causes {
   readonly gap?: string;
   /** For a fresh weight or input, how it came in. */
   readonly entry?: string;
+  /** For a fresh result, that its operator can make no bad value, and is only the first in the dump to hold it. */
+  readonly onlyPassesOn?: boolean;
   /** For a fresh result, the unrecorded input that it must have had its bad elements from. */
   readonly input?: Spot;
 }

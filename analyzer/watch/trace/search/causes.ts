@@ -4,7 +4,7 @@ import { blame } from './blame';
 import type { Cause, Causes } from './cause';
 import type { Interest } from './focus';
 import { ANY, looksSame, NAN } from '../values/health';
-import { causesAcrossCalls } from './history';
+import { causesAcrossCalls, causesOfIncoming } from './history';
 import { type ExaminedOperand, examineOperands, handedOver, operandsOf } from '../values/operands';
 import { canBeBad, lacksEdges, type Spot, valuesBefore } from '../values/spots';
 import type { Survey } from '../values/survey';
@@ -69,6 +69,7 @@ async function causesOfCarried(survey: Survey, spot: Spot, { kinds, focus }: Int
     if (latest) return { causes: [{ spot: latest, kinds: ANY, gap }], fresh: false };
     return { causes: [], fresh: true, gap, entry: 'No recorded operator made it' };
   }
+  if (!spot.node.mayHold && spot.run === spot.run.call.runs[0]) return causesOfIncoming(survey, spot);
   const unread = candidates.filter(({ health }) => health?.unread);
   const hidden = await lookThrough(survey, unread);
   const entry = 'Control flow handed it over, and no earlier graph of the call returned it';
@@ -111,13 +112,18 @@ async function causesOfResult(survey: Survey, spot: Spot, wanted: Interest): Pro
   );
   const input = hidden.fresh ? guiltyInput(survey, spot, operands) : undefined;
   if (input) return { causes, fresh: true, input };
-  const unexplained = inherited[0] && 'An operand was already bad, and the dump does not show what wrote it.';
-  return { ...hidden, gap: hidden.gap ?? unexplained ?? blindSpot(survey, spot) };
+  const isCopy = survey.arithmetic(spot.node).spread === 'copies' && !lacksEdges(spot.run);
+  const unexplained =
+    inherited.length > 0 || isCopy
+      ? 'An operand was already bad, and the dump does not show what wrote it.'
+      : undefined;
+  return { ...hidden, onlyPassesOn: isCopy, gap: hidden.gap ?? blindSpot(survey, spot) ?? unexplained };
 }
 
 /** With `near`, a weight is not followed back to the step in which it broke. */
 export function causesOf(survey: Survey, value: Cause, near: boolean): Promise<Causes> {
   const { spot } = value;
+  if (survey.arithmetic(spot.node).formula === 'data') return Promise.resolve({ causes: [], fresh: true });
   if (isOperator(spot.node)) return causesOfResult(survey, spot, value);
   return spot.node.kind === 'carried' ? causesOfCarried(survey, spot, value) : causesAcrossCalls(survey, spot, near);
 }

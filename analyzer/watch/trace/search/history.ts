@@ -1,5 +1,6 @@
 /** Follows a weight or an argument that was bad when its call began into the calls before. */
-import type { CompiledCall, GraphRun, Rank } from '../../../run/run';
+import type { CompiledCall, GraphRun } from '../../../run/run';
+import { undumpedSteps } from '../../unseen';
 import { ANY, examine, looksSame } from '../values/health';
 import { holdsValues, mayMatch, resultsOf, type Spot, spotAt, valuesBefore, writesTo } from '../values/spots';
 import type { Survey } from '../values/survey';
@@ -12,18 +13,6 @@ const inherited = (spots: readonly Spot[], gap?: string): Causes => ({
   causes: spots.map((spot) => ({ spot, kinds: ANY, gap })),
   fresh: false,
 });
-
-/** Such as `Steps 1 and 4-9 are`, for the steps from `first` to just before `end` that the rank lacks. */
-export function undumpedSteps(rank: Rank, first: number, end: number): string | undefined {
-  const edges = [first - 1, ...rank.stepNumbers().filter((number) => first <= number && number < end), end];
-  const holes = edges.slice(1).flatMap((after, i) => {
-    const [from, to] = [edges[i]! + 1, after - 1];
-    return from > to ? [] : from === to ? `${from}` : `${from}-${to}`;
-  });
-  if (holes.length === 0) return undefined;
-  const list = holes.length > 5 ? `${holes.slice(0, 5).join(', ')} and others` : holes.join(', ');
-  return /^\d+$/.test(list) ? `Step ${list} is not in the dump` : `Steps ${list} are not in the dump`;
-}
 
 /** The weight of the same name, as the call found it. */
 export function weightIn(call: CompiledCall, { node: { name } }: Spot): Spot | undefined {
@@ -86,7 +75,9 @@ async function causesOfArgument(survey: Survey, input: Spot): Promise<Causes> {
       `The path presumably runs through ${unseen[0]?.graph.name}, whose values the dump lacks.`,
     );
   }
-  return { causes: [], fresh: true, entry: 'It came in with the input data, and no compiled operator made it' };
+  const eager = survey.program.run.recording?.eager;
+  const gap = eager && `Eager code, such as that at ${eager}, may have made it, and leaves no values.`;
+  return { causes: [], fresh: true, entry: 'It came in with the input data, and no compiled operator made it', gap };
 }
 
 /** A weight that the call before, if there is one, left good. */
@@ -114,7 +105,19 @@ async function causesOfBrokenWeight(survey: Survey, weight: Spot, before?: Spot)
   return fresh(wasGood, 'Code outside the graph changed the weight, and the origin may lie there.');
 }
 
+/** A call that Python makes to differentiate an earlier one starts from that one's values and an eager gradient. */
+export async function causesOfIncoming(survey: Survey, carried: Spot): Promise<Causes> {
+  const earlier = [...survey.callsAround(carried.run.call, -1, 0)].flatMap(({ runs }) => runs);
+  const bad = await survey.badAmong(earlier.flatMap((run) => valuesBefore(run)));
+  const same = bad.find((value) => looksSame(value.read(), carried.read()));
+  if (same) return inherited([same]);
+  const eager = survey.program.run.recording?.eager;
+  const gap = `Eager code${eager ? `, such as that at ${eager},` : ''} leaves no values. The origin lies there.`;
+  return { causes: [], fresh: true, entry: 'It came in from eager code, and no compiled operator made it', gap };
+}
+
 export async function causesAcrossCalls(survey: Survey, spot: Spot, near: boolean): Promise<Causes> {
+  if (spot.node.kind === 'constant') return { causes: [], fresh: true };
   if (spot.node.kind !== 'weight') return causesOfArgument(survey, spot);
   const first = weightIn(spot.run.call, spot)!;
   if (first !== spot) return inherited([first]);

@@ -1,13 +1,15 @@
 /** The search from bad values back to the places where they began. */
 import { ensure } from '../../../common/collections';
+import type { GraphNode } from '../../../run/graph';
+import type { GraphRun, Launch } from '../../../run/run';
 import { pace } from '../../../tensor/pacing';
 import type { Cause, Causes } from './cause';
 import { causesOf, lookThrough } from './causes';
 import { covers } from './focus';
 import { ANY } from '../values/health';
-import type { Spot } from '../values/spots';
+import { type Spot, valuesOf } from '../values/spots';
 import type { Survey } from '../values/survey';
-import type { Outcome } from '../values/symptoms';
+import type { Outcome } from '../values/outcome';
 
 /** Many paths may reach one value, each for other elements. After this many, the rest are followed together. */
 const MOST_FOCUSES = 4;
@@ -36,6 +38,7 @@ export class Walk {
   readonly roots: Root[] = [];
   /** For each value that is not an operator's, the values that it made bad. */
   readonly readers = new Map<Spot, Spot[]>();
+  private readonly spoilt = new Map<GraphRun, ReadonlySet<GraphNode>>();
   private readonly asked = new Map<Spot, Hop[]>();
 
   /** With `within`, the search stays in the steps of that number. */
@@ -48,6 +51,17 @@ export class Walk {
     return this.asked.has(spot);
   }
 
+  /** Whether a value that does harm elsewhere flows into the node too. Ask only once the search is over. */
+  spoils({ run, node }: Launch): boolean {
+    return ensure(this.spoilt, run, () => {
+      const harmful = [...this.asked.keys()].filter((spot) => spot.run === run && spot.health?.kinds);
+      const nodes = new Set(harmful.map((spot) => spot.node));
+      const isBad = (user: GraphNode) => valuesOf({ run, node: user }).some(({ health }) => health?.kinds !== 0);
+      for (const { consumers } of nodes) for (const user of consumers.filter(isBad)) nodes.add(user);
+      return nodes;
+    }).has(node);
+  }
+
   /** The ways in which the value was reached, each with its path to a symptom. */
   hopsAt(spot: Spot): readonly Hop[] {
     return this.asked.get(spot) ?? [];
@@ -56,8 +70,13 @@ export class Walk {
   async fromOutcomes(outcomes: readonly Outcome[]): Promise<void> {
     const harmful = outcomes.filter(({ kind }) => kind !== 'skipped');
     const certain = harmful.filter(({ spot, doubt }) => spot.health?.kinds && !doubt);
-    const start = (outcome: Outcome): Hop => ({ spot: outcome.spot, kinds: ANY, outcome, gap: outcome.doubt });
-    for (const kind of ['output', 'weight', 'gradient']) {
+    const start = (outcome: Outcome): Hop => ({
+      spot: outcome.spot,
+      kinds: outcome.kinds ?? ANY,
+      outcome,
+      gap: outcome.doubt,
+    });
+    for (const kind of ['output', 'weight', 'gradient', 'stalled', 'swallowed', 'held']) {
       await this.from(certain.filter((outcome) => outcome.kind === kind).map(start));
     }
     await this.from(harmful.filter(({ doubt }) => doubt).map(start));

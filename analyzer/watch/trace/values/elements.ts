@@ -1,7 +1,7 @@
 /** Walks the bad elements of a result beside the operands' elements at the same places. */
 import { type DenseTensor, readElements } from '../../../tensor';
 import { pace } from '../../../tensor/pacing';
-import { saturationOf } from '../../../tensor/saturation';
+import { saturationOf, surelySaturates } from '../../../tensor/saturation';
 import { elementCount, type Shape } from '../../../tensor/types';
 import { isDense } from './health';
 import type { Operand } from './operands';
@@ -13,7 +13,7 @@ export type Lookup = (index: number) => number;
 
 /** A value that the device clamped is read as the infinity that it stands for. */
 function readPage(tensor: DenseTensor, start: number): Float64Array {
-  const [page, limit] = [readElements(tensor, start, PAGE), saturationOf(tensor)];
+  const [page, limit] = [readElements(tensor, start, PAGE), surelySaturates(tensor) && saturationOf(tensor)];
   return limit ? page.map((value) => (Math.abs(value) >= limit ? value * Infinity : value)) : page;
 }
 

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../../common/errors';
 import { type DenseTensor, type NonFiniteCounts, readElements, sweepNonFinite } from '../../../tensor';
 import { isInexact } from '../../../tensor/dtype';
-import { saturationOf } from '../../../tensor/saturation';
+import { PERHAPS_CLAMPED, saturationOf, surelySaturates } from '../../../tensor/saturation';
 import { countInRange, statistics } from '../../../tensor/statistics';
 import { elementCount, type Missing, missing, type Reading, type RecordedStatistics } from '../../../tensor/types';
 
@@ -57,6 +57,9 @@ async function withClamped(health: Health, reading: Reading, signal?: AbortSigna
   const reaches = (size: number): boolean => size >= limit && size < Infinity;
   const kinds = (reaches(max) ? PLUS_INF : 0) | (reaches(-min) ? MINUS_INF : 0);
   if (!kinds) return health;
+  if (!surelySaturates(reading)) {
+    return health.kinds ? health : { ...health, unread: { kind: 'missing', reason: PERHAPS_CLAMPED, damaged: true } };
+  }
   const counts = isDense(reading) && {
     nanCount: health.counts?.nanCount ?? 0,
     positiveInfCount: await countInRange(reading, limit, Infinity, signal),

@@ -43,9 +43,22 @@ function readWritten(spot: Spot, index: number): Reading {
   const final = isLast ? run.updated(target.node) : undefined;
   if (final && (final.kind !== 'missing' || final.damaged)) return final;
   const resultsAreState = index < node.outputs.length && node.outputs.length <= node.overwrites.length;
-  return resultsAreState
-    ? run.output({ node, slot: index })
-    : (final ?? missing(`what ${node.name} wrote was not recorded`));
+  if (resultsAreState) return run.output({ node, slot: index });
+  return final ?? asNextRead(spot) ?? missing(`what ${node.name} wrote was not recorded`);
+}
+
+/** A weight that is written again later holds this value for the operator that reads it next. */
+function asNextRead({ run, node, target }: Spot): Reading | undefined {
+  if (target?.node.kind !== 'weight') return undefined;
+  const later = target.node.consumers.filter((user) => ranBefore({ run, node }, { run, node: user }));
+  const [next] = later.sort((a, b) => (ranBefore({ run, node: a }, { run, node: b }) ? -1 : 1));
+  return (
+    next &&
+    run.operand(
+      next,
+      next.operands.findIndex((port) => port.node === target.node),
+    )
+  );
 }
 
 /** What an operator wrote in place. */

@@ -1,9 +1,10 @@
 /** What one trace has read so far. */
 import type { Arithmetic } from '../../../run/arithmetic';
 import { ensure } from '../../../common/collections';
-import type { GraphNode } from '../../../run/graph';
+import { type GraphNode, typeOf } from '../../../run/graph';
 import type { CompiledCall, Rank, Step } from '../../../run/run';
 import type { Program } from '../../../source/program';
+import { isInexact } from '../../../tensor/dtype';
 import { CLEAN, examine, type Health, kindOf } from './health';
 import { canBeBad, holdsValues, type Spot } from './spots';
 
@@ -15,7 +16,9 @@ function knownWithoutReading(spot: Spot): Health | undefined {
   }
   if (!canBeBad(spot)) return CLEAN;
   const reading = spot.read();
-  const isTyped = spot.type.dtype !== undefined || spot.type.holdsFloats;
+  // An operator that updates a variable in place has no result whose type would show.
+  const types = spot.target ? [spot.type, ...spot.node.operands.map(typeOf)] : [spot.type];
+  const isTyped = types.some(({ dtype, holdsFloats }) => holdsFloats ?? (dtype && isInexact(dtype)));
   if (isTyped || reading.kind !== 'missing' || reading.damaged || reading.neverWritten) return undefined;
   // Beside results that were recorded, one with neither a type nor a file is no tensor of floats.
   return holdsValues(spot.run) ? CLEAN : undefined;

@@ -1,22 +1,16 @@
-/** The values whose being bad does harm: what a call returns, and the weights that it updates. */
+/** Finds the bad values of a call that do harm. */
 import { type Graph, isOperator, mayBeAlike, type NodeKind, type Port, typeOf } from '../../../run/graph';
 import type { CompiledCall, GraphRun } from '../../../run/run';
 import { saturationOf } from '../../../tensor/saturation';
 import { elementCount } from '../../../tensor/types';
-import { looksSame } from './health';
+import { looksSame, NAN } from './health';
 import { weightIn } from '../search/history';
 import { examineOperands } from './operands';
+import type { Outcome } from './outcome';
+import { isStalled, skippedGradients } from './skipped-steps';
+import { swallowedIn } from './swallowed';
 import { canBeBad, lacksEdges, mayMatch, resultsOf, type Spot, spotAt, valuesIn, writesIn, writtenBy } from './spots';
 import type { Survey } from './survey';
-
-/** A value that leaves its call, and that is bad or was not recorded. */
-export interface Outcome {
-  readonly spot: Spot;
-  /** `skipped` is a bad gradient that no weight takes, as when a loss scaler skips a step. It does no harm. */
-  readonly kind: 'output' | 'gradient' | 'weight' | 'skipped';
-  /** Why the value may not be a symptom after all. */
-  readonly doubt?: string;
-}
 
 const portsOfKind = ({ nodes }: Graph, kind: NodeKind): Port[] =>
   nodes.filter((node) => node.kind === kind).flatMap((node) => node.outputs.map((_, slot) => ({ node, slot })));
@@ -106,7 +100,25 @@ async function clampedIn(survey: Survey, call: CompiledCall): Promise<Outcome[]>
   return outcomes;
 }
 
-export async function outcomesOf(survey: Survey, call: CompiledCall): Promise<Outcome[]> {
+/** The constants that a call returns hold what the compiler worked out itself. A mask of infinities is no fault. */
+async function foldedIn(survey: Survey, call: CompiledCall): Promise<Outcome[]> {
+  const constants = call.runs
+    .slice(-1)
+    .flatMap(resultsOf)
+    .filter(({ node }) => node.kind === 'constant');
+  const isScalar = ({ type }: Spot): boolean => elementCount(type.shape ?? []) === 1;
+  const bad = (await survey.badAmong(constants)).filter((spot) => spot.health!.kinds & NAN || isScalar(spot));
+  return bad.map((spot) => ({ spot, kind: 'output' }));
+}
+
+/** A weight may hold a mask of infinities, or the start of a running minimum, but no NaN. */
+async function brokenWeights(survey: Survey, call: CompiledCall): Promise<Outcome[]> {
+  const weights = await survey.badAmong(call.runs.flatMap((run) => ofKind(run, 'weight')).filter(canBeBad));
+  return weights.filter(({ health }) => health!.kinds & NAN).map((spot) => ({ spot, kind: 'held', kinds: NAN }));
+}
+
+/** What the call returns, and the weights that it updates. */
+async function leaving(survey: Survey, call: CompiledCall): Promise<Outcome[]> {
   const isMade = ({ node }: Spot): boolean => node.kind !== 'constant' && node.kind !== 'weight';
   const results = call.runs.flatMap(resultsOf).filter(isMade);
   const writes = writesIn(call).filter(canBeBad).filter(updatesWeight);
@@ -121,7 +133,18 @@ export async function outcomesOf(survey: Survey, call: CompiledCall): Promise<Ou
     const outcome = await outcomeOfResult(survey, spot);
     if (outcome) outcomes.push(outcome);
   }
-  outcomes.push(...(await clampedIn(survey, call)));
+  return outcomes;
+}
+
+export async function outcomesOf(survey: Survey, call: CompiledCall): Promise<Outcome[]> {
+  const outcomes = [];
+  for (const find of [leaving, foldedIn, brokenWeights, clampedIn]) outcomes.push(...(await find(survey, call)));
+  const tested = await skippedGradients(survey, call);
+  const swallowed = await swallowedIn(survey, call);
+  // Nothing that a skipped step makes of its gradients is used.
+  outcomes.push(...swallowed.filter(({ spot }) => tested.length === 0 || spot.node.pass === 'forward'));
+  const kind = tested.length > 0 && (await isStalled(survey, call.step)) ? 'stalled' : 'skipped';
+  outcomes.push(...tested.map((spot): Outcome => ({ spot, kind })));
   const loose = call.runs.some(lacksEdges) ? await survey.badAmong(valuesIn(call)) : [];
   const doubt = 'Without the graph, the dump does not show whether it reaches an output or a weight.';
   return [...outcomes, ...loose.map((spot): Outcome => ({ spot, kind: 'output', doubt }))];

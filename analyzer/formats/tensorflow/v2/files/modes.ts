@@ -36,6 +36,10 @@ const BAD_COUNTS = new Map<number, { length: number; first: number; count: numbe
   [Mode.statistics, { length: STATISTICS.length, first: 0, count: 3 }],
 ]);
 
+/** The others trace only floats. */
+export const tracesEveryType = (mode: number | undefined): boolean =>
+  mode === Mode.health || (mode !== undefined && mode >= Mode.tensor);
+
 export const notTraced = (mode: number | undefined): Reading =>
   missing(
     mode === undefined || mode >= Mode.tensor

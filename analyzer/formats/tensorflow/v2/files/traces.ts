@@ -3,7 +3,7 @@ import { withFile } from '../../../../common/read-file';
 import { ensure } from '../../../../common/collections';
 import type { TensorType } from '../../../../run/graph';
 import type { ProblemLog } from '../../../common/problem-log';
-import { viewOf } from '../../../common/record-file';
+import { isIntact, viewOf } from '../../../common/record-file';
 import { countWhile } from '../../../../common/search';
 import type { Reading } from '../../../../tensor/types';
 import { dtypeOf, storedTensor } from '../../tensors';
@@ -66,6 +66,8 @@ export class TraceIndex {
   /** For each trace: its time, the offset of its content, and twice its series, plus one if it is known to be finite. */
   private table = new Float64Array(1024 * COLUMNS);
   private readonly series: Series[] = [];
+  /** The long records whose checksums are yet to be tested, with the offsets of their payloads. */
+  private readonly unchecked = new Map<number, number>();
   private readonly heads = new Map<string, Head>();
   private readonly typeIds = new Map<string, number>();
   private last?: Head;
@@ -105,6 +107,7 @@ export class TraceIndex {
   replace(path: string, other: string): void {
     const segment = this.segments.find(({ file }) => file.path === path)!;
     const { count } = this;
+    for (const trace of this.numbersIn(path)) this.unchecked.delete(trace);
     [segment.file, this.count] = [new EventFile(other, this.log), segment.first];
     this.scan(segment.file);
     this.count = count;
@@ -152,12 +155,20 @@ export class TraceIndex {
     const path = this.pathOf(trace);
     const { mode, code, shape, length, type } = this.seriesOf(trace);
     const offset = this.table[trace * COLUMNS + 1]!;
+    if (!this.isSound(trace, path)) return this.log.report(path, `the tensor at byte ${offset} fails its checksum`);
     if (mode === Mode.tensor) return storedTensor(code, shape, path, offset, length);
     if (length === 0 || length > LONGEST_SUMMARY) return notTraced(mode);
     const bytes = this.log.attempt(path, () => withFile(path, (read) => read(offset, length)));
     if (bytes?.length !== length) return this.log.report(path, 'it has been cut off or removed');
     if (mode !== Mode.statistics || !type.dtype) return summaryOf(mode, bytes);
     return { kind: 'summary', dtype: type.dtype, shape, statistics: statisticsIn(bytes), remedy: KEEP_MORE };
+  }
+
+  /** A long record is checked when its tensor is first asked for, so that opening a dump reads little. */
+  private isSound(trace: number, path: string): boolean {
+    const payload = this.unchecked.get(trace);
+    if (payload === undefined) return true;
+    return this.log.attempt(path, () => isIntact(path, payload)) === true && this.unchecked.delete(trace);
   }
 
   /** Takes a trace without parsing it, if it has the head that is expected next. */
@@ -188,6 +199,7 @@ export class TraceIndex {
     if (isOwnShape) head = headTo(content + length);
     if (this.last && !isOwnShape && bytes[0] === TIME_TAG && head.view.byteLength >= 4) this.last.next = head;
     this.last = head;
+    if (recordLength > LONGEST_CHECKED) this.unchecked.set(this.count, offset);
     this.store(head.series, time, offset + content, showsFinite(head.series.mode, viewOf(bytes), content, length));
   }
 

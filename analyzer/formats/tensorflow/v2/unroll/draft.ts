@@ -6,6 +6,7 @@ import { givesOnlyFloats, keepsFloatType } from '../../dialect/arithmetic';
 import type { OpDefinition } from '../files/definitions';
 import type { FileSetReader } from '../files/file-set-reader';
 import { forwardOp, forwardType, isBackward } from './gradients';
+import { tracesEveryType } from '../files/modes';
 import { stackOf } from '../files/stacks';
 
 const MOST_NODES = 500_000;
@@ -68,7 +69,14 @@ export class Draft {
     const types = keepsFloatType(node) ? node.operands.map(typeOf) : [];
     const dtype = types.find((type) => type.dtype && /float|complex/.test(type.dtype))?.dtype;
     if (dtype) node.outputs[0] = { dtype };
-    else if (givesOnlyFloats(node) || types.some((type) => type.holdsFloats)) node.outputs[0] = { holdsFloats: true };
+    else if (givesOnlyFloats(node) || types.some((type) => type.holdsFloats) || this.isFilteredOut(node))
+      node.outputs[0] = { holdsFloats: true };
+  }
+
+  /** Where every tensor of numbers is traced, only a filter leaves out arithmetic, and that may be on floats. */
+  private isFilteredOut(node: PlainNode): boolean {
+    const isOnIntegers = node.operands.length > 0 && node.operands.every((port) => typeOf(port).dtype !== undefined);
+    return tracesEveryType(this.reader.traces.mode) && keepsFloatType(node) && !isOnIntegers;
   }
 
   /** A value whose source the dump does not record. It is most likely one that nothing has read so far. */

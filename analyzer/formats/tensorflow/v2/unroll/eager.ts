@@ -16,6 +16,9 @@ export interface EagerOperators {
   readonly signature: string;
 }
 
+/** A batch is the input of whatever reads it, which is often the next step. */
+const FETCHES_BATCH = /^(IteratorGetNext\w*|Optional(Has|Get)Value)$/;
+
 export function eagerOperators(reader: FileSetReader, { start, end }: Range, names: WeightNames): EagerOperators {
   const { executions, definitions } = reader;
   const nodes: PlainNode[] = [];
@@ -39,7 +42,7 @@ export function eagerOperators(reader: FileSetReader, { start, end }: Range, nam
   };
   for (let index = start; index < end; index++) {
     const execution = executions.get(index);
-    if (!execution || execution.type === 'VarHandleOp') continue;
+    if (!execution || execution.type === 'VarHandleOp' || FETCHES_BATCH.test(execution.type)) continue;
     const { type, inputs, outputs, frameIds } = execution;
     const node = new PlainNode(kindOf(type), `eager/${type}_${index - start}`, type);
     node.operands = inputs.map((id, position) => {

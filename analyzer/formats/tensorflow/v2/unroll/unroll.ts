@@ -59,7 +59,8 @@ export function unroll(
   const bind: Binder = (op) => {
     const kind = isCapture(op) && !isGradient ? 'constant' : 'input';
     const node = draft.add(kind, op.name, kind === 'input' ? 'Parameter' : 'Constant');
-    if (kind === 'input') node.variable = op.name;
+    const noted = reader.notes.attributesOf(call.graph.id, op.name)?.['argument'];
+    if (kind === 'input') node.variable = typeof noted === 'string' ? noted : op.name;
     inputs.push(node);
     return { node, slot: 0 };
   };

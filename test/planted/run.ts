@@ -1,0 +1,26 @@
+/** Tries many planted faults: `node --import tsx test/planted/run.ts FIRST_SEED COUNT`. It keeps the folders of mistakes. */
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { planOf } from './plan';
+import { mistakesOn } from './trial';
+
+const [first = 0, count = 300] = process.argv.slice(2).map(Number);
+const pythons = { mindspore: process.env['GRAPHSTEP_PYTHON']!, tensorflow: process.env['GRAPHSTEP_TF_PYTHON']! };
+
+async function main(): Promise<void> {
+  let wrong = 0;
+  for (let seed = first; seed < first + count; seed++) {
+    const plan = planOf(seed);
+    const folder = fs.mkdtempSync(path.join(os.tmpdir(), `planted-${seed}-`));
+    const mistakes = await mistakesOn(plan, folder, { cli: path.resolve('dist/cli.js'), pythons });
+    console.log(`${seed} ${plan.framework} ${plan.loop} ${plan.kind}: ${mistakes.length > 0 ? folder : 'right'}`);
+    for (const mistake of mistakes) console.log(`  ${mistake}`);
+    if (mistakes.length > 0) wrong++;
+    else fs.rmSync(folder, { recursive: true });
+  }
+  console.log(`${count - wrong} of ${count} right`);
+  process.exitCode = wrong > 0 ? 1 : 0;
+}
+
+void main();
