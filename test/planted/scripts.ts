@@ -79,7 +79,13 @@ def step(x, y):
     return loss`,
   scaled: () => `scaler = ms.amp.DynamicLossScaler(1024.0, 2, 1000)
 optimizer = nn.SGD(weights, 0.01)
-scaled = ms.value_and_grad(lambda x, y: scaler.scale(loss_of(x, y)), None, weights)
+
+
+def scaled_loss(x, y):
+    return scaler.scale(loss_of(x, y))
+
+
+scaled = ms.value_and_grad(scaled_loss, None, weights)
 
 
 @ms.jit
@@ -162,7 +168,7 @@ function tensorflow(plan: Plan): string {
   }[kind as string];
   const optimizer = loop === 'scaled' ? 'keras.optimizers.LossScaleOptimizer(keras.optimizers.SGD(0.01))' : '"adam"';
   const fit = `net.compile(${optimizer}, "mse", metrics=["mae"])
-spoiler = keras.callbacks.LambdaCallback(on_train_batch_begin=lambda number, _: spoil(number))
+spoiler = keras.callbacks.LambdaCallback(on_train_batch_begin=lambda number, logs: spoil(number))
 net.fit(X.reshape(-1, 5), Y.reshape(-1, 2), batch_size=4, shuffle=False, verbose=0, callbacks=[spoiler])`;
   const custom = `forward = ${loop === 'eager' ? 'tf.function(net.call)' : 'net'}
 

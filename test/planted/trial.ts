@@ -10,9 +10,9 @@ export interface Tools {
   readonly pythons: Readonly<Record<Plan['framework'], string>>;
 }
 
-const graphstep = (cli: string, args: readonly string[]) =>
+const graphstep = (cli: string, cwd: string, args: readonly string[]) =>
   new Promise<{ status: number; stdout: string; stderr: string }>((resolve) => {
-    execFile(process.execPath, [cli, ...args], (error, stdout, stderr) =>
+    execFile(process.execPath, [cli, ...args], { cwd }, (error, stdout, stderr) =>
       resolve({ status: Number(error?.code ?? 0), stdout, stderr }),
     );
   });
@@ -25,10 +25,18 @@ export async function mistakesOn(plan: Plan, folder: string, { cli, pythons }: T
   const mistakes: string[] = [];
   for (const run of ['faulty', 'healthy']) {
     const dump = path.join(folder, run);
-    const recorded = await graphstep(cli, ['record', '--python', pythons[plan.framework], '--out', dump, script, run]);
+    const recorded = await graphstep(cli, folder, [
+      'record',
+      '--python',
+      pythons[plan.framework],
+      '--out',
+      dump,
+      script,
+      run,
+    ]);
     if (recorded.status !== 0) return [`The ${run} script failed: ${recorded.stderr.slice(-600)}`];
-    const traced = await graphstep(cli, ['trace', dump, '--json']);
-    const checked = await graphstep(cli, ['check', dump, '--watch', 'tensor_overflow']);
+    const traced = await graphstep(cli, folder, ['trace', dump, '--json']);
+    const checked = await graphstep(cli, folder, ['check', dump, '--watch', 'tensor_overflow']);
     // MindSpore dumps no eager code, so a run that has some cannot be proved clean.
     const clean = plan.loop === 'eager' && plan.framework === 'mindspore' ? 2 : 0;
     const expected = run === 'faulty' ? 1 : clean;

@@ -68,6 +68,7 @@ class GraphBuilder {
   /** A call of another graph leaves a record with nothing in it, which still takes up a number. */
   addNode(record: NodeRecord, number: number): void {
     const type = record.operator ?? 'Call';
+    if (type === 'MakeTuple') this.addUnfolded(record);
     const name = record.fullName ?? `${record.scope ?? 'Default'}/${type}-op${number}`;
     const node = new DumpNode(this.nodes.length, kindOf(type), name, type, { record, parser: this.parser });
     const scope = record.scope ?? '';
@@ -83,6 +84,17 @@ class GraphBuilder {
     if (isOperator(node)) this.connect(node, taken);
     const meaning = isOperator(node) ? this.ownResults(node, record.type) : this.followThrough(node, taken);
     this.add(record.name ?? String(number), node, meaning);
+  }
+
+  /** The items of a parameter that was a tuple are declared under other names than their edges have. */
+  private addUnfolded({ inputs = [], type }: NodeRecord): void {
+    const types = resultTypes(type);
+    for (const [position, { name = '' }] of inputs.entries()) {
+      if (this.byKey.has(name) || !/^Parameter_\d+$/.test(name) || types.length !== inputs.length) continue;
+      const node = new DumpNode(this.nodes.length, 'input', name, 'Parameter');
+      node.outputs = [types[position]!];
+      this.add(name, node, { node, slot: 0 });
+    }
   }
 
   lookUp(key = ''): DumpNode {
