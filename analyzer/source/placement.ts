@@ -1,6 +1,6 @@
 /** Where a node stands in the user's program: its expression, and the cells and functions around it. */
 import type { Alignment, Attribution } from './align/alignment';
-import type { Activation } from './align/recorder';
+import type { Activation } from './align/transcript';
 import { type Abstract, type Owned, lastName } from './interpret/values';
 import type { Op } from './match/flow';
 import type { Placement } from './program';

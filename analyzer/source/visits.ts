@@ -3,7 +3,7 @@ import { ensure } from '../common/collections';
 import type { RecordedFrame } from '../run/graph';
 import type { CompiledCall } from '../run/run';
 import { type Alignment, fileOf } from './align/alignment';
-import type { Line, Token } from './align/recorder';
+import type { Line, Token } from './align/transcript';
 import type { Visit } from './program';
 import { covers } from '../python/ast';
 import { CallValues } from './values';

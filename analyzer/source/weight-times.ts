@@ -2,7 +2,7 @@
 import type { GraphRun } from '../run/run';
 import type { Reading } from '../tensor/types';
 import type { Alignment } from './align/alignment';
-import type { Line } from './align/recorder';
+import type { Line } from './align/transcript';
 import type { Wire } from './match/flow';
 
 /** Just before a line runs, or just after. */

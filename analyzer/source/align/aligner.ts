@@ -7,16 +7,30 @@ import type { PythonFile } from '../files/python-file';
 import type { Sources } from '../files/sources';
 import { SetUp } from '../interpret/set-up';
 import { type Abstract, inCommon } from '../interpret/values';
+import { strategyFor } from '../match';
 import type { Context } from '../match/context';
-import { Stacks } from '../match/evidence';
+import type { Stacks } from '../match/evidence';
 import { Flow, type Op } from '../match/flow';
-import { Weights } from '../match/weights';
+import { Weights } from '../match/evidence/weights';
+import type { Strategy } from '../match/strategy';
 import { Alignment } from './alignment';
 import { type Attempt, attempt } from './attempt';
 import { entriesOf, type Root, rootsOf } from './entries';
 import { TrainedWeights } from './weight-lists';
 
 const MOST_ENTRIES = 64;
+/** Another call of a function explains about as many operators as its first. The compiler may have merged the rest. */
+const SHARE_OF_EARLIER_CALL = 0.8;
+
+/** What an attempt scores, against 1 for each operator that it explains. */
+const SCORE = {
+  /** Arguments that may be anything fit more nodes than the call's own inputs do, whether or not they are right. */
+  withOpenArguments: 0.8,
+  /** An operation can lack nodes because the compiler dropped them, so that tells less than nodes that were found. */
+  failure: -0.5,
+  /** Following more of the user's functions only breaks a tie. */
+  function: 0.001,
+};
 
 /** Leftovers of an earlier call must not pass for another call of the same function, which would fit about as well. */
 const isFurtherCall = ({ entry, explained, failures }: Attempt, earlier: readonly Attempt[]): boolean =>
@@ -24,12 +38,13 @@ const isFurtherCall = ({ entry, explained, failures }: Attempt, earlier: readonl
   earlier.every(
     (other) =>
       !other.functions.has(entry.callable.definition) ||
-      (explained.size >= 0.8 * other.explained.size && failures <= other.failures),
+      (explained.size >= SHARE_OF_EARLIER_CALL * other.explained.size && failures <= other.failures),
   );
 
-/** Arguments that may be anything fit more nodes than the call's own inputs do, whether or not they are right. */
 const score = ({ entry, explained, failures, functions }: Attempt): number =>
-  explained.size * (entry.arguments ? 0.8 : 1) - failures / 2 + functions.size / 1000;
+  explained.size * (entry.arguments ? SCORE.withOpenArguments : 1) +
+  failures * SCORE.failure +
+  functions.size * SCORE.function;
 
 /** Where other instances of a class fit the graph as well, only what they have in common is known. */
 function amongRivals(context: Context, best: Attempt, taken: ReadonlySet<Op>): Attempt {
@@ -45,6 +60,7 @@ function amongRivals(context: Context, best: Attempt, taken: ReadonlySet<Op>): A
 
 export class Aligner {
   private readonly setUps = new Map<PythonFile, SetUp>();
+  private readonly strategy: Strategy;
   private readonly stacks: Stacks;
   /** From 32 small graphs down to 4 large ones. */
   private readonly aligned = new LRUCache<object, Alignment>({
@@ -56,7 +72,8 @@ export class Aligner {
     private readonly sources: Sources,
     private readonly dialect: Dialect,
   ) {
-    this.stacks = new Stacks(sources, dialect);
+    this.strategy = strategyFor(dialect);
+    this.stacks = this.strategy.readStacks(sources, dialect);
   }
 
   /** A graph without control flow lines up the same way in every step. */
@@ -65,9 +82,10 @@ export class Aligner {
     return ensure(this.aligned, only && !more ? only.graph : call, () => {
       this.sources.note(call.runs.map((run) => run.graph));
       const flow = new Flow(call);
-      const { stacks, dialect } = this;
+      const { stacks, dialect, strategy } = this;
       const weights = new Weights(flow, Boolean(dialect.namesWeights));
-      const context = { flow, stacks, weights, trained: new TrainedWeights({ flow, weights, dialect }), dialect };
+      const trained = new TrainedWeights({ flow, weights, dialect });
+      const context = { flow, stacks, weights, dialect, strategy, trained };
       return new Alignment(context, only?.graph.isEager ? [] : this.attempts(context));
     });
   }

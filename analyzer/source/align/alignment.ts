@@ -15,7 +15,7 @@ import type { Traced } from '../match/traced';
 import type { Span } from '../../python/ast';
 import type { Attempt } from './attempt';
 import { linkBackward } from './backward';
-import type { Line } from './recorder';
+import type { Line } from './transcript';
 
 /** Where an operator stands in the source. */
 export interface Attribution {
@@ -113,7 +113,7 @@ export class Alignment {
         ),
       );
     }
-    const certain = Boolean(this.dialect.isVerbatim);
+    const certain = this.stacks.areTrue;
     return { line: this.recordedLines.get(key), file, span: file.lineSpan(frame.line), certain };
   }
 

@@ -1,26 +1,17 @@
 /** Interprets one of the user's functions against a compiled call's graph. */
 import { callFunction, callValue } from '../interpret/calls';
 import { type Frame, newFrame, type Pipeline, type Site } from '../interpret/frame';
-import { type SetUp, withinFuel } from '../interpret/set-up';
-import {
-  type Abstract,
-  argumentLeaves,
-  type Arguments,
-  leaves,
-  NONE,
-  positional,
-  type UserFunction,
-} from '../interpret/values';
-import type { Context } from '../match/context';
+import { withinFuel } from '../interpret/set-up';
+import { type Abstract, argumentLeaves, type Arguments, leaves, NONE, positional } from '../interpret/values';
+import type { Context, WeightLists } from '../match/context';
+import type { Entry } from '../match/entry';
 import type { Op } from '../match/flow';
-import type { WeightLists } from '../match/gradient-tuples';
 import { type Binding, solve } from '../match/solve';
-import { type Held, likeliest, type Traced } from '../match/traced';
+import { likeliest, type Traced } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
 import { coversLine, type FunctionDefinition, type Span, type Statement } from '../../python/ast';
-import { argumentsOf } from './arguments';
 import { callBack, discoverCallee } from './callbacks';
-import { type Line, Recorder } from './recorder';
+import { type Line, Transcript } from './transcript';
 import { withInner } from '../interpret/syntax';
 
 const TRANSPOSED =
@@ -28,17 +19,6 @@ const TRANSPOSED =
 const FUEL = 300_000;
 /** No line of the user's calls the parts of a pipeline. */
 const NOWHERE: Span = { line: 0, column: 0, endLine: 0, endColumn: 0 };
-
-export interface Entry {
-  readonly setUp: SetUp;
-  readonly callable: UserFunction;
-  /** What the call runs as a whole. `callable` is then one part of it. */
-  readonly pipeline?: Pipeline;
-  /** The values that the library may have passed in. Absent when it passed the call's own inputs, in order. */
-  readonly arguments?: readonly Held[];
-  /** The script does not show how the function's object was made. */
-  readonly guessed?: boolean;
-}
 
 export interface Attempt {
   readonly entry: Entry;
@@ -70,10 +50,10 @@ function interpret(
   const { setUp, callable, pipeline } = entry;
   const base = setUp.machine(FUEL);
   const start = base.journal.mark();
-  const recorder = new Recorder(base.journal);
+  const transcript = new Transcript(base.journal);
   const madeAt = new Map<Traced, Line>();
   const made = (value: Traced, site: Site | undefined): void => {
-    const line = site && recorder.lineOf(site);
+    const line = site && transcript.lineOf(site);
     if (line) madeAt.set(value, line);
   };
   const mentions = (frame: Frame, statements: readonly Statement[]): boolean =>
@@ -92,8 +72,8 @@ function interpret(
     taken,
     lists,
   );
-  const frame = newFrame({ ...base, tracer, observer: recorder }, callable.closure);
-  const given = argumentsOf(context, entry);
+  const frame = newFrame({ ...base, tracer, observer: transcript }, callable.closure);
+  const given = context.strategy.argumentsOf(context, entry);
   for (const leaf of [...argumentLeaves(given), ...leaves(given.rest ?? NONE)])
     if (leaf.kind === 'traced') tracer.add(leaf);
   let result: Abstract = NONE;
@@ -119,10 +99,12 @@ function interpret(
     if (held?.wire.op.node.kind === 'input' && transposed.includes(held.wire))
       bindings.set(value, { reason: TRANSPOSED, ops });
   const explained = new Set([...bindings.values()].flatMap(({ ops }) => ops).filter((op) => !taken.has(op)));
-  const functions = new Set(recorder.activations.flatMap((activation) => activation.frame.function?.definition ?? []));
+  const functions = new Set(
+    transcript.activations.flatMap((activation) => activation.frame.function?.definition ?? []),
+  );
   const outcome = {
     entry,
-    lines: [...recorder.lines],
+    lines: [...transcript.lines],
     functions,
     bindings,
     live,
@@ -135,7 +117,7 @@ function interpret(
   // The set-up serves other attempts, so its objects get back what compiled code assigned. The records stay.
   base.journal.restoreObjects(
     start,
-    new Set(recorder.activations.map((activation) => activation.frame.environment.variables)),
+    new Set(transcript.activations.map((activation) => activation.frame.environment.variables)),
   );
   return outcome;
 }

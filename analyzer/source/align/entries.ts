@@ -4,14 +4,12 @@ import { type GraphNode, isOperator } from '../../run/graph';
 import type { PythonFile } from '../files/python-file';
 import type { SetUp } from '../interpret/set-up';
 import type { Context } from '../match/context';
+import { type Entry, pipelineInputs } from '../match/entry';
 import type { Op, Wire } from '../match/flow';
 import type { Held } from '../match/traced';
 import type { FunctionDefinition } from '../../python/ast';
-import { pipelineInputs } from './arguments';
-import type { Entry } from './attempt';
 
 const MOST_INSTANCES = 8;
-const KERNELS_OF_A_LAYER = 2;
 
 /** A function that some stacks begin in, and the operators of those stacks. */
 export interface Root {
@@ -47,20 +45,6 @@ function isCalledMidway({ flow, stacks }: Context, { ops }: Root): boolean {
   return [...before, ...ops].some(({ node }) => stacks.isMidway(node));
 }
 
-/** The value behind an operand, as it was before the root's own reshapes. */
-function asPassed(context: Context, root: Root, operand: Wire): Held {
-  const isOthers = ({ node }: Op): boolean =>
-    (Boolean(context.dialect.isVerbatim) || context.stacks.isMidway(node)) &&
-    outermost(context, node)?.definition !== root.definition;
-  let wire = operand;
-  while (wire !== wire.base && !isOthers(wire.op)) wire = wire.op.operands[0] ?? wire.base;
-  // A layer that reshapes its argument also reshapes its result, and the compiler merges that with the root's reshape.
-  let source: Wire | undefined = wire;
-  for (let i = 0; i < KERNELS_OF_A_LAYER && source && source === source.base; i++) source = source.op.operands[0];
-  const isHidden = !context.dialect.isVerbatim && wire === wire.base && source && source !== source.base;
-  return { wire: wire.base, shape: isHidden ? undefined : wire.shape };
-}
-
 /** The values that reach the operators of a root from outside it, or that earlier functions hand on. */
 function possibleArguments(context: Context, root: Root, taken: ReadonlySet<Op>): Held[] {
   const { stacks, dialect } = context;
@@ -77,7 +61,8 @@ function possibleArguments(context: Context, root: Root, taken: ReadonlySet<Op>)
   for (const op of context.flow.ops)
     if (op.node.kind === 'input' || (taken.has(op) && op.outputs.some(isHandedOn))) passed.push(...op.outputs);
   const byBase = new Map<Wire, Held>();
-  for (const wire of passed) ensure(byBase, wire.base, () => asPassed(context, root, wire));
+  const isOwn = ({ node }: Op): boolean => outermost(context, node)?.definition === root.definition;
+  for (const wire of passed) ensure(byBase, wire.base, () => context.strategy.asPassed(context, wire, isOwn));
   return [...byBase.values()];
 }
 
@@ -115,9 +100,7 @@ export function* entriesOf(
       if (isOpen && pipelineInputs(context.flow, pipeline)) yield { setUp, callable, pipeline };
     }
   }
-  // A log of calls need not say which values were the arguments.
-  const isUnnamed = context.dialect.whyUnlogged && context.flow.ops.every(({ node }) => !node.variable);
-  const mayGetInputs = taken.size === 0 && !isMidway && !isUnnamed;
+  const mayGetInputs = taken.size === 0 && !isMidway && context.strategy.showsInputs(context.flow);
   const choices: Entry['arguments'][] = mayGetInputs ? [undefined] : [];
   if (!mayGetInputs || !isWholeCall(context, root, setUps))
     choices.push(forNextCall(root, taken, possibleArguments(context, root, taken)));

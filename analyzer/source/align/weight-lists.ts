@@ -4,10 +4,9 @@
  */
 import { once } from '../../common/collections';
 import { type Abstract, type Owned, numberOf, type WeightList } from '../interpret/values';
-import type { Context } from '../match/context';
+import type { Context, WeightLists } from '../match/context';
 import type { Op, Wire } from '../match/flow';
-import type { WeightLists } from '../match/gradient-tuples';
-import { Weights } from '../match/weights';
+import { Weights } from '../match/evidence/weights';
 import { Gradients } from './gradients';
 
 const lastUpdate = (weight: Wire): Op | undefined =>

@@ -1,6 +1,6 @@
 /** How far the graph bears out what the interpreter made of a call. The checks of values and of lines start from this. */
 import type { Attempt } from '../align/attempt';
-import type { Activation, Line } from '../align/recorder';
+import type { Activation, Line } from '../align/transcript';
 import type { Context } from '../match/context';
 import type { Op } from '../match/flow';
 import { likeliest, type Traced } from '../match/traced';
@@ -22,7 +22,7 @@ export type Gap = readonly [Line | undefined, Line | undefined];
 
 export interface Findings extends Context {
   readonly attempt: Attempt;
-  /** The operators that any of the call's attempts has a use for. */
+  /** The operators that any of the call's attempts has a use for. In a dump with gaps, none counts as left over. */
   readonly accounted: ReadonlySet<Op>;
   /** The lines with an operation whose nodes carry its own position or weights, and the blocks around them. */
   readonly provenLines: ReadonlySet<Line>;
@@ -34,11 +34,10 @@ export interface Findings extends Context {
 const isOnSite = ({ options }: Traced): boolean => options.length > 0 && options.every(({ onSite }) => onSite);
 
 export function findingsOf(context: Context, attempts: readonly Attempt[]): Findings[] {
-  const accounted = new Set(
-    attempts.flatMap(({ bindings }) =>
-      [...bindings].flatMap(([value, { ops }]) => [...ops, ...likeliest(value).flatMap((option) => option.ops)]),
-    ),
+  const used = attempts.flatMap(({ bindings }) =>
+    [...bindings].flatMap(([value, { ops }]) => [...ops, ...likeliest(value).flatMap((option) => option.ops)]),
   );
+  const accounted = new Set(context.strategy.hasGaps ? context.flow.ops : used);
   return attempts.map((attempt) => {
     const [provenLines, failed, seen] = [new Set<Line>(), new Set<Traced>(), new Set<Op>()];
     for (const [value, { ops, held }] of attempt.bindings) {
@@ -46,8 +45,7 @@ export function findingsOf(context: Context, attempts: readonly Attempt[]): Find
       if (line && end && !seen.has(end) && isOnSite(value)) provenLines.add(line);
       if (end) seen.add(end);
       const isNeeded = attempt.live.has(value) && line?.doubt !== 'returned';
-      // Where the dump leaves calls out, a missing node says nothing.
-      if (value.hasFailed && !held && isNeeded && !context.dialect.whyUnlogged) failed.add(value);
+      if (value.hasFailed && !held && isNeeded) failed.add(value);
     }
     const provenBlocks = new Set([...provenLines].flatMap((line) => [...blocksAround(line)]));
     return { ...context, attempt, accounted, provenLines, provenBlocks, failed };

@@ -1,8 +1,8 @@
 /** Takes back the lines that may not have run, and the variables that they may have left wrong. */
-import type { Activation, Line, Variables } from '../align/recorder';
+import type { Activation, Line, Variables } from '../align/transcript';
 import { assignedNames, withInner } from '../interpret/syntax';
 import { unknown } from '../interpret/values';
-import { isExpressible } from '../match/context';
+import { isExpressible } from '../match/search';
 import type { Op } from '../match/flow';
 import { type Block, blockOf, blocksAround, CONTRADICTED, type Findings, type Gap } from './findings';
 
@@ -62,7 +62,7 @@ function linesIn({ attempt: { lines }, provenLines }: Findings, gaps: readonly G
 /** The headers over a line on which an operator is left over, although no operation there lacks one. */
 function headersOverStrangers({ flow, stacks, dialect, accounted, attempt }: Findings): Line[] {
   // With control flow, the backward pass has copies of the forward operators in graphs of its own.
-  if (dialect.whyUnlogged || flow.runs.length > 1) return [];
+  if (flow.runs.length > 1) return [];
   const isStranger = (op: Op): boolean =>
     isExpressible(op) &&
     !op.fixed &&

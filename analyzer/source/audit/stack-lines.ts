@@ -3,7 +3,7 @@
  * variables. It becomes a stop only where the source or the data flow says when it ran.
  */
 import { memoised } from '../../common/collections';
-import type { Activation, Line } from '../align/recorder';
+import type { Activation, Line } from '../align/transcript';
 import type { PythonFile } from '../files/python-file';
 import { Environment } from '../interpret/environment';
 import { unknown } from '../interpret/values';
@@ -54,22 +54,19 @@ export class StackLines {
     this.lines = [...stops];
     const ops = context.flow.ops.filter(({ node, repeats }) => node.pass !== 'backward' && !repeats);
     const isOpen = (op: Op): boolean => op.node.kind === 'kernel' && op.node.pass === 'forward' && !known(op);
-    // A log of calls has a record for each cell after those of its parts, so its order is not that of the lines.
-    if (context.dialect.whyUnlogged || !ops.some(isOpen)) return;
+    const { predecessors } = context.strategy;
+    if (!predecessors || !ops.some(isOpen)) return;
     for (const op of ops) this.owners.add(known(op));
-    // A verbatim graph has its operators in the order in which Python made them.
-    const earlier = (op: Op, i: number): Op[] =>
-      context.dialect.isVerbatim ? ops.slice(Math.max(0, i - 1), i) : op.operands.map((wire) => wire.op);
     const order = new Map(stops.map((line, i) => [line, i]));
     const next = new Map<Op, number>();
     for (const [i, op] of [...ops.entries()].reverse()) {
       const first = Math.min(next.get(op) ?? Infinity, order.get(known(op)!) ?? Infinity);
-      for (const source of earlier(op, i)) next.set(source, Math.min(first, next.get(source) ?? Infinity));
+      for (const source of predecessors(ops, i)) next.set(source, Math.min(first, next.get(source) ?? Infinity));
     }
     const latest = new Map<Op, Line | undefined>();
     for (const [i, op] of ops.entries()) {
       const position = (line: Line | undefined): number => (line ? this.lines.lastIndexOf(line) : -1);
-      const last = this.lines[Math.max(-1, ...earlier(op, i).map((source) => position(latest.get(source))))];
+      const last = this.lines[Math.max(-1, ...predecessors(ops, i).map((source) => position(latest.get(source))))];
       const line =
         isOpen(op) && context.stacks.namesOwnCode(op.node)
           ? this.place(op, position(last), stops[next.get(op) ?? Infinity])
@@ -97,7 +94,7 @@ export class StackLines {
         ({ name, span }) => name === '<lambda>' && coversLine(span, frame.line),
       );
       const others = i > 0 ? stacks.otherCallers(frame) : [];
-      const isVague = others.length > 0 || (i > 0 && !dialect.isVerbatim && stacks.calleesAt(frame).length === 0);
+      const isVague = others.length > 0 || (i > 0 && !stacks.areTrue && stacks.calleesAt(frame).length === 0);
       if (mayBeLambda || (isVague && levels.length === 0) || others.some((other) => other !== definition)) return [];
       const inLoop = inOneLoop(definition, frame.line);
       levels.unshift({

@@ -5,7 +5,7 @@ import { Evidence } from '../match/evidence';
 import { forwardReaders, type Op, type Wire } from '../match/flow';
 import type { Binding } from '../match/solve';
 import type { Traced } from '../match/traced';
-import { describeCall } from '../match/tuples';
+import { describeCall } from '../match/options/tuples';
 import { coversLine } from '../../python/ast';
 import { blockOf, CONTRADICTED, type Findings, type Gap } from './findings';
 
@@ -20,9 +20,8 @@ export class ValueCheck {
     this.bindings = new Map(findings.attempt.bindings);
     this.values = [...this.bindings.keys()];
     this.holders = groupBy(this.values, (value) => this.wireOf(value));
-    if (findings.dialect.whyUnlogged) return;
     this.checkReaders();
-    for (const value of this.values) this.checkParts(value);
+    if (!findings.strategy.hasOwnNodes) for (const value of this.values) this.checkParts(value);
     for (const value of findings.failed) this.checkBefore(value);
   }
 
@@ -107,7 +106,7 @@ export class ValueCheck {
   private continues({ node }: Op, value: Traced): boolean {
     const { stacks, dialect } = this.findings;
     const operation = this.holders.get(this.wireOf(value))?.[0]?.operation;
-    if (!operation || dialect.isVerbatim || dialect.isAdapter(node.type) || !stacks.entryFrame(node)) return false;
+    if (!operation || dialect.isAdapter(node.type) || !stacks.entryFrame(node)) return false;
     const { form = 'composite', returns } = dialect.operator(describeCall(operation)) ?? {};
     return form === 'composite' && !returns && stacks.evidence(node, operation) >= Evidence.Callee;
   }
@@ -118,7 +117,7 @@ export class ValueCheck {
     const frames = node.stacks[0]?.filter(({ library }) => !library) ?? [];
     const [inner, outer] = [frames[0], frames.at(-1)];
     const isUnderEntry = outer && stacks.functionOf(outer) === attempt.entry.callable.definition;
-    if (!inner || !isUnderEntry || dialect.isVerbatim || dialect.isAdapter(node.type)) return false;
+    if (!inner || !isUnderEntry || dialect.isAdapter(node.type)) return false;
     return !this.values.some(
       ({ operation }) =>
         operation && coversLine(operation.site.span, inner.line) && stacks.evidence(node, operation) === Evidence.Chain,
@@ -126,10 +125,10 @@ export class ValueCheck {
   }
 
   private isOnLineOf({ node }: Op, value: Traced): boolean {
-    const { stacks, dialect, attempt } = this.findings;
+    const { stacks, attempt } = this.findings;
     const line = attempt.madeAt.get(value);
     const frames = node.stacks.flatMap((stack) =>
-      dialect.isVerbatim ? stack : (stack.find(({ library }) => !library) ?? []),
+      stacks.areTrue ? stack : (stack.find(({ library }) => !library) ?? []),
     );
     return frames.some(
       (frame) =>

@@ -1,5 +1,5 @@
 /** Reading attributes and items. */
-import { rangeOf } from '../match/indexing';
+import { rangeOf } from '../match/settings/indexing';
 import { dictionaryOf, forgetData } from './assignment';
 import { callValue } from './calls';
 import type { Site } from './frame';

@@ -16,12 +16,12 @@ const AMBIGUOUS = 'several nodes could be this expression, and the dump does not
 const MOST_ROUNDS = 20;
 
 export function solve(
-  { flow, dialect }: Context,
+  { flow, strategy }: Context,
   all: readonly Traced[],
   roots: readonly Traced[],
   results: readonly Traced[],
 ): { bindings: Map<Traced, Binding>; live: ReadonlySet<Traced> } {
-  const solver = new Solver(flow, all, roots, Boolean(dialect.isVerbatim));
+  const solver = new Solver(flow, all, roots, strategy.hasOwnNodes);
   for (const value of results) solver.keep(value, ({ held }) => flow.isResult(held.wire) && flow.runs.length === 1);
   solver.propagate();
   solver.preferOwnStacks();

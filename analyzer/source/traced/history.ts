@@ -9,22 +9,11 @@ import type {
   TracedFunction,
   TracedObject,
   TracedStatement,
-  TracedValue,
   TraceEvent,
 } from '../../run/trace';
 import { missing } from '../../tensor/types';
+import { bind, type Binding, type Bindings } from './bindings';
 import { type Change, holdSame, isMutable } from './shared-containers';
-
-/** A value, with the occurrence that gave it. Its tensors are that occurrence's. */
-export interface Binding {
-  readonly value: TracedValue;
-  /** The occurrence's index. */
-  readonly at: number;
-  /** For a sequence that grew, what the variable held before. */
-  readonly earlier?: Binding;
-}
-
-export type Bindings = ReadonlyMap<string, Binding>;
 
 /** One call of one of the user's functions. */
 export interface Activation {
@@ -73,17 +62,6 @@ interface Frame {
 }
 
 const LOST = missing('an earlier line of this call left no record, and may have changed it');
-
-function bind({ event }: Occurrence, at: number, variables: Bindings): Bindings {
-  if (event.variables.size === 0 && event.deleted.length === 0) return variables;
-  const bound = new Map(variables);
-  for (const [name, value] of event.variables) {
-    const hasGrown = value.kind === 'sequence' && value.kept > 0;
-    bound.set(name, { value, at, earlier: hasGrown ? variables.get(name) : undefined });
-  }
-  for (const name of event.deleted) bound.delete(name);
-  return bound;
-}
 
 class Player {
   readonly lines = new Set<Line>();

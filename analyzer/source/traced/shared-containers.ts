@@ -3,7 +3,7 @@
  * goes on to read its own sees no change, and neither does a replay. Otherwise the variable holds what Python's would.
  */
 import type { CallTrace, TracedValue } from '../../run/trace';
-import type { Binding } from './history';
+import { type Binding, itemsOf } from './bindings';
 
 /** A container as a function was given it, and as that function left it. */
 export interface Change {
@@ -11,20 +11,6 @@ export interface Change {
   to: Binding;
   /** The parameter, for as long as it holds that container. */
   holder?: string;
-}
-
-/** A sequence that grew line by line holds only each line's new items. */
-export function itemsOf(binding: Binding): Binding[] | undefined {
-  const parts: Binding[][] = [];
-  let wanted: number | undefined;
-  for (let part: Binding | undefined = binding; part?.value.kind === 'sequence'; part = part.earlier) {
-    const { value, at } = part;
-    if (wanted !== undefined && value.kept + value.items.length !== wanted) break;
-    parts.push(value.items.map((item) => ({ value: item, at })));
-    wanted = value.kept;
-    if (wanted === 0) return parts.reverse().flat();
-  }
-  return undefined;
 }
 
 export const isMutable = (value: TracedValue): boolean =>

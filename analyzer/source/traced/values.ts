@@ -6,8 +6,8 @@ import type { CallTrace, TracedTensor, Variables, Write } from '../../run/trace'
 import { missing, type Reading } from '../../tensor/types';
 import type { ObjectValue, Scope, Value } from '../../tensor/value';
 import { portValue } from '../port-value';
-import type { Activation, Binding, Bindings, History } from './history';
-import { itemsOf } from './shared-containers';
+import { type Binding, type Bindings, itemsOf } from './bindings';
+import type { Activation, History } from './history';
 
 const UNREAD = missing('this compiled call does not read that weight, so the dump does not have it here');
 const UNLINKED = missing('it comes from outside this compiled call, or from a part of it that did not run');

@@ -1,0 +1,59 @@
+/** What the source says of a tensor that the compiler computes in advance, such as `zeros((2, 3))`. */
+import type { Dialect, OperatorRule } from '../../../run/dialect';
+import type { DType, Shape } from '../../../tensor/types';
+import type { Operation } from '../../interpret/frame';
+import {
+  type Abstract,
+  argumentLeaves,
+  type Arguments,
+  isNone,
+  leaves,
+  type LibraryObject,
+  numberOf,
+  type Unknown,
+} from '../../interpret/values';
+import { dtypeOf, shapeOf, type Traced } from '../traced';
+import { resultShape } from './shapes';
+
+type Facts = Pick<Traced, 'shape' | 'dtype' | 'fill'>;
+
+function dtypeGiven(given: Arguments, dialect: Dialect, otherwise: DType | undefined): DType | undefined {
+  const named =
+    given.keywords.get('dtype') ??
+    argumentLeaves(given).find((leaf) => leaf.kind === 'library' || leaf.kind === 'unknown');
+  if (!named || isNone(named)) return otherwise;
+  return named.kind === 'library' ? dialect.dtype(named.path) : undefined;
+}
+
+function sizes(values: readonly Abstract[]): Shape | undefined {
+  const numbers = values.flatMap(leaves).map(numberOf);
+  const closed = values.every((value) => value.kind !== 'sequence' || !value.open);
+  return closed && numbers.every((size) => size !== undefined) ? numbers : undefined;
+}
+
+export function constantResult(
+  source: Operation | LibraryObject | Unknown,
+  dialect: Dialect,
+  rule?: OperatorRule,
+): Facts {
+  if (!('args' in source)) return {};
+  const [first, second] = source.args.slice(rule?.typeFirst ? 1 : 0);
+  if (!('site' in source)) {
+    if (first?.kind !== 'constant' || dialect.role(source.path) !== 'tensor') return {};
+    const natural = typeof first.value === 'boolean' ? 'bool' : first.float ? 'float32' : 'int64';
+    return { shape: [], fill: numberOf(first), dtype: dtypeGiven(source, dialect, natural) };
+  }
+  const model = first?.kind === 'traced' ? first : undefined;
+  if (rule?.form !== 'fill') {
+    const kept = rule?.form === 'view' ? { fill: model?.fill, dtype: model?.dtype } : {};
+    return { ...kept, shape: resultShape(rule?.shape, source, model?.shape) };
+  }
+  const size = model && rule.shape !== 'same' ? second : first;
+  const written = rule.fill === undefined ? (source.keywords.get('fill_value') ?? second) : undefined;
+  const usual = model ? dtypeOf(model) : written?.kind === 'constant' && !written.float ? undefined : 'float32';
+  return {
+    shape: model && rule.shape === 'same' ? shapeOf(model) : size && sizes([size]),
+    dtype: dtypeGiven(source, dialect, usual),
+    fill: rule.fill ?? numberOf(written),
+  };
+}
