@@ -41,6 +41,13 @@ export type Role =
   | 'weight-list'
   | 'overloads';
 
+/**
+ * What a node does, where following values and their gradients depends on it.
+ * - `store`: writes its second operand over its first.
+ * - `sum`: adds its operands, with no factor. `gradient-sum`: a sum that also joins the terms of a gradient.
+ */
+export type NodeRole = 'store' | 'sum' | 'gradient-sum' | 'transpose';
+
 /** How a result's shape follows from the arguments, named after the NumPy function that works the same way. */
 export type ShapeRule =
   | 'same'
@@ -170,6 +177,8 @@ export interface Dialect {
   /** The function that compiled code runs to assign to an attribute that holds a weight. */
   readonly storeFunction?: string;
   readonly training?: TrainingNames;
+  /** By node type. */
+  readonly nodeRoles: Readonly<Partial<Record<string, NodeRole>>>;
   /** The methods of a cell that register a function to run before or after its call. */
   readonly hookMethods?: ReadonlyMap<string, 'before' | 'after'>;
   /** The dotted name for an attribute that has the same role on any object of the framework. */

@@ -5,9 +5,6 @@ import { elementCount, sameShape } from '../../tensor/types';
 import { type Flow, forwardReaders, type Op, type Wire } from '../match/flow';
 import { linkBackward } from './backward';
 
-/** Operators whose gradient is that of their result, for each operand of the result's shape. */
-const PASSES_GRADIENT = /^(Add|BiasAdd|AddN|AddV2)$/;
-
 const only = <T>(items: Iterable<T>): T | undefined => {
   const [first, second] = new Set(items);
   return second === undefined ? first : undefined;
@@ -70,7 +67,7 @@ export class Gradients {
   private isAnothers(gradient: Wire, weight: Wire): boolean {
     const isForward = ({ op }: Wire): boolean => op.node.pass === 'forward' && !op.fixed;
     const factors = gradient.base.op.operands
-      .flatMap((wire) => (wire.op.node.type === 'Transpose' && !isForward(wire) ? wire.op.operands : [wire]))
+      .flatMap((wire) => (this.flow.roleOf(wire.op) === 'transpose' && !isForward(wire) ? wire.op.operands : [wire]))
       .map(({ base }) => base)
       .filter(isForward);
     const partners = factors
@@ -92,16 +89,23 @@ export class Gradients {
     const terms = readers.flatMap((reader) => this.leavingReader(wire, reader) ?? []);
     const uses = readers.flatMap(({ operands }) => operands.filter(({ base }) => base === wire));
     const sums = terms[0]?.readers.filter(
-      ({ node, operands }) =>
-        node.type === 'AddN' &&
-        operands.length === uses.length &&
-        terms.every((term) => operands.some(({ base }) => base === term)),
+      (op) =>
+        this.flow.roleOf(op) === 'gradient-sum' &&
+        op.operands.length === uses.length &&
+        terms.every((term) => op.operands.some(({ base }) => base === term)),
     );
     return only(sums ?? [])?.outputs[0];
   }
 
-  private throughSum(wire: Wire, { node, operands, outputs: [sum] }: Op): Wire | undefined {
-    const isAddedOnce = PASSES_GRADIENT.test(node.type) && operands.filter(({ base }) => base === wire).length === 1;
+  /** The gradient of a sum is that of its result, for each operand of the result's shape. */
+  private isSum(op: Op): boolean {
+    const role = this.flow.roleOf(op);
+    return role === 'sum' || role === 'gradient-sum';
+  }
+
+  private throughSum(wire: Wire, reader: Op): Wire | undefined {
+    const [sum] = reader.outputs;
+    const isAddedOnce = this.isSum(reader) && reader.operands.filter(({ base }) => base === wire).length === 1;
     return isAddedOnce && sum && hasSizeOf(sum, wire) ? (this.enteringMaker(sum) ?? this.fromReaders(sum)) : undefined;
   }
 
@@ -126,12 +130,12 @@ export class Gradients {
   /** An operator that nothing links could be the first of this very gradient, unless it only adds gradients up. */
   private comesFromLater(backward: Op, forward: Op): boolean {
     const links = this.links().get(backward) ?? [];
-    return links.length ? links.every(({ id }) => id > forward.id) : PASSES_GRADIENT.test(backward.node.type);
+    return links.length ? links.every(({ id }) => id > forward.id) : this.isSum(backward);
   }
 
   /** A sum hands its gradient on unchanged, so an operand that nothing else reads has the same one. */
   private passedToOperand(wire: Wire): Wire | undefined {
-    if (!PASSES_GRADIENT.test(wire.op.node.type)) return undefined;
+    if (!this.isSum(wire.op)) return undefined;
     const { operands } = wire.op;
     for (const { base } of operands) {
       const isAddedOnce = operands.filter((other) => other.base === base).length === 1;
@@ -150,7 +154,7 @@ export class Gradients {
     const leaving = [...parts]
       .flatMap(({ outputs }) => outputs.filter((output) => output === output.base))
       .filter(({ readers }) => !readers.some((op) => parts.has(op)));
-    const isSummed = ({ node }: Op): boolean => node.type === 'AddN' && forwardReaders(wire).length > 1;
+    const isSummed = (op: Op): boolean => this.flow.roleOf(op) === 'gradient-sum' && forwardReaders(wire).length > 1;
     const handsOn = (output: Wire): boolean =>
       this.flow.isResult(output) ||
       output.readers.some(

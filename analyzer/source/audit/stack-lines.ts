@@ -3,6 +3,7 @@
  * variables. It becomes a stop only where the source or the data flow says when it ran.
  */
 import { memoised } from '../../common/collections';
+import type { RecordedFrame } from '../../run/graph';
 import type { Activation, Line } from '../align/transcript';
 import type { PythonFile } from '../files/python-file';
 import { Environment } from '../interpret/environment';
@@ -35,6 +36,9 @@ const chainOf = memoised((line: Line): Line[] => [
 ]);
 
 const definitionOf = (line: Line | undefined) => line?.activation.frame.function?.definition;
+
+const mayBeLambda = ({ syntax }: PythonFile, { line }: RecordedFrame): boolean =>
+  syntax.functions.some(({ name, span }) => name === '<lambda>' && coversLine(span, line));
 
 export class StackLines {
   /** The stops, in order. */
@@ -77,6 +81,15 @@ export class StackLines {
     }
   }
 
+  /** Absent unless the frame names a statement in a function, and the text there is the one that ran. */
+  private levelOf(frame: RecordedFrame): Pick<Level, 'file' | 'definition' | 'statement'> | undefined {
+    const file = this.context.stacks.sources.of(frame);
+    const [definition, statement] = [file?.functionAt(frame.line), file?.statementAt(frame.line)];
+    if (!file || !definition || !statement || statement.kind === 'function' || file.doubt(statement.span))
+      return undefined;
+    return { file, definition, statement };
+  }
+
   /** Empty unless the stack is sure to name the operator's own statement and its callers. */
   private levelsOf({ node }: Op): Level[] {
     const { stacks, dialect } = this.context;
@@ -85,17 +98,15 @@ export class StackLines {
     for (const [i, frame] of stack.entries()) {
       if (dialect.isRewriter?.(frame)) levels.length = 0;
       if (frame.library) continue;
-      const file = stacks.sources.of(frame);
-      const [definition, statement] = [file?.functionAt(frame.line), file?.statementAt(frame.line)];
-      if (!file || !definition || !statement || statement.kind === 'function' || file.doubt(statement.span)) return [];
+      const level = this.levelOf(frame);
+      if (!level) return [];
+      const { file, definition, statement } = level;
       // A comprehension has a frame of its own.
       if (statement === levels[0]?.statement) continue;
-      const mayBeLambda = file.syntax.functions.some(
-        ({ name, span }) => name === '<lambda>' && coversLine(span, frame.line),
-      );
       const others = i > 0 ? stacks.otherCallers(frame) : [];
       const isVague = others.length > 0 || (i > 0 && !stacks.areTrue && stacks.calleesAt(frame).length === 0);
-      if (mayBeLambda || (isVague && levels.length === 0) || others.some((other) => other !== definition)) return [];
+      if (mayBeLambda(file, frame) || (isVague && levels.length === 0) || others.some((other) => other !== definition))
+        return [];
       const inLoop = inOneLoop(definition, frame.line);
       levels.unshift({
         file,
@@ -121,6 +132,17 @@ export class StackLines {
     if (caller && this.compare(levels, caller, open) === 'same') return this.reveal(caller);
     // What depends on a later line belongs to another call or another turn, if there can be one.
     if (from && this.compare(levels, from, open) === 'before') return undefined;
+    return this.placeAhead(op, levels, start, open, limit);
+  }
+
+  /** Goes through the stops after `start` for the operator's own, or for the place where it is missing. */
+  private placeAhead(
+    op: Op,
+    levels: readonly Level[],
+    start: number,
+    open: readonly Line[],
+    limit: Line | undefined,
+  ): Line | undefined {
     const unordered: Line[] = [];
     let end = start + 1;
     for (let line; (line = this.lines[end]); end++) {
@@ -138,7 +160,7 @@ export class StackLines {
     }
     if (op.fixed || unordered.some((line) => this.owners.has(line))) return undefined;
     const passed = this.lines.slice(start + 1, end).filter((line) => !unordered.includes(line));
-    const line = this.lineFor(levels, passed.at(-1) ?? from);
+    const line = this.lineFor(levels, passed.at(-1) ?? this.lines[start]);
     this.lines.splice(start + 1, end - start - 1, ...passed, line);
     return line;
   }

@@ -13,7 +13,13 @@ export type Binding =
   | { readonly held?: undefined; readonly reason: string; readonly ops: readonly Op[] };
 
 const AMBIGUOUS = 'several nodes could be this expression, and the dump does not tell them apart';
+const SHAPELESS = 'a node holds its elements, but Graphstep could not work out their shape here';
 const MOST_ROUNDS = 20;
+
+/** What speaks for an expression's claim to a node. Each outweighs all those after it together. */
+const Credit = { needed: 8, sure: 4, verified: 2, knownArguments: 1 };
+
+const knowsArguments = ({ args }: Traced): boolean => args.every(({ open }) => open !== 'lost');
 
 export function solve(
   { flow, strategy }: Context,
@@ -101,46 +107,52 @@ class Solver {
     const rivals = this.usersOf((value) => (wiresOf(value).size === 1 ? value.options : []), true);
     const fused = this.fusedAway(confirmed);
     const trusted = new Set<Traced>();
-    const credit = (value: Traced): number =>
-      Number(this.live.has(value)) * 8 +
-      Number(value.options.some((option) => option.sure)) * 4 +
-      Number(value.options.some((option) => option.verified)) * 2 +
-      Number(!value.args.some((arg) => arg.open === 'lost'));
     const bindings = new Map<Traced, Binding>();
     for (const value of this.all) {
       const [option] = value.options.toSorted((a, b) => a.cost - b.cost);
-      const decline = (reason: string, ops: readonly Op[] = []): unknown => bindings.set(value, { reason, ops });
+      const decline = (reason: string): unknown => bindings.set(value, { reason, ops: [] });
       const read = value.open && !value.refused ? this.readAs(value) : undefined;
-      if (read && !(option && wiresOf(value).size === 1 && option.held.wire === read.wire))
+      if (read && !(wiresOf(value).size === 1 && wiresOf(value).has(read.wire)))
         bindings.set(value, { held: read, ops: [] });
       else if (!option || value.refused || value.options.some((one) => one.merged === 'into-next'))
         decline(value.reason);
       else if (wiresOf(value).size > 1) decline(value.options.some((one) => one.sure) ? AMBIGUOUS : value.reason);
+      else if (this.isOutranked(value, option, rivals) || !(this.stands(option, trusted) || confirmed.has(value)))
+        decline(value.args.length === 1 && !option.ops.length ? reasonOf(bindings, value) : value.reason);
       else {
-        const end = option.ops.at(-1);
-        const mayShare = (other: Traced): boolean =>
-          signature(other) === signature(value) && !value.args.some((arg) => arg.open === 'lost');
-        const others = (end && rivals.get(end)?.filter((other) => other !== value && !mayShare(other))) ?? [];
-        const outranked =
-          !this.readsAreCertain &&
-          others.some((other) => credit(other) > credit(value) && (!option.verified || credit(value) % 2 === 0));
-        const stands =
-          option.sure &&
-          this.isSupported(option) &&
-          (option.ops.length > 0 || [...option.uses.keys()].every((arg) => trusted.has(arg)));
-        const shape = this.shapeOf(value);
-        if (outranked || !(stands || confirmed.has(value)))
-          decline(value.args.length === 1 && !option.ops.length ? reasonOf(bindings, value) : value.reason);
-        else {
-          trusted.add(value);
-          if (fused.has(value)) decline(whyFused(option.held.wire.op), option.ops);
-          else if (!shape && option.held.wire.shape)
-            decline('a node holds its elements, but Graphstep could not work out their shape here', option.ops);
-          else bindings.set(value, { held: { wire: option.held.wire, shape }, ops: option.ops });
-        }
+        trusted.add(value);
+        bindings.set(value, this.bound(value, option, fused.has(value)));
       }
     }
     return bindings;
+  }
+
+  /** Whether an option needs no reader to vouch for it. */
+  private stands(option: Option, trusted: ReadonlySet<Traced>): boolean {
+    return (
+      option.sure &&
+      this.isSupported(option) &&
+      (option.ops.length > 0 || [...option.uses.keys()].every((arg) => trusted.has(arg)))
+    );
+  }
+
+  /** Whether another expression, which cannot share it, has a better claim to the option's last node. */
+  private isOutranked(value: Traced, { ops, verified }: Option, rivals: ReadonlyMap<Op, Traced[]>): boolean {
+    const end = ops.at(-1);
+    if (!end || this.readsAreCertain || (verified && knowsArguments(value))) return false;
+    const credit = (one: Traced): number =>
+      Number(this.live.has(one)) * Credit.needed +
+      Number(one.options.some((option) => option.sure)) * Credit.sure +
+      Number(one.options.some((option) => option.verified)) * Credit.verified +
+      Number(knowsArguments(one)) * Credit.knownArguments;
+    const mayShare = (other: Traced): boolean => knowsArguments(value) && signature(other) === signature(value);
+    return rivals.get(end)?.some((other) => credit(other) > credit(value) && !mayShare(other)) ?? false;
+  }
+
+  private bound(value: Traced, { held: { wire }, ops }: Option, isFused: boolean): Binding {
+    if (isFused) return { reason: whyFused(wire.op), ops };
+    const shape = this.shapeOf(value);
+    return shape || !wire.shape ? { held: { wire, shape }, ops } : { reason: SHAPELESS, ops };
   }
 
   private isSupported({ uses, restsOn }: Option): boolean {

@@ -82,6 +82,7 @@ export const mindsporeDialect: Dialect = {
   wrappedKeywords: ['network', 'backbone', 'fn'],
   operandNames: ['condition', 'cond', 'input', 'input_x', 'x', 'x1', 'other', 'y', 'x2', 'mat2', 'exponent'],
   storeFunction: 'assign',
+  nodeRoles: { Assign: 'store', Add: 'sum', BiasAdd: 'sum', AddN: 'gradient-sum', Transpose: 'transpose' },
   training,
   hookMethods: new Map([
     ['register_forward_pre_hook', 'before'],

@@ -85,70 +85,93 @@ export function stopsShort(search: Search, region: readonly Member[], end: Membe
   return readers.some(({ node }) => !signatures.has(stacks.signature(node)));
 }
 
+/** What ties a kernel to the call, before the other members are considered. */
+type Ties = Pick<Member, 'evidence' | 'weighted' | 'borrowed'>;
+
+/** Absent if the kernel cannot be the call's. `outside` holds its operands that are neither arguments nor the region's. */
+function tiesOf(search: Search, op: Op, outside: readonly Wire[], { lenient, strict }: Growth): Ties | undefined {
+  const { stacks, operation, weights } = search;
+  const isOwn = search.isOwn(op);
+  if (isOwn === false) return undefined;
+  const evidence = stacks.evidence(op.node, operation);
+  if (outside.some((operand) => !operand.op.fixed && !(operand.isCarried && evidence >= Evidence.Site)))
+    return undefined;
+  const read = outside.flatMap((operand) => operand.op.weights);
+  if (read.some((weight) => isOwn ?? weights.owns(operation.object, weight)))
+    return { evidence, weighted: true, borrowed: false };
+  if (evidence === Evidence.Elsewhere && !lenient) return undefined;
+  const borrowed = read.length > 0;
+  const mayBorrow = lenient && (evidence >= Evidence.Site || !strict);
+  return borrowed && (!mayBorrow || isWeightless(search)) ? undefined : { evidence, weighted: false, borrowed };
+}
+
+class Region {
+  readonly members = new Map<Op, Member>();
+  /** The members that have done each piece of work, as bits. */
+  private readonly doers = new Map<string, bigint>();
+  /** The library function that the call's first kernel lies in. */
+  private entry?: { frame?: RecordedFrame };
+
+  constructor(
+    private readonly search: Search,
+    private readonly given: ReadonlySet<Wire>,
+    private readonly growth: Growth,
+  ) {}
+
+  /** Whether the kernel became a member. */
+  offer(op: Op): boolean {
+    const { search, members } = this;
+    const outside = op.operands.filter(({ base }) => !this.given.has(base) && !members.has(base.op));
+    const ties = tiesOf(search, op, outside, this.growth);
+    if (!ties) return false;
+    const { weighted, borrowed } = ties;
+    const evidence = ties.evidence >= Evidence.Site && this.isOfOtherCall(op) ? Evidence.Foreign : ties.evidence;
+    const parents = op.operands.flatMap(({ base }) => members.get(base.op) ?? []);
+    const ancestors = parents.reduce((bits, parent) => bits | parent.lineage, 0n);
+    const work = workOf(search, op);
+    const repeats = Boolean((this.doers.get(work) ?? 0n) & ancestors);
+    const own = (weighted || evidence >= Evidence.Callee) && !repeats;
+    const gap = own ? 0 : 1 + Math.min(...parents.map((parent) => parent.gap), parents.length ? Infinity : 0);
+    const bit = 1n << BigInt(members.size);
+    const member = { op, evidence, own, weighted: weighted && !repeats, borrowed, gap, lineage: ancestors | bit, bit };
+    if (gap > LONGEST_GAP || (this.growth.strict && !this.fitsLayer(member, parents, repeats))) return false;
+    members.set(op, member);
+    const folded = fixedAncestors(op).flatMap((source) => [workOf(search, source), workOf(search, source, isWeight)]);
+    for (const done of [work, ...folded]) this.doers.set(done, (this.doers.get(done) ?? 0n) | bit);
+    return true;
+  }
+
+  /** Cells in one list, and calls on one line of an old dump, share a site. The function that they enter differs. */
+  private isOfOtherCall({ node }: Op): boolean {
+    const { stacks, operation } = this.search;
+    if (!operation.name) return false;
+    const { frame } = (this.entry ??= { frame: stacks.entryFrame(node) });
+    const isAlone = !frame && this.members.size > 0 && node.stacks[0]?.[0]?.column === undefined;
+    return isAlone || (node.stacks.length === 1 && !sameFunction(frame, stacks.entryFrame(node)));
+  }
+
+  /** A plain layer has adapters, and kernels of its rule's types, no two of which follow each other. */
+  private fitsLayer({ op: { node }, evidence, own }: Member, parents: readonly Member[], repeats: boolean): boolean {
+    const { dialect, rule } = this.search;
+    if (dialect.isAdapter(node.type) && evidence >= Evidence.None) return !repeats || node.stacks.length === 0;
+    return own && Boolean(rule?.types?.includes(node.type)) && parents.every(({ op }) => op.node.type !== node.type);
+  }
+}
+
 export function growRegion(search: Search, given: readonly Wire[], seeds: readonly Op[], growth: Growth): Member[] {
-  const { stacks, operation, weights, rule, dialect } = search;
-  const available = new Set(given);
-  const members = new Map<Op, Member>();
-  const bitsBySignature = new Map<string, bigint>();
+  const region = new Region(search, new Set(given), growth);
   const queue = [...new Set([...seeds, ...given.flatMap((wire) => wire.readers)])];
   const queued = new Set(queue);
   const takesAnyPass = growth.lenient || given.some(({ op }) => op.node.pass !== 'forward');
-  let entry: { frame?: RecordedFrame } | undefined;
-  while (queue.length && members.size < LARGEST_REGION) {
+  while (queue.length && region.members.size < LARGEST_REGION) {
     const op = queue.sort((a, b) => b.id - a.id).pop() as Op;
-    if (!isExpressible(op) || (op.node.pass !== 'forward' && !takesAnyPass)) continue;
-    const parents = op.operands.flatMap((operand) => members.get(operand.base.op) ?? []);
-    const outside = op.operands.filter((operand) => !available.has(operand.base) && !members.has(operand.base.op));
-    const read = outside.flatMap((operand) => operand.op.weights);
-    const isOwn = search.isOwn(op);
-    if (isOwn === false) continue;
-    const weighted = read.some((weight) => isOwn ?? weights.owns(operation.object, weight));
-    const borrowed = !isOwn && read.some((weight) => !weights.owns(operation.object, weight));
-    let evidence = stacks.evidence(op.node, operation);
-    if (outside.some((operand) => !operand.op.fixed && !(operand.isCarried && evidence >= Evidence.Site))) continue;
-    if (evidence === Evidence.Elsewhere && !weighted && !growth.lenient) continue;
-    if (borrowed && !weighted && !(growth.lenient && (evidence >= Evidence.Site || !growth.strict))) continue;
-    if (borrowed && !weighted && isWeightless(search)) continue;
-
-    // Cells in one list, and calls on one line of an old dump, share a site. The function that they enter differs.
-    if (evidence >= Evidence.Site && operation.name) {
-      entry ??= { frame: stacks.entryFrame(op.node) };
-      const alone = !entry.frame && members.size > 0 && op.node.stacks[0]?.[0]?.column === undefined;
-      if (alone || (op.node.stacks.length === 1 && !sameFunction(entry.frame, stacks.entryFrame(op.node))))
-        evidence = Evidence.Foreign;
-    }
-    const ancestors = parents.reduce((bits, parent) => bits | parent.lineage, 0n);
-    const signature = workOf(search, op);
-    const repeats = Boolean((bitsBySignature.get(signature) ?? 0n) & ancestors);
-    const tied = weighted || evidence >= Evidence.Callee;
-    if (growth.strict) {
-      const adapts = dialect.isAdapter(op.node.type) && evidence >= Evidence.None;
-      const again = repeats || parents.some((parent) => parent.op.node.type === op.node.type);
-      if (adapts ? repeats && op.node.stacks.length > 0 : again || !tied || !rule?.types?.includes(op.node.type))
-        continue;
-    }
-    const own = tied && !repeats;
-    const gap = own ? 0 : 1 + Math.min(...parents.map((parent) => parent.gap), parents.length ? Infinity : 0);
-    if (gap > LONGEST_GAP) continue;
-    const bit = 1n << BigInt(members.size);
-    members.set(op, {
-      op,
-      evidence,
-      own,
-      weighted: weighted && !repeats,
-      borrowed: borrowed && !weighted,
-      gap,
-      lineage: ancestors | bit,
-      bit,
-    });
-    const folded = fixedAncestors(op).flatMap((source) => [workOf(search, source), workOf(search, source, isWeight)]);
-    for (const done of [signature, ...folded]) bitsBySignature.set(done, (bitsBySignature.get(done) ?? 0n) | bit);
+    if (!isExpressible(op) || (op.node.pass !== 'forward' && !takesAnyPass) || !region.offer(op)) continue;
     for (const reader of op.outputs.flatMap((wire) => wire.readers)) {
       if (!queued.has(reader)) queue.push(reader);
       queued.add(reader);
     }
   }
-  return [...members.values()];
+  return [...region.members.values()];
 }
 
 export const ancestorsOf = (region: readonly Member[], end: Member): Member[] =>

@@ -4,7 +4,7 @@
  */
 import { memoised } from '../../../common/collections';
 import type { GraphNode } from '../../../run/graph';
-import type { Frame, Operation } from '../../interpret/frame';
+import type { Frame, Operation, Site } from '../../interpret/frame';
 import type { Journal } from '../../interpret/journal';
 import { type Abstract, type Owned, lastName, nameIn } from '../../interpret/values';
 import type { Op } from '../flow';
@@ -36,6 +36,21 @@ function pathsFrom(cell: Abstract, object: Owned, depth = 0): string[][] | undef
   );
   return each.every((paths) => paths !== undefined) ? each.flat() : undefined;
 }
+
+/** Innermost first, from the layer that is called, if any. */
+function runningCells(site: Site, callMethod: string, layer?: Owned): { cell: Owned; frame?: Frame }[] {
+  const cells: { cell: Owned; frame?: Frame }[] = layer ? [{ cell: layer }] : [];
+  for (let frame: Frame | undefined = site.frame; frame?.function; frame = frame.calledAt?.frame) {
+    const { self, definition } = frame.function;
+    if (self?.kind !== 'instance' || definition.name !== callMethod) continue;
+    if (cells.at(-1)?.cell === self) cells.pop();
+    cells.push({ cell: self, frame });
+  }
+  return cells;
+}
+
+const classNameOf = (cell: Owned): string | undefined =>
+  cell.kind === 'instance' ? cell.class.name : cell.kind === 'object' ? lastName(cell.path) : undefined;
 
 const standsAt = (path: readonly string[], names: readonly string[], start: number): boolean =>
   start >= 0 &&
@@ -85,24 +100,16 @@ export class Scopes {
   /** Outermost first, for as far out as each is known to hold the next. `inLayer` adds the object that is called. */
   private levels({ object, site }: Operation, inLayer: boolean): Level[] {
     const { callMethod, wrappedName = '' } = this.context.dialect;
-    const layer = object?.kind === 'object' || object?.kind === 'unknown' ? object : undefined;
+    const layer = inLayer && (object?.kind === 'object' || object?.kind === 'unknown') ? object : undefined;
     if (inLayer && !layer) return [];
-    const cells: { cell: Owned; frame?: Frame }[] = inLayer && layer ? [{ cell: layer }] : [];
-    for (let frame: Frame | undefined = site.frame; frame?.function; frame = frame.calledAt?.frame) {
-      const { self, definition } = frame.function;
-      if (self?.kind !== 'instance' || definition.name !== callMethod) continue;
-      if (cells.at(-1)?.cell === self) cells.pop();
-      cells.push({ cell: self, frame });
-    }
+    const cells = runningCells(site, callMethod, layer);
     const levels: Level[] = [];
     for (const [i, { cell, frame }] of cells.entries()) {
-      const className =
-        cell.kind === 'instance' ? cell.class.name : cell.kind === 'object' ? lastName(cell.path) : undefined;
       const holder = cells[i + 1]?.cell;
       const paths = (holder && pathsFrom(holder, cell)) ?? [];
       const isLoose = cell.kind === 'unknown' || (cell.kind === 'instance' && Boolean(cell.isDiscovered));
       const isHeld = paths.length > 0 && !paths.flat().includes(wrappedName);
-      levels.unshift({ frame, className, isLoose, paths: isHeld ? paths : [[]] });
+      levels.unshift({ frame, className: classNameOf(cell), isLoose, paths: isHeld ? paths : [[]] });
       if (!isHeld && !isLoose) break;
     }
     return levels;

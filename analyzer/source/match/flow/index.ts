@@ -1,4 +1,5 @@
 /** The data flow of one compiled call: its graph runs side by side, with views seen through. */
+import type { NodeRole } from '../../../run/dialect';
 import type { GraphNode, Literal } from '../../../run/graph';
 import type { CompiledCall } from '../../../run/run';
 import { elementCount, type Reading } from '../../../tensor/types';
@@ -10,10 +11,12 @@ export { forwardReaders, type Op, type Wire } from './wire';
 
 /** Enough to tell a layer's own weights from another's. */
 const MOST_WEIGHTS = 16;
+/** A constant with more elements is data, and no setting that the source could give. */
+const LARGEST_LITERAL = 16;
 
 /** An in-place operator on an activation is compiled to the operator and a store, whose result is the value stored. */
-function storedValue({ type, pass }: GraphNode, [target, value]: readonly Wire[]): Wire | undefined {
-  const stores = type === 'Assign' && pass !== 'backward' && target?.base.op.node.kind === 'kernel';
+function storedValue({ pass }: GraphNode, [target, value]: readonly Wire[]): Wire | undefined {
+  const stores = pass !== 'backward' && target?.base.op.node.kind === 'kernel';
   return stores && target.dtype === value?.dtype && String(target.shape) === String(value?.shape) ? value : undefined;
 }
 
@@ -43,6 +46,10 @@ export class Flow {
       op.repeats = original;
   }
 
+  roleOf({ node }: Op): NodeRole | undefined {
+    return this.call.step.rank.dialect.nodeRoles[node.type];
+  }
+
   isResult(wire: Wire): boolean {
     return this.results.has(wire.base);
   }
@@ -59,7 +66,7 @@ export class Flow {
     const { node, operands } = wire.base.op;
     if (node.literal !== undefined) return node.literal;
     if (!this.literals.has(wire)) {
-      const numbers = wire.shape && elementCount(wire.shape) > 16 ? undefined : peek(this.read(wire));
+      const numbers = wire.shape && elementCount(wire.shape) > LARGEST_LITERAL ? undefined : peek(this.read(wire));
       const cast =
         operands[0]?.fits(wire.shape) && operands[0].dtype !== wire.dtype ? this.literal(operands[0]) : undefined;
       this.literals.set(wire, numbers ? (numbers.length === 1 && !wire.shape?.length ? numbers[0] : numbers) : cast);
@@ -104,7 +111,8 @@ export class Flow {
       fixed,
       weights: node.kind === 'weight' ? [node] : inherited,
     };
-    const viewed = node.kind === 'view' ? operands[0] : storedValue(node, operands);
+    const stored = this.roleOf(op) === 'store' ? storedValue(node, operands) : undefined;
+    const viewed = node.kind === 'view' ? operands[0] : stored;
     for (let slot = 0; slot < Math.max(1, node.outputs.length); slot++) outputs.push(new Wire(op, slot, viewed));
     if (viewed) viewed.base.views.push(op);
     else for (const base of new Set(operands.map((operand) => operand.base))) base.readers.push(op);

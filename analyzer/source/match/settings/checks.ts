@@ -1,6 +1,7 @@
 /** Compares a node's constants with the numbers in the source. This is what tells `x[:, 0]` from `x[:, 1]`. */
 import type { AxisSlice } from '../../../run/dialect';
 import type { Literal } from '../../../run/graph';
+import type { Shape } from '../../../tensor/types';
 import type { Operation } from '../../interpret/frame';
 import { argumentLeaves, type Abstract, NONE, numberOf } from '../../interpret/values';
 import type { Op, Wire } from '../flow';
@@ -51,33 +52,37 @@ export function checkSettings(search: Search, op: Op): Verdict {
   const { rule, operation, flow } = search;
   const [first] = operation.args;
   const shape = (first?.kind === 'traced' ? shapeOf(first) : undefined) ?? op.operands[0]?.shape;
+  if (!shape) return holdsNumbers(search, [op]) || undefined;
   const setting = flow.literal(op.operands[1]);
-  const axes = (rank: number): number[] => numbersOf(setting).map((axis) => (axis < 0 ? axis + rank : axis));
-  switch (shape && rule?.shape) {
-    case 'index': {
-      const read = op.operands[0]?.shape;
-      const written = shape && select(shape, operation.args[1] ?? NONE);
-      const slices = read && recordedSlices(search, op);
-      const recorded = slices && read.map((size, axis) => resolveRange(slices[axis] ?? {}, size));
-      return written && recorded && rangesText(written.ranges, shape) === rangesText(recorded, read);
-    }
+  const axes = numbersOf(setting).map((axis) => (axis < 0 ? axis + shape.length : axis));
+  switch (rule?.shape) {
+    case 'index':
+      return checkSubscript(search, op, shape);
     case 'transpose':
     case 'swapaxes': {
-      const written = permutation(rule?.shape, operation, shape?.length ?? 0);
-      return written && axes(written.length).length === written.length
-        ? written.join() === axes(written.length).join()
-        : undefined;
+      const written = permutation(rule.shape, operation, shape.length);
+      return written?.length === axes.length ? written.join() === axes.join() : undefined;
     }
-    case 'reduce': {
-      const rank = shape?.length ?? 0;
-      const written = reducedAxes(operation, rank);
-      if (!written || setting === undefined || op.operands[0]?.shape?.length !== rank) return undefined;
-      const recorded = axes(rank).length ? axes(rank).sort((a, b) => a - b) : [...Array(rank).keys()];
-      return recorded.join() === written.join() && keepsDims(operation, op, rank);
-    }
+    case 'reduce':
+      return setting === undefined ? undefined : checkReduction(operation, op, shape.length, axes);
     default:
       return holdsNumbers(search, [op]) || undefined;
   }
+}
+
+function checkSubscript(search: Search, op: Op, shape: Shape): Verdict {
+  const read = op.operands[0]?.shape;
+  const written = select(shape, search.operation.args[1] ?? NONE);
+  const slices = read && recordedSlices(search, op);
+  const recorded = slices && read.map((size, axis) => resolveRange(slices[axis] ?? {}, size));
+  return written && recorded && rangesText(written.ranges, shape) === rangesText(recorded, read);
+}
+
+function checkReduction(operation: Operation, op: Op, rank: number, axes: readonly number[]): Verdict {
+  const written = reducedAxes(operation, rank);
+  if (!written || op.operands[0]?.shape?.length !== rank) return undefined;
+  const recorded = axes.length ? axes.toSorted((a, b) => a - b) : [...Array(rank).keys()];
+  return recorded.join() === written.join() && keepsDims(operation, op, rank);
 }
 
 function keepsDims({ keywords, args, object }: Operation, op: Op, rank: number): Verdict {

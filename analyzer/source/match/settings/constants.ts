@@ -31,23 +31,26 @@ function sizes(values: readonly Abstract[]): Shape | undefined {
   return closed && numbers.every((size) => size !== undefined) ? numbers : undefined;
 }
 
-export function constantResult(
-  source: Operation | LibraryObject | Unknown,
-  dialect: Dialect,
-  rule?: OperatorRule,
-): Facts {
+/** A tensor that the set-up made from a number. */
+export function constantObject(source: LibraryObject | Unknown, dialect: Dialect): Facts {
   if (!('args' in source)) return {};
-  const [first, second] = source.args.slice(rule?.typeFirst ? 1 : 0);
-  if (!('site' in source)) {
-    if (first?.kind !== 'constant' || dialect.role(source.path) !== 'tensor') return {};
-    const natural = typeof first.value === 'boolean' ? 'bool' : first.float ? 'float32' : 'int64';
-    return { shape: [], fill: numberOf(first), dtype: dtypeGiven(source, dialect, natural) };
-  }
+  const [first] = source.args;
+  if (first?.kind !== 'constant' || dialect.role(source.path) !== 'tensor') return {};
+  const natural = typeof first.value === 'boolean' ? 'bool' : first.float ? 'float32' : 'int64';
+  return { shape: [], fill: numberOf(first), dtype: dtypeGiven(source, dialect, natural) };
+}
+
+export function constantResult(source: Operation, dialect: Dialect, rule?: OperatorRule): Facts {
+  if (rule?.form === 'fill') return filled(source, dialect, rule);
+  const [first] = source.args;
   const model = first?.kind === 'traced' ? first : undefined;
-  if (rule?.form !== 'fill') {
-    const kept = rule?.form === 'view' ? { fill: model?.fill, dtype: model?.dtype } : {};
-    return { ...kept, shape: resultShape(rule?.shape, source, model?.shape) };
-  }
+  const kept = rule?.form === 'view' ? { fill: model?.fill, dtype: model?.dtype } : {};
+  return { ...kept, shape: resultShape(rule?.shape, source, model?.shape) };
+}
+
+function filled(source: Operation, dialect: Dialect, rule: OperatorRule): Facts {
+  const [first, second] = source.args.slice(rule.typeFirst ? 1 : 0);
+  const model = first?.kind === 'traced' ? first : undefined;
   const size = model && rule.shape !== 'same' ? second : first;
   const written = rule.fill === undefined ? (source.keywords.get('fill_value') ?? second) : undefined;
   const usual = model ? dtypeOf(model) : written?.kind === 'constant' && !written.float ? undefined : 'float32';

@@ -2,7 +2,7 @@
 import type { Journal } from '../../interpret/journal';
 import type { Abstract } from '../../interpret/values';
 import type { Context } from '../context';
-import { constantResult } from '../settings/constants';
+import { constantObject } from '../settings/constants';
 import { standing, traced, type Traced } from '../traced';
 
 export const FOLDED = 'it does not depend on the inputs, so the compiler computed it in advance';
@@ -35,7 +35,7 @@ export class Lifter {
       made = this.add(
         wires.length
           ? traced({ options, reason: 'several weights have such a name' })
-          : traced({ ...fields, ...constantResult(value, this.context.dialect) }),
+          : traced({ ...fields, ...constantObject(value, this.context.dialect) }),
       );
       this.lifted.set(value, made);
       this.journal.onUndo(() => this.lifted.delete(value));
