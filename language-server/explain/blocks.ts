@@ -58,6 +58,22 @@ function levelOf(word: string): LogLevel {
   return LOG_LEVELS.find((level) => level === word.toLowerCase()) ?? (word === 'EXCEPTION' ? 'critical' : 'info');
 }
 
+function recordOf(text: string, place: Placed): LogRecord | undefined {
+  const [head, level = '', module = '', pid = '', time = ''] = RECORD.exec(text) ?? [];
+  if (!head) return undefined;
+  return { kind: 'record', ...place, level: levelOf(level), module, pid, time, head, body: [text.slice(head.length)] };
+}
+
+/** The exception whose traceback is still going on. Another thread's record can land within it. */
+const unfinishedIn = (blocks: readonly Block[]): Exception | undefined =>
+  blocks
+    .slice(-4)
+    .findLast((block): block is Exception => block.kind === 'exception' && !block.type && block.body.length === 0);
+
+/** Whether a traceback that begins now is quoted by the block. */
+const expectsTraceback = (block: Block | undefined): boolean =>
+  block?.body.slice(-4).some((text) => NESTING.test(text)) === true;
+
 function blocksIn(lines: readonly Line[], file: string | undefined, rank: number | undefined): Block[] {
   const blocks: Block[] = [];
   let isChained = false;
@@ -67,30 +83,13 @@ function blocksIn(lines: readonly Line[], file: string | undefined, rank: number
       blocks.push({ kind: 'exception', file, line, rank, time: stamp, traceback, type, body, isChained });
       isChained = false;
     };
-    const [head, level = '', module = '', pid = '', time = ''] = RECORD.exec(text) ?? [];
-    // Another thread's record can land within a traceback.
-    const unfinished = blocks
-      .slice(-4)
-      .findLast((block) => block.kind === 'exception' && !block.type && block.body.length === 0) as
-      Exception | undefined;
-    const isNested = open?.body.slice(-4).some((own) => NESTING.test(own)) === true;
+    const record = recordOf(text, { file, line, rank });
+    const unfinished = unfinishedIn(blocks);
     const [, type, message = ''] = RAISED.exec(text) ?? [];
 
-    if (head)
-      blocks.push({
-        kind: 'record',
-        file,
-        line,
-        rank,
-        level: levelOf(level),
-        module,
-        pid,
-        time,
-        head,
-        body: [text.slice(head.length)],
-      });
+    if (record) blocks.push(record);
     else if (CHAIN.test(text)) isChained = true;
-    else if (TRACEBACK.test(text) && !isNested) begin([]);
+    else if (TRACEBACK.test(text) && !expectsTraceback(open)) begin([]);
     else if (unfinished && type && (NAMED_ERROR.test(text) || /^\s/.test(lines[i - 1]?.text ?? ''))) {
       unfinished.type = type;
       unfinished.body.push(message);

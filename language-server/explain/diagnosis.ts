@@ -2,21 +2,8 @@
 import { once } from '../../analyzer/common/collections';
 import type { Code } from '../lint/catalogue';
 import type { LogRecord } from './blocks';
-import knownErrors from './known-errors.json';
+import { KNOWN_ERRORS, type Stage } from './known-errors';
 import type { Part } from './parts';
-
-export type Stage = 'data loading' | 'compilation' | 'execution' | 'parallel';
-
-/** A row of `known-errors.json`, in which the particular come before the general. */
-interface KnownError {
-  readonly stage: Stage;
-  readonly fragments?: readonly string[];
-  /** Fragments that count only if the rest of the report points to the same stage. */
-  readonly vague?: readonly string[];
-  readonly cause: string;
-  readonly nextStep: string;
-  readonly rule?: Code;
-}
 
 export interface Diagnosis {
   readonly stage: Stage | 'unknown';
@@ -45,7 +32,7 @@ const SIGNS: readonly [Stage, RegExp][] = [
     'compilation',
     /^(PARSER|ANALYZER|OPTIMIZER|PIPELINE)$|analyze_fail|static_analysis|\/parse\/|abstract_value|\/ops\/infer\//m,
   ],
-  ['execution', /^(DEVICE|KERNEL|RUNTIME_FRAMEWORK|Ascend Error Message)$|\/(kernel|runtime|device)\//m],
+  ['execution', /^(DEVICE|KERNEL|RUNTIME_FRAMEWORK|Ascend Error Message)$|\/(kernel|runtime|device)\/|\[Op:\w+\]/m],
 ];
 
 /** In a known message `…` stands for any text, and releases swap `should` for `must`. */
@@ -61,7 +48,7 @@ function patternOf(fragments: readonly string[] | undefined): RegExp | undefined
 }
 
 const catalogue = once(() =>
-  (knownErrors as KnownError[]).map((known) => ({
+  KNOWN_ERRORS.map((known) => ({
     ...known,
     sure: patternOf(known.fragments),
     weak: patternOf(known.vague),

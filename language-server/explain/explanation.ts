@@ -5,7 +5,7 @@ import { type Located, SourceFinder } from '../sources';
 import { lanesOf, type Log } from './blocks';
 import { type FailingOperator, failingOperator, findFailingOperator, namedNodeFrames } from './failure-graph';
 import { type Failure, orderedFailures } from './failures';
-import { choose, pythonTrail, trailsOf } from './position';
+import { choose, endsInOwnRaise, pythonTrail, trailsOf } from './position';
 
 export interface Explanation {
   readonly failure: Failure;
@@ -25,6 +25,11 @@ export interface ExplainOptions {
   readonly latest?: boolean;
 }
 
+const OWN_RAISE = {
+  cause: 'A `raise` in your own code was reached.',
+  nextStep: 'Check the condition before it against the values that the caller passes.',
+};
+
 /** `analyze_fail.ir` can stand for a report. Newer versions begin it with a copy of one. */
 function asReport(log: Log): Log {
   const quoted = /^-+\r?\n- Caught exception:.*?(?=^# =====)/ms.exec(log.text)?.[0];
@@ -38,6 +43,15 @@ export function explain(logs: readonly Log[], { roots, latest }: ExplainOptions)
   const failure = (latest && failures.findLast(({ followsOn }) => !followsOn)) || failures[0];
   if (!failure) return undefined;
 
+  const others = failures.filter((other) => other !== failure);
+  return { ...locate(failure, own, roots), others };
+}
+
+function locate(
+  failure: Failure,
+  own: FailingOperator | undefined,
+  roots: readonly string[],
+): Omit<Explanation, 'others'> {
   const near = failure.file ? path.dirname(failure.file) : (roots[0] ?? '.');
   const operator = own ?? findFailingOperator(failure, [near, ...roots]);
   const trails = [...trailsOf(failure), { origin: 'failure graph', frames: operator?.frames ?? [] }];
@@ -51,11 +65,10 @@ export function explain(logs: readonly Log[], { roots, latest }: ExplainOptions)
     roots,
   );
   return {
-    failure,
+    failure: !failure.cause && trail && endsInOwnRaise(trail, failure) ? { ...failure, ...OWN_RAISE } : failure,
     location: frame && finder.locate(frame),
     origin: trail?.origin,
     frames: trail?.frames.map((one) => ({ ...finder.locate(one), library: one.library })) ?? [],
     operator,
-    others: failures.filter((other) => other !== failure),
   };
 }

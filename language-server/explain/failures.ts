@@ -2,9 +2,8 @@
 import { groupBy } from '../../analyzer/common/collections';
 import { type Block, type Exception, type LogRecord } from './blocks';
 import { diagnose, type Diagnosis } from './diagnosis';
+import { hasPreamble, isFromTracing, messageOf } from './message';
 import { CONSTRUCT, type Part, splitParts } from './parts';
-
-const LONGEST_MESSAGE = 12;
 
 export interface Failure extends Diagnosis {
   /** Where in the logs it starts. */
@@ -32,8 +31,7 @@ function failureOf(exception: Exception | undefined, records: readonly LogRecord
   const [untitled, ...parts] = splitParts(main.body);
   // `analyze_fail.ir` gives the description a title.
   const description = (parts[0]?.title === 'Caught exception' ? parts.shift() : untitled)!.lines;
-  const paragraph = description.join('\n').trim().split('\n\n')[0]!.split('\n').slice(0, LONGEST_MESSAGE);
-  const message = paragraph.join('\n');
+  const message = messageOf(description, parts);
 
   // A record may hold a copy of the report, or the only construct traceback.
   const others = records.filter((record) => record !== main);
@@ -52,8 +50,9 @@ function failureOf(exception: Exception | undefined, records: readonly LogRecord
     `${type ?? ''}: ${message}`,
     parts,
     records,
-    parts.some(({ title }) => title === CONSTRUCT),
+    isFromTracing(description) || parts.some(({ title }) => title === CONSTRUCT),
   );
+  if (hasPreamble(description)) parts.push({ title: 'Whole message', lines: description, folded: true });
   return {
     file,
     line,

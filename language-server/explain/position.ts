@@ -12,6 +12,8 @@ export interface Trail {
 const INSTALLED = /[\\/](site|dist)-packages[\\/]|[\\/]lib[\\/]python\d[\d.]*[\\/]|^<.*>$/;
 const FORWARD = 'Corresponding forward node candidate';
 
+const isOwn = ({ library, file }: RecordedFrame): boolean => !library && !INSTALLED.test(file);
+
 const linesUnder = ({ parts }: Failure, title: string): string[] =>
   parts.filter((part) => part.title === title).flatMap(({ lines }) => lines);
 
@@ -32,7 +34,7 @@ export function trailsOf(failure: Failure): Trail[] {
   return [
     { origin: 'construct traceback', frames: constructFrames(failure) },
     {
-      origin: "loader's traceback",
+      origin: failure.stage === 'data loading' ? "loader's traceback" : 'traceback within the message',
       frames: pythonFrames([...description, ...linesUnder(failure, 'Python Call Stack')]),
     },
     { origin: "node's source", frames: graphFrames(node.slice(Math.max(0, forward)).filter(isPlace)).reverse() },
@@ -45,12 +47,16 @@ export const pythonTrail = ({ traceback }: Failure): Trail => ({
   frames: pythonFrames(traceback),
 });
 
+/** Whether the trail ends in a `raise` of the user's that names the failure's class. */
+export function endsInOwnRaise({ frames }: Trail, { type }: Failure): boolean {
+  const last = frames.at(-1);
+  const raised = /^\s*raise ([\w.]+)/.exec(last?.code ?? '')?.[1];
+  return Boolean(last && raised && isOwn(last)) && raised?.split('.').at(-1) === type?.split('.').at(-1);
+}
+
 /** The innermost frame of the first trail that reaches the user's own code or, failing that, another library's. */
 export function choose(trails: readonly Trail[]): { trail: Trail; frame: RecordedFrame } | undefined {
-  const tests = [
-    ({ library, file }: RecordedFrame) => !library && !INSTALLED.test(file),
-    ({ library }: RecordedFrame) => !library,
-  ];
+  const tests = [isOwn, ({ library }: RecordedFrame) => !library];
   for (const trail of trails) {
     const frame = tests.map((test) => trail.frames.findLast(test)).find((found) => found);
     if (frame) return { trail, frame };

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describe, test } from 'node:test';
 import fc from 'fast-check';
 import { explain } from '../../language-server/explain/explanation';
-import knownErrors from '../../language-server/explain/known-errors.json';
+import { KNOWN_ERRORS } from '../../language-server/explain/known-errors';
 import { toMarkdown } from '../../language-server/explain/report';
 import { fuzz } from '../support/fuzz';
 import { startServer } from './lsp-client';
@@ -126,8 +126,15 @@ test('an unknown error still gets its location, and no cause', () => {
   assert.deepEqual([location!.line, failure.stage, failure.cause], [29, 'compilation', undefined]);
 });
 
+test('a message that only names an operator gets no cause', () => {
+  for (const message of ["For 'MatMul', something new happened.", 'For primitive[MatMul], something new happened.']) {
+    const { failure } = explainText(MATMUL.replaceAll(/For 'MatMul'.*/g, message))!;
+    assert.deepEqual([failure.message, failure.cause, failure.nextStep], [message, undefined, undefined]);
+  }
+});
+
 test('every known message is told from the others', () => {
-  const wrong = knownErrors.flatMap(({ fragments = [], cause }) =>
+  const wrong = KNOWN_ERRORS.flatMap(({ fragments = [], cause }) =>
     fragments.filter(
       (fragment) => explainText(`RuntimeError: ${fragment.replaceAll('…', 'x')}`)!.failure.cause !== cause,
     ),
