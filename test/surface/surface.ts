@@ -58,6 +58,7 @@ function json(): string[] {
   const logs = 'test/fixtures/graph-mode/ranks';
   const commands = [
     ...['info', 'walk', 'trace', 'check'].map((name) => [name, dump, ...root]),
+    ['check', unpackDump('attention', '2.10')],
     ['eval', dump, ...root, '--at', 'train.py:19', 'probs'],
     ['export', dump, path.join(scratch, 'graphs.xlsx'), ...root],
     ['report', dump, '-o', path.join(scratch, 'report.html'), ...root],

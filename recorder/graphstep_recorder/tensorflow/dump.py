@@ -222,6 +222,9 @@ class Dump:
         self.is_in_call = True
         try:
             for position, argument in enumerate(arguments if is_traced else []):
+                # A small captured tensor is an input in name only. It is a constant, which the graph traces itself.
+                if graph.inputs[position].op.type != "Placeholder":
+                    continue
                 value = value_of(argument) if position in self.unread_by(function) else argument
                 if value is not None and value.shape.num_elements() <= MOST_ARGUMENT_ELEMENTS:
                     self.trace(graph, position, [value])

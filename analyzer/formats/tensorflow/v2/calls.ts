@@ -11,7 +11,7 @@ import type { PlainNode, PlainPort } from '../../common/plain-node';
 import { finishGraph, type FlowGraph } from '../graph/node';
 import type { RunValues } from '../graph/run';
 import { argumentOrder } from './unroll/argument-order';
-import type { GraphDefinition, OpDefinition } from './files/definitions';
+import { type GraphDefinition, isMadeBy, type OpDefinition } from './files/definitions';
 import { eagerOperators } from './unroll/eager';
 import type { FileSetReader } from './files/file-set-reader';
 import { traceOf } from './events/graph-events';
@@ -66,6 +66,12 @@ export class CallLayouts {
   private readonly orderOf = memoised((graph: GraphDefinition) =>
     argumentOrder(graph, this.reader.definitions.stacks.signatures(graph.name)),
   );
+  /** A small eager tensor is captured as a constant, and yet passed in each call. */
+  private readonly takersOf = memoised(({ ops }: GraphDefinition) =>
+    [...ops.values()].filter(
+      (op) => op.type === 'Placeholder' || (op.type === 'Const' && isMadeBy(op, '_capture_as_const')),
+    ),
+  );
   private made = 0;
 
   constructor(
@@ -81,7 +87,9 @@ export class CallLayouts {
 
   private call(call: ScheduledCall): LaidOut {
     const { traces, executions } = this.reader;
-    const ids = call.execution === undefined ? [] : (executions.get(call.execution)?.inputs ?? []);
+    const passed = call.execution === undefined ? [] : (executions.get(call.execution)?.inputs ?? []);
+    const takers = this.takersOf(call.graph);
+    const ids = passed.length === takers.length ? passed.filter((_, i) => takers[i]!.type === 'Placeholder') : passed;
     const placeholders = [...call.graph.ops.values()].filter(({ type }) => type === 'Placeholder');
     const idsAt = (position: number): number[] => {
       const places = ids.length === placeholders.length ? this.orderOf(call.graph)[position] : undefined;

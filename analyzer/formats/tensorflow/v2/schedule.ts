@@ -52,8 +52,7 @@ function splitAtRepeats(reader: FileSetReader, range: Range, ran = graphsIn(read
   let [start, last] = [range.start, range.start];
   for (let trace = start; trace < range.end; trace++) {
     const op = reader.opOf(trace);
-    // A constant that was captured from an eager tensor is traced twice in each call.
-    if (!op || op.graph !== top || op.type === 'Const') continue;
+    if (!op || op.graph !== top) continue;
     const { slot } = traces.seriesOf(trace);
     if (seen.get(op) === slot) {
       let end = trace;
