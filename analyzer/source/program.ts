@@ -1,20 +1,13 @@
 /** The run as Python would have stepped through it. This is all that the layers above know of source mapping. */
-import type { GraphNode, Graph, Pass, RecordedFrame } from '../run/graph';
+import type { Graph, GraphNode, Pass, RecordedFrame } from '../run/graph';
 import type { GraphRun, Launch, Rank, Run, Step } from '../run/run';
 import type { Scope, Value } from '../tensor/value';
+import type { SearchOptions } from './files/locate';
 import type { SourceTexts } from './files/texts';
 
-export interface SourceOptions {
-  /** A folder in which to look for sources that have moved. */
-  readonly sourceRoot?: string;
-  /** Prefixes of recorded paths, and the local folders that stand for them. */
-  readonly pathMappings?: readonly { readonly remoteRoot: string; readonly localRoot: string }[];
-  /** More places to look, such as the files that the user has set breakpoints in. */
-  readonly knownFiles?: readonly string[];
+export interface SourceOptions extends SearchOptions {
   /** The text that files have now. Without it, they are taken as they are on the disk when first needed. */
   readonly texts?: SourceTexts;
-  /** Keeps each file as it was first read, so that a later program of the same run does not take an edit for what ran. */
-  readonly firstRead?: Map<string, readonly string[]>;
 }
 
 /**

@@ -5,10 +5,10 @@ import type { SourceFile } from '../python/source-file';
 import type { Workspace } from '../python/workspace';
 import { canonical, isFrameworkModule, isListed, isNamespace } from './mapping';
 import { type Meaning, OTHER } from './names';
-import { Reader, type Use } from './reader';
+import { type Modules, Reader, type Use } from './reader';
 
 /** Reads each file of a workspace once, also when another imports from it. */
-export class UseFinder {
+export class UseFinder implements Modules {
   private readonly readers = new Map<SourceFile, Reader>();
 
   constructor(private readonly workspace: Workspace) {}

@@ -2,7 +2,6 @@
 import { allImports, importsIn } from '../python/imports';
 import type { FileSpan, SourceFile } from '../python/source-file';
 import { field, fields, findAll, isTarget, nameOf, type Node, unwrapped } from '../python/tree';
-import type { UseFinder } from './finder';
 import { canonical, isListed, isNamespace, overlookedParameters } from './mapping';
 import { type Meaning, Names, OTHER } from './names';
 import { likelyMethod, methodOf, resultType } from './types';
@@ -13,6 +12,13 @@ export interface Use extends FileSpan {
   readonly uncertain: boolean;
   /** Keywords of the call that the counterpart may lack. */
   readonly parameters: readonly string[];
+}
+
+/** What the names of other modules mean. */
+export interface Modules {
+  imported(module: string, member: string | undefined, importer: SourceFile): Meaning | undefined;
+  starred(module: string, name: string, importer: SourceFile): Meaning | undefined;
+  memberOf(stem: string, name: string): Meaning | undefined;
 }
 
 const LITERAL =
@@ -28,7 +34,7 @@ export class Reader {
 
   constructor(
     private readonly file: SourceFile,
-    private readonly finder: UseFinder,
+    private readonly modules: Modules,
   ) {
     this.guessesMethods = allImports(file).some(({ module }) => /^torch(vision|audio|text)?\b/.test(module));
   }
@@ -72,7 +78,7 @@ export class Reader {
 
   private member(owner: Meaning | undefined, name: Node): Meaning | undefined {
     if (owner?.kind === 'api') return { kind: 'api', name: `${owner.name}.${name.name}` };
-    if (owner?.kind === 'module') return this.finder.memberOf(owner.stem, name.name);
+    if (owner?.kind === 'module') return this.modules.memberOf(owner.stem, name.name);
     if (owner?.kind !== 'instance') return owner === OTHER ? OTHER : undefined;
     const property = `${owner.type}.${name.name}`;
     if (isListed(property)) this.note(name, property, false);
@@ -172,8 +178,8 @@ export class Reader {
 
   private importInto(node: Node, names: Names): void {
     for (const { name, module, member } of importsIn(this.file, node)) {
-      if (name === '*') names.starred.push((wanted) => this.finder.starred(module, wanted, this.file));
-      else names.set(name, this.finder.imported(module, member, this.file));
+      if (name === '*') names.starred.push((wanted) => this.modules.starred(module, wanted, this.file));
+      else names.set(name, this.modules.imported(module, member, this.file));
     }
   }
 

@@ -5,7 +5,7 @@
 import { memoised } from '../../common/collections';
 import type { Activation, Line } from '../align/recorder';
 import type { PythonFile } from '../files/python-file';
-import { Environment } from '../interpret/environment';
+import { Environment } from '../interpret/model';
 import { unknown } from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Op } from '../match/flow';

@@ -2,9 +2,19 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ensure } from '../../common/collections';
-import type { SourceOptions } from '../program';
 import { asQuoted, EncodingError } from '../../python/encoding';
 import { codeOf, comparable, readLines, type RecordedLines } from './lines';
+
+export interface SearchOptions {
+  /** A folder in which to look for sources that have moved. */
+  readonly sourceRoot?: string;
+  /** Prefixes of recorded paths, and the local folders that stand for them. */
+  readonly pathMappings?: readonly { readonly remoteRoot: string; readonly localRoot: string }[];
+  /** More places to look, such as the files that the user has set breakpoints in. */
+  readonly knownFiles?: readonly string[];
+  /** Keeps each file as it was first read, so that a later program of the same run does not take an edit for what ran. */
+  readonly firstRead?: Map<string, readonly string[]>;
+}
 
 const LARGEST_SOURCE = 4 << 20;
 const MOST_FOLDERS_SEARCHED = 5000;
@@ -58,7 +68,7 @@ export class SourceLocator {
 
   constructor(
     private readonly dump: string,
-    private readonly options: SourceOptions,
+    private readonly options: SearchOptions,
   ) {}
 
   locate(
@@ -134,7 +144,7 @@ interface Fit {
   readonly count: number;
 }
 
-function fit(path: string, recorded: RecordedLines, { firstRead }: SourceOptions): Fit {
+function fit(path: string, recorded: RecordedLines, { firstRead }: SearchOptions): Fit {
   const own = firstRead?.get(path) ?? readLines(path);
   if (recorded.size === 0) return { path, inPlace: 1, anywhere: 1, count: 0 };
   const quotes = [...recorded.values()];

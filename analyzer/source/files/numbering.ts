@@ -1,5 +1,6 @@
 /** Gives the rows of an edited file the numbers that they had in the run, by the lines that a dump quotes. */
-import type { Span, Syntax } from '../../python/ast';
+import type { Span } from '../../common/span';
+import type { Syntax } from '../../python/ast';
 import { findQuotes, type Found, type Quote, shiftOf, TOP } from './quotes';
 
 export interface Numbering {

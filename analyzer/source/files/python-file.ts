@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import { ensure, once } from '../../common/collections';
-import { coversLine, type FunctionDefinition, type Span, type Statement, type Syntax } from '../../python/ast';
-import type { ParsePython } from '../../python/parse';
+import type { Span } from '../../common/span';
+import { coversLine, type FunctionDefinition, type Statement, type Syntax } from '../../python/ast';
 import { asQuoted } from '../../python/encoding';
+import type { ParsePython } from '../../python/parse';
 import { comparable, type RecordedLines } from './lines';
 import { numberRows, renumber } from './numbering';
 

@@ -1,11 +1,11 @@
 /** Binds values to names, attributes and items. */
-import type { Expression, ExpressionOf, Span } from '../../python/ast';
-import { evaluate } from './expressions';
-import type { Frame, Machine } from './frame';
+import type { Span } from '../../common/span';
+import type { Expression, ExpressionOf } from '../../python/ast';
 import { itemsOf } from './members';
+import type { Abstract, Frame } from './model';
+import { forgetData, setAttribute, settled } from './objects';
 import { onTensors } from './operators';
-import { type Abstract, constant, equal, addOwner, type Instance, keyText, leaves, mapping, numberOf } from './values';
-import { positional, sequence, unknown } from './values';
+import { addOwner, keyText, numberOf, positional, sequence, unknown } from './values';
 
 export function assign(target: Expression, value: Abstract, frame: Frame, origin?: Span): void {
   const { machine, environment } = frame;
@@ -20,7 +20,7 @@ export function assign(target: Expression, value: Abstract, frame: Frame, origin
       break;
     }
     case 'attribute': {
-      const owner = evaluate(target.object, frame);
+      const owner = machine.evaluate(target.object, frame);
       if (!storeInWeight(owner, target, value, frame)) setAttribute(owner, target.name, value, machine);
       machine.observer?.token(frame, target.span, value);
       break;
@@ -34,10 +34,6 @@ export function assign(target: Expression, value: Abstract, frame: Frame, origin
     default:
   }
 }
-
-/** A constant that changes after compiled code first ran may or may not be the one that the compiler saw. */
-const settled = (machine: Machine, old: Abstract | undefined, value: Abstract): Abstract =>
-  machine.inventory?.started && old?.kind === 'constant' && !equal(old, value) ? unknown() : value;
 
 /** After an operation in place, every variable that held the tensor, alone or in a tuple or list, holds `value`. */
 export function replaceEverywhere(innermost: Frame, old: Abstract, value: Abstract): void {
@@ -68,37 +64,10 @@ function storeInWeight(owner: Abstract, target: ExpressionOf<'attribute'>, value
   return true;
 }
 
-export function setAttribute(owner: Abstract, name: string, value: Abstract, machine: Machine): void {
-  const table = attributesOf(owner);
-  if (!table) return;
-  const stored = value.kind === 'unknown' ? { ...value, owners: [...value.owners] } : value;
-  if ('owners' in owner) addOwner(stored, owner, name);
-  machine.journal.set(table, name, settled(machine, table.get(name), stored));
-}
-
-const attributesOf = (owner: Abstract): Map<string, Abstract> | undefined =>
-  owner.kind === 'module' ? owner.variables?.() : 'attributes' in owner ? owner.attributes : undefined;
-
-/** After code that we cannot follow may have written to an object, none of the plain data in it is known. */
-export function forgetData(owner: Abstract, machine: Machine): void {
-  if (owner.kind === 'instance') owner.vague = true;
-  if (owner.kind === 'mapping') owner.open = true;
-  const table = owner.kind === 'mapping' ? owner.entries : attributesOf(owner);
-  const isData = (leaf: Abstract): boolean => leaf.kind === 'constant' || leaf.kind === 'mapping';
-  for (const [name, value] of table ?? [])
-    if (table && !name.startsWith('__') && leaves(value).every(isData)) machine.journal.set(table, name, unknown());
-}
-
-/** What `__dict__` and `vars` give. Writing to it writes to the object, whose class's defaults may then not hold. */
-export function dictionaryOf(owner: Instance): Abstract {
-  owner.vague = true;
-  const keys = new Map([...owner.attributes.keys()].map((name) => [name, constant(name)]));
-  return { ...mapping(), entries: owner.attributes, keys, open: true };
-}
-
 function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Frame, origin?: Span): void {
-  const { journal } = frame.machine;
-  const [owner, index] = [evaluate(target.object, frame), evaluate(target.index, frame)];
+  const { machine } = frame;
+  const { journal } = machine;
+  const [owner, index] = [machine.evaluate(target.object, frame), machine.evaluate(target.index, frame)];
   if (owner.kind === 'mapping') {
     const key = keyText(index);
     if (key === undefined) forgetData(owner, frame.machine);

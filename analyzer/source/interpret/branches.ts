@@ -1,8 +1,9 @@
 /** Branches and loops whose course the source does not tell. The graph's nodes say which way they went. */
 import type { Statement } from '../../python/ast';
-import { type Frame, OutOfFuel, type Support } from './frame';
+import { OutOfFuel } from './frame';
 import type { Changes } from './journal';
-import { type Abstract, equal, isNone, NONE, type Sequence, unknown } from './values';
+import type { Abstract, Frame, Sequence, Support } from './model';
+import { equal, isNone, NONE, unknown } from './values';
 
 /** How a block was left, if not by its end. */
 export type Exit =
@@ -18,13 +19,13 @@ export interface Branch {
 interface Trial {
   readonly value: Abstract;
   readonly support: Support;
-  readonly changes: Changes;
+  readonly changes: Changes<Abstract>;
 }
 
 const NO_SUPPORT: Support = { found: 0, exact: 0, failed: 0, settled: 0 };
 const UNDECIDED = 'the dump does not show which way an earlier branch or loop went';
 
-export function attempt<T>(frame: Frame, run: () => T): { value: T; support: Support; undo: () => Changes } {
+export function attempt<T>(frame: Frame, run: () => T): { value: T; support: Support; undo: () => Changes<Abstract> } {
   const { journal, tracer } = frame.machine;
   const [mark, count] = [journal.mark(), tracer?.count() ?? 0];
   const value = run();
@@ -84,7 +85,7 @@ export function merge(frame: Frame, a: Abstract, b: Abstract): Abstract {
   return frame.machine.tracer?.either([a, b], UNDECIDED) ?? unknown();
 }
 
-function keepCommon(frame: Frame, a: Changes, b: Changes): void {
+function keepCommon(frame: Frame, a: Changes<Abstract>, b: Changes<Abstract>): void {
   const { journal, tracer } = frame.machine;
   for (const table of new Set([...a.tables.keys(), ...b.tables.keys()])) {
     const [left, right] = [a.tables.get(table), b.tables.get(table)];

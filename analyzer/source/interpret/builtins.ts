@@ -1,10 +1,9 @@
 /** The built-in and standard functions that shape a network's code. */
-import { forgetData, setAttribute } from './assignment';
-import type { Site } from './frame';
 import { mapOver } from './library';
-import { attribute, classMember, itemsOf, lineage } from './members';
+import { attribute, itemsOf } from './members';
+import type { Abstract, Arguments, Sequence, Site } from './model';
+import { classMember, forgetData, lineage, setAttribute } from './objects';
 import { binary, known, LONGEST_LIST, onTensors, truth } from './operators';
-import type { Abstract, Arguments, Sequence } from './values';
 import { constant, keyText, lastName, leaves, mapping, NONE, numberOf, sequence, unknown, weightsIn } from './values';
 
 type Builtin = (args: readonly Abstract[], site: Site, keywords: Arguments['keywords']) => Abstract | undefined;

@@ -1,19 +1,38 @@
 /** Calls. The user's functions and cells are entered, and everything else is one step. */
 import { ensure } from '../../common/collections';
-import { forgetData, replaceEverywhere } from './assignment';
-import { attempt, merge, repeat, repeatWhileBorneOut } from './branches';
+import { replaceEverywhere } from './assignment';
+import { attempt, merge, repeat } from './branches';
 import { callBuiltin } from './builtins';
 import { callContainerMethod } from './containers';
-import { Environment } from './environment';
-import type { Frame, Site } from './frame';
 import { withHooks } from './hooks';
 import { callLibrary, callLibraryObject } from './library';
-import { classMember, lineage } from './members';
+import {
+  type Abstract,
+  type Arguments,
+  Environment,
+  type Frame,
+  type Instance,
+  type Sequence,
+  type Site,
+  type UserClass,
+  type UserFunction,
+} from './model';
+import { classMember, lineage } from './objects';
 import { runBlock } from './statements';
 import { keepCalls, noteCall } from './training';
-import type { Abstract, Arguments, Instance, Sequence, UserClass, UserFunction } from './values';
-import { argumentLeaves, constant, addOwner, lastName, mapping, NONE, numberOf, positional } from './values';
-import { sequence, unknown, weightList } from './values';
+import { callUnseen, startCompiled } from './unseen';
+import {
+  argumentLeaves,
+  constant,
+  lastName,
+  mapping,
+  NONE,
+  numberOf,
+  positional,
+  sequence,
+  unknown,
+  weightList,
+} from './values';
 
 const DEEPEST_CALL = 60;
 const IN_PLACE = /^[a-z].*[a-z]_$/;
@@ -60,21 +79,6 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
   return startCompiled(given, site);
 }
 
-/** Notes that the set-up calls compiled code. */
-export function startCompiled(
-  { args }: Arguments,
-  {
-    frame: {
-      machine: { inventory },
-    },
-  }: Site,
-): Abstract {
-  if (inventory) inventory.started = true;
-  for (const [position, arg] of args.entries())
-    if (arg.kind === 'unknown' && arg.isTransposed) inventory?.transposed.add(position);
-  return unknown();
-}
-
 /** A script can replace a cell out of our sight. The one that we know then finds no nodes, and the stacks show another. */
 function callCell(method: UserFunction, given: Arguments, site: Site): Abstract {
   const { tracer } = site.frame.machine;
@@ -93,44 +97,6 @@ function withImplied({ definition }: UserFunction, given: Arguments, { frame }: 
     ({ name }) => definition.name === callMethod && impliedArguments.includes(name),
   );
   return { ...given, keywords: new Map([...implied.map(({ name }) => [name, unknown()] as const), ...given.keywords]) };
-}
-
-/** Set-up code that we do not have may fill in the plain objects that it is given, such as a configuration. */
-export function escape(given: Arguments, { frame: { machine } }: Site): Abstract {
-  const isPlain = (leaf: Abstract): boolean =>
-    leaf.kind === 'instance' && !classMember(lineage(leaf.class), machine.dialect.callMethod) && !leaf.base;
-  if (!machine.tracer) for (const leaf of argumentLeaves(given).filter(isPlain)) forgetData(leaf, machine);
-  return unknown();
-}
-
-/** Calls something whose code we do not have. The recorded stacks may show that it leads into the user's own. */
-export function callUnseen(object: Abstract, name: string, given: Arguments, site: Site): Abstract {
-  const { tracer } = site.frame.machine;
-  if (!tracer) return escape(given, site);
-  const hasTensors = argumentLeaves(given).some((leaf) => tracer.lift(leaf).kind === 'traced');
-  if (!hasTensors && object.kind !== 'object' && !name) return unknown();
-  const found = object.kind === 'unknown' ? tracer.calledAt(site, given) : undefined;
-  const inner = found?.callee();
-  if (!inner) return tracer.apply({ name, object, ...given, site });
-  const settle = (cell: Abstract): Abstract => {
-    for (const { owner, name: place } of object.kind === 'unknown' ? object.owners : []) addOwner(cell, owner, place);
-    return cell;
-  };
-  const result = callValue(settle(inner), given, site);
-  if (given.args.length !== 1 || inner.kind !== 'instance' || !found?.inChain) return result;
-  // The unseen callee may be a chain of cells, in which case the stacks show more calls from the same site.
-  const state = new Map([['result', result]]);
-  const again = (): undefined => {
-    const input = positional(state.get('result') ?? NONE);
-    const next = tracer.calledAt(site, input);
-    const cell = next?.inChain ? next.callee() : undefined;
-    if (cell) site.frame.machine.journal.set(state, 'result', callValue(settle(cell), input, site));
-  };
-  repeatWhileBorneOut(site.frame, [again], true);
-  // Where each turn of a loop picks a callee, the later cells may have been those of later turns.
-  if (state.get('result') !== result && site.callee?.kind !== 'attribute')
-    site.frame.machine.observer?.loseTrack(site.frame);
-  return state.get('result') ?? result;
 }
 
 function callChain(chain: Sequence, given: Arguments, site: Site): Abstract {

@@ -1,8 +1,7 @@
 /** The methods of lists, dicts and strings. */
-import type { Site } from './frame';
 import { itemsOf } from './members';
-import type { Abstract, Arguments, Mapping, Sequence } from './values';
-import { constant, addOwner, keyText, mapping, NONE, numberOf, sequence, unknown } from './values';
+import type { Abstract, Arguments, Mapping, Sequence, Site } from './model';
+import { addOwner, constant, keyText, mapping, NONE, numberOf, sequence, unknown } from './values';
 
 /** Absent where the receiver is no container. */
 export function callContainerMethod(

@@ -2,13 +2,19 @@
 import type { Argument, Clause, Expression, ExpressionOf, FunctionDefinition } from '../../python/ast';
 import { assign } from './assignment';
 import { chooseBranch, repeat } from './branches';
-import { callValue } from './calls';
-import { Environment } from './environment';
-import type { Frame, Site } from './frame';
+import { call } from './frame';
 import { attribute, item, itemsOf } from './members';
+import {
+  type Abstract,
+  type Arguments,
+  Environment,
+  type Frame,
+  type Sequence,
+  type Site,
+  type UserFunction,
+} from './model';
 import { binary, truth, unary } from './operators';
-import type { Abstract, Arguments, Sequence, UserFunction } from './values';
-import { constant, addOwner, mapping, NONE, sequence, unknown } from './values';
+import { addOwner, constant, mapping, NONE, sequence, unknown } from './values';
 
 export function evaluate(expression: Expression, frame: Frame): Abstract {
   const value = valueOf(expression, frame);
@@ -35,7 +41,7 @@ function valueOf(expression: Expression, frame: Frame): Abstract {
     case 'slice':
       return { kind: 'slice', bounds: expression.bounds.map((bound) => (bound ? of(bound) : NONE)) };
     case 'call':
-      return callValue(of(expression.callee), argumentsOf(expression.args, frame), {
+      return call(of(expression.callee), argumentsOf(expression.args, frame), {
         ...site,
         callee: expression.callee,
       });

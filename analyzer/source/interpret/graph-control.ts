@@ -1,16 +1,16 @@
 /** The framework's functions that branch and loop on tensors, given the user's code as functions. */
 import { chooseBranch, repeatWhileBorneOut, spend } from './branches';
-import { callValue } from './calls';
-import type { Site } from './frame';
+import { call } from './frame';
+import type { Abstract, Arguments, Site } from './model';
 import { truth } from './operators';
-import { type Abstract, type Arguments, isNone, NONE, numberOf, positional, sequence, unknown } from './values';
+import { isNone, NONE, numberOf, positional, sequence, unknown } from './values';
 
 const argument = ({ args, keywords }: Arguments, position: number, name: string): Abstract | undefined =>
   args[position] ?? keywords.get(name);
 
 export function callBranch(given: Arguments, site: Site): Abstract {
   const side = (position: number, name: string) => (): Abstract =>
-    callValue(argument(given, position, name) ?? unknown(), positional(), site);
+    call(argument(given, position, name) ?? unknown(), positional(), site);
   const [then, otherwise] = [side(1, 'true_fn'), side(2, 'false_fn')];
   const holds = truth(argument(given, 0, 'pred') ?? unknown(), site);
   if (holds !== undefined) return holds ? then() : otherwise();
@@ -30,9 +30,9 @@ export function callLoop(given: Arguments, site: Site): Abstract {
   const most = isNone(limit) ? Infinity : numberOf(limit);
   const state = new Map(start.items.map((item, i) => [String(i), item]));
   const current = (): Arguments => positional(...state.values());
-  const holds = (): boolean | undefined => truth(callValue(test ?? NONE, current(), site), site);
+  const holds = (): boolean | undefined => truth(call(test ?? NONE, current(), site), site);
   const turn = (): void => {
-    const result = callValue(body ?? NONE, current(), site);
+    const result = call(body ?? NONE, current(), site);
     const items =
       result.kind === 'sequence' && !result.open && result.items.length === state.size ? result.items : undefined;
     for (const [i, key] of [...state.keys()].entries()) {

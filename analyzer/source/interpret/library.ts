@@ -1,23 +1,25 @@
 /** Calls of the framework's classes and functions. */
-import { callUnseen, callValue, escape, startCompiled } from './calls';
-import type { Site } from './frame';
+import { call } from './frame';
 import { callBranch, callLoop } from './graph-control';
 import { item, itemsOf } from './members';
+import type { Abstract, Arguments, LibraryObject, Sequence, Site } from './model';
 import { chooseOverload } from './overloads';
 import { differentiate, equipWrapper, gradientsOf, lossIn, noteCall, notePipeline, wrapped } from './training';
-import type { Abstract, Arguments, LibraryObject, Sequence } from './values';
+import { callUnseen, escape, startCompiled } from './unseen';
 import {
+  addOwner,
   argumentLeaves,
   constant,
-  addOwner,
   isNone,
   lastName,
   libraryObject,
   mapping,
   NONE,
   positional,
+  sequence,
+  unknown,
+  weightsIn,
 } from './values';
-import { sequence, unknown, weightsIn } from './values';
 
 const CLASS_NAME = /^_*[A-Z]/;
 
@@ -99,7 +101,7 @@ export function mapOver({ args: [callee, ...lists] }: Arguments, site: Site): Ab
   const row = (i: number): Arguments => positional(...columns.map((column) => column.items[i] ?? unknown()));
   return sequence(
     'tuple',
-    first.items.map((_, i) => callValue(callee, row(i), site)),
+    first.items.map((_, i) => call(callee, row(i), site)),
   );
 }
 
@@ -113,20 +115,20 @@ export function callLibraryObject(object: LibraryObject, given: Arguments, site:
   const inner = wrapped(object, dialect) ?? unknown();
   switch (role) {
     case 'wrapper':
-      return callValue(inner, given, site);
+      return call(inner, given, site);
     case 'with-loss': {
       const [data = NONE, label = NONE] = given.args;
       const loss = lossIn(object.path, object, dialect) ?? unknown();
-      const result = callValue(loss, positional(callValue(inner, positional(data), site), label), site);
+      const result = call(loss, positional(call(inner, positional(data), site), label), site);
       return noteCall(object, given, result, site);
     }
     case 'own-gradient':
-      return item(callValue(inner, given, site), constant(0), site);
+      return item(call(inner, given, site), constant(0), site);
     case 'gradient':
     case 'value-and-gradient':
       return differentiate(object, role === 'value-and-gradient', given, site);
     case 'overloads':
-      return callValue(chooseOverload(object, given, site) ?? unknown(), given, site);
+      return call(chooseOverload(object, given, site) ?? unknown(), given, site);
     case 'map':
       return mapOver({ ...given, args: [...object.args, ...given.args] }, site);
     default:

@@ -1,28 +1,15 @@
 /** Reading attributes and items. */
 import { rangeOf } from '../match/indexing';
-import { dictionaryOf, forgetData } from './assignment';
-import { callValue } from './calls';
-import type { Site } from './frame';
+import { call } from './frame';
+import type { Abstract, Instance, LibraryObject, Sequence, Site, UserClass } from './model';
+import { classMember, dictionaryOf, forgetData, lineage } from './objects';
 import { onTensors } from './operators';
 import { optimizedWeights } from './training';
-import type { Abstract, Instance, LibraryObject, Sequence, UserClass } from './values';
-import { constant, addOwner, keyText, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
+import { addOwner, constant, keyText, libraryObject, NONE, numberOf, positional, sequence, unknown } from './values';
 
 const MATH: Readonly<Record<string, number>> = { pi: Math.PI, e: Math.E, inf: Infinity };
 const CONTAINER_METHODS = /^(get|items|keys|values|copy|pop|append|extend|insert)$/;
 const UNKNOWN_FIELD = 'no operator shows which tensor of the argument this field is';
-
-/** A class and its bases, nearest first. */
-export function lineage(of: UserClass): Abstract[] {
-  const all = [of, ...of.bases.flatMap((base) => (base.kind === 'class' ? lineage(base) : [base]))];
-  return all.filter((entry, i) => all.lastIndexOf(entry) === i);
-}
-
-export function classMember(classes: readonly Abstract[], name: string): Abstract | undefined {
-  for (const entry of classes)
-    if (entry.kind === 'class' && entry.attributes.has(name)) return entry.attributes.get(name);
-  return undefined;
-}
 
 export function attribute(object: Abstract, name: string, site: Site): Abstract {
   const { tracer, dialect } = site.frame.machine;
@@ -112,14 +99,14 @@ function bind(member: Abstract | undefined, receiver: Instance | UserClass, site
     return { ...member, self: receiver.kind === 'class' ? receiver : receiver.class };
   if (receiver.kind === 'class') return member;
   const bound = { ...member, self: receiver };
-  return member.binding === 'property' ? callValue(bound, positional(), site) : bound;
+  return member.binding === 'property' ? call(bound, positional(), site) : bound;
 }
 
 export function item(object: Abstract, index: Abstract, site: Site): Abstract {
   const { tracer } = site.frame.machine;
   if (object.kind === 'instance') {
     const getter = bind(classMember(lineage(object.class), '__getitem__'), object, site);
-    if (getter) return callValue(getter, positional(index), site);
+    if (getter) return call(getter, positional(index), site);
     if (object.base) return item(object.base, index, site);
   }
   if (object.kind === 'unknown' && object.unlessNone) return item(object.unlessNone, index, site);

@@ -1,7 +1,18 @@
 /** Python's operators, on values known at compile time or handed on to the graph. */
-import type { Site } from './frame';
-import { type Abstract, type Constant, constant, equal, isNone, keyText, leaves, numberOf, positional } from './values';
-import { sequence, unknown, weightList, weightsIn } from './values';
+import type { Abstract, Constant, Site } from './model';
+import {
+  constant,
+  equal,
+  isNone,
+  keyText,
+  leaves,
+  numberOf,
+  positional,
+  sequence,
+  unknown,
+  weightList,
+  weightsIn,
+} from './values';
 
 const DUNDERS: Readonly<Record<string, string>> = {
   '+': '__add__',

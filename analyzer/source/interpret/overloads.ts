@@ -1,8 +1,8 @@
 /** A function of the framework that picks among the user's functions by the types of its arguments. */
 import type { Expression } from '../../python/ast';
 import { evaluate } from './expressions';
-import type { Frame, Site } from './frame';
-import { type Abstract, type Arguments, keyText, type LibraryObject } from './values';
+import type { Abstract, Arguments, Frame, LibraryObject, Site } from './model';
+import { keyText } from './values';
 
 /** Notes a function under a decorator such as `@scale.register("Number", "Tensor")`. */
 export function registerOverload(decorator: Expression, overload: Abstract, frame: Frame): void {

@@ -1,18 +1,27 @@
 /** Walks a script's module-level code and constructors, to learn which cells it builds and what they hold. */
 import { dirname, sep } from 'node:path';
 import { ensure } from '../../common/collections';
+import type { FunctionDefinition, Import } from '../../python/ast';
 import type { Dialect } from '../../run/dialect';
 import { entriesOf } from '../files/locate';
 import type { PythonFile } from '../files/python-file';
 import type { Sources } from '../files/sources';
-import type { FunctionDefinition, Import } from '../../python/ast';
-import { instantiate } from './calls';
-import { Environment } from './environment';
-import { type Inventory, type Machine, newFrame, OutOfFuel, type Pipeline } from './frame';
+import { callValue, instantiate } from './calls';
+import { evaluate } from './expressions';
+import { newFrame, OutOfFuel } from './frame';
 import { Journal } from './journal';
-import { lineage } from './members';
+import {
+  type Abstract,
+  Environment,
+  type Instance,
+  type Inventory,
+  type Machine,
+  type Pipeline,
+  type UserFunction,
+} from './model';
+import { lineage } from './objects';
 import { runBlock } from './statements';
-import { type Abstract, constant, type Instance, unknown, type UserFunction } from './values';
+import { constant, unknown } from './values';
 
 const FUEL_PER_MODULE = 200_000;
 
@@ -63,6 +72,8 @@ export class SetUp {
       journal: new Journal(),
       fuel,
       trials: 0,
+      evaluate,
+      call: callValue,
       import: (from, what) => this.import(from, what),
     };
   }

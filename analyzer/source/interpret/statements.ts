@@ -2,14 +2,13 @@
 import type { Expression, Statement, StatementOf } from '../../python/ast';
 import { assign, replaceEverywhere } from './assignment';
 import { type Branch, chooseBranch, type Exit, repeat, repeatWhileBorneOut, spend } from './branches';
-import { callValue } from './calls';
-import { Environment } from './environment';
 import { defineFunction, evaluate } from './expressions';
-import type { Frame } from './frame';
+import { call } from './frame';
 import { itemsOf } from './members';
+import { type Abstract, Environment, type Frame, type UserClass } from './model';
 import { binary, truth } from './operators';
 import { registerOverload } from './overloads';
-import { type Abstract, lastName, libraryObject, NONE, positional, unknown, type UserClass } from './values';
+import { lastName, libraryObject, NONE, positional, unknown } from './values';
 
 /** Set-up loops longer than this are training loops, which build nothing. */
 const LONGEST_SET_UP_LOOP = 500;
@@ -105,7 +104,8 @@ function perform(statement: Statement, frame: Frame): void {
       for (const what of statement.imports) {
         let loaded: Abstract | undefined;
         const load = (): Abstract => (loaded ??= machine.import(environment, what));
-        if (what.member === '*') environment.wildcards.push(load());
+        const module = what.member === '*' ? load() : undefined;
+        if (module) environment.wildcards.push(module.kind === 'module' ? module.member : () => undefined);
         else define(what.alias ?? what.member ?? what.module.replace(/\..*/, ''), { kind: 'import', load });
       }
       break;
@@ -124,8 +124,7 @@ function decorated({ definition, decorators }: StatementOf<'function'>, frame: F
     (value: Abstract, expression) => {
       registerOverload(expression, value, frame);
       const decorator = evaluate(expression, frame);
-      if (decorator.kind === 'function')
-        return callValue(decorator, positional(value), { frame, span: expression.span });
+      if (decorator.kind === 'function') return call(decorator, positional(value), { frame, span: expression.span });
       if (value.kind !== 'function' || !('path' in decorator)) return value;
       const name = lastName(decorator.path);
       if (name === 'staticmethod' || name === 'classmethod' || name === 'property') return { ...value, binding: name };
@@ -143,7 +142,7 @@ function decoratedClass(statement: StatementOf<'class'>, frame: Frame): Abstract
     (made: Abstract, expression) => {
       const decorator = evaluate(expression, frame);
       if (decorator.kind !== 'function') return made;
-      const result = callValue(decorator, positional(made), { frame, span: expression.span });
+      const result = call(decorator, positional(made), { frame, span: expression.span });
       return result.kind === 'class' ? result : made;
     },
     defineClass(statement, frame),
@@ -159,6 +158,7 @@ function defineClass({ name, bases, body }: StatementOf<'class'>, frame: Frame):
     attributes: environment.variables,
   };
   environment.class = made;
+  environment.isClassBody = true;
   runBlock(body, { ...frame, environment });
   return made;
 }

@@ -1,8 +1,7 @@
 /** The framework's part in a hand-written training step: lists of weights, and differentiated functions. */
 import type { Dialect, TrainingNames } from '../../run/dialect';
-import { callValue } from './calls';
-import type { Machine, Site } from './frame';
-import type { Abstract, Arguments, Instance, LibraryObject, Mapping, WeightList } from './values';
+import { call } from './frame';
+import type { Abstract, Arguments, Instance, LibraryObject, Machine, Mapping, Site, WeightList } from './model';
 import {
   constant,
   isNone,
@@ -14,8 +13,9 @@ import {
   positional,
   sequence,
   unknown,
+  weightList,
+  weightsIn,
 } from './values';
-import { weightList, weightsIn } from './values';
 
 /** The cells whose lists a group was picked from. Nothing for an item that came from elsewhere. */
 function cellsBehind(group: Abstract | undefined): (readonly Abstract[] | undefined)[] {
@@ -114,7 +114,7 @@ function forward(cell: Abstract, given: Arguments, hasSeed: boolean, site: Site)
   const [kept, result] = [lastCall?.get('args'), lastCall?.get('result')];
   const [before, now] = [kept ? leaves(kept) : [], args.flatMap(leaves)];
   const isKept = result && before.length === now.length && before.every((arg, i) => arg === now[i]);
-  const value = isKept ? result : callValue(cell, args === given.args ? given : positional(...args), site);
+  const value = isKept ? result : call(cell, args === given.args ? given : positional(...args), site);
   if (lastCall) site.frame.machine.journal.set(lastCall, 'result', undefined);
   return value;
 }

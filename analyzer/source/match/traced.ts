@@ -1,81 +1,7 @@
 /** A tensor of the Python program, and the graph values that it may stand for. */
-import type { DType, Shape } from '../../tensor/types';
-import { sameShape } from '../../tensor/types';
-import type { Operation } from '../interpret/frame';
-import type { Op, Wire } from './flow';
-
-/** The elements of `wire`, in the shape that Python saw if that is known. */
-export interface Held {
-  readonly wire: Wire;
-  readonly shape?: Shape;
-}
-
-/** How an option uses one argument. */
-export interface Use {
-  /** The argument's options that fit. Absent when the argument was open. */
-  readonly fitting?: ReadonlySet<Option>;
-  /** The operand that stands for it. */
-  readonly operand?: Wire;
-  /** The operand has exactly the shape that Python saw. */
-  readonly exact?: boolean;
-}
-
-/** One way in which an expression can correspond to the graph. */
-export interface Option {
-  readonly held: Held;
-  /** The operators that compute it, the last of them last. None when it only passes a value on. */
-  readonly ops: readonly Op[];
-  readonly uses: ReadonlyMap<Traced, Use>;
-  /** Zero when stacks and names all agree with it. Costs only ever choose among options that the data flow allows. */
-  readonly cost: number;
-  /** It stands by itself. Any other option is shown only when a later operator confirms that it reads this value. */
-  readonly sure: boolean;
-  /** Its constants were compared with the source, so it cannot be a sibling's. */
-  readonly verified?: boolean;
-  /** Its operators carry this very expression's position. */
-  readonly onSite?: boolean;
-  /** The call has other results too, and may return them all. */
-  readonly isOneOf?: boolean;
-  /** The compiler merged the expression into its neighbour, whose value `held` is. */
-  readonly merged?: 'into-next' | 'into-argument';
-  /** It lasts only as long as this option of an argument does, though it says nothing for that one. */
-  readonly restsOn?: readonly [Traced, Option];
-}
-
-/**
- * What a value may be besides its options.
- * - `constant`: anything that does not depend on the graph's inputs.
- * - `gradient`: a result of the backward pass. `weight`: any weight.
- * - `lost`: anything, as long as the operator that reads it carries the reader's own position.
- */
-export type Openness = 'constant' | 'gradient' | 'weight' | 'lost';
-
-export interface Traced {
-  readonly kind: 'traced';
-  options: Option[];
-  readonly open?: Openness;
-  readonly args: readonly Traced[];
-  readonly operation?: Operation;
-  /** The variables that have held it. */
-  readonly names: Set<string>;
-  /** It may be a Python number, or None. */
-  readonly mayBeConstant?: boolean;
-  /** Its shape and type, where the source alone gives them. */
-  readonly shape?: Shape;
-  readonly dtype?: DType;
-  /** The value of all its elements, where the source gives it. */
-  readonly fill?: number;
-  /** The values that it may hold if it turns out to be a tuple. */
-  readonly parts?: () => Option[];
-  /** Its option was found from a later use, and is dropped if an operator that should read it does not. */
-  readonly isPresumed?: boolean;
-  /** Why it is not in the dump, if it comes to that. */
-  reason: string;
-  /** Its operation must have left nodes, and found none. */
-  readonly hasFailed?: boolean;
-  /** It is known to have no value of its own in the dump, whatever its options. */
-  refused?: boolean;
-}
+import { type DType, sameShape, type Shape } from '../../tensor/types';
+import type { Option, Traced } from '../interpret/model';
+import type { Wire } from './flow';
 
 export const traced = (fields: Partial<Traced> & Pick<Traced, 'reason'>): Traced => ({
   kind: 'traced',
@@ -120,3 +46,5 @@ export function dtypeOf(value: Traced): DType | undefined {
   const dtypes = new Set(likeliest(value).map((option) => option.held.wire.dtype));
   return value.dtype ?? (dtypes.size === 1 ? [...dtypes][0] : undefined);
 }
+
+export type { Held, Openness, Option, Traced, Use } from '../interpret/model';

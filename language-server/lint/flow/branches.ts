@@ -1,11 +1,19 @@
 /** `if` statements and conditional expressions. */
 import { dottedParts, field, fields, findAll, type Node, unwrapped } from '../../python/tree';
+import {
+  type Exit,
+  type Frame,
+  least,
+  MAYBE,
+  NEVER,
+  ONLY_PARSED,
+  PERHAPS_INFERRED,
+  type Reach,
+  REACHED,
+  SURELY,
+} from '../model/frame';
+import { type Binding, type Bindings, isVariable, join, literalOf, UNKNOWN, type Value } from '../model/values';
 import { checkCondition, checkJoin, mismatch } from '../rules/branches';
-import { evaluate } from './expressions';
-import { type Frame, least, MAYBE, NEVER, ONLY_PARSED, PERHAPS_INFERRED, type Reach, REACHED, SURELY } from './frame';
-import type { Binding, Bindings } from './scope';
-import { type Exit, walkBlock } from './statements';
-import { isVariable, join, literalOf, UNKNOWN, type Value } from './values';
 
 export interface Condition {
   readonly value: Value;
@@ -17,7 +25,7 @@ export interface Condition {
 const TYPE_TEST = /^(isinstance|hasattr|callable|type|is_tensor)$/;
 
 export function walkCondition(frame: Frame, node: Node | undefined): Condition {
-  const value = evaluate(frame, node);
+  const value = frame.evaluate(node);
   const variable = value.kind !== 'sequence' && isVariable(value);
   const literal = literalOf(value);
   frame.branched = true;
@@ -25,7 +33,8 @@ export function walkCondition(frame: Frame, node: Node | undefined): Condition {
   // Code that asks for a value's type expects more types than the one that is known here.
   for (const test of findAll(node, ({ type }) => type === 'call')) {
     const subject = TYPE_TEST.test(dottedParts(test.children[0])?.at(-1) ?? '') && test.children[1]?.children[0]?.name;
-    if (subject && subject !== 'self' && frame.scope.names.has(subject)) frame.scope.names.set(subject, UNKNOWN);
+    if (subject && subject !== 'self' && frame.scope.variables.has(subject))
+      frame.scope.variables.set(subject, UNKNOWN);
   }
   return { value, variable, known: literal === undefined ? undefined : Boolean(literal) };
 }
@@ -37,11 +46,11 @@ function isFoldable(frame: Frame, condition: Node): boolean {
   switch (node.type) {
     case 'attribute': {
       const [root = ''] = dottedParts(node) ?? [];
-      const local = frame.scope.names.get(root);
+      const local = frame.scope.variables.get(root);
       return root !== '' && (!local || !/^(shape|ndim|dtype|size)$/.test(second?.name ?? ''));
     }
     case 'identifier': {
-      const local = frame.scope.names.get(node.name);
+      const local = frame.scope.variables.get(node.name);
       return local?.kind === 'scalar' && local.literal !== undefined;
     }
     case 'not_operator':
@@ -112,26 +121,26 @@ export function walkIf(frame: Frame, node: Node, [next, ...rest] = fields(node, 
   const condition = walkCondition(frame, test);
   const foldable = frame.inGraph && frame.release > 200 && !condition.variable && isFoldable(frame, test ?? node);
   const { scope, reach, underVariable } = frame;
-  const before = scope.names;
+  const before = scope.variables;
   const walkArm = (taken: boolean, walk: () => Exit): Arm => {
     const own = reachOfArm(condition, taken);
-    scope.names = new Map(before);
+    scope.variables = new Map(before);
     frame.underVariable = underVariable || condition.variable;
     frame.reach = least(reach, foldable ? { ...own, parsed: own.inferred === NEVER ? NEVER : MAYBE } : own);
     const atStart = frame.reach;
     const exit = walk();
     const isDead = own.inferred === NEVER;
-    return { exit, names: scope.names, reach: frame.reach, isDead, isNarrowed: frame.reach !== atStart };
+    return { exit, names: scope.variables, reach: frame.reach, isDead, isNarrowed: frame.reach !== atStart };
   };
   const arms: [Arm, Arm] = [
-    walkArm(true, () => walkBlock(frame, field(node, 'consequence'))),
+    walkArm(true, () => frame.walkBlock(field(node, 'consequence'))),
     walkArm(false, () =>
-      next?.type === 'elif_clause' ? walkIf(frame, next, rest) : walkBlock(frame, field(next, 'body')),
+      next?.type === 'elif_clause' ? walkIf(frame, next, rest) : frame.walkBlock(field(next, 'body')),
     ),
   ];
   const open = arms.filter(({ exit }) => !exit);
   const jumps = arms.some(({ exit }) => exit === 'jump');
-  scope.names =
+  scope.variables =
     open.length === 2 ? merged(frame, node, arms, condition.variable, foldable) : (open[0]?.names ?? before);
   frame.underVariable = underVariable || (condition.variable && jumps);
   frame.reach = reachAfter(reach, arms);
@@ -141,8 +150,8 @@ export function walkIf(frame: Frame, node: Node, [next, ...rest] = fields(node, 
 export function evaluateConditional(frame: Frame, node: Node): Value {
   const [first, test, second] = node.children;
   const condition = walkCondition(frame, test);
-  const a = frame.within(reachOfArm(condition, true), () => evaluate(frame, first));
-  const b = frame.within(reachOfArm(condition, false), () => evaluate(frame, second));
+  const a = frame.within(reachOfArm(condition, true), () => frame.evaluate(first));
+  const b = frame.within(reachOfArm(condition, false), () => frame.evaluate(second));
   if (condition.variable) checkJoin(frame, node, a, b);
   return condition.known === undefined ? join(a, b) : condition.known ? a : b;
 }

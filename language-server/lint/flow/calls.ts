@@ -1,14 +1,7 @@
 /** Calls, and the points at which plain Python becomes graph code. */
-import { field, nameOf, type Node } from '../../python/tree';
-import { checkCreation, checkMissingCall } from '../rules/classes';
-import { checkConstexprCall, checkMethodKind, checkNestedCompilation } from '../rules/calls';
-import { checkEntry, checkGradientPositions, checkIgnoredJit } from '../rules/outside';
-import { bound, classMember, instanceMember, instantiate, isCell, isJitClass } from './classes';
-import { evaluate } from './expressions';
-import { type Frame, MAYBE, PERHAPS_INFERRED, SURELY, type Treatment } from './frame';
-import { invoke } from './functions';
-import { callExternal, callMade } from './library';
-import { callMethod } from './methods';
+import type { Node } from '../../python/tree';
+import { bound, classMember, instanceMember, isCell, isJitClass } from '../model/classes';
+import { type Frame, MAYBE, PERHAPS_INFERRED, SURELY, type Treatment, type Wish } from '../model/frame';
 import {
   ANY_ARGUMENTS,
   type Arguments,
@@ -19,32 +12,12 @@ import {
   UNKNOWN,
   type Value,
   type ValueOf,
-} from './values';
-
-/** What the code around a callable asks of its compilation. */
-export type Wish = Partial<Pick<Treatment, 'level' | 'differentiated' | 'cause'>> & { readonly jit?: Jit };
-
-function argumentsOf(frame: Frame, call: Node): Arguments {
-  const list = field(call, 'arguments');
-  const positional: Value[] = [];
-  const keywords = new Map<string, Value>();
-  let open = false;
-  for (const node of list?.type === 'generator_expression' ? [list] : (list?.children ?? [])) {
-    const isKeyword = node.type === 'keyword_argument';
-    const value = evaluate(frame, isKeyword ? field(node, 'value') : node);
-    open ||= node.type.endsWith('_splat');
-    if (isKeyword) keywords.set(nameOf(node), value);
-    else if (!open) positional.push(value);
-  }
-  return { positional, keywords, open };
-}
-
-export function evaluateCall(frame: Frame, node: Node): Value {
-  const [target] = node.children;
-  if (target?.type !== 'attribute') return callValue(frame, node, evaluate(frame, target), argumentsOf(frame, node));
-  const receiver = evaluate(frame, target.children[0]);
-  return callMethod(frame, node, target, receiver, argumentsOf(frame, node));
-}
+} from '../model/values';
+import { checkConstexprCall, checkMethodKind, checkNestedCompilation } from '../rules/calls';
+import { checkCreation, checkMissingCall } from '../rules/classes';
+import { checkEntry, checkGradientPositions, checkIgnoredJit } from '../rules/outside';
+import { instantiate, invoke } from './functions';
+import { callExternal, callMade } from './library';
 
 /** The treatment that starts when plain Python calls this, if any does. */
 function startedBy(frame: Frame, jit: Jit | undefined, isCellCall: boolean, wish: Wish): Treatment | undefined {

@@ -1,13 +1,8 @@
 /** `def`, `lambda` and `class`, and the decorators that change how code is compiled. */
 import { field, nameOf, type Node } from '../../python/tree';
 import type { Level } from '../assumptions';
-import { checkJitClass } from '../rules/classes';
-import { isFrameworkName } from './classes';
-import { evaluate } from './expressions';
-import { type Frame, ONLY_PARSED } from './frame';
-import { invoke } from './functions';
-import { Scope } from './scope';
-import { walkBlock } from './statements';
+import { isFrameworkName } from '../model/classes';
+import { type Frame, ONLY_PARSED } from '../model/frame';
 import {
   ANY_ARGUMENTS,
   type Arguments,
@@ -15,9 +10,12 @@ import {
   type FunctionValue,
   type Jit,
   literalOf,
+  Scope,
   UNKNOWN,
   type Value,
-} from './values';
+} from '../model/values';
+import { checkJitClass } from '../rules/classes';
+import { invoke } from './functions';
 
 const TRANSPARENT = /^(abc\.abstractmethod|functools\.wraps|typing\.(final|override))$/;
 
@@ -70,7 +68,7 @@ function remember({ analysis, file, treatment }: Frame, value: FunctionValue | C
 function withDecorators(frame: Frame, definition: Node, plain: Value): Value {
   const decorators = definition.parent?.children.filter(({ type }) => type === 'decorator') ?? [];
   return decorators.reduceRight((target, { children: [site] }) => {
-    const decorator = site ? evaluate(frame, site) : UNKNOWN;
+    const decorator = site ? frame.evaluate(site) : UNKNOWN;
     const name = decorator.kind === 'external' ? decorator.name : decorator.kind === 'made' ? decorator.by : '';
     const options = decorator.kind === 'made' ? decorator.args : { ...ANY_ARGUMENTS, open: false };
     const result = decorate(frame, site ?? definition, name, options, target);
@@ -85,7 +83,7 @@ export function defineFunction(frame: Frame, node: Node): Value {
   const defaults = new Map<string, Value>();
   for (const parameter of field(node, 'parameters')?.children ?? []) {
     const value = field(parameter, 'value');
-    if (value) defaults.set(nameOf(parameter), evaluate(frame, value));
+    if (value) defaults.set(nameOf(parameter), frame.evaluate(value));
   }
   const plain: FunctionValue = { kind: 'function', node, scope: closureScope(frame), defaults };
   const value = withDecorators(frame, node, plain);
@@ -97,22 +95,20 @@ export function defineFunction(frame: Frame, node: Node): Value {
   return value;
 }
 
-const classBodies = new WeakSet<Scope>();
-
 /** Methods do not see the names of their class's body. */
-const closureScope = ({ scope }: Frame): Scope => (classBodies.has(scope) && scope.parent) || scope;
+const closureScope = ({ scope }: Frame): Scope => (scope.isClassBody && scope.parent) || scope;
 
 export function defineClass(frame: Frame, node: Node): Value {
   const given = field(node, 'superclasses')?.children ?? [];
-  const bases = given.filter(({ type }) => type !== 'keyword_argument').map((base) => evaluate(frame, base));
+  const bases = given.filter(({ type }) => type !== 'keyword_argument').map((base) => frame.evaluate(base));
   const outer = frame.scope;
   const body = new Scope(frame.file, closureScope(frame));
-  classBodies.add(body);
+  body.isClassBody = true;
   frame.scope = body;
-  walkBlock(frame, field(node, 'body'));
+  frame.walkBlock(field(node, 'body'));
   frame.scope = outer;
   const members = new Map<string, Value>();
-  for (const [name, member] of body.names) {
+  for (const [name, member] of body.variables) {
     members.set(name, member.kind === 'flawed' || member.kind === 'deferred' ? UNKNOWN : member);
   }
   const hasMetaclass = given.some(

@@ -1,31 +1,28 @@
-import { field, type Node } from '../../python/tree';
+import { field, nameOf, type Node } from '../../python/tree';
+import { type Frame, PERHAPS_INFERRED, REACHED } from '../model/frame';
+import { type Arguments, NONE, Scope, UNKNOWN, type Value } from '../model/values';
 import { checkFlawedRead } from '../rules/branches';
 import { checkSyntax } from '../rules/syntax';
 import { assign } from './assignment';
 import { evaluateConditional } from './branches';
-import { evaluateCall } from './calls';
+import { callValue } from './calls';
 import { defineFunction } from './definitions';
-import { type Frame, PERHAPS_INFERRED, REACHED } from './frame';
 import { sequence } from './library';
 import { itemOf } from './loops';
-import { attributeOf, bake, evaluateSubscript } from './methods';
-import { resolve, starredName } from './modules';
+import { attributeOf, bake, callMethod, evaluateSubscript } from './methods';
+import { resolve } from './modules';
 import { evaluateBinary, evaluateComparison, evaluateLogical, evaluateNot, evaluateUnary } from './operators';
-import { Scope } from './scope';
-import { NONE, UNKNOWN, type Value } from './values';
 
 function lookUp(frame: Frame, node: Node): Value {
   const { name } = node;
-  const holder = frame.scope.holderOf(name);
-  const binding = holder?.names.get(name);
+  const holder = frame.scope.holder(name);
+  const binding = holder?.variables.get(name);
   if (!holder || !binding) {
-    const { module } = frame.scope;
-    const starred = starredName(frame.analysis, module, name);
+    const starred = frame.scope.starred(name);
+    if (starred) return resolve(frame.analysis, frame.scope, starred);
     // A star import from elsewhere may replace a built-in.
-    return (
-      starred ??
-      (module.starred.length > 0 && name !== 'super' ? UNKNOWN : { kind: 'external', name: `builtins.${name}` })
-    );
+    const mayBeStarred = frame.scope.globals().wildcards.length > 0 && name !== 'super';
+    return mayBeStarred ? UNKNOWN : { kind: 'external', name: `builtins.${name}` };
   }
   if (binding.kind === 'flawed') checkFlawedRead(frame, node, binding, holder);
   if (!holder.parent) bake(frame, holder, name);
@@ -56,6 +53,28 @@ function evaluateDisplay(frame: Frame, node: Node): Value {
   const items = node.children.map((child) => evaluate(frame, child));
   const exact = !node.children.some(({ type }) => type.endsWith('_splat'));
   return sequence(frame, node.type === 'list' ? 'list' : node.type === 'dictionary' ? 'dict' : 'tuple', items, exact);
+}
+
+function argumentsOf(frame: Frame, call: Node): Arguments {
+  const list = field(call, 'arguments');
+  const positional: Value[] = [];
+  const keywords = new Map<string, Value>();
+  let open = false;
+  for (const node of list?.type === 'generator_expression' ? [list] : (list?.children ?? [])) {
+    const isKeyword = node.type === 'keyword_argument';
+    const value = evaluate(frame, isKeyword ? field(node, 'value') : node);
+    open ||= node.type.endsWith('_splat');
+    if (isKeyword) keywords.set(nameOf(node), value);
+    else if (!open) positional.push(value);
+  }
+  return { positional, keywords, open };
+}
+
+function evaluateCall(frame: Frame, node: Node): Value {
+  const [target] = node.children;
+  if (target?.type !== 'attribute') return callValue(frame, node, evaluate(frame, target), argumentsOf(frame, node));
+  const receiver = evaluate(frame, target.children[0]);
+  return callMethod(frame, node, target, receiver, argumentsOf(frame, node));
 }
 
 function evaluateNumber(frame: Frame, node: Node): Value {

@@ -1,18 +1,27 @@
 /** Walks the body of a function, once for each way in which it is called. */
 import { ensure } from '../../../analyzer/common/collections';
 import { field, type Node } from '../../python/tree';
-import { checkRecursion, checkSignature } from '../rules/calls';
+import { classMember } from '../model/classes';
+import { type Call, Frame, NEVER, type Reach, SURELY, type Treatment } from '../model/frame';
+import { matchArguments, type Parameter } from '../model/parameters';
+import {
+  type Arguments,
+  type ClassValue,
+  type FunctionValue,
+  type Instance,
+  join,
+  NONE,
+  Scope,
+  UNKNOWN,
+  type Value,
+} from '../model/values';
 import { checkReturns } from '../rules/branches';
+import { checkRecursion, checkSignature } from '../rules/calls';
 import { checkDefinition } from '../rules/definitions';
 import { checkStaleState } from '../rules/outside';
-import { evaluate } from './expressions';
-import { type Call, Frame, NEVER, type Reach, SURELY, type Treatment } from './frame';
-import { matchArguments, type Parameter } from './parameters';
-import { Scope } from './scope';
-import { walkBlock } from './statements';
-import { type Arguments, type FunctionValue, join, NONE, UNKNOWN, type Value } from './values';
 
 const MOST_CONTEXTS = 16;
+const MOST_INSTANCES = 8;
 const DEEPEST_CALL = 40;
 const TENSOR_ANNOTATION = /^(\w+\.)?Tensor$/;
 
@@ -44,7 +53,7 @@ function keyOf(value: Value | undefined, depth = 0): string {
 }
 
 /** Equal for calls that the checks cannot tell apart. */
-export function contextKey(callee: Value, { positional, keywords, open }: Arguments): string {
+function contextKey(callee: Value, { positional, keywords, open }: Arguments): string {
   const named = [...keywords].map(([name, value]) => `${name}=${keyOf(value)}`);
   return [keyOf(callee), open, ...positional.map((value) => keyOf(value)), ...named].join();
 }
@@ -76,15 +85,15 @@ function walkBody(call: Call, args: Arguments): Value {
     const value = form === 'rest' || form === 'keywords' ? UNKNOWN : given.get(name);
     const fallback = (!args.open && callee.defaults.get(name)) || assumed(frame, parameter);
     const isVague = !value || (isEntry && value === UNKNOWN);
-    frame.scope.names.set(
+    frame.scope.variables.set(
       name,
       isVague ? (value ? assumed(frame, parameter) : fallback) : isEntry ? entering(value) : value,
     );
   }
   if (frame.inGraph) checkDefinition(frame, callee, isEntry);
   const body = field(callee.node, 'body');
-  if (body && callee.node.type === 'lambda') return evaluate(frame, body);
-  const exit = walkBlock(frame, body);
+  if (body && callee.node.type === 'lambda') return frame.evaluate(body);
+  const exit = frame.walkBlock(body);
   checkReturns(frame, isEntry);
   checkStaleState(frame);
   const values = [...frame.returns.map(({ value }) => value), ...(exit ? [] : [NONE])];
@@ -113,4 +122,16 @@ export function invoke(
   if (!results.has(key) && (isOverused || caller.depth >= DEEPEST_CALL)) return UNKNOWN;
   if (treatment && call.reach.inferred === SURELY) caller.analysis.compiled.add(callee.node);
   return ensure(results, key, () => walkBody(call, args));
+}
+
+/** Makes an instance and runs its `__init__`, which is plain Python even when graph code calls the class. */
+export function instantiate(frame: Frame, type: ClassValue, args: Arguments, site?: Node): Value {
+  const known = ensure(frame.analysis.instances, site ?? type.node, () => new Map<string, Instance>());
+  const key = contextKey(type, args);
+  if (known.has(key) || known.size >= MOST_INSTANCES || classMember(type, '__new__')) return known.get(key) ?? UNKNOWN;
+  const instance: Instance = { kind: 'instance', of: type, attributes: new Map(), site };
+  known.set(key, instance);
+  const init = classMember(type, '__init__');
+  if (init?.kind === 'function') invoke(frame, site ?? type.node, { ...init, self: instance }, args, undefined);
+  return instance;
 }

@@ -1,14 +1,7 @@
 /** What the checks know of the functions and classes outside the project. */
 import type { Node } from '../../python/tree';
-import { checkParameterNames } from '../rules/classes';
-import { checkExternalCall } from '../rules/library';
-import { checkExportInputs } from '../rules/outside';
-import { callValue, type Wish } from './calls';
-import { instanceMember } from './classes';
-import { decorate } from './definitions';
-import type { Frame } from './frame';
-import { invoke } from './functions';
-import { makeTensor, operatorResult } from './tensors';
+import { instanceMember } from '../model/classes';
+import type { Frame, Wish } from '../model/frame';
 import {
   allArguments,
   ANY_ARGUMENTS,
@@ -21,7 +14,13 @@ import {
   UNKNOWN,
   type Value,
   type ValueOf,
-} from './values';
+} from '../model/values';
+import { checkParameterNames } from '../rules/classes';
+import { checkExternalCall } from '../rules/library';
+import { checkExportInputs } from '../rules/outside';
+import { decorate } from './definitions';
+import { invoke } from './functions';
+import { makeTensor, operatorResult } from './tensors';
 
 /** Cells of the framework that call the cells they are given. */
 const WRAPPER = /^(WithLossCell|WithEvalCell|TrainOneStep\w*Cell|ForwardValueAndGrad|TimeDistributed)$/;
@@ -59,7 +58,7 @@ function callBuiltin(frame: Frame, site: Node, name: string, args: Arguments): V
       return first.kind === 'tensor' ? { ...first, parameter: undefined } : UNKNOWN;
     case 'map':
     case 'filter':
-      if (frame.inGraph) callValue(frame, site, first, ANY_ARGUMENTS);
+      if (frame.inGraph) frame.callValue(site, first, ANY_ARGUMENTS);
       return UNKNOWN;
     default:
       return undefined;
@@ -109,7 +108,7 @@ function callFramework(frame: Frame, site: Node, name: string, args: Arguments):
     case 'export':
       checkExportInputs(frame, site, args);
       if (literalOf(args.keywords.get('file_format')) === 'MINDIR') {
-        callValue(frame, site, first, { ...ANY_ARGUMENTS, positional: args.positional.slice(1) }, { cause: 'export' });
+        frame.callValue(site, first, { ...ANY_ARGUMENTS, positional: args.positional.slice(1) }, { cause: 'export' });
       }
       return UNKNOWN;
     case 'GeneratorDataset':
@@ -143,11 +142,11 @@ export function callMade(frame: Frame, site: Node, callee: ValueOf<'made'>, args
   if (short === 'GradOperation' && first) return { kind: 'wrapped', inner: first };
   if (short === 'Partial' && first) return { kind: 'wrapped', inner: first };
   if (frame.inGraph && /^(HyperMap|Map)$/.test(short)) {
-    callValue(frame, site, callee.args.positional[0] ?? first ?? UNKNOWN, ANY_ARGUMENTS);
+    frame.callValue(site, callee.args.positional[0] ?? first ?? UNKNOWN, ANY_ARGUMENTS);
   }
   if (WRAPPER.test(short)) {
     for (const inner of allArguments(callee.args)) {
-      if (inner.kind === 'instance' || inner.kind === 'made') callValue(frame, site, inner, ANY_ARGUMENTS, wish);
+      if (inner.kind === 'instance' || inner.kind === 'made') frame.callValue(site, inner, ANY_ARGUMENTS, wish);
     }
   }
   return (short && operatorResult(callee.by, args)) || UNKNOWN;

@@ -1,12 +1,9 @@
 import { field, findAll, isTarget, type Node } from '../../python/tree';
+import { type Frame, least, ONLY_PARSED, PERHAPS_INFERRED, REACHED } from '../model/frame';
+import { anyOf, type Binding, literalOf, UNKNOWN, type Value } from '../model/values';
 import { checkUnrolling } from '../rules/branches';
 import { assign } from './assignment';
 import { walkCondition } from './branches';
-import { evaluate } from './expressions';
-import { type Frame, least, ONLY_PARSED, PERHAPS_INFERRED, REACHED } from './frame';
-import type { Binding } from './scope';
-import { walkBlock } from './statements';
-import { anyOf, literalOf, UNKNOWN, type Value } from './values';
 
 const COUNTER: Value = { kind: 'scalar', type: 'int', counter: true };
 
@@ -39,10 +36,10 @@ const widened = (binding: Binding): Binding =>
 
 export function walkLoop(frame: Frame, node: Node): void {
   const { scope, reach, underVariable } = frame;
-  const source = evaluate(frame, field(node, 'right'));
+  const source = frame.evaluate(field(node, 'right'));
   const assigned = new Set(findAll(node, (inner) => inner.name !== '' && isTarget(inner)).map(({ name }) => name));
-  for (const [name, binding] of scope.names) if (assigned.has(name)) scope.names.set(name, widened(binding));
-  const before = new Map(scope.names);
+  for (const [name, binding] of scope.variables) if (assigned.has(name)) scope.variables.set(name, widened(binding));
+  const before = new Map(scope.variables);
   const turns = turnsOf(source);
   frame.branched = true;
   frame.loops.push(turns);
@@ -56,21 +53,21 @@ export function walkLoop(frame: Frame, node: Node): void {
     frame.underVariable ||= variable;
     entry = known === false ? ONLY_PARSED : known || variable ? REACHED : PERHAPS_INFERRED;
   }
-  frame.within(entry, () => walkBlock(frame, field(node, 'body')));
+  frame.within(entry, () => frame.walkBlock(field(node, 'body')));
   frame.loops.pop();
   frame.underVariable = underVariable;
 
-  for (const [name, binding] of scope.names) {
+  for (const [name, binding] of scope.variables) {
     const old = before.get(name);
     if (old === binding && !assigned.has(name)) continue;
-    if (old?.kind === 'flawed') scope.names.set(name, old);
-    else if (old || !frame.inGraph) scope.names.set(name, old?.kind === binding.kind ? widened(binding) : UNKNOWN);
+    if (old?.kind === 'flawed') scope.variables.set(name, old);
+    else if (old || !frame.inGraph) scope.variables.set(name, old?.kind === binding.kind ? widened(binding) : UNKNOWN);
     else {
       const reason = `\`${name}\` is first assigned in the loop on line ${frame.file.place(node).line}`;
-      scope.names.set(name, { kind: 'flawed', code: 'GS116', reason });
+      scope.variables.set(name, { kind: 'flawed', code: 'GS116', reason });
     }
   }
   const otherwise = field(field(node, 'alternative'), 'body');
-  frame.within(PERHAPS_INFERRED, () => walkBlock(frame, otherwise));
+  frame.within(PERHAPS_INFERRED, () => frame.walkBlock(otherwise));
   if (findAll(node, ({ type }) => type === 'return_statement').length > 0) frame.reach = least(reach, PERHAPS_INFERRED);
 }

@@ -1,19 +1,8 @@
 /** Attributes, items and method calls. */
 import { ensure } from '../../../analyzer/common/collections';
 import type { Node } from '../../python/tree';
-import { checkCellIndex } from '../rules/classes';
-import { checkPlainAttribute, checkUndefinedMember } from '../rules/members';
-import { checkListMethod, checkTensorMethod } from '../rules/library';
-import { checkBatch } from '../rules/outside';
-import { callValue } from './calls';
-import { bound, classMember, instanceMember } from './classes';
-import { levelOf } from './definitions';
-import { evaluate } from './expressions';
-import type { Frame } from './frame';
-import { walkLoader } from './library';
-import { moduleMember } from './modules';
-import type { Scope } from './scope';
-import { methodResult, TENSOR_ONLY } from './tensors';
+import { bound, classMember, instanceMember } from '../model/classes';
+import type { Frame } from '../model/frame';
 import {
   ANY_ARGUMENTS,
   anyOf,
@@ -21,10 +10,20 @@ import {
   type Arguments,
   type Instance,
   literalOf,
+  type Scope,
   type Sequence,
   UNKNOWN,
   type Value,
-} from './values';
+} from '../model/values';
+import { checkCellIndex } from '../rules/classes';
+import { checkListMethod, checkTensorMethod } from '../rules/library';
+import { checkPlainAttribute, checkUndefinedMember } from '../rules/members';
+import { checkBatch } from '../rules/outside';
+import { callValue } from './calls';
+import { levelOf } from './definitions';
+import { walkLoader } from './library';
+import { moduleMember } from './modules';
+import { methodResult, TENSOR_ONLY } from './tensors';
 
 /** Notes that the compiler takes this attribute or global as a constant. */
 export function bake(frame: Frame, owner: Instance | Scope, name: string): void {
@@ -62,7 +61,7 @@ export function attributeOf(frame: Frame, node: Node, object: Value): Value {
 }
 
 export function evaluateSubscript(frame: Frame, node: Node): Value {
-  const [object = UNKNOWN, ...indices] = node.children.map((child) => evaluate(frame, child));
+  const [object = UNKNOWN, ...indices] = node.children.map((child) => frame.evaluate(child));
   const isSlice = node.children.some(({ type }) => type === 'slice');
   if (object.kind === 'tensor') return { kind: 'tensor', variable: object.variable, dtype: object.dtype };
   if (object.kind === 'made' && object.by === 'shape' && !isSlice) return { kind: 'scalar', type: 'int' };
@@ -86,12 +85,12 @@ export function callMethod(frame: Frame, call: Node, target: Node, receiver: Val
   const [object, { name } = { name: '' }] = target.children;
   if (receiver.kind === 'unknown' && receiver.input && TENSOR_ONLY.has(name)) {
     receiver = { kind: 'tensor', variable: true };
-    if (object?.name && frame.scope.names.has(object.name)) frame.scope.names.set(object.name, receiver);
+    if (object?.name && frame.scope.variables.has(object.name)) frame.scope.variables.set(object.name, receiver);
   }
   if (receiver.kind === 'tensor') {
     checkTensorMethod(frame, call, receiver, name);
     const holder = name === 'set_data' && !frame.treatment ? object?.children[0] : undefined;
-    const owner = holder?.name ? evaluate(frame, holder) : UNKNOWN;
+    const owner = holder?.name ? frame.evaluate(holder) : UNKNOWN;
     if (owner.kind === 'instance')
       frame.events.push({ kind: 'set_data', node: call, owner, name: object?.children[1]?.name ?? '' });
     return methodResult(receiver, name, args);

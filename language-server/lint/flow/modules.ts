@@ -1,10 +1,8 @@
 /** Looks names up, through scopes and imports. */
 import path from 'node:path';
 import type { SourceFile } from '../../python/source-file';
-import { type Analysis, Frame, UNREACHED } from './frame';
-import { type Binding, Scope } from './scope';
-import { walkBlock } from './statements';
-import { UNKNOWN, type Value } from './values';
+import { type Analysis, Frame, UNREACHED } from '../model/frame';
+import { type Binding, Scope, UNKNOWN, type Value } from '../model/values';
 
 const MOST_REEXPORTS = 12;
 const REBOUND = /^[ \t]+global[ \t]+(.+)/gm;
@@ -25,7 +23,7 @@ function moduleScope(analysis: Analysis, stem: string): Scope | undefined {
     const frame = moduleFrame(analysis, file);
     // Its statements are checked when it is the root.
     frame.reach = UNREACHED;
-    walkBlock(frame, file.tree.root);
+    frame.walkBlock(file.tree.root);
   }
   return file && analysis.modules.get(file);
 }
@@ -45,31 +43,20 @@ export function resolve(analysis: Analysis, scope: Scope, binding: Binding, dept
   return imported(analysis, scope, binding.module, binding.member, depth) ?? UNKNOWN;
 }
 
-/** A name from one of a module's star imports. Only the project's modules can be asked what they hold. */
-export function starredName(
-  analysis: Analysis,
-  scope: Scope,
-  name: string,
-  seen = new Set<Scope>(),
-): Value | undefined {
-  if (seen.has(scope) || name.startsWith('_')) return undefined;
-  seen.add(scope);
-  for (const module of scope.starred.toReversed()) {
-    const location = analysis.workspace.locate(module, scope.file.path);
-    const source = 'stem' in location ? moduleScope(analysis, location.stem) : undefined;
-    const binding = source?.names.get(name);
-    const value =
-      source && (binding ? resolve(analysis, source, binding, 1) : starredName(analysis, source, name, seen));
-    if (value) return value;
-  }
-  return undefined;
+/** A name that a star import brings in. Only the project's modules can be asked what they hold. */
+export function starredName(analysis: Analysis, importer: Scope, module: string, name: string): Binding | undefined {
+  const location = analysis.workspace.locate(module, importer.file.path);
+  const source = 'stem' in location && !name.startsWith('_') ? moduleScope(analysis, location.stem) : undefined;
+  const binding = source?.variables.get(name);
+  return source && (binding ? resolve(analysis, source, binding, 1) : source.starred(name));
 }
 
 export function moduleMember(analysis: Analysis, stem: string, name: string, depth = 0): Value | undefined {
   const scope = depth < MOST_REEXPORTS ? moduleScope(analysis, stem) : undefined;
-  const binding = scope?.names.get(name);
+  const binding = scope?.variables.get(name);
   if (scope && binding) return scope.outerNames.has(name) ? UNKNOWN : resolve(analysis, scope, binding, depth);
   const inner = path.join(stem, name);
   if (analysis.workspace.isModule(inner)) return { kind: 'module', stem: inner };
-  return scope && starredName(analysis, scope, name);
+  const starred = scope?.starred(name);
+  return scope && starred && resolve(analysis, scope, starred);
 }

@@ -1,9 +1,8 @@
 import { fields, type Node } from '../../python/tree';
+import { type Frame, ONLY_PARSED, PERHAPS_INFERRED, REACHED } from '../model/frame';
+import { isVariable, join, literalOf, type Scalar, UNKNOWN, type Value } from '../model/values';
 import { checkIdentity, checkInversion } from '../rules/values';
 import { walkCondition } from './branches';
-import { evaluate } from './expressions';
-import { type Frame, ONLY_PARSED, PERHAPS_INFERRED, REACHED } from './frame';
-import { isVariable, join, literalOf, type Scalar, UNKNOWN, type Value } from './values';
 
 const truth = (literal: boolean | undefined): Scalar => ({ kind: 'scalar', type: 'bool', literal });
 
@@ -44,7 +43,7 @@ export function combine(left: Value, operator: string, right: Value): Value {
 export function evaluateBinary(frame: Frame, node: Node): Value {
   const [left, right] = node.children;
   if (!left || !right) return UNKNOWN;
-  return combine(evaluate(frame, left), frame.file.operatorBetween(left, right), evaluate(frame, right));
+  return combine(frame.evaluate(left), frame.file.operatorBetween(left, right), frame.evaluate(right));
 }
 
 function compare(left: Value, operator: string, right: Value): Value {
@@ -60,7 +59,7 @@ function compare(left: Value, operator: string, right: Value): Value {
 }
 
 export function evaluateComparison(frame: Frame, node: Node): Value {
-  const values = node.children.map((operand) => evaluate(frame, operand));
+  const values = node.children.map((operand) => frame.evaluate(operand));
   const [left, right] = node.children;
   if (!left || !right || values.length > 2) return UNKNOWN;
   const operator = frame.file.operatorBetween(left, right);
@@ -69,7 +68,7 @@ export function evaluateComparison(frame: Frame, node: Node): Value {
 }
 
 export function evaluateUnary(frame: Frame, node: Node): Value {
-  const operand = evaluate(frame, node.children[0]);
+  const operand = frame.evaluate(node.children[0]);
   const operator = frame.file.text[node.start];
   if (operator === '~') checkInversion(frame, node, operand);
   if (operand.kind === 'tensor') return { kind: 'tensor', variable: operand.variable, many: operand.many };
@@ -91,6 +90,6 @@ export function evaluateLogical(frame: Frame, node: Node): Value {
   const { known, variable, value } = walkCondition(frame, left);
   const goesOn = known === undefined ? undefined : known === (frame.file.operatorBetween(left, right) === 'and');
   const reach = goesOn || variable ? REACHED : goesOn === false ? ONLY_PARSED : PERHAPS_INFERRED;
-  const second = frame.within(reach, () => evaluate(frame, right));
+  const second = frame.within(reach, () => frame.evaluate(right));
   return goesOn === undefined ? join(value, second) : goesOn ? second : value;
 }

@@ -3,15 +3,17 @@ import type { SourceFile } from '../../python/source-file';
 import { field } from '../../python/tree';
 import type { Workspace } from '../../python/workspace';
 import type { Assumptions } from '../assumptions';
+import { bound, classMember, isCell } from '../model/classes';
+import { Analysis, type Frame } from '../model/frame';
+import { ANY_ARGUMENTS, type ClassValue, type FunctionValue } from '../model/values';
 import type { Project } from '../project';
 import { checkClass } from '../rules/classes';
 import { checkStaleState } from '../rules/outside';
 import { callValue } from './calls';
-import { bound, classMember, instantiate, isCell } from './classes';
-import { Analysis, type Frame } from './frame';
+import { evaluate } from './expressions';
+import { instantiate } from './functions';
 import { moduleFrame } from './modules';
 import { walkBlock } from './statements';
-import { ANY_ARGUMENTS, type ClassValue, type FunctionValue } from './values';
 
 function walkFunction(frame: Frame, callee: FunctionValue): void {
   const { compiled, results } = frame.analysis;
@@ -36,7 +38,7 @@ function walkClass(frame: Frame, type: ClassValue): void {
 }
 
 export function analyse(file: SourceFile, workspace: Workspace, project: Project, assumptions: Assumptions): Analysis {
-  const analysis = new Analysis(file, workspace, project, assumptions);
+  const analysis = new Analysis(file, workspace, project, assumptions, { evaluate, walkBlock, callValue });
   const frame = moduleFrame(analysis, file);
   const { reach } = frame;
   walkBlock(frame, file.tree.root);

@@ -1,5 +1,7 @@
 import { importsIn } from '../../python/imports';
 import { field, findAll, isTarget, nameOf, type Node } from '../../python/tree';
+import { type Exit, type Frame, NEVER, PERHAPS_INFERRED, SURELY } from '../model/frame';
+import { NONE, UNKNOWN } from '../model/values';
 import { checkRaise } from '../rules/branches';
 import { checkContextManager } from '../rules/classes';
 import { checkSyntax } from '../rules/syntax';
@@ -7,12 +9,8 @@ import { assign, walkSimple } from './assignment';
 import { walkIf } from './branches';
 import { defineClass, defineFunction } from './definitions';
 import { evaluate } from './expressions';
-import { type Frame, NEVER, PERHAPS_INFERRED, SURELY } from './frame';
 import { walkLoop } from './loops';
-import { NONE, UNKNOWN } from './values';
-
-/** How every path through a block leaves it, or undefined if one reaches its end. */
-export type Exit = 'raise' | 'jump' | undefined;
+import { starredName } from './modules';
 
 export function walkBlock(frame: Frame, block: Node | undefined): Exit {
   for (const statement of block?.children ?? []) {
@@ -23,9 +21,10 @@ export function walkBlock(frame: Frame, block: Node | undefined): Exit {
 }
 
 function walkImport(frame: Frame, node: Node): void {
+  const { analysis, scope } = frame;
   for (const { name, module, member } of importsIn(frame.file, node)) {
-    if (name === '*') frame.scope.starred.push(module);
-    else frame.scope.names.set(name, { kind: 'deferred', module, member });
+    if (name === '*') scope.wildcards.push((wanted) => starredName(analysis, scope, module, wanted));
+    else scope.variables.set(name, { kind: 'deferred', module, member });
   }
 }
 
@@ -53,12 +52,12 @@ function walkAlternatives(frame: Frame, node: Node): void {
       clause,
       (inner) => inner.name !== '' && (isTarget(inner) || inner.parent?.type === 'dotted_name'),
     );
-    const imports = [...frame.scope.names].filter(([, binding]) => binding.kind === 'deferred');
+    const imports = [...frame.scope.variables].filter(([, binding]) => binding.kind === 'deferred');
     frame.within(PERHAPS_INFERRED, () => walkBlock(frame, clause?.children.at(-1)));
-    for (const store of stores.filter(({ name }) => !isTry || frame.scope.names.has(name)))
+    for (const store of stores.filter(({ name }) => !isTry || frame.scope.variables.has(name)))
       assign(frame, store, UNKNOWN);
     // An import with a fallback is taken to succeed.
-    for (const [name, binding] of imports) frame.scope.names.set(name, binding);
+    for (const [name, binding] of imports) frame.scope.variables.set(name, binding);
   }
   frame.branched = true;
 }
@@ -95,7 +94,7 @@ function walkStatement(frame: Frame, node: Node): Exit {
       return walkStatement(frame, node.children.at(-1)!);
     case 'function_definition':
     case 'class_definition':
-      frame.scope.names.set(
+      frame.scope.variables.set(
         nameOf(node),
         (node.type === 'class_definition' ? defineClass : defineFunction)(frame, node),
       );
@@ -108,7 +107,7 @@ function walkStatement(frame: Frame, node: Node): Exit {
     case 'nonlocal_statement':
       for (const { name } of node.children) {
         frame.scope.outerNames.add(name);
-        if (node.type === 'nonlocal_statement') frame.scope.holderOf(name)?.outerNames.add(name);
+        if (node.type === 'nonlocal_statement') frame.scope.holder(name)?.outerNames.add(name);
       }
       return undefined;
     case 'delete_statement':

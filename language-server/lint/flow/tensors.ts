@@ -1,5 +1,14 @@
 /** The operations that are known to give one tensor, and what they keep of its type and size. */
-import { argument, type Arguments, dtypeOf, isVariable, literalOf, type Tensor, UNKNOWN, type Value } from './values';
+import {
+  argument,
+  type Arguments,
+  dtypeOf,
+  isVariable,
+  literalOf,
+  type Tensor,
+  UNKNOWN,
+  type Value,
+} from '../model/values';
 
 const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
 

@@ -1,8 +1,7 @@
 /** Rules on conditions, loops and the values that meet after them. */
 import { field, type Node } from '../../python/tree';
-import { type Frame, REACHED } from '../flow/frame';
-import type { Flawed, Scope } from '../flow/scope';
-import type { Value } from '../flow/values';
+import { type Frame, REACHED } from '../model/frame';
+import type { Flawed, Scope, Value } from '../model/values';
 import { isStrict, report } from './report';
 
 const LONG_LOOP = 100;
@@ -71,8 +70,8 @@ const ADVICE = {
 
 export function checkFlawedRead(frame: Frame, node: Node, { code, reason, doubtful }: Flawed, holder: Scope): void {
   // The compiler falls back on an outer name, and a closure may run after a later assignment.
-  const isOwn = !frame.call || frame.call.callee.scope.holderOf(node.name) === undefined;
-  const mayBeOuter = holder.module.starred.length > 0 || BUILT_IN.test(node.name);
+  const isOwn = !frame.call || frame.call.callee.scope.holder(node.name) === undefined;
+  const mayBeOuter = holder.globals().wildcards.length > 0 || BUILT_IN.test(node.name);
   if (!isOwn || (code !== 'GS117' && mayBeOuter)) return;
   report(frame, code, node, `${reason}. ${ADVICE[code]}`, {
     whenParsed: code !== 'GS117',

@@ -1,9 +1,9 @@
 /** Rules on calls of the project's own functions. */
 import { field, findAll, nameOf, type Node } from '../../python/tree';
-import { isCell } from '../flow/classes';
-import type { Call, Frame } from '../flow/frame';
-import { matchArguments } from '../flow/parameters';
-import { type Arguments, type FunctionValue, isVariable } from '../flow/values';
+import { isCell } from '../model/classes';
+import type { Call, Frame } from '../model/frame';
+import { matchArguments } from '../model/parameters';
+import { type Arguments, type FunctionValue, isVariable } from '../model/values';
 import { fixedAfter20, report } from './report';
 
 /** Whether a subclass, or code outside the class, may have put something else in the callee's place. */

@@ -1,9 +1,9 @@
 /** Rules on classes and their instances. */
 import { field, findAll, nameOf, type Node } from '../../python/tree';
-import { classMember, derivesFrom, isCell, isFullyKnown, isJitClass, isLazyInline, isPlain } from '../flow/classes';
-import type { Frame } from '../flow/frame';
-import { parametersOf } from '../flow/parameters';
-import { allArguments, type Arguments, type ClassValue, isVariable, type Sequence, type Value } from '../flow/values';
+import { classMember, derivesFrom, isCell, isFullyKnown, isJitClass, isLazyInline, isPlain } from '../model/classes';
+import type { Frame } from '../model/frame';
+import { parametersOf } from '../model/parameters';
+import { allArguments, type Arguments, type ClassValue, isVariable, type Sequence, type Value } from '../model/values';
 import { isStrict, report } from './report';
 
 const MANY_BLOCKS = 8;
@@ -27,7 +27,7 @@ export function checkClass(frame: Frame, type: ClassValue): void {
   if (isCell(type) && construct?.kind === 'function' && isOwn(construct)) {
     const [first] = parametersOf(construct.node);
     const usesSelf =
-      !construct.scope.holderOf('self') && findAll(construct.node, ({ name }) => name === 'self').length > 0;
+      !construct.scope.holder('self') && findAll(construct.node, ({ name }) => name === 'self').length > 0;
     if (!first || (first.name !== 'self' && usesSelf)) {
       report(frame, 'GS111', field(construct.node, 'name')!, '`construct` needs `self` as its first parameter.', {
         anywhere,

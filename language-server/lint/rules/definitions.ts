@@ -1,8 +1,8 @@
 /** What is wrong with a compiled function as a whole. */
 import { contains, field, findAll, nameOf, type Node } from '../../python/tree';
-import type { Frame } from '../flow/frame';
-import { parametersOf } from '../flow/parameters';
-import type { FunctionValue } from '../flow/values';
+import type { Frame } from '../model/frame';
+import { parametersOf } from '../model/parameters';
+import type { FunctionValue } from '../model/values';
 import { report } from './report';
 
 const MOST_TINY_OPERATIONS = 2;

@@ -1,11 +1,11 @@
 /** Rules on reading and assigning attributes. */
 import { contains, findAll, isTarget, nameOf, type Node } from '../../python/tree';
-import { instanceMember, isCell, isFullyKnown, isLazyInline, isPlain, lineage, storesOf } from '../flow/classes';
-import type { Frame } from '../flow/frame';
-import type { Instance, Value } from '../flow/values';
-import cellMembers from './cell-members.json';
+import { instanceMember, isCell, isFullyKnown, isLazyInline, isPlain, lineage, storesOf } from '../model/classes';
+import type { Frame } from '../model/frame';
+import type { Instance, Value } from '../model/values';
 import { checkParameterNames } from './classes';
 import { isStrict, report } from './report';
+import cellMembers from './cell-members.json';
 
 const CELL_MEMBERS = new Set(cellMembers.names);
 const DYNAMIC_MEMBERS = /setattr|__dict__|__getattr|vars\(|_to_cell|register_buffer|\._cells|\._params/;

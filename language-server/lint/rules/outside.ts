@@ -1,8 +1,7 @@
 /** Rules on how plain Python uses compiled code. */
 import { ancestor, contains, isFunction, isLoop, type Node } from '../../python/tree';
-import { type Event, type Frame, REACHED, type Treatment } from '../flow/frame';
-import { Scope } from '../flow/scope';
-import { allArguments, argument, type Arguments, type Jit, type Value } from '../flow/values';
+import { type Event, type Frame, REACHED, type Treatment } from '../model/frame';
+import { allArguments, argument, type Arguments, type Jit, Scope, type Value } from '../model/values';
 import { report } from './report';
 
 const TRAP = { anywhere: true, severity: 'warning' } as const;
@@ -30,7 +29,7 @@ function holds(target: Value, owner: Value, depth = 0): boolean {
 function isStale(frame: Frame, change: Exclude<Event, { kind: 'call' }>): boolean {
   const { owner, name, node } = change;
   if (!frame.analysis.baked.get(owner)?.has(name)) return false;
-  const held = owner instanceof Scope ? owner.names.get(name) : owner.attributes.get(name);
+  const held = owner instanceof Scope ? owner.variables.get(name) : owner.attributes.get(name);
   if (change.kind === 'store' && held?.kind !== 'scalar' && !(owner instanceof Scope && held?.kind === 'tensor'))
     return false;
   const calls = frame.events.flatMap((event) => {

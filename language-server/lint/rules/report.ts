@@ -3,7 +3,7 @@ import type { Extent } from '../../python/source-file';
 import { nameOf } from '../../python/tree';
 import type { Code } from '../catalogue';
 import type { CallStep, Fix, Severity } from '../finding';
-import { type Call, type Frame, MAYBE, NEVER, type Treatment } from '../flow/frame';
+import { type Call, type Frame, MAYBE, NEVER, type Treatment } from '../model/frame';
 
 export interface Options {
   /** The default is `error`. With false the rule does not hold for this version and level. */

@@ -1,7 +1,7 @@
 /** What the compiler's parser rejects. */
 import { dottedParts, field, findAll, type Node } from '../../python/tree';
 import type { Code } from '../catalogue';
-import type { Frame } from '../flow/frame';
+import type { Frame } from '../model/frame';
 import { type Options, report } from './report';
 
 type Check = (frame: Frame, node: Node) => void;

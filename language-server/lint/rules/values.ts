@@ -1,7 +1,7 @@
 /** Rules on operators and plain values. */
 import { ancestor, findAll, isFunction, isTarget, type Node } from '../../python/tree';
-import type { Frame } from '../flow/frame';
-import { dtypeOf, type Value } from '../flow/values';
+import type { Frame } from '../model/frame';
+import { dtypeOf, type Value } from '../model/values';
 import { fixedAfter20, isStrict, report } from './report';
 
 export function checkIdentity(frame: Frame, node: Node, operator: string, left: Value, right: Value): void {

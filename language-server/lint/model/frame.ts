@@ -5,8 +5,7 @@ import type { Workspace } from '../../python/workspace';
 import type { Assumptions, Level } from '../assumptions';
 import type { Finding } from '../finding';
 import type { Project } from '../project';
-import type { Scope } from './scope';
-import type { ClassValue, FunctionValue, Instance, Jit, Value } from './values';
+import type { Arguments, ClassValue, FunctionValue, Instance, Jit, Scope, Value } from './values';
 
 export const NEVER = 0;
 export const MAYBE = 1;
@@ -46,6 +45,19 @@ export type Event =
   | { readonly kind: 'store'; readonly node: Node; readonly owner: Instance | Scope; readonly name: string }
   | { readonly kind: 'set_data'; readonly node: Node; readonly owner: Instance; readonly name: string };
 
+/** What the code around a callable asks of its compilation. */
+export type Wish = Partial<Pick<Treatment, 'level' | 'differentiated' | 'cause'>> & { readonly jit?: Jit };
+
+/** How every path through a block leaves it, or undefined if one reaches its end. */
+export type Exit = 'raise' | 'jump' | undefined;
+
+/** Expressions, blocks and calls nest in each other to any depth, so their parts come back to these through the frame. */
+export interface Walker {
+  evaluate(frame: Frame, node: Node | undefined): Value;
+  walkBlock(frame: Frame, block: Node | undefined): Exit;
+  callValue(frame: Frame, site: Node, callee: Value, args: Arguments, wish?: Wish): Value;
+}
+
 export class Analysis {
   readonly findings: Finding[] = [];
   readonly modules = new Map<SourceFile, Scope>();
@@ -65,6 +77,7 @@ export class Analysis {
     readonly workspace: Workspace,
     readonly project: Project,
     readonly assumptions: Assumptions,
+    readonly walker: Walker,
   ) {}
 }
 
@@ -111,6 +124,18 @@ export class Frame {
 
   get totalReach(): Reach {
     return this.call ? least(this.call.reach, this.reach) : this.reach;
+  }
+
+  evaluate(node: Node | undefined): Value {
+    return this.analysis.walker.evaluate(this, node);
+  }
+
+  walkBlock(block: Node | undefined): Exit {
+    return this.analysis.walker.walkBlock(this, block);
+  }
+
+  callValue(site: Node, callee: Value, args: Arguments, wish?: Wish): Value {
+    return this.analysis.walker.callValue(this, site, callee, args, wish);
   }
 
   /** Walks code that is reached less surely than the code around it. */

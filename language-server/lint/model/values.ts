@@ -2,7 +2,7 @@
 import type { SourceFile } from '../../python/source-file';
 import type { Node } from '../../python/tree';
 import type { Level } from '../assumptions';
-import type { Scope } from './scope';
+import { Scope as PythonScope } from '../../../analyzer/python/scope';
 
 export interface Unknown {
   readonly kind: 'unknown';
@@ -104,6 +104,27 @@ export type Value =
   | { readonly kind: 'super'; readonly self: Instance; readonly after: ClassValue }
   /** One of these callables, or something else. */
   | { readonly kind: 'choice'; readonly options: readonly Value[] };
+
+/** A name that Python can read but the compiler cannot. Reading it is the finding. */
+export interface Flawed {
+  readonly kind: 'flawed';
+  readonly code: 'GS115' | 'GS116' | 'GS117';
+  readonly reason: string;
+  /** The compiler may drop the branch that causes it. */
+  readonly doubtful?: boolean;
+}
+
+/** An import, which is followed only if its name is used. */
+export interface Deferred {
+  readonly kind: 'deferred';
+  readonly module: string;
+  readonly member?: string;
+}
+
+export type Binding = Value | Flawed | Deferred;
+export type Bindings = Map<string, Binding>;
+
+export class Scope extends PythonScope<Binding, SourceFile> {}
 
 export type ValueOf<Kind extends Value['kind']> = Extract<Value, { kind: Kind }>;
 

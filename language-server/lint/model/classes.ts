@@ -1,18 +1,15 @@
 /** Classes, their instances and their members. */
-import { ensure } from '../../../analyzer/common/collections';
+import { ensure, memoised } from '../../../analyzer/common/collections';
+import { resolutionOrder } from '../../../analyzer/python/classes';
 import { ancestor, findAll, isFunction, isTarget, nameOf, type Node } from '../../python/tree';
-import type { Frame } from './frame';
-import { contextKey, invoke } from './functions';
-import { anyOf, type Arguments, type ClassValue, frameworkName, type Instance, UNKNOWN, type Value } from './values';
+import { anyOf, type ClassValue, frameworkName, type Instance, UNKNOWN, type Value } from './values';
 
-const MOST_INSTANCES = 8;
 const HARMLESS_BASE = /^(builtins\.object|abc\.ABC|mindspore\.nn\.(cell\.)?Cell)$/;
 
 /** The class and the project's classes that it derives from, in the order that Python searches them. */
-export function lineage(type: ClassValue): ClassValue[] {
-  const inherited = type.bases.flatMap((base) => (base.kind === 'class' ? lineage(base) : []));
-  return [type, ...inherited.filter((base, i) => inherited.lastIndexOf(base) === i)];
-}
+export const lineage = memoised((type: ClassValue): ClassValue[] =>
+  resolutionOrder(type, ({ bases }) => bases.filter((base) => base.kind === 'class')),
+);
 
 const outsideBases = (type: ClassValue): Value[] =>
   lineage(type).flatMap(({ bases }) => bases.filter((base) => base.kind !== 'class'));
@@ -83,18 +80,6 @@ export function instanceMember(instance: Instance, name: string): Value | undefi
   if (value.kind === 'scalar')
     return value.type === 'none' ? UNKNOWN : { ...value, literal: undefined, counter: false };
   return value;
-}
-
-/** Makes an instance and runs its `__init__`, which is plain Python even when graph code calls the class. */
-export function instantiate(frame: Frame, type: ClassValue, args: Arguments, site?: Node): Value {
-  const known = ensure(frame.analysis.instances, site ?? type.node, () => new Map<string, Instance>());
-  const key = contextKey(type, args);
-  if (known.has(key) || known.size >= MOST_INSTANCES || classMember(type, '__new__')) return known.get(key) ?? UNKNOWN;
-  const instance: Instance = { kind: 'instance', of: type, attributes: new Map(), site };
-  known.set(key, instance);
-  const init = classMember(type, '__init__');
-  if (init?.kind === 'function') invoke(frame, site ?? type.node, { ...init, self: instance }, args, undefined);
-  return instance;
 }
 
 export function isLazyInline(type: ClassValue): boolean {
