@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadTreeSitter } from '../analyzer/python/parse';
 import { Linter } from '../language-server/lint/linter';
-import { Workspace } from '../language-server/python/workspace';
+import { Workspace } from '../language-server/workspace';
 import { temporaryFolder } from '../test/support/temporary-folder';
 import { type Benchmark, ratio, timed } from './measure';
 

@@ -19,7 +19,7 @@ import { Diagnostics } from './diagnostics';
 import { pathOf } from './features/convert';
 import { PIN_FILES } from './lint/version';
 import type { Settings } from '../protocol/language';
-import { projectRootOf, PYTHON_FILE, Workspace } from './python/workspace';
+import { projectRootOf, PYTHON_FILE, Workspace } from './workspace';
 import type { Router } from './router';
 
 const WATCHERS = ['*.py', ...PIN_FILES].map((name) => ({ globPattern: `**/${name}` }));

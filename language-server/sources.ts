@@ -6,7 +6,7 @@ import { asQuoted } from '../analyzer/python/encoding';
 import { readLines } from '../analyzer/source/files/lines';
 import { isSource, SourceLocator } from '../analyzer/source/files/locate';
 import { normalPath } from './files';
-import type { FileSpan } from './python/source-file';
+import type { FileSpan } from '../analyzer/python/source-file';
 
 export interface Located extends FileSpan {
   /** `absent` if the file cannot be read here, and `changed` if it no longer holds the quoted line. */

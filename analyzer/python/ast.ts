@@ -1,5 +1,8 @@
 /** The part of Python's syntax that source mapping follows. Anything else is `opaque`, with its parts kept. */
 import type { Span } from '../common/span';
+import type { Literal } from './constants';
+import type { Import } from './imports';
+import type { ParameterName } from './parameters';
 
 export type { Span };
 
@@ -9,9 +12,7 @@ export interface Argument {
   readonly value: Expression;
 }
 
-export interface Parameter {
-  readonly name: string;
-  readonly form: 'plain' | 'rest' | 'keyword' | 'keywords';
+export interface Parameter extends ParameterName {
   readonly fallback?: Expression;
   readonly span: Span;
 }
@@ -35,7 +36,7 @@ export interface Clause {
 
 export type ExpressionForm =
   | { kind: 'name'; name: string }
-  | { kind: 'constant'; value: number | boolean | string | null; float?: boolean }
+  | ({ kind: 'constant' } & Literal)
   | { kind: 'ellipsis' }
   | { kind: 'attribute'; object: Expression; name: string }
   | { kind: 'subscript'; object: Expression; index: Expression }
@@ -55,14 +56,6 @@ export type ExpressionForm =
   | { kind: 'opaque'; parts: readonly Expression[] };
 
 export type Expression = Readonly<ExpressionForm> & { readonly span: Span };
-
-export interface Import {
-  /** The dotted module name, with a leading dot for each level of a relative import. */
-  readonly module: string;
-  /** The imported member, or `*`. Absent for a plain `import`. */
-  readonly member?: string;
-  readonly alias?: string;
-}
 
 export type StatementForm =
   | { kind: 'expression'; value: Expression }

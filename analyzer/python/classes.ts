@@ -1,3 +1,18 @@
+/** What a class derives from and holds. */
+import { groupBy, memoised } from '../common/collections';
+import { field, findAll, isTarget, type Node } from './tree';
+
+export const basesOf = (definition: Node): Node[] =>
+  field(definition, 'superclasses')?.children.filter(({ type }) => type !== 'keyword_argument') ?? [];
+
+/** Where the code in a class assigns to an attribute of any object, by the attribute's name. */
+export const attributeStores = memoised((definition: Node): ReadonlyMap<string, Node[]> =>
+  groupBy(
+    findAll(definition, (node) => node.type === 'attribute' && isTarget(node)),
+    (store) => store.children[1]?.name ?? '',
+  ),
+);
+
 /**
  * A class and its bases in the order that Python searches them, which is the C3 linearisation. Where there is none,
  * Python refuses the class, and the first base goes first.

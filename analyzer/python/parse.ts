@@ -2,6 +2,7 @@ import { Language, Parser } from 'web-tree-sitter';
 import { once } from '../common/collections';
 import type { Syntax } from './ast';
 import { ExpressionReader } from './expressions';
+import { SourceFile } from './source-file';
 import { StatementReader } from './statements';
 
 export type ParsePython = (text: string) => Syntax;
@@ -15,18 +16,12 @@ export const loadTreeSitter = once(async (): Promise<Parser> => {
 export async function loadPythonParser(): Promise<ParsePython> {
   const parser = await loadTreeSitter();
   return (text) => {
-    const tree = parser.parse(text);
-    if (!tree) throw new Error('The Python parser has no grammar.');
-    try {
-      const expressions = new ExpressionReader();
-      const reader = new StatementReader(expressions);
-      const body = reader.block(tree.rootNode);
-      const errors = tree.rootNode.hasError ? tree.rootNode.descendantsOfType('ERROR') : [];
-      const invalidLines = new Set(errors.map((error) => error.startPosition.row + 1));
-      const { functions, operations } = expressions;
-      return { body, functions, operations, statements: reader.statements, invalidLines };
-    } finally {
-      tree.delete();
-    }
+    const file = new SourceFile('', text, parser);
+    const expressions = new ExpressionReader(file);
+    const reader = new StatementReader(file, expressions);
+    const body = reader.block(file.tree.root);
+    const invalidLines = new Set(file.tree.errors.map((start) => file.spanOf({ start, end: start }).line));
+    const { functions, operations } = expressions;
+    return { body, functions, operations, statements: reader.statements, invalidLines };
   };
 }

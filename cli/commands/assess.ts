@@ -1,7 +1,7 @@
 import { assess } from '../../language-server/assess/assessment';
 import { formatAssessment } from '../../language-server/assess/report';
 import type { AssessmentFormat } from '../../protocol/language';
-import { openPaths } from '../../language-server/python/workspace';
+import { openPaths } from '../../language-server/workspace';
 import { ExitCode } from '../exit-code';
 import { print, warn } from '../output';
 

@@ -3,8 +3,8 @@ import type { Level, LintSettings } from '../../language-server/lint/assumptions
 import { type Finding, SEVERITIES } from '../../language-server/lint/finding';
 import { Linter } from '../../language-server/lint/linter';
 import { toSarif } from '../../language-server/lint/sarif';
-import type { FileSpan } from '../../language-server/python/source-file';
-import { openPaths } from '../../language-server/python/workspace';
+import type { FileSpan } from '../../analyzer/python/source-file';
+import { openPaths } from '../../language-server/workspace';
 import { ExitCode } from '../exit-code';
 import { print, printJson, warn } from '../output';
 

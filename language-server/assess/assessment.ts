@@ -1,6 +1,6 @@
 import { groupBy } from '../../analyzer/common/collections';
 import type { Problem } from '../files';
-import type { Workspace } from '../python/workspace';
+import type { Workspace } from '../workspace';
 import { UseFinder } from './finder';
 import { type Mapping, mappingOf, STATUSES } from './mapping';
 import type { Use } from './reader';

@@ -1,8 +1,8 @@
-import path from 'node:path';
 import { ensure } from '../../analyzer/common/collections';
-import { joinModule } from '../python/imports';
-import type { SourceFile } from '../python/source-file';
-import type { Workspace } from '../python/workspace';
+import { joinModule } from '../../analyzer/python/imports';
+import { type Module, submodule } from '../../analyzer/python/modules';
+import type { SourceFile } from '../../analyzer/python/source-file';
+import type { Workspace } from '../workspace';
 import { canonical, isFrameworkModule, isListed, isNamespace } from './mapping';
 import { type Meaning, OTHER } from './names';
 import { type Modules, Reader, type Use } from './reader';
@@ -21,7 +21,7 @@ export class UseFinder implements Modules {
     if (isFrameworkModule(module)) return { kind: 'api', name: joinModule(module, member) };
     const location = this.workspace.locate(module, importer.path);
     if ('external' in location) return OTHER;
-    return member ? this.memberOf(location.stem, member) : { kind: 'module', stem: location.stem };
+    return member ? this.memberOf(location, member) : { kind: 'module', module: location };
   }
 
   /** Of a framework's module, only the names that the tables list are known to come with a star. */
@@ -33,12 +33,10 @@ export class UseFinder implements Modules {
     return isListed(api) || isNamespace(api) || isLayer ? meaning : undefined;
   }
 
-  memberOf(stem: string, name: string): Meaning | undefined {
-    const found = this.workspace.moduleFile(stem);
-    const file = found === undefined ? undefined : this.workspace.file(found);
-    const inner = path.join(stem, name);
-    const own = file && this.readerOf(file).globals.get(name);
-    return own ?? (this.workspace.isModule(inner) ? { kind: 'module', stem: inner } : undefined);
+  memberOf(module: Module, name: string): Meaning | undefined {
+    const file = this.workspace.sourceOf(module);
+    const inner = submodule(module, name, this.workspace);
+    return (file && this.readerOf(file).globals.get(name)) ?? (inner && { kind: 'module', module: inner });
   }
 
   private readerOf(file: SourceFile): Reader {

@@ -1,8 +1,11 @@
+import type { Module } from '../../analyzer/python/modules';
+import { Scope } from '../../analyzer/python/scope';
+
 /** What a name stands for in an assessment. A name that is not understood has no meaning. */
 export type Meaning =
   /** A dotted name in PyTorch or TensorFlow. */
   | { readonly kind: 'api'; readonly name: string }
-  | { readonly kind: 'module'; readonly stem: string }
+  | { readonly kind: 'module'; readonly module: Module }
   | {
       readonly kind: 'class' | 'instance';
       /** The framework's class that it is or derives from. */
@@ -15,32 +18,22 @@ export type Meaning =
 /** Known not to be the framework's, such as a string or NumPy. */
 export const OTHER: Meaning = { kind: 'other' };
 
-export class Names {
-  readonly own = new Map<string, Meaning | undefined>();
-  readonly starred: ((name: string) => Meaning | undefined)[] = [];
-  private isSearching = false;
-
+export class Names extends Scope<Meaning | undefined> {
+  /** For the body of a class, `self` is what that name means in its methods. */
   constructor(
-    readonly parent?: Names,
-    /** For the body of a class, what `self` is in its methods. */
+    parent?: Names,
     readonly self?: Meaning,
-  ) {}
-
-  get isClassBody(): boolean {
-    return this.self !== undefined;
+  ) {
+    super(undefined, parent);
+    this.isClassBody = self !== undefined;
   }
 
   set(name: string, meaning: Meaning | undefined): void {
-    this.own.set(name, meaning);
+    this.variables.set(name, meaning);
   }
 
   get(name: string): Meaning | undefined {
-    if (this.own.has(name)) return this.own.get(name);
-    // Star imports can form a circle.
-    if (this.isSearching) return undefined;
-    this.isSearching = true;
-    const starred = this.starred.map((search) => search(name)).findLast((meaning) => meaning);
-    this.isSearching = false;
-    return starred ?? this.parent?.get(name);
+    const holder = this.holder(name);
+    return holder ? holder.variables.get(name) : this.starred(name);
   }
 }

@@ -1,7 +1,9 @@
 /** Finds where a file uses PyTorch or TensorFlow, following imports, aliases and the types of values. */
-import { allImports, importsIn } from '../python/imports';
-import type { FileSpan, SourceFile } from '../python/source-file';
-import { field, fields, findAll, isTarget, nameOf, type Node, unwrapped } from '../python/tree';
+import { attributeStores } from '../../analyzer/python/classes';
+import { allImports, importsIn } from '../../analyzer/python/imports';
+import type { Module } from '../../analyzer/python/modules';
+import type { FileSpan, SourceFile } from '../../analyzer/python/source-file';
+import { field, fields, findAll, isTarget, nameOf, type Node, unwrapped } from '../../analyzer/python/tree';
 import { canonical, isListed, isNamespace, overlookedParameters } from './mapping';
 import { type Meaning, Names, OTHER } from './names';
 import { likelyMethod, methodOf, resultType } from './types';
@@ -18,7 +20,7 @@ export interface Use extends FileSpan {
 export interface Modules {
   imported(module: string, member: string | undefined, importer: SourceFile): Meaning | undefined;
   starred(module: string, name: string, importer: SourceFile): Meaning | undefined;
-  memberOf(stem: string, name: string): Meaning | undefined;
+  memberOf(module: Module, name: string): Meaning | undefined;
 }
 
 const LITERAL =
@@ -78,7 +80,7 @@ export class Reader {
 
   private member(owner: Meaning | undefined, name: Node): Meaning | undefined {
     if (owner?.kind === 'api') return { kind: 'api', name: `${owner.name}.${name.name}` };
-    if (owner?.kind === 'module') return this.modules.memberOf(owner.stem, name.name);
+    if (owner?.kind === 'module') return this.modules.memberOf(owner.module, name.name);
     if (owner?.kind !== 'instance') return owner === OTHER ? OTHER : undefined;
     const property = `${owner.type}.${name.name}`;
     if (isListed(property)) this.note(name, property, false);
@@ -144,7 +146,7 @@ export class Reader {
   }
 
   private defineFunction(node: Node, names: Names): void {
-    const locals = new Names(names.isClassBody ? names.parent : names);
+    const locals = new Names(names);
     for (const { name } of findAll(node, (inner) => inner.name !== '' && isTarget(inner))) {
       // A name that is assigned later must not be taken for the global. One that stays an import is left alone.
       if (locals.get(name)?.kind !== 'api') locals.set(name, undefined);
@@ -169,16 +171,16 @@ export class Reader {
     const type = types.find((candidate) => candidate) || undefined;
     const body = new Names(names, { kind: 'instance', type, members });
     this.visit(field(node, 'body'), body);
-    for (const name of body.own.keys()) members.set(name, undefined);
-    for (const store of findAll(node, (inner) => inner.type === 'attribute' && isTarget(inner))) {
-      if (store.children[0]?.name === 'self') members.set(store.children[1]?.name ?? '', undefined);
+    for (const name of body.variables.keys()) members.set(name, undefined);
+    for (const [name, stores] of attributeStores(node)) {
+      if (stores.some((store) => store.children[0]?.name === 'self')) members.set(name, undefined);
     }
     names.set(nameOf(node), { kind: 'class', type, members });
   }
 
   private importInto(node: Node, names: Names): void {
     for (const { name, module, member } of importsIn(this.file, node)) {
-      if (name === '*') names.starred.push((wanted) => this.modules.starred(module, wanted, this.file));
+      if (name === '*') names.globals().wildcards.push((wanted) => this.modules.starred(module, wanted, this.file));
       else names.set(name, this.modules.imported(module, member, this.file));
     }
   }
@@ -206,7 +208,7 @@ export class Reader {
         // `except ImportError: torch = None` leaves the import in force.
         const inner = new Names(names);
         for (const child of node.children) this.visit(child, inner);
-        for (const [name, meaning] of inner.own) if (!names.get(name)) names.set(name, meaning);
+        for (const [name, meaning] of inner.variables) if (!names.get(name)) names.set(name, meaning);
         return undefined;
       }
       case 'for_statement':

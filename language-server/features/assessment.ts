@@ -3,7 +3,7 @@ import { assess } from '../assess/assessment';
 import { UseFinder } from '../assess/finder';
 import { describeUse, formatAssessment } from '../assess/report';
 import { expandPaths, type Problem } from '../files';
-import { PYTHON_FILE } from '../python/workspace';
+import { PYTHON_FILE } from '../workspace';
 import type { Session } from '../session';
 import { holds, linkWriter, pathOf, rangeOf } from './convert';
 import type { Feature } from './feature';

@@ -7,7 +7,7 @@ import { distinct, type Finding, type Fix } from '../lint/finding';
 import { Linter } from '../lint/linter';
 import { silencingFix } from '../lint/silence';
 import type { Settings } from '../../protocol/language';
-import type { Workspace } from '../python/workspace';
+import type { Workspace } from '../workspace';
 import { rulePage } from '../rule-pages';
 import type { Session } from '../session';
 import { locationOf, pathOf, rangeOf } from './convert';

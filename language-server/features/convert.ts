@@ -3,7 +3,7 @@ import { type Location, type Position, Range } from 'vscode-languageserver';
 import { displayPath, normalPath } from '../files';
 import { commandLink, type PlaceWriter } from '../markdown';
 import { OPEN_PLACE } from '../../protocol/language';
-import type { FileSpan } from '../python/source-file';
+import type { FileSpan } from '../../analyzer/python/source-file';
 
 export const uriOf = (file: string): string => pathToFileURL(file).href;
 

@@ -1,4 +1,4 @@
-import type { FileSpan } from '../python/source-file';
+import type { FileSpan } from '../../analyzer/python/source-file';
 import type { Code } from './catalogue';
 
 /** From the gravest down. Only an error claims that the code fails. */

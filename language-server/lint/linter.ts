@@ -1,7 +1,7 @@
 /** Checks files of a workspace, and after an edit checks again only what the edit can change. */
 import type { Problem } from '../files';
-import type { SourceFile } from '../python/source-file';
-import type { Workspace } from '../python/workspace';
+import type { SourceFile } from '../../analyzer/python/source-file';
+import type { Workspace } from '../workspace';
 import { assume, type LintSettings } from './assumptions';
 import { distinct, type Finding } from './finding';
 import { analyse } from './flow/roots';

@@ -2,10 +2,10 @@
  * What the checks must know about the whole project. It is read from the text with patterns, so that a large project
  * need not be parsed. A pattern that matches too much here only makes a check quieter.
  */
-import { ensure } from '../../analyzer/common/collections';
-import { joinModule } from '../python/imports';
-import type { SourceFile } from '../python/source-file';
-import type { Workspace } from '../python/workspace';
+import { ensure, memoised } from '../../analyzer/common/collections';
+import { joinModule } from '../../analyzer/python/imports';
+import type { SourceFile } from '../../analyzer/python/source-file';
+import type { Workspace } from '../workspace';
 import { type Switch, switchesIn } from './switches';
 
 interface Facts {
@@ -41,12 +41,7 @@ function readFacts(file: SourceFile): Facts {
   };
 }
 
-const facts = new WeakMap<SourceFile, Facts>();
-
-function factsOf(file: SourceFile): Facts {
-  if (!facts.has(file)) facts.set(file, readFacts(file));
-  return facts.get(file)!;
-}
+const factsOf = memoised(readFacts);
 
 /** Whether an edit leaves a `Project` true. */
 export const sameFacts = (a: SourceFile, b: SourceFile): boolean =>
@@ -77,7 +72,7 @@ export class Project {
       for (const name of foreignMembers) this.foreignMembers.add(name);
       const imported = modules.flatMap((module) => {
         const location = workspace.locate(module, path);
-        return ('stem' in location && workspace.moduleFile(location.stem)) || [];
+        return ('file' in location && location.file) || [];
       });
       this.imports.set(path, imported);
       for (const other of imported) ensure(this.importers, other, () => []).push(path);

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { isWithin } from '../../analyzer/common/boundary';
 import { version } from '../../package.json';
 import { displayPath } from '../files';
-import type { FileSpan } from '../python/source-file';
+import type { FileSpan } from '../../analyzer/python/source-file';
 import { rulePage } from '../rule-pages';
 import { RULES } from './catalogue';
 import type { LintReport } from './linter';

@@ -1,6 +1,6 @@
 /** Comments that silence findings: `# graphstep: ignore[GS101]`, `# graphstep: ignore-file` and `# noqa: GS101`. */
-import { findAll } from '../python/tree';
-import type { SourceFile } from '../python/source-file';
+import { findAll } from '../../analyzer/python/tree';
+import type { SourceFile } from '../../analyzer/python/source-file';
 import type { Finding, Fix } from './finding';
 
 const ON_LINE = /#\s*(?:graphstep:\s*ignore(?![-\w])(?:\[([^\]]*)\])?|noqa:([\w\s,]+))/gi;

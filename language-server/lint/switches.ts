@@ -1,7 +1,16 @@
 /** The statements by which a file chooses the mode and the syntax level. */
-import { allImports, joinModule } from '../python/imports';
-import type { SourceFile } from '../python/source-file';
-import { ancestor, dottedParts, field, findAll, isTarget, keywordArgument, type Node } from '../python/tree';
+import { stringOf } from '../../analyzer/python/constants';
+import { allImports, joinModule } from '../../analyzer/python/imports';
+import type { SourceFile } from '../../analyzer/python/source-file';
+import {
+  ancestor,
+  dottedParts,
+  field,
+  findAll,
+  isTarget,
+  keywordArgument,
+  type Node,
+} from '../../analyzer/python/tree';
 
 /** `either` stands for a choice that is made when the program runs. */
 export type Switch = (
@@ -20,7 +29,7 @@ const MENTION = /set_context|MS_JIT|MS_DEV_JIT_SYNTAX_LEVEL|_ENABLE_FALLBACK/;
 function spelling(file: SourceFile, node: Node): string {
   const stores = node.name ? findAll(file.tree.root, (other) => other.name === node.name && isTarget(other)) : [];
   const value = (stores.length === 1 && field(stores[0]?.parent, 'right')) || node;
-  return dottedParts(value)?.at(-1) ?? file.stringOf(value) ?? file.textOf(value);
+  return dottedParts(value)?.at(-1) ?? stringOf(file, value) ?? file.textOf(value);
 }
 
 function interpret(key: string, text: string, mainOnly: boolean): Switch[] {
@@ -59,12 +68,12 @@ export function switchesIn(file: SourceFile): Switch[] {
     if (node.type === 'call') {
       if (file.textOf(node.children[0]).endsWith('environ.setdefault')) {
         const [key, value] = field(node, 'arguments')?.children ?? [];
-        return [[file.stringOf(key), value]];
+        return [[stringOf(file, key), value]];
       }
       return isSetContext(node) ? ['mode', 'jit_syntax_level'].map((key) => [key, keywordArgument(node, key)]) : [];
     }
     const [table, key] = field(node, 'left')?.children ?? [];
-    return file.textOf(table).endsWith('environ') ? [[file.stringOf(key), field(node, 'right')]] : [];
+    return file.textOf(table).endsWith('environ') ? [[stringOf(file, key), field(node, 'right')]] : [];
   };
   const isMainGuard = (node: Node) => /^__name__\s*==/.test(file.textOf(field(node, 'condition')));
   const isBranch = (node: Node) => node.type === 'if_statement' && !isMainGuard(node);

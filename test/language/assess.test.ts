@@ -9,7 +9,7 @@ import { canonical, isListed } from '../../language-server/assess/mapping';
 import aliases from '../../language-server/assess/tables/aliases.json';
 import pytorch from '../../language-server/assess/tables/pytorch.json';
 import tensorflow from '../../language-server/assess/tables/tensorflow.json';
-import { Workspace } from '../../language-server/python/workspace';
+import { Workspace } from '../../language-server/workspace';
 import { fuzz } from '../support/fuzz';
 import { startServer } from './lsp-client';
 import { graphstep, project, TORCH } from './support';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { loadTreeSitter } from '../../analyzer/python/parse';
 import { Linter } from '../../language-server/lint/linter';
-import { Workspace } from '../../language-server/python/workspace';
+import { Workspace } from '../../language-server/workspace';
 import { temporaryFolder } from '../support/temporary-folder';
 
 const read = (name: string) => fs.readFileSync(path.join('test/fixtures/graph-mode', name), 'utf8');

@@ -2,16 +2,22 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ensure } from '../../common/collections';
+import { type FileSystem, findModules } from '../../python/modules';
+import type { ParsePython } from '../../python/parse';
 import type { Graph, RecordedFrame } from '../../run/graph';
 import type { Run } from '../../run/run';
 import type { SourceFile, SourceOptions } from '../program';
-import type { ParsePython } from '../../python/parse';
 import { Copies } from './copies';
 import { readLines } from './lines';
 import { attemptRead, entriesOf, isSource, SourceLocator } from './locate';
 import { PythonFile } from './python-file';
 
 const MOST_SCRIPTS = 12;
+
+const DISK: FileSystem = {
+  isFile: isSource,
+  isFolder: (path) => attemptRead(() => statSync(path).isDirectory()) ?? false,
+};
 
 const timeOf = (path: string): number => attemptRead(() => statSync(path).mtimeMs) ?? NaN;
 
@@ -115,20 +121,13 @@ export class Sources {
 
   /** A module or package of the user's. A package may have no file of its own. */
   module(name: string, importer: PythonFile, script: PythonFile): { file?: PythonFile } | undefined {
-    const dots = /^\.*/.exec(name)?.[0].length ?? 0;
-    const parts = name.slice(dots).split('.').filter(Boolean);
     const here = dirname(this.copies.kept(importer.path));
-    const above = (levels: number): string => resolve(here, '../'.repeat(levels));
-    const roots = dots
-      ? [above(dots - 1)]
-      : [dirname(this.copies.kept(script.path)), here, this.options.sourceRoot ?? here, above(1), above(2)];
-    for (const root of roots) {
-      const path = join(root, ...parts);
-      const file = [`${path}.py`, join(path, '__init__.py')].find(isSource);
-      if (file) return { file: this.open(file) };
-      if (entriesOf(path).some((entry) => entry.name.endsWith('.py'))) return {};
-    }
-    return undefined;
+    const above = [resolve(here, '..'), resolve(here, '../..')];
+    const roots = [dirname(this.copies.kept(script.path)), here, this.options.sourceRoot ?? here, ...above];
+    // A folder of data may have the name of an installed package.
+    const holdsCode = (folder = ''): boolean => entriesOf(folder).some((entry) => entry.name.endsWith('.py'));
+    const found = findModules(name, here, roots, DISK).find(({ file, folder }) => file ?? holdsCode(folder));
+    return found && { file: this.open(found.file) };
   }
 
   /** The files that may have been the training script for code in `file`, likeliest first. */

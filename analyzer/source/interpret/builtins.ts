@@ -1,4 +1,5 @@
 /** The built-in and standard functions that shape a network's code. */
+import { pythonRange } from '../../python/constants';
 import { mapOver } from './library';
 import { attribute, itemsOf } from './members';
 import type { Abstract, Arguments, Sequence, Site } from './model';
@@ -34,10 +35,8 @@ const converting =
       : withItems(({ items, open }) => sequence(type, items, open))(args, site, keywords);
 
 const range: Builtin = (args) => {
-  const numbers = args.map((arg) => numberOf(arg) ?? NaN);
-  const [start = 0, stop = 0, step = 1] = numbers.length === 1 ? [0, ...numbers] : numbers;
-  const length = Math.ceil((stop - start) / step);
-  if (!(length <= LONGEST_LIST)) return sequence('list', [unknown()], true);
+  const { start = 0, step = 1, length = Infinity } = pythonRange(args.map((arg) => numberOf(arg) ?? NaN)) ?? {};
+  if (length > LONGEST_LIST) return sequence('list', [unknown()], true);
   return sequence(
     'list',
     Array.from({ length }, (_, i) => constant(start + i * step)),

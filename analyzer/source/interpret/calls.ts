@@ -1,5 +1,6 @@
 /** Calls. The user's functions and cells are entered, and everything else is one step. */
 import { ensure } from '../../common/collections';
+import { bindArguments } from '../../python/parameters';
 import { replaceEverywhere } from './assignment';
 import { attempt, merge, repeat } from './branches';
 import { callBuiltin } from './builtins';
@@ -205,14 +206,13 @@ function bindParameters(
   given: Arguments,
   into: Map<string, Abstract>,
 ): void {
-  const args = self ? [self, ...given.args] : [...given.args];
-  const keywords = new Map(given.keywords);
+  const args = self ? [self, ...given.args] : given.args;
+  const { named, rest, otherKeywords } = bindArguments(definition.parameters, args, given.keywords);
   for (const { name, form } of definition.parameters) {
-    let value = (form === 'plain' ? args.shift() : undefined) ?? keywords.get(name);
-    keywords.delete(name);
-    if (form === 'rest') value = given.rest ?? sequence('tuple', args.splice(0), given.incomplete);
+    let value = named.get(name);
+    if (form === 'rest') value = given.rest ?? sequence('tuple', rest, given.incomplete);
     if (form === 'keywords') {
-      value = mapping([...keywords].map(([key, entry]) => [constant(key), entry]));
+      value = mapping([...otherKeywords].map(([key, entry]) => [constant(key), entry]));
       value.open = Boolean(given.incomplete);
     }
     value ??= (given.incomplete ? undefined : defaults.get(name)) ?? unknown();

@@ -3,7 +3,9 @@
  * made it, and that the frame and the machine which ran it.
  */
 import type { Span } from '../../common/span';
-import type { Expression, FunctionDefinition, Import, Statement } from '../../python/ast';
+import type { Expression, FunctionDefinition, Statement } from '../../python/ast';
+import type { Literal } from '../../python/constants';
+import type { Import } from '../../python/imports';
 import { Scope } from '../../python/scope';
 import type { Dialect } from '../../run/dialect';
 import type { DType, Shape } from '../../tensor/types';
@@ -11,10 +13,8 @@ import type { PythonFile } from '../files/python-file';
 import type { Op, Wire } from '../match/flow';
 import type { Journal, List } from './journal';
 
-export interface Constant {
+export interface Constant extends Literal {
   readonly kind: 'constant';
-  readonly value: number | boolean | string | null;
-  readonly float?: boolean;
 }
 
 /** The attribute or item under which an object was stored. The names of weights are made of these. */

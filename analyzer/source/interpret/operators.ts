@@ -1,4 +1,5 @@
 /** Python's operators, on values known at compile time or handed on to the graph. */
+import { ARITHMETIC } from '../../python/constants';
 import type { Abstract, Constant, Site } from './model';
 import {
   constant,
@@ -34,22 +35,6 @@ const DUNDERS: Readonly<Record<string, string>> = {
   '>=': '__ge__',
   '==': '__eq__',
   '!=': '__ne__',
-};
-
-const ARITHMETIC: Readonly<Record<string, (a: number, b: number) => number | boolean>> = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-  '//': (a, b) => Math.floor(a / b),
-  '%': (a, b) => a - b * Math.floor(a / b),
-  '**': (a, b) => a ** b,
-  '<<': (a, b) => a * 2 ** b,
-  '>>': (a, b) => Math.floor(a / 2 ** b),
-  '<': (a, b) => a < b,
-  '<=': (a, b) => a <= b,
-  '>': (a, b) => a > b,
-  '>=': (a, b) => a >= b,
 };
 
 /** Lists longer than this are data, not the structure of a network. */

@@ -1,7 +1,8 @@
 /** Walks a script's module-level code and constructors, to learn which cells it builds and what they hold. */
 import { dirname, sep } from 'node:path';
 import { ensure } from '../../common/collections';
-import type { FunctionDefinition, Import } from '../../python/ast';
+import type { FunctionDefinition } from '../../python/ast';
+import { type Import, joinModule } from '../../python/imports';
 import type { Dialect } from '../../run/dialect';
 import { entriesOf } from '../files/locate';
 import type { PythonFile } from '../files/python-file';
@@ -56,6 +57,7 @@ export class SetUp {
   };
   private readonly modules = new Map<PythonFile, Environment>();
   private readonly found = new Map<string, ReturnType<Sources['module']>>();
+  private importDepth = 0;
 
   constructor(
     private readonly script: PythonFile,
@@ -142,11 +144,10 @@ export class SetUp {
     return environment;
   }
 
-  private import(from: Environment, { module, member, alias }: Import): Abstract {
-    const name = member || alias ? module : module.replace(/\..*/, '');
-    const imported = this.module(from.file, name);
-    if (!member || member === '*') return imported;
-    if (imported.kind === 'library') return { kind: 'library', path: `${name}.${member}` };
+  private import(from: Environment, { module, member }: Import): Abstract {
+    const imported = this.module(from.file, module);
+    if (!member) return imported;
+    if (imported.kind === 'library') return { kind: 'library', path: joinModule(module, member) };
     return (imported.kind === 'module' && imported.member(member)) || unknown();
   }
 
@@ -179,7 +180,7 @@ export class SetUp {
     if (!found) return name.startsWith('.') ? unknown() : { kind: 'library', path: name };
     const resolving = new Set<string>();
     const member = (part: string): Abstract | undefined => {
-      const inner = name.endsWith('.') ? name + part : `${name}.${part}`;
+      const inner = joinModule(name, part);
       const submodule = (): Abstract | undefined => this.find(inner, importer) && this.module(importer, inner);
       // Packages import from themselves and from each other in circles.
       if (resolving.has(part) || this.importDepth > 20) return submodule();
@@ -195,6 +196,4 @@ export class SetUp {
     const { file } = found;
     return { kind: 'module', member, variables: file && (() => this.load(file).variables) };
   }
-
-  private importDepth = 0;
 }

@@ -1,5 +1,7 @@
 /** Runs statements in source order. */
+import { once } from '../../common/collections';
 import type { Expression, Statement, StatementOf } from '../../python/ast';
+import type { Import } from '../../python/imports';
 import { assign, replaceEverywhere } from './assignment';
 import { type Branch, chooseBranch, type Exit, repeat, repeatWhileBorneOut, spend } from './branches';
 import { defineFunction, evaluate } from './expressions';
@@ -82,18 +84,9 @@ function perform(statement: Statement, frame: Frame): void {
       for (const target of statement.targets) assign(target, value, frame, statement.value.span);
       break;
     }
-    case 'augment': {
-      const [old, operand] = [valueIn(statement, statement.target, frame), valueIn(statement, statement.value, frame)];
-      const value = binary(statement.operator, old, operand, { frame, span: statement.span });
-      if (old.kind === 'sequence' && old.type === 'list' && value.kind === 'sequence') {
-        machine.journal.refill(old, value.items, value.open);
-        break;
-      }
-      assign(statement.target, value, frame, statement.target.kind === 'subscript' ? statement.span : undefined);
-      const alias = machine.tracer?.overwritten(old, value);
-      if (alias) replaceEverywhere(frame, old, alias);
+    case 'augment':
+      augment(statement, frame);
       break;
-    }
     case 'function':
       define(statement.definition.name, decorated(statement, frame));
       break;
@@ -101,13 +94,7 @@ function perform(statement: Statement, frame: Frame): void {
       define(statement.name, decoratedClass(statement, frame));
       break;
     case 'import':
-      for (const what of statement.imports) {
-        let loaded: Abstract | undefined;
-        const load = (): Abstract => (loaded ??= machine.import(environment, what));
-        const module = what.member === '*' ? load() : undefined;
-        if (module) environment.wildcards.push(module.kind === 'module' ? module.member : () => undefined);
-        else define(what.alias ?? what.member ?? what.module.replace(/\..*/, ''), { kind: 'import', load });
-      }
+      for (const what of statement.imports) importInto(frame, what);
       break;
     case 'delete':
       for (const target of statement.targets) {
@@ -117,6 +104,27 @@ function perform(statement: Statement, frame: Frame): void {
       break;
     default:
   }
+}
+
+function augment(statement: StatementOf<'augment'>, frame: Frame): void {
+  const { journal, tracer } = frame.machine;
+  const [old, operand] = [valueIn(statement, statement.target, frame), valueIn(statement, statement.value, frame)];
+  const value = binary(statement.operator, old, operand, { frame, span: statement.span });
+  if (old.kind === 'sequence' && old.type === 'list' && value.kind === 'sequence') {
+    journal.refill(old, value.items, value.open);
+    return;
+  }
+  assign(statement.target, value, frame, statement.target.kind === 'subscript' ? statement.span : undefined);
+  const alias = tracer?.overwritten(old, value);
+  if (alias) replaceEverywhere(frame, old, alias);
+}
+
+/** A module is walked only once one of its names is used, unless the statement does not name them. */
+function importInto({ machine, environment }: Frame, what: Import): void {
+  const load = once(() => machine.import(environment, what));
+  if (what.name !== '*') return machine.journal.set(environment.variables, what.name, { kind: 'import', load });
+  const module = load();
+  if (module.kind === 'module') environment.wildcards.push(module.member);
 }
 
 function decorated({ definition, decorators }: StatementOf<'function'>, frame: Frame): Abstract {

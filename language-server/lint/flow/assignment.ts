@@ -1,4 +1,4 @@
-import { field, type Node, unwrapped } from '../../python/tree';
+import { field, type Node, unwrapped } from '../../../analyzer/python/tree';
 import { type Frame, SURELY } from '../model/frame';
 import { ANY_ARGUMENTS, type Instance, join, UNKNOWN, type Value } from '../model/values';
 import { checkListMethod } from '../rules/library';

@@ -1,5 +1,5 @@
 /** `if` statements and conditional expressions. */
-import { dottedParts, field, fields, findAll, type Node, unwrapped } from '../../python/tree';
+import { dottedParts, field, fields, findAll, type Node, unwrapped } from '../../../analyzer/python/tree';
 import {
   type Exit,
   type Frame,

@@ -1,5 +1,5 @@
 /** Calls, and the points at which plain Python becomes graph code. */
-import type { Node } from '../../python/tree';
+import type { Node } from '../../../analyzer/python/tree';
 import { bound, classMember, instanceMember, isCell, isJitClass } from '../model/classes';
 import { type Frame, MAYBE, PERHAPS_INFERRED, SURELY, type Treatment, type Wish } from '../model/frame';
 import {

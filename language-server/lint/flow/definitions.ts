@@ -1,5 +1,6 @@
 /** `def`, `lambda` and `class`, and the decorators that change how code is compiled. */
-import { field, nameOf, type Node } from '../../python/tree';
+import { basesOf } from '../../../analyzer/python/classes';
+import { field, nameOf, type Node } from '../../../analyzer/python/tree';
 import type { Level } from '../assumptions';
 import { isFrameworkName } from '../model/classes';
 import { type Frame, ONLY_PARSED } from '../model/frame';
@@ -100,7 +101,7 @@ const closureScope = ({ scope }: Frame): Scope => (scope.isClassBody && scope.pa
 
 export function defineClass(frame: Frame, node: Node): Value {
   const given = field(node, 'superclasses')?.children ?? [];
-  const bases = given.filter(({ type }) => type !== 'keyword_argument').map((base) => frame.evaluate(base));
+  const bases = basesOf(node).map((base) => frame.evaluate(base));
   const outer = frame.scope;
   const body = new Scope(frame.file, closureScope(frame));
   body.isClassBody = true;

@@ -1,4 +1,5 @@
-import { field, nameOf, type Node } from '../../python/tree';
+import { constantOf } from '../../../analyzer/python/constants';
+import { field, nameOf, type Node } from '../../../analyzer/python/tree';
 import { type Frame, PERHAPS_INFERRED, REACHED } from '../model/frame';
 import { type Arguments, NONE, Scope, UNKNOWN, type Value } from '../model/values';
 import { checkFlawedRead } from '../rules/branches';
@@ -77,9 +78,12 @@ function evaluateCall(frame: Frame, node: Node): Value {
   return callMethod(frame, node, target, receiver, argumentsOf(frame, node));
 }
 
-function evaluateNumber(frame: Frame, node: Node): Value {
-  const literal = Number(frame.file.textOf(node).replaceAll('_', ''));
-  return Number.isNaN(literal) ? UNKNOWN : { kind: 'scalar', type: node.type === 'float' ? 'float' : 'int', literal };
+function evaluateLiteral(frame: Frame, node: Node): Value {
+  for (const part of node.children) evaluate(frame, field(part, 'expression'));
+  const { value: literal, float } = constantOf(frame.file, node) ?? {};
+  if (node.type === 'string') return { kind: 'scalar', type: 'str', literal };
+  if (typeof literal === 'number') return { kind: 'scalar', type: float ? 'float' : 'int', literal };
+  return literal === undefined ? UNKNOWN : literal === null ? NONE : { kind: 'scalar', type: 'bool', literal };
 }
 
 /** Walks an expression, checking it on the way, and returns what is known of its value. */
@@ -96,15 +100,11 @@ export function evaluate(frame: Frame, node: Node | undefined): Value {
       return evaluateSubscript(frame, node);
     case 'integer':
     case 'float':
-      return evaluateNumber(frame, node);
     case 'true':
     case 'false':
-      return { kind: 'scalar', type: 'bool', literal: node.type === 'true' };
     case 'none':
-      return NONE;
     case 'string':
-      for (const part of node.children) evaluate(frame, field(part, 'expression'));
-      return { kind: 'scalar', type: 'str', literal: frame.file.stringOf(node) };
+      return evaluateLiteral(frame, node);
     case 'parenthesized_expression':
     case 'pair':
       return node.children.map((child) => evaluate(frame, child)).at(-1) ?? UNKNOWN;

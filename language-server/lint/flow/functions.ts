@@ -1,9 +1,10 @@
 /** Walks the body of a function, once for each way in which it is called. */
 import { ensure } from '../../../analyzer/common/collections';
-import { field, type Node } from '../../python/tree';
+import type { ParameterNode } from '../../../analyzer/python/parameters';
+import { field, type Node } from '../../../analyzer/python/tree';
+import { matchArguments } from '../model/arguments';
 import { classMember } from '../model/classes';
 import { type Call, Frame, NEVER, type Reach, SURELY, type Treatment } from '../model/frame';
-import { matchArguments, type Parameter } from '../model/parameters';
 import {
   type Arguments,
   type ClassValue,
@@ -66,7 +67,7 @@ function reachOfCallee(caller: Frame, callee: FunctionValue): Reach {
 }
 
 /** What a parameter holds when the call does not say. */
-function assumed(frame: Frame, { node, optional }: Parameter): Value {
+function assumed(frame: Frame, { node, optional }: ParameterNode): Value {
   if (!frame.inGraph || frame.call?.caller.inGraph || optional) return UNKNOWN;
   const isTensor = TENSOR_ANNOTATION.test(frame.file.textOf(field(node, 'type')));
   return isTensor ? { kind: 'tensor', variable: true } : { kind: 'unknown', input: true };

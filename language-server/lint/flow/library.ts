@@ -1,5 +1,5 @@
 /** What the checks know of the functions and classes outside the project. */
-import type { Node } from '../../python/tree';
+import type { Node } from '../../../analyzer/python/tree';
 import { instanceMember } from '../model/classes';
 import type { Frame, Wish } from '../model/frame';
 import {

@@ -1,4 +1,5 @@
-import { field, findAll, isTarget, type Node } from '../../python/tree';
+import { pythonRange } from '../../../analyzer/python/constants';
+import { field, findAll, isTarget, type Node } from '../../../analyzer/python/tree';
 import { type Frame, least, ONLY_PARSED, PERHAPS_INFERRED, REACHED } from '../model/frame';
 import { anyOf, type Binding, literalOf, UNKNOWN, type Value } from '../model/values';
 import { checkUnrolling } from '../rules/branches';
@@ -20,10 +21,7 @@ export function itemOf(source: Value): Value {
 function turnsOf(source: Value): number | undefined {
   if (source.kind === 'sequence' && source.exact && source.items.length === 0) return 0;
   if (source.kind !== 'made' || source.by !== 'builtins.range' || source.args.open) return undefined;
-  const bounds = source.args.positional.map((bound) => Number(literalOf(bound)));
-  const [start = NaN, stop = NaN, step = 1] = bounds.length === 1 ? [0, ...bounds] : bounds;
-  const turns = Math.ceil((stop - start) / step);
-  return Number.isFinite(turns) ? Math.max(0, turns) : undefined;
+  return pythonRange(source.args.positional.map((bound) => Number(literalOf(bound))))?.length;
 }
 
 /** What stays true of a name that some turn assigns. */

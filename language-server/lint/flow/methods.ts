@@ -1,6 +1,6 @@
 /** Attributes, items and method calls. */
 import { ensure } from '../../../analyzer/common/collections';
-import type { Node } from '../../python/tree';
+import type { Node } from '../../../analyzer/python/tree';
 import { bound, classMember, instanceMember } from '../model/classes';
 import type { Frame } from '../model/frame';
 import {
@@ -36,7 +36,7 @@ export function attributeOf(frame: Frame, node: Node, object: Value): Value {
     case 'external':
       return { kind: 'external', name: `${object.name}.${name}` };
     case 'module':
-      return moduleMember(frame.analysis, object.stem, name) ?? UNKNOWN;
+      return moduleMember(frame.analysis, object.module, name) ?? UNKNOWN;
     case 'class': {
       const member = classMember(object, name);
       return member && member.kind !== 'scalar' ? bound(member, object) : UNKNOWN;

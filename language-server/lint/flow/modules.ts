@@ -1,6 +1,6 @@
 /** Looks names up, through scopes and imports. */
-import path from 'node:path';
-import type { SourceFile } from '../../python/source-file';
+import { type Module, submodule } from '../../../analyzer/python/modules';
+import type { SourceFile } from '../../../analyzer/python/source-file';
 import { type Analysis, Frame, UNREACHED } from '../model/frame';
 import { type Binding, Scope, UNKNOWN, type Value } from '../model/values';
 
@@ -16,9 +16,8 @@ export function moduleFrame(analysis: Analysis, file: SourceFile): Frame {
   return new Frame(analysis, scope);
 }
 
-function moduleScope(analysis: Analysis, stem: string): Scope | undefined {
-  const found = analysis.workspace.moduleFile(stem);
-  const file = found === undefined ? undefined : analysis.workspace.file(found);
+function moduleScope(analysis: Analysis, module: Module): Scope | undefined {
+  const file = analysis.workspace.sourceOf(module);
   if (file && !analysis.modules.has(file)) {
     const frame = moduleFrame(analysis, file);
     // Its statements are checked when it is the root.
@@ -34,7 +33,7 @@ function imported(analysis: Analysis, scope: Scope, module: string, member?: str
   if ('external' in location) {
     return { kind: 'external', name: member ? `${location.external}.${member}` : location.external };
   }
-  return member ? moduleMember(analysis, location.stem, member, depth + 1) : { kind: 'module', stem: location.stem };
+  return member ? moduleMember(analysis, location, member, depth + 1) : { kind: 'module', module: location };
 }
 
 export function resolve(analysis: Analysis, scope: Scope, binding: Binding, depth = 0): Value {
@@ -46,17 +45,17 @@ export function resolve(analysis: Analysis, scope: Scope, binding: Binding, dept
 /** A name that a star import brings in. Only the project's modules can be asked what they hold. */
 export function starredName(analysis: Analysis, importer: Scope, module: string, name: string): Binding | undefined {
   const location = analysis.workspace.locate(module, importer.file.path);
-  const source = 'stem' in location && !name.startsWith('_') ? moduleScope(analysis, location.stem) : undefined;
+  const source = 'external' in location || name.startsWith('_') ? undefined : moduleScope(analysis, location);
   const binding = source?.variables.get(name);
   return source && (binding ? resolve(analysis, source, binding, 1) : source.starred(name));
 }
 
-export function moduleMember(analysis: Analysis, stem: string, name: string, depth = 0): Value | undefined {
-  const scope = depth < MOST_REEXPORTS ? moduleScope(analysis, stem) : undefined;
+export function moduleMember(analysis: Analysis, module: Module, name: string, depth = 0): Value | undefined {
+  const scope = depth < MOST_REEXPORTS ? moduleScope(analysis, module) : undefined;
   const binding = scope?.variables.get(name);
   if (scope && binding) return scope.outerNames.has(name) ? UNKNOWN : resolve(analysis, scope, binding, depth);
-  const inner = path.join(stem, name);
-  if (analysis.workspace.isModule(inner)) return { kind: 'module', stem: inner };
+  const inner = submodule(module, name, analysis.workspace);
+  if (inner) return { kind: 'module', module: inner };
   const starred = scope?.starred(name);
   return scope && starred && resolve(analysis, scope, starred);
 }

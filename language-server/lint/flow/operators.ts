@@ -1,4 +1,4 @@
-import { fields, type Node } from '../../python/tree';
+import { fields, type Node } from '../../../analyzer/python/tree';
 import { type Frame, ONLY_PARSED, PERHAPS_INFERRED, REACHED } from '../model/frame';
 import { isVariable, join, literalOf, type Scalar, UNKNOWN, type Value } from '../model/values';
 import { checkIdentity, checkInversion } from '../rules/values';

@@ -1,7 +1,7 @@
 /** Walks a file as Python would run it, and then every definition in it that the walk did not reach. */
-import type { SourceFile } from '../../python/source-file';
-import { field } from '../../python/tree';
-import type { Workspace } from '../../python/workspace';
+import type { SourceFile } from '../../../analyzer/python/source-file';
+import { field } from '../../../analyzer/python/tree';
+import type { Workspace } from '../../workspace';
 import type { Assumptions } from '../assumptions';
 import { bound, classMember, isCell } from '../model/classes';
 import { Analysis, type Frame } from '../model/frame';

@@ -1,5 +1,5 @@
-import { importsIn } from '../../python/imports';
-import { field, findAll, isTarget, nameOf, type Node } from '../../python/tree';
+import { importsIn } from '../../../analyzer/python/imports';
+import { field, findAll, isTarget, nameOf, type Node } from '../../../analyzer/python/tree';
 import { type Exit, type Frame, NEVER, PERHAPS_INFERRED, SURELY } from '../model/frame';
 import { NONE, UNKNOWN } from '../model/values';
 import { checkRaise } from '../rules/branches';

@@ -1,7 +1,7 @@
 /** Classes, their instances and their members. */
-import { ensure, memoised } from '../../../analyzer/common/collections';
-import { resolutionOrder } from '../../../analyzer/python/classes';
-import { ancestor, findAll, isFunction, isTarget, nameOf, type Node } from '../../python/tree';
+import { memoised } from '../../../analyzer/common/collections';
+import { attributeStores, resolutionOrder } from '../../../analyzer/python/classes';
+import { ancestor, isFunction, nameOf, type Node } from '../../../analyzer/python/tree';
 import { anyOf, type ClassValue, frameworkName, type Instance, UNKNOWN, type Value } from './values';
 
 const HARMLESS_BASE = /^(builtins\.object|abc\.ABC|mindspore\.nn\.(cell\.)?Cell)$/;
@@ -50,21 +50,9 @@ export function bound(member: Value, self: Instance | ClassValue): Value {
   return self.kind === 'instance' ? { ...member, self } : member;
 }
 
-const storesByClass = new WeakMap<Node, Map<string, Node[]>>();
-
 /** Where the class and its bases assign `self.name`. */
-export function storesOf(type: ClassValue, name: string): Node[] {
-  return lineage(type).flatMap(({ node }) => {
-    if (!storesByClass.has(node)) {
-      const stores = new Map<string, Node[]>();
-      for (const store of findAll(node, (inner) => inner.type === 'attribute' && isTarget(inner))) {
-        ensure(stores, store.children[1]?.name ?? '', () => []).push(store);
-      }
-      storesByClass.set(node, stores);
-    }
-    return storesByClass.get(node)?.get(name) ?? [];
-  });
-}
+export const storesOf = (type: ClassValue, name: string): Node[] =>
+  lineage(type).flatMap(({ node }) => attributeStores(node).get(name) ?? []);
 
 /** Whether a store runs outside both `__init__` and `construct`, at a time that is not known. */
 const isLate = (store: Node): boolean => !/^(__init__|construct)$/.test(nameOf(ancestor(store, isFunction) ?? store));

@@ -1,7 +1,7 @@
 /** The state of one walk over a project: its findings and caches, and where in a function it stands. */
-import type { SourceFile } from '../../python/source-file';
-import type { Node } from '../../python/tree';
-import type { Workspace } from '../../python/workspace';
+import type { SourceFile } from '../../../analyzer/python/source-file';
+import type { Node } from '../../../analyzer/python/tree';
+import type { Workspace } from '../../workspace';
 import type { Assumptions, Level } from '../assumptions';
 import type { Finding } from '../finding';
 import type { Project } from '../project';

@@ -1,6 +1,7 @@
 /** What the checks know about a Python value. Whatever is not certain is `unknown`, which no check reports on. */
-import type { SourceFile } from '../../python/source-file';
-import type { Node } from '../../python/tree';
+import type { Module } from '../../../analyzer/python/modules';
+import type { SourceFile } from '../../../analyzer/python/source-file';
+import type { Node } from '../../../analyzer/python/tree';
 import type { Level } from '../assumptions';
 import { Scope as PythonScope } from '../../../analyzer/python/scope';
 
@@ -94,7 +95,7 @@ export type Value =
   | FunctionValue
   | ClassValue
   | Instance
-  | { readonly kind: 'module'; readonly stem: string }
+  | { readonly kind: 'module'; readonly module: Module }
   /** A name outside the project, such as `numpy.random.rand` or `builtins.len`. */
   | { readonly kind: 'external'; readonly name: string }
   /** What calling an external name gave. */

@@ -1,5 +1,5 @@
 /** Rules on conditions, loops and the values that meet after them. */
-import { field, type Node } from '../../python/tree';
+import { field, type Node } from '../../../analyzer/python/tree';
 import { type Frame, REACHED } from '../model/frame';
 import type { Flawed, Scope, Value } from '../model/values';
 import { isStrict, report } from './report';

@@ -1,8 +1,8 @@
 /** Rules on calls of the project's own functions. */
-import { field, findAll, nameOf, type Node } from '../../python/tree';
+import { field, findAll, nameOf, type Node } from '../../../analyzer/python/tree';
+import { matchArguments } from '../model/arguments';
 import { isCell } from '../model/classes';
 import type { Call, Frame } from '../model/frame';
-import { matchArguments } from '../model/parameters';
 import { type Arguments, type FunctionValue, isVariable } from '../model/values';
 import { fixedAfter20, report } from './report';
 

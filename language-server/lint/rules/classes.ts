@@ -1,8 +1,8 @@
 /** Rules on classes and their instances. */
-import { field, findAll, nameOf, type Node } from '../../python/tree';
+import { parametersOf } from '../../../analyzer/python/parameters';
+import { field, findAll, nameOf, type Node } from '../../../analyzer/python/tree';
 import { classMember, derivesFrom, isCell, isFullyKnown, isJitClass, isLazyInline, isPlain } from '../model/classes';
 import type { Frame } from '../model/frame';
-import { parametersOf } from '../model/parameters';
 import { allArguments, type Arguments, type ClassValue, isVariable, type Sequence, type Value } from '../model/values';
 import { isStrict, report } from './report';
 

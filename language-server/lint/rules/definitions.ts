@@ -1,7 +1,7 @@
 /** What is wrong with a compiled function as a whole. */
-import { contains, field, findAll, nameOf, type Node } from '../../python/tree';
+import { parametersOf } from '../../../analyzer/python/parameters';
+import { contains, field, findAll, nameOf, type Node } from '../../../analyzer/python/tree';
 import type { Frame } from '../model/frame';
-import { parametersOf } from '../model/parameters';
 import type { FunctionValue } from '../model/values';
 import { report } from './report';
 

@@ -1,5 +1,5 @@
 /** Rules on calls of built-ins, other libraries, and the methods of tensors and lists. */
-import type { Node } from '../../python/tree';
+import type { Node } from '../../../analyzer/python/tree';
 import type { Frame } from '../model/frame';
 import { allArguments, type Arguments, isVariable, type Sequence, type Tensor } from '../model/values';
 import { isStrict, report } from './report';

@@ -1,5 +1,5 @@
 /** Rules on reading and assigning attributes. */
-import { contains, findAll, isTarget, nameOf, type Node } from '../../python/tree';
+import { contains, findAll, isTarget, nameOf, type Node } from '../../../analyzer/python/tree';
 import { instanceMember, isCell, isFullyKnown, isLazyInline, isPlain, lineage, storesOf } from '../model/classes';
 import type { Frame } from '../model/frame';
 import type { Instance, Value } from '../model/values';

@@ -1,5 +1,5 @@
 /** Rules on how plain Python uses compiled code. */
-import { ancestor, contains, isFunction, isLoop, type Node } from '../../python/tree';
+import { ancestor, contains, isFunction, isLoop, type Node } from '../../../analyzer/python/tree';
 import { type Event, type Frame, REACHED, type Treatment } from '../model/frame';
 import { allArguments, argument, type Arguments, type Jit, Scope, type Value } from '../model/values';
 import { report } from './report';

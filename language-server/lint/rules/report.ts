@@ -1,6 +1,6 @@
 /** Turns what a rule saw into a finding, as grave as its certainty allows. */
-import type { Extent } from '../../python/source-file';
-import { nameOf } from '../../python/tree';
+import type { Extent } from '../../../analyzer/python/source-file';
+import { nameOf } from '../../../analyzer/python/tree';
 import type { Code } from '../catalogue';
 import type { CallStep, Fix, Severity } from '../finding';
 import { type Call, type Frame, MAYBE, NEVER, type Treatment } from '../model/frame';

@@ -1,5 +1,5 @@
 /** What the compiler's parser rejects. */
-import { dottedParts, field, findAll, type Node } from '../../python/tree';
+import { dottedParts, field, findAll, type Node } from '../../../analyzer/python/tree';
 import type { Code } from '../catalogue';
 import type { Frame } from '../model/frame';
 import { type Options, report } from './report';

@@ -1,5 +1,5 @@
 /** Rules on operators and plain values. */
-import { ancestor, findAll, isFunction, isTarget, type Node } from '../../python/tree';
+import { ancestor, findAll, isFunction, isTarget, type Node } from '../../../analyzer/python/tree';
 import type { Frame } from '../model/frame';
 import { dtypeOf, type Value } from '../model/values';
 import { fixedAfter20, isStrict, report } from './report';

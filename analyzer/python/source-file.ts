@@ -1,5 +1,6 @@
 import type { Parser } from 'web-tree-sitter';
-import { TextDocument } from 'vscode-languageserver-textdocument';
+import { countWhile } from '../common/search';
+import type { Span } from '../common/span';
 import { type Parsed, reparse } from './reparse';
 import type { Node, Tree } from './tree';
 
@@ -19,7 +20,7 @@ export class SourceFile {
   /** The latest version that has been parsed: this one, or until then an earlier one. */
   private parsed?: Parsed;
   private isParsed = false;
-  private readonly document: TextDocument;
+  private starts?: number[];
 
   constructor(
     readonly path: string,
@@ -28,7 +29,6 @@ export class SourceFile {
     earlier?: SourceFile,
   ) {
     this.parsed = earlier?.parsed;
-    this.document = TextDocument.create(path, 'python', 0, text);
   }
 
   get tree(): Tree {
@@ -44,36 +44,30 @@ export class SourceFile {
     return node ? this.text.slice(node.start, node.end) : '';
   }
 
-  /** The operator between two operands, such as `+` or `is not`. */
-  operatorBetween(left: Node, right: Node): string {
+  /** The operator or punctuation between two nodes, such as `+` or `is not`. */
+  operatorBetween(left: Pick<Node, 'end'>, right: Pick<Node, 'start'>): string {
     const text = this.text.slice(left.end, right.start).trim();
     return text.length <= 2 ? text : text.replace(/(?:#.*|[\s\\])+/g, ' ').trim();
-  }
-
-  /** The value of a string literal that has no escapes or fields. */
-  stringOf(node: Node | undefined): string | undefined {
-    return node?.type === 'string' ? /^(['"])([^\\'"]*)\1$/.exec(this.textOf(node))?.[2] : undefined;
   }
 
   hasErrorIn(node: Node): boolean {
     return this.tree.errors.some((offset) => node.start <= offset && offset <= node.end);
   }
 
-  place({ start, end }: Extent): FileSpan {
-    const [from, to] = [this.document.positionAt(start), this.document.positionAt(end)];
-    return {
-      file: this.path,
-      line: from.line + 1,
-      column: from.character + 1,
-      endLine: to.line + 1,
-      endColumn: to.character + 1,
-    };
+  spanOf({ start, end }: Extent): Span {
+    const starts = this.lineStarts;
+    const [line, endLine] = [countWhile(starts, (at) => at <= start), countWhile(starts, (at) => at <= end)];
+    return { line, column: start - starts[line - 1]!, endLine, endColumn: end - starts[endLine - 1]! };
+  }
+
+  place(extent: Extent): FileSpan {
+    const { line, column, endLine, endColumn } = this.spanOf(extent);
+    return { file: this.path, line, column: column + 1, endLine, endColumn: endColumn + 1 };
   }
 
   /** A line without its line break. */
   lineExtent(line: number): Extent {
-    const start = this.document.offsetAt({ line: line - 1, character: 0 });
-    const next = this.document.offsetAt({ line, character: 0 });
+    const [start = this.text.length, next] = [this.lineStarts[line - 1], this.lineStarts[line]];
     return { start, end: start + this.text.slice(start, next).replace(/[\r\n]+$/, '').length };
   }
 
@@ -84,5 +78,9 @@ export class SourceFile {
     const { line } = this.place({ start, end: start });
     const hint = this.textOf(this.lineExtent(line)).includes('\u00a0') ? ', and holds a no-break space' : '';
     return `line ${line} is not valid Python${hint}`;
+  }
+
+  private get lineStarts(): number[] {
+    return (this.starts ??= [0, ...[...this.text.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)]);
   }
 }

@@ -34,8 +34,8 @@ export function parseTree(parser: Parser, text: string): Tree {
     const suspects = [tree.rootNode];
     for (const node of suspects) {
       if (!node.hasError) continue;
-      const inner = node.isError ? [] : node.children.filter((child) => child.hasError);
-      if (inner.length === 0) errors.push(node.startIndex);
+      const inner = node.children.filter((child) => child.hasError);
+      if (node.isError || inner.length === 0) errors.push(node.startIndex);
       for (const child of inner) suspects.push(child);
     }
     return { root: copy(cursor, namedTypes(parser), text), errors: errors.sort((a, b) => a - b) };
@@ -62,7 +62,8 @@ function copy(cursor: TreeCursor, types: (string | undefined)[], text: string): 
     const type = types[cursor.nodeTypeId];
     if (type) {
       const [start, end] = [cursor.startIndex, cursor.endIndex];
-      const name = type === 'identifier' ? text.slice(start, end) : '';
+      // Python compares identifiers in this normal form.
+      const name = type === 'identifier' ? text.slice(start, end).normalize('NFKC') : '';
       const node: Node = { type, field: cursor.currentFieldName, start, end, parent, children: [], name };
       parent.children.push(node);
       const isLeaf = type === 'string' ? !FORMATTED.test(text.slice(start, start + 2)) : LEAVES.has(type);

@@ -12,7 +12,11 @@ export interface Import {
 const isImport = (node: Node): boolean => node.type === 'import_statement' || node.type === 'import_from_statement';
 
 export function importsIn(file: SourceFile, statement: Node): Import[] {
-  const dotted = (node: Node | undefined) => file.textOf(node).replace(/[\s\\]/g, '');
+  const dotted = (node: Node | undefined) =>
+    file
+      .textOf(node)
+      .replace(/[\s\\]/g, '')
+      .normalize('NFKC');
   const from = dotted(field(statement, 'module_name'));
   if (statement.children.at(-1)?.type === 'wildcard_import') return [{ name: '*', module: from }];
   return fields(statement, 'name').map((item) => {

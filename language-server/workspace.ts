@@ -2,13 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Parser } from 'web-tree-sitter';
-import { isWithin } from '../../analyzer/common/boundary';
-import { causeOf, UserError } from '../../analyzer/common/errors';
-import { ensure } from '../../analyzer/common/collections';
-import { loadTreeSitter } from '../../analyzer/python/parse';
-import { decodeSource } from '../../analyzer/python/encoding';
-import { expandPaths, findFiles, foldersUpFrom, type Problem, readText, statOf } from '../files';
-import { SourceFile } from './source-file';
+import { isWithin } from '../analyzer/common/boundary';
+import { ensure } from '../analyzer/common/collections';
+import { causeOf, UserError } from '../analyzer/common/errors';
+import { decodeSource } from '../analyzer/python/encoding';
+import { type FileSystem, findModules, type Module } from '../analyzer/python/modules';
+import { loadTreeSitter } from '../analyzer/python/parse';
+import { SourceFile } from '../analyzer/python/source-file';
+import { expandPaths, findFiles, foldersUpFrom, type Problem, readText, statOf } from './files';
 
 export const PYTHON_FILE = /\.py$/;
 const LARGEST_SOURCE_MIB = 4;
@@ -16,8 +17,8 @@ const PROJECT_MARKERS = ['.git', 'pyproject.toml', 'setup.py', 'requirements.txt
 /** Never looked for in the project, where a module of the same name is far more likely to be something else. */
 const WELL_KNOWN = /^(mindspore|numpy|scipy|math|random|time|datetime|uuid|os|sys|typing|functools|abc)(\.|$)/;
 
-/** A module of the project, as its path without `.py` or `/__init__.py`, or the dotted name of any other. */
-export type ModuleLocation = { readonly stem: string } | { readonly external: string };
+/** A module of the project, or the dotted name of any other. */
+export type ModuleLocation = Module | { readonly external: string };
 
 /** The folder that a file's project most likely starts at. */
 export function projectRootOf(folder: string): string {
@@ -30,7 +31,7 @@ export function projectRootOf(folder: string): string {
   );
 }
 
-export class Workspace {
+export class Workspace implements FileSystem {
   /** Why each file that could not be read was not. */
   readonly unreadable = new Map<string, string>();
   private readonly files = new Map<string, SourceFile | undefined>();
@@ -71,13 +72,17 @@ export class Workspace {
     this.listed = undefined;
   }
 
-  /** The file of a module. A folder without `__init__.py` has none. */
-  moduleFile(stem: string): string | undefined {
-    return [path.join(stem, '__init__.py'), `${stem}.py`].find((file) => this.exists(file));
+  /** The source of a module. A folder without `__init__.py` has none. */
+  sourceOf({ file }: Module): SourceFile | undefined {
+    return file === undefined ? undefined : this.file(file);
   }
 
-  isModule(stem: string): boolean {
-    return this.exists(`${stem}.py`) || this.exists(stem);
+  isFile(file: string): boolean {
+    return this.edited.has(file) || this.exists(file);
+  }
+
+  isFolder(folder: string): boolean {
+    return this.exists(folder + path.sep) || [...this.edited.keys()].some((file) => isWithin(folder, file));
   }
 
   locate(module: string, importer: string): ModuleLocation {
@@ -93,34 +98,34 @@ export class Workspace {
   }
 
   private relative(module: string, folder: string): ModuleLocation {
-    const name = module.replace(/^\.+/, '');
-    const stem = path.join(folder, '../'.repeat(module.length - name.length - 1), ...name.split('.'), '.');
     // The framework's own files name its classes by relative imports.
     const top = foldersUpFrom(folder).find((outer) => !this.isPackage(outer)) ?? folder;
-    const dotted = path.relative(top, stem).replaceAll(path.sep, '.');
-    return /^mindspore(\.|$)/.test(dotted) ? { external: dotted } : { stem };
+    const inside = path.relative(top, folder).split(path.sep);
+    const name = module.replace(/^\.+/, '');
+    const dotted = [...inside.slice(0, inside.length + 1 - module.length + name.length), name]
+      .filter(Boolean)
+      .join('.');
+    return /^mindspore(\.|$)/.test(dotted) ? { external: dotted } : (findModules(module, folder, [], this)[0] ?? {});
   }
 
   private absolute(module: string, folder: string): ModuleLocation {
     if (WELL_KNOWN.test(module)) return { external: module };
-    const parts = module.split('.');
     const above = foldersUpFrom(folder).filter((outer) => !this.isPackage(outer));
     const bases = [
       ...above.filter((outer, i) => i === 0 || this.roots.some((root) => isWithin(root, outer))),
       ...this.roots.flatMap((root) => [root, path.join(root, 'src')]),
       folder,
     ];
-    const stems = bases.map((base) => path.join(base, ...parts));
-    const stem = stems.find((candidate) => this.moduleFile(candidate)) ?? stems.find((other) => this.exists(other));
-    return stem ? { stem } : { external: module };
+    const found = findModules(module, folder, bases, this);
+    return found.find(({ file }) => file) ?? found[0] ?? { external: module };
   }
 
   private isPackage(folder: string): boolean {
-    return this.exists(path.join(folder, '__init__.py'));
+    return this.isFile(path.join(folder, '__init__.py'));
   }
 
   private exists(file: string): boolean {
-    return this.edited.has(file) || ensure(this.existing, file, () => fs.existsSync(file));
+    return ensure(this.existing, file, () => fs.existsSync(file));
   }
 
   private read(file: string): SourceFile | undefined {
