@@ -10,7 +10,7 @@ import type { GraphNode, Literal, RecordedFrame } from './graph';
  * - `gradient-maker`: returns a `gradient`.
  * - `with-loss`: calls its first argument on the data, and its second on that result and the label.
  * - `chain`: a list of cells that calls them in turn. `list`, `mapping`: plain containers.
- * - `map`: calls its first argument on the items of the others.
+ * - `map`: calls its first argument on the items of the others. `partial`: fixes some arguments of its first.
  * - `branch`: calls its second argument or its third. `loop`: calls its second for as long as its first gives true.
  * - `gradient-of`: returns the gradients of its first argument with respect to its second.
  * - `batch-parts`: returns the inputs, the targets and the sample weights in its argument, or None for those that it lacks.
@@ -32,6 +32,7 @@ export type Role =
   | 'list'
   | 'mapping'
   | 'map'
+  | 'partial'
   | 'branch'
   | 'loop'
   | 'gradient-of'
@@ -57,6 +58,19 @@ export type ShapeRule =
   | 'matmul'
   | 'dense'
   | 'embedding';
+
+/**
+ * The parameters that the functions of a role take by keyword.
+ * - `branch`: `condition`, `then` and `otherwise`. `loop`: `test`, `body`, `state` and `mostTurns`.
+ * - `gradient-of`: `sources`.
+ * - `gradient`: the `position` of an input and the `weights` to differentiate by, and switches: `hasAux` (further
+ *   results pass through), `withIds` (each gradient is paired with a name), `byAllInputs`, `byWeights` and `takesSeed`.
+ */
+export type RoleParameter =
+  | ('condition' | 'then' | 'otherwise')
+  | ('test' | 'body' | 'state' | 'mostTurns')
+  | 'sources'
+  | ('position' | 'weights' | 'hasAux' | 'withIds' | 'byAllInputs' | 'byWeights' | 'takesSeed');
 
 export interface OperatorRule {
   /**
@@ -170,6 +184,11 @@ export interface Dialect {
   /** The function that compiled code runs to assign to an attribute that holds a weight. */
   readonly storeFunction?: string;
   readonly training?: TrainingNames;
+  readonly roleKeywords: Readonly<Partial<Record<RoleParameter, string>>>;
+  /** The methods of a tensor that overwrite it. */
+  readonly inPlaceMethods?: RegExp;
+  /** The method that gives the items of a `chain` or a `list`. */
+  readonly cellsMethod?: string;
   /** The methods of a cell that register a function to run before or after its call. */
   readonly hookMethods?: ReadonlyMap<string, 'before' | 'after'>;
   /** The dotted name for an attribute that has the same role on any object of the framework. */

@@ -26,6 +26,12 @@ export interface Modules {
 const LITERAL =
   /^(string|concatenated_string|integer|float|list|set|dictionary|tuple|(list|set|dictionary)_comprehension)$/;
 
+function returnedBy(api: string | undefined, owner: Meaning | undefined): Meaning | undefined {
+  const type = api && resultType(api);
+  if (!type) return undefined;
+  return owner?.kind === 'instance' && owner.type === type ? owner : { kind: 'instance', type };
+}
+
 export class Reader {
   readonly uses: Use[] = [];
   readonly globals = new Names();
@@ -91,29 +97,25 @@ export class Reader {
     const [object, method] = callee.type === 'attribute' ? callee.children : [];
     const owner = object && this.resolve(object, names);
     this.visit(field(node, 'arguments'), names);
-    let api: string | undefined;
-    if (method && owner?.kind === 'instance' && !owner.members?.has(method.name)) {
-      api = owner.type && methodOf(owner.type, method.name);
+    if (!method) return this.result(node, callee, this.resolve(callee, names));
+    if (owner?.kind === 'instance') {
+      if (owner.members?.has(method.name)) return this.result(node, callee, owner.members.get(method.name), owner);
+      const api = owner.type && methodOf(owner.type, method.name);
       if (api) this.note(method, api, false, node);
-    } else if (method && !owner) {
-      const likely = this.guessesMethods && likelyMethod(method.name);
-      if (likely) this.note(method, likely, true, node);
-    } else {
-      const target =
-        method && owner?.kind === 'instance'
-          ? owner.members?.get(method.name)
-          : method
-            ? this.member(owner, method)
-            : this.resolve(callee, names);
-      if (target?.kind === 'class') return { ...target, kind: 'instance' };
-      // A function of another library, such as `tqdm`, may hand on the framework's values.
-      if (target === OTHER)
-        return /^(np|numpy|os|re|math|json|pd|cv2)\./.test(this.file.textOf(callee)) ? OTHER : undefined;
-      api = this.count(callee, target, node);
+      return returnedBy(api, owner);
     }
-    const type = api && resultType(api);
-    if (!type) return undefined;
-    return owner?.kind === 'instance' && owner.type === type ? owner : { kind: 'instance', type };
+    if (owner) return this.result(node, callee, this.member(owner, method));
+    const likely = this.guessesMethods && likelyMethod(method.name);
+    if (likely) this.note(method, likely, true, node);
+    return undefined;
+  }
+
+  /** Counts a call whose callee means `target`, and gives the meaning of its result. */
+  private result(call: Node, callee: Node, target: Meaning | undefined, owner?: Meaning): Meaning | undefined {
+    if (target?.kind === 'class') return { ...target, kind: 'instance' };
+    if (target !== OTHER) return returnedBy(this.count(callee, target, call), owner);
+    // A function of another library, such as `tqdm`, may hand on the framework's values.
+    return /^(np|numpy|os|re|math|json|pd|cv2)\./.test(this.file.textOf(callee)) ? OTHER : undefined;
   }
 
   private bind(target: Node | undefined, meaning: Meaning | undefined, names: Names): void {
@@ -185,6 +187,13 @@ export class Reader {
     }
   }
 
+  /** `except ImportError: torch = None` leaves the import in force. */
+  private visitHandler(node: Node, names: Names): void {
+    const inner = new Names(names);
+    for (const child of node.children) this.visit(child, inner);
+    for (const [name, meaning] of inner.variables) if (!names.get(name)) names.set(name, meaning);
+  }
+
   /** Counts everything in a statement or expression, and returns its meaning. */
   private visit(node: Node | undefined, names: Names): Meaning | undefined {
     if (!node) return undefined;
@@ -204,13 +213,8 @@ export class Reader {
       case 'as_pattern':
         this.bind(node.children[1]?.children[0], this.visit(node.children[0], names), names);
         return undefined;
-      case 'except_clause': {
-        // `except ImportError: torch = None` leaves the import in force.
-        const inner = new Names(names);
-        for (const child of node.children) this.visit(child, inner);
-        for (const [name, meaning] of inner.variables) if (!names.get(name)) names.set(name, meaning);
-        return undefined;
-      }
+      case 'except_clause':
+        return void this.visitHandler(node, names);
       case 'for_statement':
       case 'for_in_clause':
         for (const source of fields(node, 'right')) this.visit(source, names);

@@ -1,11 +1,11 @@
 /** Binds values to names, attributes and items. */
 import type { Span } from '../../common/span';
 import type { Expression, ExpressionOf } from '../../python/ast';
-import { itemsOf } from './members';
+import { itemsOf } from './items';
 import type { Abstract, Frame } from './model';
-import { forgetData, setAttribute, settled } from './objects';
+import { setAttribute, setEntry, settled } from './objects';
 import { onTensors } from './operators';
-import { addOwner, keyText, numberOf, positional, sequence, unknown } from './values';
+import { numberOf, positional, sequence, unknown } from './values';
 
 export function assign(target: Expression, value: Abstract, frame: Frame, origin?: Span): void {
   const { machine, environment } = frame;
@@ -69,13 +69,7 @@ function setItem(target: ExpressionOf<'subscript'>, value: Abstract, frame: Fram
   const { journal } = machine;
   const [owner, index] = [machine.evaluate(target.object, frame), machine.evaluate(target.index, frame)];
   if (owner.kind === 'mapping') {
-    const key = keyText(index);
-    if (key === undefined) forgetData(owner, frame.machine);
-    else {
-      addOwner(value, owner, key);
-      journal.set(owner.keys, key, index);
-      journal.set(owner.entries, key, value);
-    }
+    setEntry(owner, index, value, machine);
   } else if (owner.kind === 'sequence') {
     const position = numberOf(index);
     const placed = position !== undefined && !owner.open && owner.items.at(position);

@@ -1,7 +1,8 @@
 /** The built-in and standard functions that shape a network's code. */
 import { pythonRange } from '../../python/constants';
+import { itemsOf } from './items';
 import { mapOver } from './library';
-import { attribute, itemsOf } from './members';
+import { attribute } from './members';
 import type { Abstract, Arguments, Sequence, Site } from './model';
 import { classMember, forgetData, lineage, setAttribute } from './objects';
 import { binary, known, LONGEST_LIST, onTensors, truth } from './operators';
@@ -204,7 +205,7 @@ const BUILTINS = new Map(
 /** Absent where the name is not Python's own. */
 export function callBuiltin(path: string, given: Arguments, site: Site): Abstract | undefined {
   const name = path.replace(/^builtins\./, '');
-  const isPartial = lastName(path) === 'partial' && site.frame.machine.dialect.owns(path);
+  const isPartial = site.frame.machine.dialect.role(path) === 'partial';
   const builtin = isPartial ? partial : BUILTINS.get(name);
   const result = given.incomplete && name !== 'print' ? undefined : builtin?.(given.args, site, given.keywords);
   if (result || name === path) return result;

@@ -1,6 +1,7 @@
 /** Calls. The user's functions and cells are entered, and everything else is one step. */
 import { ensure } from '../../common/collections';
 import { bindArguments } from '../../python/parameters';
+import type { Dialect } from '../../run/dialect';
 import { replaceEverywhere } from './assignment';
 import { attempt, merge, repeat } from './branches';
 import { callBuiltin } from './builtins';
@@ -36,7 +37,6 @@ import {
 } from './values';
 
 const DEEPEST_CALL = 60;
-const IN_PLACE = /^[a-z].*[a-z]_$/;
 
 export function callValue(callee: Abstract, given: Arguments, site: Site): Abstract {
   const { tracer, inventory, dialect } = site.frame.machine;
@@ -48,16 +48,8 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
       break;
     case 'class':
       return instantiate(callee, given, site);
-    case 'instance': {
-      const classes = lineage(callee.class);
-      const method = classMember(classes, '__call__') ?? classMember(classes, dialect.callMethod);
-      const result = withHooks(callee, given, site, (passed) =>
-        method?.kind === 'function'
-          ? callCell({ ...method, self: callee }, withImplied(method, passed, site), site)
-          : callValue(callee.base ?? unknown(), passed, site),
-      );
-      return method?.kind === 'function' ? noteCall(callee, given, result, site) : result;
-    }
+    case 'instance':
+      return callInstance(callee, given, site);
     case 'sequence':
       if (!tracer) break;
       return callChain(callee, given, site);
@@ -78,6 +70,17 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
       return callUnseen(callee, '', given, site);
   }
   return startCompiled(given, site);
+}
+
+function callInstance(instance: Instance, given: Arguments, site: Site): Abstract {
+  const classes = lineage(instance.class);
+  const method = classMember(classes, '__call__') ?? classMember(classes, site.frame.machine.dialect.callMethod);
+  const result = withHooks(instance, given, site, (passed) =>
+    method?.kind === 'function'
+      ? callCell({ ...method, self: instance }, withImplied(method, passed, site), site)
+      : callValue(instance.base ?? unknown(), passed, site),
+  );
+  return method?.kind === 'function' ? noteCall(instance, given, result, site) : result;
 }
 
 /** A script can replace a cell out of our sight. The one that we know then finds no nodes, and the stacks show another. */
@@ -113,7 +116,7 @@ function callMethod(receiver: Abstract, name: string, given: Arguments, site: Si
   const { dialect, tracer } = site.frame.machine;
   if (receiver.kind === 'traced') {
     const result = tracer?.apply({ name, ...given, args: [receiver, ...given.args], site }) ?? unknown();
-    if (IN_PLACE.test(name)) replaceEverywhere(site.frame, receiver, result);
+    if (dialect.inPlaceMethods?.test(name)) replaceEverywhere(site.frame, receiver, result);
     return result;
   }
   if (receiver.kind === 'super') {
@@ -121,6 +124,16 @@ function callMethod(receiver: Abstract, name: string, given: Arguments, site: Si
     else return callValue((name === dialect.callMethod && receiver.self.base) || unknown(), given, site);
     return NONE;
   }
+  const container = receiver.kind === 'instance' ? (receiver.base ?? receiver) : receiver;
+  return (
+    callCellMethod(receiver, name, given, dialect) ??
+    callContainerMethod(container, name, given, site) ??
+    callUnseen(unknown(), '', given, site)
+  );
+}
+
+/** The methods that the framework gives every cell. Absent where the result is not known. */
+function callCellMethod(receiver: Abstract, name: string, given: Arguments, dialect: Dialect): Abstract | undefined {
   if (name === dialect.training?.listMethod) {
     const isPlain = given.args.length + given.keywords.size === 0;
     return isPlain ? weightList({ cells: [receiver] }) : unknown();
@@ -132,9 +145,7 @@ function callMethod(receiver: Abstract, name: string, given: Arguments, site: Si
   const [when, [hook]] = [dialect.hookMethods?.get(name), argumentLeaves(given)];
   if (when && hook && (receiver.kind === 'instance' || receiver.kind === 'object'))
     (receiver.hooks ??= []).push({ when, function: hook });
-  if (dialect.returnsSelf(name)) return receiver;
-  const container = receiver.kind === 'instance' ? (receiver.base ?? receiver) : receiver;
-  return callContainerMethod(container, name, given, site) ?? callUnseen(unknown(), '', given, site);
+  return dialect.returnsSelf(name) ? receiver : undefined;
 }
 
 function initialiseBase(self: Instance, given: Arguments, site: Site): void {

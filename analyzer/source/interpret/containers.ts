@@ -1,6 +1,7 @@
 /** The methods of lists, dicts and strings. */
-import { itemsOf } from './members';
+import { itemsOf } from './items';
 import type { Abstract, Arguments, Mapping, Sequence, Site } from './model';
+import { setEntry } from './objects';
 import { addOwner, constant, keyText, mapping, NONE, numberOf, sequence, unknown } from './values';
 
 /** Absent where the receiver is no container. */
@@ -17,23 +18,27 @@ export function callContainerMethod(
   return name === 'upper' ? constant(receiver.value.toUpperCase()) : unknown();
 }
 
+function extend(list: Sequence, more: Sequence, { frame }: Site): Abstract {
+  const open = list.open || more.open;
+  more.items.forEach((item, i) => addOwner(item, list, open ? '*' : String(list.items.length + i)));
+  frame.machine.journal.refill(list, [...list.items, ...more.items], open);
+  return NONE;
+}
+
 function onSequence(
   list: Sequence,
   name: string,
   [first = NONE, second = NONE]: readonly Abstract[],
   site: Site,
 ): Abstract {
-  const { journal, tracer } = site.frame.machine;
+  const { dialect, journal, tracer } = site.frame.machine;
   const { items } = list;
   const position = list.open ? undefined : first === NONE ? -1 : numberOf(first);
   switch (name) {
     case 'append':
-    case 'extend': {
-      const more = name === 'append' ? sequence('list', [first]) : itemsOf(first, site);
-      more.items.forEach((item, i) => addOwner(item, list, list.open || more.open ? '*' : String(items.length + i)));
-      journal.refill(list, [...items, ...more.items], list.open || more.open);
-      return NONE;
-    }
+      return extend(list, sequence('list', [first]), site);
+    case 'extend':
+      return extend(list, itemsOf(first, site), site);
     case 'insert':
       journal.refill(list, items.toSpliced(position ?? 0, 0, second), position === undefined);
       return NONE;
@@ -45,7 +50,7 @@ function onSequence(
       journal.refill(list, items.toReversed());
       return NONE;
     case 'copy':
-    case 'cells':
+    case dialect.cellsMethod:
       return sequence('list', items, list.open);
     case 'sort':
     case 'remove':
@@ -68,11 +73,8 @@ function onMapping(
   const key = keyText(first);
   const source = first ?? mapping();
   if (name === 'update' && source.kind === 'mapping' && !source.open && !incomplete) {
-    for (const [text, value] of [...source.entries, ...keywords]) {
-      addOwner(value, table, text);
-      journal.set(table.keys, text, source.keys.get(text) ?? constant(text));
-      journal.set(table.entries, text, value);
-    }
+    for (const [text, value] of [...source.entries, ...keywords])
+      setEntry(table, source.keys.get(text) ?? constant(text), value, site.frame.machine);
     return NONE;
   }
   const popped = name === 'pop' && key !== undefined && table.entries.get(key);

@@ -3,7 +3,8 @@ import type { Argument, Clause, Expression, ExpressionOf, FunctionDefinition } f
 import { assign } from './assignment';
 import { chooseBranch, repeat } from './branches';
 import { call } from './frame';
-import { attribute, item, itemsOf } from './members';
+import { item, itemsOf } from './items';
+import { attribute } from './members';
 import {
   type Abstract,
   type Arguments,

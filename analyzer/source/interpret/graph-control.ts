@@ -1,38 +1,42 @@
 /** The framework's functions that branch and loop on tensors, given the user's code as functions. */
 import { chooseBranch, repeatWhileBorneOut, spend } from './branches';
-import { call } from './frame';
+import { call, roleArguments } from './frame';
 import type { Abstract, Arguments, Site } from './model';
 import { truth } from './operators';
 import { isNone, NONE, numberOf, positional, sequence, unknown } from './values';
 
-const argument = ({ args, keywords }: Arguments, position: number, name: string): Abstract | undefined =>
-  args[position] ?? keywords.get(name);
-
 export function callBranch(given: Arguments, site: Site): Abstract {
-  const side = (position: number, name: string) => (): Abstract =>
-    call(argument(given, position, name) ?? unknown(), positional(), site);
-  const [then, otherwise] = [side(1, 'true_fn'), side(2, 'false_fn')];
-  const holds = truth(argument(given, 0, 'pred') ?? unknown(), site);
+  const argument = roleArguments(given, site);
+  const side =
+    (callee: Abstract = unknown()) =>
+    (): Abstract =>
+      call(callee, positional(), site);
+  const [then, otherwise] = [side(argument('then', 1)), side(argument('otherwise', 2))];
+  const holds = truth(argument('condition', 0) ?? unknown(), site);
   if (holds !== undefined) return holds ? then() : otherwise();
   return chooseBranch(site.frame, { run: then }, { run: otherwise }).value;
 }
 
 export function callLoop(given: Arguments, site: Site): Abstract {
   const { frame } = site;
-  const [test, body, start] = ['cond', 'body', 'loop_vars'].map((name, i) => argument(given, i, name) ?? unknown());
-  if (start?.kind !== 'sequence' || start.open) {
+  const argument = roleArguments(given, site);
+  const [test = unknown(), body = unknown(), start = unknown()] = [
+    argument('test', 0),
+    argument('body', 1),
+    argument('state', 2),
+  ];
+  if (start.kind !== 'sequence' || start.open) {
     return (
-      frame.machine.tracer?.derived([start ?? NONE], 'the values that the loop starts with are not known', site) ??
-      unknown()
+      frame.machine.tracer?.derived([start], 'the values that the loop starts with are not known', site) ?? unknown()
     );
   }
-  const limit = given.keywords.get('maximum_iterations') ?? NONE;
+  const limit = argument('mostTurns') ?? NONE;
   const most = isNone(limit) ? Infinity : numberOf(limit);
   const state = new Map(start.items.map((item, i) => [String(i), item]));
   const current = (): Arguments => positional(...state.values());
-  const holds = (): boolean | undefined => truth(call(test ?? NONE, current(), site), site);
+  const holds = (): boolean | undefined => truth(call(test, current(), site), site);
   const turn = (): void => {
-    const result = call(body ?? NONE, current(), site);
+    const result = call(body, current(), site);
     const items =
       result.kind === 'sequence' && !result.open && result.items.length === state.size ? result.items : undefined;
     for (const [i, key] of [...state.keys()].entries()) {

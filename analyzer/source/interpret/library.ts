@@ -1,8 +1,9 @@
 /** Calls of the framework's classes and functions. */
+import type { Role } from '../../run/dialect';
 import { call } from './frame';
 import { callBranch, callLoop } from './graph-control';
-import { item, itemsOf } from './members';
-import type { Abstract, Arguments, LibraryObject, Sequence, Site } from './model';
+import { item, itemsOf } from './items';
+import type { Abstract, Arguments, LibraryObject, Machine, Sequence, Site } from './model';
 import { chooseOverload } from './overloads';
 import { differentiate, equipWrapper, gradientsOf, lossIn, noteCall, notePipeline, wrapped } from './training';
 import { callUnseen, escape, startCompiled } from './unseen';
@@ -24,25 +25,37 @@ import {
 const CLASS_NAME = /^_*[A-Z]/;
 
 export function callLibrary(path: string, given: Arguments, site: Site): Abstract {
-  const { dialect, tracer, inventory } = site.frame.machine;
-  const [first] = given.args;
-  const name = lastName(path);
+  const { machine } = site.frame;
+  const { dialect, tracer } = machine;
+  const [name, role] = [lastName(path), dialect.role(path)];
   const hasTensors = argumentLeaves(given).some((leaf) => (tracer?.lift(leaf) ?? leaf).kind === 'traced');
-  const role = dialect.role(path);
-  notePipeline(path, given, site.frame.machine);
+  notePipeline(path, given, machine);
+  const result = containerOf(role, given, site) ?? callByRole(role, path, given, site);
+  if (result) return result;
+  if (role === 'tensor' && tracer && hasTensors) return tracer.apply({ name, ...given, site });
+  if (role || (dialect.owns(path) && CLASS_NAME.test(name))) return construct(path, given, machine);
+  if (tracer && (hasTensors || dialect.owns(path))) return tracer.apply({ name, path, ...given, site });
+  return dialect.owns(path) || name.endsWith('copy') ? unknown() : escape(given, site);
+}
+
+function containerOf(role: Role | undefined, given: Arguments, site: Site): Abstract | undefined {
+  const [first] = given.args;
+  if (role === 'mapping') return first?.kind === 'mapping' ? first : first ? unknown() : mapping();
+  if (role !== 'chain' && role !== 'list') return undefined;
+  if (first && weightsIn(first)) return first;
+  const cells = cellList(given, role === 'chain', site);
+  if (cells.chain) site.frame.machine.inventory?.pipelines.push({ network: cells });
+  return cells;
+}
+
+/** Absent unless the role is that of a function which works on other functions, or on a batch. */
+function callByRole(role: Role | undefined, path: string, given: Arguments, site: Site): Abstract | undefined {
+  const { tracer } = site.frame.machine;
+  const [name, [first]] = [lastName(path), given.args];
   switch (role) {
     case 'compile':
       if (!first) return { kind: 'library', path };
       return first.kind === 'function' ? { ...first, compiled: true } : first;
-    case 'chain':
-    case 'list': {
-      if (first && weightsIn(first)) return first;
-      const cells = cellList(given, role === 'chain', site);
-      if (cells.chain) inventory?.pipelines.push({ network: cells });
-      return cells;
-    }
-    case 'mapping':
-      return first?.kind === 'mapping' ? first : first ? unknown() : mapping();
     case 'map':
       return CLASS_NAME.test(name) ? libraryObject(path, given) : mapOver(given, site);
     case 'branch':
@@ -58,25 +71,22 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
         tracer?.either(choices, 'no operator shows which part of the batch it is') ?? unknown();
       return sequence('tuple', [part(), part(), part()]);
     }
-    case 'tensor':
-      if (tracer && hasTensors) return tracer.apply({ name, ...given, site });
-      break;
     default:
+      return undefined;
   }
-  if (role || (dialect.owns(path) && CLASS_NAME.test(name))) {
-    const made = libraryObject(path, given);
-    dialect.keptArguments(path).forEach((attribute, i) => {
-      const value = given.args[i] ?? given.keywords.get(attribute.replace(/^_/, ''));
-      // A class may put a default in place of None.
-      if (!value || isNone(value)) return;
-      made.attributes.set(attribute, value);
-      addOwner(value, made, attribute);
-    });
-    if (role === 'wrapper') equipWrapper(made, site.frame.machine);
-    return made;
-  }
-  if (tracer && (hasTensors || dialect.owns(path))) return tracer.apply({ name, path, ...given, site });
-  return dialect.owns(path) || name.endsWith('copy') ? unknown() : escape(given, site);
+}
+
+function construct(path: string, given: Arguments, machine: Machine): LibraryObject {
+  const made = libraryObject(path, given);
+  machine.dialect.keptArguments(path).forEach((attribute, i) => {
+    const value = given.args[i] ?? given.keywords.get(attribute.replace(/^_/, ''));
+    // A class may put a default in place of None.
+    if (!value || isNone(value)) return;
+    made.attributes.set(attribute, value);
+    addOwner(value, made, attribute);
+  });
+  if (machine.dialect.role(path) === 'wrapper') equipWrapper(made, machine);
+  return made;
 }
 
 function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): Sequence {

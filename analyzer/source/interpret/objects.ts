@@ -1,8 +1,8 @@
 /** The attributes that classes and objects hold. */
 import { memoised } from '../../common/collections';
 import { resolutionOrder } from '../../python/classes';
-import type { Abstract, Instance, Machine, UserClass } from './model';
-import { addOwner, constant, equal, leaves, mapping, unknown } from './values';
+import type { Abstract, Instance, Machine, Mapping, UserClass } from './model';
+import { addOwner, constant, equal, keyText, leaves, mapping, unknown } from './values';
 
 /** A class and its bases, nearest first. */
 export const lineage = memoised((of: UserClass): Abstract[] =>
@@ -25,6 +25,14 @@ export function setAttribute(owner: Abstract, name: string, value: Abstract, mac
   const stored = value.kind === 'unknown' ? { ...value, owners: [...value.owners] } : value;
   if ('owners' in owner) addOwner(stored, owner, name);
   machine.journal.set(table, name, settled(machine, table.get(name), stored));
+}
+
+export function setEntry(table: Mapping, key: Abstract, value: Abstract, machine: Machine): void {
+  const text = keyText(key);
+  if (text === undefined) return forgetData(table, machine);
+  addOwner(value, table, text);
+  machine.journal.set(table.keys, text, key);
+  machine.journal.set(table.entries, text, value);
 }
 
 const attributesOf = (owner: Abstract): Map<string, Abstract> | undefined =>

@@ -85,10 +85,7 @@ export function binary(operator: string, left: Abstract, right: Abstract, site: 
   if (operator === 'is' || operator === 'is not') return known((operator === 'is' ? same : differs)(left, right));
   if (operator === 'in') return known(contains(right, left));
   if (operator === 'not in') return known(not(contains(right, left)));
-  const [head, tail] = [weightsIn(left), weightsIn(right)];
-  if (operator === '+' && head && tail && !head.groups && !tail.groups)
-    return weightList({ cells: [...head.cells, ...tail.cells] });
-  const joined = onSequences(operator, left, right) ?? (operator === '*' ? onSequences('*', right, left) : undefined);
+  const joined = onLists(operator, left, right);
   if (joined) return joined;
   const traced = onTensors(DUNDERS[operator] ?? operator, [left, right], site);
   if (traced) return traced;
@@ -110,6 +107,13 @@ function onConstants(operator: string, left: Constant, right: Constant): Abstrac
   if (result === undefined) return unknown();
   if (typeof result === 'boolean') return constant(result);
   return constant(result, isFloat(left) || isFloat(right) || operator === '/' || !Number.isInteger(result));
+}
+
+function onLists(operator: string, left: Abstract, right: Abstract): Abstract | undefined {
+  const [head, tail] = [weightsIn(left), weightsIn(right)];
+  if (operator === '+' && head && tail && !head.groups && !tail.groups)
+    return weightList({ cells: [...head.cells, ...tail.cells] });
+  return onSequences(operator, left, right) ?? (operator === '*' ? onSequences('*', right, left) : undefined);
 }
 
 function onSequences(operator: string, left: Abstract, right: Abstract): Abstract | undefined {

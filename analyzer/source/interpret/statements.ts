@@ -6,7 +6,7 @@ import { assign, replaceEverywhere } from './assignment';
 import { type Branch, chooseBranch, type Exit, repeat, repeatWhileBorneOut, spend } from './branches';
 import { defineFunction, evaluate } from './expressions';
 import { call } from './frame';
-import { itemsOf } from './members';
+import { itemsOf } from './items';
 import { type Abstract, Environment, type Frame, type UserClass } from './model';
 import { binary, truth } from './operators';
 import { registerOverload } from './overloads';

@@ -1,6 +1,6 @@
 /** The framework's part in a hand-written training step: lists of weights, and differentiated functions. */
 import type { Dialect, TrainingNames } from '../../run/dialect';
-import { call } from './frame';
+import { call, roleArguments } from './frame';
 import type { Abstract, Arguments, Instance, LibraryObject, Machine, Mapping, Site, WeightList } from './model';
 import {
   constant,
@@ -98,9 +98,10 @@ export function notePipeline(path: string, given: Arguments, { dialect, inventor
 }
 
 /** The gradients come in the structure of what they are taken with respect to. */
-export function gradientsOf({ args, keywords }: Arguments, { frame }: Site): Abstract {
-  const [result = NONE, sources = keywords.get('sources')] = args;
-  const one = (source: Abstract | undefined): Abstract => frame.machine.tracer?.gradients(source, result) ?? unknown();
+export function gradientsOf(given: Arguments, site: Site): Abstract {
+  const [result = NONE, sources] = [given.args[0], roleArguments(given, site)('sources', 1)];
+  const one = (source: Abstract | undefined): Abstract =>
+    site.frame.machine.tracer?.gradients(source, result) ?? unknown();
   return sources?.kind === 'sequence' ? sequence('list', sources.items.map(one), sources.open) : one(sources);
 }
 
@@ -121,23 +122,22 @@ function forward(cell: Abstract, given: Arguments, hasSeed: boolean, site: Site)
 
 /** Calls a differentiated function. */
 export function differentiate(object: LibraryObject, withValue: boolean, given: Arguments, site: Site): Abstract {
-  const { keywords } = object;
-  const option = (position: number, name: string): Abstract | undefined => keywords.get(name) ?? object.args[position];
+  const option = roleArguments(object, site);
   const inner = wrapped(object, site.frame.machine.dialect) ?? unknown();
-  const value = forward(inner, given, numberOf(keywords.get('sens_param')) === 1, site);
+  const value = forward(inner, given, numberOf(option('takesSeed')) === 1, site);
   const { tracer } = site.frame.machine;
   const ofInput = (input: Abstract | undefined): Abstract => tracer?.gradients(input, value) ?? unknown();
   const ofWeights = (weights: Abstract): Abstract => tracer?.weightGradients(weights, value) ?? unknown();
   const taken = (): Abstract => {
-    if (mayBeOn(keywords.get('get_all')) || mayBeOn(option(4, 'return_ids'))) return ofWeights(unknown());
-    if (mayBeOn(keywords.get('get_by_list'))) return ofWeights(option(1, 'weights') ?? unknown());
-    const [position = constant(0), weights = NONE] = [option(1, 'grad_position'), option(2, 'weights')];
+    if (mayBeOn(option('byAllInputs')) || mayBeOn(option('withIds', 4))) return ofWeights(unknown());
+    if (mayBeOn(option('byWeights'))) return ofWeights(option('weights', 1) ?? unknown());
+    const [position = constant(0), weights = NONE] = [option('position', 1), option('weights', 2)];
     const input = given.args[numberOf(position) ?? -1];
     if (isNone(weights)) return ofInput(input);
     if (isNone(position)) return ofWeights(weights);
     return position.kind === 'unknown' ? ofWeights(unknown()) : sequence('tuple', [ofInput(input), ofWeights(weights)]);
   };
-  const [gradients, hasAux] = [taken(), option(3, 'has_aux')];
+  const [gradients, hasAux] = [taken(), option('hasAux', 3)];
   if (withValue) return sequence('tuple', [value, gradients]);
   if (hasAux?.kind !== 'constant' || !hasAux.value) return gradients;
   return sequence('tuple', [

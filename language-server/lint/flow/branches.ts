@@ -81,17 +81,13 @@ interface Arm {
 function merged(frame: Frame, node: Node, arms: [Arm, Arm], variable: boolean, foldable: boolean): Bindings {
   const names: Bindings = new Map();
   const where = `the \`if\` on line ${frame.file.place(node).line}`;
+  const inOneArm = (name: string, binding: Binding): Binding => {
+    if (!frame.inGraph || (foldable && frame.release >= 210)) return binding.kind === 'flawed' ? UNKNOWN : binding;
+    const reason = `\`${name}\` is assigned in only one arm of ${where}`;
+    return { kind: 'flawed', code: 'GS115', reason, doubtful: foldable };
+  };
   const mergedName = (name: string, a: Binding | undefined, b: Binding | undefined): Binding => {
-    if (!a || !b) {
-      if (!frame.inGraph || (foldable && frame.release >= 210))
-        return (a ?? b)?.kind === 'flawed' ? UNKNOWN : (a ?? b)!;
-      return {
-        kind: 'flawed',
-        code: 'GS115',
-        reason: `\`${name}\` is assigned in only one arm of ${where}`,
-        doubtful: foldable,
-      };
-    }
+    if (!a || !b) return inOneArm(name, (a ?? b)!);
     if (a === b) return a;
     if (a.kind === 'flawed' || b.kind === 'flawed') return foldable ? UNKNOWN : a.kind === 'flawed' ? a : b;
     if (arms[0].isDead || arms[1].isDead) return arms[0].isDead ? b : a;

@@ -41,27 +41,31 @@ function inheritedBy(frame: Frame, callee: FunctionValue, outer: Treatment, wish
   return frame.inGraph && wish.differentiated ? { ...outer, differentiated: true } : outer;
 }
 
-function callFunction(frame: Frame, site: Node, callee: FunctionValue, args: Arguments, wish: Wish, cell?: Instance) {
+/** Checks a call for the way in which its callee is run, and gives that way. */
+function treatmentOf(frame: Frame, site: Node, callee: FunctionValue, args: Arguments, wish: Wish, cell?: Instance) {
   const outer = frame.treatment;
   const jit = wish.jit ?? callee.jit;
   checkIgnoredJit(frame, site, jit);
-  let treatment: Treatment | undefined;
   if (outer && frame.inGraph) {
-    treatment = inheritedBy(frame, callee, outer, wish);
+    const inherited = inheritedBy(frame, callee, outer, wish);
     checkMethodKind(frame, site, callee);
     if (callee.role === 'constexpr') checkConstexprCall(frame, site, callee, args);
-    if (treatment.capture === 'interpreted' && jit) checkNestedCompilation(frame, site);
-  } else {
-    treatment = startedBy(frame, jit, cell !== undefined, wish);
-    if (treatment && outer?.capture === 'interpreted') checkNestedCompilation(frame, site);
-    if (treatment && !outer) checkEntry(frame, site, cell ?? callee, args, treatment);
-    treatment = outer ?? treatment;
+    if (inherited.capture === 'interpreted' && jit) checkNestedCompilation(frame, site);
+    return inherited;
   }
+  const started = startedBy(frame, jit, cell !== undefined, wish);
+  if (started && outer?.capture === 'interpreted') checkNestedCompilation(frame, site);
+  if (started && !outer) checkEntry(frame, site, cell ?? callee, args, started);
+  return outer ?? started;
+}
+
+function callFunction(frame: Frame, site: Node, callee: FunctionValue, args: Arguments, wish: Wish, cell?: Instance) {
+  const treatment = treatmentOf(frame, site, callee, args, wish, cell);
   if (cell && treatment && frame.totalReach.inferred === SURELY) frame.analysis.compiled.add(cell.of.node);
   const result = invoke(frame, site, callee, args, treatment);
   if (cell && treatment?.differentiated) compileBprop(frame, site, cell, treatment);
   // Types change on the way out of a compilation, and a constexpr's arguments are not what it is given.
-  return treatment?.capture === outer?.capture ? result : UNKNOWN;
+  return treatment?.capture === frame.treatment?.capture ? result : UNKNOWN;
 }
 
 function compileBprop(frame: Frame, site: Node, cell: Instance, treatment: Treatment): void {

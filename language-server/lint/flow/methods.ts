@@ -12,8 +12,10 @@ import {
   literalOf,
   type Scope,
   type Sequence,
+  type Tensor,
   UNKNOWN,
   type Value,
+  type ValueOf,
 } from '../model/values';
 import { checkCellIndex } from '../rules/classes';
 import { checkListMethod, checkTensorMethod } from '../rules/library';
@@ -81,30 +83,37 @@ function callSequenceMethod(frame: Frame, call: Node, list: Sequence, name: stri
   return UNKNOWN;
 }
 
+function callTensorMethod(frame: Frame, call: Node, target: Node, tensor: Tensor, args: Arguments): Value {
+  const [object, { name } = { name: '' }] = target.children;
+  checkTensorMethod(frame, call, tensor, name);
+  const [holder, attribute] = name === 'set_data' && !frame.treatment ? (object?.children ?? []) : [];
+  const owner = holder?.name ? frame.evaluate(holder) : UNKNOWN;
+  if (owner.kind === 'instance')
+    frame.events.push({ kind: 'set_data', node: call, owner, name: attribute?.name ?? '' });
+  return methodResult(tensor, name, args);
+}
+
+/** A method of a dataset or of a NumPy array. */
+function callMadeMethod(frame: Frame, call: Node, target: Node, made: ValueOf<'made'>, args: Arguments): Value {
+  const name = target.children[1]?.name ?? '';
+  if (/^mindspore\.dataset\..*Dataset$/.test(made.by)) {
+    if (name === 'map') walkLoader(frame, call, argument(args, 0, 'operations') ?? UNKNOWN);
+    if (name === 'batch') checkBatch(frame, target, args);
+    return /^(map|batch|shuffle|repeat|take|skip)$/.test(name) ? made : UNKNOWN;
+  }
+  if (name !== 'astype' || !made.by.startsWith('numpy.')) return UNKNOWN;
+  return { ...made, args: { ...made.args, keywords: new Map([['dtype', args.positional[0] ?? UNKNOWN]]) } };
+}
+
 export function callMethod(frame: Frame, call: Node, target: Node, receiver: Value, args: Arguments): Value {
   const [object, { name } = { name: '' }] = target.children;
   if (receiver.kind === 'unknown' && receiver.input && TENSOR_ONLY.has(name)) {
     receiver = { kind: 'tensor', variable: true };
     if (object?.name && frame.scope.variables.has(object.name)) frame.scope.variables.set(object.name, receiver);
   }
-  if (receiver.kind === 'tensor') {
-    checkTensorMethod(frame, call, receiver, name);
-    const holder = name === 'set_data' && !frame.treatment ? object?.children[0] : undefined;
-    const owner = holder?.name ? frame.evaluate(holder) : UNKNOWN;
-    if (owner.kind === 'instance')
-      frame.events.push({ kind: 'set_data', node: call, owner, name: object?.children[1]?.name ?? '' });
-    return methodResult(receiver, name, args);
-  }
+  if (receiver.kind === 'tensor') return callTensorMethod(frame, call, target, receiver, args);
   if (receiver.kind === 'sequence') return callSequenceMethod(frame, call, receiver, name, args);
-  if (receiver.kind === 'made' && /^mindspore\.dataset\..*Dataset$/.test(receiver.by)) {
-    if (name === 'map') walkLoader(frame, call, argument(args, 0, 'operations') ?? UNKNOWN);
-    if (name === 'batch') checkBatch(frame, target, args);
-    return /^(map|batch|shuffle|repeat|take|skip)$/.test(name) ? receiver : UNKNOWN;
-  }
-  if (receiver.kind === 'made' && name === 'astype' && receiver.by.startsWith('numpy.')) {
-    const keywords = new Map([['dtype', args.positional[0] ?? UNKNOWN]]);
-    return { ...receiver, args: { ...receiver.args, keywords } };
-  }
+  if (receiver.kind === 'made') return callMadeMethod(frame, call, target, receiver, args);
   if (receiver.kind === 'instance' && !classMember(receiver.of, name)) {
     if (name === 'set_jit_config') receiver.level = levelOf(args.positional[0]);
     if (/^(set_train|set_grad|to_float)$/.test(name)) return receiver;

@@ -1,7 +1,7 @@
 import { importsIn } from '../../../analyzer/python/imports';
 import { field, findAll, isTarget, nameOf, type Node } from '../../../analyzer/python/tree';
 import { type Exit, type Frame, NEVER, PERHAPS_INFERRED, SURELY } from '../model/frame';
-import { NONE, UNKNOWN } from '../model/values';
+import { NONE, type Scope, UNKNOWN } from '../model/values';
 import { checkRaise } from '../rules/branches';
 import { checkContextManager } from '../rules/classes';
 import { checkSyntax } from '../rules/syntax';
@@ -70,6 +70,20 @@ function walkReturn(frame: Frame, node: Node): Exit {
   return 'jump';
 }
 
+function declareOuter(scope: Scope, node: Node): void {
+  for (const { name } of node.children) {
+    scope.outerNames.add(name);
+    if (node.type === 'nonlocal_statement') scope.holder(name)?.outerNames.add(name);
+  }
+}
+
+function walkDelete(frame: Frame, node: Node): void {
+  for (const { children } of findAll(node, ({ type }) => type === 'subscript')) {
+    const list = evaluate(frame, children[0]);
+    if (list.kind === 'sequence') list.exact = false;
+  }
+}
+
 function walkStatement(frame: Frame, node: Node): Exit {
   if (frame.inGraph) checkSyntax(frame, node);
   switch (node.type) {
@@ -105,16 +119,10 @@ function walkStatement(frame: Frame, node: Node): Exit {
       return undefined;
     case 'global_statement':
     case 'nonlocal_statement':
-      for (const { name } of node.children) {
-        frame.scope.outerNames.add(name);
-        if (node.type === 'nonlocal_statement') frame.scope.holder(name)?.outerNames.add(name);
-      }
+      declareOuter(frame.scope, node);
       return undefined;
     case 'delete_statement':
-      for (const { children } of findAll(node, ({ type }) => type === 'subscript')) {
-        const list = evaluate(frame, children[0]);
-        if (list.kind === 'sequence') list.exact = false;
-      }
+      walkDelete(frame, node);
       return undefined;
     case 'raise_statement':
       checkRaise(frame, node, evaluate(frame, node.children[0]));

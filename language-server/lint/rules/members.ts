@@ -31,7 +31,7 @@ export function checkUndefinedMember(frame: Frame, node: Node, instance: Instanc
 }
 
 export function checkMemberStore(frame: Frame, target: Node, owner: Value, value: Value): void {
-  const [object, { name } = { name: '' }] = target.children;
+  const [object] = target.children;
   if (!frame.treatment && owner.kind === 'instance' && isCell(owner.of)) {
     checkParameterNames(frame, target, value);
     const message =
@@ -41,7 +41,11 @@ export function checkMemberStore(frame: Frame, target: Node, owner: Value, value
       severity: object?.name !== 'self' && value.kind === 'scalar' && isLazyInline(owner.of) && 'warning',
     });
   }
-  if (!frame.inGraph) return;
+  if (frame.inGraph) checkGraphStore(frame, target, owner);
+}
+
+function checkGraphStore(frame: Frame, target: Node, owner: Value): void {
+  const [object, { name } = { name: '' }] = target.children;
   const held = owner.kind === 'instance' && isFullyKnown(owner.of) ? instanceMember(owner, name) : undefined;
   const isFresh = owner.kind === 'instance' && held?.kind === 'unknown' && isOnlySetHere(frame, owner, name);
   const isNoParameter =

@@ -47,28 +47,31 @@ function assumedBy({ analysis, treatment, release }: Frame): string {
   return [`MindSpore ${analysis.assumptions.version.text}`, treatment?.cause, level].filter(Boolean).join(', ');
 }
 
+/** How grave a finding is here, with the sentence that says why it is less so. Absent where it does not hold. */
+function graded(frame: Frame, code: Code, options: Options): { severity: Severity; caveat?: string } | undefined {
+  const { treatment, totalReach } = frame;
+  const { severity = 'error', whenParsed, anywhere } = options;
+  const certainty = whenParsed ? totalReach.parsed : totalReach.inferred;
+  const applies = anywhere || (treatment && (ONLY[treatment.capture]?.includes(code) ?? true));
+  if (!severity || !applies || certainty === NEVER) return undefined;
+  const compiled = anywhere ? undefined : treatment;
+  if (compiled?.capture === 'bytecode') return whenParsed && severity === 'error' ? graphBreak(frame) : undefined;
+  if (severity !== 'error') return { severity };
+  if (certainty === MAYBE) return { severity: 'warning', caveat: 'It fails if the compiler reaches it.' };
+  return compiled?.modeIsOpen
+    ? { severity: 'warning', caveat: 'It fails if the program chooses graph mode.' }
+    : { severity };
+}
+
+const graphBreak = (frame: Frame): { severity: Severity; caveat: string } =>
+  isStrict(frame) && frame.release >= 207
+    ? { severity: 'warning', caveat: '`fullgraph=True` forbids splitting the graph here.' }
+    : { severity: 'info', caveat: 'Bytecode capture splits the graph here, which is slower.' };
+
 export function report(frame: Frame, code: Code, where: Extent, message: string, options: Options = {}): void {
-  const { treatment, file } = frame;
-  let { severity = 'error' } = options;
-  const certainty = options.whenParsed ? frame.totalReach.parsed : frame.totalReach.inferred;
-  const applies = options.anywhere || (treatment && (ONLY[treatment.capture]?.includes(code) ?? true));
-  if (!severity || !applies || certainty === NEVER) return;
-
-  if (treatment?.capture === 'bytecode' && !options.anywhere) {
-    if (!options.whenParsed || severity !== 'error') return;
-    const mustBeWhole = treatment.level === 'strict' && frame.release >= 207;
-    severity = mustBeWhole ? 'warning' : 'info';
-    message += mustBeWhole
-      ? ' `fullgraph=True` forbids splitting the graph here.'
-      : ' Bytecode capture splits the graph here, which is slower.';
-  } else if (severity === 'error' && certainty === MAYBE) {
-    severity = 'warning';
-    message += ' It fails if the compiler reaches it.';
-  } else if (severity === 'error' && treatment?.modeIsOpen && !options.anywhere) {
-    severity = 'warning';
-    message += ' It fails if the program chooses graph mode.';
-  }
-
+  const { file } = frame;
+  const { severity, caveat } = graded(frame, code, options) ?? {};
+  if (!severity) return;
   const place = file.place(where);
   const firstLine = file.lineExtent(place.line);
   const fix: Fix | undefined = options.fix && {
@@ -80,7 +83,7 @@ export function report(frame: Frame, code: Code, where: Extent, message: string,
     ...file.place({ start: where.start, end: Math.min(where.end, firstLine.end) }),
     code,
     severity,
-    message,
+    message: caveat ? `${message} ${caveat}` : message,
     assumed: assumedBy(frame),
     callPath: callPath(frame),
     fix,

@@ -29,6 +29,7 @@ const ROLES = new Map(
     HyperMap: 'map',
     Map: 'map',
     hyper_map: 'map',
+    partial: 'partial',
     MultitypeFuncGraph: 'overloads',
   }),
 );
@@ -83,6 +84,17 @@ export const mindsporeDialect: Dialect = {
   operandNames: ['condition', 'cond', 'input', 'input_x', 'x', 'x1', 'other', 'y', 'x2', 'mat2', 'exponent'],
   storeFunction: 'assign',
   training,
+  roleKeywords: {
+    position: 'grad_position',
+    weights: 'weights',
+    hasAux: 'has_aux',
+    withIds: 'return_ids',
+    byAllInputs: 'get_all',
+    byWeights: 'get_by_list',
+    takesSeed: 'sens_param',
+  },
+  inPlaceMethods: /^[a-z].*[a-z]_$/,
+  cellsMethod: 'cells',
   hookMethods: new Map([
     ['register_forward_pre_hook', 'before'],
     ['register_forward_hook', 'after'],
