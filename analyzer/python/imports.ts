@@ -9,7 +9,8 @@ export interface Import {
   readonly member?: string;
 }
 
-const isImport = (node: Node): boolean => node.type === 'import_statement' || node.type === 'import_from_statement';
+export const isImport = (node: Node): boolean =>
+  node.type === 'import_statement' || node.type === 'import_from_statement';
 
 export function importsIn(file: SourceFile, statement: Node): Import[] {
   const dotted = (node: Node | undefined) =>

@@ -60,9 +60,14 @@ test("each rule's page shows code that is reported, and code that is not", async
 
 describe('only compiled code is checked', () => {
   const CELL = 'class Net(nn.Cell):\n    def construct(self, x):\n        del x\n';
+  const EAGER = (body: string) => CELL.replace('del x', body);
   const BODY = 'def f(x):\n    del x\n';
   const cases: [string, string, string[], LintSettings?][] = [
     ['a Cell in the default mode', CELL, []],
+    ['an undefined name in an eager Cell', EAGER('return torch.relu(x)'), ['GS135']],
+    ['the same on a line that may not run', EAGER('return torch.relu(x) if x.ndim else x'), []],
+    ['the same where it is caught', EAGER('try: return torch.relu(x)\n        except NameError: return x'), []],
+    ['set_data in an eager Cell', EAGER('return ms.Parameter(x).set_data(x)'), []],
     ['a Cell in the default mode of 1.8', `${CELL}        return 1\n`, ['GS101'], { version: '1.8' }],
     ['a Cell under the setting', CELL, ['GS101'], { mode: 'graph' }],
     ['the source beats the setting', `ms.set_context(mode=ms.PYNATIVE_MODE)\n${CELL}`, [], { mode: 'graph' }],

@@ -23,7 +23,7 @@ function program(source: string, name: string, setting: Setting): string {
   const own = blocks.find((block) => block.startsWith(`def ${name}(`))!;
   const kept = blocks.filter((block) => {
     const other = /^def (gs\d\w+|_\w+)/.exec(block)?.[1];
-    return !other || own.includes(other);
+    return !other || new RegExp(`\\b${other}\\b`).test(own);
   });
   const text = kept.join('').replace('decorate(function)', setting === 'jit' ? 'ms.jit(function)' : 'function');
   const call = own.startsWith(`def ${name}()`) ? `${name}()` : `host(${name})(sample())`;

@@ -1,6 +1,6 @@
 import { field, type Node, unwrapped } from '../../../analyzer/python/tree';
 import { type Frame, SURELY } from '../model/frame';
-import { ANY_ARGUMENTS, type Instance, join, UNKNOWN, type Value } from '../model/values';
+import { ANY_ARGUMENTS, type Instance, itemsOfTuple, join, UNKNOWN, type Value } from '../model/values';
 import { checkListMethod } from '../rules/library';
 import { checkMemberStore } from '../rules/members';
 import { checkSyntax } from '../rules/syntax';
@@ -43,8 +43,7 @@ export function assign(frame: Frame, given: Node | undefined, value: Value): Val
     list.items.push(value);
   } else if (target.type === 'as_pattern_target') assign(frame, target.children[0], value);
   else {
-    const isPaired = value.kind === 'sequence' && value.type === 'tuple' && value.exact;
-    const items = isPaired && !target.children.some(({ type }) => type.includes('splat')) ? value.items : [];
+    const items = target.children.some(({ type }) => type.includes('splat')) ? [] : itemsOfTuple(value);
     target.children.forEach((part, i) =>
       assign(frame, part, (items.length === target.children.length && items[i]) || UNKNOWN),
     );

@@ -15,6 +15,7 @@ import {
 } from '../model/values';
 import { checkConstexprCall, checkMethodKind, checkNestedCompilation } from '../rules/calls';
 import { checkCreation, checkMissingCall } from '../rules/classes';
+import { checkInitialised } from '../rules/initialisers';
 import { checkEntry, checkGradientPositions, checkIgnoredJit } from '../rules/outside';
 import { instantiate, invoke } from './functions';
 import { callExternal, callMade } from './library';
@@ -107,6 +108,7 @@ export function callValue(frame: Frame, site: Node, callee: Value, args: Argumen
       return callInstance(frame, site, callee, args, wish);
     case 'class':
       checkCreation(frame, site, callee, args);
+      checkInitialised(frame, site, callee);
       return instantiate(frame, callee, args, site);
     case 'wrapped':
       return callWrapped(frame, site, callee, args, wish);

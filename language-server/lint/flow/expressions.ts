@@ -1,8 +1,9 @@
 import { constantOf } from '../../../analyzer/python/constants';
 import { field, nameOf, type Node } from '../../../analyzer/python/tree';
 import { type Frame, PERHAPS_INFERRED, REACHED } from '../model/frame';
-import { type Arguments, NONE, Scope, UNKNOWN, type Value } from '../model/values';
+import { type Arguments, itemsOfTuple, NONE, Scope, UNKNOWN, type Value } from '../model/values';
 import { checkFlawedRead } from '../rules/branches';
+import { checkUndefinedName } from '../rules/names';
 import { checkSyntax } from '../rules/syntax';
 import { assign } from './assignment';
 import { evaluateConditional } from './branches';
@@ -21,6 +22,7 @@ function lookUp(frame: Frame, node: Node): Value {
   if (!holder || !binding) {
     const starred = frame.scope.starred(name);
     if (starred) return resolve(frame.analysis, frame.scope, starred);
+    checkUndefinedName(frame, node);
     // A star import from elsewhere may replace a built-in.
     const mayBeStarred = frame.scope.globals().wildcards.length > 0 && name !== 'super';
     return mayBeStarred ? UNKNOWN : { kind: 'external', name: `builtins.${name}` };
@@ -63,10 +65,12 @@ function argumentsOf(frame: Frame, call: Node): Arguments {
   let open = false;
   for (const node of list?.type === 'generator_expression' ? [list] : (list?.children ?? [])) {
     const isKeyword = node.type === 'keyword_argument';
-    const value = evaluate(frame, isKeyword ? field(node, 'value') : node);
-    open ||= node.type.endsWith('_splat');
+    const isUnpacked = node.type.endsWith('_splat');
+    const value = evaluate(frame, isKeyword ? field(node, 'value') : isUnpacked ? node.children[0] : node);
     if (isKeyword) keywords.set(nameOf(node), value);
-    else if (!open) positional.push(value);
+    else if (!open) positional.push(...(isUnpacked ? itemsOfTuple(value) : [value]));
+    // A tuple may have been made from a list that code out of sight has added to.
+    open ||= isUnpacked;
   }
   return { positional, keywords, open };
 }

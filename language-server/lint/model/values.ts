@@ -144,6 +144,10 @@ export const argument = (args: Arguments, position: number, name: string): Value
 
 export const allArguments = (args: Arguments): Value[] => [...args.positional, ...args.keywords.values()];
 
+/** None unless the value is a tuple whose items are all known. */
+export const itemsOfTuple = (value: Value): readonly Value[] =>
+  value.kind === 'sequence' && value.type === 'tuple' && value.exact ? value.items : [];
+
 export const literalOf = (value: Value | undefined): Scalar['literal'] =>
   value?.kind === 'scalar' && !value.variable ? value.literal : undefined;
 

@@ -4,6 +4,7 @@ import { field, findAll, nameOf, type Node } from '../../../analyzer/python/tree
 import { classMember, derivesFrom, isCell, isFullyKnown, isJitClass, isLazyInline, isPlain } from '../model/classes';
 import type { Frame } from '../model/frame';
 import { allArguments, type Arguments, type ClassValue, isVariable, type Sequence, type Value } from '../model/values';
+import { checkInitialised } from './initialisers';
 import { isStrict, report } from './report';
 
 const MANY_BLOCKS = 8;
@@ -24,6 +25,7 @@ export function checkClass(frame: Frame, type: ClassValue): void {
   const isOwn = (member: Value | undefined) =>
     member?.kind === 'function' && member.scope.file === frame.file && !member.role;
   if (isCell(type)) checkBprop(frame, type);
+  if (!frame.analysis.project.extended.has(nameOf(type.node))) checkInitialised(frame, field(type.node, 'name')!, type);
   if (isCell(type) && construct?.kind === 'function' && isOwn(construct)) {
     const [first] = parametersOf(construct.node);
     const usesSelf =

@@ -111,7 +111,9 @@ export function checkExternalCall(frame: Frame, site: Node, name: string, args: 
 }
 
 export function checkTensorMethod(frame: Frame, call: Node, tensor: Tensor, name: string): void {
-  if (name === 'asnumpy' && lacksInterpreter(frame) && (tensor.variable || frame.release >= 210)) {
+  if (name === 'set_data' && tensor.parameter) {
+    report(frame, 'GS134', call, "A Parameter's `set_data` cannot be compiled. Use `ops.assign`.");
+  } else if (name === 'asnumpy' && lacksInterpreter(frame) && (tensor.variable || frame.release >= 210)) {
     report(
       frame,
       'GS120',

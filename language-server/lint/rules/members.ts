@@ -4,6 +4,7 @@ import { instanceMember, isCell, isFullyKnown, isLazyInline, isPlain, lineage, s
 import type { Frame } from '../model/frame';
 import type { Instance, Value } from '../model/values';
 import { checkParameterNames } from './classes';
+import { checkEarlyStore } from './initialisers';
 import { isStrict, report } from './report';
 import cellMembers from './cell-members.json';
 
@@ -34,6 +35,7 @@ export function checkMemberStore(frame: Frame, target: Node, owner: Value, value
   const [object] = target.children;
   if (!frame.treatment && owner.kind === 'instance' && isCell(owner.of)) {
     checkParameterNames(frame, target, value);
+    checkEarlyStore(frame, target, owner, value);
     const message =
       'Cells under `@lazy_inline` that were built alike share one graph, which ignores this. Pass it to the constructor.';
     report(frame, 'GS212', target, message, {

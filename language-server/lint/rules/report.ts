@@ -57,7 +57,8 @@ function graded(frame: Frame, code: Code, options: Options): { severity: Severit
   const compiled = anywhere ? undefined : treatment;
   if (compiled?.capture === 'bytecode') return whenParsed && severity === 'error' ? graphBreak(frame) : undefined;
   if (severity !== 'error') return { severity };
-  if (certainty === MAYBE) return { severity: 'warning', caveat: 'It fails if the compiler reaches it.' };
+  const reader = treatment ? 'the compiler' : 'Python';
+  if (certainty === MAYBE) return { severity: 'warning', caveat: `It fails if ${reader} reaches it.` };
   return compiled?.modeIsOpen
     ? { severity: 'warning', caveat: 'It fails if the program chooses graph mode.' }
     : { severity };
