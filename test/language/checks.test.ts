@@ -78,6 +78,11 @@ describe('only compiled code is checked', () => {
     ['MS_JIT=0', `import os\nos.environ['MS_JIT'] = '0'\n@ms.jit\n${BODY}`, []],
     ['a constexpr', `@ops.constexpr\n${BODY}@ms.jit\ndef g(x):\n    return f(1)\n`, []],
     ['a loop over nothing', '@ms.jit\ndef f(x):\n    for _ in ():\n        f(x, x)\n', []],
+    [
+      "an operator's own __call__",
+      'class Op(ops.Primitive):\n    def __call__(self): pass\nop = Op("Add")\n@ms.jit\ndef f(x):\n    return op(x, x)\n',
+      [],
+    ],
     ['a small function', '@ms.jit\ndef f(x):\n    return x + 1\n', []],
     ['a silenced line', '@ms.jit\ndef f(x):\n    del x  # graphstep: ignore[GS101]\n', []],
     ['another code silenced', '@ms.jit\ndef f(x):\n    del x  # noqa: GS102\n', ['GS101']],

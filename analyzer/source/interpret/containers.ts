@@ -63,20 +63,19 @@ function onSequence(
   return tracer?.either(items, 'the list changed in a way that Graphstep does not follow') ?? unknown();
 }
 
-function onMapping(
-  table: Mapping,
-  name: string,
-  { args: [first, second], keywords, incomplete }: Arguments,
-  site: Site,
-): Abstract {
+/** Gives false, and changes nothing, unless all the new entries are known. */
+function update(table: Mapping, { args: [source = mapping()], keywords, incomplete }: Arguments, site: Site): boolean {
+  if (source.kind !== 'mapping' || source.open || incomplete) return false;
+  for (const [text, value] of [...source.entries, ...keywords])
+    setEntry(table, source.keys.get(text) ?? constant(text), value, site.frame.machine);
+  return true;
+}
+
+function onMapping(table: Mapping, name: string, given: Arguments, site: Site): Abstract {
+  const [first, second] = given.args;
   const { journal } = site.frame.machine;
   const key = keyText(first);
-  const source = first ?? mapping();
-  if (name === 'update' && source.kind === 'mapping' && !source.open && !incomplete) {
-    for (const [text, value] of [...source.entries, ...keywords])
-      setEntry(table, source.keys.get(text) ?? constant(text), value, site.frame.machine);
-    return NONE;
-  }
+  if (name === 'update' && update(table, given, site)) return NONE;
   const popped = name === 'pop' && key !== undefined && table.entries.get(key);
   if (popped) {
     for (const part of [table.keys, table.entries]) journal.set(part, key, undefined);

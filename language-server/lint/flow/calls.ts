@@ -1,6 +1,6 @@
 /** Calls, and the points at which plain Python becomes graph code. */
 import type { Node } from '../../../analyzer/python/tree';
-import { bound, classMember, instanceMember, isCell, isJitClass } from '../model/classes';
+import { bound, classMember, derivesFrom, instanceMember, isCell, isJitClass } from '../model/classes';
 import { type Frame, MAYBE, PERHAPS_INFERRED, SURELY, type Treatment, type Wish } from '../model/frame';
 import {
   ANY_ARGUMENTS,
@@ -75,6 +75,8 @@ function compileBprop(frame: Frame, site: Node, cell: Instance, treatment: Treat
 }
 
 function callInstance(frame: Frame, site: Node, instance: Instance, args: Arguments, wish: Wish): Value {
+  // The compiler takes an operator as one node, whatever its `__call__` does in plain Python.
+  if (frame.inGraph && derivesFrom(instance.of, /^mindspore\.ops\./)) return UNKNOWN;
   const custom = classMember(instance.of, '__call__');
   if (!isCell(instance.of) || (custom && !frame.inGraph)) {
     if (!custom) checkMissingCall(frame, site, instance.of);
@@ -108,7 +110,7 @@ export function callValue(frame: Frame, site: Node, callee: Value, args: Argumen
       return callInstance(frame, site, callee, args, wish);
     case 'class':
       checkCreation(frame, site, callee, args);
-      checkInitialised(frame, site, callee);
+      checkInitialised(frame, callee);
       return instantiate(frame, callee, args, site);
     case 'wrapped':
       return callWrapped(frame, site, callee, args, wish);

@@ -25,7 +25,7 @@ export function checkClass(frame: Frame, type: ClassValue): void {
   const isOwn = (member: Value | undefined) =>
     member?.kind === 'function' && member.scope.file === frame.file && !member.role;
   if (isCell(type)) checkBprop(frame, type);
-  if (!frame.analysis.project.extended.has(nameOf(type.node))) checkInitialised(frame, field(type.node, 'name')!, type);
+  if (!frame.analysis.project.extended.has(nameOf(type.node))) checkInitialised(frame, type);
   if (isCell(type) && construct?.kind === 'function' && isOwn(construct)) {
     const [first] = parametersOf(construct.node);
     const usesSelf =

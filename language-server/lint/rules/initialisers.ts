@@ -48,16 +48,15 @@ function brokenLink(type: ClassValue, after?: ClassValue): FunctionValue | undef
   return isChain && calls.every(isPlainSuper) ? brokenLink(type, init.owner) : undefined;
 }
 
-/** `site` makes an instance of the class, or is the name of one that has no subclass. */
-export function checkInitialised(frame: Frame, site: Node, type: ClassValue): void {
+/** Checks a class that is instantiated, or that has no subclass which could make up for it. */
+export function checkInitialised(frame: Frame, type: ClassValue): void {
   // Newer releases fail only once the Cell is called.
   const isUsed = frame.release <= 200 || classMember(type, 'construct');
   if (!isCell(type) || !isUsed || lineage(type).some(({ altered }) => altered)) return;
   const init = brokenLink(type);
   if (!init?.owner) return;
-  const where = init.owner.file === frame.file ? (field(init.node, 'name') ?? site) : site;
   const message = `\`${nameOf(init.owner.node)}.__init__\` never calls \`super().__init__()\`, so the Cell cannot be used. Call it first.`;
-  report(frame, 'GS136', where, message, { anywhere: true });
+  report(frame, 'GS136', field(init.node, 'name') ?? init.node, message, { anywhere: true, file: init.scope.file });
 }
 
 /** Whether a Cell enters the value in one of the tables that its own `__init__` makes. */

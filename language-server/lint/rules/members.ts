@@ -48,10 +48,7 @@ export function checkMemberStore(frame: Frame, target: Node, owner: Value, value
 
 function checkGraphStore(frame: Frame, target: Node, owner: Value): void {
   const [object, { name } = { name: '' }] = target.children;
-  const held = owner.kind === 'instance' && isFullyKnown(owner.of) ? instanceMember(owner, name) : undefined;
-  const isFresh = owner.kind === 'instance' && held?.kind === 'unknown' && isOnlySetHere(frame, owner, name);
-  const isNoParameter =
-    isFresh || held?.kind === 'scalar' || held?.kind === 'sequence' || (held?.kind === 'tensor' && !held.parameter);
+  const isNoParameter = owner.kind === 'instance' && holdsNoParameter(frame, owner, name);
   const text = `\`${frame.file.textOf(target)}\``;
   if (frame.release <= 200 && object?.name !== 'self') {
     report(frame, 'GS119', target, `Up to 2.0, graph code cannot assign ${text}, an attribute of another object.`, {
@@ -73,6 +70,12 @@ function checkGraphStore(frame: Frame, target: Node, owner: Value): void {
       { severity: 'info' },
     );
   }
+}
+
+function holdsNoParameter(frame: Frame, owner: Instance, name: string): boolean {
+  const held = isFullyKnown(owner.of) ? instanceMember(owner, name) : undefined;
+  if (held?.kind === 'unknown') return isOnlySetHere(frame, owner, name);
+  return held?.kind === 'scalar' || held?.kind === 'sequence' || (held?.kind === 'tensor' && !held.parameter);
 }
 
 /** Whether nothing but the current function sets the attribute. */

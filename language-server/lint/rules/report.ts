@@ -1,5 +1,5 @@
 /** Turns what a rule saw into a finding, as grave as its certainty allows. */
-import type { Extent } from '../../../analyzer/python/source-file';
+import type { Extent, SourceFile } from '../../../analyzer/python/source-file';
 import { nameOf } from '../../../analyzer/python/tree';
 import type { Code } from '../catalogue';
 import type { CallStep, Fix, Severity } from '../finding';
@@ -12,6 +12,8 @@ export interface Options {
   readonly whenParsed?: boolean;
   /** It holds for plain Python too. */
   readonly anywhere?: boolean;
+  /** The file of the place, where that is not the one being walked. */
+  readonly file?: SourceFile;
   readonly fix?: { readonly title: string; readonly edits: readonly (Extent & { readonly text: string })[] };
 }
 
@@ -70,7 +72,7 @@ const graphBreak = (frame: Frame): { severity: Severity; caveat: string } =>
     : { severity: 'info', caveat: 'Bytecode capture splits the graph here, which is slower.' };
 
 export function report(frame: Frame, code: Code, where: Extent, message: string, options: Options = {}): void {
-  const { file } = frame;
+  const { file = frame.file } = options;
   const { severity, caveat } = graded(frame, code, options) ?? {};
   if (!severity) return;
   const place = file.place(where);
