@@ -42,6 +42,13 @@ export type Role =
   | 'weight-list'
   | 'overloads';
 
+/**
+ * What a node does, where following values and their gradients depends on it.
+ * - `store`: writes its second operand over its first.
+ * - `sum`: adds its operands, with no factor. `gradient-sum`: a sum that also joins the terms of a gradient.
+ */
+export type NodeRole = 'store' | 'sum' | 'gradient-sum' | 'transpose';
+
 /** How a result's shape follows from the arguments, named after the NumPy function that works the same way. */
 export type ShapeRule =
   | 'same'
@@ -189,6 +196,8 @@ export interface Dialect {
   readonly inPlaceMethods?: RegExp;
   /** The method that gives the items of a `chain` or a `list`. */
   readonly cellsMethod?: string;
+  /** By node type. */
+  readonly nodeRoles: Readonly<Partial<Record<string, NodeRole>>>;
   /** The methods of a cell that register a function to run before or after its call. */
   readonly hookMethods?: ReadonlyMap<string, 'before' | 'after'>;
   /** The dotted name for an attribute that has the same role on any object of the framework. */
@@ -214,6 +223,10 @@ export interface Dialect {
   isRewriter?(frame: RecordedFrame): boolean;
   /** Whether a library frame may give the cell that it calls something that it computed, as a layer or a loss wrapper does. */
   handsOnResult(frame: RecordedFrame): boolean;
+  /** The slot that a node takes from the results of its first input, if that is all it does. */
+  pickedSlot?(node: GraphNode): number | undefined;
+  /** Whether the graph gives the node no name of its own, so that it goes by its scope, type and position. */
+  isUnnamed?(node: GraphNode): boolean;
   /** The slot of a node's results that Python gets, when it gets one tensor. */
   valueSlot(node: GraphNode): number;
   /** The slots that Python gets when the callee returns a tuple, in order. An item that no slot holds is -1. */

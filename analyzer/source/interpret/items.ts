@@ -1,5 +1,5 @@
 /** Reading the items of containers and tensors. */
-import { rangeOf } from '../match/indexing';
+import { rangeOf } from '../match/settings/indexing';
 import { call } from './frame';
 import { bind } from './members';
 import type { Abstract, Mapping, Sequence, Site } from './model';

@@ -83,6 +83,7 @@ export const mindsporeDialect: Dialect = {
   wrappedKeywords: ['network', 'backbone', 'fn'],
   operandNames: ['condition', 'cond', 'input', 'input_x', 'x', 'x1', 'other', 'y', 'x2', 'mat2', 'exponent'],
   storeFunction: 'assign',
+  nodeRoles: { Assign: 'store', Add: 'sum', BiasAdd: 'sum', AddN: 'gradient-sum', Transpose: 'transpose' },
   training,
   roleKeywords: {
     position: 'grad_position',
@@ -111,6 +112,11 @@ export const mindsporeDialect: Dialect = {
   },
   operator: operatorRule,
   arithmetic,
+  pickedSlot({ type, inputs }) {
+    const index = inputs[1]?.literal;
+    return /^(TupleGetItem|tuple_getitem)$/.test(type) && typeof index === 'number' ? index : undefined;
+  },
+  isUnnamed: ({ type }) => /^Load$|Summary$/.test(type),
   isAdapter: (type) => ADAPTERS.has(type),
   isContainer: (frame) => /[\\/]nn[\\/]layer[\\/]container\.py$/.test(frame.file),
   isRewriter: ({ file }) => /[\\/]ops[\\/]function[\\/]grad[\\/]grad_func\.py$/.test(file),
