@@ -1,7 +1,8 @@
 /** Where a node stands in the user's program: its expression, and the cells and functions around it. */
 import type { Alignment, Attribution } from './align/alignment';
 import type { Activation } from './align/transcript';
-import { type Abstract, type Owned, lastName } from './interpret/values';
+import type { Abstract, Owned } from './interpret/model';
+import { lastName } from './interpret/values';
 import type { Op } from './match/flow';
 import type { Placement } from './program';
 

@@ -7,10 +7,10 @@ import { isComplex, isWide } from '../tensor/dtype';
 import { type DType, elementCount, missing, type Shape } from '../tensor/types';
 import type { Scope, Value } from '../tensor/value';
 import type { Alignment } from './align/alignment';
-import { type Abstract, addOwner, type Owned, lastName, unknown } from './interpret/values';
+import type { Abstract, Held, Owned, Traced } from './interpret/model';
+import { addOwner, lastName, unknown } from './interpret/values';
 import { forwardReaders } from './match/flow';
 import { NO_NODE } from './match/options/holes';
-import type { Held, Traced } from './match/traced';
 import { portValue } from './port-value';
 import { type Instant, writtenValue } from './weight-times';
 

@@ -1,5 +1,6 @@
 /** The user's lines in one compiled call, and where each of the call's operators belongs among them. */
 import { once } from '../../common/collections';
+import type { Span } from '../../common/span';
 import { isOperator } from '../../run/graph';
 import { sameShape } from '../../tensor/types';
 import { findingsOf } from '../audit/findings';
@@ -7,12 +8,10 @@ import { checkLines } from '../audit/lines';
 import { StackLines } from '../audit/stack-lines';
 import { ValueCheck } from '../audit/values';
 import type { PythonFile } from '../files/python-file';
-import type { Abstract } from '../interpret/values';
+import type { Abstract, Traced } from '../interpret/model';
 import type { Context } from '../match/context';
 import type { Flow, Op } from '../match/flow';
 import type { Binding } from '../match/solve';
-import type { Traced } from '../match/traced';
-import type { Span } from '../../python/ast';
 import type { Attempt } from './attempt';
 import { linkBackward } from './backward';
 import type { Line } from './transcript';

@@ -1,18 +1,20 @@
 /** Interprets one of the user's functions against a compiled call's graph. */
+import type { Span } from '../../common/span';
+import { coversLine, type FunctionDefinition, type Statement } from '../../python/ast';
 import { callFunction, callValue } from '../interpret/calls';
-import { type Frame, newFrame, type Pipeline, type Site } from '../interpret/frame';
+import { newFrame } from '../interpret/frame';
+import type { Abstract, Arguments, Frame, Pipeline, Site, Traced } from '../interpret/model';
 import { withinFuel } from '../interpret/set-up';
-import { type Abstract, argumentLeaves, type Arguments, leaves, NONE, positional } from '../interpret/values';
+import { withInner } from '../interpret/syntax';
+import { argumentLeaves, leaves, NONE, positional } from '../interpret/values';
 import type { Context, WeightLists } from '../match/context';
 import type { Entry } from '../match/entry';
 import type { Op } from '../match/flow';
 import { type Binding, solve } from '../match/solve';
-import { likeliest, type Traced } from '../match/traced';
+import { likeliest } from '../match/traced';
 import { GraphTracer } from '../match/tracer';
-import { coversLine, type FunctionDefinition, type Span, type Statement } from '../../python/ast';
 import { callBack, discoverCallee } from './callbacks';
 import { type Line, Transcript } from './transcript';
-import { withInner } from '../interpret/syntax';
 
 const TRANSPOSED =
   'the script may pass a transposed tensor for it, which is dumped in the order of its source. Record with Graphstep, or pass a contiguous()';

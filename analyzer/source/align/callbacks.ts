@@ -1,13 +1,13 @@
 /** The user's functions that library code calls, which only the recorded stacks reveal. */
+import type { FunctionDefinition } from '../../python/ast';
 import type { RecordedStack } from '../../run/graph';
 import type { PythonFile } from '../files/python-file';
 import { callValue } from '../interpret/calls';
-import type { Discovery, Operation, Site } from '../interpret/frame';
+import type { Abstract, Discovery, Operation, Site, UserFunction } from '../interpret/model';
 import type { SetUp } from '../interpret/set-up';
-import { type Abstract, argumentLeaves, positional, type UserFunction } from '../interpret/values';
+import { argumentLeaves, positional } from '../interpret/values';
 import type { Context } from '../match/context';
 import type { Op } from '../match/flow';
-import type { FunctionDefinition } from '../../python/ast';
 
 /** The function that the stacks of some ops enter from a site, if they agree on one. */
 function entered({ stacks }: Context, site: Site, ops: readonly Op[]): [FunctionDefinition, PythonFile] | undefined {

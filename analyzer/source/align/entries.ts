@@ -1,13 +1,13 @@
 /** The functions in which a compiled call's stacks begin, and the ways in which library code may have called them. */
 import { ensure } from '../../common/collections';
+import type { FunctionDefinition } from '../../python/ast';
 import { type GraphNode, isOperator } from '../../run/graph';
 import type { PythonFile } from '../files/python-file';
+import type { Held } from '../interpret/model';
 import type { SetUp } from '../interpret/set-up';
 import type { Context } from '../match/context';
 import { type Entry, pipelineInputs } from '../match/entry';
 import type { Op, Wire } from '../match/flow';
-import type { Held } from '../match/traced';
-import type { FunctionDefinition } from '../../python/ast';
 
 const MOST_INSTANCES = 8;
 

@@ -1,9 +1,10 @@
 /** Writes down each statement that the interpreter runs, with the variables around it. */
-import type { Frame, Observer, Site } from '../interpret/frame';
+import type { Span } from '../../common/span';
+import type { Statement } from '../../python/ast';
 import type { Journal } from '../interpret/journal';
-import { type Abstract, unknown } from '../interpret/values';
-import type { Span, Statement } from '../../python/ast';
+import type { Abstract, Frame, Observer, Site } from '../interpret/model';
 import { bodyOf } from '../interpret/syntax';
+import { unknown } from '../interpret/values';
 
 export type Variables = ReadonlyMap<string, Abstract>;
 

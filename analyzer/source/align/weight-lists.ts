@@ -3,10 +3,11 @@
  * end to the other, so the graph gives the order. The order in which the cells hold their layers gives the direction.
  */
 import { once } from '../../common/collections';
-import { type Abstract, type Owned, numberOf, type WeightList } from '../interpret/values';
+import type { Abstract, Owned, WeightList } from '../interpret/model';
+import { numberOf } from '../interpret/values';
 import type { Context, WeightLists } from '../match/context';
-import type { Op, Wire } from '../match/flow';
 import { Weights } from '../match/evidence/weights';
+import type { Op, Wire } from '../match/flow';
 import { Gradients } from './gradients';
 
 const lastUpdate = (weight: Wire): Op | undefined =>

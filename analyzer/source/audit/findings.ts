@@ -1,9 +1,10 @@
 /** How far the graph bears out what the interpreter made of a call. The checks of values and of lines start from this. */
 import type { Attempt } from '../align/attempt';
 import type { Activation, Line } from '../align/transcript';
+import type { Traced } from '../interpret/model';
 import type { Context } from '../match/context';
 import type { Op } from '../match/flow';
-import { likeliest, type Traced } from '../match/traced';
+import { likeliest } from '../match/traced';
 
 export const CONTRADICTED = 'the operators around this line are not those that Graphstep expected from the source';
 

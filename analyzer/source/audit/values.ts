@@ -1,12 +1,12 @@
 /** Takes back the values that the graph contradicts. A stranger is an operator that no operation accounts for. */
 import { groupBy } from '../../common/collections';
+import { coversLine } from '../../python/ast';
+import type { Traced } from '../interpret/model';
 import { argumentLeaves } from '../interpret/values';
 import { Evidence } from '../match/evidence';
 import { forwardReaders, type Op, type Wire } from '../match/flow';
-import type { Binding } from '../match/solve';
-import type { Traced } from '../match/traced';
 import { describeCall } from '../match/options/tuples';
-import { coversLine } from '../../python/ast';
+import type { Binding } from '../match/solve';
 import { blockOf, CONTRADICTED, type Findings, type Gap } from './findings';
 
 export class ValueCheck {

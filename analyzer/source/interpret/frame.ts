@@ -21,5 +21,3 @@ export const roleArguments =
 
 export const call = (callee: Abstract, given: Arguments, site: Site): Abstract =>
   site.frame.machine.call(callee, given, site);
-
-export type * from './model';

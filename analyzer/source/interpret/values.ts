@@ -117,5 +117,3 @@ export function inCommon(a: Abstract, b: Abstract | undefined, depth = 0): Abstr
   );
   return [...attributes].every(([name, value]) => value === a.attributes.get(name)) ? a : { ...a, attributes };
 }
-
-export type * from './model';

@@ -1,4 +1,4 @@
-import type { WeightList } from '../interpret/values';
+import type { WeightList } from '../interpret/model';
 import type { Wire } from './flow';
 import type { DumpedCall } from './search';
 import type { Strategy } from './strategy';

@@ -1,9 +1,8 @@
 /** One way in which library code may have called the first of the user's functions. */
-import type { Pipeline } from '../interpret/frame';
+import type { Held, Option, Pipeline, UserFunction } from '../interpret/model';
 import type { SetUp } from '../interpret/set-up';
-import type { UserFunction } from '../interpret/values';
 import type { Flow, Op, Wire } from './flow';
-import { type Held, type Option, standing } from './traced';
+import { standing } from './traced';
 
 export interface Entry {
   readonly setUp: SetUp;

@@ -1,10 +1,9 @@
 /** What the search for an operation's nodes has to go by. It is the same whichever strategy searches. */
 import type { Dialect, OperatorRule } from '../../run/dialect';
-import type { Operation } from '../interpret/frame';
+import type { Operation, Option, Traced } from '../interpret/model';
 import type { Stacks } from './evidence';
 import type { Weights } from './evidence/weights';
 import type { Flow, Op, Wire } from './flow';
-import type { Option, Traced } from './traced';
 
 /** What a dump shows of one compiled call. */
 export interface DumpedCall {

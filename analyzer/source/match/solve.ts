@@ -3,10 +3,10 @@
  * those that its readers can use, and is bound when one is left and something vouches for it.
  */
 import { sameShape, type Shape } from '../../tensor/types';
+import type { Held, Option, Traced } from '../interpret/model';
 import { argumentLeaves } from '../interpret/values';
 import type { Context } from './context';
 import type { Flow, Op, Wire } from './flow';
-import type { Held, Option, Traced } from './traced';
 
 export type Binding =
   | { readonly held: Held; readonly ops: readonly Op[] }

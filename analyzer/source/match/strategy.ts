@@ -2,13 +2,11 @@
 import type { Dialect, ResultItem } from '../../run/dialect';
 import type { Shape } from '../../tensor/types';
 import type { Sources } from '../files/sources';
-import type { Operation } from '../interpret/frame';
-import type { Arguments } from '../interpret/values';
+import type { Arguments, Held, Operation, Option, Traced } from '../interpret/model';
 import type { Entry } from './entry';
 import type { Stacks } from './evidence';
 import type { Flow, Op, Wire } from './flow';
 import type { DumpedCall, Search } from './search';
-import type { Held, Option, Traced } from './traced';
 
 /** How an operation fared: it found nodes, which may carry its `exact` position, or it found none. */
 export type Outcome = 'exact' | 'found' | 'failed';

@@ -46,5 +46,3 @@ export function dtypeOf(value: Traced): DType | undefined {
   const dtypes = new Set(likeliest(value).map((option) => option.held.wire.dtype));
   return value.dtype ?? (dtypes.size === 1 ? [...dtypes][0] : undefined);
 }
-
-export type { Held, Openness, Option, Traced, Use } from '../interpret/model';

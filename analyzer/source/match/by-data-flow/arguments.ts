@@ -1,9 +1,10 @@
 /** The tensors that the first of the user's functions is called with, going by the positions of the graph's inputs. */
-import { type Arguments, positional, type UserFunction } from '../../interpret/values';
+import type { Arguments, Held, Traced, UserFunction } from '../../interpret/model';
+import { positional } from '../../interpret/values';
 import { beforeViews, type Entry, pipelineInputs, possibly } from '../entry';
 import type { Flow, Op, Wire } from '../flow';
 import type { DumpedCall } from '../search';
-import { type Held, standing, traced, type Traced } from '../traced';
+import { standing, traced } from '../traced';
 
 const UNREAD = 'no operator shows which value of the graph this argument is';
 const KERNELS_OF_A_LAYER = 2;

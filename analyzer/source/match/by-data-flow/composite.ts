@@ -1,5 +1,6 @@
 /** Finds the nodes of a library call that compiles to several, or to nodes of unknown types. */
 import { sameShape, type Shape } from '../../../tensor/types';
+import type { Option, Traced, Use } from '../../interpret/model';
 import { Cost } from '../costs';
 import { Evidence } from '../evidence';
 import { isPremature, mayDescendTo } from '../evidence/descent';
@@ -8,7 +9,6 @@ import { withCastBack } from '../options/adapters';
 import { isExpressible, type Search } from '../search';
 import { holdsNumbers } from '../settings/checks';
 import { resultShape } from '../settings/shapes';
-import type { Option, Traced, Use } from '../traced';
 import { ancestorsOf, growRegion, type Growth, type Member, stopsShort } from './region';
 
 const MOST_STARTS = 48;

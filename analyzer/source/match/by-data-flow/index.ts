@@ -3,7 +3,8 @@
  * that read its arguments, and stacks are only hints.
  */
 import type { Shape } from '../../../tensor/types';
-import { type Abstract, NONE } from '../../interpret/values';
+import type { Abstract } from '../../interpret/model';
+import { NONE } from '../../interpret/values';
 import { Evidence } from '../evidence';
 import type { Op } from '../flow';
 import { shapeOfIdleCast } from '../options/casts';

@@ -1,12 +1,13 @@
 /** Lists the ways in which one operation can correspond to a rewritten graph, by the form that the dialect gives it. */
 import type { OperatorRule, ResultItem } from '../../../run/dialect';
+import type { Option } from '../../interpret/model';
 import { Cost } from '../costs';
 import { Evidence } from '../evidence';
 import type { Op } from '../flow';
 import { ofTargetType } from '../options/casts';
 import { isSingle, matchSingle } from '../options/single';
 import { isExpressible, type Search } from '../search';
-import { likeliest, type Option } from '../traced';
+import { likeliest } from '../traced';
 import { matchComposite, naturalEnds, optionAt, type Start, startsOf } from './composite';
 import { ancestorsOf, type Growth } from './region';
 

@@ -1,6 +1,6 @@
 /** The kernels that a library call can have run: those that need nothing but its arguments and its own weights. */
 import { isOperator, type RecordedFrame } from '../../../run/graph';
-import type { Abstract } from '../../interpret/values';
+import type { Abstract } from '../../interpret/model';
 import { Evidence } from '../evidence';
 import type { Op, Wire } from '../flow';
 import { isExpressible, type Search } from '../search';

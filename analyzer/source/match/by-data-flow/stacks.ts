@@ -1,10 +1,10 @@
 /** The stacks of a compiler that shares one copy of a function among its callers, so that their outer frames can be another's. */
 import { groupBy, memoised } from '../../../common/collections';
-import type { Expression, FunctionDefinition, Span } from '../../../python/ast';
+import type { Span } from '../../../common/span';
+import type { Expression, FunctionDefinition } from '../../../python/ast';
 import type { GraphNode, RecordedFrame, RecordedStack } from '../../../run/graph';
 import type { PythonFile } from '../../files/python-file';
-import type { Operation } from '../../interpret/frame';
-import type { Abstract } from '../../interpret/values';
+import type { Abstract, Operation } from '../../interpret/model';
 import { dottedName, Evidence, plainName, Stacks } from '../evidence';
 
 /** Item assignment has a function for each kind of index, and they all have its name in theirs. */

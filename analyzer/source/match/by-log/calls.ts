@@ -2,12 +2,12 @@
  * Finds an operation in a dump that logs calls and leaves some out. Such a graph's edges are inferred, so they decide
  * nothing here: the call is the next one at its line, if that one has its name and can have had its arguments.
  */
+import type { Option, Traced, Use } from '../../interpret/model';
 import { lastName } from '../../interpret/values';
 import { plainName } from '../evidence';
 import type { Op, Wire } from '../flow';
 import { atSite, matchInOrder } from '../in-order/calls';
 import type { Search } from '../search';
-import type { Option, Traced, Use } from '../traced';
 
 function bearsName({ operation: { name, object } }: Search, { node: { callee, scope } }: Op): boolean {
   if (object?.kind === 'unknown') return Boolean(callee?.isCell) && scope.at(-1)?.name === object.owners.at(-1)?.name;

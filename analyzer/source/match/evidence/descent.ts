@@ -1,8 +1,9 @@
 /** What is still known of a value that no node was found for: it was computed from the last values that had nodes. */
 import { ensure, memoised } from '../../../common/collections';
+import type { Traced } from '../../interpret/model';
 import type { Op, Wire } from '../flow';
 import type { Search } from '../search';
-import { likeliest, type Traced } from '../traced';
+import { likeliest } from '../traced';
 
 const descendantsByWire = new WeakMap<Wire, Set<Op>>();
 

@@ -1,11 +1,12 @@
 /** What a node's recorded stack says about the expression that it belongs to. */
 import { ensure, memoised } from '../../../common/collections';
-import { coversLine, type Expression, type FunctionDefinition, type Span } from '../../../python/ast';
+import type { Span } from '../../../common/span';
+import { coversLine, type Expression, type FunctionDefinition } from '../../../python/ast';
 import type { Dialect } from '../../../run/dialect';
 import type { GraphNode, RecordedFrame, RecordedStack } from '../../../run/graph';
 import type { PythonFile } from '../../files/python-file';
 import type { Sources } from '../../files/sources';
-import type { Operation, Site } from '../../interpret/frame';
+import type { Operation, Site } from '../../interpret/model';
 import { inOneLoop } from '../../interpret/syntax';
 import type { Flow } from '../flow';
 

@@ -4,9 +4,9 @@
  */
 import { memoised } from '../../../common/collections';
 import type { GraphNode } from '../../../run/graph';
-import type { Frame, Operation, Site } from '../../interpret/frame';
 import type { Journal } from '../../interpret/journal';
-import { type Abstract, type Owned, lastName, nameIn } from '../../interpret/values';
+import type { Abstract, Frame, Operation, Owned, Site } from '../../interpret/model';
+import { lastName, nameIn } from '../../interpret/values';
 import type { Op } from '../flow';
 import type { DumpedCall } from '../search';
 

@@ -1,6 +1,7 @@
 /** Which weights belong to an object. A weight is named after the attributes that lead to it. */
 import type { GraphNode } from '../../../run/graph';
-import { type Abstract, type Owned, nameIn } from '../../interpret/values';
+import type { Abstract, Owned } from '../../interpret/model';
+import { nameIn } from '../../interpret/values';
 import type { Flow, Wire } from '../flow';
 
 const MOST_PATHS = 16;

@@ -1,10 +1,11 @@
 /** The tensors that the first of the user's functions is called with, going by the names of the graph's inputs. */
 import type { Parameter } from '../../../python/ast';
-import { type Abstract, type Arguments, leaves, sequence, unknown } from '../../interpret/values';
+import type { Abstract, Arguments, Option } from '../../interpret/model';
+import { leaves, sequence, unknown } from '../../interpret/values';
 import { type Entry, possibly } from '../entry';
 import type { Wire } from '../flow';
 import type { DumpedCall } from '../search';
-import { type Option, standing, traced } from '../traced';
+import { standing, traced } from '../traced';
 
 /** An input has its parameter's name, numbered if the argument holds several tensors. */
 export function argumentsOf({ flow, dialect }: DumpedCall, { setUp, callable, arguments: passed }: Entry): Arguments {

@@ -4,14 +4,13 @@
  */
 import type { ResultItem } from '../../../run/dialect';
 import { isOperator, type RecordedFrame } from '../../../run/graph';
-import type { Operation } from '../../interpret/frame';
+import type { Operation, Option, Traced, Use } from '../../interpret/model';
 import { argumentLeaves, keyText, lastName } from '../../interpret/values';
 import { Cost } from '../costs';
 import { Evidence, plainName } from '../evidence';
 import { admits } from '../evidence/descent';
 import type { Op, Wire } from '../flow';
 import type { Search } from '../search';
-import type { Option, Traced, Use } from '../traced';
 
 const MOST_CALLS = 4;
 const MOST_RESULTS = 16;

@@ -1,11 +1,11 @@
 /** Of the nodes that fit an operator, the next that Python made is this one, and the rest belong to later expressions. */
 import type { OperatorRule } from '../../../run/dialect';
+import type { Option } from '../../interpret/model';
 import { Evidence } from '../evidence';
 import type { Op } from '../flow';
 import { ofTargetType } from '../options/casts';
 import { matchSingle } from '../options/single';
 import { hasLost, type Search } from '../search';
-import type { Option } from '../traced';
 import { matchInOrder } from './calls';
 
 const idOf = ({ held }: Option): number => held.wire.op.id;

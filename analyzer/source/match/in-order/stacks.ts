@@ -1,8 +1,8 @@
 /** The stacks of a framework that records each node's own as Python makes it. */
-import type { Span } from '../../../python/ast';
+import type { Span } from '../../../common/span';
 import type { GraphNode } from '../../../run/graph';
 import type { PythonFile } from '../../files/python-file';
-import type { Operation } from '../../interpret/frame';
+import type { Operation } from '../../interpret/model';
 import { argumentLeaves } from '../../interpret/values';
 import { Evidence, Stacks } from '../evidence';
 

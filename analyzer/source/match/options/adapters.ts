@@ -1,9 +1,9 @@
 /** The nodes that the compiler puts around an operator, which no expression of the user's stands for. */
+import type { Option } from '../../interpret/model';
 import { Evidence } from '../evidence';
 import type { Op } from '../flow';
 import { isExpressible, type Search } from '../search';
 import { isNumber } from '../settings/checks';
-import type { Option } from '../traced';
 
 /** Whether an op only makes its first operand fit the operation that is searched for. */
 export function adapts(search: Search, op: Op): boolean {

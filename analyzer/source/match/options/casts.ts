@@ -1,7 +1,8 @@
 /** Operations that convert their argument to another type. */
 import type { Shape } from '../../../tensor/types';
+import type { Option } from '../../interpret/model';
 import type { Search } from '../search';
-import { dtypeOf, type Option, shapeOf } from '../traced';
+import { dtypeOf, shapeOf } from '../traced';
 
 export function castTarget({ rule, operation, dialect }: Search): string | undefined {
   if (rule?.castsTo !== 'argument') return rule?.castsTo;

@@ -1,12 +1,12 @@
 /** Values that no node was found for. Later operations may still find their own nodes behind them. */
 import { sameShape } from '../../../tensor/types';
-import type { Operation } from '../../interpret/frame';
+import type { Operation, Option, Traced } from '../../interpret/model';
 import { numberOf } from '../../interpret/values';
 import { Cost } from '../costs';
 import { Evidence } from '../evidence';
 import { forwardReaders, type Op } from '../flow';
 import { isExpressible, type Search } from '../search';
-import { type Option, shapeOf, standing, type Traced } from '../traced';
+import { shapeOf, standing } from '../traced';
 
 export const NO_NODE = 'Graphstep could not tie it to a node of the graph';
 const UNREAD_ITEM = 'library code made it, and no operator of the script shows which value it is';

@@ -1,7 +1,8 @@
 /** Finds the node of an operation that compiles to one node of a known type. */
 import type { OperatorRule } from '../../../run/dialect';
 import { sameShape } from '../../../tensor/types';
-import { type Abstract, argumentLeaves, numberOf } from '../../interpret/values';
+import type { Abstract, Option, Traced, Use } from '../../interpret/model';
+import { argumentLeaves, numberOf } from '../../interpret/values';
 import { Cost } from '../costs';
 import { Evidence } from '../evidence';
 import { admits, isPremature } from '../evidence/descent';
@@ -9,7 +10,7 @@ import type { Op, Wire } from '../flow';
 import { isExpressible, type Search } from '../search';
 import { checkSettings, isNumber, slicesInstead, type Verdict } from '../settings/checks';
 import { resultShape } from '../settings/shapes';
-import { type Option, shapeOf, type Traced, type Use } from '../traced';
+import { shapeOf } from '../traced';
 import { adapts, withCastBack } from './adapters';
 
 /** How one argument fits one operand. */

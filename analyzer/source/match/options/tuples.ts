@@ -1,9 +1,9 @@
 /** Calls whose result is a tuple of tensors. */
 import type { Callee } from '../../../run/dialect';
-import type { Operation } from '../../interpret/frame';
-import { type Abstract, sequence } from '../../interpret/values';
+import type { Abstract, Operation, Option, Traced } from '../../interpret/model';
+import { sequence } from '../../interpret/values';
 import type { DumpedCall } from '../search';
-import { likeliest, type Option, passing, traced, type Traced } from '../traced';
+import { likeliest, passing, traced } from '../traced';
 import { NO_NODE } from './holes';
 
 export const describeCall = ({ name, path, object, keywords }: Operation): Callee => ({

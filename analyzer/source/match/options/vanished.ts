@@ -1,10 +1,11 @@
 /** Operations that change nothing, or that the compiler fused into their argument's node. */
+import type { Option, Traced } from '../../interpret/model';
 import { numberOf } from '../../interpret/values';
 import { Cost } from '../costs';
 import { Evidence } from '../evidence';
 import { forwardReaders, type Op } from '../flow';
 import { isExpressible, type Search } from '../search';
-import { dtypeOf, likeliest, type Option, passing, type Traced } from '../traced';
+import { dtypeOf, likeliest, passing } from '../traced';
 import { castTarget } from './casts';
 
 /** The options of an operation that left no node of its own, where that is plainly harmless. */

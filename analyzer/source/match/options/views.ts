@@ -1,10 +1,11 @@
 /** Operations that give their argument's elements another shape. */
 import { elementCount, sameShape } from '../../../tensor/types';
+import type { Option, Traced } from '../../interpret/model';
 import { Evidence } from '../evidence';
 import type { Op } from '../flow';
 import type { Search } from '../search';
 import { resultShape } from '../settings/shapes';
-import { type Option, passing, type Traced } from '../traced';
+import { passing } from '../traced';
 
 /** The argument's elements, in the shape that the source or else the graph gives. */
 export function viewOptions(search: Search, argument: Traced, mayBeOwn: (view: Op) => boolean): Option[] {

@@ -2,8 +2,8 @@
 import type { AxisSlice } from '../../../run/dialect';
 import type { Literal } from '../../../run/graph';
 import type { Shape } from '../../../tensor/types';
-import type { Operation } from '../../interpret/frame';
-import { argumentLeaves, type Abstract, NONE, numberOf } from '../../interpret/values';
+import type { Abstract, Operation } from '../../interpret/model';
+import { argumentLeaves, NONE, numberOf } from '../../interpret/values';
 import type { Op, Wire } from '../flow';
 import type { Search } from '../search';
 import { shapeOf } from '../traced';

@@ -1,18 +1,9 @@
 /** What the source says of a tensor that the compiler computes in advance, such as `zeros((2, 3))`. */
 import type { Dialect, OperatorRule } from '../../../run/dialect';
 import type { DType, Shape } from '../../../tensor/types';
-import type { Operation } from '../../interpret/frame';
-import {
-  type Abstract,
-  argumentLeaves,
-  type Arguments,
-  isNone,
-  leaves,
-  type LibraryObject,
-  numberOf,
-  type Unknown,
-} from '../../interpret/values';
-import { dtypeOf, shapeOf, type Traced } from '../traced';
+import type { Abstract, Arguments, LibraryObject, Operation, Traced, Unknown } from '../../interpret/model';
+import { argumentLeaves, isNone, leaves, numberOf } from '../../interpret/values';
+import { dtypeOf, shapeOf } from '../traced';
 import { resultShape } from './shapes';
 
 type Facts = Pick<Traced, 'shape' | 'dtype' | 'fill'>;

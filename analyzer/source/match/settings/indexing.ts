@@ -2,7 +2,8 @@
 import type { AxisSlice } from '../../../run/dialect';
 import { resolveSlice } from '../../../tensor/arrays/indexing';
 import type { Shape } from '../../../tensor/types';
-import { type Abstract, isNone, numberOf } from '../../interpret/values';
+import type { Abstract } from '../../interpret/model';
+import { isNone, numberOf } from '../../interpret/values';
 
 /** The positions taken from one axis. */
 export interface AxisRange {

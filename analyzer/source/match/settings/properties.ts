@@ -1,7 +1,8 @@
 /** What Python can read of a tensor at compile time. */
 import { elementCount } from '../../../tensor/types';
-import { type Abstract, constant, sequence, unknown } from '../../interpret/values';
-import { dtypeOf, shapeOf, type Traced } from '../traced';
+import type { Abstract, Traced } from '../../interpret/model';
+import { constant, sequence, unknown } from '../../interpret/values';
+import { dtypeOf, shapeOf } from '../traced';
 
 /** Absent for any other name. */
 export function propertyOf(tensor: Traced, name: string): Abstract | undefined {

@@ -1,8 +1,8 @@
 /** The shapes and axes that the source gives to an operation, where it gives them. */
 import type { ShapeRule } from '../../../run/dialect';
 import { elementCount, type Shape } from '../../../tensor/types';
-import type { Operation } from '../../interpret/frame';
-import { type Abstract, isNone, leaves, NONE, numberOf } from '../../interpret/values';
+import type { Abstract, Operation } from '../../interpret/model';
+import { isNone, leaves, NONE, numberOf } from '../../interpret/values';
 import { shapeOf } from '../traced';
 import { select } from './indexing';
 

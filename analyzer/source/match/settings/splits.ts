@@ -1,8 +1,8 @@
 /** A split into parts of unequal sizes is compiled to slices, so it is followed as the subscripts that it stands for. */
 import type { OperatorRule } from '../../../run/dialect';
 import type { Shape } from '../../../tensor/types';
-import type { Operation } from '../../interpret/frame';
-import { type Abstract, constant, leaves, NONE, numberOf, sequence } from '../../interpret/values';
+import type { Abstract, Operation } from '../../interpret/model';
+import { constant, leaves, NONE, numberOf, sequence } from '../../interpret/values';
 
 const MOST_PARTS = 256;
 

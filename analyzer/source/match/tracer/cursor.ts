@@ -1,14 +1,14 @@
 /** Which nodes are spoken for, and how far through the graph runs of a call with control flow the program has come. */
 import { ensure } from '../../../common/collections';
 import type { OperatorRule } from '../../../run/dialect';
-import type { Operation } from '../../interpret/frame';
 import type { Journal } from '../../interpret/journal';
+import type { Operation, Option, Traced } from '../../interpret/model';
 import type { Context } from '../context';
 import { Evidence } from '../evidence';
 import { Scopes } from '../evidence/scopes';
 import type { Flow, Op, Wire } from '../flow';
 import type { Search } from '../search';
-import { likeliest, type Option, type Traced } from '../traced';
+import { likeliest } from '../traced';
 
 export class Cursor {
   private readonly claimed = new Set<Op>();

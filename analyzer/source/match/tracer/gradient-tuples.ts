@@ -1,10 +1,11 @@
 /** The gradients that a differentiated function returns for weights, as the values that those weights are updated from. */
 import type { Journal } from '../../interpret/journal';
-import { type Abstract, type Sequence, sequence, type WeightList, weightsIn } from '../../interpret/values';
+import type { Abstract, Sequence, Traced, WeightList } from '../../interpret/model';
+import { sequence, weightsIn } from '../../interpret/values';
 import type { WeightLists } from '../context';
 import type { Wire } from '../flow';
 import { NO_NODE } from '../options/holes';
-import { standing, traced, type Traced } from '../traced';
+import { standing, traced } from '../traced';
 
 export const GRADIENTS = 'it holds gradients, which grad(x) gives one at a time';
 export const FROM_GRADIENTS = 'library code made it from the gradients, and no operator shows which value it is';

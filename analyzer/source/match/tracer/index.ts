@@ -1,15 +1,27 @@
 /** Answers the interpreter's questions about tensors during a compiled call, and keeps every tensor that it makes. */
 import type { FunctionDefinition, Statement } from '../../../python/ast';
-import type { Discovery, Frame, Operation, Site, Support, Tracer } from '../../interpret/frame';
 import type { Journal } from '../../interpret/journal';
-import type { Abstract, Arguments, Sequence, WeightList } from '../../interpret/values';
+import type {
+  Abstract,
+  Arguments,
+  Discovery,
+  Frame,
+  Operation,
+  Option,
+  Sequence,
+  Site,
+  Support,
+  Traced,
+  Tracer,
+  WeightList,
+} from '../../interpret/model';
 import { argumentLeaves, constant, leaves, libraryObject, positional, unknown } from '../../interpret/values';
 import type { Context, WeightLists } from '../context';
 import type { Op } from '../flow';
 import { peek } from '../flow/peek';
 import { describeCall } from '../options/tuples';
 import { propertyOf } from '../settings/properties';
-import { likeliest, type Option, passing, shapeOf, standing, traced, type Traced } from '../traced';
+import { likeliest, passing, shapeOf, standing, traced } from '../traced';
 import { Cursor } from './cursor';
 import { FROM_GRADIENTS, GRADIENTS, GradientTuples } from './gradient-tuples';
 import { Lifter } from './lifting';

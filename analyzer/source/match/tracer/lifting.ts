@@ -1,9 +1,9 @@
 /** Turns the weights and constants of the script's set-up into tensors, when the compiled code first uses them. */
 import type { Journal } from '../../interpret/journal';
-import type { Abstract } from '../../interpret/values';
+import type { Abstract, Traced } from '../../interpret/model';
 import type { Context } from '../context';
 import { constantObject } from '../settings/constants';
-import { standing, traced, type Traced } from '../traced';
+import { standing, traced } from '../traced';
 
 export const FOLDED = 'it does not depend on the inputs, so the compiler computed it in advance';
 

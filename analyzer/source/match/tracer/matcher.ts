@@ -1,8 +1,8 @@
 /** Matches one operation to the graph, and settles on its nodes where only one choice is likely. */
 import type { ResultItem, ResultPattern } from '../../../run/dialect';
-import type { Operation, Site } from '../../interpret/frame';
 import type { Journal } from '../../interpret/journal';
-import { type Abstract, argumentLeaves, positional, sequence, unknown } from '../../interpret/values';
+import type { Abstract, Operation, Option, Site, Traced } from '../../interpret/model';
+import { argumentLeaves, positional, sequence, unknown } from '../../interpret/values';
 import type { Context } from '../context';
 import type { Op } from '../flow';
 import { isKeyLookup, madeFrom, mayBeFolded, NO_NODE } from '../options/holes';
@@ -13,7 +13,7 @@ import { hasLost, isExpressible, type Search } from '../search';
 import { constantResult } from '../settings/constants';
 import { propertyOf } from '../settings/properties';
 import { subscriptsOfSplit } from '../settings/splits';
-import { likeliest, type Option, passing, shapeOf, traced, type Traced } from '../traced';
+import { likeliest, passing, shapeOf, traced } from '../traced';
 import type { Cursor } from './cursor';
 import { FOLDED } from './lifting';
 import type { Tally } from './tally';

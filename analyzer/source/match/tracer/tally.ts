@@ -1,6 +1,6 @@
 /** Counts how operations fared in the graph, which is what a branch or a turn of a loop is judged by. */
-import type { Support } from '../../interpret/frame';
 import type { Journal } from '../../interpret/journal';
+import type { Support } from '../../interpret/model';
 import type { Outcome as Found } from '../strategy';
 
 type Outcome = Found | 'settled' | 'shared' | 'skipped';
