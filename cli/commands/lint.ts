@@ -3,7 +3,6 @@ import type { Level, LintSettings } from '../../language-server/lint/assumptions
 import { type Finding, SEVERITIES } from '../../language-server/lint/finding';
 import { Linter } from '../../language-server/lint/linter';
 import { toSarif } from '../../language-server/lint/sarif';
-import type { FileSpan } from '../../analyzer/python/source-file';
 import { openPaths } from '../../language-server/workspace';
 import { ExitCode } from '../exit-code';
 import { print, printJson, warn } from '../output';
@@ -17,7 +16,8 @@ export interface LintOptions {
 }
 
 const shown = (file: string): string => displayPath(file, process.cwd());
-const where = ({ file, line, column }: FileSpan): string => `${shown(file)}:${line}:${column}`;
+const where = ({ file, line, column }: Pick<Finding, 'file' | 'line' | 'column'>): string =>
+  `${shown(file)}:${line}:${column}`;
 
 const toJson = ({ file, line, column, endLine, endColumn, code, severity, message, assumed, callPath }: Finding) => ({
   file: shown(file),
