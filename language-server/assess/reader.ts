@@ -1,8 +1,9 @@
 /** Finds where a file uses PyTorch or TensorFlow, following imports, aliases and the types of values. */
-import { allImports, importsIn } from '../python/imports';
-import type { FileSpan, SourceFile } from '../python/source-file';
-import { field, fields, findAll, isTarget, nameOf, type Node, unwrapped } from '../python/tree';
-import type { UseFinder } from './finder';
+import { attributeStores } from '../../analyzer/python/classes';
+import { allImports, importsIn } from '../../analyzer/python/imports';
+import type { Module } from '../../analyzer/python/modules';
+import type { FileSpan, SourceFile } from '../../analyzer/python/source-file';
+import { field, fields, findAll, isTarget, nameOf, type Node, unwrapped } from '../../analyzer/python/tree';
 import { canonical, isListed, isNamespace, overlookedParameters } from './mapping';
 import { type Meaning, Names, OTHER } from './names';
 import { likelyMethod, methodOf, resultType } from './types';
@@ -15,8 +16,21 @@ export interface Use extends FileSpan {
   readonly parameters: readonly string[];
 }
 
+/** What the names of other modules mean. */
+export interface Modules {
+  imported(module: string, member: string | undefined, importer: SourceFile): Meaning | undefined;
+  starred(module: string, name: string, importer: SourceFile): Meaning | undefined;
+  memberOf(module: Module, name: string): Meaning | undefined;
+}
+
 const LITERAL =
   /^(string|concatenated_string|integer|float|list|set|dictionary|tuple|(list|set|dictionary)_comprehension)$/;
+
+function returnedBy(api: string | undefined, owner: Meaning | undefined): Meaning | undefined {
+  const type = api && resultType(api);
+  if (!type) return undefined;
+  return owner?.kind === 'instance' && owner.type === type ? owner : { kind: 'instance', type };
+}
 
 export class Reader {
   readonly uses: Use[] = [];
@@ -28,7 +42,7 @@ export class Reader {
 
   constructor(
     private readonly file: SourceFile,
-    private readonly finder: UseFinder,
+    private readonly modules: Modules,
   ) {
     this.guessesMethods = allImports(file).some(({ module }) => /^torch(vision|audio|text)?\b/.test(module));
   }
@@ -72,7 +86,7 @@ export class Reader {
 
   private member(owner: Meaning | undefined, name: Node): Meaning | undefined {
     if (owner?.kind === 'api') return { kind: 'api', name: `${owner.name}.${name.name}` };
-    if (owner?.kind === 'module') return this.finder.memberOf(owner.stem, name.name);
+    if (owner?.kind === 'module') return this.modules.memberOf(owner.module, name.name);
     if (owner?.kind !== 'instance') return owner === OTHER ? OTHER : undefined;
     const property = `${owner.type}.${name.name}`;
     if (isListed(property)) this.note(name, property, false);
@@ -83,29 +97,25 @@ export class Reader {
     const [object, method] = callee.type === 'attribute' ? callee.children : [];
     const owner = object && this.resolve(object, names);
     this.visit(field(node, 'arguments'), names);
-    let api: string | undefined;
-    if (method && owner?.kind === 'instance' && !owner.members?.has(method.name)) {
-      api = owner.type && methodOf(owner.type, method.name);
+    if (!method) return this.result(node, callee, this.resolve(callee, names));
+    if (owner?.kind === 'instance') {
+      if (owner.members?.has(method.name)) return this.result(node, callee, owner.members.get(method.name), owner);
+      const api = owner.type && methodOf(owner.type, method.name);
       if (api) this.note(method, api, false, node);
-    } else if (method && !owner) {
-      const likely = this.guessesMethods && likelyMethod(method.name);
-      if (likely) this.note(method, likely, true, node);
-    } else {
-      const target =
-        method && owner?.kind === 'instance'
-          ? owner.members?.get(method.name)
-          : method
-            ? this.member(owner, method)
-            : this.resolve(callee, names);
-      if (target?.kind === 'class') return { ...target, kind: 'instance' };
-      // A function of another library, such as `tqdm`, may hand on the framework's values.
-      if (target === OTHER)
-        return /^(np|numpy|os|re|math|json|pd|cv2)\./.test(this.file.textOf(callee)) ? OTHER : undefined;
-      api = this.count(callee, target, node);
+      return returnedBy(api, owner);
     }
-    const type = api && resultType(api);
-    if (!type) return undefined;
-    return owner?.kind === 'instance' && owner.type === type ? owner : { kind: 'instance', type };
+    if (owner) return this.result(node, callee, this.member(owner, method));
+    const likely = this.guessesMethods && likelyMethod(method.name);
+    if (likely) this.note(method, likely, true, node);
+    return undefined;
+  }
+
+  /** Counts a call whose callee means `target`, and gives the meaning of its result. */
+  private result(call: Node, callee: Node, target: Meaning | undefined, owner?: Meaning): Meaning | undefined {
+    if (target?.kind === 'class') return { ...target, kind: 'instance' };
+    if (target !== OTHER) return returnedBy(this.count(callee, target, call), owner);
+    // A function of another library, such as `tqdm`, may hand on the framework's values.
+    return /^(np|numpy|os|re|math|json|pd|cv2)\./.test(this.file.textOf(callee)) ? OTHER : undefined;
   }
 
   private bind(target: Node | undefined, meaning: Meaning | undefined, names: Names): void {
@@ -138,7 +148,7 @@ export class Reader {
   }
 
   private defineFunction(node: Node, names: Names): void {
-    const locals = new Names(names.isClassBody ? names.parent : names);
+    const locals = new Names(names);
     for (const { name } of findAll(node, (inner) => inner.name !== '' && isTarget(inner))) {
       // A name that is assigned later must not be taken for the global. One that stays an import is left alone.
       if (locals.get(name)?.kind !== 'api') locals.set(name, undefined);
@@ -163,18 +173,25 @@ export class Reader {
     const type = types.find((candidate) => candidate) || undefined;
     const body = new Names(names, { kind: 'instance', type, members });
     this.visit(field(node, 'body'), body);
-    for (const name of body.own.keys()) members.set(name, undefined);
-    for (const store of findAll(node, (inner) => inner.type === 'attribute' && isTarget(inner))) {
-      if (store.children[0]?.name === 'self') members.set(store.children[1]?.name ?? '', undefined);
+    for (const name of body.variables.keys()) members.set(name, undefined);
+    for (const [name, stores] of attributeStores(node)) {
+      if (stores.some((store) => store.children[0]?.name === 'self')) members.set(name, undefined);
     }
     names.set(nameOf(node), { kind: 'class', type, members });
   }
 
   private importInto(node: Node, names: Names): void {
     for (const { name, module, member } of importsIn(this.file, node)) {
-      if (name === '*') names.starred.push((wanted) => this.finder.starred(module, wanted, this.file));
-      else names.set(name, this.finder.imported(module, member, this.file));
+      if (name === '*') names.globals().wildcards.push((wanted) => this.modules.starred(module, wanted, this.file));
+      else names.set(name, this.modules.imported(module, member, this.file));
     }
+  }
+
+  /** `except ImportError: torch = None` leaves the import in force. */
+  private visitHandler(node: Node, names: Names): void {
+    const inner = new Names(names);
+    for (const child of node.children) this.visit(child, inner);
+    for (const [name, meaning] of inner.variables) if (!names.get(name)) names.set(name, meaning);
   }
 
   /** Counts everything in a statement or expression, and returns its meaning. */
@@ -196,13 +213,8 @@ export class Reader {
       case 'as_pattern':
         this.bind(node.children[1]?.children[0], this.visit(node.children[0], names), names);
         return undefined;
-      case 'except_clause': {
-        // `except ImportError: torch = None` leaves the import in force.
-        const inner = new Names(names);
-        for (const child of node.children) this.visit(child, inner);
-        for (const [name, meaning] of inner.own) if (!names.get(name)) names.set(name, meaning);
-        return undefined;
-      }
+      case 'except_clause':
+        return void this.visitHandler(node, names);
       case 'for_statement':
       case 'for_in_clause':
         for (const source of fields(node, 'right')) this.visit(source, names);

@@ -8,9 +8,9 @@ import type { LintSettings } from '../../language-server/lint/assumptions';
 import { RULES } from '../../language-server/lint/catalogue';
 import { Linter } from '../../language-server/lint/linter';
 import { detectVersion } from '../../language-server/lint/version';
-import { reparse } from '../../language-server/python/reparse';
-import { findAll, parseTree, type Tree } from '../../language-server/python/tree';
-import { Workspace } from '../../language-server/python/workspace';
+import { reparse } from '../../analyzer/python/reparse';
+import { findAll, parseTree, type Tree } from '../../analyzer/python/tree';
+import { Workspace } from '../../language-server/workspace';
 import { fuzz } from '../support/fuzz';
 import { score, SETTINGS } from './observed';
 import { fixture, project } from './support';
@@ -60,9 +60,14 @@ test("each rule's page shows code that is reported, and code that is not", async
 
 describe('only compiled code is checked', () => {
   const CELL = 'class Net(nn.Cell):\n    def construct(self, x):\n        del x\n';
+  const EAGER = (body: string) => CELL.replace('del x', body);
   const BODY = 'def f(x):\n    del x\n';
   const cases: [string, string, string[], LintSettings?][] = [
     ['a Cell in the default mode', CELL, []],
+    ['an undefined name in an eager Cell', EAGER('return torch.relu(x)'), ['GS135']],
+    ['the same on a line that may not run', EAGER('return torch.relu(x) if x.ndim else x'), []],
+    ['the same where it is caught', EAGER('try: return torch.relu(x)\n        except NameError: return x'), []],
+    ['set_data in an eager Cell', EAGER('return ms.Parameter(x).set_data(x)'), []],
     ['a Cell in the default mode of 1.8', `${CELL}        return 1\n`, ['GS101'], { version: '1.8' }],
     ['a Cell under the setting', CELL, ['GS101'], { mode: 'graph' }],
     ['the source beats the setting', `ms.set_context(mode=ms.PYNATIVE_MODE)\n${CELL}`, [], { mode: 'graph' }],
@@ -73,6 +78,11 @@ describe('only compiled code is checked', () => {
     ['MS_JIT=0', `import os\nos.environ['MS_JIT'] = '0'\n@ms.jit\n${BODY}`, []],
     ['a constexpr', `@ops.constexpr\n${BODY}@ms.jit\ndef g(x):\n    return f(1)\n`, []],
     ['a loop over nothing', '@ms.jit\ndef f(x):\n    for _ in ():\n        f(x, x)\n', []],
+    [
+      "an operator's own __call__",
+      'class Op(ops.Primitive):\n    def __call__(self): pass\nop = Op("Add")\n@ms.jit\ndef f(x):\n    return op(x, x)\n',
+      [],
+    ],
     ['a small function', '@ms.jit\ndef f(x):\n    return x + 1\n', []],
     ['a silenced line', '@ms.jit\ndef f(x):\n    del x  # graphstep: ignore[GS101]\n', []],
     ['another code silenced', '@ms.jit\ndef f(x):\n    del x  # noqa: GS102\n', ['GS101']],

@@ -1,10 +1,11 @@
 /** The built-in and standard functions that shape a network's code. */
-import { forgetData, setAttribute } from './assignment';
-import type { Site } from './frame';
+import { pythonRange } from '../../python/constants';
+import { itemsOf } from './items';
 import { mapOver } from './library';
-import { attribute, classMember, itemsOf, lineage } from './members';
+import { attribute } from './members';
+import type { Abstract, Arguments, Sequence, Site } from './model';
+import { classMember, forgetData, lineage, setAttribute } from './objects';
 import { binary, known, LONGEST_LIST, onTensors, truth } from './operators';
-import type { Abstract, Arguments, Sequence } from './values';
 import { constant, keyText, lastName, leaves, mapping, NONE, numberOf, sequence, unknown, weightsIn } from './values';
 
 type Builtin = (args: readonly Abstract[], site: Site, keywords: Arguments['keywords']) => Abstract | undefined;
@@ -35,10 +36,8 @@ const converting =
       : withItems(({ items, open }) => sequence(type, items, open))(args, site, keywords);
 
 const range: Builtin = (args) => {
-  const numbers = args.map((arg) => numberOf(arg) ?? NaN);
-  const [start = 0, stop = 0, step = 1] = numbers.length === 1 ? [0, ...numbers] : numbers;
-  const length = Math.ceil((stop - start) / step);
-  if (!(length <= LONGEST_LIST)) return sequence('list', [unknown()], true);
+  const { start = 0, step = 1, length = Infinity } = pythonRange(args.map((arg) => numberOf(arg) ?? NaN)) ?? {};
+  if (length > LONGEST_LIST) return sequence('list', [unknown()], true);
   return sequence(
     'list',
     Array.from({ length }, (_, i) => constant(start + i * step)),
@@ -206,7 +205,7 @@ const BUILTINS = new Map(
 /** Absent where the name is not Python's own. */
 export function callBuiltin(path: string, given: Arguments, site: Site): Abstract | undefined {
   const name = path.replace(/^builtins\./, '');
-  const isPartial = lastName(path) === 'partial' && site.frame.machine.dialect.owns(path);
+  const isPartial = site.frame.machine.dialect.role(path) === 'partial';
   const builtin = isPartial ? partial : BUILTINS.get(name);
   const result = given.incomplete && name !== 'print' ? undefined : builtin?.(given.args, site, given.keywords);
   if (result || name === path) return result;

@@ -1,22 +1,42 @@
 /** Calls. The user's functions and cells are entered, and everything else is one step. */
 import { ensure } from '../../common/collections';
-import { forgetData, replaceEverywhere } from './assignment';
-import { attempt, merge, repeat, repeatWhileBorneOut } from './branches';
+import { bindArguments } from '../../python/parameters';
+import type { Dialect } from '../../run/dialect';
+import { replaceEverywhere } from './assignment';
+import { attempt, merge, repeat } from './branches';
 import { callBuiltin } from './builtins';
 import { callContainerMethod } from './containers';
-import { Environment } from './environment';
-import type { Frame, Site } from './frame';
 import { withHooks } from './hooks';
 import { callLibrary, callLibraryObject } from './library';
-import { classMember, lineage } from './members';
+import {
+  type Abstract,
+  type Arguments,
+  Environment,
+  type Frame,
+  type Instance,
+  type Sequence,
+  type Site,
+  type UserClass,
+  type UserFunction,
+} from './model';
+import { classMember, lineage } from './objects';
 import { runBlock } from './statements';
 import { keepCalls, noteCall } from './training';
-import type { Abstract, Arguments, Instance, Sequence, UserClass, UserFunction } from './values';
-import { argumentLeaves, constant, addOwner, lastName, mapping, NONE, numberOf, positional } from './values';
-import { sequence, unknown, weightList } from './values';
+import { callUnseen, startCompiled } from './unseen';
+import {
+  argumentLeaves,
+  constant,
+  lastName,
+  mapping,
+  NONE,
+  numberOf,
+  positional,
+  sequence,
+  unknown,
+  weightList,
+} from './values';
 
 const DEEPEST_CALL = 60;
-const IN_PLACE = /^[a-z].*[a-z]_$/;
 
 export function callValue(callee: Abstract, given: Arguments, site: Site): Abstract {
   const { tracer, inventory, dialect } = site.frame.machine;
@@ -28,16 +48,8 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
       break;
     case 'class':
       return instantiate(callee, given, site);
-    case 'instance': {
-      const classes = lineage(callee.class);
-      const method = classMember(classes, '__call__') ?? classMember(classes, dialect.callMethod);
-      const result = withHooks(callee, given, site, (passed) =>
-        method?.kind === 'function'
-          ? callCell({ ...method, self: callee }, withImplied(method, passed, site), site)
-          : callValue(callee.base ?? unknown(), passed, site),
-      );
-      return method?.kind === 'function' ? noteCall(callee, given, result, site) : result;
-    }
+    case 'instance':
+      return callInstance(callee, given, site);
     case 'sequence':
       if (!tracer) break;
       return callChain(callee, given, site);
@@ -60,19 +72,15 @@ export function callValue(callee: Abstract, given: Arguments, site: Site): Abstr
   return startCompiled(given, site);
 }
 
-/** Notes that the set-up calls compiled code. */
-export function startCompiled(
-  { args }: Arguments,
-  {
-    frame: {
-      machine: { inventory },
-    },
-  }: Site,
-): Abstract {
-  if (inventory) inventory.started = true;
-  for (const [position, arg] of args.entries())
-    if (arg.kind === 'unknown' && arg.isTransposed) inventory?.transposed.add(position);
-  return unknown();
+function callInstance(instance: Instance, given: Arguments, site: Site): Abstract {
+  const classes = lineage(instance.class);
+  const method = classMember(classes, '__call__') ?? classMember(classes, site.frame.machine.dialect.callMethod);
+  const result = withHooks(instance, given, site, (passed) =>
+    method?.kind === 'function'
+      ? callCell({ ...method, self: instance }, withImplied(method, passed, site), site)
+      : callValue(instance.base ?? unknown(), passed, site),
+  );
+  return method?.kind === 'function' ? noteCall(instance, given, result, site) : result;
 }
 
 /** A script can replace a cell out of our sight. The one that we know then finds no nodes, and the stacks show another. */
@@ -95,44 +103,6 @@ function withImplied({ definition }: UserFunction, given: Arguments, { frame }: 
   return { ...given, keywords: new Map([...implied.map(({ name }) => [name, unknown()] as const), ...given.keywords]) };
 }
 
-/** Set-up code that we do not have may fill in the plain objects that it is given, such as a configuration. */
-export function escape(given: Arguments, { frame: { machine } }: Site): Abstract {
-  const isPlain = (leaf: Abstract): boolean =>
-    leaf.kind === 'instance' && !classMember(lineage(leaf.class), machine.dialect.callMethod) && !leaf.base;
-  if (!machine.tracer) for (const leaf of argumentLeaves(given).filter(isPlain)) forgetData(leaf, machine);
-  return unknown();
-}
-
-/** Calls something whose code we do not have. The recorded stacks may show that it leads into the user's own. */
-export function callUnseen(object: Abstract, name: string, given: Arguments, site: Site): Abstract {
-  const { tracer } = site.frame.machine;
-  if (!tracer) return escape(given, site);
-  const hasTensors = argumentLeaves(given).some((leaf) => tracer.lift(leaf).kind === 'traced');
-  if (!hasTensors && object.kind !== 'object' && !name) return unknown();
-  const found = object.kind === 'unknown' ? tracer.calledAt(site, given) : undefined;
-  const inner = found?.callee();
-  if (!inner) return tracer.apply({ name, object, ...given, site });
-  const settle = (cell: Abstract): Abstract => {
-    for (const { owner, name: place } of object.kind === 'unknown' ? object.owners : []) addOwner(cell, owner, place);
-    return cell;
-  };
-  const result = callValue(settle(inner), given, site);
-  if (given.args.length !== 1 || inner.kind !== 'instance' || !found?.inChain) return result;
-  // The unseen callee may be a chain of cells, in which case the stacks show more calls from the same site.
-  const state = new Map([['result', result]]);
-  const again = (): undefined => {
-    const input = positional(state.get('result') ?? NONE);
-    const next = tracer.calledAt(site, input);
-    const cell = next?.inChain ? next.callee() : undefined;
-    if (cell) site.frame.machine.journal.set(state, 'result', callValue(settle(cell), input, site));
-  };
-  repeatWhileBorneOut(site.frame, [again], true);
-  // Where each turn of a loop picks a callee, the later cells may have been those of later turns.
-  if (state.get('result') !== result && site.callee?.kind !== 'attribute')
-    site.frame.machine.observer?.loseTrack(site.frame);
-  return state.get('result') ?? result;
-}
-
 function callChain(chain: Sequence, given: Arguments, site: Site): Abstract {
   const state = new Map([['value', given.args[0] ?? NONE]]);
   repeat(site.frame, chain, (cell) => {
@@ -146,7 +116,7 @@ function callMethod(receiver: Abstract, name: string, given: Arguments, site: Si
   const { dialect, tracer } = site.frame.machine;
   if (receiver.kind === 'traced') {
     const result = tracer?.apply({ name, ...given, args: [receiver, ...given.args], site }) ?? unknown();
-    if (IN_PLACE.test(name)) replaceEverywhere(site.frame, receiver, result);
+    if (dialect.inPlaceMethods?.test(name)) replaceEverywhere(site.frame, receiver, result);
     return result;
   }
   if (receiver.kind === 'super') {
@@ -154,6 +124,16 @@ function callMethod(receiver: Abstract, name: string, given: Arguments, site: Si
     else return callValue((name === dialect.callMethod && receiver.self.base) || unknown(), given, site);
     return NONE;
   }
+  const container = receiver.kind === 'instance' ? (receiver.base ?? receiver) : receiver;
+  return (
+    callCellMethod(receiver, name, given, dialect) ??
+    callContainerMethod(container, name, given, site) ??
+    callUnseen(unknown(), '', given, site)
+  );
+}
+
+/** The methods that the framework gives every cell. Absent where the result is not known. */
+function callCellMethod(receiver: Abstract, name: string, given: Arguments, dialect: Dialect): Abstract | undefined {
   if (name === dialect.training?.listMethod) {
     const isPlain = given.args.length + given.keywords.size === 0;
     return isPlain ? weightList({ cells: [receiver] }) : unknown();
@@ -165,9 +145,7 @@ function callMethod(receiver: Abstract, name: string, given: Arguments, site: Si
   const [when, [hook]] = [dialect.hookMethods?.get(name), argumentLeaves(given)];
   if (when && hook && (receiver.kind === 'instance' || receiver.kind === 'object'))
     (receiver.hooks ??= []).push({ when, function: hook });
-  if (dialect.returnsSelf(name)) return receiver;
-  const container = receiver.kind === 'instance' ? (receiver.base ?? receiver) : receiver;
-  return callContainerMethod(container, name, given, site) ?? callUnseen(unknown(), '', given, site);
+  return dialect.returnsSelf(name) ? receiver : undefined;
 }
 
 function initialiseBase(self: Instance, given: Arguments, site: Site): void {
@@ -239,14 +217,13 @@ function bindParameters(
   given: Arguments,
   into: Map<string, Abstract>,
 ): void {
-  const args = self ? [self, ...given.args] : [...given.args];
-  const keywords = new Map(given.keywords);
+  const args = self ? [self, ...given.args] : given.args;
+  const { named, rest, otherKeywords } = bindArguments(definition.parameters, args, given.keywords);
   for (const { name, form } of definition.parameters) {
-    let value = (form === 'plain' ? args.shift() : undefined) ?? keywords.get(name);
-    keywords.delete(name);
-    if (form === 'rest') value = given.rest ?? sequence('tuple', args.splice(0), given.incomplete);
+    let value = named.get(name);
+    if (form === 'rest') value = given.rest ?? sequence('tuple', rest, given.incomplete);
     if (form === 'keywords') {
-      value = mapping([...keywords].map(([key, entry]) => [constant(key), entry]));
+      value = mapping([...otherKeywords].map(([key, entry]) => [constant(key), entry]));
       value.open = Boolean(given.incomplete);
     }
     value ??= (given.incomplete ? undefined : defaults.get(name)) ?? unknown();

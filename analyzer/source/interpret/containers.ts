@@ -1,8 +1,8 @@
 /** The methods of lists, dicts and strings. */
-import type { Site } from './frame';
-import { itemsOf } from './members';
-import type { Abstract, Arguments, Mapping, Sequence } from './values';
-import { constant, addOwner, keyText, mapping, NONE, numberOf, sequence, unknown } from './values';
+import { itemsOf } from './items';
+import type { Abstract, Arguments, Mapping, Sequence, Site } from './model';
+import { setEntry } from './objects';
+import { addOwner, constant, keyText, mapping, NONE, numberOf, sequence, unknown } from './values';
 
 /** Absent where the receiver is no container. */
 export function callContainerMethod(
@@ -18,23 +18,27 @@ export function callContainerMethod(
   return name === 'upper' ? constant(receiver.value.toUpperCase()) : unknown();
 }
 
+function extend(list: Sequence, more: Sequence, { frame }: Site): Abstract {
+  const open = list.open || more.open;
+  more.items.forEach((item, i) => addOwner(item, list, open ? '*' : String(list.items.length + i)));
+  frame.machine.journal.refill(list, [...list.items, ...more.items], open);
+  return NONE;
+}
+
 function onSequence(
   list: Sequence,
   name: string,
   [first = NONE, second = NONE]: readonly Abstract[],
   site: Site,
 ): Abstract {
-  const { journal, tracer } = site.frame.machine;
+  const { dialect, journal, tracer } = site.frame.machine;
   const { items } = list;
   const position = list.open ? undefined : first === NONE ? -1 : numberOf(first);
   switch (name) {
     case 'append':
-    case 'extend': {
-      const more = name === 'append' ? sequence('list', [first]) : itemsOf(first, site);
-      more.items.forEach((item, i) => addOwner(item, list, list.open || more.open ? '*' : String(items.length + i)));
-      journal.refill(list, [...items, ...more.items], list.open || more.open);
-      return NONE;
-    }
+      return extend(list, sequence('list', [first]), site);
+    case 'extend':
+      return extend(list, itemsOf(first, site), site);
     case 'insert':
       journal.refill(list, items.toSpliced(position ?? 0, 0, second), position === undefined);
       return NONE;
@@ -46,7 +50,7 @@ function onSequence(
       journal.refill(list, items.toReversed());
       return NONE;
     case 'copy':
-    case 'cells':
+    case dialect.cellsMethod:
       return sequence('list', items, list.open);
     case 'sort':
     case 'remove':
@@ -59,23 +63,19 @@ function onSequence(
   return tracer?.either(items, 'the list changed in a way that Graphstep does not follow') ?? unknown();
 }
 
-function onMapping(
-  table: Mapping,
-  name: string,
-  { args: [first, second], keywords, incomplete }: Arguments,
-  site: Site,
-): Abstract {
+/** Gives false, and changes nothing, unless all the new entries are known. */
+function update(table: Mapping, { args: [source = mapping()], keywords, incomplete }: Arguments, site: Site): boolean {
+  if (source.kind !== 'mapping' || source.open || incomplete) return false;
+  for (const [text, value] of [...source.entries, ...keywords])
+    setEntry(table, source.keys.get(text) ?? constant(text), value, site.frame.machine);
+  return true;
+}
+
+function onMapping(table: Mapping, name: string, given: Arguments, site: Site): Abstract {
+  const [first, second] = given.args;
   const { journal } = site.frame.machine;
   const key = keyText(first);
-  const source = first ?? mapping();
-  if (name === 'update' && source.kind === 'mapping' && !source.open && !incomplete) {
-    for (const [text, value] of [...source.entries, ...keywords]) {
-      addOwner(value, table, text);
-      journal.set(table.keys, text, source.keys.get(text) ?? constant(text));
-      journal.set(table.entries, text, value);
-    }
-    return NONE;
-  }
+  if (name === 'update' && update(table, given, site)) return NONE;
   const popped = name === 'pop' && key !== undefined && table.entries.get(key);
   if (popped) {
     for (const part of [table.keys, table.entries]) journal.set(part, key, undefined);

@@ -1,46 +1,61 @@
 /** Calls of the framework's classes and functions. */
-import { callUnseen, callValue, escape, startCompiled } from './calls';
-import type { Site } from './frame';
+import type { Role } from '../../run/dialect';
+import { call } from './frame';
 import { callBranch, callLoop } from './graph-control';
-import { item, itemsOf } from './members';
+import { item, itemsOf } from './items';
+import type { Abstract, Arguments, LibraryObject, Machine, Sequence, Site } from './model';
 import { chooseOverload } from './overloads';
 import { differentiate, equipWrapper, gradientsOf, lossIn, noteCall, notePipeline, wrapped } from './training';
-import type { Abstract, Arguments, LibraryObject, Sequence } from './values';
+import { callUnseen, escape, startCompiled } from './unseen';
 import {
+  addOwner,
   argumentLeaves,
   constant,
-  addOwner,
   isNone,
   lastName,
   libraryObject,
   mapping,
   NONE,
   positional,
+  sequence,
+  unknown,
+  weightsIn,
 } from './values';
-import { sequence, unknown, weightsIn } from './values';
 
 const CLASS_NAME = /^_*[A-Z]/;
 
 export function callLibrary(path: string, given: Arguments, site: Site): Abstract {
-  const { dialect, tracer, inventory } = site.frame.machine;
-  const [first] = given.args;
-  const name = lastName(path);
+  const { machine } = site.frame;
+  const { dialect, tracer } = machine;
+  const [name, role] = [lastName(path), dialect.role(path)];
   const hasTensors = argumentLeaves(given).some((leaf) => (tracer?.lift(leaf) ?? leaf).kind === 'traced');
-  const role = dialect.role(path);
-  notePipeline(path, given, site.frame.machine);
+  notePipeline(path, given, machine);
+  const result = containerOf(role, given, site) ?? callByRole(role, path, given, site);
+  if (result) return result;
+  if (role === 'tensor' && tracer && hasTensors) return tracer.apply({ name, ...given, site });
+  if (role || (dialect.owns(path) && CLASS_NAME.test(name))) return construct(path, given, machine);
+  if (tracer && (hasTensors || dialect.owns(path))) return tracer.apply({ name, path, ...given, site });
+  return dialect.owns(path) || name.endsWith('copy') ? unknown() : escape(given, site);
+}
+
+function containerOf(role: Role | undefined, given: Arguments, site: Site): Abstract | undefined {
+  const [first] = given.args;
+  if (role === 'mapping') return first?.kind === 'mapping' ? first : first ? unknown() : mapping();
+  if (role !== 'chain' && role !== 'list') return undefined;
+  if (first && weightsIn(first)) return first;
+  const cells = cellList(given, role === 'chain', site);
+  if (cells.chain) site.frame.machine.inventory?.pipelines.push({ network: cells });
+  return cells;
+}
+
+/** Absent unless the role is that of a function which works on other functions, or on a batch. */
+function callByRole(role: Role | undefined, path: string, given: Arguments, site: Site): Abstract | undefined {
+  const { tracer } = site.frame.machine;
+  const [name, [first]] = [lastName(path), given.args];
   switch (role) {
     case 'compile':
       if (!first) return { kind: 'library', path };
       return first.kind === 'function' ? { ...first, compiled: true } : first;
-    case 'chain':
-    case 'list': {
-      if (first && weightsIn(first)) return first;
-      const cells = cellList(given, role === 'chain', site);
-      if (cells.chain) inventory?.pipelines.push({ network: cells });
-      return cells;
-    }
-    case 'mapping':
-      return first?.kind === 'mapping' ? first : first ? unknown() : mapping();
     case 'map':
       return CLASS_NAME.test(name) ? libraryObject(path, given) : mapOver(given, site);
     case 'branch':
@@ -56,25 +71,22 @@ export function callLibrary(path: string, given: Arguments, site: Site): Abstrac
         tracer?.either(choices, 'no operator shows which part of the batch it is') ?? unknown();
       return sequence('tuple', [part(), part(), part()]);
     }
-    case 'tensor':
-      if (tracer && hasTensors) return tracer.apply({ name, ...given, site });
-      break;
     default:
+      return undefined;
   }
-  if (role || (dialect.owns(path) && CLASS_NAME.test(name))) {
-    const made = libraryObject(path, given);
-    dialect.keptArguments(path).forEach((attribute, i) => {
-      const value = given.args[i] ?? given.keywords.get(attribute.replace(/^_/, ''));
-      // A class may put a default in place of None.
-      if (!value || isNone(value)) return;
-      made.attributes.set(attribute, value);
-      addOwner(value, made, attribute);
-    });
-    if (role === 'wrapper') equipWrapper(made, site.frame.machine);
-    return made;
-  }
-  if (tracer && (hasTensors || dialect.owns(path))) return tracer.apply({ name, path, ...given, site });
-  return dialect.owns(path) || name.endsWith('copy') ? unknown() : escape(given, site);
+}
+
+function construct(path: string, given: Arguments, machine: Machine): LibraryObject {
+  const made = libraryObject(path, given);
+  machine.dialect.keptArguments(path).forEach((attribute, i) => {
+    const value = given.args[i] ?? given.keywords.get(attribute.replace(/^_/, ''));
+    // A class may put a default in place of None.
+    if (!value || isNone(value)) return;
+    made.attributes.set(attribute, value);
+    addOwner(value, made, attribute);
+  });
+  if (machine.dialect.role(path) === 'wrapper') equipWrapper(made, machine);
+  return made;
 }
 
 function cellList({ args, incomplete }: Arguments, chain: boolean, site: Site): Sequence {
@@ -99,7 +111,7 @@ export function mapOver({ args: [callee, ...lists] }: Arguments, site: Site): Ab
   const row = (i: number): Arguments => positional(...columns.map((column) => column.items[i] ?? unknown()));
   return sequence(
     'tuple',
-    first.items.map((_, i) => callValue(callee, row(i), site)),
+    first.items.map((_, i) => call(callee, row(i), site)),
   );
 }
 
@@ -113,20 +125,20 @@ export function callLibraryObject(object: LibraryObject, given: Arguments, site:
   const inner = wrapped(object, dialect) ?? unknown();
   switch (role) {
     case 'wrapper':
-      return callValue(inner, given, site);
+      return call(inner, given, site);
     case 'with-loss': {
       const [data = NONE, label = NONE] = given.args;
       const loss = lossIn(object.path, object, dialect) ?? unknown();
-      const result = callValue(loss, positional(callValue(inner, positional(data), site), label), site);
+      const result = call(loss, positional(call(inner, positional(data), site), label), site);
       return noteCall(object, given, result, site);
     }
     case 'own-gradient':
-      return item(callValue(inner, given, site), constant(0), site);
+      return item(call(inner, given, site), constant(0), site);
     case 'gradient':
     case 'value-and-gradient':
       return differentiate(object, role === 'value-and-gradient', given, site);
     case 'overloads':
-      return callValue(chooseOverload(object, given, site) ?? unknown(), given, site);
+      return call(chooseOverload(object, given, site) ?? unknown(), given, site);
     case 'map':
       return mapOver({ ...given, args: [...object.args, ...given.args] }, site);
     default:

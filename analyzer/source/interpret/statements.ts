@@ -1,15 +1,16 @@
 /** Runs statements in source order. */
+import { once } from '../../common/collections';
 import type { Expression, Statement, StatementOf } from '../../python/ast';
+import type { Import } from '../../python/imports';
 import { assign, replaceEverywhere } from './assignment';
 import { type Branch, chooseBranch, type Exit, repeat, repeatWhileBorneOut, spend } from './branches';
-import { callValue } from './calls';
-import { Environment } from './environment';
 import { defineFunction, evaluate } from './expressions';
-import type { Frame } from './frame';
-import { itemsOf } from './members';
+import { call } from './frame';
+import { itemsOf } from './items';
+import { type Abstract, Environment, type Frame, type UserClass } from './model';
 import { binary, truth } from './operators';
 import { registerOverload } from './overloads';
-import { type Abstract, lastName, libraryObject, NONE, positional, unknown, type UserClass } from './values';
+import { lastName, libraryObject, NONE, positional, unknown } from './values';
 
 /** Set-up loops longer than this are training loops, which build nothing. */
 const LONGEST_SET_UP_LOOP = 500;
@@ -83,18 +84,9 @@ function perform(statement: Statement, frame: Frame): void {
       for (const target of statement.targets) assign(target, value, frame, statement.value.span);
       break;
     }
-    case 'augment': {
-      const [old, operand] = [valueIn(statement, statement.target, frame), valueIn(statement, statement.value, frame)];
-      const value = binary(statement.operator, old, operand, { frame, span: statement.span });
-      if (old.kind === 'sequence' && old.type === 'list' && value.kind === 'sequence') {
-        machine.journal.refill(old, value.items, value.open);
-        break;
-      }
-      assign(statement.target, value, frame, statement.target.kind === 'subscript' ? statement.span : undefined);
-      const alias = machine.tracer?.overwritten(old, value);
-      if (alias) replaceEverywhere(frame, old, alias);
+    case 'augment':
+      augment(statement, frame);
       break;
-    }
     case 'function':
       define(statement.definition.name, decorated(statement, frame));
       break;
@@ -102,12 +94,7 @@ function perform(statement: Statement, frame: Frame): void {
       define(statement.name, decoratedClass(statement, frame));
       break;
     case 'import':
-      for (const what of statement.imports) {
-        let loaded: Abstract | undefined;
-        const load = (): Abstract => (loaded ??= machine.import(environment, what));
-        if (what.member === '*') environment.wildcards.push(load());
-        else define(what.alias ?? what.member ?? what.module.replace(/\..*/, ''), { kind: 'import', load });
-      }
+      for (const what of statement.imports) importInto(frame, what);
       break;
     case 'delete':
       for (const target of statement.targets) {
@@ -119,13 +106,33 @@ function perform(statement: Statement, frame: Frame): void {
   }
 }
 
+function augment(statement: StatementOf<'augment'>, frame: Frame): void {
+  const { journal, tracer } = frame.machine;
+  const [old, operand] = [valueIn(statement, statement.target, frame), valueIn(statement, statement.value, frame)];
+  const value = binary(statement.operator, old, operand, { frame, span: statement.span });
+  if (old.kind === 'sequence' && old.type === 'list' && value.kind === 'sequence') {
+    journal.refill(old, value.items, value.open);
+    return;
+  }
+  assign(statement.target, value, frame, statement.target.kind === 'subscript' ? statement.span : undefined);
+  const alias = tracer?.overwritten(old, value);
+  if (alias) replaceEverywhere(frame, old, alias);
+}
+
+/** A module is walked only once one of its names is used, unless the statement does not name them. */
+function importInto({ machine, environment }: Frame, what: Import): void {
+  const load = once(() => machine.import(environment, what));
+  if (what.name !== '*') return machine.journal.set(environment.variables, what.name, { kind: 'import', load });
+  const module = load();
+  if (module.kind === 'module') environment.wildcards.push(module.member);
+}
+
 function decorated({ definition, decorators }: StatementOf<'function'>, frame: Frame): Abstract {
   return decorators.reduceRight(
     (value: Abstract, expression) => {
       registerOverload(expression, value, frame);
       const decorator = evaluate(expression, frame);
-      if (decorator.kind === 'function')
-        return callValue(decorator, positional(value), { frame, span: expression.span });
+      if (decorator.kind === 'function') return call(decorator, positional(value), { frame, span: expression.span });
       if (value.kind !== 'function' || !('path' in decorator)) return value;
       const name = lastName(decorator.path);
       if (name === 'staticmethod' || name === 'classmethod' || name === 'property') return { ...value, binding: name };
@@ -143,7 +150,7 @@ function decoratedClass(statement: StatementOf<'class'>, frame: Frame): Abstract
     (made: Abstract, expression) => {
       const decorator = evaluate(expression, frame);
       if (decorator.kind !== 'function') return made;
-      const result = callValue(decorator, positional(made), { frame, span: expression.span });
+      const result = call(decorator, positional(made), { frame, span: expression.span });
       return result.kind === 'class' ? result : made;
     },
     defineClass(statement, frame),
@@ -159,6 +166,7 @@ function defineClass({ name, bases, body }: StatementOf<'class'>, frame: Frame):
     attributes: environment.variables,
   };
   environment.class = made;
+  environment.isClassBody = true;
   runBlock(body, { ...frame, environment });
   return made;
 }

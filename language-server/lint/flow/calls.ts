@@ -1,14 +1,7 @@
 /** Calls, and the points at which plain Python becomes graph code. */
-import { field, nameOf, type Node } from '../../python/tree';
-import { checkCreation, checkMissingCall } from '../rules/classes';
-import { checkConstexprCall, checkMethodKind, checkNestedCompilation } from '../rules/calls';
-import { checkEntry, checkGradientPositions, checkIgnoredJit } from '../rules/outside';
-import { bound, classMember, instanceMember, instantiate, isCell, isJitClass } from './classes';
-import { evaluate } from './expressions';
-import { type Frame, MAYBE, PERHAPS_INFERRED, SURELY, type Treatment } from './frame';
-import { invoke } from './functions';
-import { callExternal, callMade } from './library';
-import { callMethod } from './methods';
+import type { Node } from '../../../analyzer/python/tree';
+import { bound, classMember, derivesFrom, instanceMember, isCell, isJitClass } from '../model/classes';
+import { type Frame, MAYBE, PERHAPS_INFERRED, SURELY, type Treatment, type Wish } from '../model/frame';
 import {
   ANY_ARGUMENTS,
   type Arguments,
@@ -19,32 +12,13 @@ import {
   UNKNOWN,
   type Value,
   type ValueOf,
-} from './values';
-
-/** What the code around a callable asks of its compilation. */
-export type Wish = Partial<Pick<Treatment, 'level' | 'differentiated' | 'cause'>> & { readonly jit?: Jit };
-
-function argumentsOf(frame: Frame, call: Node): Arguments {
-  const list = field(call, 'arguments');
-  const positional: Value[] = [];
-  const keywords = new Map<string, Value>();
-  let open = false;
-  for (const node of list?.type === 'generator_expression' ? [list] : (list?.children ?? [])) {
-    const isKeyword = node.type === 'keyword_argument';
-    const value = evaluate(frame, isKeyword ? field(node, 'value') : node);
-    open ||= node.type.endsWith('_splat');
-    if (isKeyword) keywords.set(nameOf(node), value);
-    else if (!open) positional.push(value);
-  }
-  return { positional, keywords, open };
-}
-
-export function evaluateCall(frame: Frame, node: Node): Value {
-  const [target] = node.children;
-  if (target?.type !== 'attribute') return callValue(frame, node, evaluate(frame, target), argumentsOf(frame, node));
-  const receiver = evaluate(frame, target.children[0]);
-  return callMethod(frame, node, target, receiver, argumentsOf(frame, node));
-}
+} from '../model/values';
+import { checkConstexprCall, checkMethodKind, checkNestedCompilation } from '../rules/calls';
+import { checkCreation, checkMissingCall } from '../rules/classes';
+import { checkInitialised } from '../rules/initialisers';
+import { checkEntry, checkGradientPositions, checkIgnoredJit } from '../rules/outside';
+import { instantiate, invoke } from './functions';
+import { callExternal, callMade } from './library';
 
 /** The treatment that starts when plain Python calls this, if any does. */
 function startedBy(frame: Frame, jit: Jit | undefined, isCellCall: boolean, wish: Wish): Treatment | undefined {
@@ -68,27 +42,31 @@ function inheritedBy(frame: Frame, callee: FunctionValue, outer: Treatment, wish
   return frame.inGraph && wish.differentiated ? { ...outer, differentiated: true } : outer;
 }
 
-function callFunction(frame: Frame, site: Node, callee: FunctionValue, args: Arguments, wish: Wish, cell?: Instance) {
+/** Checks a call for the way in which its callee is run, and gives that way. */
+function treatmentOf(frame: Frame, site: Node, callee: FunctionValue, args: Arguments, wish: Wish, cell?: Instance) {
   const outer = frame.treatment;
   const jit = wish.jit ?? callee.jit;
   checkIgnoredJit(frame, site, jit);
-  let treatment: Treatment | undefined;
   if (outer && frame.inGraph) {
-    treatment = inheritedBy(frame, callee, outer, wish);
+    const inherited = inheritedBy(frame, callee, outer, wish);
     checkMethodKind(frame, site, callee);
     if (callee.role === 'constexpr') checkConstexprCall(frame, site, callee, args);
-    if (treatment.capture === 'interpreted' && jit) checkNestedCompilation(frame, site);
-  } else {
-    treatment = startedBy(frame, jit, cell !== undefined, wish);
-    if (treatment && outer?.capture === 'interpreted') checkNestedCompilation(frame, site);
-    if (treatment && !outer) checkEntry(frame, site, cell ?? callee, args, treatment);
-    treatment = outer ?? treatment;
+    if (inherited.capture === 'interpreted' && jit) checkNestedCompilation(frame, site);
+    return inherited;
   }
+  const started = startedBy(frame, jit, cell !== undefined, wish);
+  if (started && outer?.capture === 'interpreted') checkNestedCompilation(frame, site);
+  if (started && !outer) checkEntry(frame, site, cell ?? callee, args, started);
+  return outer ?? started;
+}
+
+function callFunction(frame: Frame, site: Node, callee: FunctionValue, args: Arguments, wish: Wish, cell?: Instance) {
+  const treatment = treatmentOf(frame, site, callee, args, wish, cell);
   if (cell && treatment && frame.totalReach.inferred === SURELY) frame.analysis.compiled.add(cell.of.node);
   const result = invoke(frame, site, callee, args, treatment);
   if (cell && treatment?.differentiated) compileBprop(frame, site, cell, treatment);
   // Types change on the way out of a compilation, and a constexpr's arguments are not what it is given.
-  return treatment?.capture === outer?.capture ? result : UNKNOWN;
+  return treatment?.capture === frame.treatment?.capture ? result : UNKNOWN;
 }
 
 function compileBprop(frame: Frame, site: Node, cell: Instance, treatment: Treatment): void {
@@ -97,6 +75,8 @@ function compileBprop(frame: Frame, site: Node, cell: Instance, treatment: Treat
 }
 
 function callInstance(frame: Frame, site: Node, instance: Instance, args: Arguments, wish: Wish): Value {
+  // The compiler takes an operator as one node, whatever its `__call__` does in plain Python.
+  if (frame.inGraph && derivesFrom(instance.of, /^mindspore\.ops\./)) return UNKNOWN;
   const custom = classMember(instance.of, '__call__');
   if (!isCell(instance.of) || (custom && !frame.inGraph)) {
     if (!custom) checkMissingCall(frame, site, instance.of);
@@ -130,6 +110,7 @@ export function callValue(frame: Frame, site: Node, callee: Value, args: Argumen
       return callInstance(frame, site, callee, args, wish);
     case 'class':
       checkCreation(frame, site, callee, args);
+      checkInitialised(frame, callee);
       return instantiate(frame, callee, args, site);
     case 'wrapped':
       return callWrapped(frame, site, callee, args, wish);

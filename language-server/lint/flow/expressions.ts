@@ -1,31 +1,31 @@
-import { field, type Node } from '../../python/tree';
+import { constantOf } from '../../../analyzer/python/constants';
+import { field, nameOf, type Node } from '../../../analyzer/python/tree';
+import { type Frame, PERHAPS_INFERRED, REACHED } from '../model/frame';
+import { type Arguments, itemsOfTuple, NONE, Scope, UNKNOWN, type Value } from '../model/values';
 import { checkFlawedRead } from '../rules/branches';
+import { checkUndefinedName } from '../rules/names';
 import { checkSyntax } from '../rules/syntax';
 import { assign } from './assignment';
 import { evaluateConditional } from './branches';
-import { evaluateCall } from './calls';
+import { callValue } from './calls';
 import { defineFunction } from './definitions';
-import { type Frame, PERHAPS_INFERRED, REACHED } from './frame';
 import { sequence } from './library';
 import { itemOf } from './loops';
-import { attributeOf, bake, evaluateSubscript } from './methods';
-import { resolve, starredName } from './modules';
+import { attributeOf, bake, callMethod, evaluateSubscript } from './methods';
+import { resolve } from './modules';
 import { evaluateBinary, evaluateComparison, evaluateLogical, evaluateNot, evaluateUnary } from './operators';
-import { Scope } from './scope';
-import { NONE, UNKNOWN, type Value } from './values';
 
 function lookUp(frame: Frame, node: Node): Value {
   const { name } = node;
-  const holder = frame.scope.holderOf(name);
-  const binding = holder?.names.get(name);
+  const holder = frame.scope.holder(name);
+  const binding = holder?.variables.get(name);
   if (!holder || !binding) {
-    const { module } = frame.scope;
-    const starred = starredName(frame.analysis, module, name);
+    const starred = frame.scope.starred(name);
+    if (starred) return resolve(frame.analysis, frame.scope, starred);
+    checkUndefinedName(frame, node);
     // A star import from elsewhere may replace a built-in.
-    return (
-      starred ??
-      (module.starred.length > 0 && name !== 'super' ? UNKNOWN : { kind: 'external', name: `builtins.${name}` })
-    );
+    const mayBeStarred = frame.scope.globals().wildcards.length > 0 && name !== 'super';
+    return mayBeStarred ? UNKNOWN : { kind: 'external', name: `builtins.${name}` };
   }
   if (binding.kind === 'flawed') checkFlawedRead(frame, node, binding, holder);
   if (!holder.parent) bake(frame, holder, name);
@@ -58,9 +58,36 @@ function evaluateDisplay(frame: Frame, node: Node): Value {
   return sequence(frame, node.type === 'list' ? 'list' : node.type === 'dictionary' ? 'dict' : 'tuple', items, exact);
 }
 
-function evaluateNumber(frame: Frame, node: Node): Value {
-  const literal = Number(frame.file.textOf(node).replaceAll('_', ''));
-  return Number.isNaN(literal) ? UNKNOWN : { kind: 'scalar', type: node.type === 'float' ? 'float' : 'int', literal };
+function argumentsOf(frame: Frame, call: Node): Arguments {
+  const list = field(call, 'arguments');
+  const positional: Value[] = [];
+  const keywords = new Map<string, Value>();
+  let open = false;
+  for (const node of list?.type === 'generator_expression' ? [list] : (list?.children ?? [])) {
+    const isKeyword = node.type === 'keyword_argument';
+    const isUnpacked = node.type.endsWith('_splat');
+    const value = evaluate(frame, isKeyword ? field(node, 'value') : isUnpacked ? node.children[0] : node);
+    if (isKeyword) keywords.set(nameOf(node), value);
+    else if (!open) positional.push(...(isUnpacked ? itemsOfTuple(value) : [value]));
+    // A tuple may have been made from a list that code out of sight has added to.
+    open ||= isUnpacked;
+  }
+  return { positional, keywords, open };
+}
+
+function evaluateCall(frame: Frame, node: Node): Value {
+  const [target] = node.children;
+  if (target?.type !== 'attribute') return callValue(frame, node, evaluate(frame, target), argumentsOf(frame, node));
+  const receiver = evaluate(frame, target.children[0]);
+  return callMethod(frame, node, target, receiver, argumentsOf(frame, node));
+}
+
+function evaluateLiteral(frame: Frame, node: Node): Value {
+  for (const part of node.children) evaluate(frame, field(part, 'expression'));
+  const { value: literal, float } = constantOf(frame.file, node) ?? {};
+  if (node.type === 'string') return { kind: 'scalar', type: 'str', literal };
+  if (typeof literal === 'number') return { kind: 'scalar', type: float ? 'float' : 'int', literal };
+  return literal === undefined ? UNKNOWN : literal === null ? NONE : { kind: 'scalar', type: 'bool', literal };
 }
 
 /** Walks an expression, checking it on the way, and returns what is known of its value. */
@@ -77,15 +104,11 @@ export function evaluate(frame: Frame, node: Node | undefined): Value {
       return evaluateSubscript(frame, node);
     case 'integer':
     case 'float':
-      return evaluateNumber(frame, node);
     case 'true':
     case 'false':
-      return { kind: 'scalar', type: 'bool', literal: node.type === 'true' };
     case 'none':
-      return NONE;
     case 'string':
-      for (const part of node.children) evaluate(frame, field(part, 'expression'));
-      return { kind: 'scalar', type: 'str', literal: frame.file.stringOf(node) };
+      return evaluateLiteral(frame, node);
     case 'parenthesized_expression':
     case 'pair':
       return node.children.map((child) => evaluate(frame, child)).at(-1) ?? UNKNOWN;

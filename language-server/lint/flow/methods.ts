@@ -1,19 +1,8 @@
 /** Attributes, items and method calls. */
 import { ensure } from '../../../analyzer/common/collections';
-import type { Node } from '../../python/tree';
-import { checkCellIndex } from '../rules/classes';
-import { checkPlainAttribute, checkUndefinedMember } from '../rules/members';
-import { checkListMethod, checkTensorMethod } from '../rules/library';
-import { checkBatch } from '../rules/outside';
-import { callValue } from './calls';
-import { bound, classMember, instanceMember } from './classes';
-import { levelOf } from './definitions';
-import { evaluate } from './expressions';
-import type { Frame } from './frame';
-import { walkLoader } from './library';
-import { moduleMember } from './modules';
-import type { Scope } from './scope';
-import { methodResult, TENSOR_ONLY } from './tensors';
+import type { Node } from '../../../analyzer/python/tree';
+import { bound, classMember, instanceMember } from '../model/classes';
+import type { Frame } from '../model/frame';
 import {
   ANY_ARGUMENTS,
   anyOf,
@@ -21,10 +10,22 @@ import {
   type Arguments,
   type Instance,
   literalOf,
+  type Scope,
   type Sequence,
+  type Tensor,
   UNKNOWN,
   type Value,
-} from './values';
+  type ValueOf,
+} from '../model/values';
+import { checkCellIndex } from '../rules/classes';
+import { checkListMethod, checkTensorMethod } from '../rules/library';
+import { checkPlainAttribute, checkUndefinedMember } from '../rules/members';
+import { checkBatch } from '../rules/outside';
+import { callValue } from './calls';
+import { levelOf } from './definitions';
+import { walkLoader } from './library';
+import { moduleMember } from './modules';
+import { methodResult, TENSOR_ONLY } from './tensors';
 
 /** Notes that the compiler takes this attribute or global as a constant. */
 export function bake(frame: Frame, owner: Instance | Scope, name: string): void {
@@ -37,7 +38,7 @@ export function attributeOf(frame: Frame, node: Node, object: Value): Value {
     case 'external':
       return { kind: 'external', name: `${object.name}.${name}` };
     case 'module':
-      return moduleMember(frame.analysis, object.stem, name) ?? UNKNOWN;
+      return moduleMember(frame.analysis, object.module, name) ?? UNKNOWN;
     case 'class': {
       const member = classMember(object, name);
       return member && member.kind !== 'scalar' ? bound(member, object) : UNKNOWN;
@@ -62,7 +63,7 @@ export function attributeOf(frame: Frame, node: Node, object: Value): Value {
 }
 
 export function evaluateSubscript(frame: Frame, node: Node): Value {
-  const [object = UNKNOWN, ...indices] = node.children.map((child) => evaluate(frame, child));
+  const [object = UNKNOWN, ...indices] = node.children.map((child) => frame.evaluate(child));
   const isSlice = node.children.some(({ type }) => type === 'slice');
   if (object.kind === 'tensor') return { kind: 'tensor', variable: object.variable, dtype: object.dtype };
   if (object.kind === 'made' && object.by === 'shape' && !isSlice) return { kind: 'scalar', type: 'int' };
@@ -82,30 +83,37 @@ function callSequenceMethod(frame: Frame, call: Node, list: Sequence, name: stri
   return UNKNOWN;
 }
 
+function callTensorMethod(frame: Frame, call: Node, target: Node, tensor: Tensor, args: Arguments): Value {
+  const [object, { name } = { name: '' }] = target.children;
+  checkTensorMethod(frame, call, tensor, name);
+  const [holder, attribute] = name === 'set_data' && !frame.treatment ? (object?.children ?? []) : [];
+  const owner = holder?.name ? frame.evaluate(holder) : UNKNOWN;
+  if (owner.kind === 'instance')
+    frame.events.push({ kind: 'set_data', node: call, owner, name: attribute?.name ?? '' });
+  return methodResult(tensor, name, args);
+}
+
+/** A method of a dataset or of a NumPy array. */
+function callMadeMethod(frame: Frame, call: Node, target: Node, made: ValueOf<'made'>, args: Arguments): Value {
+  const name = target.children[1]?.name ?? '';
+  if (/^mindspore\.dataset\..*Dataset$/.test(made.by)) {
+    if (name === 'map') walkLoader(frame, call, argument(args, 0, 'operations') ?? UNKNOWN);
+    if (name === 'batch') checkBatch(frame, target, args);
+    return /^(map|batch|shuffle|repeat|take|skip)$/.test(name) ? made : UNKNOWN;
+  }
+  if (name !== 'astype' || !made.by.startsWith('numpy.')) return UNKNOWN;
+  return { ...made, args: { ...made.args, keywords: new Map([['dtype', args.positional[0] ?? UNKNOWN]]) } };
+}
+
 export function callMethod(frame: Frame, call: Node, target: Node, receiver: Value, args: Arguments): Value {
   const [object, { name } = { name: '' }] = target.children;
   if (receiver.kind === 'unknown' && receiver.input && TENSOR_ONLY.has(name)) {
     receiver = { kind: 'tensor', variable: true };
-    if (object?.name && frame.scope.names.has(object.name)) frame.scope.names.set(object.name, receiver);
+    if (object?.name && frame.scope.variables.has(object.name)) frame.scope.variables.set(object.name, receiver);
   }
-  if (receiver.kind === 'tensor') {
-    checkTensorMethod(frame, call, receiver, name);
-    const holder = name === 'set_data' && !frame.treatment ? object?.children[0] : undefined;
-    const owner = holder?.name ? evaluate(frame, holder) : UNKNOWN;
-    if (owner.kind === 'instance')
-      frame.events.push({ kind: 'set_data', node: call, owner, name: object?.children[1]?.name ?? '' });
-    return methodResult(receiver, name, args);
-  }
+  if (receiver.kind === 'tensor') return callTensorMethod(frame, call, target, receiver, args);
   if (receiver.kind === 'sequence') return callSequenceMethod(frame, call, receiver, name, args);
-  if (receiver.kind === 'made' && /^mindspore\.dataset\..*Dataset$/.test(receiver.by)) {
-    if (name === 'map') walkLoader(frame, call, argument(args, 0, 'operations') ?? UNKNOWN);
-    if (name === 'batch') checkBatch(frame, target, args);
-    return /^(map|batch|shuffle|repeat|take|skip)$/.test(name) ? receiver : UNKNOWN;
-  }
-  if (receiver.kind === 'made' && name === 'astype' && receiver.by.startsWith('numpy.')) {
-    const keywords = new Map([['dtype', args.positional[0] ?? UNKNOWN]]);
-    return { ...receiver, args: { ...receiver.args, keywords } };
-  }
+  if (receiver.kind === 'made') return callMadeMethod(frame, call, target, receiver, args);
   if (receiver.kind === 'instance' && !classMember(receiver.of, name)) {
     if (name === 'set_jit_config') receiver.level = levelOf(args.positional[0]);
     if (/^(set_train|set_grad|to_float)$/.test(name)) return receiver;

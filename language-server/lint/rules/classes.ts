@@ -1,9 +1,10 @@
 /** Rules on classes and their instances. */
-import { field, findAll, nameOf, type Node } from '../../python/tree';
-import { classMember, derivesFrom, isCell, isFullyKnown, isJitClass, isLazyInline, isPlain } from '../flow/classes';
-import type { Frame } from '../flow/frame';
-import { parametersOf } from '../flow/parameters';
-import { allArguments, type Arguments, type ClassValue, isVariable, type Sequence, type Value } from '../flow/values';
+import { parametersOf } from '../../../analyzer/python/parameters';
+import { field, findAll, nameOf, type Node } from '../../../analyzer/python/tree';
+import { classMember, derivesFrom, isCell, isFullyKnown, isJitClass, isLazyInline, isPlain } from '../model/classes';
+import type { Frame } from '../model/frame';
+import { allArguments, type Arguments, type ClassValue, isVariable, type Sequence, type Value } from '../model/values';
+import { checkInitialised } from './initialisers';
 import { isStrict, report } from './report';
 
 const MANY_BLOCKS = 8;
@@ -24,10 +25,11 @@ export function checkClass(frame: Frame, type: ClassValue): void {
   const isOwn = (member: Value | undefined) =>
     member?.kind === 'function' && member.scope.file === frame.file && !member.role;
   if (isCell(type)) checkBprop(frame, type);
+  if (!frame.analysis.project.extended.has(nameOf(type.node))) checkInitialised(frame, type);
   if (isCell(type) && construct?.kind === 'function' && isOwn(construct)) {
     const [first] = parametersOf(construct.node);
     const usesSelf =
-      !construct.scope.holderOf('self') && findAll(construct.node, ({ name }) => name === 'self').length > 0;
+      !construct.scope.holder('self') && findAll(construct.node, ({ name }) => name === 'self').length > 0;
     if (!first || (first.name !== 'self' && usesSelf)) {
       report(frame, 'GS111', field(construct.node, 'name')!, '`construct` needs `self` as its first parameter.', {
         anywhere,

@@ -1,7 +1,7 @@
 /** Rules on calls of built-ins, other libraries, and the methods of tensors and lists. */
-import type { Node } from '../../python/tree';
-import type { Frame } from '../flow/frame';
-import { allArguments, type Arguments, isVariable, type Sequence, type Tensor } from '../flow/values';
+import type { Node } from '../../../analyzer/python/tree';
+import type { Frame } from '../model/frame';
+import { allArguments, type Arguments, isVariable, type Sequence, type Tensor } from '../model/values';
 import { isStrict, report } from './report';
 
 const FRESH_EACH_CALL =
@@ -111,7 +111,9 @@ export function checkExternalCall(frame: Frame, site: Node, name: string, args: 
 }
 
 export function checkTensorMethod(frame: Frame, call: Node, tensor: Tensor, name: string): void {
-  if (name === 'asnumpy' && lacksInterpreter(frame) && (tensor.variable || frame.release >= 210)) {
+  if (name === 'set_data' && tensor.parameter) {
+    report(frame, 'GS134', call, "A Parameter's `set_data` cannot be compiled. Use `ops.assign`.");
+  } else if (name === 'asnumpy' && lacksInterpreter(frame) && (tensor.variable || frame.release >= 210)) {
     report(
       frame,
       'GS120',

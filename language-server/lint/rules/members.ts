@@ -1,11 +1,12 @@
 /** Rules on reading and assigning attributes. */
-import { contains, findAll, isTarget, nameOf, type Node } from '../../python/tree';
-import { instanceMember, isCell, isFullyKnown, isLazyInline, isPlain, lineage, storesOf } from '../flow/classes';
-import type { Frame } from '../flow/frame';
-import type { Instance, Value } from '../flow/values';
-import cellMembers from './cell-members.json';
+import { contains, findAll, isTarget, nameOf, type Node } from '../../../analyzer/python/tree';
+import { instanceMember, isCell, isFullyKnown, isLazyInline, isPlain, lineage, storesOf } from '../model/classes';
+import type { Frame } from '../model/frame';
+import type { Instance, Value } from '../model/values';
 import { checkParameterNames } from './classes';
+import { checkEarlyStore } from './initialisers';
 import { isStrict, report } from './report';
+import cellMembers from './cell-members.json';
 
 const CELL_MEMBERS = new Set(cellMembers.names);
 const DYNAMIC_MEMBERS = /setattr|__dict__|__getattr|vars\(|_to_cell|register_buffer|\._cells|\._params/;
@@ -31,9 +32,10 @@ export function checkUndefinedMember(frame: Frame, node: Node, instance: Instanc
 }
 
 export function checkMemberStore(frame: Frame, target: Node, owner: Value, value: Value): void {
-  const [object, { name } = { name: '' }] = target.children;
+  const [object] = target.children;
   if (!frame.treatment && owner.kind === 'instance' && isCell(owner.of)) {
     checkParameterNames(frame, target, value);
+    checkEarlyStore(frame, target, owner, value);
     const message =
       'Cells under `@lazy_inline` that were built alike share one graph, which ignores this. Pass it to the constructor.';
     report(frame, 'GS212', target, message, {
@@ -41,11 +43,12 @@ export function checkMemberStore(frame: Frame, target: Node, owner: Value, value
       severity: object?.name !== 'self' && value.kind === 'scalar' && isLazyInline(owner.of) && 'warning',
     });
   }
-  if (!frame.inGraph) return;
-  const held = owner.kind === 'instance' && isFullyKnown(owner.of) ? instanceMember(owner, name) : undefined;
-  const isFresh = owner.kind === 'instance' && held?.kind === 'unknown' && isOnlySetHere(frame, owner, name);
-  const isNoParameter =
-    isFresh || held?.kind === 'scalar' || held?.kind === 'sequence' || (held?.kind === 'tensor' && !held.parameter);
+  if (frame.inGraph) checkGraphStore(frame, target, owner);
+}
+
+function checkGraphStore(frame: Frame, target: Node, owner: Value): void {
+  const [object, { name } = { name: '' }] = target.children;
+  const isNoParameter = owner.kind === 'instance' && holdsNoParameter(frame, owner, name);
   const text = `\`${frame.file.textOf(target)}\``;
   if (frame.release <= 200 && object?.name !== 'self') {
     report(frame, 'GS119', target, `Up to 2.0, graph code cannot assign ${text}, an attribute of another object.`, {
@@ -67,6 +70,12 @@ export function checkMemberStore(frame: Frame, target: Node, owner: Value, value
       { severity: 'info' },
     );
   }
+}
+
+function holdsNoParameter(frame: Frame, owner: Instance, name: string): boolean {
+  const held = isFullyKnown(owner.of) ? instanceMember(owner, name) : undefined;
+  if (held?.kind === 'unknown') return isOnlySetHere(frame, owner, name);
+  return held?.kind === 'scalar' || held?.kind === 'sequence' || (held?.kind === 'tensor' && !held.parameter);
 }
 
 /** Whether nothing but the current function sets the attribute. */

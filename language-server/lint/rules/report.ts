@@ -1,9 +1,9 @@
 /** Turns what a rule saw into a finding, as grave as its certainty allows. */
-import type { Extent } from '../../python/source-file';
-import { nameOf } from '../../python/tree';
+import type { Extent, SourceFile } from '../../../analyzer/python/source-file';
+import { nameOf } from '../../../analyzer/python/tree';
 import type { Code } from '../catalogue';
 import type { CallStep, Fix, Severity } from '../finding';
-import { type Call, type Frame, MAYBE, NEVER, type Treatment } from '../flow/frame';
+import { type Call, type Frame, MAYBE, NEVER, type Treatment } from '../model/frame';
 
 export interface Options {
   /** The default is `error`. With false the rule does not hold for this version and level. */
@@ -12,6 +12,8 @@ export interface Options {
   readonly whenParsed?: boolean;
   /** It holds for plain Python too. */
   readonly anywhere?: boolean;
+  /** The file of the place, where that is not the one being walked. */
+  readonly file?: SourceFile;
   readonly fix?: { readonly title: string; readonly edits: readonly (Extent & { readonly text: string })[] };
 }
 
@@ -47,28 +49,32 @@ function assumedBy({ analysis, treatment, release }: Frame): string {
   return [`MindSpore ${analysis.assumptions.version.text}`, treatment?.cause, level].filter(Boolean).join(', ');
 }
 
+/** How grave a finding is here, with the sentence that says why it is less so. Absent where it does not hold. */
+function graded(frame: Frame, code: Code, options: Options): { severity: Severity; caveat?: string } | undefined {
+  const { treatment, totalReach } = frame;
+  const { severity = 'error', whenParsed, anywhere } = options;
+  const certainty = whenParsed ? totalReach.parsed : totalReach.inferred;
+  const applies = anywhere || (treatment && (ONLY[treatment.capture]?.includes(code) ?? true));
+  if (!severity || !applies || certainty === NEVER) return undefined;
+  const compiled = anywhere ? undefined : treatment;
+  if (compiled?.capture === 'bytecode') return whenParsed && severity === 'error' ? graphBreak(frame) : undefined;
+  if (severity !== 'error') return { severity };
+  const reader = treatment ? 'the compiler' : 'Python';
+  if (certainty === MAYBE) return { severity: 'warning', caveat: `It fails if ${reader} reaches it.` };
+  return compiled?.modeIsOpen
+    ? { severity: 'warning', caveat: 'It fails if the program chooses graph mode.' }
+    : { severity };
+}
+
+const graphBreak = (frame: Frame): { severity: Severity; caveat: string } =>
+  isStrict(frame) && frame.release >= 207
+    ? { severity: 'warning', caveat: '`fullgraph=True` forbids splitting the graph here.' }
+    : { severity: 'info', caveat: 'Bytecode capture splits the graph here, which is slower.' };
+
 export function report(frame: Frame, code: Code, where: Extent, message: string, options: Options = {}): void {
-  const { treatment, file } = frame;
-  let { severity = 'error' } = options;
-  const certainty = options.whenParsed ? frame.totalReach.parsed : frame.totalReach.inferred;
-  const applies = options.anywhere || (treatment && (ONLY[treatment.capture]?.includes(code) ?? true));
-  if (!severity || !applies || certainty === NEVER) return;
-
-  if (treatment?.capture === 'bytecode' && !options.anywhere) {
-    if (!options.whenParsed || severity !== 'error') return;
-    const mustBeWhole = treatment.level === 'strict' && frame.release >= 207;
-    severity = mustBeWhole ? 'warning' : 'info';
-    message += mustBeWhole
-      ? ' `fullgraph=True` forbids splitting the graph here.'
-      : ' Bytecode capture splits the graph here, which is slower.';
-  } else if (severity === 'error' && certainty === MAYBE) {
-    severity = 'warning';
-    message += ' It fails if the compiler reaches it.';
-  } else if (severity === 'error' && treatment?.modeIsOpen && !options.anywhere) {
-    severity = 'warning';
-    message += ' It fails if the program chooses graph mode.';
-  }
-
+  const { file = frame.file } = options;
+  const { severity, caveat } = graded(frame, code, options) ?? {};
+  if (!severity) return;
   const place = file.place(where);
   const firstLine = file.lineExtent(place.line);
   const fix: Fix | undefined = options.fix && {
@@ -80,7 +86,7 @@ export function report(frame: Frame, code: Code, where: Extent, message: string,
     ...file.place({ start: where.start, end: Math.min(where.end, firstLine.end) }),
     code,
     severity,
-    message,
+    message: caveat ? `${message} ${caveat}` : message,
     assumed: assumedBy(frame),
     callPath: callPath(frame),
     fix,

@@ -56,6 +56,16 @@ export const tensorflowDialect: Dialect = {
   isVerbatim: true,
   wrappedKeywords: ['f'],
   buildMethod: 'build',
+  roleKeywords: {
+    condition: 'pred',
+    then: 'true_fn',
+    otherwise: 'false_fn',
+    test: 'cond',
+    body: 'body',
+    state: 'loop_vars',
+    mostTurns: 'maximum_iterations',
+    sources: 'sources',
+  },
   impliedArguments: ['training', 'mask'],
   operandNames: ['condition', 'x', 'x1', 'a', 'y', 'x2', 'b'],
   nodeRoles: {

@@ -1,8 +1,9 @@
 /** What the checks know about a Python value. Whatever is not certain is `unknown`, which no check reports on. */
-import type { SourceFile } from '../../python/source-file';
-import type { Node } from '../../python/tree';
+import type { Module } from '../../../analyzer/python/modules';
+import type { SourceFile } from '../../../analyzer/python/source-file';
+import type { Node } from '../../../analyzer/python/tree';
 import type { Level } from '../assumptions';
-import type { Scope } from './scope';
+import { Scope as PythonScope } from '../../../analyzer/python/scope';
 
 export interface Unknown {
   readonly kind: 'unknown';
@@ -94,7 +95,7 @@ export type Value =
   | FunctionValue
   | ClassValue
   | Instance
-  | { readonly kind: 'module'; readonly stem: string }
+  | { readonly kind: 'module'; readonly module: Module }
   /** A name outside the project, such as `numpy.random.rand` or `builtins.len`. */
   | { readonly kind: 'external'; readonly name: string }
   /** What calling an external name gave. */
@@ -104,6 +105,27 @@ export type Value =
   | { readonly kind: 'super'; readonly self: Instance; readonly after: ClassValue }
   /** One of these callables, or something else. */
   | { readonly kind: 'choice'; readonly options: readonly Value[] };
+
+/** A name that Python can read but the compiler cannot. Reading it is the finding. */
+export interface Flawed {
+  readonly kind: 'flawed';
+  readonly code: 'GS115' | 'GS116' | 'GS117';
+  readonly reason: string;
+  /** The compiler may drop the branch that causes it. */
+  readonly doubtful?: boolean;
+}
+
+/** An import, which is followed only if its name is used. */
+export interface Deferred {
+  readonly kind: 'deferred';
+  readonly module: string;
+  readonly member?: string;
+}
+
+export type Binding = Value | Flawed | Deferred;
+export type Bindings = Map<string, Binding>;
+
+export class Scope extends PythonScope<Binding, SourceFile> {}
 
 export type ValueOf<Kind extends Value['kind']> = Extract<Value, { kind: Kind }>;
 
@@ -121,6 +143,10 @@ export const argument = (args: Arguments, position: number, name: string): Value
   args.keywords.get(name) ?? args.positional[position];
 
 export const allArguments = (args: Arguments): Value[] => [...args.positional, ...args.keywords.values()];
+
+/** None unless the value is a tuple whose items are all known. */
+export const itemsOfTuple = (value: Value): readonly Value[] =>
+  value.kind === 'sequence' && value.type === 'tuple' && value.exact ? value.items : [];
 
 export const literalOf = (value: Value | undefined): Scalar['literal'] =>
   value?.kind === 'scalar' && !value.variable ? value.literal : undefined;
