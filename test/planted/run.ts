@@ -13,7 +13,7 @@ async function main(): Promise<void> {
   for (let seed = first; seed < first + count; seed++) {
     const plan = planOf(seed);
     const folder = fs.mkdtempSync(path.join(os.tmpdir(), `planted-${seed}-`));
-    const mistakes = await mistakesOn(plan, folder, { cli: path.resolve('dist/cli.js'), pythons });
+    const mistakes = await mistakesOn(plan, folder, { cli: path.resolve('dist/cli.js'), python: pythons[plan.framework] });
     console.log(`${seed} ${plan.framework} ${plan.loop} ${plan.kind}: ${mistakes.length > 0 ? folder : 'right'}`);
     for (const mistake of mistakes) console.log(`  ${mistake}`);
     if (mistakes.length > 0) wrong++;

@@ -7,7 +7,8 @@ import { MARK, scriptOf } from './scripts';
 
 export interface Tools {
   readonly cli: string;
-  readonly pythons: Readonly<Record<Plan['framework'], string>>;
+  /** One that has the plan's framework. */
+  readonly python: string;
 }
 
 const graphstep = (cli: string, cwd: string, args: readonly string[]) =>
@@ -18,7 +19,7 @@ const graphstep = (cli: string, cwd: string, args: readonly string[]) =>
   });
 
 /** A sentence for each wrong verdict. */
-export async function mistakesOn(plan: Plan, folder: string, { cli, pythons }: Tools): Promise<string[]> {
+export async function mistakesOn(plan: Plan, folder: string, { cli, python }: Tools): Promise<string[]> {
   const [script, text] = [path.join(folder, 'train.py'), scriptOf(plan)];
   fs.writeFileSync(script, text);
   const line = text.split('\n').findIndex((one) => one.includes(MARK)) + 1;
@@ -28,7 +29,7 @@ export async function mistakesOn(plan: Plan, folder: string, { cli, pythons }: T
     const recorded = await graphstep(cli, folder, [
       'record',
       '--python',
-      pythons[plan.framework],
+      python,
       '--out',
       dump,
       script,

@@ -1,0 +1,116 @@
+/** What counts as clean, and what as the cause, on fresh recordings. A comment in the script marks each case's line. */
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, test } from 'node:test';
+import { graphstep } from '../record/support';
+import { needs, pythonPath, tensorflowPythonPath } from '../support/requirements';
+import { temporaryFolder } from '../support/temporary-folder';
+
+async function recordCase(framework: string, name: string, ...flags: string[]) {
+  const [folder, script] = [temporaryFolder(), path.resolve(`test/trace/scripts/${framework}_cases.py`)];
+  const python = framework === 'mindspore' ? pythonPath() : tensorflowPythonPath();
+  const recorded = await graphstep(folder, 'record', '--python', python, '--out', 'run', ...flags, script, name);
+  const lines = fs.readFileSync(script, 'utf8').split('\n');
+  const line = lines.findIndex((text) => text.endsWith(`# ${name === 'stalled' ? 'scaled' : name}`)) + 1;
+  return { recorded, line, run: (command: string, ...rest: string[]) => graphstep(folder, command, 'run', ...rest) };
+}
+
+/** Both commands must exit with `status`, and the trace must say all of `phrases`. */
+function verdict(framework: string, title: string, name: string, status: number, ...phrases: RegExp[]) {
+  test(title, async () => {
+    const { run, line } = await recordCase(framework, name);
+    const [traced, checked] = [await run('trace'), await run('check', '--watch', 'tensor_overflow')];
+    assert.deepEqual([traced.status, checked.status], [status, status], traced.stdout + checked.stdout + checked.stderr);
+    for (const phrase of phrases) assert.match(traced.stdout, phrase);
+    if (line > 0) assert.match(traced.stdout, new RegExp(`${status === 1 ? '^Origin: .*' : ''}cases\\.py:${line}\\b`));
+  });
+}
+
+describe('in MindSpore', needs('mindspore'), () => {
+  const is = verdict.bind(null, 'mindspore');
+  is('a NaN behind an argmax is a fault', 'argmax', 1, /Argmax at .* makes ordinary numbers of it/i);
+  is('a NaN that is compared is a fault', 'compared', 1, /Greater at/);
+  is('an infinity that is cast to integers is a fault', 'cast', 1, /Cast at/);
+  is('an overflow that tanh saturates is a fault', 'saturated', 1, /Tanh at/);
+  is('a where, a mask, a clamp and a logistic curve are none', 'on_purpose', 0, /Harmless:/);
+  is('a NaN weight is a fault behind a ReLU too', 'dead_weight', 1, /parameter 0\.bias already held NaN/);
+  is('a returned argument is checked', 'returned', 1, /input x already held NaN/);
+  is('a result that the compiler folded is checked', 'folded', 1, /returns NaN as a constant/);
+  is('a target too long for CTC is named', 'ctc', 1, /\[1, 2, 2\], needs 4 frames, and its input has 3/);
+  is('one step that a loss scaler skips is harmless', 'one_skip', 0, /No weight takes it/);
+  is('a loss scaler that is stuck at its floor is a fault', 'stalled', 1, /skipped for it in step 1 and in every later/);
+  is('eager arithmetic is not called clean', 'eager_loss', 2, /Eager code computed/);
+  is('eager code that only moves values is no gap', 'eager_moves', 0);
+  is('a run that crashed is not called clean', 'crash', 2, /failed with exit code 1/);
+
+  test('one fault is one hit of the recommended set', async () => {
+    const { hits } = JSON.parse((await (await recordCase('mindspore', 'dead_weight')).run('check', '--json')).stdout);
+    assert.deepEqual(
+      hits.map(({ node }) => node),
+      ['0.bias'],
+    );
+  });
+
+  test('--until-nan fires when the first steps are left out', async () => {
+    const { recorded } = await recordCase('mindspore', 'late', '--until-nan', '--steps', '2-');
+    assert.equal(recorded.status, 1);
+    assert.match(recorded.stderr, /Stopped after step 4\./);
+  });
+
+  test('steps left out are not clean, unless others were asked for', async () => {
+    const { recorded, run } = await recordCase('mindspore', 'late', '--until-nan', '--steps', '0-1');
+    const results = [recorded, await run('trace'), await run('check')];
+    for (const { status, stdout, stderr } of results) {
+      assert.equal(status, 2);
+      assert.match(stdout + stderr, /Steps 2-5 are not in the dump/);
+    }
+    assert.equal((await run('check', '--steps', '0-1')).status, 0);
+  });
+
+  test('--until-nan exits with 2 if nothing was recorded', async () => {
+    const folder = temporaryFolder();
+    fs.writeFileSync(path.join(folder, 'launch.py'), 'print("another process trains")\n');
+    assert.equal((await graphstep(folder, 'record', '--python', pythonPath(), '--until-nan', 'launch.py')).status, 2);
+  });
+
+  test('any module that is missing names the interpreter, and how to choose another', async () => {
+    const folder = temporaryFolder();
+    fs.writeFileSync(path.join(folder, 'train.py'), 'import no_such_library\n');
+    const { stderr } = await graphstep(folder, 'record', '--python', pythonPath(), 'train.py');
+    assert.match(stderr, /no_such_library is not installed for \S+python\. .*--python/);
+  });
+});
+
+describe('in TensorFlow', needs('tensorflow'), () => {
+  const is = verdict.bind(null, 'tensorflow');
+  is('a variable that is updated twice leads back to the first gradient', 'updated_twice', 1, /^Origin: SqrtGrad/);
+  is(
+    'bad data is named by argument, sample and batch, and its chain ends at the loss',
+    'bad_label',
+    1,
+    /input y already held NaN .* in sample 2\./,
+    /epoch 1, validation batch 2\./,
+    /reaches the loss/,
+    /^(?!.*(AssignVariableOp|Harmless))/s,
+  );
+  is('a constant that float16 cannot hold is named', 'half_mask', 1, /infinite in float16/, /Remedy: .*-1e4/);
+
+  test('a captured tensor leaves the call whole, and its weights their names', async () => {
+    const { run } = await recordCase('tensorflow', 'captured');
+    assert.equal((await run('trace')).status, 0);
+    const { hits } = JSON.parse((await run('check', '--watch', 'weight_initialization', '--json')).stdout);
+    assert.deepEqual([...new Set(hits.map(({ node }) => node))], ['scores/bias']);
+  });
+
+  test('a result that the choice of operators left out is not clean', async () => {
+    const { run } = await recordCase('tensorflow', 'filtered', '--operators', 'Log');
+    assert.deepEqual([(await run('trace')).status, (await run('check')).status], [2, 2]);
+  });
+
+  test('a function that fails to trace is not taken for eager code', async () => {
+    const { recorded, run } = await recordCase('tensorflow', 'wrong_shape');
+    assert.doesNotMatch(recorded.stderr, /Put @tf\.function/);
+    assert.equal((await run('trace')).status, 2);
+  });
+});
