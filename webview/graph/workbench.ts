@@ -18,7 +18,7 @@ import { Selection } from './selection';
 import { TracePath } from './trace';
 import type { GraphView } from './scene/view';
 import { ZOOM_STEP } from './drawing/viewport';
-import type { Point } from './scene/wires';
+import type { Point } from './scene/geometry';
 
 /** What the workbench needs from the owner of the page's state. */
 export interface Owner extends Pick<CommandContext, 'settings' | 'isReplaying'> {

@@ -2,7 +2,7 @@
 import type { Canvas } from '../drawing/canvas';
 import { handleOf, visibleShape, type Shape } from '../scene/scene';
 import { ZOOM_STEP } from '../drawing/viewport';
-import type { Point } from '../scene/wires';
+import type { Point } from '../scene/geometry';
 
 const PAN_PIXELS = 80;
 

@@ -1,7 +1,7 @@
 /** A menu that pops up at a point, for the mouse and the keyboard. */
 import { html } from '../../dom';
 import { icon } from '../../icons';
-import type { Point } from '../scene/wires';
+import type { Point } from '../scene/geometry';
 
 export interface MenuItem {
   readonly label: string;

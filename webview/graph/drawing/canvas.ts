@@ -6,7 +6,7 @@ import { Minimap } from './minimap';
 import { NO_DECOR, Renderer } from './renderer';
 import { EMPTY_SCENE, handleOf, visibleShape, type Scene, type Shape } from '../scene/scene';
 import { Viewport } from './viewport';
-import type { Point } from '../scene/wires';
+import type { Point } from '../scene/geometry';
 
 const ILLEGIBLE_SCALE = 0.4;
 

@@ -1,7 +1,8 @@
 /** Paints a scene as plain boxes and lines on a bitmap: for the minimap, and for more items than SVG can pan. */
 import { groupBy } from '../../../analyzer/common/collections';
 import type { Decor, Look } from '../scene/marks';
-import type { Box, Scene, Shape } from '../scene/scene';
+import type { Box } from '../scene/geometry';
+import type { Scene, Shape } from '../scene/scene';
 
 const LEVELS = 8;
 

@@ -1,8 +1,7 @@
 /** Pan and zoom. Dragging and the wheel pan, as in an editor; the wheel with Ctrl, or a pinch, zooms. */
 import { select } from 'd3-selection';
 import { zoom, zoomIdentity, zoomTransform, type ZoomTransform } from 'd3-zoom';
-import type { Box } from '../scene/scene';
-import type { Point } from '../scene/wires';
+import type { Box, Point } from '../scene/geometry';
 
 const MARGIN = 12;
 /** Something brought into view gets this much room, so that its neighbours show too. */

@@ -9,18 +9,12 @@ import {
   type NodeItem,
 } from '../../../protocol/pages/graph';
 import { closedFace, HEADER_HEIGHT, headerFace, nodeFace, noteWidth, type Face } from '../drawing/faces';
+import type { Box } from './geometry';
 import { routeWires, type Terminal, type Wire } from './wires';
 
 const FRAME_PADDING = 14;
 const LABELLED_GAP = 30;
 const PLAIN_GAP = 18;
-
-export interface Box {
-  readonly x: number;
-  readonly y: number;
-  readonly width: number;
-  readonly height: number;
-}
 
 export interface Shape extends Box {
   readonly item: NodeItem | GroupItem;

@@ -3,18 +3,13 @@ import { groupBy } from '../../../analyzer/common/collections';
 import { count } from '../../dom';
 import type { Lane, Layout } from '../../layout/engine';
 import { ALL_VALUES, type Edge } from '../../../protocol/pages/graph';
-import type { Box } from './scene';
+import type { Box, Point } from './geometry';
 
 const ARROW_LENGTH = 6;
 /** A labelled wire runs straight for this long, beside its label. */
 const LABEL_HEIGHT = 11;
 const PORT_SPACING = 14;
 const STUB_LENGTH = 12;
-
-export interface Point {
-  readonly x: number;
-  readonly y: number;
-}
 
 export interface Terminal extends Box {
   readonly rowBottom: number;
