@@ -9,27 +9,45 @@ import { licenceNotices } from './licence-notices.mjs';
 
 process.chdir(path.join(import.meta.dirname, '..'));
 
-/** Files that the bundles read at run time, by their name in dist/. */
-const assets = new Map();
+const { resolve } = createRequire(import.meta.url);
 
-/** Points `require.resolve('package/NAME.wasm')` at a copy of that file beside the bundle. */
-const withWasmBeside = (code) =>
-  code.replace(/(?<=require\.resolve\(")[^"]+\.wasm(?=")/g, (specifier) => {
-    const file = createRequire(import.meta.url).resolve(specifier);
-    assets.set(path.basename(file), file);
-    return `./${path.basename(file)}`;
-  });
+/** The files that the code finds with `require.resolve`. Each is copied into dist/, where the bundles look for it. */
+const ASSETS = ['web-tree-sitter/web-tree-sitter.wasm', 'tree-sitter-python/tree-sitter-python.wasm'].map((name) =>
+  resolve(name),
+);
+
+/**
+ * For each `import * as vscode`, esbuild copies the module's own properties and keeps its prototype. A module that
+ * inherits the editor's API leaves nothing to copy.
+ */
+const inheritedEditorApi = {
+  name: 'inherited-editor-api',
+  setup(build) {
+    const namespace = 'editor';
+    build.onResolve({ filter: /^vscode$/ }, (request) =>
+      request.kind === 'import-statement' ? { path: 'vscode', namespace } : { path: 'vscode', external: true },
+    );
+    build.onLoad({ filter: /^vscode$/, namespace }, () => ({
+      contents: "module.exports = Object.create(require('vscode'));",
+    }));
+  },
+};
 
 // Libraries written as ES modules ask for their own URL, which CommonJS does not provide.
-const PRELUDE = '"use strict";\nconst __moduleUrl = require("node:url").pathToFileURL(__filename).href;';
+const PRELUDE = `"use strict";
+const __moduleUrl = require("node:url").pathToFileURL(__filename).href;
+const __resolveAsset = (name) => require.resolve("./" + require("node:path").basename(name));`;
 const NODE = {
   platform: 'node',
   format: 'cjs',
   target: 'node20',
-  external: ['vscode', '*.wasm'],
-  define: { 'import.meta.url': '__moduleUrl' },
+  plugins: [inheritedEditorApi],
+  // Its ES module declares a `require` of its own, which would hide Node's once that module is turned into CommonJS.
+  alias: { 'web-tree-sitter': resolve('web-tree-sitter') },
+  define: { 'import.meta.url': '__moduleUrl', 'require.resolve': '__resolveAsset' },
   banner: { js: PRELUDE },
 };
+const COMMAND = 'cli.js';
 const SOURCEMAP = process.argv.includes('--sourcemap') && 'inline';
 const BROWSER = { platform: 'browser', format: 'iife', target: 'es2022', minify: true };
 
@@ -52,7 +70,7 @@ function pages() {
 function publish(name, contents) {
   const temporary = path.join('dist', `.${path.basename(name)}.${process.pid}`);
   fs.mkdirSync(path.dirname(path.join('dist', name)), { recursive: true });
-  fs.writeFileSync(temporary, contents, { mode: name === 'cli.js' ? 0o755 : 0o644 });
+  fs.writeFileSync(temporary, contents, { mode: name === COMMAND ? 0o755 : 0o644 });
   fs.renameSync(temporary, path.join('dist', name));
 }
 
@@ -63,14 +81,15 @@ function publish(name, contents) {
  */
 const SPLIT = { ...NODE, format: 'esm', splitting: true, banner: {} };
 
-async function toCommonJs({ text }) {
-  const source = text
-    // esbuild would rewrite every import(), even in a library that has a `require` of its own in scope.
-    .replace(/\bimport\(("\.\/\w+-\w+\.js")\)/g, 'Promise.resolve().then(() => require($1))')
-    // It would also copy the editor's whole API once for each file that imports it.
-    .replace(/^import \* as (\w+) from "vscode";$/gm, 'var $1 = require("vscode");');
-  const options = { format: 'cjs', target: NODE.target, banner: PRELUDE, sourcemap: SOURCEMAP };
-  return (await esbuild.transform(source, options)).code;
+async function toCommonJs(name, source) {
+  const { code } = await esbuild.transform(source, {
+    format: 'cjs',
+    target: NODE.target,
+    supported: { 'dynamic-import': false },
+    banner: name === COMMAND ? `#!/usr/bin/env node\n${PRELUDE}` : PRELUDE,
+    sourcemap: SOURCEMAP,
+  });
+  return code;
 }
 
 /** Builds one entry point and returns the files that went into it. */
@@ -89,8 +108,7 @@ async function bundle({ entry, name, options }) {
   });
   const names = outputFiles.map((file) => path.basename(file.path));
   for (const [i, file] of outputFiles.entries()) {
-    const contents = withWasmBeside(options.splitting ? await toCommonJs(file) : file.text);
-    publish(names[i], names[i] === 'cli.js' ? `#!/usr/bin/env node\n${contents}` : contents);
+    publish(names[i], options.splitting ? await toCommonJs(names[i], file.text) : file.text);
   }
   const isStalePart = (file) => options.splitting && file.startsWith(`${name}-`) && !names.includes(file);
   for (const file of fs.readdirSync('dist').filter(isStalePart)) fs.rmSync(path.join('dist', file), { force: true });
@@ -120,8 +138,8 @@ const inputs = await Promise.all(
   ),
 );
 for (const [name, text] of declarationsOf('library/index')) publish(`types/${name}`, text);
-for (const [name, file] of assets) publish(name, fs.readFileSync(file));
-publish('THIRD-PARTY-NOTICES.txt', licenceNotices([...inputs.flat(), ...assets.values()]));
+for (const file of ASSETS) publish(path.basename(file), fs.readFileSync(file));
+publish('THIRD-PARTY-NOTICES.txt', licenceNotices([...inputs.flat(), ...ASSETS]));
 
 if (failed.length > 0) {
   console.error(`Could not build: ${failed.join(', ')}`);
