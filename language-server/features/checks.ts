@@ -1,5 +1,5 @@
 /** Graph-mode findings as diagnostics of the open files and of the code that they compile, with their quick fixes. */
-import { type CodeAction, type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
+import { type CodeAction, CodeActionTriggerKind, type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver';
 import { UserError } from '../../analyzer/common/errors';
 import { ensure, groupBy } from '../../analyzer/common/collections';
 import type { LintSettings } from '../lint/assumptions';
@@ -128,8 +128,10 @@ export function checks(session: Session): Feature {
   return {
     codeActions({ textDocument: { uri }, range, context }) {
       const path = pathOf(uri);
-      // An edit drawn from an earlier text would land in the wrong place.
-      if (pending && context.diagnostics.length > 0) check();
+      // An edit drawn from an earlier text would land in the wrong place, so a pending check comes first. Only the
+      // editor's own request, away from any diagnostic, goes without: it comes at each key press.
+      const isIdle = context.triggerKind === CodeActionTriggerKind.Automatic && context.diagnostics.length === 0;
+      if (pending && !isIdle) check();
       const here = (!pending && path && findings.get(path)) || [];
       return here
         .filter(({ line }) => range.start.line < line && line <= range.end.line + 1)

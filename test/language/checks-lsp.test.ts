@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
+import { CodeActionTriggerKind } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { type Client, startServer } from './lsp-client';
 import { graphstep, project, TRAINING } from './support';
@@ -62,6 +63,19 @@ describe('checks over LSP', () => {
       await client.edit('old.py', ANNOTATED);
       await client.diagnostics('old.py', 1);
     }
+  });
+
+  test('the quick fixes of a line are offered at once after an edit, with the cursor beside the finding', async () => {
+    await client.edit('old.py', `\n${ANNOTATED}`);
+    const start = { line: 5, character: 0 };
+    const actions = await client.ask('codeAction', 'old.py', 1, 1, {
+      range: { start, end: start },
+      context: { diagnostics: [], triggerKind: CodeActionTriggerKind.Invoked },
+    });
+    assert.deepEqual(
+      actions.map(({ edit }: any) => edit.changes[client.uri('old.py')][0].range.start.line),
+      [5, 5],
+    );
   });
 
   test('a version that makes no sense is named', async () => {
