@@ -24,8 +24,30 @@ export async function startEditor(options: {
   });
   const { page } = vs;
   const status = page.locator('.statusbar-item[id$=".position"]');
+  const explorer = page.locator('.explorer-folders-view');
+
+  async function explorerRow(name: string) {
+    // The command would move the focus away from an Explorer that has it.
+    if (!(await explorer.isVisible())) await vs.command('View: Show Explorer');
+    return explorer.getByText(name, { exact: true });
+  }
+
+  /** A menu ignores clicks for a moment after it opens, but never the keyboard. */
+  async function chooseInMenu(...labels: string[]) {
+    for (const label of labels) {
+      const item = page
+        .locator('.monaco-menu .action-item')
+        .filter({ has: page.getByText(label, { exact: true }) })
+        .last();
+      await item.hover();
+      await item.and(page.locator('.focused')).waitFor();
+    }
+    await page.keyboard.press('Enter');
+  }
+
   return {
     ...vs,
+    chooseInMenu,
     status,
     waitForStatus: (text: string) => status.filter({ hasText: new RegExp(`^\\s*${text}$`) }).waitFor(),
     pick: (text: string) => page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text }).click(),
@@ -38,12 +60,13 @@ export async function startEditor(options: {
     },
 
     async replayFromExplorer(folder: string) {
-      if (!(await page.locator('.explorer-folders-view').isVisible())) await vs.command('View: Show Explorer');
-      const item = page.locator('.monaco-menu .action-label').getByText('Replay Dump', { exact: true });
-      await page.locator('.explorer-folders-view').getByText(folder, { exact: true }).click({ button: 'right' });
-      // A menu ignores the mouse for a moment after it opens.
-      await item.hover();
-      await page.keyboard.press('Enter');
+      await (await explorerRow(folder)).click({ button: 'right' });
+      await chooseInMenu('Replay Dump');
+    },
+
+    /** Rows move while the Explorer opens, so the event goes to the row and not to a point of the screen. */
+    async openFromExplorer(file: string) {
+      await (await explorerRow(file)).dispatchEvent('dblclick', { detail: 2 });
     },
 
     async stopDebugging() {

@@ -29,7 +29,7 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
   }
 
   async function assertHover(line: number, name: string): Promise<void> {
-    const { text } = (await vs.hover(line, name, { wait: 20_000 }))!;
+    const { text } = await vs.hover(line, name);
     assertDescribes(text, eager('nan_log', 21, name));
   }
 
@@ -92,9 +92,8 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
       .locator('.view-line')
       .filter({ hasText: /ops\.log\(probs\)\.clip\(-50,\s0\)/ })
       .waitFor();
-    const shown = (await vs.hover(20, 'logp'))!;
+    const shown = await vs.hover(20, 'logp', /has changed since the run/);
     assert.equal(shown.kind, 'editor');
-    assert.match(shown.text, /has changed since the run/);
   });
 
   test('Record Again saves, records the new code, and stops at the breakpoint', async () => {

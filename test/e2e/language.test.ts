@@ -22,8 +22,6 @@ describe('language features in VS Code', needs('vscode'), () => {
   let workspace: string;
   const shows = (selector: string, text: string | RegExp) =>
     vs.page.locator(selector).filter({ hasText: text }).first().waitFor();
-  const hover = async (line: number, word: string) =>
-    (await until(`a hover on ${word}`, () => vs.hover(line, word), 60_000)).text as string;
   const language = () => vs.page.locator('[id="status.editor.mode"]').innerText();
   async function goToLine(line: number) {
     await vs.page.keyboard.press('Control+g');
@@ -75,27 +73,15 @@ describe('language features in VS Code', needs('vscode'), () => {
     await vs.openFile('noisy.py');
     await vs.page.locator('.squiggly-warning').first().waitFor();
     assert.equal(serverCount(), 1);
-    assert.match(await hover(6, 'rand'), /runs once, while compiling.*GS201/s);
+    await vs.hover(6, 'rand', /runs once, while compiling.*GS201/s);
   });
 
   test('a quick fix ends a finding', async () => {
     await vs.openFile('noisy.py');
     await vs.page.locator('.squiggly-error').first().waitFor();
     await goToLine(7);
-    // The menu is made once, and can come up empty in a file that has just been opened.
-    await until(
-      'the fix',
-      async () => {
-        await vs.page.keyboard.press('Escape');
-        await vs.page.keyboard.press('Control+.');
-        const fix = vs.page.locator('.action-widget .monaco-list-row').filter({ hasText: 'Use a list' });
-        return fix.waitFor({ timeout: 5000 }).then(
-          () => true,
-          () => false,
-        );
-      },
-      60_000,
-    );
+    await vs.page.keyboard.press('Control+.');
+    await shows('.action-widget .monaco-list-row.focused', 'Use a list');
     await vs.page.keyboard.press('Enter');
     await vs.page.locator('.squiggly-error').waitFor({ state: 'detached' });
     await shows('.view-line', /in\s\[1,\s2\]/);
@@ -108,9 +94,10 @@ describe('language features in VS Code', needs('vscode'), () => {
     await vs.pick('this file');
     const report = await vs.webviewFrame('.report table');
     await report.getByText('Switch hovers on or off').click();
+    await shows('.notification-toast', 'Migration hovers are on');
     await report.getByText('torch_net.py:7').click();
     await shows('[id="status.editor.selection"]', 'Ln 7');
-    assert.match(await hover(7, 'MaxPool2d'), /Mapped with differences.*mindspore\.nn\.MaxPool2d/s);
+    await vs.hover(7, 'MaxPool2d', /Mapped with differences.*mindspore\.nn\.MaxPool2d/s);
   });
 
   test('a log is explained on its line, with the input shapes', async () => {
@@ -120,7 +107,7 @@ describe('language features in VS Code', needs('vscode'), () => {
     assert.match(await report.locator('.report').innerText(), /^Compilation error.*failures.py:29/s);
     assert.equal(await report.getByText('matmul.cc:78').isVisible(), false);
     await shows('.view-line', /matmul\sgot\sfloat32\s\(4,\s3\)/);
-    assert.match(await hover(29, 'matmul'), /Likely cause.*failures.py\(38, 13\)/s);
+    await vs.hover(29, 'matmul', /Likely cause.*failures.py\(38, 13\)/s);
   });
 
   test('a selection and the terminal are explained', async () => {
@@ -146,10 +133,7 @@ describe('language features in VS Code', needs('vscode'), () => {
     await shows('.tab.active', '[ERROR] DISTRIBUTED');
     await vs.command('View: Revert and Close Editor');
     await vs.page.locator('.explorer-folders-view').getByText('rdr', { exact: true }).click({ button: 'right' });
-    for (const label of ['MindSpore', 'Open RDR Files']) {
-      await vs.page.locator('.monaco-menu .action-label').getByText(label, { exact: true }).hover();
-    }
-    await vs.page.keyboard.press('Enter');
+    await vs.chooseInMenu('MindSpore', 'Open RDR Files');
     await vs.pick('kernels in execution order');
     await shows('.tab.active', 'graph_exec_order');
   });
@@ -160,7 +144,7 @@ describe('language features in VS Code', needs('vscode'), () => {
     await vs.openFile('table.dat');
     await until('plain text', async () => (await language()).includes('Plain Text'));
     await vs.openFile(`ir/${STAGES[1]}`);
-    assert.match(await hover(27, 'para2_x'), /x: float32 \(2, 3\)/);
+    await vs.hover(27, 'para2_x', /x: float32 \(2, 3\)/);
     const colours = await vs.page
       .locator('.view-line span span')
       .evaluateAll((spans) => spans.map((span) => span.className.split(' ')[0]));

@@ -68,7 +68,7 @@ describe('starting a replay in VS Code', needs('vscode'), () => {
     await vs.page.keyboard.press('F5');
     await vs.pick('Other Debugger');
     await vs.waitForStop(18);
-    assert.match((await vs.hover(18, 'logits', { wait: 20_000 }))!.text, /other debugger got <logits>/);
+    assert.match((await vs.hover(18, 'logits')).text, /other debugger got <logits>/);
     assert.equal(await vs.status.isVisible(), false);
   });
 

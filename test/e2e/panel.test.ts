@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { writeVsix } from '../../scripts/vsix.mjs';
 import { sampleFolder, unpackDump } from '../support/fixtures';
 import { needs } from '../support/requirements';
-import { startVSCode, until } from '../tools/vscode-drive.mjs';
+import { until } from '../tools/vscode-drive.mjs';
+import { type Editor, startEditor } from './editor';
 
 const THEMES = {
   'vscode-light': 'Default Light Modern',
@@ -16,7 +16,7 @@ const THEMES = {
 };
 
 describe('the graph panel in VS Code', needs('vscode'), () => {
-  let vs: Awaited<ReturnType<typeof startVSCode>>;
+  let vs: Editor;
   let workspace: string;
 
   const inPanel = async (selector: string) => (await vs.webviewFrame(selector)).locator(selector).first();
@@ -38,13 +38,10 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
     fs.mkdirSync(path.join(workspace, '.vscode'));
     configure({});
     fs.copyFileSync('test/panel/graph-files/2.10/net.mindir', path.join(workspace, 'net.mindir'));
-    const vsix = path.join(workspace, 'graphstep.vsix');
-    await writeVsix(vsix);
-    vs = await startVSCode({
-      vsix,
+    vs = await startEditor({
       workspace,
       settings: { 'debug.internalConsoleOptions': 'neverOpen' },
-      timeout: 90_000,
+      viewport: { width: 1500, height: 900 },
     });
     await vs.openFile('train.py');
   });
@@ -156,8 +153,7 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
   });
 
   test('opens a graph file with no dump, and follows it when it is written again', async () => {
-    await vs.command('View: Show Explorer');
-    await vs.page.locator('.explorer-folders-view').getByText('net.mindir').dblclick();
+    await vs.openFromExplorer('net.mindir');
     await (await inPanel('[data-replay="file"] [data-group="blocks"]')).click();
     await (await inPanel('[data-replay="file"] [data-node-type="Conv2D"]')).click();
     await inPanel('[data-replay="file"] .attributes');

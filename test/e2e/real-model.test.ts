@@ -17,7 +17,7 @@ describe('YOLOv8 in VS Code', { skip: needs('vscode').skip || needs('mindspore m
 
   const eager = (line: number, name: string, run = 0) =>
     visits.filter((visit) => visit.file.endsWith(LAYERS) && visit.line === line)[run].locals[name];
-  const hovered = async (line: number, name: string) => (await vs.hover(line, name, { wait: 20_000 }))!.text;
+  const hovered = async (line: number, name: string) => (await vs.hover(line, name)).text;
   const frame = (text: string) => vs.page.locator('.debug-call-stack').getByText(text).first().waitFor();
 
   before(async () => {

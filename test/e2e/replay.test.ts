@@ -24,9 +24,8 @@ describe('a replay in VS Code', needs('vscode'), () => {
   let vs: Editor;
 
   async function hover(line: number, word: string): Promise<string> {
-    const shown = await vs.hover(line, word, { wait: 20_000 });
-    if (!shown) await vs.shoot(`no-hover-${line}`);
-    assert.equal(shown?.kind, 'debug');
+    const shown = await vs.hover(line, word);
+    assert.equal(shown.kind, 'debug');
     return shown.text;
   }
 

@@ -26,16 +26,7 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
     fs.writeFileSync(path.join(workspace, '.vscode/settings.json'), JSON.stringify({ 'workbench.colorTheme': theme }));
 
   async function openArray(name: string) {
-    await vs.command('View: Show Explorer');
-    // The rows move while the Explorer opens, so a click may miss.
-    await until(
-      `a tab for ${name}`,
-      async () => {
-        await vs.page.locator('.explorer-folders-view').getByText(name, { exact: true }).dblclick();
-        return vs.page.locator('.tab').filter({ hasText: name }).count();
-      },
-      60_000,
-    );
+    await vs.openFromExplorer(name);
     return viewer(name);
   }
 
@@ -66,7 +57,7 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
   after(() => vs?.stop());
 
   test('a hover links to the viewer', async () => {
-    await vs.hover(21, 'h', { wait: 30_000 });
+    await vs.hover(21, 'h');
     await vs.page.keyboard.down('Alt');
     await vs.page
       .locator('.monaco-hover')
@@ -81,8 +72,7 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
   test('the Variables view opens a tensor', async () => {
     await vs.command('View: Show Run and Debug');
     await vs.page.locator('.debug-variables .name').getByText(/^x\b/).first().click({ button: 'right' });
-    await vs.page.locator('.monaco-menu .action-label').getByText('View Tensor', { exact: true }).hover();
-    await vs.page.keyboard.press('Enter');
+    await vs.chooseInMenu('View Tensor');
     await shows((await viewer('x')).locator('.measures'), 'mean');
   });
 

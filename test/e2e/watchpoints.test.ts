@@ -17,12 +17,6 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
   const breakpoint = (text: string) => row('.debug-breakpoints', text);
   const input = () => vs.page.locator('.quick-input-box input');
 
-  async function chooseInMenu(label: string) {
-    // A menu ignores the mouse for a moment after it opens.
-    await vs.page.locator('.monaco-menu .action-label').getByText(label, { exact: true }).hover();
-    await vs.page.keyboard.press('Enter');
-  }
-
   async function fromStart(step: number, pass: string) {
     await vs.toolbar('Restart');
     await vs.waitForStatus('Step 0 · forward');
@@ -54,7 +48,7 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
   test('a checkbox takes a threshold, and stops in reverse', async () => {
     await breakpoint('All zero').getByRole('checkbox').click();
     await breakpoint('All zero').click({ button: 'right' });
-    await chooseInMenu('Edit Condition...');
+    await vs.chooseInMenu('Edit Condition...');
     await vs.page.locator('.debug-breakpoints .monaco-inputbox input').fill('50');
     await vs.page.keyboard.press('Enter');
     await breakpoint('All zero').filter({ hasText: '50' }).waitFor();
@@ -69,7 +63,7 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
       .locator('.margin-view-overlays .line-numbers')
       .getByText('17', { exact: true })
       .click({ button: 'right' });
-    await chooseInMenu('Add Watchpoint...');
+    await vs.chooseInMenu('Add Watchpoint...');
     await vs.page.locator('.quick-input-list').getByText('Tensor too large').waitFor();
     await vs.shoot('watch-picker');
     await vs.pick('Tensor too large');
@@ -100,7 +94,7 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
   test('a variable takes a data breakpoint', async () => {
     await vs.command('Remove All Breakpoints');
     await row('.debug-variables', /^\s*probs/).click({ button: 'right' });
-    await chooseInMenu('Break on Value Change');
+    await vs.chooseInMenu('Break on Value Change');
     await vs.page.locator('.debug-breakpoints').getByText('probs in Classifier.construct').waitFor();
     await vs.toolbar('Reverse');
     await vs.waitForStop(18);

@@ -57,9 +57,9 @@ describe('what-if in VS Code', { skip: needs('vscode').skip || needs('mindspore'
     await type('probs = clip(probs, 1e-7, 1)', /Returns [\d.]+ \(what-if; recorded nan\)/);
     await marker().waitFor();
     await until('the new inline values', async () => (await vs.inlineValues()).includes('what-if'));
-    const hover = await vs.hover(20, 'logp', { wait: 20_000 });
+    const hover = await vs.hover(20, 'logp');
     await vs.shoot('what-if');
-    assert.match(hover!.text, /min -16\.118.*what-if; recorded.*8 -Inf/s);
+    assert.match(hover.text, /min -16\.118.*what-if; recorded.*8 -Inf/s);
   });
 
   test('Set Value works on a variable, and the status bar clears everything', async () => {

@@ -6,7 +6,6 @@ import { after, before, describe, test } from 'node:test';
 import { startEditor, type Editor } from '../e2e/editor';
 import { needs } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
-import { until } from '../tools/vscode-drive.mjs';
 
 describe('the origin trace in VS Code', needs('vscode'), () => {
   let vs: Editor;
@@ -14,17 +13,9 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   const link = (text: RegExp) =>
     vs.page.locator('.pane', { hasText: 'NaN Trace' }).locator('.monaco-list-row').filter({ hasText: text });
 
-  /** Just after a stop the editor may still move the cursor, and a menu ignores the mouse for a moment after it opens. */
-  async function traceFromMenu(openMenu: () => Promise<unknown>) {
-    const item = vs.page.locator('.monaco-menu .action-label').getByText('Trace NaN to Its Origin');
-    const attempt = async () => {
-      await openMenu();
-      await item.hover({ timeout: 5000 });
-      await vs.page.keyboard.press('Enter');
-      await widget().waitFor({ timeout: 5000 });
-    };
-    const giveUp = () => vs.page.keyboard.press('Escape').then(() => false);
-    await until('the trace', () => attempt().then(() => true, giveUp), 60_000);
+  async function traceFromMenu() {
+    await vs.chooseInMenu('Trace NaN to Its Origin');
+    await widget().waitFor();
     await vs.waitForStop(19);
   }
 
@@ -60,18 +51,18 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
 
   test('a variable in the Variables view leads back to the origin', async () => {
     const row = vs.page.locator('.debug-variables .monaco-list-row', { hasText: /^\s*logp/ }).first();
-    await traceFromMenu(() => row.click({ button: 'right' }));
+    await row.click({ button: 'right' });
+    await traceFromMenu();
   });
 
   test('so does a variable in the source', async () => {
     await goToLine20();
     const line = vs.page.locator('.view-line', { hasText: /logp\s=\sops/ });
-    await traceFromMenu(async () => {
-      const width = await line.evaluate(
-        (row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length,
-      );
-      await line.click({ button: 'right', position: { x: 10 * width, y: 8 } });
-    });
+    const width = await line.evaluate(
+      (row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length,
+    );
+    await line.click({ button: 'right', position: { x: 10 * width, y: 8 } });
+    await traceFromMenu();
   });
 
   test('a stop at the NaN checkbox fills the view', async () => {
