@@ -6,42 +6,58 @@ set -euo pipefail
 tools="${GRAPHSTEP_TOOLS:?Set GRAPHSTEP_TOOLS to a folder outside the checkout}"
 mkdir -p "$tools"
 
-packages=()
-command -v "${CHROMIUM:-chromium}" >/dev/null || packages+=(chromium fonts-dejavu-core fonts-liberation)
-command -v mpirun >/dev/null || packages+=(openmpi-bin)
-command -v ip >/dev/null || packages+=(iproute2)
-if [ "${#packages[@]}" -gt 0 ]; then
-  as_root=()
+system_packages() {
+  local packages=() as_root=()
+  command -v "${CHROMIUM:-chromium}" >/dev/null || packages+=(chromium fonts-dejavu-core fonts-liberation)
+  command -v mpirun >/dev/null || packages+=(openmpi-bin)
+  command -v ip >/dev/null || packages+=(iproute2)
+  [ "${#packages[@]}" -gt 0 ] || return 0
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
-fi
+}
 
 # Each tool is checked by running it, so an install that was cut short is redone.
-if ! PATH="$tools/cs/bin:$PATH" "$tools/cs/bin/code-server" --config /dev/null --version 2>/dev/null | grep '^4\.114\.0 '; then
+code_server() {
+  PATH="$tools/cs/bin:$PATH" "$tools/cs/bin/code-server" --config /dev/null --version 2>/dev/null | grep '^4\.114\.0 ' && return
   rm -rf "$tools/cs"
   micromamba create --yes --quiet --prefix "$tools/cs" --channel conda-forge code-server=4.114.0
-fi
+}
 
-if ! "$tools/ms210/bin/python" -c 'import mindspore; assert mindspore.__version__ == "2.10.0"' 2>/dev/null; then
-  python3 -m venv --clear "$tools/ms210"
+# environment FOLDER REQUIREMENT...
+environment() {
+  python3 -m venv --clear "$tools/$1"
+  "$tools/$1/bin/python" -m pip install --quiet "${@:2}"
+}
+
+# imports FOLDER MODULE VERSION
+imports() { "$tools/$1/bin/python" -c "import $2; assert $2.__version__ == '$3'" 2>/dev/null; }
+
+mindspore_and_models() {
   # MindSpore's eager operators fail under NumPy 2.
-  "$tools/ms210/bin/python" -m pip install --quiet mindspore==2.10.0 'numpy<2'
-fi
+  imports ms210 mindspore 2.10.0 || environment ms210 mindspore==2.10.0 'numpy<2'
+  bash "$(dirname "$0")/install-model-libraries.sh" "$tools/ms210/bin/python" "$tools/models"
+}
 
-if ! "$tools/ms27/bin/python" -c 'import mindspore; assert mindspore.__version__ == "2.7.1"' 2>/dev/null; then
-  python3 -m venv --clear "$tools/ms27"
-  "$tools/ms27/bin/python" -m pip install --quiet mindspore==2.7.1 'numpy<2'
-fi
+older_mindspore() { imports ms27 mindspore 2.7.1 || environment ms27 mindspore==2.7.1 'numpy<2'; }
 
-if ! "$tools/tf219/bin/python" -c 'import tensorflow; assert tensorflow.__version__ == "2.19.0"' 2>/dev/null; then
-  python3 -m venv --clear "$tools/tf219"
-  "$tools/tf219/bin/python" -m pip install --quiet tensorflow-cpu==2.19.0 keras==3.16.0
-fi
+tensorflow() { imports tf219 tensorflow 2.19.0 || environment tf219 tensorflow-cpu==2.19.0 keras==3.16.0; }
 
-bash "$(dirname "$0")/install-model-libraries.sh" "$tools/ms210/bin/python" "$tools/models"
+python_checks() {
+  "$tools/python-checks/bin/mypy" --version 2>/dev/null | grep '^mypy 2\.5\.0' && "$tools/python-checks/bin/ruff" --version && return
+  environment python-checks ruff==0.17.8 mypy==2.5.0
+}
 
-if ! "$tools/python-checks/bin/mypy" --version 2>/dev/null | grep '^mypy 2\.5\.0' || ! "$tools/python-checks/bin/ruff" --version; then
-  python3 -m venv --clear "$tools/python-checks"
-  "$tools/python-checks/bin/python" -m pip install --quiet ruff==0.17.8 mypy==2.5.0
-fi
+# The installs share no folder, so one can unpack while another downloads.
+declare -A installs
+for install in system_packages code_server mindspore_and_models older_mindspore tensorflow python_checks; do
+  "$install" &
+  installs[$install]=$!
+done
+status=0
+for install in "${!installs[@]}"; do
+  wait "${installs[$install]}" && continue
+  echo "Could not install: $install" >&2
+  status=1
+done
+exit "$status"

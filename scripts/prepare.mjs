@@ -1,4 +1,4 @@
-// Runs on `npm install`, `npm pack` and an install from git. The last may come without the development dependencies.
+// Runs on `npm install`, `npm pack`, F5 and an install from git. The last two may come without the development dependencies.
 import { installAndBuild } from './setup.mjs';
 
 const { npm_config_global: isGlobal, npm_config_install_links: copies } = process.env;
@@ -7,4 +7,4 @@ if (isGlobal === 'true' && copies !== 'true' && /[\\/]git-clone[^\\/]*$/.test(pr
   console.error('To install Graphstep globally from git, add --install-links to the npm command.');
   process.exit(1);
 }
-installAndBuild();
+installAndBuild(process.argv.slice(2));

@@ -19,7 +19,7 @@ function dependenciesAreInstalled() {
 }
 
 /** Moves to the project's root, installs the pinned dependencies unless they are there, and builds. */
-export function installAndBuild() {
+export function installAndBuild(buildFlags = []) {
   process.chdir(path.join(import.meta.dirname, '..'));
   if (!dependenciesAreInstalled()) {
     console.error('Installing dependencies...');
@@ -30,5 +30,5 @@ export function installAndBuild() {
     });
     if (status !== 0) process.exit(status ?? 1);
   }
-  runNode(['scripts/build.mjs']);
+  runNode(['scripts/build.mjs', ...buildFlags]);
 }

@@ -70,6 +70,16 @@ describe('a fresh checkout', { skip: process.platform === 'win32' && 'needs a PO
     assert.ok(fs.existsSync(marker));
   });
 
+  test("F5's task installs, and builds an extension that maps to its source", () => {
+    const read = (file: string) => fs.readFileSync(path.join(checkout, file), 'utf8');
+    const [{ preLaunchTask }] = JSON.parse(read('.vscode/launch.json')).configurations;
+    const { command } = JSON.parse(read('.vscode/tasks.json')).tasks.find((task: any) => task.label === preLaunchTask);
+    for (const name of ['node_modules', 'dist']) fs.rmSync(path.join(checkout, name), { recursive: true });
+    run(checkout, 'sh', ['-c', command]);
+    const map = read('dist/extension.js').split('sourceMappingURL=data:application/json;base64,').at(-1)!;
+    assert.ok(JSON.parse(Buffer.from(map, 'base64').toString()).sources.includes('../extension/main.ts'));
+  });
+
   test('npm run package writes a .vsix of under 5 MB', () => {
     run(checkout, 'npm', ['run', 'package']);
     assert.ok(fs.statSync(path.join(checkout, 'graphstep.vsix')).size < 5e6);
