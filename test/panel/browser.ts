@@ -58,10 +58,13 @@ export async function startBrowser(entryPoints: Record<string, string>) {
     const page = await browser.newPage({ viewport: { width, height }, deviceScaleFactor: scale });
     const errors: string[] = [];
     const requests: any[] = [];
-    // Messages go through JSON, as they do between the adapter and the editor.
+    // Messages go through JSON, as they do between the adapter and the editor. The page has heard one when this resolves.
     const send = (message: unknown) =>
       page
-        .evaluate((text) => window.postMessage(JSON.parse(text)), JSON.stringify(message))
+        .evaluate(
+          (text) => void window.dispatchEvent(new MessageEvent('message', { data: JSON.parse(text) })),
+          JSON.stringify(message),
+        )
         .catch((error) => page.isClosed() || /context was destroyed/.test(error) || errors.push(error));
     const sendState = () => send({ type: 'state', state: source.state() });
 

@@ -28,7 +28,7 @@ describe('the tensor viewer', needs('chromium'), () => {
     const lanes = new Lanes(reader);
     /** Stands in for the clipboard and the dialogs. `refused` is a kind of request that fails. */
     const editor = { clipboard: '', file: '', refused: '' };
-    const editor = {
+    const services = {
       copy: async (text: string) => void (editor.clipboard = text),
       choose: async () => editor.file,
       save: (write) => write(editor.file, new AbortController().signal).then(() => editor.file),
@@ -36,7 +36,7 @@ describe('the tensor viewer', needs('chromium'), () => {
     const answer = (request) =>
       request.kind === editor.refused
         ? Promise.reject(new Error('No luck.'))
-        : answerViewer(request, lanes, editor, locate);
+        : answerViewer(request, lanes, services, locate);
     const opened = await browser.open({ state: () => state, answer }, { height: 720, ...options });
     const { page, errors } = opened;
     t.after(async () => {
