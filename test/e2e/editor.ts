@@ -50,7 +50,8 @@ export async function startEditor(options: {
     chooseInMenu,
     status,
     waitForStatus: (text: string) => status.filter({ hasText: new RegExp(`^\\s*${text}$`) }).waitFor(),
-    pick: (text: string) => page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text }).click(),
+    pick: (text: string) =>
+      page.locator('.quick-input-list .monaco-list-row:visible').filter({ hasText: text }).click(),
     toolbar: (label: string) => page.locator(`.debug-toolbar [aria-label^="${label}"]`).click(),
     shoot: (name: string) => vs.screenshot(`test-output/${name}.png`),
 

@@ -22,9 +22,10 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
 
   /** Puts the cursor at the end of the line that holds a text. */
   async function endOf(text: RegExp): Promise<void> {
-    const line = await vs.page.locator('.view-line').filter({ hasText: text }).boundingBox();
+    // A line that the editor redraws while it is measured has no box.
+    const line = await until('the line', () => vs.page.locator('.view-line').filter({ hasText: text }).boundingBox());
     const margin = await vs.page.locator('.editor-instance .margin').first().boundingBox();
-    await vs.page.mouse.click(margin!.x + margin!.width + 10, line!.y + 4);
+    await vs.page.mouse.click(margin!.x + margin!.width + 10, line.y + 4);
     await vs.page.keyboard.press('End');
   }
 

@@ -180,7 +180,8 @@ describe('language features in VS Code', needs('vscode'), () => {
     const configurations = [{ ...launch, cwd: workspace, python: pythonPath() }];
     fs.mkdirSync(`${workspace}/.vscode`, { recursive: true });
     fs.writeFileSync(`${workspace}/.vscode/launch.json`, JSON.stringify({ version: '0.2.0', configurations }));
-    await vs.openFile('.vscode/launch.json');
+    await vs.command('View: Show Run and Debug');
+    await shows('.start-debug-action-item', launch.name);
     await vs.page.keyboard.press('F5');
     const hint = vs.page.locator('.view-line').filter({ hasText: /matmul\sgot\sint32\s\(4,\s8\)/ });
     await hint.first().waitFor({ timeout: 180_000 });

@@ -80,7 +80,7 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
     await vs.command('Graphstep: Show Timeline');
     const frame = await timeline();
     await frame.locator('body[aria-busy="false"] [data-band="gradient"]').waitFor();
-    const dot = (await frame.locator('[data-band="loss"] circle').nth(3).boundingBox())!;
+    const dot = await until('the dot', () => frame.locator('[data-band="loss"] circle').nth(3).boundingBox());
     await vs.page.mouse.click(dot.x + 2, dot.y + 2);
     await shows(vs.status, /step 3/i);
     await shows(frame.locator('.selected .caption'), 'Step 3: min');

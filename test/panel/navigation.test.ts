@@ -50,6 +50,7 @@ describe('navigating the graph in a browser', needs('chromium'), () => {
     await showReuse();
     assert.equal(await find('.bookkeeping').count(), 0);
     await choose('More actions', 'Bookkeeping Nodes');
+    await find('.bookkeeping').first().waitFor();
     await choose('More actions', 'Open All Groups');
     for (const type of ['Load', 'Depend', 'UpdateState', 'MakeTuple']) await node(type).first().waitFor();
     await choose('More actions', 'Bookkeeping Nodes');
