@@ -22,6 +22,8 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   async function goToLine20() {
     await link(/Mul.*train\.py:20/).click();
     await vs.waitForStop(20);
+    // The editor may mark the line before it takes the focus and moves the cursor there, which would close a menu.
+    await vs.page.locator('[id="status.editor.selection"]', { hasText: 'Ln 20' }).waitFor();
     await widget().waitFor({ state: 'hidden' });
   }
 
