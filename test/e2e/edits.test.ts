@@ -22,14 +22,15 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
 
   /** Puts the cursor at the end of the line that holds a text. */
   async function endOf(text: RegExp): Promise<void> {
-    const line = await vs.page.locator('.view-line').filter({ hasText: text }).boundingBox();
+    // A line that the editor redraws while it is measured has no box.
+    const line = await until('the line', () => vs.page.locator('.view-line').filter({ hasText: text }).boundingBox());
     const margin = await vs.page.locator('.editor-instance .margin').first().boundingBox();
-    await vs.page.mouse.click(margin!.x + margin!.width + 10, line!.y + 4);
+    await vs.page.mouse.click(margin!.x + margin!.width + 10, line.y + 4);
     await vs.page.keyboard.press('End');
   }
 
   async function assertHover(line: number, name: string): Promise<void> {
-    const { text } = (await vs.hover(line, name, { wait: 20_000 }))!;
+    const { text } = await vs.hover(line, name);
     assertDescribes(text, eager('nan_log', 21, name));
   }
 
@@ -92,9 +93,8 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
       .locator('.view-line')
       .filter({ hasText: /ops\.log\(probs\)\.clip\(-50,\s0\)/ })
       .waitFor();
-    const shown = (await vs.hover(20, 'logp'))!;
+    const shown = await vs.hover(20, 'logp', /has changed since the run/);
     assert.equal(shown.kind, 'editor');
-    assert.match(shown.text, /has changed since the run/);
   });
 
   test('Record Again saves, records the new code, and stops at the breakpoint', async () => {
