@@ -7,6 +7,7 @@ import { thresholdsOf } from './conditions';
 import { judge, type JudgeOptions, type Trial } from './judge';
 import { keptOf } from './measurements';
 import { atOrigin } from './origin';
+import { isOfUnusedBranch } from './unused-branch';
 import { compareSubjects, conditionOn, initialSubject, readingOf, resultsOf, type Subject } from './subjects';
 import { subjectsIn, weightsIn } from './subjects';
 import { type Comparison, isSpoilt, type Verdict } from './verdict';
@@ -85,6 +86,7 @@ async function checkSubjects(
       unchecked.push({ watchpoint, subject, reason: verdict.reason, spoilt: isSpoilt(verdict) });
     } else (verdict.outcome === 'absent' ? absent : checked)[watchpoints.indexOf(watchpoint)]!++;
     if (verdict.outcome !== 'hit') continue;
+    if (watchpoint.filter.used && (await isOfUnusedBranch(subject, options.signal))) continue;
     hits.push({
       watchpoint,
       subject,

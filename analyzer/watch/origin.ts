@@ -1,6 +1,6 @@
 /** Tells an operator that makes a condition true from one that only passes such a value on. */
-import { isOperator } from '../run/graph';
-import { arithmeticOf } from '../run/run';
+import { isOperator, type Port, typeOf } from '../run/graph';
+import { arithmeticOf, type GraphRun } from '../run/run';
 import { isFloat } from '../tensor/dtype';
 import { elementCount, missing, type Reading } from '../tensor/types';
 import { type Condition, isOverflow } from './conditions';
@@ -19,6 +19,14 @@ function causes({ run, operator }: Subject, condition: Condition): Reading[] {
   });
   if (isOverflow(condition)) return readings;
   return readings.filter((one) => one.kind === 'missing' || (isFloat(one.dtype) && elementCount(one.shape) > 1));
+}
+
+/** A weight with one long axis at most, or a copy or a cast of one. */
+function isVectorWeight(run: GraphRun, port: Port): boolean {
+  const { node } = port;
+  if (node.kind === 'weight') return (typeOf(port).shape?.filter((size) => size !== 1).length ?? Infinity) < 2;
+  const { formula, spread } = arithmeticOf({ run, node });
+  return (formula === 'cast' || spread === 'copies') && !!node.operands[0] && isVectorWeight(run, node.operands[0]);
 }
 
 /** Narrows the verdict on a result to a hit only if the condition holds for none of the operator's inputs. */
@@ -42,7 +50,12 @@ export async function atOrigin(
   const isIndex = !isFloat(port.node.outputs[port.slot]?.dtype ?? 'float32');
   // The stable forms of losses and of softmax subtract terms that are often equal.
   const cancels = condition.name === 'TensorAllZero' && formula === 'subtract';
-  const isByDesign = !isOverflow(condition) && (isIndex || cancels || verdicts.length === 0);
+  // A gate that starts at zero, and its product, are still too small for float16 after the first updates.
+  const isGated =
+    condition.name === 'TensorAllZero' &&
+    (formula === 'cast' || formula === 'multiply') &&
+    operator.operands.some((operand) => isVectorWeight(run, operand));
+  const isByDesign = !isOverflow(condition) && (isIndex || cancels || isGated || verdicts.length === 0);
   if (isByDesign || verdicts.some(({ outcome }) => outcome === 'hit')) return { outcome: 'clear' };
   const unknown = verdicts.find((input) => 'reason' in input);
   if (unknown) return { ...unknown, reason: `an input of ${operator.name} is not known: ${unknown.reason}` };

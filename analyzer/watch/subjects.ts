@@ -60,7 +60,9 @@ export function initialSubject({ run, port }: Subject): Subject {
   const uses = run.call.runs.flatMap((run) =>
     weightsOf(run).flatMap((node) => (node.name === name ? { run, node } : [])),
   );
-  const [first = { run, node: port.node }] = uses;
+  const isInitializer = (use: (typeof uses)[number]) =>
+    use.run.graph.isEager && writersOf(use.node).length === use.node.consumers.length;
+  const first = uses.find((use) => !isInitializer(use)) ?? { run, node: port.node };
   return resultSubject(first.run, { node: first.node, slot: 0 }, first.node.consumers[0]!);
 }
 
@@ -116,9 +118,11 @@ const modelWeights = new WeakMap<Rank, Set<string>>();
 function isModelWeight(rank: Rank, weight: GraphNode): boolean {
   if (!modelWeights.has(rank)) {
     const weights = rank.graphs().flatMap(({ nodes }) => nodes.filter(({ kind }) => kind === 'weight'));
+    const eager = new Set(rank.graphs().flatMap(({ isEager, nodes }) => (isEager ? nodes : [])));
     const isRead = (node: GraphNode) => node.consumers.some((user) => user.pass === 'forward' && !writes(user, node));
     const isModel = (namesakes: GraphNode[]): boolean => {
-      const writers = namesakes.flatMap(writersOf);
+      // Eager code gives a weight its first value.
+      const writers = namesakes.flatMap(writersOf).filter((writer) => !eager.has(writer));
       return namesakes.some(isRead) && (writers.length === 0 || writers.some(({ pass }) => pass !== 'forward'));
     };
     const named = [...groupBy(weights, ({ name }) => name)];

@@ -23,6 +23,8 @@ export interface Filter {
   readonly weights?: boolean;
   /** Only results whose operator's inputs do not meet the condition themselves. */
   readonly origin?: boolean;
+  /** Leaves out a gradient that is zero because the loss took nothing from its branch. */
+  readonly used?: boolean;
 }
 
 export interface Watchpoint {
@@ -35,7 +37,7 @@ export interface Watchpoint {
   readonly text: string;
 }
 
-const FILTERS = ['node', 'regex', 'op', 'pass', 'min_dims', 'matrices', 'weights', 'origin'];
+const FILTERS = ['node', 'regex', 'op', 'pass', 'min_dims', 'matrices', 'weights', 'origin', 'used'];
 
 /** Whether the text starts with a preset's name. Anything else in a breakpoint's condition is a plain expression. */
 export const isWatchpointText = (text: string): boolean =>
@@ -107,6 +109,7 @@ function filterOf(keywords: ReadonlyMap<string, Node>): Filter {
     matrices: read('matrices', flagIn),
     weights: read('weights', flagIn),
     origin: read('origin', flagIn),
+    used: read('used', flagIn),
   };
 }
 
@@ -187,7 +190,7 @@ export const recommendedWatchpoints = (): Watchpoint[] =>
   [
     'weight_initialization(matrices=True)',
     'weight_change_too_large(abs_mean_update_ratio_gt=1, matrices=True)',
-    'gradient_vanishing(matrices=True, weights=True)',
+    'gradient_vanishing(matrices=True, weights=True, used=True)',
     'operator_overflow',
     'tensor_overflow',
     'tensor_all_zero(pass="forward", min_dims=2, origin=True)',

@@ -108,9 +108,10 @@ function mindspore(plan: Plan): string {
   const { seed, kind, loop, width, step } = plan;
   const rate = kind === 'optimizer' ? '0.01 * grad / x[:, -1].min()' : '0.01 * grad';
   const update = `ops.assign_sub(weight, ${rate})${kind === 'optimizer' ? `  ${MARK}` : ''}`;
+  // On the CPU, MindSpore 2.10 can lose a set_data between two compiled calls, and the fault with it.
   const spoil = {
-    weight: `net.first.bias.set_data(Tensor(np.full(${width}, np.nan, "float32")))`,
-    statistic: `net.frozen.moving_variance.set_data(Tensor(np.full(${width}, -1, "float32")))`,
+    weight: `ops.assign(net.first.bias, Tensor(np.full(${width}, np.nan, "float32")))`,
+    statistic: `ops.assign(net.frozen.moving_variance, Tensor(np.full(${width}, -1, "float32")))`,
   }[kind as string];
   return `import sys
 
