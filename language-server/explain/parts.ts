@@ -32,12 +32,13 @@ export function splitParts(body: readonly string[]): Part[] {
 const IN_FILE = /In file (.+?)(?:\((\d+)\)|:(\d+)(?:~(\d+))?(?:, (-?\d+)~(-?\d+))?)(?:\/(.*?)\/?$|$|(?=[/<,.] ?))/;
 const PYTHON_FRAME = /^ *File "(.+)", line (\d+)|^ *File (\S.*):(\d+), in |^(\S+\.py):(\d+):(?: in |$)/;
 const TENSORFLOW_FILE = /-packages[\\/](tensorflow|keras|tf_keras)[\\/]|__autograph_generated_file/;
+const RECORDER_FILE = /[\\/]recorder[\\/](graphstep_recorder[\\/]|record\.py$)/;
 
 const frameAt = (file: string, line: string | undefined, code: string | undefined): RecordedFrame => ({
   file,
   line: Number(line),
   code: code?.trim() ? code : undefined,
-  library: FRAMEWORK_FILE.test(file) || TENSORFLOW_FILE.test(file),
+  library: [FRAMEWORK_FILE, TENSORFLOW_FILE, RECORDER_FILE].some((pattern) => pattern.test(file)),
 });
 
 /** The `In file` places among these lines, in their order. */

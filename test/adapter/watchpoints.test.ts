@@ -350,6 +350,21 @@ describe('Check Whole Run', () => {
     assert.match(client.bodiesOf('graphstep/checked')[0].unchecked.join(), /\.npy/);
   });
 
+  test('refuses a mistyped watchpoint where it is typed, and lists it as not tested', async (t) => {
+    const { client } = await start(t, 'reuse');
+    assert.equal((await setFunction(client, 'tensor_too_large(maxgt=50)')).verified, false);
+    assert.equal(
+      (await client.setBreakpoints(scriptOf('reuse'), [{ line: 20, condition: 'h.max( > 4' }]))[0].verified,
+      false,
+    );
+    const shown = client.bodiesOf('output').filter(({ category }) => category === 'important');
+    const { problems } = await client.request('graphstep/checkRun');
+    for (const texts of [shown.map(({ output }) => output), problems]) {
+      assert.match(texts.join(), /maxgt=50\) \w+ not tested\. .*has no parameter maxgt/);
+      assert.match(texts.join(), /h\.max\( > 4.* not tested/);
+    }
+  });
+
   test('can be cancelled', async (t) => {
     const { client } = await start(t, 'nan_log');
     const [summary] = await Promise.all([

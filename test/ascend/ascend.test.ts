@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { openRun } from '../../analyzer/open';
+import { openRun, writeManifest } from '../../analyzer/open';
 import { isOperator } from '../../analyzer/run/graph';
 import { readElements, statistics } from '../../analyzer/tensor';
 import { traceText } from '../../analyzer/watch/trace';
@@ -16,6 +16,7 @@ import { traceOf } from '../trace/support';
 import { asSyntheticPacked, asSyntheticTiled, type DeviceTensor, packed } from './synthetic';
 
 const FLOAT32_MAX = 3.4028234663852886e38;
+const clamp = (value: number) => (Number.isNaN(value) ? 0 : Math.max(-FLOAT32_MAX, Math.min(value, FLOAT32_MAX)));
 const elementsOf = (reading: any) => [...readElements(reading, 0, 2 ** 20)];
 const counting = (format: string, shape: number[]): DeviceTensor => ({
   format,
@@ -95,7 +96,6 @@ test('the whole-graph layout has a rank for each device, and an overflow marker 
 });
 
 test('a value clamped at the largest float is an overflow on Ascend, and not on a CPU', async () => {
-  const clamp = (value: number) => (Number.isNaN(value) ? 0 : Math.max(-FLOAT32_MAX, Math.min(value, FLOAT32_MAX)));
   const dump = asSyntheticPacked(unpackDump('nan_log', '2.10'), clamp);
   const trace = await traceOf('nan_log', '2.10', dump);
   assert.deepEqual([trace.origin?.step, trace.origin?.line], [2, 19]);
@@ -107,6 +107,32 @@ test('a value clamped at the largest float is an overflow on Ascend, and not on 
   const [settings] = filesOf(dump, /data_dump\.json$/);
   fs.writeFileSync(path.join(path.dirname(settings), 'config.json'), '{"device_target": "CPU"}');
   assert.doesNotMatch((await check()).stdout, /clamps/);
+});
+
+test('with task 0 and plain layouts, the manifest says whether the device clamps, and without one nothing is clean', async () => {
+  const dump = unpackDump('nan_log', '2.10');
+  for (const file of filesOf(dump, /\.npy$/)) {
+    const bytes = fs.readFileSync(file);
+    if (!bytes.includes("'<f4'")) continue;
+    for (let at = 10 + bytes.readUInt16LE(8); at < bytes.length; at += 4)
+      bytes.writeFloatLE(clamp(bytes.readFloatLE(at)), at);
+    fs.writeFileSync(file, bytes);
+  }
+  fs.rmSync(path.join(dump, 'rank_0/.dump_metadata'), { recursive: true });
+  const statuses = async () => [
+    (await graphstep(dump, 'trace', '.')).status,
+    (await graphstep(dump, 'check', '.', '--watch', 'tensor_overflow')).status,
+  ];
+  assert.deepEqual(await statuses(), [2, 2]);
+  for (const [device, status] of [
+    ['Ascend', 1],
+    ['CPU', 0],
+  ] as const) {
+    const framework = { name: 'MindSpore', version: '2.10.0', device };
+    const script = { program: 'train.py', args: [], cwd: '.', startedAt: '', os: 'Linux', exitCode: 0 };
+    writeManifest(dump, { formatVersion: 2, sources: {}, framework, ...script });
+    assert.deepEqual(await statuses(), [status, status], device);
+  }
 });
 
 test('a device of the whole-graph layout that cannot be listed is not clean', async () => {

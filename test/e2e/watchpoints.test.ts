@@ -117,4 +117,22 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
     const notification = vs.page.locator('.notification-toast');
     await notification.filter({ hasText: /fc2.bias: update ratio [\d.]+ > 0.001/ }).waitFor();
   });
+
+  test('a mistyped watchpoint is refused, and Check Whole Run does not count it as passed', async () => {
+    await vs.command('Remove All Breakpoints');
+    await vs.command('Debug: Add Function Breakpoint');
+    await vs.page.locator('.debug-breakpoints input[type="text"]').fill('tensor_too_large(maxgt=50)');
+    await vs.page.keyboard.press('Enter');
+    await vs.page
+      .locator('.notification-toast')
+      .filter({ hasText: /maxgt=50\) is not tested/ })
+      .waitFor();
+    await vs.command('Graphstep: Check Whole Run');
+    await vs.page
+      .locator('.part.panel')
+      .getByText(/incomplete|not tested/i)
+      .first()
+      .waitFor();
+    await vs.shoot('watch-refused');
+  });
 });

@@ -130,3 +130,28 @@ for (const [what, change, cause] of UNREAD) {
     assert.match(stderr, cause);
   });
 }
+
+test("a process's folder beside rank0 is reported, and does not take its place", () => {
+  const dump = unpackDump(NAN_LOG, 'tensor-mix');
+  const stepsOf = () => openRun(dump).ranks.map((rank) => rank.stepNumbers().map((n) => rank.step(n).calls.length));
+  const nodesOf = () => openRun(dump).ranks[0].step(0).calls[0].runs[0].graph.nodes.length;
+  const before = [stepsOf(), nodesOf()];
+  for (const step of fs.readdirSync(dump)) {
+    const [own] = fs.readdirSync(path.join(dump, step));
+    fs.renameSync(path.join(dump, step, own), path.join(dump, step, 'rank0'));
+  }
+  const other = path.join(unpackDump('msprobe/reuse', 'tensor-mix'), 'step0');
+  fs.cpSync(path.join(other, fs.readdirSync(other)[0]), path.join(dump, 'step0/proc77'), { recursive: true });
+  assert.deepEqual([stepsOf(), nodesOf()], before);
+  assert.match(JSON.stringify(openRun(dump).problems), /proc77.*belongs to no rank/);
+});
+
+test('a dump from PyTorch is not labelled MindSpore. It is SYNTHETIC', async () => {
+  const dump = unpackDump(NAN_LOG, 'tensor-mix');
+  for (const file of filesOf(dump, /dump\.json$/)) {
+    const text = fs.readFileSync(file, 'utf8');
+    fs.writeFileSync(file, text.replaceAll('mindspore.Tensor', 'torch.Tensor').replace('"mindspore"', '"pytorch"'));
+  }
+  const { stdout } = await graphstep(dump, 'info', '.');
+  assert.deepEqual([/PyTorch/.test(stdout), /MindSpore/.test(stdout)], [true, false]);
+});

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { describe, test } from 'node:test';
 import { graphstep } from '../record/support';
 import { needs, pythonPath, tensorflowPythonPath } from '../support/requirements';
+import { filesOf } from '../support/synthetic-dump';
 import { temporaryFolder } from '../support/temporary-folder';
 
 async function recordCase(framework: string, name: string, ...flags: string[]) {
@@ -13,7 +14,12 @@ async function recordCase(framework: string, name: string, ...flags: string[]) {
   const recorded = await graphstep(folder, 'record', '--python', python, '--out', 'run', ...flags, script, name);
   const lines = fs.readFileSync(script, 'utf8').split('\n');
   const line = lines.findIndex((text) => text.endsWith(`# ${name === 'stalled' ? 'scaled' : name}`)) + 1;
-  return { recorded, line, run: (command: string, ...rest: string[]) => graphstep(folder, command, 'run', ...rest) };
+  return {
+    recorded,
+    line,
+    dump: path.join(folder, 'run'),
+    run: (command: string, ...rest: string[]) => graphstep(folder, command, 'run', ...rest),
+  };
 }
 
 /** Both commands must exit with `status`, and the trace must say all of `phrases`. */
@@ -21,7 +27,11 @@ function verdict(framework: string, title: string, name: string, status: number,
   test(title, async () => {
     const { run, line } = await recordCase(framework, name);
     const [traced, checked] = [await run('trace'), await run('check', '--watch', 'tensor_overflow')];
-    assert.deepEqual([traced.status, checked.status], [status, status], traced.stdout + checked.stdout + checked.stderr);
+    assert.deepEqual(
+      [traced.status, checked.status],
+      [status, status],
+      traced.stdout + checked.stdout + checked.stderr,
+    );
     for (const phrase of phrases) assert.match(traced.stdout, phrase);
     if (line > 0) assert.match(traced.stdout, new RegExp(`${status === 1 ? '^Origin: .*' : ''}cases\\.py:${line}\\b`));
   });
@@ -38,8 +48,19 @@ describe('in MindSpore', needs('mindspore'), () => {
   is('a returned argument is checked', 'returned', 1, /input x already held NaN/);
   is('a result that the compiler folded is checked', 'folded', 1, /returns NaN as a constant/);
   is('a target too long for CTC is named', 'ctc', 1, /\[1, 2, 2\], needs 4 frames, and its input has 3/);
+  is(
+    'a label out of range is named',
+    'out_of_range',
+    1,
+    /label of sample 1 is 3, and there are only the classes 0 to 2/,
+  );
   is('one step that a loss scaler skips is harmless', 'one_skip', 0, /No weight takes it/);
-  is('a loss scaler that is stuck at its floor is a fault', 'stalled', 1, /skipped for it in step 1 and in every later/);
+  is(
+    'a loss scaler that is stuck at its floor is a fault',
+    'stalled',
+    1,
+    /skipped for it in step 1 and in every later/,
+  );
   is('eager arithmetic is not called clean', 'eager_loss', 2, /Eager code computed/);
   is('eager code that only moves values is no gap', 'eager_moves', 0);
   is('a run that crashed is not called clean', 'crash', 2, /failed with exit code 1/);
@@ -66,6 +87,17 @@ describe('in MindSpore', needs('mindspore'), () => {
       assert.match(stdout + stderr, /Steps 2-5 are not in the dump/);
     }
     assert.equal((await run('check', '--steps', '0-1')).status, 0);
+  });
+
+  test('a healthy recording that kept few steps is clean', async () => {
+    const { run } = await recordCase('mindspore', 'healthy', '--keep-steps', '2');
+    assert.deepEqual([(await run('trace')).status, (await run('check')).status], [0, 0]);
+  });
+
+  test("--until-nan finds the NaN of a child process, and says that it was not the script's own", async () => {
+    const { recorded } = await recordCase('mindspore', 'launcher', '--until-nan');
+    assert.equal(recorded.status, 1);
+    assert.match(recorded.stderr, /A process that it started wrote them/);
   });
 
   test('--until-nan exits with 2 if nothing was recorded', async () => {
@@ -103,9 +135,44 @@ describe('in TensorFlow', needs('tensorflow'), () => {
     assert.deepEqual([...new Set(hits.map(({ node }) => node))], ['scores/bias']);
   });
 
+  test('a gate that starts near zero raises no alarm in float16', async () => {
+    const { run } = await recordCase('tensorflow', 'fresh_gate');
+    assert.deepEqual([(await run('check')).status, (await run('check', '--watch', 'tensor_all_zero')).status], [0, 1]);
+  });
+
+  test('a zero gradient is an alarm behind a dead ReLU, and none in a head that the loss did not use', async () => {
+    const statuses = async (name: string) => {
+      const { run } = await recordCase('tensorflow', name);
+      const watch = (filters: string) => run('check', '--watch', `gradient_vanishing(weights=True${filters})`);
+      return [(await watch('')).status, (await watch(', used=True')).status];
+    };
+    assert.deepEqual(await statuses('unused_head'), [1, 0]);
+    assert.deepEqual(await statuses('dead_head'), [1, 1]);
+  });
+
+  test("a large tensor's checksum is tested when it is read", async () => {
+    const { run, dump } = await recordCase('tensorflow', 'large');
+    assert.equal((await run('trace')).status, 0);
+    const [file] = filesOf(dump, /graph_execution_traces$/);
+    const bytes = fs.readFileSync(file);
+    bytes[bytes.indexOf(Buffer.from(new Float32Array(1000).fill(1.5).buffer)) + 400] ^= 1;
+    fs.writeFileSync(file, bytes);
+    const { status, stdout, stderr } = await run('trace');
+    assert.equal(status, 2);
+    assert.match(stdout + stderr, /fails its checksum/);
+  });
+
   test('a result that the choice of operators left out is not clean', async () => {
     const { run } = await recordCase('tensorflow', 'filtered', '--operators', 'Log');
     assert.deepEqual([(await run('trace')).status, (await run('check')).status], [2, 2]);
+  });
+
+  test("a label that only XLA lets pass is explained at the script's line, and the run is not clean", async () => {
+    const { recorded, run, line, dump } = await recordCase('tensorflow', 'xla_label');
+    assert.match(recorded.stderr, /a label out of range raises an error/);
+    assert.equal((await run('trace')).status, 2);
+    const { stdout } = await graphstep(dump, 'explain', 'error.txt');
+    assert.match(stdout, new RegExp(`label value of 3 .*Where: \\S*cases\\.py:${line},`, 's'));
   });
 
   test('a function that fails to trace is not taken for eager code', async () => {

@@ -1,4 +1,5 @@
 """Small runs with a NaN or Inf that is easy to misjudge. The argument names the function to run."""
+import subprocess
 import sys
 
 import mindspore as ms
@@ -87,6 +88,14 @@ def late(steps=6):
         root(Tensor([3.5 - step], ms.float32))
 
 
+def out_of_range():
+    nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean")(X, Tensor([0, 3], ms.int32))
+
+
+def launcher():
+    subprocess.run([sys.executable, __file__, "late"], check=True)
+
+
 def crash():
     late(2)
     raise RuntimeError("out of data")
@@ -121,7 +130,8 @@ CASES = {
     "ctc": lambda: Aligned()(Tensor(np.ones((3, 1, 4), "float32")), Tensor([[1, 2, 2]], ms.int32)),
     "one_skip": lambda: scaled(lambda number: number == 1),
     "stalled": lambda: scaled(lambda number: number >= 1),
-    **{run.__name__: run for run in (dead_weight, eager_loss, eager_moves, late, crash)},
+    **{run.__name__: run for run in (dead_weight, eager_loss, eager_moves, late, out_of_range, launcher, crash)},
+    "healthy": lambda: scaled(lambda _: False),
 }
 name = sys.argv[1]
 CASES[name]() if name in CASES else globals()[name](X)

@@ -45,6 +45,42 @@ def captured():
     tf.function(lambda x: tf.nn.softmax(layer(x) + mask) * layer.bias)(tf.ones((1, 2)))
 
 
+def xla_label():
+    model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(3, "softmax")])
+    model.compile("sgd", "sparse_categorical_crossentropy", jit_compile=True)
+    model.fit(np.ones((2, 3), "float32"), np.array([0, 3]), verbose=0)  # xla_label
+
+
+def large():
+    tf.function(lambda x: tf.tile(x, [40000]))(tf.constant([1.5]))
+
+
+def fresh_gate():
+    gate = tf.Variable(tf.fill((1, 1, 4), 1e-9))
+    tf.function(lambda x: x + tf.cast(gate, x.dtype) * x)(tf.ones((2, 3, 4), tf.float16))
+
+
+def two_heads(activation):
+    heads = [tf.Variable(tf.fill((3, 2), sign)) for sign in (1.0, -1.0)]
+
+    @tf.function
+    def step(x, has_target):
+        with tf.GradientTape() as tape:
+            out = tf.concat([x @ heads[0], activation(x @ heads[1])], -1)
+            loss = tf.reduce_sum(out * has_target)
+        return tape.gradient(loss, heads)
+
+    step(tf.ones((2, 3)), tf.constant([1.0, 1.0, 0.0, 0.0]) if activation is tf.identity else tf.ones(4))
+
+
+def unused_head():
+    two_heads(tf.identity)
+
+
+def dead_head():
+    two_heads(tf.nn.relu)
+
+
 def filtered():
     tf.function(lambda x: (tf.math.log(x), x * np.nan))(tf.ones(2))
 

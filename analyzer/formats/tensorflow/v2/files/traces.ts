@@ -11,7 +11,7 @@ import { EventFile, type FileSet } from './file-sets';
 import { Mode, notTraced, showsFinite, statisticsIn, summaryOf } from './modes';
 import { Layout, type TraceFields } from './trace-message';
 
-/** The checksums of larger tensors are not read, since that would mean reading the whole dump to open it. */
+/** A larger tensor's checksum is tested when it is first read, so that opening does not read the whole dump. */
 const LONGEST_CHECKED = 1 << 16;
 const LONGEST_SUMMARY = 128;
 const COLUMNS = 3;
