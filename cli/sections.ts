@@ -1,6 +1,6 @@
 /** The parts of a short report. */
 import path from 'node:path';
-import { isWithin } from '../analyzer/common/boundary';
+import { isWithin } from '../analyzer/common/paths';
 
 /** A report shows this many entries of a list. */
 export const SHOWN = 5;

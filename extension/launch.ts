@@ -2,7 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { LaunchAttributes } from '../protocol/adapter';
-import { isWithin } from '../analyzer/common/boundary';
+import { isWithin } from '../analyzer/common/paths';
 import { loadFormats, nearbyDumps } from './nearby-dumps';
 import { DEBUG_TYPE } from './session';
 

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { isWithin } from '../analyzer/common/boundary';
+import { isWithin } from '../analyzer/common/paths';
 
 /** The readers of every format come with this, so it is loaded only when a dump is looked for. */
 export const loadFormats = () => import('../analyzer/open');

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf, UserError } from '../analyzer/common/errors';
-import { isWithin } from '../analyzer/common/boundary';
+import { isWithin } from '../analyzer/common/paths';
 
 const MOST_FOLDERS = 20_000;
 const SKIPPED_FOLDERS = /^(\..*|node_modules|__pycache__|(site|dist)-packages)$/;

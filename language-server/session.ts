@@ -12,7 +12,7 @@ import {
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Parser } from 'web-tree-sitter';
-import { isWithin } from '../analyzer/common/boundary';
+import { isWithin } from '../analyzer/common/paths';
 import { causeOf } from '../analyzer/common/errors';
 import { ensure } from '../analyzer/common/collections';
 import { Diagnostics } from './diagnostics';

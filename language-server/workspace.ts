@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Parser } from 'web-tree-sitter';
-import { isWithin } from '../analyzer/common/boundary';
+import { isWithin } from '../analyzer/common/paths';
 import { ensure } from '../analyzer/common/collections';
 import { causeOf, UserError } from '../analyzer/common/errors';
 import { decodeSource } from '../analyzer/python/encoding';

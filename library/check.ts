@@ -5,6 +5,7 @@ import { missing, type Reading } from '../analyzer/tensor/types';
 import { comparesSteps, isOverflow } from '../analyzer/watch/conditions';
 import { judge, type JudgeOptions, type Trial } from '../analyzer/watch/judge';
 import { isMarkedByDevice } from '../analyzer/watch/origin';
+import { eachStep, type StepWork } from '../analyzer/watch/step-loop';
 import { isSpoilt, type Verdict } from '../analyzer/watch/verdict';
 import type { DebuggerTensor } from './node';
 import { SelectionScreen } from './screen';
@@ -82,39 +83,55 @@ function timeOf({ run, tensor }: Test, { errorCode }: Outcome): number {
   return run.timeOf(source) ?? (last.timeOf(last.launched().at(-1) ?? source) ?? 0) + 0.5;
 }
 
+interface Result {
+  readonly test: Test;
+  readonly outcome: Outcome;
+  /** The dump was not meant to hold the tensor. */
+  readonly optional: boolean;
+  readonly time: number;
+}
+
+function inTimeOrder(results: Result[]): Result[] {
+  const position = ({ test, time }: Result) =>
+    time === Number.MAX_VALUE ? 0 : test.tensor.node.source.index + test.tensor.slot / 2 ** 20;
+  return results.sort((a, b) => a.time - b.time || position(a) - position(b));
+}
+
 export async function checkWatchpoints(
   watchpoints: readonly Watchpoint[],
   errorOnNoValue: boolean,
-  { signal, onProgress }: JudgeOptions,
+  options: JudgeOptions,
 ): Promise<WatchpointHit[]> {
   const pairs = watchpoints.flatMap((watchpoint) => watchpoint.tensors.map((tensor) => ({ watchpoint, tensor })));
-  const steps = [...groupBy(pairs, ({ tensor }) => tensor.iteration)].sort(([a], [b]) => a - b);
-  const found: { hit: WatchpointHit; watchpoint: Watchpoint; optional: boolean }[] = [];
+  const steps = [...groupBy(pairs, ({ tensor }) => tensor.iteration)].sort(([a], [b]) => a - b).map(([, step]) => step);
   const effective = new Set<Watchpoint>();
   const wantsFinite = !errorOnNoValue && watchpoints.every(({ condition }) => condition.name === 'TensorOverflow');
   const screen = wantsFinite ? new SelectionScreen() : undefined;
-  for (const [done, [, step]] of steps.entries()) {
-    onProgress?.(done / steps.length);
-    signal?.throwIfAborted();
-    if (effective.size === watchpoints.length && (await screen?.isClean(step, signal))) continue;
-    const tests = step.flatMap(({ watchpoint, tensor }) => testsOf(watchpoint, tensor));
-    const verdicts = await verdictsOf(tests, { signal });
-    const results = tests.flatMap((test, i) => {
-      const verdict = verdicts[i]!;
-      const optional = verdict.outcome === 'absent' && !verdict.measured;
-      if (!optional) effective.add(test.watchpoint);
-      const outcome = outcomeOf(test, verdict);
-      return outcome ? { test, outcome, optional, time: timeOf(test, outcome) } : [];
-    });
-    const position = ({ test, time }: (typeof results)[number]) =>
-      time === Number.MAX_VALUE ? 0 : test.tensor.node.source.index + test.tensor.slot / 2 ** 20;
-    for (const { test, outcome, optional } of results.sort((a, b) => a.time - b.time || position(a) - position(b))) {
+  const work: StepWork<typeof pairs, Result[]> = {
+    canScreen: () => screen !== undefined && effective.size === watchpoints.length,
+    screened: async (step) => ((await screen!.isClean(step, options.signal)) ? [] : undefined),
+    async inFull(step, { signal }) {
+      const tests = step.flatMap(({ watchpoint, tensor }) => testsOf(watchpoint, tensor));
+      const verdicts = await verdictsOf(tests, { signal });
+      const results = tests.flatMap((test, i) => {
+        const verdict = verdicts[i]!;
+        const optional = verdict.outcome === 'absent' && !verdict.measured;
+        if (!optional) effective.add(test.watchpoint);
+        const outcome = outcomeOf(test, verdict);
+        return outcome ? { test, outcome, optional, time: timeOf(test, outcome) } : [];
+      });
+      if (results.every(({ optional }) => optional)) screen?.learn(step, tests);
+      return inTimeOrder(results);
+    },
+  };
+  const found: { hit: WatchpointHit; watchpoint: Watchpoint; optional: boolean }[] = [];
+  options.onProgress?.(0);
+  for await (const results of eachStep(steps, work, options)) {
+    for (const { test, outcome, optional } of results) {
       const { tensor, turn, watchpoint } = test;
       found.push({ hit: new WatchpointHit(tensor, turn, watchpoint.condition, outcome), watchpoint, optional });
     }
-    if (results.every(({ optional }) => optional)) screen?.learn(step, tests);
   }
-  onProgress?.(1);
   // A watchpoint none of whose tensors could be tested must not look as if it had passed.
   const isWanted = ({ watchpoint, optional }: (typeof found)[number]) =>
     !optional || errorOnNoValue || !effective.has(watchpoint);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf, UserError } from '../common/errors';
 import { openForIndex, readShares, type Share, SHARES_FOLDER, writeShare } from '../open';
-import { isWithin } from '../common/boundary';
+import { isWithin } from '../common/paths';
 import { ProblemLog } from '../formats/common/problem-log';
 import type { Rank } from '../run/run';
 import { measuringFor } from '../watch/measuring';

@@ -2,15 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { isWithin } from './paths';
 
 const boundaries = new Set<string>();
 const checkedFolders = new LRUCache<string, true>({ max: 64 });
-
-/** Whether `place` is `folder` or lies under it, by their names alone. */
-export function isWithin(folder: string, place: string): boolean {
-  const relative = path.relative(folder, place);
-  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
-}
 
 /** From now on, a path under this absolute one is read only if it really lies there. The folder itself may be a link. */
 export function confineTo(folder: string): void {

@@ -1,5 +1,5 @@
 /** Tells an operator that makes a condition true from one that only passes such a value on. */
-import { isOperator, type Port, typeOf } from '../run/graph';
+import { isOperator, type Port } from '../run/graph';
 import { arithmeticOf, type GraphRun } from '../run/run';
 import { isFloat } from '../tensor/dtype';
 import { elementCount, missing, type Reading } from '../tensor/types';
@@ -21,13 +21,15 @@ function causes({ run, operator }: Subject, condition: Condition): Reading[] {
   return readings.filter((one) => one.kind === 'missing' || (isFloat(one.dtype) && elementCount(one.shape) > 1));
 }
 
-/** A weight with one long axis at most, or a copy or a cast of one. */
-function isVectorWeight(run: GraphRun, port: Port): boolean {
-  const { node } = port;
-  if (node.kind === 'weight') return (typeOf(port).shape?.filter((size) => size !== 1).length ?? Infinity) < 2;
+/** A weight, or a copy or a cast of one. */
+function isWeight(run: GraphRun, { node }: Port): boolean {
+  if (node.kind === 'weight') return true;
   const { formula, spread } = arithmeticOf({ run, node });
-  return (formula === 'cast' || spread === 'copies') && !!node.operands[0] && isVectorWeight(run, node.operands[0]);
+  return (formula === 'cast' || spread === 'copies') && !!node.operands[0] && isWeight(run, node.operands[0]);
 }
+
+const isVector = (reading: Reading): boolean =>
+  reading.kind !== 'missing' && reading.shape.filter((size) => size !== 1).length < 2;
 
 /** Narrows the verdict on a result to a hit only if the condition holds for none of the operator's inputs. */
 export async function atOrigin(
@@ -54,7 +56,7 @@ export async function atOrigin(
   const isGated =
     condition.name === 'TensorAllZero' &&
     (formula === 'cast' || formula === 'multiply') &&
-    operator.operands.some((operand) => isVectorWeight(run, operand));
+    operator.operands.some((operand, position) => isWeight(run, operand) && isVector(run.operand(operator, position)));
   const isByDesign = !isOverflow(condition) && (isIndex || cancels || isGated || verdicts.length === 0);
   if (isByDesign || verdicts.some(({ outcome }) => outcome === 'hit')) return { outcome: 'clear' };
   const unknown = verdicts.find((input) => 'reason' in input);

@@ -54,12 +54,12 @@ function weightSubject(run: GraphRun, node: GraphNode, operator: GraphNode): Sub
   return { run, port, operator, current: once(() => run.updated(node)), previous: once(previous) };
 }
 
-/** A weight as the call found it. */
+/** A weight as the step's first reader found it. */
 export function initialSubject({ run, port }: Subject): Subject {
   const { name } = port.node;
-  const uses = run.call.runs.flatMap((run) =>
-    weightsOf(run).flatMap((node) => (node.name === name ? { run, node } : [])),
-  );
+  const uses = run.call.step.calls
+    .flatMap(({ runs }) => runs)
+    .flatMap((run) => weightsOf(run).flatMap((node) => (node.name === name ? { run, node } : [])));
   const isInitializer = (use: (typeof uses)[number]) =>
     use.run.graph.isEager && writersOf(use.node).length === use.node.consumers.length;
   const first = uses.find((use) => !isInitializer(use)) ?? { run, node: port.node };

@@ -1,10 +1,10 @@
 /** Tests watchpoints on a whole run, step by step. */
 import type { Rank, Run } from '../run/run';
-import { pace } from '../tensor/pacing';
 import { checkStep, type Report } from './check';
 import { isOverflow } from './conditions';
 import type { JudgeOptions } from './judge';
 import { FiniteScreen } from './screen';
+import { eachStep, type StepWork } from './step-loop';
 import type { Watchpoint } from './watchpoint';
 
 export interface RunOptions extends JudgeOptions {
@@ -20,14 +20,11 @@ export interface StepReport extends Report {
   readonly step: number;
 }
 
-/** How many steps are begun before the oldest is awaited, so that the workers do not wait while the next is listed. */
-const AHEAD = { inFull: 2, screened: 64 };
-
 /**
  * Yields a report for each step and rank, in step order. A hit keeps its whole step in memory, so copy what you need.
  * Damage that belongs to no tensor, such as an unreadable graph, is in `run.problems` afterwards.
  */
-export async function* checkRun(
+export function checkRun(
   run: Run,
   watchpoints: readonly Watchpoint[],
   { steps, ranks, asRecorded, signal, onProgress }: RunOptions = {},
@@ -39,29 +36,17 @@ export async function* checkRun(
     .sort((a, b) => a.step - b.step);
   const wantsFinite = asRecorded && watchpoints.every(({ condition }) => isOverflow(condition));
   const screen = wantsFinite ? new FiniteScreen<Report>() : undefined;
-  let done = 0;
-
-  async function inFull(index: number): Promise<Report> {
-    const { rank, step } = places[index]!;
-    const progress = (fraction: number) => index === done && onProgress?.((done + fraction) / places.length);
-    const report = await checkStep(rank.step(step), watchpoints, { signal, onProgress: progress });
-    if (report.hits.length + report.unchecked.length === 0) screen?.learn(rank, step, report.readings, report);
-    return report;
-  }
-
-  const begun: Promise<Report | undefined>[] = [];
-  for (const { rank, step } of places) {
-    await pace(signal);
-    while (begun.length < AHEAD[screen?.isEffective ? 'screened' : 'inFull'] && done + begun.length < places.length) {
-      const index = done + begun.length;
-      const next = screen?.isEffective ? screen.clear(places[index]!.rank, places[index]!.step, signal) : inFull(index);
-      // Only the first failure is awaited, and the others must not count as unhandled.
-      next.catch(() => undefined);
-      begun.push(next);
-    }
-    const report = (await begun.shift()) ?? (await inFull(done));
-    done++;
-    onProgress?.(done / places.length);
-    yield { rank, step, ...report };
-  }
+  const work: StepWork<(typeof places)[number], StepReport> = {
+    canScreen: () => screen?.isEffective === true,
+    async screened({ rank, step }) {
+      const report = await screen!.clear(rank, step, signal);
+      return report && { rank, step, ...report };
+    },
+    async inFull({ rank, step }, options) {
+      const report = await checkStep(rank.step(step), watchpoints, options);
+      if (report.hits.length + report.unchecked.length === 0) screen?.learn(rank, step, report.readings, report);
+      return { rank, step, ...report };
+    },
+  };
+  return eachStep(places, work, { signal, onProgress });
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../analyzer/common/errors';
-import { isWithin } from '../../analyzer/common/boundary';
+import { isWithin } from '../../analyzer/common/paths';
 import type { Scope } from '../../analyzer/tensor';
 import { unquoted } from './command';
 import type { Context } from './context';

@@ -1,6 +1,6 @@
 /** How to make a recording again. */
 import { readManifest } from '../../analyzer/open';
-import { isWithin } from '../../analyzer/common/boundary';
+import { isWithin } from '../../analyzer/common/paths';
 import type { Program } from '../../analyzer/source';
 import { fileBehind } from '../../analyzer/source/edits/as-it-ran';
 import type { BodyOf } from '../../protocol/adapter';

@@ -76,8 +76,10 @@ export class Live {
     const impatient = once(signal, 'abort').then(async () => {
       if (signal.reason === PAUSED && job?.canHold) await setTimeout(PAUSE_PATIENCE_MS, undefined, { ref: false });
     });
-    for (;;) {
-      const stop = await go();
+    for (let isNewStep = false; ; isNewStep = true) {
+      let stop = await go();
+      // The script is already held at the end of the step that just came, so a pause goes on to there.
+      if (isNewStep && stop.reason === 'pause' && signal.reason === PAUSED) stop = await go();
       if (stop.reason !== 'end' || !job || job.ended) return stop;
       try {
         const arrived = !signal.aborted && (await Promise.race([job.wait().then(() => true), impatient]));

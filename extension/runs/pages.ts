@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Focus, PageRequest, PrintsState, RunsState, Tab } from '../../protocol/pages/runs';
 import { KEEP_HIDDEN } from '../editor';
-import { isWithin } from '../../analyzer/common/boundary';
+import { isWithin } from '../../analyzer/common/paths';
 import { servePage } from '../panel/bridge';
 import { onPoll, type SummaryReader, workspaceRoots } from './reader';
 import { StepReplayer } from './replay-step';

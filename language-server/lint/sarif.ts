@@ -1,7 +1,7 @@
 /** Findings in SARIF 2.1.0, which code-scanning services read. */
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { isWithin } from '../../analyzer/common/boundary';
+import { isWithin } from '../../analyzer/common/paths';
 import { version } from '../../package.json';
 import { displayPath } from '../files';
 import type { FileSpan } from '../../analyzer/python/source-file';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
-import { isWithin } from '../../analyzer/common/boundary';
+import { isWithin } from '../../analyzer/common/paths';
 import { nearbyDumps } from '../../extension/nearby-dumps';
 import { temporaryFolder } from '../support/temporary-folder';
 

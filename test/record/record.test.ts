@@ -80,7 +80,7 @@ describe('recording', needs('mindspore'), () => {
   test('two @jit functions give the values of an eager run, and operators can be chosen', async () => {
     const folder = project(sampleFolder('jit_layers'));
     const { status, stderr } = await record(folder, '--operators', 'Tanh,ReduceMean', '--until-nan', 'train.py');
-    assert.equal(status, 0);
+    assert.equal(status, 2);
     assert.match(stderr, /Not all of step 0 could be tested/);
     const run = runIn(folder);
     assert.equal(run.recording!.mode, 'pynative');
@@ -204,10 +204,9 @@ describe('recording', needs('mindspore'), () => {
   test('MindSpore accepts what config prints', async () => {
     const folder = project(sampleFolder('nan_log'));
     const dump = temporaryFolder();
-    const { stdout, stderr } = await graphstep(folder, 'config', '--out', dump, '--steps', '0, 2-');
+    const { stdout } = await graphstep(folder, 'config', '--out', dump, '--steps', '0, 2-');
     fs.writeFileSync(path.join(folder, 'dump.json'), stdout);
-    const code = `import mindspore, runpy; ${/mindspore\..*/.exec(stderr)![0]}; runpy.run_path("train.py")`;
-    await start(folder, pythonPath(), ['-c', code], { MINDSPORE_DUMP_CONFIG: path.join(folder, 'dump.json') }).done;
+    await start(folder, pythonPath(), ['train.py'], { MINDSPORE_DUMP_CONFIG: path.join(folder, 'dump.json') }).done;
     assert.deepEqual(openRun(dump).ranks[0]!.stepNumbers(), [0, 2, 3]);
   });
 

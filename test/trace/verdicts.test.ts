@@ -90,7 +90,7 @@ describe('in MindSpore', needs('mindspore'), () => {
   });
 
   test('a healthy recording that kept few steps is clean', async () => {
-    const { run } = await recordCase('mindspore', 'healthy', '--keep-steps', '2');
+    const { run } = await recordCase('mindspore', 'healthy', '--keep-steps', '4');
     assert.deepEqual([(await run('trace')).status, (await run('check')).status], [0, 0]);
   });
 

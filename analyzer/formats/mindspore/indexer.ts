@@ -5,7 +5,7 @@ import path from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { ensure } from '../../common/collections';
 import { namesIn, readWhole } from '../../common/read-file';
-import { isWithin } from '../../common/boundary';
+import { isWithin } from '../../common/paths';
 import type { IndexPlan, Measure } from '../../run/run';
 import { countWhile } from '../../common/search';
 import { writeWhole } from '../../common/write-whole';

@@ -1,6 +1,6 @@
 /** Tells from the files alone how far a job has got that gives no word of it. */
 import fs from 'node:fs';
-import { isWithin } from '../../common/boundary';
+import { isWithin } from '../../common/paths';
 import type { ArrayHeaderReader } from '../common/array-header';
 import { ProblemLog } from '../common/problem-log';
 import { fileOf, isParameterEntry, seriesOf } from './files/entry';
