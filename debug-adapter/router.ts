@@ -256,7 +256,7 @@ export class Router {
 
   /** A configuration that names what to open is complete. Anything less only changes the last one. */
   private restart(latest: LaunchAttributes = {}): Promise<void> {
-    const isComplete = latest.dump !== undefined || latest.program !== undefined;
+    const isComplete = (latest.dump ?? latest.program ?? latest.module) !== undefined;
     return this.launch({ ...(isComplete ? { request: this.launched.request } : this.launched), ...latest });
   }
 

@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type { LaunchAttributes } from '../protocol/adapter';
 import { isWithin } from '../analyzer/common/paths';
 import { loadFormats, nearbyDumps } from './nearby-dumps';
-import { DEBUG_TYPE } from './session';
+import { DEBUG_TYPE, isRecordingLaunch } from './session';
 
 export const DEFAULT_LAUNCH = { type: DEBUG_TYPE, request: 'launch', name: 'Replay a dump' };
 
@@ -38,7 +38,7 @@ async function browse(start: string | undefined): Promise<string | undefined> {
 }
 
 /** Takes the only dump, or asks. Undefined if the user cancels. */
-async function chooseDump(dumps: readonly string[], start: string | undefined): Promise<string | undefined> {
+export async function chooseDump(dumps: readonly string[], start: string | undefined): Promise<string | undefined> {
   if (dumps.length === 0) return browse(start);
   if (dumps.length === 1) return dumps[0];
   const choice = await vscode.window.showQuickPick<vscode.QuickPickItem & { dump?: string }>(
@@ -71,7 +71,7 @@ export async function resolveLaunch(
   folder: vscode.WorkspaceFolder | undefined,
   configuration: vscode.DebugConfiguration & LaunchAttributes,
 ): Promise<vscode.DebugConfiguration | undefined> {
-  const isRecording = configuration.program !== undefined;
+  const isRecording = isRecordingLaunch(configuration);
   // The paths are those of another machine.
   if (configuration.adapterCommand)
     return isRecording ? configuration : { stopOnEntry: !hasPythonBreakpoint(), ...configuration };

@@ -37,7 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
       resolveDebugConfiguration: async (_folder, configuration) => {
         // F5 without a launch.json arrives empty, and only after VS Code or the user has chosen this debugger.
         if (configuration.type) return configuration;
-        const launch = await launchForF5();
+        const launch = await launchForF5(context.asAbsolutePath('dist/cli.js'));
         return launch && { ...configuration, ...launch };
       },
       resolveDebugConfigurationWithSubstitutedVariables: resolveLaunch,

@@ -3,6 +3,9 @@ import type { ArgumentsOf, BodyOf, CustomCommand, CustomEvents } from '../protoc
 
 export const DEBUG_TYPE = 'graphstep';
 
+export const isRecordingLaunch = ({ program, module }: vscode.DebugConfiguration): boolean =>
+  program !== undefined || module !== undefined;
+
 /** The debug session that has the focus, if it is a replay. */
 export function activeReplay(): vscode.DebugSession | undefined {
   const session = vscode.debug.activeDebugSession;

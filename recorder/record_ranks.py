@@ -1,6 +1,6 @@
-"""Starts the ranks of one machine with the interpreter's own `msrun`, each of them through `record.py`.
+"""Starts the ranks of one machine with the interpreter's own `msrun`.
 
-    python record_ranks.py COUNT LOG_FOLDER SCRIPT [ARGUMENT ...]
+    python record_ranks.py COUNT LOG_FOLDER ARGUMENT_OF_PYTHON ...
 """
 import importlib
 import json
@@ -45,7 +45,7 @@ def main() -> None:
         f"--master_port={free_port()}",
         f"--log_dir={logs}",
         "--join=True",
-        str(Path(__file__).with_name("record.py")),
+        "python",
         *command,
     ]
     leave_logs_to_graphstep()

@@ -41,6 +41,16 @@ mindspore_and_models() {
 
 older_mindspore() { imports ms27 mindspore 2.7.1 || environment ms27 mindspore==2.7.1 'numpy<2'; }
 
+oldest_mindspore() {
+  imports ms20 mindspore 2.0.0 && return
+  rm -rf "$tools/ms20"
+  micromamba create --yes --quiet --prefix "$tools/ms20" --channel conda-forge python=3.9 pip
+  "$tools/ms20/bin/python" -m pip install --quiet mindspore==2.0.0 'numpy<1.24' 'pillow<10' 'protobuf<3.21'
+}
+
+# Two runs of micromamba would wait for each other's lock.
+conda_tools() { code_server; oldest_mindspore; }
+
 tensorflow() { imports tf219 tensorflow 2.19.0 || environment tf219 tensorflow-cpu==2.19.0 keras==3.16.0; }
 
 python_checks() {
@@ -50,7 +60,7 @@ python_checks() {
 
 # The installs share no folder, so one can unpack while another downloads.
 declare -A installs
-for install in system_packages code_server mindspore_and_models older_mindspore tensorflow python_checks; do
+for install in system_packages conda_tools mindspore_and_models older_mindspore tensorflow python_checks; do
   "$install" &
   installs[$install]=$!
 done

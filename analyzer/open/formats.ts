@@ -1,5 +1,7 @@
 /** The kinds of dump that can be read. Each is a folder of `analyzer/formats`, and knows nothing of the others. */
-import { aclRanks, followAcl, isAclDump } from '../formats/mindspore/ascend/acl-layout';
+import { aclRanks, isAclDump } from '../formats/mindspore/ascend/acl-layout';
+import { isProbeGraphDump, probeGraphRanks } from '../formats/mindspore/ascend/probe-layout';
+import { followFolders } from '../formats/mindspore/ascend/progress';
 import { isMindSporeDump, lastWritten, rankFolders } from '../formats/mindspore/layout';
 import { MindSporeDump } from '../formats/mindspore/open';
 import { Progress } from '../formats/mindspore/progress';
@@ -40,6 +42,12 @@ export interface DumpFormat {
 
 export const FORMATS: readonly DumpFormat[] = [
   {
+    holds: isProbeGraphDump,
+    open: (dump, log, lastStep) =>
+      new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics, probeGraphRanks),
+    follow: (dump) => followFolders(dump, probeGraphRanks),
+  },
+  {
     holds: isMindSporeDump,
     lastWritten,
     open: (dump, log, lastStep, device) =>
@@ -51,7 +59,7 @@ export const FORMATS: readonly DumpFormat[] = [
   {
     holds: isAclDump,
     open: (dump, log, lastStep) => new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics, aclRanks),
-    follow: followAcl,
+    follow: (dump) => followFolders(dump, aclRanks),
   },
   {
     holds: (_folder, _folders, files) => holdsEvents(files),

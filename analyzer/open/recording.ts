@@ -30,11 +30,12 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
   const isGrowing = lastStep < Infinity;
   if (!manifest) return { dump: whole, run: { ...whole.run, isGrowing, otherDumps: [] } };
 
-  const { program, python, mode, os, framework, steps, exitCode, eager, brokenWeights, stoppedAfter } = manifest;
+  const { program, python, mode, os, framework, steps, exitCode, eager, brokenWeights, unrecorded, stoppedAfter } =
+    manifest;
   const last = Math.min(lastStep, stoppedAfter ?? Infinity);
   const lacksDevice = framework !== undefined && !whole.run.device && whole.run.ranks.some((rank) => rank.maySaturate);
   const dump = last < lastStep || lacksDevice ? format.open(folder, log, last, framework?.device) : whole;
-  const ending = { steps, exitCode, eager, brokenWeights, wasStopped: stoppedAfter !== undefined };
+  const ending = { steps, exitCode, eager, brokenWeights, unrecorded, wasStopped: stoppedAfter !== undefined };
   const run = {
     ...dump.run,
     version: dump.run.version ?? framework?.version,

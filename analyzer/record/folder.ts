@@ -15,7 +15,8 @@ function makeDatedFolder(options: RecordOptions): string {
   const isNew = fs.mkdirSync(parent, { recursive: true }) !== undefined;
   if (isNew && !options.recordings) fs.writeFileSync(path.join(parent, '.gitignore'), '*\n');
   const time = new Date().toLocaleString('sv').replace(' ', '-').replaceAll(':', '');
-  return fs.mkdtempSync(path.join(parent, `${path.parse(options.program).name}-${time}-`));
+  const name = options.module ?? path.parse(options.program ?? options.command?.[0] ?? 'listen').name;
+  return fs.mkdtempSync(path.join(parent, `${name}-${time}-`));
 }
 
 /** Steps are deleted from a recording, so it never shares its folder with anything that was there before. */
@@ -31,12 +32,14 @@ export class RecordingFolder {
   private readonly isNamedByUser: boolean;
 
   /** `out` must be new or empty. Without it, the recording gets a new folder among the options' `recordings`. */
-  constructor(options: RecordOptions, out?: string, hasScript = true) {
-    const program = hasScript ? resolveIn(options, options.program) : '';
+  constructor(options: RecordOptions, out?: string) {
+    const program = options.program ? resolveIn(options, options.program) : '';
     this.isNamedByUser = out !== undefined;
     this.manifest = {
       formatVersion: FORMAT_VERSION,
       program,
+      module: options.module,
+      command: options.command,
       args: options.args ?? [],
       cwd: resolveIn(options, '.'),
       startedAt: new Date().toISOString(),
@@ -46,7 +49,7 @@ export class RecordingFolder {
     try {
       this.path = out === undefined ? makeDatedFolder(options) : claimFolder(resolveIn(options, out));
       this.note({});
-      if (hasScript) this.keepSource(program, fs.readFileSync(program));
+      if (program) this.keepSource(program, fs.readFileSync(program));
     } catch (error) {
       const folder = resolveIn(options, out ?? options.recordings ?? DEFAULT_PARENT);
       const { code } = error as NodeJS.ErrnoException;

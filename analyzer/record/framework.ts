@@ -1,9 +1,10 @@
-/** What recording needs to know of a framework. Its other half is a module of `recorder/`, named in `record.py`. */
+/** What recording needs to know of a framework. Its other half is a module of `recorder/`, named in `start.py`. */
 import type { RecordOptions } from './options';
 
 /** What was seen of the script while it ran. */
 export interface Observations {
   python?: string;
+  device?: string;
   /** The modules of the frameworks that it imported. */
   readonly imported: Set<string>;
   /** Keys of `Framework.warnings`. */
@@ -26,8 +27,10 @@ export interface Framework {
   /** Throws a `UserError` for options that it cannot follow, before anything is made on disk. */
   check(options: RecordOptions): void;
   /** The settings of its recorder. `scratch` is a private folder whose path is short and plain. */
-  prepare(recording: string, scratch: string, options: RecordOptions): object;
+  prepare(scratch: string, options: RecordOptions): object;
   environment(recording: string, options: RecordOptions): Record<string, string>;
+  /** Why it is no use to go on, if the first step on this device shows that. */
+  refusal?(recording: string, device: string): string | undefined;
   /** What to change, if the traceback is one that recording causes. */
   explainFailure(traceback: string): string | undefined;
   /** Why no step was written, unless the script's own failure is reason enough. */

@@ -6,6 +6,10 @@ import { tensorflow } from './tensorflow';
 
 export const FRAMEWORKS: readonly Framework[] = [mindspore, tensorflow];
 
+const ONLY_WORKERS =
+  'Nothing was recorded: compiled code ran only in a worker of a pool, or in a process that was forked after TensorFlow ' +
+  'was imported. Start the training with subprocess, or with multiprocessing.get_context("spawn").Process.';
+
 function explainFailure({ failure = '', python }: Observations): string | undefined {
   const absent = /^ModuleNotFoundError: No module named '([\w.]+)'/m.exec(failure)?.[1];
   const missing = FRAMEWORKS.find(({ module }) => module === absent);
@@ -17,16 +21,17 @@ function explainFailure({ failure = '', python }: Observations): string | undefi
 
 /** Undefined when there is a recording and nothing to add to what the script itself printed. */
 export function diagnose(seen: Observations, options: RecordOptions, code: number, empty: boolean): string | undefined {
-  if (seen.python === undefined && code !== 0) {
-    const needs = options.ranks ? 'Python 3.9 or later, and a MindSpore that has msrun' : 'Python 3.9 or later';
-    return `The recorder did not start in ${options.python ?? 'python'}. It needs ${needs}.`;
+  if (seen.python === undefined) {
+    const where = options.command ? 'any process of the command' : (options.python ?? 'python');
+    return `The recorder did not start in ${where}. It needs Python 3.9 or later, on this machine, with PYTHONPATH passed on.`;
   }
   const known = explainFailure(seen);
   if (known || !empty) return known;
+  if (seen.warnings.has('worker') && !seen.compiled) return ONLY_WORKERS;
   const used = FRAMEWORKS.find(({ module }) => seen.imported.has(module));
   const cause =
     code === 0
-      ? `the script did not import ${FRAMEWORKS.map(({ name }) => name).join(' or ')} in its own process`
+      ? `no process imported ${FRAMEWORKS.map(({ name }) => name).join(' or ')}, or the one that did had lost PYTHONPATH`
       : `the script ended with exit code ${code} before a step was written`;
   return used?.explainEmptiness(seen, options, code) ?? `Nothing was recorded: ${cause}.`;
 }

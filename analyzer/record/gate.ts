@@ -15,9 +15,20 @@ export class Gate {
   private readonly runningAhead = new Set<HeldRank>();
   private timer?: NodeJS.Timeout;
   private ended = false;
+  private running: number;
 
-  constructor(private running: number) {
+  /** It waits for the `expected` ranks from the start, and for any further one once that has enrolled. */
+  constructor(private expected: number) {
+    this.running = expected;
     this.open();
+  }
+
+  get hasOneRank(): boolean {
+    return this.running === 1;
+  }
+
+  enrol(): void {
+    if (this.expected-- <= 0) this.running++;
   }
 
   get isClosed(): boolean {

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 
-const SCRIPT = 'while read -r group; do groups="$groups -$group"; done; kill -s KILL -- $groups; rm -rf -- "$1"';
+const SCRIPT = 'while read -r group; do groups="$groups -$group"; done; kill -s KILL -- $groups; rm -rf -- "$@"';
 
 /**
- * Ends process groups and removes a scratch folder, when told to or when this process dies in any way. It is a process
+ * Ends process groups and removes scratch folders, when told to or when this process dies in any way. It is a process
  * of its own that waits for its input to close, because a killed process runs no handler, and a script that is busy
  * inside the framework runs none either.
  */
@@ -13,8 +13,8 @@ export class Guard {
   private readonly closed;
   private readonly groups = new Set<number>();
 
-  constructor(scratch: string) {
-    const args = ['-c', SCRIPT, 'graphstep-guard', scratch];
+  constructor(scratch: readonly string[]) {
+    const args = ['-c', SCRIPT, 'graphstep-guard', ...scratch];
     this.shell = spawn('/bin/sh', args, { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
     this.closed = once(this.shell, 'close');
     // A rank may report itself just after the guard was told to fire. It ends when it finds the socket closed.

@@ -1,4 +1,5 @@
 /** Runs that are still being written: a script that Graphstep records, or a folder that another job fills. */
+export { withConda } from './conda';
 export { Follower } from './follower';
 export type { LiveRun } from './live-run';
 export type { RecordOptions, Selection } from './options';

@@ -1,76 +1,42 @@
-/** The script's processes, and the private socket on which `recorder/record.py` reports from inside them. */
+/** Starts a job's command, listens to its processes on a private socket, and sees it to its end. */
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import readline from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
 import { causeOf, UserError } from '../common/errors';
-import type { Batch } from '../open';
+import { commandOf, environmentOf, logsOf } from './command';
 import { FRAMEWORKS } from './frameworks';
 import { Gate } from './gate';
 import { Guard } from './guard';
 import { resolveIn, type RecordOptions } from './options';
-import { recorderFile } from './python';
+import { Processes } from './processes';
 import { RankLogs } from './rank-logs';
-
-export type Report =
-  | { event: 'started'; group: number; python: string; isRank: boolean }
-  | { event: 'imported'; module: string }
-  | { event: 'compiling'; name: string; version: string; device: string; mode: string }
-  | { event: 'source'; file: string; text: string; isUtf8: boolean }
-  | { event: 'step'; step: number }
-  | ({ event: 'batch' } & Batch)
-  | { event: 'eager'; place: string }
-  | { event: 'weights'; broken: string[] }
-  | { event: 'finished'; steps: number }
-  | { event: 'warning'; kind: string; subject?: string }
-  | { event: 'failed'; text: string };
+import type { Report } from './reports';
 
 export interface JobHost {
   /** The script's standard streams. What it writes to a `pipe` goes to `output`, as does what ranks print. */
   readonly stdio: StdioOptions;
   output(stream: 'stdout' | 'stderr', text: string): void;
+  /** A line for the user. */
+  notice(text: string): void;
 }
 
 /** A socket's path has about 100 bytes at most, and a framework may refuse other characters. */
 const PLAIN_PATH = /^[\w/-]{1,60}$/;
+/** Where processes write until they know whether they are recorded. `claim.py` has the same name. */
+const PENDING = '.pending';
 const KEPT_STDERR = 256 << 10;
 /** How long to wait for output that a process outside the script's group holds open. */
 const DRAIN_MS = 2000;
+/** How long a Python process that a command left in the background may take to make itself known. */
+const START_MS = 1000;
+const POLL_MS = 50;
 
-function environmentOf(folder: string, options: RecordOptions, settings: object): NodeJS.ProcessEnv {
-  const variables = {
-    ...process.env,
-    // The editor sets this for the adapter alone.
-    ELECTRON_RUN_AS_NODE: null,
-    PYTHONUNBUFFERED: '1',
-    ...options.env,
-    ...Object.fromEntries(FRAMEWORKS.flatMap((one) => Object.entries(one.environment(folder, options)))),
-    GRAPHSTEP_RECORDER: JSON.stringify(settings),
-  };
-  return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, value ?? undefined]));
-}
-
-const logsOf = (folder: string): string => path.join(folder, 'logs');
-
-function commandOf(folder: string, options: RecordOptions): string[] {
-  const launcher = options.ranks
-    ? [recorderFile('record_ranks.py'), String(options.ranks), logsOf(folder)]
-    : [recorderFile('record.py')];
-  return [...launcher, options.program, ...(options.args ?? [])];
-}
-
-/** Undefined for half a report, which a process that is killed can leave. */
-function reportIn(line: string): Report | undefined {
-  try {
-    return JSON.parse(line) as Report;
-  } catch {
-    return undefined;
-  }
-}
+const OUTLIVED = 'The command has ended, and Python processes that it started still run. The recording goes on.';
+const LOST = 'The command ended with exit code 0, but the process that trained failed or was killed.';
 
 export class Job {
   readonly gate: Gate;
@@ -82,26 +48,30 @@ export class Job {
   stderrTail = '';
   private readonly child: ChildProcess;
   private readonly guard: Guard;
+  private readonly processes: Processes;
   private readonly rankLogs?: RankLogs;
-  private readonly server = net.createServer((socket) => this.listen(socket));
-  private readonly sockets = new Set<net.Socket>();
+  private readonly server = net.createServer((socket) => this.processes.listen(socket));
+  private ending?: 'signalled' | 'killed';
 
   constructor(
     folder: string,
-    options: RecordOptions,
-    host: JobHost,
-    private readonly onReport: (report: Report) => void,
+    private readonly options: RecordOptions,
+    private readonly host: JobHost,
+    onReport: (report: Report, isTrainer: boolean) => void,
   ) {
-    const { python = 'python' } = options;
     const scratch = fs.mkdtempSync(path.join(PLAIN_PATH.test(os.tmpdir()) ? os.tmpdir() : '/tmp', 'graphstep-'));
     const socket = path.join(scratch, 'socket');
-    const frameworks = FRAMEWORKS.map((one) => [one.module, one.prepare(folder, scratch, options)] as const);
-    const env = environmentOf(folder, options, { socket, ...Object.fromEntries(frameworks) });
+    const frameworks = FRAMEWORKS.map((one) => [one.module, one.prepare(scratch, options)] as const);
+    const env = environmentOf(folder, options, { socket, folder, ...Object.fromEntries(frameworks) });
     this.gate = new Gate(options.ranks ?? 1);
-    this.guard = new Guard(scratch);
+    this.guard = new Guard([scratch, path.join(folder, PENDING)]);
+    this.processes = new Processes(this.gate, this.guard, (report, isTrainer) => {
+      this.rankLogs?.flush();
+      onReport(report, isTrainer);
+    });
     this.server.listen(socket);
-    const cwd = resolveIn(options, '.');
-    this.child = spawn(python, commandOf(folder, options), { cwd, env, stdio: host.stdio, detached: true });
+    const [program = '', ...args] = commandOf(folder, options);
+    this.child = spawn(program, args, { cwd: resolveIn(options, '.'), env, stdio: host.stdio, detached: true });
     if (this.child.pid !== undefined) this.guard.watch(this.child.pid);
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream]?.setEncoding('utf8').on('data', (text: string) => host.output(stream, text));
@@ -114,17 +84,27 @@ export class Job {
       () => undefined,
       (error: unknown) => {
         const cause = (error as NodeJS.ErrnoException).code === 'EACCES' ? 'it is not a program' : causeOf(error);
-        throw new UserError(`Cannot start ${python}: ${cause}. Choose an interpreter with the option "python".`);
+        const hint = options.command ? '' : ' Choose an interpreter with the option "python".';
+        throw new UserError(`Cannot start ${program}: ${cause}.${hint}`);
       },
     );
   }
 
-  /** Does what Ctrl+C would do in the script's own terminal. */
-  interrupt(): void {
-    this.child.kill('SIGINT');
+  /** Passes a signal to the command and to the trainers, since a shell passes none on. */
+  signal(signal: NodeJS.Signals): void {
+    this.ending ??= 'signalled';
+    this.child.kill(signal);
+    for (const id of this.processes.runningTrainers().filter((one) => one !== this.child.pid)) {
+      try {
+        process.kill(id, signal);
+      } catch {
+        // It has just ended.
+      }
+    }
   }
 
   async kill(): Promise<void> {
+    this.ending = 'killed';
     await this.guard.fire();
     await this.exited;
   }
@@ -135,29 +115,28 @@ export class Job {
       this.child.once('error', () => resolve(127));
       this.child.once('exit', (code, signal) => resolve(code ?? 128 + os.constants.signals[signal ?? 'SIGKILL']));
     });
+    if (code === 0 || this.ending === 'signalled') await this.waitForTheRest();
     await this.guard.fire();
     const heard = new Promise((resolve) => this.server.close(resolve));
     await Promise.race([Promise.all([drained, heard]), setTimeout(DRAIN_MS, undefined, { ref: false })]);
-    for (const stream of [...this.sockets, this.child.stdout, this.child.stderr]) stream?.destroy();
+    this.processes.disconnect();
+    for (const stream of [this.child.stdout, this.child.stderr]) stream?.destroy();
     this.rankLogs?.close();
-    return code;
+    if (code !== 0 || this.ending || !this.processes.hasLostTrainer(this.child.pid)) return code;
+    this.host.notice(LOST);
+    return 1;
   }
 
-  private listen(socket: net.Socket): void {
-    const rank = { release: () => void socket.write('\n') };
-    const lines = readline.createInterface({ input: socket });
-    this.sockets.add(socket);
-    // A process that dies breaks its connection, and its exit code tells of that.
-    for (const source of [socket, lines]) source.on('error', () => undefined);
-    lines.on('line', (line) => {
-      const report = reportIn(line);
-      if (!report) return;
-      this.rankLogs?.flush();
-      this.onReport(report);
-      if (report.event === 'step') this.gate.arrive(rank, report.step);
-      if (report.event !== 'started') return;
-      this.guard.watch(report.group);
-      if (report.isRank) socket.once('close', () => this.gate.leave(rank));
-    });
+  /** `msrun` returns at once unless it is told to join its workers, and a shell script may end in `&`. */
+  private async waitForTheRest(): Promise<void> {
+    const { processes } = this;
+    const mayStartMore = this.options.command !== undefined && !this.ending;
+    const since = Date.now();
+    for (let isTold = false; this.ending !== 'killed'; await setTimeout(POLL_MS)) {
+      const isEarly = Date.now() - since < START_MS;
+      if (!processes.isBusy(mayStartMore) && !(mayStartMore && isEarly && !processes.hasTrainer)) return;
+      if (!isEarly && !isTold && !this.ending) this.host.notice(OUTLIVED);
+      isTold = !isEarly;
+    }
   }
 }

@@ -49,7 +49,7 @@ export class Listener {
   /** Throws a `UserError` if the folder or the port cannot be had. `notice` is told of each run that comes. */
   static async start({ host, port, out, minFreeMb }: ListenOptions, notice: (text: string) => void): Promise<Listener> {
     // The script is not known, and may be on another machine.
-    const folder = new RecordingFolder({ program: 'listen' }, out, false);
+    const folder = new RecordingFolder({}, out);
     // The library would print a failure to bind as well as report it.
     grpc.setLogVerbosity(grpc.logVerbosity.NONE);
     const server = new grpc.Server({ 'grpc.max_receive_message_length': LONGEST_MESSAGE });

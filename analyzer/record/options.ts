@@ -19,8 +19,13 @@ export interface Selection {
   readonly statisticsOnly?: boolean;
 }
 
+/** One of `program`, `module` and `command` says what to run. */
 export interface RecordOptions extends Selection {
-  readonly program: string;
+  readonly program?: string;
+  /** As for `python -m`. */
+  readonly module?: string;
+  /** Any program that starts Python, with its arguments. */
+  readonly command?: readonly string[];
   readonly args?: readonly string[];
   readonly python?: string;
   /** Relative paths among these options start here. */
@@ -45,6 +50,8 @@ export interface RecordOptions extends Selection {
 
 type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
 
+const MODULE = /^[\p{L}\d_][\p{L}\d_-]*(\.[\p{L}\d_-]+)*$/u;
+
 const isText = (value: unknown) => typeof value === 'string';
 const TEXT: Rule = ['a string that is not empty', (value) => isText(value) && value !== ''];
 const TEXTS: Rule = ['a list of strings', (value) => Array.isArray(value) && value.every(isText)];
@@ -58,6 +65,8 @@ const isEnvironment = (value: unknown) =>
 
 const RULES: Readonly<Record<keyof RecordOptions, Rule>> = {
   program: TEXT,
+  module: ['the name of a module, such as "pkg.train"', (value) => isText(value) && MODULE.test(value)],
+  command: TEXTS,
   args: TEXTS,
   python: TEXT,
   cwd: TEXT,
@@ -102,11 +111,22 @@ export function checkOptions(options: RecordOptions): void {
     const value: unknown = options[name as keyof RecordOptions];
     if (value !== undefined && !holds(value)) throw new UserError(`"${name}" must be ${expected}.`);
   }
-  const [folder, script] = [resolveIn(options, '.'), resolveIn(options, options.program)];
-  const status = (file: string) => (fs.existsSync(file) ? fs.statSync(file) : undefined);
-  if (!status(folder)?.isDirectory()) throw new UserError(`The working folder ${folder} does not exist.`);
-  if (status(script)?.isFile()) return;
-  const isLauncher = /^(msrun|mpirun|python[\d.]*)$/.test(options.program);
-  const hint = isLauncher ? ' Name the script alone: the options "python" and "ranks" say how to start it.' : '';
-  throw new UserError(`The script ${script} is not a file.${hint}`);
+  const { program, module, command, ranks } = options;
+  if ([program, module, command].filter(Boolean).length !== 1) {
+    throw new UserError('Give either a "program" or a "module" to record, not both.');
+  }
+  if (command && ranks) throw new UserError('--ranks is for a script or a module. A command starts its own ranks.');
+  const folder = resolveIn(options, '.');
+  if (!statusOf(folder)?.isDirectory()) throw new UserError(`The working folder ${folder} does not exist.`);
+  if (program) checkScript(program, resolveIn(options, program));
+}
+
+const statusOf = (file: string) => (fs.existsSync(file) ? fs.statSync(file) : undefined);
+
+function checkScript(name: string, script: string): void {
+  const asCommand = (command: string) => `To record a command, put -- before it: graphstep record -- ${command} ...`;
+  if (/\.(ba|z)?sh$/.test(name)) throw new UserError(`${name} is a shell script. ${asCommand(`bash ${name}`)}`);
+  if (statusOf(script)?.isFile()) return;
+  const isLauncher = /^(msrun|mpirun|pytest|(ba|z)?sh|python[\d.]*)$/.test(name);
+  throw new UserError(`The script ${script} is not a file.${isLauncher ? ` ${asCommand(name)}` : ''}`);
 }

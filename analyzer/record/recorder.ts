@@ -7,9 +7,10 @@ import { Disk } from './disk';
 import { RecordingFolder } from './folder';
 import type { Observations } from './framework';
 import { diagnose, FRAMEWORKS } from './frameworks';
-import { Job, type JobHost, type Report } from './job';
+import { Job, type JobHost } from './job';
 import type { LiveRun } from './live-run';
 import { checkOptions, type RecordOptions } from './options';
+import type { Report } from './reports';
 
 const DISK_POLL_MS = 200;
 /** The size of a step can change with its inputs, so it is measured again now and then. */
@@ -18,13 +19,8 @@ const STEPS_PER_MEASUREMENT = 50;
 const LOGGED_FRAMES = /^.*(\[ERROR\] ANALYZER[^\n]*Exception happened.*?\n)Traceback \(/s;
 
 const CHILD_DUMPED =
-  'The dump holds steps that the script did not run itself. A process that it started wrote them, outside the limits ' +
-  'and stops that were asked for. Record that script directly.';
-
-export interface RecorderHost extends JobHost {
-  /** A line for the user. */
-  notice(text: string): void;
-}
+  'The dump holds steps of a process in which the recorder did not start, since it had lost PYTHONPATH. They were written ' +
+  'outside the limits and stops that were asked for.';
 
 export interface Outcome {
   readonly exitCode: number;
@@ -52,7 +48,9 @@ export class Recorder implements LiveRun {
   private finishedStep = -1;
   private stepsShown = 0;
   private surplus: number[] = [];
+  private unrecorded: string[] = [];
   private toldOfBudget = false;
+  private trainerFailed = false;
   private exited = false;
   private interrupted = false;
   /** Whether the script was ended in the middle of a step, which is then half written. */
@@ -60,7 +58,7 @@ export class Recorder implements LiveRun {
   private killed?: { readonly why?: string };
 
   /** Throws a `UserError` if the script cannot be started. `out` is the recording's own folder. */
-  static async start(options: RecordOptions, host: RecorderHost, out?: string): Promise<Recorder> {
+  static async start(options: RecordOptions, host: JobHost, out?: string): Promise<Recorder> {
     checkOptions(options);
     for (const framework of FRAMEWORKS) framework.check(options);
     const folder = new RecordingFolder(options, out);
@@ -78,14 +76,16 @@ export class Recorder implements LiveRun {
 
   private constructor(
     private readonly options: RecordOptions,
-    private readonly host: RecorderHost,
+    private readonly host: JobHost,
     readonly folder: RecordingFolder,
   ) {
     this.disk = new Disk(folder.path, options.minFreeMb);
     this.disk.requireRoomForStep();
     this.dump = new GrowingRun(folder.path);
     this.budget = options.keepSteps === undefined ? undefined : new StepBudget(options.keepSteps);
-    this.job = new Job(folder.path, options, host, (report) => this.attempt(() => this.hear(report)));
+    this.job = new Job(folder.path, options, host, (report, isTrainer) =>
+      this.attempt(() => this.hear(report, isTrainer)),
+    );
     const poll = setInterval(() => this.attempt(() => this.watchDisk()), DISK_POLL_MS);
     this.outcome = this.job.exited.then((exitCode) => {
       clearInterval(poll);
@@ -123,9 +123,10 @@ export class Recorder implements LiveRun {
     return steps;
   }
 
-  interrupt(): void {
+  /** The signal is the script's to handle. */
+  interrupt(signal: NodeJS.Signals): void {
     this.interrupted = true;
-    this.job.interrupt();
+    this.job.signal(signal);
   }
 
   /** `why` becomes the outcome's diagnosis. */
@@ -152,16 +153,22 @@ export class Recorder implements LiveRun {
     }
   }
 
-  private hear(report: Report): void {
+  private hear(report: Report, isTrainer: boolean): void {
     const { seen, folder } = this;
     switch (report.event) {
       case 'started':
+        seen.python ??= report.python;
+        return;
+      case 'joined':
         seen.python = report.python;
-        return folder.note({ python: report.python });
+        return folder.note({ python: report.python, ...(!this.options.program && { program: report.program }) });
+      case 'unrecorded':
+        this.host.notice(`${report.program} is not recorded: another process of the job ran compiled code first.`);
+        return folder.note({ unrecorded: (this.unrecorded = [...this.unrecorded, report.program]) });
       case 'imported':
         return void seen.imported.add(report.module);
       case 'compiling':
-        seen.compiled = true;
+        Object.assign(seen, { compiled: true, device: report.device });
         return folder.note({
           mode: report.mode,
           framework: { name: report.name, version: report.version, device: report.device },
@@ -169,11 +176,12 @@ export class Recorder implements LiveRun {
       case 'source':
         return folder.keepSource(report.file, report.isUtf8 ? report.text : `\ufeff${report.text}`);
       case 'step':
+        if (seen.steps === 0) this.checkFirstStep();
         seen.steps = Math.max(seen.steps, report.step + 1);
         return;
       case 'batch':
         // The reports of several ranks would not pair with one rank's calls.
-        return this.options.ranks ? undefined : noteBatch(folder.path, report);
+        return this.job.gate.hasOneRank && !this.options.ranks ? noteBatch(folder.path, report) : undefined;
       case 'eager':
         return folder.note({ eager: report.place });
       case 'weights':
@@ -185,8 +193,15 @@ export class Recorder implements LiveRun {
         if (report.kind === 'eager' && seen.failure !== undefined) return;
         return this.warn(report.kind, report.subject);
       case 'failed':
-        seen.failure ??= report.text;
+        // The first failure of a trainer is the cause of those that follow it, in its launcher and in other ranks.
+        if (!this.trainerFailed && (isTrainer || seen.failure === undefined)) seen.failure = report.text;
+        this.trainerFailed ||= isTrainer;
     }
+  }
+
+  private checkFirstStep(): void {
+    const why = FRAMEWORKS.map((one) => one.refusal?.(this.folder.path, this.seen.device ?? '')).find(Boolean);
+    if (why) void this.close(why);
   }
 
   /** Each is told once. `subject` takes the place of `%s` in the framework's words. */
@@ -217,9 +232,16 @@ export class Recorder implements LiveRun {
     const { seen, killed, folder } = this;
     this.exited = true;
     this.cutOff = killed !== undefined || this.interrupted;
+    // The job has got over the failure of a helper.
+    if (exitCode === 0) seen.failure = undefined;
     let errorLog: string | undefined;
     this.attempt(() => {
-      folder.note({ exitCode, steps: seen.steps, stoppedAfter: this.cutOff ? this.finishedStep : undefined });
+      folder.note({
+        exitCode,
+        python: seen.python,
+        steps: seen.steps,
+        stoppedAfter: this.cutOff ? this.finishedStep : undefined,
+      });
       const logged = LOGGED_FRAMES.exec(this.job.stderrTail)?.[1] ?? '';
       if (seen.failure !== undefined) errorLog = folder.keepFailure(logged + seen.failure);
     });

@@ -6,7 +6,7 @@ import { problemText, type Run, type Step } from '../run/run';
 import { openProgram, type Program } from '../source';
 import type { Watchpoint } from '../watch';
 import { tracerOf } from '../watch/trace';
-import { eagerCode, stepsLeftOut } from '../watch/unseen';
+import { eagerCode, otherProcesses, stepsLeftOut } from '../watch/unseen';
 
 export interface Break {
   readonly step: Step;
@@ -20,7 +20,7 @@ export class Until {
   private readonly tested = new Set<number>();
   private program?: Program;
 
-  /** With `nan`, a NaN or Inf that reaches an output or a weight is a break too. */
+  /** With `nan`, a NaN or Inf that does harm is a break too. */
   constructor(
     private readonly nan: boolean,
     private readonly watchpoints: readonly Watchpoint[],
@@ -31,8 +31,8 @@ export class Until {
   }
 
   /**
-   * For a script that has ended without a break. Some things show only in the whole recording: the steps that a child
-   * process wrote, and that no update was ever applied. Without a break, it gives sentences on what was not tested.
+   * For a script that has ended without a break. Some things show only in the whole recording: steps that came
+   * without a hold, and that no update was ever applied. Without a break, it gives sentences on what was not tested.
    */
   async conclude(folder: string): Promise<Break | string[]> {
     const run = openRun(folder);
@@ -46,6 +46,7 @@ export class Until {
       ...(this.unchecked ? [this.unchecked] : []),
       ...steps,
       ...run.problems.map(problemText),
+      ...otherProcesses(run),
       ...(this.nan ? eagerCode(run) : []),
     ];
   }

@@ -61,6 +61,8 @@ export interface RecordingNotes {
   readonly eager?: string;
   /** The weights that held NaN when the script ended. */
   readonly brokenWeights?: readonly string[];
+  /** The scripts of further processes that ran compiled code, after another had become the recorded one. */
+  readonly unrecorded?: readonly string[];
   /** What the training loop calls a compiled call, such as `epoch 2, validation batch 5`. */
   readonly batchOf?: (call: CompiledCall) => string | undefined;
 }

@@ -54,12 +54,23 @@ function weightSubject(run: GraphRun, node: GraphNode, operator: GraphNode): Sub
   return { run, port, operator, current: once(() => run.updated(node)), previous: once(previous) };
 }
 
+const weightUses = new WeakMap<Step, Map<string, Launch[]>>();
+
+/** The weight of that name in each graph run of the step that has it. */
+function usesOf(step: Step, name: string): Launch[] {
+  if (!weightUses.has(step)) {
+    const uses = step.calls.flatMap(({ runs }) => runs).flatMap((run) => weightsOf(run).map((node) => ({ run, node })));
+    weightUses.set(
+      step,
+      groupBy(uses, ({ node }) => node.name),
+    );
+  }
+  return weightUses.get(step)!.get(name) ?? [];
+}
+
 /** A weight as the step's first reader found it. */
 export function initialSubject({ run, port }: Subject): Subject {
-  const { name } = port.node;
-  const uses = run.call.step.calls
-    .flatMap(({ runs }) => runs)
-    .flatMap((run) => weightsOf(run).flatMap((node) => (node.name === name ? { run, node } : [])));
+  const uses = usesOf(run.call.step, port.node.name);
   const isInitializer = (use: (typeof uses)[number]) =>
     use.run.graph.isEager && writersOf(use.node).length === use.node.consumers.length;
   const first = uses.find((use) => !isInitializer(use)) ?? { run, node: port.node };
@@ -157,6 +168,19 @@ function shapeOf(subject: Subject): Shape | undefined {
   return reading.kind === 'missing' ? undefined : knownFacts(reading).shape;
 }
 
+const isVector = (shape?: Shape): boolean => shape !== undefined && shape.filter((size) => size !== 1).length < 2;
+
+/** A weight that is cut into its rows before it is used, as a GRU's two biases are. */
+function isStackOfVectors({ run, port }: Subject): boolean {
+  if (port.node.kind !== 'weight') return false;
+  const cuts = ({ outputs }: GraphNode) => outputs.length > 1 && outputs.every(({ shape }) => isVector(shape));
+  return usesOf(run.call.step, port.node.name).some((use) =>
+    use.node.consumers
+      .flatMap((one) => (one.kind === 'view' ? one.consumers : one))
+      .some((node) => cuts(node) && arithmeticOf({ run: use.run, node }).spread === 'copies'),
+  );
+}
+
 function passes(filter: Watchpoint['filter'], subject: Subject): boolean {
   const { node } = subject.port;
   return (
@@ -166,7 +190,7 @@ function passes(filter: Watchpoint['filter'], subject: Subject): boolean {
     (filter.pass === undefined || subject.operator.pass === filter.pass) &&
     (!filter.weights || isOfWeight(subject)) &&
     (filter.minDims === undefined || (shapeOf(subject)?.length ?? Infinity) >= filter.minDims) &&
-    (!filter.matrices || (shapeOf(subject)?.filter((size) => size !== 1).length ?? Infinity) >= 2)
+    (!filter.matrices || (!isVector(shapeOf(subject)) && !isStackOfVectors(subject)))
   );
 }
 

@@ -35,6 +35,14 @@ export function earlyEnd({ recording, isGrowing }: Run): string[] {
   return [`The script failed with exit code ${recording.exitCode}, so the rest of the run was not checked.`];
 }
 
+/** A sentence on the processes of the job that ran compiled code and are not in the recording. */
+export function otherProcesses({ recording }: Run): string[] {
+  const scripts = recording?.unrecorded ?? [];
+  if (scripts.length === 0) return [];
+  const names = listed([...new Set(scripts.map((script) => script.replace(/.*\//, '')))]);
+  return [`Compiled code also ran in another process (${names}), which was not recorded, and so not checked.`];
+}
+
 /** Sentences on the code that ran outside compiled calls and left no values. */
 export function eagerCode({ recording }: Run): string[] {
   const { eager, brokenWeights = [] } = recording ?? {};
@@ -52,6 +60,7 @@ export function eagerCode({ recording }: Run): string[] {
 export const unseenIn = (run: Run, withSteps = true): string[] => [
   ...(withSteps ? stepsLeftOut(run).map((text) => `${text}, and so not checked.`) : []),
   ...(withSteps ? earlyEnd(run) : []),
+  ...otherProcesses(run),
   ...eagerCode(run),
 ];
 

@@ -7,7 +7,7 @@ import { ExitCode } from '../exit-code';
 import { print, warn } from '../output';
 import { trace } from './trace';
 
-export interface RecordFlags extends Omit<RecordOptions, 'program' | 'args'> {
+export interface RecordFlags extends RecordOptions {
   readonly out?: string;
   readonly untilNan?: boolean;
   readonly until?: readonly string[];
@@ -19,15 +19,16 @@ const notice = (text: string): void => warn(`graphstep: ${text}`);
 
 const output = (stream: 'stdout' | 'stderr', text: string): void => void process[stream].write(text);
 
-/** The first Ctrl+C is the script's to handle. A second one, or any other signal, ends it. */
+/** The first Ctrl+C or SIGTERM is the script's to handle. A second one, or a hang-up, ends it. */
 function forwardSignals(recorder: Recorder): void {
-  const end = (signal: NodeJS.Signals) =>
-    void recorder.close().then(() => process.exit(128 + os.constants.signals[signal]));
-  process.once('SIGINT', () => {
-    recorder.interrupt();
-    process.on('SIGINT', end);
-  });
-  process.on('SIGTERM', end).on('SIGHUP', end);
+  let isFirst = true;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(signal, () => {
+      if (isFirst && signal !== 'SIGHUP') recorder.interrupt(signal);
+      else void recorder.close().then(() => process.exit(128 + os.constants.signals[signal]));
+      isFirst = false;
+    });
+  }
 }
 
 async function runUntil(recorder: Recorder, until: Until): Promise<Break | undefined> {
@@ -50,10 +51,10 @@ async function explainBreak({ step, alerts }: Break, folder: string, wasStopped:
   if (alerts.length > LISTED_HITS) print(`… ${alerts.length - LISTED_HITS} more`);
 }
 
-export async function record(program: string, args: string[], flags: RecordFlags): Promise<number> {
+export async function record(flags: RecordFlags): Promise<number> {
   const until = new Until(flags.untilNan ?? false, (flags.until ?? []).map(parseWatchpoint));
   // Commander gives true for a `--no-` flag that is absent, and the framework's own default should stand then.
-  const options = { ...flags, program, args, memoryReuse: flags.memoryReuse ? undefined : false };
+  const options = { ...flags, memoryReuse: flags.memoryReuse ? undefined : false };
   const recorder = await Recorder.start(options, { stdio: 'inherit', output, notice }, flags.out);
   const folder = recorder.folder.path;
   forwardSignals(recorder);

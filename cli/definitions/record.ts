@@ -19,16 +19,26 @@ const withSelection = (command: Command): Command =>
     .option('--cells <names>', 'record only the operators of these cells, such as fc1,encoder.attention', names)
     .option('--statistics-only', 'record statistics in place of tensors (MindSpore: GPU and Ascend only)');
 
+type TypedFlags = Omit<RecordFlags, 'module'> & { readonly module?: boolean };
+
+/** Commander drops the `--` that comes before a command. A Python file is a script there too. */
+function whatToRun(first: string, args: string[], isModule?: boolean): RecordFlags {
+  if (isModule) return { module: first, args };
+  const isCommand = process.argv.at(-args.length - 2) === '--' && !first.endsWith('.py');
+  return isCommand ? { command: [first, ...args] } : { program: first, args };
+}
+
 export function defineRecord(program: Command): void {
   // Whatever follows the script's name is the script's.
   withSelection(program.enablePositionalOptions().command('record').passThroughOptions())
     .description('run a script unchanged and record it')
-    .argument('<script>', 'the training script')
-    .argument('[args...]', "the script's own arguments")
+    .argument('<script>', 'the training script or, after --, any command that starts Python')
+    .argument('[args...]', 'its own arguments')
+    .option('-m, --module', "the script is a module's name, as for python -m")
     .option('--out <dir>', 'a new or empty folder for the recording (default: a new one in .graphstep)')
     .option('--python <program>', 'the interpreter (default: python)')
     .option('--ranks <n>', 'start this many ranks with msrun', wholeNumber)
-    .option('--until-nan', 'stop at the first NaN or Inf that reaches an output or a weight, and trace it')
+    .option('--until-nan', 'stop at the first NaN or Inf that does harm, and trace it')
     .option(
       '--until <watchpoint>',
       'stop at a hit, such as "tensor_too_large(max_gt=1e4)"; may be repeated',
@@ -40,8 +50,9 @@ export function defineRecord(program: Command): void {
     .option('--save-graphs', "keep the compiler's IR files in the recording")
     .option('--rdr', 'let the Running Data Recorder write to the recording, in versions that have it')
     .option('--no-memory-reuse', "turn off the framework's memory reuse")
-    .action(async (script: string, args: string[], flags: RecordFlags) => {
-      process.exitCode = await (await import('../commands/record')).record(script, args, flags);
+    .action(async (script: string, args: string[], { module, ...flags }: TypedFlags) => {
+      const { record } = await import('../commands/record');
+      process.exitCode = await record({ ...flags, ...whatToRun(script, args, module) });
     });
 
   program

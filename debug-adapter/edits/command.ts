@@ -11,7 +11,10 @@ export function recordedCommand(program: Program): BodyOf<'graphstep/recordedCom
   const manifest = recording && readManifest(root);
   const script = manifest && program.placeOf({ file: manifest.program, line: 1, library: false }).file;
   const own = script && fileBehind(script);
-  if (!manifest || !own || isWithin(root, own) || program.linesOf(own).length === 0) return undefined;
+  if (!manifest || manifest.command || !own || isWithin(root, own) || program.linesOf(own).length === 0)
+    return undefined;
   const args = [manifest.args].flat().filter((arg) => typeof arg === 'string');
-  return { program: own, args, cwd: own === manifest.program ? manifest.cwd : undefined };
+  const cwd = own === manifest.program ? manifest.cwd : undefined;
+  if (typeof manifest.module !== 'string') return { program: own, args, cwd };
+  return cwd === undefined ? undefined : { program: own, module: manifest.module, args, cwd };
 }

@@ -1,6 +1,6 @@
 /** Starts the job that a launch asks for, and passes on what it says. */
 import path from 'node:path';
-import { Follower, Recorder, type LiveRun, type RecordOptions } from '../../analyzer/record';
+import { Follower, Recorder, withConda, type LiveRun, type RecordOptions } from '../../analyzer/record';
 import { UserError } from '../../analyzer/common/errors';
 import type { Client } from '../client';
 import type { LaunchAttributes } from '../../protocol/adapter';
@@ -10,18 +10,15 @@ import '../../protocol/adapter/record';
 /** Pressing F5 on a long training must not fill the disk. */
 const DEFAULT_KEPT_STEPS = 20;
 
-export const isLive = ({ request, program }: LaunchAttributes): boolean =>
-  request === 'attach' || program !== undefined;
+export const isLive = ({ request, program, module }: LaunchAttributes): boolean =>
+  request === 'attach' || (program ?? module) !== undefined;
 
 async function record(options: RecordOptions, client: Client): Promise<LiveRun> {
-  const recorder = await Recorder.start(
-    { keepSteps: DEFAULT_KEPT_STEPS, ...options },
-    {
-      stdio: ['ignore', 'pipe', 'pipe'],
-      output: (category, output) => client.emit('output', { category, output }),
-      notice: (text) => client.print('console', text),
-    },
-  );
+  const recorder = await Recorder.start(await withConda({ keepSteps: DEFAULT_KEPT_STEPS, ...options }), {
+    stdio: ['ignore', 'pipe', 'pipe'],
+    output: (category, output) => client.emit('output', { category, output }),
+    notice: (text) => client.print('console', text),
+  });
   const folder = recorder.folder.path;
   client.print('console', `Recording to ${folder}`);
   void recorder.outcome.then(({ exitCode, killed, diagnosis, errorLog }) => {
@@ -43,10 +40,10 @@ export async function startLiveRun(attributes: LaunchAttributes, client: Client)
     client.print('console', `Following ${folder}. Each step shows once it is whole.`);
     return follower;
   }
-  if (program === undefined || dump !== undefined) {
+  if (dump !== undefined) {
     throw new UserError('Give either a "program" to record or a "dump" to replay, not both.');
   }
   // An adapter runs in no particular folder.
   const cwd = typeof program === 'string' && path.isAbsolute(program) ? path.dirname(program) : undefined;
-  return record({ cwd, ...attributes, program }, client);
+  return record({ cwd, ...attributes, command: undefined }, client);
 }

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { BodyOf } from '../../protocol/adapter';
 import { chooseScript } from '../record/choose-script';
 import { activeScript, mayRunScripts, recordingLaunch } from '../record/launch';
-import { activeReplay, request } from '../session';
+import { activeReplay, isRecordingLaunch, request } from '../session';
 
 export const RECORD_AGAIN = 'graphstep.recordAgain';
 
@@ -11,7 +11,7 @@ type Command = BodyOf<'graphstep/recordedCommand'>;
 
 /** A recording may come from anyone, so its command runs only once the user has seen it. */
 async function confirm(command: NonNullable<Command>): Promise<Command> {
-  const label = vscode.workspace.asRelativePath(command.program);
+  const label = command.module ? `-m ${command.module}` : vscode.workspace.asRelativePath(command.program);
   const item = { label, description: command.args.join(' '), detail: command.cwd && `in ${command.cwd}` };
   const chosen = await vscode.window.showQuickPick([item], { title: 'Record Again', placeHolder: 'Run this script' });
   return chosen && command;
@@ -34,8 +34,8 @@ async function saveSources(): Promise<void> {
 export async function recordAgain(): Promise<void> {
   const session = activeReplay();
   if (!session || !mayRunScripts()) return;
-  const { program, adapterCommand, python }: Record<string, unknown> = session.configuration;
-  if (program !== undefined) {
+  const { adapterCommand, python }: Record<string, unknown> = session.configuration;
+  if (isRecordingLaunch(session.configuration)) {
     await saveSources();
     return vscode.commands.executeCommand('workbench.action.debug.restart');
   }
@@ -47,5 +47,6 @@ export async function recordAgain(): Promise<void> {
   await saveSources();
   await vscode.debug.stopDebugging(session);
   const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(command.program));
-  await vscode.debug.startDebugging(folder, { ...recordingLaunch(command.program), ...command, python });
+  const program = command.module ? undefined : command.program;
+  await vscode.debug.startDebugging(folder, { ...recordingLaunch(command.program), ...command, program, python });
 }

@@ -9,6 +9,7 @@ const DEBUGGER_EXTENSION = 'ms-python.debugpy';
 
 interface Script {
   readonly program?: string;
+  readonly module?: string;
   readonly args?: readonly string[];
   readonly cwd?: string;
   readonly env?: object;
@@ -28,12 +29,12 @@ export async function debugEagerly(recorder: string, file?: vscode.Uri): Promise
   if (!vscode.extensions.getExtension(DEBUGGER_EXTENSION)) return void offerDebugger();
   const session = activeReplay();
   const recorded = (session?.configuration ?? {}) as Script;
-  const recordedFile = recorded.program && path.resolve(recorded.cwd ?? '', recorded.program);
+  const recordedFile = recorded.module ?? (recorded.program && path.resolve(recorded.cwd ?? '', recorded.program));
   const program = file?.fsPath ?? recordedFile ?? activeScript()?.fsPath;
   if (!program) return void vscode.window.showErrorMessage('Open the Python script to debug.');
 
-  const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(program));
-  const { args = [], cwd, env, python }: Script = program === recordedFile ? recorded : {};
+  const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(path.resolve(recorded.cwd ?? '', program)));
+  const { module, args = [], cwd, env, python }: Script = program === recordedFile ? recorded : {};
   // The recorded script is held, and may still own the device.
   if (recordedFile) await vscode.debug.stopDebugging(session);
   await vscode.debug.startDebugging(folder, {
@@ -41,7 +42,7 @@ export async function debugEagerly(recorder: string, file?: vscode.Uri): Promise
     request: 'launch',
     name: `Eager ${path.basename(program)}`,
     program: path.join(recorder, 'eager.py'),
-    args: [program, ...args],
+    args: [...(module ? ['-m'] : []), program, ...args],
     cwd: cwd ?? folder?.uri.fsPath ?? path.dirname(program),
     env,
     python: python ?? (await chosenPython(folder)),

@@ -1,16 +1,25 @@
 import * as vscode from 'vscode';
 
-/** The part of the Python extension's API that names the chosen interpreter. */
+/** The part of the Python extension's API that names the chosen interpreter and its variables. */
 interface PythonApi {
   readonly environments: {
     getActiveEnvironmentPath(resource?: vscode.Uri): { readonly path: string };
+    getEnvironmentVariables(resource?: vscode.Uri): Readonly<Record<string, string | undefined>>;
     resolveEnvironment(path: object): Promise<{ readonly executable: { readonly uri?: vscode.Uri } } | undefined>;
   };
 }
 
+const pythonApi = () => vscode.extensions.getExtension<PythonApi>('ms-python.python')?.activate();
+
+/** What the Python extension adds to the editor's own variables, from `.env` or the file that `python.envFile` names. */
+export async function envFileVariables(folder?: vscode.WorkspaceFolder): Promise<object> {
+  const variables = (await pythonApi())?.environments.getEnvironmentVariables(folder?.uri) ?? {};
+  return Object.fromEntries(Object.entries(variables).filter(([name, value]) => value !== process.env[name]));
+}
+
 /** The interpreter that is chosen in the Python extension, if that is installed. */
 export async function chosenPython(folder?: vscode.WorkspaceFolder): Promise<string | undefined> {
-  const api = await vscode.extensions.getExtension<PythonApi>('ms-python.python')?.activate();
+  const api = await pythonApi();
   if (!api) return undefined;
   // The choice can be an environment's folder, which is not the program to run.
   const environment = await api.environments.resolveEnvironment(api.environments.getActiveEnvironmentPath(folder?.uri));

@@ -1,11 +1,10 @@
 /** The ways to record a script, and the defaults that spare the user a launch.json. */
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { DEFAULT_LAUNCH } from '../launch';
-import { loadFormats, nearbyDumps } from '../nearby-dumps';
-import { DEBUG_TYPE } from '../session';
+import { chooseDump, DEFAULT_LAUNCH } from '../launch';
+import { DEBUG_TYPE, isRecordingLaunch } from '../session';
 import { chooseScript } from './choose-script';
-import { chosenPython } from './interpreter';
+import { chosenPython, envFileVariables } from './interpreter';
 
 export const recordingLaunch = (program: string): vscode.DebugConfiguration => ({
   type: DEBUG_TYPE,
@@ -19,15 +18,17 @@ export function activeScript(): vscode.Uri | undefined {
   return document?.languageId === 'python' && document.uri.scheme === 'file' ? document.uri : undefined;
 }
 
-/** F5 without a launch.json records, unless a dump that was made by hand lies near. Undefined if the user cancels. */
-export async function launchForF5(): Promise<vscode.DebugConfiguration | undefined> {
+/** F5 without a launch.json records, unless a dump of this code that was made by hand lies near. Undefined if the user cancels. */
+export async function launchForF5(cli: string): Promise<vscode.DebugConfiguration | undefined> {
   const script = activeScript();
   if (!script) return DEFAULT_LAUNCH;
-  const folder = path.dirname(script.fsPath);
-  const dumps = await nearbyDumps(folder, vscode.workspace.getWorkspaceFolder(script)?.uri.fsPath ?? folder);
-  const { isRecording } = await loadFormats();
-  if (!dumps.every(isRecording)) return DEFAULT_LAUNCH;
-  const program = await chooseScript(await vscode.workspace.openTextDocument(script));
+  const document = await vscode.workspace.openTextDocument(script);
+  const dumps = await (await import('./own-dumps')).ownDumps(cli, document);
+  if (dumps.length > 0) {
+    const dump = await chooseDump(dumps, path.dirname(script.fsPath));
+    return dump === undefined ? undefined : { ...DEFAULT_LAUNCH, dump };
+  }
+  const program = await chooseScript(document);
   return program === undefined ? undefined : recordingLaunch(program);
 }
 
@@ -39,19 +40,27 @@ export function mayRunScripts(): boolean {
   return vscode.workspace.isTrusted;
 }
 
-/** Fills in the interpreter and the folders of a launch that has a `program`. */
+const isTable = (value: unknown): value is object => value instanceof Object && !Array.isArray(value);
+
+/** Fills in the variables, the interpreter and the folders of a launch that records. */
 export async function resolveRecording(
   folder: vscode.WorkspaceFolder | undefined,
   configuration: vscode.DebugConfiguration,
 ): Promise<vscode.DebugConfiguration | undefined> {
-  const { program, cwd = '.', python }: Record<string, unknown> = configuration;
-  if (program === undefined) return configuration;
+  const {
+    program = activeScript()?.fsPath ?? '',
+    cwd = '.',
+    python,
+    env = {},
+  }: Record<string, unknown> = configuration;
+  if (!isRecordingLaunch(configuration)) return configuration;
   if (!mayRunScripts()) return undefined;
   // Values of the wrong type are left for the adapter to explain.
-  if (typeof program !== 'string' || typeof cwd !== 'string') return configuration;
+  if (typeof program !== 'string' || typeof cwd !== 'string' || !isTable(env)) return configuration;
   return {
     ...configuration,
     cwd: path.resolve(folder?.uri.fsPath ?? path.dirname(program), cwd),
     python: python ?? (await chosenPython(folder)),
+    env: { ...(await envFileVariables(folder)), ...env },
   };
 }

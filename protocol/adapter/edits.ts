@@ -29,7 +29,14 @@ declare module '.' {
     /** The user's own script that the replayed recording ran, with its arguments. Nothing for another dump. */
     'graphstep/recordedCommand': {
       arguments: undefined;
-      body: { readonly program: string; readonly args: readonly string[]; readonly cwd?: string } | undefined;
+      body:
+        | {
+            readonly program: string;
+            readonly module?: string;
+            readonly args: readonly string[];
+            readonly cwd?: string;
+          }
+        | undefined;
     };
   }
 

@@ -7,6 +7,8 @@ declare module '.' {
     readonly request?: string;
     /** The script to record, in place of `dump`. `RecordOptions` lists the attributes that go with it. */
     readonly program?: string;
+    /** The module to record, in place of `program`, as for `python -m`. */
+    readonly module?: string;
     /** Record without stopping. */
     readonly noDebug?: boolean;
   }

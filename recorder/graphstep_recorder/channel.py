@@ -7,7 +7,7 @@ import socket
 import sys
 import tokenize
 from types import ModuleType
-from typing import Callable
+from typing import Callable, Optional
 
 from graphstep_recorder.batches import Batches
 from graphstep_recorder.files import is_installed, is_interpreters, is_ours
@@ -26,15 +26,39 @@ def user_files(framework: ModuleType) -> list[str]:
 
 class Channel:
     def __init__(self, address: str) -> None:
-        self.socket = socket.socket(socket.AF_UNIX)
-        self.socket.connect(address)
+        self.address = address
+        self.socket: Optional[socket.socket] = None
+        # Set for a process that is not the recorded one.
+        self.is_silent = False
+        self.on_exit: Callable[[], None] = lambda: None
         self.modules_seen = 0
         self.sources: set[str] = set()
         self.batches = Batches()
         self.last_batch = -1
+        os.register_at_fork(after_in_child=self.disconnect)
+
+    def connection(self) -> socket.socket:
+        if self.socket is None:
+            self.socket = socket.socket(socket.AF_UNIX)
+            self.socket.connect(self.address)
+        return self.socket
+
+    def disconnect(self) -> None:
+        """Graphstep tells processes apart by their connections, and sees by one that closes that its process has ended."""
+        if self.socket:
+            self.socket.close()
+        self.socket = None
 
     def report(self, event: str, **details: object) -> None:
-        self.socket.sendall(json.dumps({"event": event, **details}).encode() + b"\n")
+        if not self.is_silent:
+            self.connection().sendall(json.dumps({"event": event, **details}).encode() + b"\n")
+
+    def join(self, **details: object) -> None:
+        """Says that this process is recorded."""
+        self.report("joined", **details)
+        # A child of `multiprocessing` catches its own exception, and may run none of the handlers of `atexit`.
+        if "multiprocessing.util" in sys.modules and sys.modules["multiprocessing"].parent_process():
+            sys.modules["multiprocessing.util"].Finalize(None, self.on_exit, exitpriority=0)
 
     def warn(self, kind: str, subject: str = "") -> None:
         """Graphstep has the words for each kind."""
@@ -68,6 +92,6 @@ class Channel:
     def hold(self, step: int) -> None:
         """Call this once all of a step is on disk. It returns when the next step may run."""
         self.report("step", step=step)
-        if not self.socket.recv(1):
+        if not self.is_silent and not self.connection().recv(1):
             # Graphstep has gone. No handler of the script may catch this and train on.
             os._exit(1)

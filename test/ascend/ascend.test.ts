@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { openRun, writeManifest } from '../../analyzer/open';
+import { GrowingRun, openRun, writeManifest } from '../../analyzer/open';
+import { refusal } from '../../analyzer/record/mindspore/diagnoses';
 import { isOperator } from '../../analyzer/run/graph';
 import { readElements, statistics } from '../../analyzer/tensor';
 import { traceText } from '../../analyzer/watch/trace';
@@ -93,6 +94,34 @@ test('the whole-graph layout has a rank for each device, and an overflow marker 
   assert.equal(marked.status, 1);
   assert.match(marked.stdout, /step 3[^]*Exp-op2/i);
   assert.doesNotMatch(marked.stdout, /Mul-op1/);
+});
+
+const ONE_OPERATOR = packed([counting('ND', [2])], [counting('ND', [2])]);
+
+test("msprobe's whole-graph layout opens, from its root and from a rank", () => {
+  const names = [0, 9].flatMap((rank) => [0, 2].map((step) => `rank_${rank}/20260101120000/step_${step}`));
+  const dump = aclDump(Object.fromEntries(names.map((name) => [`${name}/Exp.Exp-op2.4.2.1001`, ONE_OPERATOR])));
+  const steps = (folder: string) => openRun(folder).ranks.map((rank) => [rank.id, ...rank.stepNumbers()].join());
+  assert.deepEqual([steps(dump), steps(path.join(dump, 'rank_9'))], [['0,0,2', '9,0,2'], ['9,0,2']]);
+  assert.deepEqual(elementsOf(outputOf(runsOf(openRun(dump), 2)[0], 'Exp-op2')), [1, 2]);
+});
+
+test('following a dump of one step shows it, once its files have long been quiet', () => {
+  for (const folder of [inStep(0), 'rank_0/20260101120000/step_0', 'rank_0/Net/0/0']) {
+    const name = `${folder}/Exp.Exp-op2.4.2.1001`;
+    const dump = aclDump({ [name]: ONE_OPERATOR });
+    const touch = (time: number) => fs.utimesSync(path.join(dump, name), time, time);
+    touch(Date.now() / 1000 + 3600);
+    assert.equal(new GrowingRun(dump).lastFinished(), -1, folder);
+    touch(1);
+    assert.equal(new GrowingRun(dump).lastFinished(), 0, folder);
+  }
+});
+
+test('a first step on Ascend that leaves no graph is put down to the GE backend', () => {
+  const withGraph = aclDump({ 'rank_8/graphs/ms_output_trace_code_graph_0.pb': '' });
+  assert.match(refusal(aclDump({ 'rank_0/.dump_metadata/data_dump.json': '{}' }), 'Ascend')!, /GE backend/);
+  assert.deepEqual([refusal(withGraph, 'Ascend'), refusal(temporaryFolder(), 'CPU')], [undefined, undefined]);
 });
 
 test('a value clamped at the largest float is an overflow on Ascend, and not on a CPU', async () => {

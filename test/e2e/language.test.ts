@@ -61,6 +61,8 @@ describe('language features in VS Code', needs('vscode'), () => {
   });
   afterEach(async (t) => {
     await vs.shoot(`language-${t.name.replace(/\W+/g, '-').slice(0, 30)}`);
+    // A webview would pass the key on late, and it would close the Command Palette.
+    await vs.page.locator('.part.statusbar').focus();
     await vs.page.keyboard.press('Escape');
     await vs.command('View: Close All Editors');
   });

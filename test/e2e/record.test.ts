@@ -20,6 +20,8 @@ describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspor
       path.join(workspace, 'layers.py'),
       'from mindspore import nn\n\n\nclass Block(nn.Cell):\n    pass\n',
     );
+    // The example's dump lies near, and is of other code.
+    fs.cpSync('examples/nan_log', path.join(workspace, 'example'), { recursive: true });
     const extensions = ['test/e2e/python-extension', 'test/e2e/python-debugger'];
     vs = await startEditor({ workspace, extensions, settings: { 'graphstep.openGraphOnStart': false } });
   });
@@ -57,6 +59,7 @@ describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspor
 
   test('F5 in a file that only defines things asks for the script', async () => {
     await vs.stopDebugging();
+    fs.rmSync(path.join(workspace, 'example'), { recursive: true });
     await vs.openFile('layers.py');
     await vs.page.keyboard.press('F5');
     await vs.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: 'train.py' }).waitFor();
@@ -77,5 +80,20 @@ describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspor
     const { program, args, python, cwd } = JSON.parse(fs.readFileSync(file, 'utf8'));
     assert.deepEqual([args, python, cwd], [[path.join(workspace, 'train.py')], pythonPath(), workspace]);
     assert.equal(fs.readFileSync(program, 'utf8'), fs.readFileSync('recorder/eager.py', 'utf8'));
+  });
+
+  test('a launch of a module has the variables of the Python extension', async () => {
+    const configurations = [{ type: 'graphstep', request: 'launch', name: 'Module', module: 'entry' }];
+    fs.writeFileSync(
+      path.join(workspace, 'entry.py'),
+      'import os\nos.mkdir(os.environ["FROM_ENV_FILE"])\nimport train\n',
+    );
+    fs.mkdirSync(path.join(workspace, '.vscode'), { recursive: true });
+    fs.writeFileSync(path.join(workspace, '.vscode/launch.json'), JSON.stringify({ configurations }));
+    await vs.command('Debug: Select and Start Debugging');
+    await vs.pick('Module');
+    await vs.waitForStatus('Step 2 · forward');
+    await vs.waitForStop(19);
+    assert(fs.existsSync(path.join(workspace, 'yes')));
   });
 });

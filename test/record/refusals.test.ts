@@ -8,7 +8,11 @@ import { graphstep, project } from './support';
 const folder = project();
 const REFUSALS: [string[], RegExp][] = [
   [['record', 'absent.py'], /absent\.py is not a file/],
-  [['record', 'msrun', 'layers.py'], /Name the script alone/],
+  [['record', 'msrun', 'layers.py'], /graphstep record -- msrun/],
+  [['record', 'run.sh'], /is a shell script.*record -- bash run\.sh/],
+  [['record', '-m', 'pkg/train.py'], /name of a module/],
+  [['record', '--ranks', '2', '--', 'true'], /starts its own ranks/],
+  [['record', '--', './absent'], /Cannot start \.\/absent: it does not exist\.\n/],
   [['record', '--out', '.', 'layers.py'], /Cannot record into .*: it is not empty/],
   [['record', '--steps', '3-1', 'layers.py'], /"3-1" is no list of steps/],
   [['record', '--cells', 'a/b', 'layers.py'], /not the name of a cell/],

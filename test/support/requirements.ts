@@ -26,6 +26,10 @@ const OLDER_PYTHON = {
   file: findProgram('GRAPHSTEP_OLDER_PYTHON', []),
   absent: 'needs MindSpore 2.7: set GRAPHSTEP_OLDER_PYTHON to a Python that has it',
 };
+const OLDEST_PYTHON = {
+  file: findProgram('GRAPHSTEP_OLDEST_PYTHON', []),
+  absent: 'needs MindSpore 2.0: set GRAPHSTEP_OLDEST_PYTHON to a Python 3.9 that has it',
+};
 const MODELS = {
   file: findProgram('GRAPHSTEP_MODELS', []),
   absent: 'needs the model libraries: set GRAPHSTEP_MODELS to a folder that scripts/install-model-libraries.sh filled',
@@ -44,6 +48,7 @@ const PROGRAMS = {
   mindspore: [PYTHON],
   tensorflow: [TF_PYTHON],
   'older mindspore': [OLDER_PYTHON],
+  'oldest mindspore': [OLDEST_PYTHON],
   'mindspore models': [PYTHON, MODELS],
   'tensorflow models': [TF_PYTHON, MODELS],
   chromium: [CHROMIUM],
@@ -73,6 +78,9 @@ export const tensorflowPythonPath = (): string => pathOf(TF_PYTHON);
 
 /** Call it inside a test guarded by `needs('older mindspore')`. */
 export const olderPythonPath = (): string => pathOf(OLDER_PYTHON);
+
+/** The Python that has MindSpore 2.0. Call it inside a test guarded by `needs('oldest mindspore')`. */
+export const oldestPythonPath = (): string => pathOf(OLDEST_PYTHON);
 
 /** The folder of a framework's model libraries, for PYTHONPATH. */
 export const librariesPath = (framework: 'mindspore' | 'tensorflow'): string =>

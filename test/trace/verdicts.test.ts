@@ -94,10 +94,10 @@ describe('in MindSpore', needs('mindspore'), () => {
     assert.deepEqual([(await run('trace')).status, (await run('check')).status], [0, 0]);
   });
 
-  test("--until-nan finds the NaN of a child process, and says that it was not the script's own", async () => {
+  test('--until-nan stops a child process at its NaN', async () => {
     const { recorded } = await recordCase('mindspore', 'launcher', '--until-nan');
     assert.equal(recorded.status, 1);
-    assert.match(recorded.stderr, /A process that it started wrote them/);
+    assert.match(recorded.stderr, /Stopped after step 4\./);
   });
 
   test('--until-nan exits with 2 if nothing was recorded', async () => {

@@ -12,6 +12,9 @@ export const FORMAT_VERSION = 2;
 
 export interface Manifest extends Omit<RecordingNotes, 'wasStopped' | 'batchOf'> {
   readonly formatVersion: number;
+  /** Set where the job was started as a module or a command. `program` is then the file of the process that trained. */
+  readonly module?: string;
+  readonly command?: readonly string[];
   readonly args: readonly string[];
   readonly cwd: string;
   /** In ISO 8601. */
@@ -28,12 +31,14 @@ export const isRecording = (folder: string): boolean => fs.existsSync(path.join(
 const isText = (value: unknown) => typeof value === 'string';
 
 function isWellFormed(manifest: Partial<Manifest>): boolean {
-  const { program, os, python, mode, eager, sources, framework, brokenWeights = [] } = manifest;
-  if (!(sources instanceof Object) || !Array.isArray(brokenWeights)) return false;
+  const { program, os, python, mode, eager, sources, framework, brokenWeights = [], unrecorded = [] } = manifest;
+  if (!(sources instanceof Object) || ![brokenWeights, unrecorded].every(Array.isArray)) return false;
   const platform = framework ? [framework.version, framework.device] : [];
   const texts = [program, os, python ?? '', mode ?? '', eager ?? '', ...platform, ...Object.values(sources)];
   const numbers = [manifest.stoppedAfter, manifest.steps, manifest.exitCode];
-  return texts.every(isText) && brokenWeights.every(isText) && numbers.every((one) => Number.isInteger(one ?? 0));
+  return (
+    [...texts, ...brokenWeights, ...unrecorded].every(isText) && numbers.every((one) => Number.isInteger(one ?? 0))
+  );
 }
 
 /** Undefined if the folder has none. Throws the cause if it has one that cannot be used. */

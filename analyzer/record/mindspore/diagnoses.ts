@@ -1,4 +1,6 @@
 /** Says why MindSpore left no recording, or ended early, and what to change. */
+import path from 'node:path';
+import { namesIn } from '../../common/read-file';
 import type { Observations } from '../framework';
 import type { RecordOptions } from '../options';
 
@@ -9,6 +11,16 @@ export const SINKING =
 export const UNMARKED =
   "%s. It is compiled without Graphstep's marks, so its lines and values are inferred, and some will be missing. " +
   'The training is not affected.';
+
+export const NO_MARKS =
+  "MindSpore %s cannot take Graphstep's marks, so lines and values are inferred, and some will be missing. 2.7 and later can.";
+
+export const OWN_CONFIG = "The script's own MINDSPORE_DUMP_CONFIG is ignored: the dump goes into the recording.";
+
+const NO_GRAPH =
+  'Stopped because MindSpore ran the first step and dumped no graph, as it does with the GE backend. That is the default ' +
+  'on some Ascend chips. Choose the other backend, with @mindspore.jit(backend="ms_backend") or with ' +
+  'mindspore.set_context(jit_config={"jit_level": "O0"}).';
 
 const NOTHING_COMPILED =
   'Nothing was compiled, so nothing was recorded: MindSpore dumps only compiled code. Add ' +
@@ -22,6 +34,12 @@ const COMPLEX =
 const NO_STATISTICS =
   'Only GPU and Ascend can record statistics alone. On CPU, record tensors and limit the steps that are kept: ' +
   'the statistics of all the others stay.';
+
+/** Graphs are written as they are compiled, whichever steps and operators are chosen. */
+export function refusal(recording: string, device: string): string | undefined {
+  const hasGraph = (rank: string) => namesIn(path.join(recording, rank, 'graphs')).length > 0;
+  return device === 'Ascend' && !namesIn(recording).some(hasGraph) ? NO_GRAPH : undefined;
+}
 
 export function explainFailure(traceback: string): string | undefined {
   if (traceback.includes('Unexpected type Complex')) return COMPLEX;

@@ -4,7 +4,7 @@ import { type Selection, stepSpans } from '../options';
 
 export const isDumpPath = (folder: string): boolean => /^\/[\w/-]*$/.test(folder);
 
-const DEVICES = [0, 1, 2, 3, 4, 5, 6, 7];
+const DEVICES = Array.from({ length: 16 }, (_, id) => id);
 const STATISTICS = [
   'max',
   'min',

@@ -3,32 +3,25 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Framework } from '../framework';
 import { LOG_LEVELS } from '../options';
-import { explainEmptiness, explainFailure, SINKING, UNMARKED } from './diagnoses';
+import { explainEmptiness, explainFailure, NO_MARKS, OWN_CONFIG, refusal, SINKING, UNMARKED } from './diagnoses';
 import { dumpConfig } from './dump-config';
 
 export const mindspore: Framework = {
   name: 'MindSpore',
   module: 'mindspore',
-  warnings: { sinking: SINKING, unmarked: UNMARKED },
+  warnings: { sinking: SINKING, unmarked: UNMARKED, noMarks: NO_MARKS, ownConfig: OWN_CONFIG },
+  refusal,
   explainFailure,
   explainEmptiness,
 
   check: (options) => void dumpConfig('/', options),
 
-  prepare(recording, scratch, options) {
-    const write = (name: string, content: object) => {
-      fs.writeFileSync(path.join(scratch, name), JSON.stringify(content));
-      return path.join(scratch, name);
-    };
-    // MindSpore refuses most characters in the dump's path, but it follows a link.
-    const link = path.join(scratch, 'dump');
-    fs.symlinkSync(recording, link);
-    const { memoryReuse } = options;
-    return {
-      folder: recording,
-      dumpConfig: write('dump.json', dumpConfig(link, options)),
-      contextFile: memoryReuse === undefined ? undefined : write('context.json', { sys: { mem_reuse: memoryReuse } }),
-    };
+  prepare(scratch, options) {
+    const { memoryReuse, steps = 'all' } = options;
+    const contextFile = memoryReuse === undefined ? undefined : path.join(scratch, 'context.json');
+    if (contextFile) fs.writeFileSync(contextFile, JSON.stringify({ sys: { mem_reuse: memoryReuse } }));
+    // Each process fills in the path. The iterations have an end, past which the recorder files what is not to be dumped.
+    return { dumpConfig: dumpConfig('/', { ...options, steps: steps.trim() === 'all' ? '0-' : steps }), contextFile };
   },
 
   environment(recording, { logLevel, saveGraphs, rdr }) {

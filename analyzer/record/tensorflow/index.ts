@@ -40,7 +40,7 @@ export const tensorflow: Framework = {
 
   check: ({ steps }) => void stepSpans(steps),
 
-  prepare(recording, _scratch, options) {
+  prepare(_scratch, options) {
     const {
       steps,
       operators = [],
@@ -53,7 +53,6 @@ export const tensorflow: Framework = {
       memoryReuse,
     } = options;
     return {
-      folder: recording,
       mode: statisticsOnly ? 'FULL_HEALTH' : 'FULL_TENSOR',
       steps: stepSpans(steps),
       operators: operators.length > 0 ? `(?i).*(${operators.join('|')})` : undefined,

@@ -7,7 +7,7 @@ import { pace } from '../../tensor/pacing';
 import { type Findings, findingsOf, NOTHING_FOUND } from './explanation/findings';
 import { HarmlessList } from './harmless';
 import { ANY } from './values/health';
-import { eagerCode, earlyEnd, stepsLeftOut } from '../unseen';
+import { eagerCode, earlyEnd, otherProcesses, stepsLeftOut } from '../unseen';
 import { shownAt } from './explanation/links';
 import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './values/spots';
 import { hasStep, Survey } from './values/survey';
@@ -222,6 +222,6 @@ export class Tracer {
     const { run } = this.program;
     const untold = stepsLeftOut(run, origin?.step).filter((text) => !gaps.some((gap) => gap.startsWith(text)));
     const steps = untold.map((text) => `${text}. ${origin ? 'An earlier' : 'An'} origin may lie in that gap.`);
-    return origin ? steps : [...steps, ...earlyEnd(run), ...eagerCode(run)];
+    return origin ? steps : [...steps, ...earlyEnd(run), ...otherProcesses(run), ...eagerCode(run)];
   }
 }

@@ -32,7 +32,7 @@ class EagerCode:
     def __init__(self, mindspore: ModuleType, on_found: Callable[[str], None]) -> None:
         self.mindspore = mindspore
         self.on_found = on_found
-        self.owner = (os.getpid(), threading.get_ident())
+        self.owner = (0, 0)
         self.is_watching = False
         self.is_found = False
         self.patches: list[tuple[Any, str, Any, Any]] = []
@@ -53,6 +53,7 @@ class EagerCode:
         if self.is_watching == (is_wanted and not self.is_found):
             return
         self.is_watching = not self.is_watching
+        self.owner = (os.getpid(), threading.get_ident())
         for owner, name, original, replacement in self.patches:
             if self.is_watching or original is not ABSENT:
                 setattr(owner, name, replacement if self.is_watching else original)
@@ -95,24 +96,28 @@ class EagerCode:
         if not self.is_watching or self.owner != (os.getpid(), threading.get_ident()):
             return
         if any(isinstance(value, self.mindspore.Tensor) and "loat" in str(value.dtype) for value in values):
+            self.found(*self.place_of(sys._getframe()))
+
+    def found(self, file: str, line: int) -> None:
+        if not self.is_found:
             self.is_found = True
             self.watch(False)
-            self.on_found(self.place_of(sys._getframe()))
+            self.on_found(f"{os.path.basename(file)}:{line}" if file else "a line of MindSpore's own")
 
-    def place_of(self, frame: Optional[FrameType]) -> str:
+    def place_of(self, frame: Optional[FrameType]) -> tuple[str, int]:
         framework = os.path.dirname(str(self.mindspore.__file__)) + os.sep
         while frame:
             file = frame.f_code.co_filename
             if not (file.startswith((framework, "<")) or is_ours(file) or is_interpreters(file)):
-                return f"{os.path.basename(file)}:{frame.f_lineno}"
+                return file, frame.f_lineno
             frame = frame.f_back
-        return "a line of MindSpore's own"
+        return "", 0
 
     def broken_weights(self) -> list[str]:
         """The names of the weights that hold NaN now. Only eager code changes one where the dump does not show it."""
         import numpy as np
 
-        if not self.is_found or self.owner[0] != os.getpid():
+        if not self.is_found or self.owner[0] not in (0, os.getpid()):
             return []
         weights = [one for one in gc.get_objects() if issubclass(type(one), self.mindspore.Parameter)]
         floats = [weight for weight in weights if not weight.has_init and str(weight.dtype).startswith("Float")]

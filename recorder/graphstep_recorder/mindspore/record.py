@@ -8,42 +8,46 @@ from types import ModuleType
 from typing import Any
 
 from graphstep_recorder.channel import Channel
+from graphstep_recorder.claim import Claim
+from graphstep_recorder.mindspore.calls import watch_calls
+from graphstep_recorder.mindspore.dump_config import DumpConfig
 from graphstep_recorder.mindspore.eager_code import EagerCode
 from graphstep_recorder.mindspore.model_loop import follow_model
 from graphstep_recorder.mindspore.steps import Steps
 
 
-def record_mindspore(mindspore: ModuleType, channel: Channel, settings: dict[str, str]) -> None:
-    def claim_dump() -> None:
-        """The script may name a dump configuration of its own at any time."""
-        os.environ["MINDSPORE_DUMP_CONFIG"] = settings["dumpConfig"]
-
+def record(mindspore: ModuleType, channel: Channel, claim: Claim, settings: dict[str, Any]) -> None:
     def platform() -> dict[str, str]:
         mode = "graph" if mindspore.get_context("mode") == mindspore.GRAPH_MODE else "pynative"
         device = mindspore.get_context("device_target")
         return {"name": "MindSpore", "version": mindspore.__version__, "device": device, "mode": mode}
 
     def before_call(step: int) -> None:
-        claim_dump()
         channel.compiling(mindspore, platform)
         channel.calling(step)
 
-    def rank_folder() -> str:
+    def rank() -> int:
         communication = mindspore.communication
-        return os.path.join(settings["folder"], f"rank_{communication.get_rank() if communication.GlobalComm.INITED else 0}")
+        return int(communication.get_rank()) if communication.GlobalComm.INITED else 0
+
+    def is_recorded() -> bool:
+        """The workers that a dataset forks can run compiled code too."""
+        return claim.process == os.getpid() and claim.take(rank())
 
     if "contextFile" in settings:
         mindspore.set_context(env_config_path=settings["contextFile"])
-    claim_dump()
+    DumpConfig(settings["dumpConfig"], claim, channel)
     watch_sinking(type(sys.modules[mindspore.jit.__module__]._cell_graph_executor), channel)
     eager_code = EagerCode(mindspore, lambda place: channel.report("eager", place=place))
     atexit.register(report_weights, eager_code, channel)
-    Steps(mindspore, eager_code, before_call, channel.hold)
+    watch_calls(mindspore, Steps(mindspore, eager_code, is_recorded, before_call, channel.hold))
     follow_model(channel.batches)
+    if not hasattr(sys.modules[mindspore.jit.__module__], "_JitExecutor"):
+        return channel.warn("noMarks", mindspore.__version__)
     # It imports MindSpore, which the script has to do first.
     from graphstep_recorder.mindspore.compiler import Compiler
 
-    Compiler(rank_folder, os.path.dirname(settings["dumpConfig"]), channel)
+    Compiler(lambda: os.path.join(claim.folder, f"rank_{rank()}"), claim.scratch, channel)
 
 
 def report_weights(eager_code: EagerCode, channel: Channel) -> None:

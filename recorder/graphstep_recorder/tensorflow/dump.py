@@ -12,6 +12,7 @@ from types import FrameType, SimpleNamespace
 from typing import Any, Callable, Iterator, Optional, Sequence
 
 import tensorflow as tf
+from graphstep_recorder.claim import is_worker
 from graphstep_recorder.files import is_ours
 from graphstep_recorder.patching import untraced
 from graphstep_recorder.tensorflow.fit_loop import argument_names
@@ -137,12 +138,17 @@ class Dump:
         if self.is_recorded:
             self.note(step=step, time=time.time(), hasOwnFile=has_own_file)
 
+    def stop(self) -> None:
+        if self.settings["steps"]:
+            self.settings["steps"] = []
+            self.begin(0)
+
     def on_operator(
         self, op_type: Any, inputs: Any, attrs: Any, outputs: Any, op_name: Any = None, graph: Any = None
     ) -> Any:
         if graph is None:
             # The line that made a variable gives its name.
-            is_wanted = not self.is_in_call and (self.is_recorded or op_type == "VarHandleOp")
+            is_wanted = not self.is_in_call and (self.is_recorded or op_type == "VarHandleOp") and not is_worker()
             self.has_eager_operators = True
             return self.write_operator(op_type, inputs, attrs, outputs, op_name) if is_wanted else None
         # The input pipeline runs ahead of the steps, and its results show where a step takes them.

@@ -8,17 +8,18 @@ from types import ModuleType
 from typing import Any, Callable
 
 from graphstep_recorder.channel import Channel
-from graphstep_recorder.launch import when_imported
+from graphstep_recorder.claim import Claim
+from graphstep_recorder.imports import when_imported
 from graphstep_recorder.tensorflow.fit_loop import follow_fit
 
 
-def record_tensorflow(tf: ModuleType, channel: Channel, settings: dict[str, Any]) -> None:
+def record(tf: ModuleType, channel: Channel, claim: Claim, settings: dict[str, Any]) -> None:
     # It imports TensorFlow, which the script has to do first.
     from graphstep_recorder.tensorflow.dump import Dump
     from graphstep_recorder.tensorflow.tracing import Tracing
 
     warn = channel.warn
-    dump = Dump(settings)
+    dump = Dump({**settings, "folder": claim.folder})
     if settings["hasForeignOptions"]:
         warn("foreignOptions")
     claim_dump(tf, dump.writer, warn)
@@ -33,7 +34,7 @@ def record_tensorflow(tf: ModuleType, channel: Channel, settings: dict[str, Any]
             follow_fit(keras, channel.batches)
 
     when_imported("keras", learn_keras)
-    Steps(tf, dump, channel, tracing.layers.weight_names)
+    Steps(tf, dump, channel, claim, tracing.layers.weight_names)
 
 
 def claim_dump(tf: ModuleType, writer: object, warn: Callable[[str], None]) -> None:
@@ -84,13 +85,14 @@ def one_turn_at_a_time() -> None:
 class Steps:
     """A step ends before a function that it has called is called again, as it does in a dump made by hand."""
 
-    def __init__(self, tf: ModuleType, dump: Any, channel: Channel, names: Callable[[list[Any]], dict[int, str]]) -> None:
+    def __init__(self, tf: ModuleType, dump: Any, channel: Channel, claim: Claim, names: Callable[[list[Any]], dict[int, str]]) -> None:
         from tensorflow.python.client.session import BaseSession
         from tensorflow.python.eager.polymorphic_function.atomic_function import AtomicFunction
 
         self.tf = tf
         self.dump = dump
         self.channel = channel
+        self.claim = claim
         self.owner = (os.getpid(), threading.get_ident())
         self.number = 0
         self.called: set[str] = set()
@@ -98,7 +100,7 @@ class Steps:
 
         @functools.wraps(call_function)
         def call_flat(function: Any, *arguments: Any) -> Any:
-            if not (self.is_ours() and tf.executing_eagerly()):
+            if not (tf.executing_eagerly() and self.is_recorded()):
                 return call_function(function, *arguments)
             self.before(dump.name_of(function))
             dump.name_arguments(function)
@@ -110,7 +112,7 @@ class Steps:
 
         @functools.wraps(run_session)
         def do_run(*arguments: Any) -> Any:
-            if self.is_ours():
+            if self.is_recorded():
                 self.before("")
             return run_session(*arguments)
 
@@ -122,6 +124,18 @@ class Steps:
         """TensorFlow dumps one thread. A MindSpore script imports it only for its data sets or for TensorBoard."""
         is_owner = self.owner == (os.getpid(), threading.get_ident())
         return is_owner and not self.dump.is_in_call and "mindspore" not in sys.modules
+
+    def is_recorded(self) -> bool:
+        """Call this when compiled code is about to run. A forked process shares its parent's open files."""
+        if self.owner[0] != os.getpid():
+            self.channel.warn("worker")
+            self.channel.is_silent = True
+        elif not self.is_ours():
+            return False
+        elif self.claim.take(0):
+            return True
+        self.dump.stop()
+        return False
 
     def platform(self) -> dict[str, str]:
         device = "GPU" if self.tf.config.get_visible_devices("GPU") else "CPU"
@@ -145,5 +159,5 @@ class Steps:
             return
         if self.called:
             self.channel.report("finished", steps=self.number + 1)
-        elif self.dump.has_eager_operators:
+        elif self.dump.has_eager_operators and self.claim.is_script and self.claim.take(0, is_needed=False):
             self.channel.warn("eager")

@@ -63,13 +63,3 @@ export function aclRanks(root: string, log: ProblemLog): RankFolder[] {
   }
   return [...ranks.values()].sort((a, b) => a.id - b.id);
 }
-
-/** A step is finished once every device has begun a later one. */
-export const followAcl = (root: string): { lastFinished(): number } => ({
-  lastFinished() {
-    const newest = aclRanks(root, new ProblemLog()).map(({ steps = [] }) =>
-      [...steps].flatMap(([, folders]) => [...folders.keys()]).reduce((a, b) => Math.max(a, b), 0),
-    );
-    return newest.length > 0 ? Math.min(...newest) - 1 : -1;
-  },
-});

@@ -1,17 +1,12 @@
-"""Runs a script as `python script.py` would, with a say in what happens once it has imported its framework."""
-import builtins
+"""Gives the recorder a say in what happens once the script has imported its framework."""
 import importlib.util
-import os
 import sys
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Callable, Mapping, Optional
 
 # By the name of a module.
 Callbacks = Mapping[str, Callable[[ModuleType], None]]
-
-# The launcher's globals must outlive its place in `sys.modules`, which the script takes.
-_launcher = sys.modules["__main__"]
 
 # The modules that `when_imported` can wait for.
 WATCHED = {"keras"}
@@ -53,15 +48,3 @@ def when_imported(name: str, callback: Callable[[ModuleType], None]) -> None:
         callback(module)
     else:
         _later[name] = callback
-
-
-def run_script(argv: list[str], after_import: Callbacks) -> None:
-    script = os.path.abspath(argv[0])
-    sys.argv = argv
-    sys.path[0] = os.path.dirname(os.path.realpath(script))
-    sys.meta_path.insert(0, AfterImport(after_import))
-    loader = SourceFileLoader("__main__", script)
-    main = ModuleType("__main__")
-    vars(main).update(__file__=script, __loader__=loader, __builtins__=builtins, __cached__=None)
-    sys.modules["__main__"] = main
-    exec(loader.source_to_code(loader.get_data(script), script), vars(main))

@@ -1,0 +1,84 @@
+"""Lets a process run unchanged while its framework dumps it, and holds it after each step until Graphstep lets it go on.
+
+GRAPHSTEP_RECORDER holds the settings as JSON: the `socket` to report to, the recording's `folder`, and each framework's
+own by its module's name. GRAPHSTEP_SCRIPT is set for the script that the user named, and for none of its children.
+"""
+import atexit
+import contextlib
+import importlib
+import json
+import os
+import sys
+import traceback
+from types import ModuleType, TracebackType
+from typing import Optional
+
+from graphstep_recorder.channel import Channel
+from graphstep_recorder.claim import Claim
+from graphstep_recorder.files import is_ours
+from graphstep_recorder.imports import AfterImport
+
+FRAMEWORKS = ("mindspore", "tensorflow")
+
+
+def without_our_frames(trace: Optional[TracebackType]) -> Optional[TracebackType]:
+    frames = []
+    while trace:
+        if not is_ours(trace.tb_frame.f_code.co_filename):
+            frames.append(trace)
+        trace = trace.tb_next
+    for frame in reversed(frames):
+        trace = TracebackType(trace, frame.tb_frame, frame.tb_lasti, frame.tb_lineno)
+    return trace
+
+
+def role() -> Optional[str]:
+    """What a launcher started this process as. Its own children inherit the variables, and are neither."""
+    is_worker = os.environ.get("MS_ROLE") == "MS_WORKER" or "OMPI_COMM_WORLD_RANK" in os.environ
+    found = "scheduler" if os.environ.get("MS_ROLE") == "MS_SCHED" else "rank" if is_worker else None
+    if found is None or "GRAPHSTEP_ROLE" in os.environ:
+        return None
+    os.environ["GRAPHSTEP_ROLE"] = found
+    return found
+
+
+def report_ending(channel: Channel) -> None:
+    print_error = sys.excepthook
+
+    def report_error(error: Optional[BaseException]) -> None:
+        if isinstance(error, Exception):
+            error.with_traceback(without_our_frames(error.__traceback__))
+            channel.report("failed", text="".join(traceback.format_exception(type(error), error, error.__traceback__)))
+
+    def on_error(kind: type[BaseException], error: BaseException, _trace: Optional[TracebackType]) -> None:
+        report_error(error)
+        print_error(kind, error, error.__traceback__)
+
+    def on_exit() -> None:
+        # The script may have a hook of its own. A child of `multiprocessing` ends while it handles its exception.
+        report_error(getattr(sys, "last_value", sys.exc_info()[1]))
+        channel.report("ended")
+
+    sys.excepthook = on_error
+    channel.on_exit = on_exit
+    atexit.register(on_exit)
+
+
+def start() -> None:
+    if "GRAPHSTEP_RECORDER" not in os.environ:
+        return
+    settings = json.loads(os.environ["GRAPHSTEP_RECORDER"])
+    is_script = os.environ.pop("GRAPHSTEP_SCRIPT", None) is not None
+    channel = Channel(settings["socket"])
+
+    def start_recording(framework: ModuleType) -> None:
+        name = framework.__name__
+        channel.report("imported", module=name)
+        claim = Claim(channel, settings["folder"], os.path.dirname(settings["socket"]), is_script)
+        importlib.import_module(f"graphstep_recorder.{name}.record").record(framework, channel, claim, settings[name])
+
+    # A process that has outlived the recording runs as it would without it.
+    with contextlib.suppress(OSError):
+        channel.report("started", process=os.getpid(), group=os.getpgrp(), python=sys.executable, role=role())
+        report_ending(channel)
+        sys.meta_path.insert(0, AfterImport(dict.fromkeys(FRAMEWORKS, start_recording)))

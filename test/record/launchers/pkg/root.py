@@ -1,0 +1,7 @@
+from mindspore import jit, ops
+
+
+@jit
+def root(x):
+    y = ops.sqrt(x)
+    return y
