@@ -4,6 +4,7 @@ import path from 'node:path';
 import { reportShares } from '../formats/index/shares';
 import { batchFinder } from '../formats/recording/batches';
 import { locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
+import { doubtsOf } from '../formats/recording/rewind';
 import { confineTo } from '../common/boundary';
 import { ProblemLog } from '../formats/common/problem-log';
 import type { Run } from '../run/run';
@@ -30,12 +31,25 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
   const isGrowing = lastStep < Infinity;
   if (!manifest) return { dump: whole, run: { ...whole.run, isGrowing, otherDumps: [] } };
 
-  const { program, python, mode, os, framework, steps, exitCode, eager, brokenWeights, unrecorded, stoppedAfter } =
-    manifest;
+  const {
+    program,
+    python,
+    mode,
+    os,
+    framework,
+    steps,
+    exitCode,
+    eager,
+    brokenWeights,
+    unrecorded,
+    rewind,
+    stoppedAfter,
+  } = manifest;
   const last = Math.min(lastStep, stoppedAfter ?? Infinity);
   const lacksDevice = framework !== undefined && !whole.run.device && whole.run.ranks.some((rank) => rank.maySaturate);
   const dump = last < lastStep || lacksDevice ? format.open(folder, log, last, framework?.device) : whole;
-  const ending = { steps, exitCode, eager, brokenWeights, unrecorded, wasStopped: stoppedAfter !== undefined };
+  for (const doubt of rewind ? doubtsOf(rewind) : []) log.report(root, doubt);
+  const ending = { steps, exitCode, eager, brokenWeights, unrecorded, rewind, wasStopped: stoppedAfter !== undefined };
   const run = {
     ...dump.run,
     version: dump.run.version ?? framework?.version,

@@ -6,6 +6,17 @@ import { tensorflow } from './tensorflow';
 
 export const FRAMEWORKS: readonly Framework[] = [mindspore, tensorflow];
 
+/** The words for what the recorder can warn of, whichever the framework. */
+const WARNINGS: Framework['warnings'] = {
+  notWaiting: 'Every step is recorded as it runs, which is slow, because %s.',
+  catchingUp:
+    'Step %s left NaN or Inf, and a second run of it did not. Its random operators are now brought to where they were, ' +
+    'which takes about as long as the training so far.',
+};
+
+export const wordsFor = (kind: string): string[] =>
+  [WARNINGS, ...FRAMEWORKS.map(({ warnings }) => warnings)].flatMap((warnings) => warnings[kind] ?? []);
+
 const ONLY_WORKERS =
   'Nothing was recorded: compiled code ran only in a worker of a pool, or in a process that was forked after TensorFlow ' +
   'was imported. Start the training with subprocess, or with multiprocessing.get_context("spawn").Process.';

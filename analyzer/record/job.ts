@@ -61,7 +61,9 @@ export class Job {
   ) {
     const scratch = fs.mkdtempSync(path.join(PLAIN_PATH.test(os.tmpdir()) ? os.tmpdir() : '/tmp', 'graphstep-'));
     const socket = path.join(scratch, 'socket');
-    const frameworks = FRAMEWORKS.map((one) => [one.module, one.prepare(scratch, options)] as const);
+    const frameworks = FRAMEWORKS.map(
+      (one) => [one.module, { ...one.prepare(scratch, options), wait: options.rewind ?? false }] as const,
+    );
     const env = environmentOf(folder, options, { socket, folder, ...Object.fromEntries(frameworks) });
     this.gate = new Gate(options.ranks ?? 1);
     this.guard = new Guard([scratch, path.join(folder, PENDING)]);

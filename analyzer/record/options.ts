@@ -46,6 +46,8 @@ export interface RecordOptions extends Selection {
   /** Let the Running Data Recorder write to the recording's folder `rdr`. */
   readonly rdr?: boolean;
   readonly memoryReuse?: boolean;
+  /** Train without a dump where that can be done, and record only the steps before a NaN or Inf, and the last ones. */
+  readonly rewind?: boolean;
 }
 
 type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
@@ -83,6 +85,7 @@ const RULES: Readonly<Record<keyof RecordOptions, Rule>> = {
   saveGraphs: FLAG,
   rdr: FLAG,
   memoryReuse: FLAG,
+  rewind: FLAG,
 };
 
 const LAST_STEP = 2 ** 31 - 1;

@@ -1,16 +1,17 @@
 /** Records a script: runs it step by step, within the space that it is given. */
 import { causeOf } from '../common/errors';
 import { GrowingRun, noteBatch } from '../open';
-import type { Run } from '../run/run';
+import type { Rewind, Run } from '../run/run';
 import { StepBudget } from './budget';
 import { Disk } from './disk';
 import { RecordingFolder } from './folder';
 import type { Observations } from './framework';
-import { diagnose, FRAMEWORKS } from './frameworks';
+import { diagnose, FRAMEWORKS, wordsFor } from './frameworks';
 import { Job, type JobHost } from './job';
 import type { LiveRun } from './live-run';
 import { checkOptions, type RecordOptions } from './options';
 import type { Report } from './reports';
+import { afterReport, NO_REWINDS } from './rewind';
 
 const DISK_POLL_MS = 200;
 /** The size of a step can change with its inputs, so it is measured again now and then. */
@@ -38,6 +39,8 @@ export class Recorder implements LiveRun {
   readonly outcome: Promise<Outcome>;
   readonly canHold = true;
   ended = false;
+  /** Undefined unless the script trains without a dump. */
+  rewind?: Rewind;
   private readonly job: Job;
   private readonly dump: GrowingRun;
   private readonly disk: Disk;
@@ -182,6 +185,12 @@ export class Recorder implements LiveRun {
       case 'batch':
         // The reports of several ranks would not pair with one rank's calls.
         return this.job.gate.hasOneRank && !this.options.ranks ? noteBatch(folder.path, report) : undefined;
+      case 'waiting':
+        return folder.note({ rewind: (this.rewind = NO_REWINDS) });
+      case 'rewound':
+      case 'standstill':
+      case 'unexplained':
+        return folder.note({ rewind: (this.rewind = afterReport(this.rewind ?? NO_REWINDS, report)) });
       case 'eager':
         return folder.note({ eager: report.place });
       case 'weights':
@@ -207,7 +216,7 @@ export class Recorder implements LiveRun {
   /** Each is told once. `subject` takes the place of `%s` in the framework's words. */
   private warn(kind: string, subject = ''): void {
     this.seen.warnings.add(kind);
-    for (const words of FRAMEWORKS.flatMap(({ warnings }) => warnings[kind] ?? [])) {
+    for (const words of wordsFor(kind)) {
       const text = words.replace('%s', () => subject);
       if (!this.told.has(text)) this.host.notice(text);
       this.told.add(text);

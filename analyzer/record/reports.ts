@@ -1,5 +1,6 @@
 /** What the recorder says from inside a process of the job. `recorder/graphstep_recorder/channel.py` sends it. */
 import type { Batch } from '../open';
+import type { Symptom } from '../run/run';
 
 interface Process {
   readonly process: number;
@@ -20,6 +21,10 @@ export type Report =
   | { event: 'weights'; broken: string[] }
   | { event: 'finished'; steps: number }
   | { event: 'warning'; kind: string; subject?: string }
+  | { event: 'waiting' }
+  | { event: 'rewound'; step: number; agrees: boolean }
+  | { event: 'standstill'; step: number }
+  | ({ event: 'unexplained' } & Symptom)
   | { event: 'failed'; text: string }
   | { event: 'ended' };
 

@@ -1,5 +1,5 @@
 /** Checks each step of a live run as it lands, without a replay. */
-import { openRun } from '../open';
+import { doubtsOf, openRun } from '../open';
 import type { StepFindings } from '../replay/rules/step-rule';
 import { watchpointTest } from '../replay/rules/step-tests';
 import { problemText, type Run, type Step } from '../run/run';
@@ -41,11 +41,15 @@ export class Until {
       const found = await this.check(run, number);
       if (found) return found;
     }
-    const steps = stepsLeftOut(run).map((text) => `${text}, and so not tested.`);
+    const steps = run.recording?.rewind ? [] : stepsLeftOut(run).map((text) => `${text}, and so not tested.`);
+    // With no symptom left unexplained, a second run that differs takes nothing from what the first showed.
+    const { rewind } = run.recording ?? {};
+    const doubts = rewind ? doubtsOf({ ...rewind, unexplained: [], standstill: undefined }) : [];
+    const harmless = doubts.map((cause) => problemText({ file: run.root, cause }));
     return [
       ...(this.unchecked ? [this.unchecked] : []),
       ...steps,
-      ...run.problems.map(problemText),
+      ...run.problems.map(problemText).filter((text) => !harmless.includes(text)),
       ...otherProcesses(run),
       ...(this.nan ? eagerCode(run) : []),
     ];

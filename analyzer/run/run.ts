@@ -43,6 +43,28 @@ export type CallSiteFinder = (cell: {
   readonly attribute: string;
 }) => readonly RecordedFrame[];
 
+/** A NaN or Inf that a step showed while it was not dumped, and that no second run showed again. */
+export interface Symptom {
+  readonly step: number;
+  /** The results and weights that held it. */
+  readonly tensors: readonly string[];
+  /** Whether a trainable weight is among them. */
+  readonly isLasting: boolean;
+  /** Why there was no whole second run. */
+  readonly failure?: string | null;
+}
+
+export interface Rewind {
+  /** How many steps were recorded. */
+  readonly recorded: number;
+  /** Those whose second run gave other numbers than the training. */
+  readonly differing: readonly number[];
+  /** The first few. */
+  readonly unexplained: readonly Symptom[];
+  /** The step from which to the end no weight was trained, where that is no mere pause. */
+  readonly standstill?: number;
+}
+
 export interface RecordingNotes {
   /** The script, by its path during the run. */
   readonly program: string;
@@ -63,6 +85,8 @@ export interface RecordingNotes {
   readonly brokenWeights?: readonly string[];
   /** The scripts of further processes that ran compiled code, after another had become the recorded one. */
   readonly unrecorded?: readonly string[];
+  /** Set where the script ran without a dump, and the steps that there are were recorded in second runs. */
+  readonly rewind?: Rewind;
   /** What the training loop calls a compiled call, such as `epoch 2, validation batch 5`. */
   readonly batchOf?: (call: CompiledCall) => string | undefined;
 }

@@ -9,9 +9,9 @@ const NAMED = 5;
 const listed = (items: readonly string[]): string =>
   items.length > NAMED ? `${items.slice(0, NAMED).join(', ')} and others` : items.join(', ');
 
-/** Such as `Steps 1 and 4-9 are`, for the steps from `first` to just before `end` that the rank lacks. */
-export function undumpedSteps(rank: Rank, first: number, end: number): string | undefined {
-  const edges = [first - 1, ...rank.stepNumbers().filter((number) => first <= number && number < end), end];
+/** Such as `Steps 1 and 4-9 are`, for the steps from `first` to just before `end` that the rank lacks. Those before `least` count as lacking. */
+export function undumpedSteps(rank: Rank, first: number, end: number, least = first): string | undefined {
+  const edges = [first - 1, ...rank.stepNumbers().filter((number) => least <= number && number < end), end];
   const holes = edges.slice(1).flatMap((after, i) => {
     const [from, to] = [edges[i]! + 1, after - 1];
     return from > to ? [] : from === to ? `${from}` : `${from}-${to}`;
@@ -24,7 +24,9 @@ export function undumpedSteps(rank: Rank, first: number, end: number): string | 
 /** The same for all ranks, from the start. By default, up to the last step that the run is known to have had. */
 export function stepsLeftOut({ ranks, recording }: Run, end?: number): string[] {
   const count = end ?? Math.max(recording?.steps ?? 0, ...ranks.map((rank) => (rank.stepNumbers().at(-1) ?? -1) + 1));
-  return [...new Set(ranks.flatMap((rank) => undumpedSteps(rank, 0, count) ?? []))];
+  // Eager code that came before a rewinding script's first compiled call is all that its step 0 may hold.
+  const hasEagerStart = (rank: Rank) => rank.stepNumbers().length > (recording?.rewind?.recorded ?? Infinity);
+  return [...new Set(ranks.flatMap((rank) => undumpedSteps(rank, 0, count, hasEagerStart(rank) ? 1 : 0) ?? []))];
 }
 
 /** A sentence for a recorded script that did not come to its end. */

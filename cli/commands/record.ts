@@ -1,5 +1,6 @@
 /** `graphstep record`: standard output is the script's until it has ended, and so is the exit code. */
 import os from 'node:os';
+import { symptomText } from '../../analyzer/open';
 import { Recorder, type RecordOptions } from '../../analyzer/record';
 import { Until, type Break } from '../../analyzer/record/until';
 import { parseWatchpoint } from '../../analyzer/watch';
@@ -31,6 +32,18 @@ function forwardSignals(recorder: Recorder): void {
   }
 }
 
+const WATCHED =
+  'No result or weight held a NaN or Inf that does harm. Only the last steps were recorded, so one that an operator ' +
+  'swallowed in an earlier step would not show. To test every value, add --steps all.';
+
+const lastingSymptom = ({ rewind }: Recorder) => rewind?.unexplained.find(({ isLasting }) => isLasting);
+
+/** Any choice of what to record, or of what else to stop at, needs every step dumped as it runs. */
+function mayRewind(flags: RecordFlags): boolean {
+  const { untilNan = false, until, steps, keepSteps, operators, cells, statisticsOnly } = flags;
+  return untilNan && [until, steps, keepSteps, operators, cells, statisticsOnly].every((one) => one === undefined);
+}
+
 async function runUntil(recorder: Recorder, until: Until): Promise<Break | undefined> {
   while (!recorder.ended) {
     await recorder.wait();
@@ -38,12 +51,13 @@ async function runUntil(recorder: Recorder, until: Until): Promise<Break | undef
       const found = recorder.run && (await until.check(recorder.run, step));
       if (found) return found;
     }
+    if (lastingSymptom(recorder)) break;
   }
   return undefined;
 }
 
 async function explainBreak({ step, alerts }: Break, folder: string, wasStopped: boolean): Promise<void> {
-  notice(`${wasStopped ? `Stopped after step ${step.number}. ` : ''}The recording is in ${folder}`);
+  notice(`${wasStopped ? `Stopped after step ${step.rank.stepNumbers().at(-1)}. ` : ''}The recording is in ${folder}`);
   if (alerts.length === 0) await trace(folder, {});
   for (const { launch, alert } of alerts.slice(0, LISTED_HITS)) {
     print(`step ${step.number}, rank ${step.rank.id}: ${alert.title} at ${launch.node.name}: ${alert.detail}`);
@@ -54,18 +68,24 @@ async function explainBreak({ step, alerts }: Break, folder: string, wasStopped:
 export async function record(flags: RecordFlags): Promise<number> {
   const until = new Until(flags.untilNan ?? false, (flags.until ?? []).map(parseWatchpoint));
   // Commander gives true for a `--no-` flag that is absent, and the framework's own default should stand then.
-  const options = { ...flags, memoryReuse: flags.memoryReuse ? undefined : false };
+  const options = { ...flags, rewind: mayRewind(flags), memoryReuse: flags.memoryReuse ? undefined : false };
   const recorder = await Recorder.start(options, { stdio: 'inherit', output, notice }, flags.out);
   const folder = recorder.folder.path;
   forwardSignals(recorder);
   const found = await runUntil(recorder, until).finally(() => recorder.close());
   const { exitCode, killed, empty, diagnosis, errorLog } = await recorder.outcome;
+  const symptom = found ? undefined : lastingSymptom(recorder);
+  if (symptom) {
+    notice(`Stopped because ${symptomText(symptom)}.`);
+    return ExitCode.findings;
+  }
   const verdict = found ?? (until.isWanted && !empty ? await until.conclude(folder) : []);
   if (!Array.isArray(verdict)) {
     await explainBreak(verdict, folder, found !== undefined);
     return ExitCode.findings;
   }
   verdict.forEach(notice);
+  if (recorder.rewind && exitCode === 0 && !empty && verdict.length === 0) notice(WATCHED);
   if (diagnosis) notice(diagnosis);
   if (errorLog) notice(`To see the error at its line, run: graphstep explain ${errorLog}`);
   if (!empty) notice(`The recording is in ${folder}`);

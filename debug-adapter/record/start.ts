@@ -45,5 +45,5 @@ export async function startLiveRun(attributes: LaunchAttributes, client: Client)
   }
   // An adapter runs in no particular folder.
   const cwd = typeof program === 'string' && path.isAbsolute(program) ? path.dirname(program) : undefined;
-  return record({ cwd, ...attributes, command: undefined }, client);
+  return record({ cwd, ...attributes, command: undefined, rewind: false }, client);
 }

@@ -1,4 +1,5 @@
 """The line to Graphstep: a Unix socket that takes one JSON report on each line, and sends a byte to end a hold."""
+import atexit
 import contextlib
 import json
 import linecache
@@ -30,7 +31,8 @@ class Channel:
         self.socket: Optional[socket.socket] = None
         # Set for a process that is not the recorded one.
         self.is_silent = False
-        self.on_exit: Callable[[], None] = lambda: None
+        self.exit_handlers: list[Callable[[], None]] = []
+        self.process = os.getpid()
         self.modules_seen = 0
         self.sources: set[str] = set()
         self.batches = Batches()
@@ -55,10 +57,20 @@ class Channel:
 
     def join(self, **details: object) -> None:
         """Says that this process is recorded."""
+        self.process = os.getpid()
         self.report("joined", **details)
         # A child of `multiprocessing` catches its own exception, and may run none of the handlers of `atexit`.
         if "multiprocessing.util" in sys.modules and sys.modules["multiprocessing"].parent_process():
-            sys.modules["multiprocessing.util"].Finalize(None, self.on_exit, exitpriority=0)
+            sys.modules["multiprocessing.util"].Finalize(None, self.exit, exitpriority=0)
+
+    def at_exit(self, handler: Callable[[], None]) -> None:
+        """The latest handler runs first, and all run before those that the framework has registered so far."""
+        self.exit_handlers.append(handler)
+        atexit.register(self.exit)
+
+    def exit(self) -> None:
+        while self.exit_handlers and self.process == os.getpid():
+            self.exit_handlers.pop()()
 
     def warn(self, kind: str, subject: str = "") -> None:
         """Graphstep has the words for each kind."""
@@ -72,11 +84,11 @@ class Channel:
             for file in user_files(framework):
                 self.keep_source(file)
 
-    def calling(self, step: int) -> None:
-        """Call this before each compiled call too. A step's calls pair with these reports in order."""
-        if self.batches.current or self.last_batch == step:
+    def calling(self, step: int, batch: dict[str, object]) -> None:
+        """Call this before each compiled call that is dumped. A step's calls pair with these reports in order."""
+        if batch or self.last_batch == step:
             self.last_batch = step
-            self.report("batch", step=step, **self.batches.current)
+            self.report("batch", step=step, **batch)
 
     def keep_source(self, file: str) -> None:
         """Sends a file's text as Python decodes it. The compiler then reads that text, whatever happens to the file."""

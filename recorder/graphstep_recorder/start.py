@@ -3,7 +3,6 @@
 GRAPHSTEP_RECORDER holds the settings as JSON: the `socket` to report to, the recording's `folder`, and each framework's
 own by its module's name. GRAPHSTEP_SCRIPT is set for the script that the user named, and for none of its children.
 """
-import atexit
 import contextlib
 import importlib
 import json
@@ -60,8 +59,7 @@ def report_ending(channel: Channel) -> None:
         channel.report("ended")
 
     sys.excepthook = on_error
-    channel.on_exit = on_exit
-    atexit.register(on_exit)
+    channel.at_exit(on_exit)
 
 
 def start() -> None:

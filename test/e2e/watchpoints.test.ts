@@ -120,7 +120,7 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
 
   test('a mistyped watchpoint is refused, and Check Whole Run does not count it as passed', async () => {
     await vs.command('Remove All Breakpoints');
-    await vs.command('Debug: Add Function Breakpoint');
+    await vs.command('Add Function Breakpoint');
     await vs.page.locator('.debug-breakpoints input[type="text"]').fill('tensor_too_large(maxgt=50)');
     await vs.page.keyboard.press('Enter');
     await vs.page
@@ -128,11 +128,8 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
       .filter({ hasText: /maxgt=50\) is not tested/ })
       .waitFor();
     await vs.command('Graphstep: Check Whole Run');
-    await vs.page
-      .locator('.part.panel')
-      .getByText(/incomplete|not tested/i)
-      .first()
-      .waitFor();
+    await row('.part.panel', /Not tested\s*2 notes/).click();
+    await row('.part.panel', /maxgt=50/).waitFor();
     await vs.shoot('watch-refused');
   });
 });

@@ -18,29 +18,27 @@ const graphstep = (cli: string, cwd: string, args: readonly string[]) =>
     );
   });
 
-/** A sentence for each wrong verdict. */
-export async function mistakesOn(plan: Plan, folder: string, { cli, python }: Tools): Promise<string[]> {
+function plant(plan: Plan, folder: string): { script: string; line: number } {
   const [script, text] = [path.join(folder, 'train.py'), scriptOf(plan)];
   fs.writeFileSync(script, text);
-  const line = text.split('\n').findIndex((one) => one.includes(MARK)) + 1;
+  return { script, line: text.split('\n').findIndex((one) => one.includes(MARK)) + 1 };
+}
+
+/** MindSpore dumps no eager code, so a run that has some cannot be proved clean. */
+const statusOf = ({ loop, framework }: Plan, run: string): number =>
+  run === 'faulty' ? 1 : loop === 'eager' && framework === 'mindspore' ? 2 : 0;
+
+/** A sentence for each wrong verdict. */
+export async function mistakesOn(plan: Plan, folder: string, { cli, python }: Tools): Promise<string[]> {
+  const { script, line } = plant(plan, folder);
   const mistakes: string[] = [];
   for (const run of ['faulty', 'healthy']) {
     const dump = path.join(folder, run);
-    const recorded = await graphstep(cli, folder, [
-      'record',
-      '--python',
-      python,
-      '--out',
-      dump,
-      script,
-      run,
-    ]);
+    const recorded = await graphstep(cli, folder, ['record', '--python', python, '--out', dump, script, run]);
     if (recorded.status !== 0) return [`The ${run} script failed: ${recorded.stderr.slice(-600)}`];
     const traced = await graphstep(cli, folder, ['trace', dump, '--json']);
     const checked = await graphstep(cli, folder, ['check', dump, '--watch', 'tensor_overflow']);
-    // MindSpore dumps no eager code, so a run that has some cannot be proved clean.
-    const clean = plan.loop === 'eager' && plan.framework === 'mindspore' ? 2 : 0;
-    const expected = run === 'faulty' ? 1 : clean;
+    const expected = statusOf(plan, run);
     for (const [command, { status, stderr }] of Object.entries({ trace: traced, check: checked })) {
       if (status !== expected) mistakes.push(`${command} exits ${status} on the ${run} run. ${stderr}`.trim());
     }
@@ -50,6 +48,21 @@ export async function mistakesOn(plan: Plan, folder: string, { cli, python }: To
     mistakes.push(
       `In the ${run} run, ${wanted}, and trace says ${origin.line} in step ${origin.step}: ${origin.reason}`,
     );
+  }
+  return mistakes;
+}
+
+/** The same through `record --until-nan`, which rewinds. */
+export async function mistakesUntilNan(plan: Plan, folder: string, { cli, python }: Tools): Promise<string[]> {
+  const { script, line } = plant(plan, folder);
+  const mistakes: string[] = [];
+  for (const run of ['faulty', 'healthy']) {
+    const flags = ['--python', python, '--out', path.join(folder, `${run}-until`), '--until-nan'];
+    const { status, stdout, stderr } = await graphstep(cli, folder, ['record', ...flags, script, run]);
+    const isPlaced = new RegExp(`^Origin: .*train\\.py:${line} \\(step ${plan.step}\\b`, 'm').test(stdout);
+    if (status === statusOf(plan, run) && isPlaced === (run === 'faulty')) continue;
+    const said = [...`${stdout}${stderr}`.matchAll(/^(Origin|graphstep): .*/gm)].map(([text]) => text).join(' ');
+    mistakes.push(`The ${run} run exits ${status}, for a fault at line ${line} in step ${plan.step}: ${said}`);
   }
   return mistakes;
 }

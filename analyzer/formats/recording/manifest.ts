@@ -4,6 +4,7 @@ import path from 'node:path';
 import { readWhole } from '../../common/read-file';
 import type { RecordingNotes } from '../../run/run';
 import { writeWhole } from '../../common/write-whole';
+import { isRewind } from './rewind';
 
 export const MANIFEST_FILE = 'graphstep-recording.json';
 
@@ -33,6 +34,7 @@ const isText = (value: unknown) => typeof value === 'string';
 function isWellFormed(manifest: Partial<Manifest>): boolean {
   const { program, os, python, mode, eager, sources, framework, brokenWeights = [], unrecorded = [] } = manifest;
   if (!(sources instanceof Object) || ![brokenWeights, unrecorded].every(Array.isArray)) return false;
+  if (manifest.rewind !== undefined && !isRewind(manifest.rewind)) return false;
   const platform = framework ? [framework.version, framework.device] : [];
   const texts = [program, os, python ?? '', mode ?? '', eager ?? '', ...platform, ...Object.values(sources)];
   const numbers = [manifest.stoppedAfter, manifest.steps, manifest.exitCode];

@@ -220,6 +220,9 @@ export class Tracer {
   /** With an origin in hand, only what came before it matters. */
   private unseen({ origin, gaps }: Findings): string[] {
     const { run } = this.program;
+    // The steps before a rewind were seen to leave their results and weights finite, and the last of them is there to see.
+    const isAfterSoundStep = origin && run.ranks.every((rank) => hasStep(rank, origin.step - 1));
+    if (isAfterSoundStep && run.recording?.rewind?.unexplained.length === 0) return [];
     const untold = stepsLeftOut(run, origin?.step).filter((text) => !gaps.some((gap) => gap.startsWith(text)));
     const steps = untold.map((text) => `${text}. ${origin ? 'An earlier' : 'An'} origin may lie in that gap.`);
     return origin ? steps : [...steps, ...earlyEnd(run), ...otherProcesses(run), ...eagerCode(run)];

@@ -18,7 +18,7 @@ def watch_calls(mindspore: ModuleType, steps: Steps) -> None:
                 keywords = {key: dumpable(mindspore, value) for key, value in kwargs.items()}
                 return original(callee, *[dumpable(mindspore, value) for value in args], **keywords)
 
-            return steps.run(identify(callee), call) if steps.is_ready() else original(callee, *args, **kwargs)
+            return steps.run(identify(callee), callee, call) if steps.is_ready() else original(callee, *args, **kwargs)
 
         setattr(owner, name, compiled_call)
 
@@ -65,7 +65,7 @@ def watch_traced(module: Any, steps: Steps) -> None:
     def end_call(*args: Any, **kwargs: Any) -> Any:
         result = end(*args, **kwargs)
         if open_calls:
-            steps.leave(open_calls.pop())
+            steps.leave(open_calls.pop(), result)
         return result
 
     module._jit_trace_begin, module._jit_trace_end = begin_call, end_call
@@ -91,6 +91,6 @@ def watch_bytecode(mindspore: ModuleType, context_class: Any, steps: Steps) -> N
             code, compiled = context.fn.__code__, mindspore._c_expression.get_code_extra(context.fn) or {}
             if compiled.get("stat") != "GRAPH_CALLABLE" or compiled.get("break_count_") != 0:
                 steps.eager_code.found(code.co_filename, code.co_firstlineno)
-            steps.leave(code)
+            steps.leave(code, context.ret)
 
     context_class.__enter__, context_class.__exit__ = enter_call, leave_call

@@ -22,6 +22,13 @@ from graphstep_recorder.trace.writer import Trace
 PARSERS = ("mindspore.graph._parse.parser", "mindspore._extends.parse.parser")
 
 
+def without_cache() -> None:
+    """The cache would hand this run an unmarked graph, or later runs a marked one."""
+    os.environ.pop("MS_COMPILER_CACHE_ENABLE", None)
+    if ms.get_context("enable_compile_cache"):
+        ms.set_context(enable_compile_cache=False)
+
+
 class Compiler:
     def __init__(self, folder: Callable[[], str], scratch: str, channel: Channel) -> None:
         self.warn = channel.warn
@@ -36,6 +43,7 @@ class Compiler:
         self.depth = 0
         self.is_marking = False
         self.outermost: Optional[str] = None
+        self.instead_of_marking: Optional[Callable[[Callable[[], Any]], Any]] = None
         self.watch_parser(next(sys.modules[name] for name in PARSERS if name in sys.modules).Parser)
         api = sys.modules[ms.jit.__module__]
         for executor in (api._CellGraphExecutor, api._JitExecutor):
@@ -96,7 +104,8 @@ class Compiler:
                 return original(*args, **kwargs)
             self.depth += 1
             try:
-                return self.compile_marked(lambda: original(*args, **kwargs))
+                without_cache()
+                return (self.instead_of_marking or self.compile_marked)(lambda: original(*args, **kwargs))
             finally:
                 self.depth -= 1
 
@@ -104,10 +113,6 @@ class Compiler:
 
     def compile_marked(self, compile: Callable[[], Any]) -> Any:
         """This runs before every compiled call, and mostly finds that there is nothing to compile."""
-        # The cache would hand this run an unmarked graph, or later runs a marked one.
-        os.environ.pop("MS_COMPILER_CACHE_ENABLE", None)
-        if ms.get_context("enable_compile_cache"):
-            ms.set_context(enable_compile_cache=False)
         earlier_seeds, cause = dict(self.seeds), ""
         self.outermost = None
         for self.spelling.repeats_marks in (True, False):

@@ -1,11 +1,10 @@
 """Makes MindSpore dump, and tells Graphstep what the script does with it."""
-import atexit
 import contextlib
 import functools
 import os
 import sys
 from types import ModuleType
-from typing import Any
+from typing import Any, Optional
 
 from graphstep_recorder.channel import Channel
 from graphstep_recorder.claim import Claim
@@ -17,15 +16,6 @@ from graphstep_recorder.mindspore.steps import Steps
 
 
 def record(mindspore: ModuleType, channel: Channel, claim: Claim, settings: dict[str, Any]) -> None:
-    def platform() -> dict[str, str]:
-        mode = "graph" if mindspore.get_context("mode") == mindspore.GRAPH_MODE else "pynative"
-        device = mindspore.get_context("device_target")
-        return {"name": "MindSpore", "version": mindspore.__version__, "device": device, "mode": mode}
-
-    def before_call(step: int) -> None:
-        channel.compiling(mindspore, platform)
-        channel.calling(step)
-
     def rank() -> int:
         communication = mindspore.communication
         return int(communication.get_rank()) if communication.GlobalComm.INITED else 0
@@ -39,15 +29,24 @@ def record(mindspore: ModuleType, channel: Channel, claim: Claim, settings: dict
     DumpConfig(settings["dumpConfig"], claim, channel)
     watch_sinking(type(sys.modules[mindspore.jit.__module__]._cell_graph_executor), channel)
     eager_code = EagerCode(mindspore, lambda place: channel.report("eager", place=place))
-    atexit.register(report_weights, eager_code, channel)
-    watch_calls(mindspore, Steps(mindspore, eager_code, is_recorded, before_call, channel.hold))
+    channel.at_exit(lambda: report_weights(eager_code, channel))
+    steps = Steps(mindspore, eager_code, channel, is_recorded)
+    watch_calls(mindspore, steps)
     follow_model(channel.batches)
     if not hasattr(sys.modules[mindspore.jit.__module__], "_JitExecutor"):
         return channel.warn("noMarks", mindspore.__version__)
-    # It imports MindSpore, which the script has to do first.
+    # They import MindSpore, which the script has to do first.
     from graphstep_recorder.mindspore.compiler import Compiler
+    from graphstep_recorder.mindspore.waiting import Waiting, obstacle
 
-    Compiler(lambda: os.path.join(claim.folder, f"rank_{rank()}"), claim.scratch, channel)
+    def start_waiting(can_run_again: bool) -> Optional[Waiting]:
+        reason = obstacle(can_run_again)
+        if reason:
+            channel.warn("notWaiting", reason)
+        return None if reason else Waiting(compiler, channel, steps.dump_step)
+
+    compiler = Compiler(lambda: os.path.join(claim.folder, f"rank_{rank()}"), claim.scratch, channel)
+    steps.start_waiting = start_waiting if settings["wait"] else None
 
 
 def report_weights(eager_code: EagerCode, channel: Channel) -> None:

@@ -1,81 +1,97 @@
 """Finds where the steps of a MindSpore run end."""
 import sys
 from types import ModuleType
-from typing import Any, Callable, Hashable, Optional
+from typing import TYPE_CHECKING, Any, Callable, Hashable, Optional
 
+from graphstep_recorder.channel import Channel
 from graphstep_recorder.mindspore.eager_code import EagerCode
+
+if TYPE_CHECKING:
+    from graphstep_recorder.mindspore.waiting import Waiting
 
 # Past the last iteration that a dump configuration of the recorder's names.
 NOT_DUMPED = 2**31
 
 
 class Steps:
-    """Numbers the steps, and calls `on_end` with each number while all of that step's files are on disk.
+    """Numbers the steps, and holds the script after each while all of that step's files are on disk.
 
     Newer versions file a call under the number of times that the function before it has run, so training that resumes
     after an evaluation lands in old steps. Where the framework allows it, the numbers are therefore ours. A step then
     ends with the function that ended the last one, or else before a function would run in it for the second time.
     """
 
-    def __init__(
-        self,
-        mindspore: ModuleType,
-        eager_code: EagerCode,
-        is_recorded: Callable[[], bool],
-        on_call: Callable[[int], None],
-        on_end: Callable[[int], None],
-    ) -> None:
+    def __init__(self, mindspore: ModuleType, eager_code: EagerCode, channel: Channel, is_recorded: Callable[[], bool]) -> None:
+        self.mindspore = mindspore
         self.eager_code = eager_code
+        self.channel = channel
+        self.is_recorded = is_recorded
         self.native = mindspore._c_expression
         self.numbers_are_ours = hasattr(self.native, "_set_init_iter")
-        self.is_recorded = is_recorded
-        self.on_call = on_call
-        self.on_end = on_end
+        self.eager = sys.modules[mindspore.jit.__module__]._pynative_executor
         self.number = 0
         self.called: list[Hashable] = []
         self.closer: Optional[Hashable] = None
         self.in_call = False
         self.backward_is_due = False
-        self.eager = sys.modules[mindspore.jit.__module__]._pynative_executor
         # The number under which MindSpore files what runs now.
         self.iteration: Optional[int] = None
+        # It is asked before the first call, and is told whether that call could be run again.
+        self.start_waiting: Optional[Callable[[bool], Optional[Waiting]]] = None
+        self.waiting: Optional[Waiting] = None
+
+    def platform(self) -> dict[str, str]:
+        context = self.mindspore.get_context
+        mode = "graph" if context("mode") == self.mindspore.GRAPH_MODE else "pynative"
+        return {"name": "MindSpore", "version": self.mindspore.__version__, "device": context("device_target"), "mode": mode}
 
     def is_ready(self) -> bool:
         """Whether a compiled call that begins now counts. The compiler can run compiled code itself."""
         if self.in_call:
             return False
         if not self.is_recorded():
-            self.file_under(NOT_DUMPED)
+            self.dump_step(None)
         return self.is_recorded()
 
-    def file_under(self, iteration: int) -> None:
-        if not self.numbers_are_ours:
+    def dump_step(self, number: Optional[int]) -> None:
+        iteration = NOT_DUMPED if number is None else number
+        if not self.numbers_are_ours or iteration == self.iteration:
             return
         if self.iteration is None:
             self.native._set_init_iter(0)
+        else:
+            self.eager.sync()
         # The counter has 32 bits, and can only be added to.
         self.native._dump_step((iteration - (self.iteration or 0)) % 2**32)
         self.iteration = iteration
 
-    def run(self, function: Hashable, call: Callable[[], Any]) -> Any:
-        self.enter(function)
+    def run(self, function: Hashable, callee: Any, call: Callable[[], Any]) -> Any:
+        can_run_again = self.numbers_are_ours and not self.eager.grad_flag()
+        self.enter(function, can_run_again)
         try:
             result = call()
         finally:
             self.in_call = False
-        self.leave(function)
+        self.leave(function, result, callee, call if can_run_again else None)
         return result
 
-    def enter(self, function: Hashable) -> None:
+    def enter(self, function: Hashable, can_run_again: bool = False) -> None:
         self.eager_code.watch(False)
+        if self.start_waiting:
+            self.waiting, self.start_waiting = self.start_waiting(can_run_again), None
+            self.channel.at_exit(self.finish)
         if function in self.called:
             self.end_step()
-        self.file_under(self.number)
-        self.on_call(self.number)
+        self.dump_step(None if self.waiting else self.number)
+        self.channel.compiling(self.mindspore, self.platform)
+        if not self.waiting:
+            self.channel.calling(self.number, self.channel.batches.current)
         self.in_call = True
 
-    def leave(self, function: Hashable) -> None:
+    def leave(self, function: Hashable, result: Any, callee: Any = None, call: Optional[Callable[[], Any]] = None) -> None:
         self.in_call = False
+        if self.waiting:
+            self.waiting.after_call(result, callee, call)
         self.called.append(function)
         self.backward_is_due = self.numbers_are_ours and self.eager.grad_flag()
         if not self.backward_is_due:
@@ -96,6 +112,23 @@ class Steps:
         self.closer = self.called[-1]
         self.called.clear()
         self.backward_is_due = False
-        self.on_end(self.number)
+        if self.waiting:
+            self.unobserved(self.waiting.rewinder.end_step)
+        else:
+            self.channel.hold(self.number)
         self.number += 1
-        self.file_under(self.number)
+        self.dump_step(None if self.waiting else self.number)
+
+    def finish(self) -> None:
+        if self.waiting:
+            self.unobserved(self.waiting.rewinder.finish)
+
+    def unobserved(self, work: Callable[[], None]) -> None:
+        """A second run is no call of the script's, and no eager code of its either."""
+        was_watching, self.in_call = self.eager_code.is_watching, True
+        self.eager_code.watch(False)
+        try:
+            work()
+        finally:
+            self.in_call = False
+            self.eager_code.watch(was_watching)

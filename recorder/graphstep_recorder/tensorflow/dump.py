@@ -118,6 +118,9 @@ class Dump:
         self.is_recorded = False
         self.is_in_call = False
         self.has_eager_operators = False
+        self.noted_step: Optional[int] = None
+        # It is given the type, operands and results of each eager operator that is not recorded.
+        self.on_unrecorded: Optional[Callable[[str, Sequence[Any], Sequence[Any]], None]] = None
 
     def note(self, **fields: Any) -> None:
         self.notes.write(json.dumps({"formatVersion": NOTES_VERSION, **fields}))
@@ -127,21 +130,17 @@ class Dump:
         self.writer.FlushNonExecutionFiles()
         self.writer.FlushExecutionFiles()
 
-    def begin(self, step: int) -> None:
+    def begin(self, step: Optional[int]) -> None:
         """A traced graph always writes its tensors, so the writer's open file is swapped for where they should go."""
-        self.is_recorded = any(first <= step <= last for first, last in self.settings["steps"])
+        self.is_recorded = step is not None and any(first <= step <= last for first, last in self.settings["steps"])
         has_own_file = self.settings["filePerStep"]
         target = os.path.join(self.settings["folder"], "steps", f"{step}.traces") if has_own_file else self.traces_file
         os.makedirs(os.path.dirname(target), exist_ok=True)
         with open(target if self.is_recorded else os.devnull, "ab") as file:
             os.dup2(file.fileno(), self.traces, inheritable=False)
-        if self.is_recorded:
+        if self.is_recorded and step != self.noted_step:
+            self.noted_step = step
             self.note(step=step, time=time.time(), hasOwnFile=has_own_file)
-
-    def stop(self) -> None:
-        if self.settings["steps"]:
-            self.settings["steps"] = []
-            self.begin(0)
 
     def on_operator(
         self, op_type: Any, inputs: Any, attrs: Any, outputs: Any, op_name: Any = None, graph: Any = None
@@ -150,6 +149,8 @@ class Dump:
             # The line that made a variable gives its name.
             is_wanted = not self.is_in_call and (self.is_recorded or op_type == "VarHandleOp") and not is_worker()
             self.has_eager_operators = True
+            if self.on_unrecorded and not self.is_in_call:
+                self.on_unrecorded(op_type, inputs, outputs)
             return self.write_operator(op_type, inputs, attrs, outputs, op_name) if is_wanted else None
         # The input pipeline runs ahead of the steps, and its results show where a step takes them.
         if is_pipeline(graph):
@@ -225,7 +226,7 @@ class Dump:
         graph = function._cached_graph
         is_traced = self.is_recorded and graph in self.dumper._context_to_id and not graph.name.startswith("__backward_")
         results: list[Any] = []
-        self.is_in_call = True
+        was_in_call, self.is_in_call = self.is_in_call, True
         try:
             for position, argument in enumerate(arguments if is_traced else []):
                 # A small captured tensor is an input in name only. It is a constant, which the graph traces itself.
@@ -242,7 +243,7 @@ class Dump:
                     self.trace(graph, position, [arguments[position], value])
             if self.is_recorded:
                 self.write_operator(function.name.decode(), arguments, None, results)
-            self.is_in_call = False
+            self.is_in_call = was_in_call
 
     def unread_by(self, function: Any) -> set[int]:
         """The positions of the variables that a function never reads whole, such as an embedding's."""

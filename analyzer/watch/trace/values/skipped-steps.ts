@@ -1,4 +1,5 @@
 /** A loss scaler skips the steps whose gradients overflow. That does no harm as long as training goes on. */
+import { undumpedSteps } from '../../unseen';
 import { typeOf } from '../../../run/graph';
 import type { CompiledCall, Rank, Step } from '../../../run/run';
 import { readElements } from '../../../tensor';
@@ -59,11 +60,14 @@ async function findStall(survey: Survey, rank: Rank): Promise<number> {
     first = number;
     if (skipped.length < FEWEST_STUCK_STEPS) skipped.push(step);
   }
-  const isStuck = skipped.length === FEWEST_STUCK_STEPS && !scaleFalls(skipped.at(-1)!, skipped[0]!);
+  // Steps that were not dumped may have been applied.
+  const areNeighbours = () => undumpedSteps(rank, skipped.at(-1)!.number, skipped[0]!.number) === undefined;
+  const isStuck = skipped.length === FEWEST_STUCK_STEPS && areNeighbours() && !scaleFalls(skipped.at(-1)!, skipped[0]!);
   const { isGrowing, recording } = survey.program.run;
   const { length } = rank.stepNumbers();
-  const isWhole = !isGrowing && recording?.wasStopped !== true && length >= (recording?.steps ?? 0);
-  return isStuck || (!wasApplied && isWhole && rank.stepNumbers().at(-1) === length - 1) ? first : Infinity;
+  const isWhole = length >= (recording?.steps ?? 0) && rank.stepNumbers().at(-1) === length - 1;
+  const hasEnded = !isGrowing && recording?.wasStopped !== true;
+  return isStuck || (!wasApplied && hasEnded && (isWhole || recording?.rewind?.standstill === 0)) ? first : Infinity;
 }
 
 const stalls = new WeakMap<Rank, { readonly steps: number; readonly first: number }>();

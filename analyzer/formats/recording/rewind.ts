@@ -1,0 +1,39 @@
+/** What a reader must be told of a recording whose steps are second runs. */
+import { plural } from '../../common/text';
+import type { Rewind, Symptom } from '../../run/run';
+
+const NAMED = 5;
+
+const some = (items: readonly unknown[]): string =>
+  items.slice(0, NAMED).join(', ') + (items.length > NAMED ? ' and others' : '');
+
+export function symptomText({ step, tensors, failure }: Symptom): string {
+  if (tensors.length === 0) return `step ${step} is not whole, since ${failure}`;
+  return (
+    `step ${step} left NaN or Inf in ${some(tensors)}, but ${failure ?? 'a second run of it did not'}. ` +
+    `To record it as it happens, add --steps ${Math.max(0, step - 2)}-${step}`
+  );
+}
+
+export function doubtsOf({ differing, unexplained, standstill }: Rewind): string[] {
+  const steps = `${plural(differing.length, 'step')} ${some(differing)}`;
+  const other = `the second run that recorded ${steps} gave other numbers than the training, as dropout and other random operators do`;
+  const still = `no weight was trained from step ${standstill} on, so a NaN there would not have shown. To test every value, add --steps all`;
+  return [
+    ...(differing.length > 0 ? [other] : []),
+    ...(standstill === undefined ? [] : [still]),
+    ...unexplained.map(symptomText),
+  ];
+}
+
+export function isRewind(value: Partial<Rewind> | null): boolean {
+  const { recorded, differing, unexplained } = value ?? {};
+  const isSymptom = (one?: Partial<Symptom>) => Number.isInteger(one?.step) && Array.isArray(one?.tensors);
+  const areLists = Array.isArray(differing) && Array.isArray(unexplained);
+  return (
+    [recorded, value?.standstill ?? 0].every(Number.isInteger) &&
+    areLists &&
+    differing.every(Number.isInteger) &&
+    unexplained.every(isSymptom)
+  );
+}

@@ -1,0 +1,78 @@
+"""Makes a copy of a traced function without the operators that dump. This module is imported after TensorFlow."""
+import re
+from typing import Any, Iterator, Optional
+
+from tensorflow.python.eager import context
+from tensorflow.python.framework import op_def_registry
+
+DUMPING = "DebugIdentityV2"
+SUFFIX = "_plain"
+# The operators with a state or an effect that a second run can restore, or can repeat without harm.
+REPEATABLE = re.compile(
+    r"(Stateful)?PartitionedCall|If|Case|While|DebugIdentityV2|Assert|PrintV2|CheckNumerics.*|.*Variable.*|VarIsInitializedOp"
+    r"|Resource(Apply|SparseApply|Scatter|Gather|StridedSlice).*|.*Random.*|.*TruncatedNormal|Multinomial|Rng.*|Stateful.*"
+    r"|LookupTable(Find|Size).*|Timestamp|Write.*Summary|WriteSummary|.*CandidateSampler|Cudnn.*"
+)
+
+
+def callees_of(node: Any) -> Iterator[Any]:
+    for value in node.attr.values():
+        yield from [value.func] if value.HasField("func") else value.list.func
+
+
+def functions_under(name: str) -> dict[str, Any]:
+    """Fresh definitions of the function and of all that it calls, by their names."""
+    found: dict[str, Any] = {}
+    pending = [name]
+    while pending:
+        name = pending.pop()
+        if name and name not in found:
+            found[name] = context.context().get_function_def(name)
+            pending += [callee.name for node in found[name].node_def for callee in callees_of(node)]
+    return found
+
+
+def unrepeatable_in(functions: dict[str, Any]) -> Optional[str]:
+    """The type of an operator that keeps them from running again, such as one that takes a batch from an iterator."""
+    kinds = {node.op for function in functions.values() for node in function.node_def}
+    definitions = {kind: op_def_registry.get(kind) for kind in kinds if not REPEATABLE.fullmatch(kind)}
+    return min((kind for kind, known in definitions.items() if known is None or known.is_stateful), default=None)
+
+
+def strip(function: Any) -> None:
+    sources = {node.name: node.input[0] for node in function.node_def if node.op == DUMPING}
+
+    def source_of(tensor: str) -> str:
+        while tensor.split(":")[0] in sources:
+            tensor = sources[tensor.split(":")[0]]
+        return tensor
+
+    for position in reversed(range(len(function.node_def))):
+        node = function.node_def[position]
+        if node.name in sources:
+            del function.node_def[position]
+            continue
+        # What waited for a dumping operator waits for its operand.
+        inputs = [f"^{source_of(name[1:]).split(':')[0]}" if name[0] == "^" else source_of(name) for name in node.input]
+        node.input[:] = [name for i, name in enumerate(inputs) if name[0] != "^" or name not in inputs[:i]]
+        for callee in callees_of(node):
+            callee.name += SUFFIX if callee.name else ""
+    for name, tensor in list(function.ret.items()):
+        function.ret[name] = source_of(tensor)
+    for name in [name for name, node in function.control_ret.items() if node in sources]:
+        del function.control_ret[name]
+        function.signature.control_output.remove(name)
+    function.signature.name += SUFFIX
+
+
+def add_plain(functions: dict[str, Any], with_xla: set[str]) -> None:
+    """Defines each under its name with `SUFFIX`. A loop that was traced without XLA lacks the bounds that XLA needs."""
+    has_loop = any(node.op.endswith("While") for function in functions.values() for node in function.node_def)
+    compiled = {name + SUFFIX for name in functions if not has_loop and re.sub(r"^__inference_|_\d+$", "", name) in with_xla}
+    for function in reversed(functions.values()):
+        strip(function)
+        calls = [node for node in function.node_def if node.op.endswith("PartitionedCall") and node.attr["f"].func.name in compiled]
+        for owner in [*calls, *([function] if function.signature.name in compiled else [])]:
+            owner.attr["_XlaMustCompile"].b = owner.attr["_noinline"].b = True
+        if not context.context().has_function(function.signature.name):
+            context.context().add_function_def(function)

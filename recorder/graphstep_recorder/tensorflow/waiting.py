@@ -1,0 +1,113 @@
+"""Trains on functions that dump nothing, and keeps what a second run needs. This module is imported after TensorFlow."""
+import contextlib
+import gc
+import time
+from typing import Any, Callable, Iterator, NamedTuple, Optional, Sequence
+
+import numpy as np
+import tensorflow as tf
+from tensorflow.python.eager import context, record
+from tensorflow.python.eager.polymorphic_function.atomic_function import InterpolateRuntimeError
+from tensorflow.python.framework import errors
+
+from graphstep_recorder.channel import Channel
+from graphstep_recorder.tensorflow.dump import Dump
+from graphstep_recorder.tensorflow.plain import SUFFIX, add_plain, functions_under, unrepeatable_in
+from graphstep_recorder.tensorflow.state import State
+from graphstep_recorder.rewind.calls import Rerun
+from graphstep_recorder.rewind.reading import Reading
+from graphstep_recorder.rewind.rewinder import Rewinder
+from graphstep_recorder.rewind.second_run import SecondRun
+
+# The second run fuses no operators, so it rounds otherwise.
+ROUNDING = 1e-3
+
+
+class Plain(NamedTuple):
+    name: bytes
+    state: State
+    can_run_again: bool
+
+
+def obstacle(function: Any) -> Optional[str]:
+    """Why a job whose first compiled call is about to run has to be dumped as it goes."""
+    if function is None or function.name.startswith(b"__forward_"):
+        return "its first compiled call cannot be run again by itself"
+    operator = unrepeatable_in(functions_under(function.name.decode()))
+    if operator:
+        return f"its first compiled call holds {operator}, which cannot be run again"
+    kinds = {type(one) for one in gc.get_objects()}
+    if not any(base.__name__ in ("BaseOptimizer", "_BaseOptimizer", "OptimizerV2") for kind in kinds for base in type.mro(kind) if kind is not type):
+        return "it has no optimizer, whose updates would show a NaN"
+    return None
+
+
+def is_sound(tensors: Sequence[Any]) -> bool:
+    return all(np.all(tensor._numpy() < np.inf) for tensor in tensors)
+
+
+class Waiting:
+    def __init__(self, dump: Dump, channel: Channel, with_xla: set[str], names: Callable[[list[Any]], dict[int, str]]) -> None:
+        self.dump = dump
+        self.channel = channel
+        self.with_xla = with_xla
+        self.names = names
+        self.rewinder = Rewinder(channel, SecondRun(channel, self.dump_step, ROUNDING))
+        self.plains: dict[bytes, Plain] = {}
+        self.dump_step(None)
+        dump.on_unrecorded = self.look_at
+
+    def dump_step(self, number: Optional[int]) -> None:
+        self.dump.flush()
+        self.dump.begin(number)
+
+    @contextlib.contextmanager
+    def unobserved(self) -> Iterator[None]:
+        """What runs here is no operator of the script's."""
+        was_in_call, self.dump.is_in_call = self.dump.is_in_call, True
+        try:
+            with record.stop_recording():
+                yield
+        finally:
+            self.dump.is_in_call = was_in_call
+
+    def look_at(self, operator: str, operands: Sequence[Any], results: Sequence[Any]) -> None:
+        """An eager operator cannot be run again, so a NaN that it makes is only reported. Masks are made of -inf."""
+        given, made = ([one for one in tensors if tf.is_tensor(one) and one.dtype.is_floating] for tensors in (operands, results))
+        if given and not is_sound(made) and is_sound(given):
+            self.dump.on_unrecorded = None
+            failure = "it is eager code, which cannot run again"
+            self.channel.report("unexplained", step=self.rewinder.steps, tensors=[operator], isLasting=False, failure=failure)
+
+    def plain_of(self, function: Any, arguments: Sequence[Any]) -> Plain:
+        if function.name not in self.plains:
+            functions = functions_under(function.name.decode())
+            can_run_again = not (function.name.startswith((b"__forward_", b"__inference___backward_")) or unrepeatable_in(functions))
+            add_plain(functions, self.with_xla)
+            variables = list(getattr(function._cached_graph, "variables", []))
+            trained = {variable.handle._id for variable in variables if variable.trainable}
+            state = State(function, arguments, self.names(variables), trained)
+            self.plains[function.name] = Plain(function.name + SUFFIX.encode(), state, can_run_again)
+        return self.plains[function.name]
+
+    def call(self, function: Any, arguments: Sequence[Any], dumping: Callable[[], Any]) -> Any:
+        """`dumping` makes the same call of the function as it was traced."""
+        with self.unobserved():
+            name, state, can_run_again = self.plain_of(function, arguments)
+            before, since = state.snapshot(arguments), time.monotonic()
+            try:
+                results = context.context().call_function(name, list(arguments), len(function.function_type.flat_outputs))
+            except errors.OpError as error:
+                error._message = error.message.replace(SUFFIX, "")
+                with InterpolateRuntimeError(function):
+                    raise
+            reading, seconds = state.read(arguments, results or []), time.monotonic() - since
+
+        def run() -> Reading:
+            again = dumping()
+            with self.unobserved():
+                return state.read(arguments, again or [])
+
+        with self.unobserved():
+            self.rewinder.add(reading, Rerun(name, before, run) if can_run_again else None, seconds)
+        return results
