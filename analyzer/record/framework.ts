@@ -11,6 +11,8 @@ export interface Observations {
   readonly warnings: Set<string>;
   /** Whether it called any compiled code. */
   compiled: boolean;
+  /** Whether it trained without a dump, to be recorded by rewinding. */
+  isWaiting?: boolean;
   /** The number of steps that it finished, recorded or not. */
   steps: number;
   /** The traceback of the exception that ended it. */

@@ -17,6 +17,10 @@ const WARNINGS: Framework['warnings'] = {
 export const wordsFor = (kind: string): string[] =>
   [WARNINGS, ...FRAMEWORKS.map(({ warnings }) => warnings)].flatMap((warnings) => warnings[kind] ?? []);
 
+const NOT_REWOUND =
+  'Nothing was recorded: the script trained without a dump, and ended before its last steps could be run again. ' +
+  'To record steps as they run, add --steps all.';
+
 const ONLY_WORKERS =
   'Nothing was recorded: compiled code ran only in a worker of a pool, or in a process that was forked after TensorFlow ' +
   'was imported. Start the training with subprocess, or with multiprocessing.get_context("spawn").Process.';
@@ -38,6 +42,7 @@ export function diagnose(seen: Observations, options: RecordOptions, code: numbe
   }
   const known = explainFailure(seen);
   if (known || !empty) return known;
+  if (seen.isWaiting) return NOT_REWOUND;
   if (seen.warnings.has('worker') && !seen.compiled) return ONLY_WORKERS;
   const used = FRAMEWORKS.find(({ module }) => seen.imported.has(module));
   const cause =

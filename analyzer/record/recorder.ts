@@ -186,6 +186,7 @@ export class Recorder implements LiveRun {
         // The reports of several ranks would not pair with one rank's calls.
         return this.job.gate.hasOneRank && !this.options.ranks ? noteBatch(folder.path, report) : undefined;
       case 'waiting':
+        seen.isWaiting = true;
         return folder.note({ rewind: (this.rewind = NO_REWINDS) });
       case 'rewound':
       case 'standstill':

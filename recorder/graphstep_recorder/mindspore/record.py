@@ -27,11 +27,11 @@ def record(mindspore: ModuleType, channel: Channel, claim: Claim, settings: dict
     if "contextFile" in settings:
         mindspore.set_context(env_config_path=settings["contextFile"])
     DumpConfig(settings["dumpConfig"], claim, channel)
-    watch_sinking(type(sys.modules[mindspore.jit.__module__]._cell_graph_executor), channel)
     eager_code = EagerCode(mindspore, lambda place: channel.report("eager", place=place))
     channel.at_exit(lambda: report_weights(eager_code, channel))
     steps = Steps(mindspore, eager_code, channel, is_recorded)
     watch_calls(mindspore, steps)
+    watch_sinking(type(sys.modules[mindspore.jit.__module__]._cell_graph_executor), steps)
     follow_model(channel.batches)
     if not hasattr(sys.modules[mindspore.jit.__module__], "_JitExecutor"):
         return channel.warn("noMarks", mindspore.__version__)
@@ -57,12 +57,13 @@ def report_weights(eager_code: EagerCode, channel: Channel) -> None:
             channel.report("weights", broken=broken)
 
 
-def watch_sinking(executor: Any, channel: Channel) -> None:
+def watch_sinking(executor: Any, steps: Steps) -> None:
     original = executor.init_dataset
 
     @functools.wraps(original)
     def init_dataset(*args: Any, **kwargs: Any) -> Any:
-        channel.warn("sinking")
+        steps.channel.warn("sinking")
+        steps.is_sinking = True
         return original(*args, **kwargs)
 
     executor.init_dataset = init_dataset

@@ -34,6 +34,8 @@ class Steps:
         self.closer: Optional[Hashable] = None
         self.in_call = False
         self.backward_is_due = False
+        # Graphs then take their batches from a queue.
+        self.is_sinking = False
         # The number under which MindSpore files what runs now.
         self.iteration: Optional[int] = None
         # It is asked before the first call, and is told whether that call could be run again.
@@ -66,7 +68,7 @@ class Steps:
         self.iteration = iteration
 
     def run(self, function: Hashable, callee: Any, call: Callable[[], Any]) -> Any:
-        can_run_again = self.numbers_are_ours and not self.eager.grad_flag()
+        can_run_again = self.numbers_are_ours and not (self.is_sinking or self.eager.grad_flag())
         self.enter(function, can_run_again)
         try:
             result = call()

@@ -19,8 +19,7 @@ class Circumstances(NamedTuple):
     """What the compiler read when it made a graph, and must read again for the twin."""
 
     seeds: dict[Any, int]
-    # Whether each cell was training, and its phase.
-    modes: list[tuple[weakref.ref[Any], bool, str]]
+    modes: list[tuple[weakref.ref[Any], tuple[bool, str]]]
 
 
 def obstacle(can_run_again: bool) -> Optional[str]:
@@ -32,6 +31,10 @@ def obstacle(can_run_again: bool) -> Optional[str]:
     if not any(map(is_optimizer, instances_of(ms.nn.Cell))):
         return "it has no optimizer, whose updates would show a NaN"
     return None
+
+
+def mode_of(cell: Any) -> tuple[bool, str]:
+    return cell.training, cell.phase
 
 
 def set_mode(cell: Any, is_training: bool, phase: str) -> None:
@@ -57,7 +60,7 @@ class Waiting:
         if graph not in self.graphs:
             objects = instances_of(ms.Parameter, ms.nn.Cell)
             cells = [one for one in objects if isinstance(one, ms.nn.Cell) and hasattr(one, "training")]
-            self.graphs[graph] = Circumstances(seeds, [(weakref.ref(cell), cell.training, cell.phase) for cell in cells])
+            self.graphs[graph] = Circumstances(seeds, [(weakref.ref(cell), mode_of(cell)) for cell in cells])
             self.state.find_weights(objects)
         self.compiled = (graph, Snapshot(self.state.weights(), self.state.trained))
         self.since = time.monotonic()
@@ -82,8 +85,8 @@ class Waiting:
     def as_twin(self, callee: Any, then: Circumstances) -> Iterator[None]:
         """MindSpore finds a compiled graph by the time at which its cell or function was made."""
         owner = callee if isinstance(callee, ms.nn.Cell) or not isinstance(callee.obj, ms.nn.Cell) else callee.obj
-        cells = [(cell, *mode) for known, *mode in then.modes if (cell := known()) is not None]
-        changed = [(cell, mode, [cell.training, cell.phase]) for cell, *mode in cells if mode != [cell.training, cell.phase]]
+        cells = [(known(), mode) for known, mode in then.modes]
+        changed = [(cell, mode, mode_of(cell)) for cell, mode in cells if cell is not None and mode != mode_of(cell)]
         seeds, present = self.compiler.seeds, dict(self.compiler.seeds)
         owner._create_time += 1
         self.compiler.instead_of_marking = None

@@ -9,18 +9,21 @@ import tensorflow as tf
 from tensorflow.python.eager import context, record
 from tensorflow.python.eager.polymorphic_function.atomic_function import InterpolateRuntimeError
 from tensorflow.python.framework import errors
+from tensorflow.python.ops import handle_data_util
 
 from graphstep_recorder.channel import Channel
-from graphstep_recorder.tensorflow.dump import Dump
-from graphstep_recorder.tensorflow.plain import SUFFIX, add_plain, functions_under, unrepeatable_in
-from graphstep_recorder.tensorflow.state import State
 from graphstep_recorder.rewind.calls import Rerun
 from graphstep_recorder.rewind.reading import Reading
 from graphstep_recorder.rewind.rewinder import Rewinder
 from graphstep_recorder.rewind.second_run import SecondRun
+from graphstep_recorder.tensorflow.dump import Dump
+from graphstep_recorder.tensorflow.plain import SUFFIX, add_plain, functions_under, unrepeatable_in
+from graphstep_recorder.tensorflow.state import State
 
 # The second run fuses no operators, so it rounds otherwise.
 ROUNDING = 1e-3
+# The base classes in Keras 3, in Keras 2, and in its legacy module.
+OPTIMIZERS = ("BaseOptimizer", "_BaseOptimizer", "OptimizerV2")
 
 
 class Plain(NamedTuple):
@@ -37,7 +40,7 @@ def obstacle(function: Any) -> Optional[str]:
     if operator:
         return f"its first compiled call holds {operator}, which cannot be run again"
     kinds = {type(one) for one in gc.get_objects()}
-    if not any(base.__name__ in ("BaseOptimizer", "_BaseOptimizer", "OptimizerV2") for kind in kinds for base in type.mro(kind) if kind is not type):
+    if not any(base.__name__ in OPTIMIZERS for kind in kinds for base in kind.__mro__):
         return "it has no optimizer, whose updates would show a NaN"
     return None
 
@@ -101,6 +104,9 @@ class Waiting:
                 error._message = error.message.replace(SUFFIX, "")
                 with InterpolateRuntimeError(function):
                     raise
+            for result, declared in zip(results or [], function.function_type.flat_outputs):
+                if declared.dtype._handle_data:
+                    handle_data_util.set_handle_data(result, declared.dtype._handle_data.shape_inference)
             reading, seconds = state.read(arguments, results or []), time.monotonic() - since
 
         def run() -> Reading:
