@@ -6,7 +6,7 @@ import type { OpenDump } from './formats';
 import { openWithNotes } from './recording';
 import type { Run } from '../run/run';
 
-export { doubtsOf, symptomText } from '../formats/recording/rewind';
+export { differenceOf, symptomText } from '../formats/recording/rewind';
 export { FORMAT_VERSION, isRecording, type Manifest, readManifest, writeManifest } from '../formats/recording/manifest';
 export { type Batch, noteBatch } from '../formats/recording/batches';
 export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from '../formats/tensorflow/v1/stream';

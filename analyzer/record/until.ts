@@ -1,5 +1,5 @@
 /** Checks each step of a live run as it lands, without a replay. */
-import { doubtsOf, openRun } from '../open';
+import { differenceOf, openRun } from '../open';
 import type { StepFindings } from '../replay/rules/step-rule';
 import { watchpointTest } from '../replay/rules/step-tests';
 import { problemText, type Run, type Step } from '../run/run';
@@ -44,12 +44,11 @@ export class Until {
     const steps = run.recording?.rewind ? [] : stepsLeftOut(run).map((text) => `${text}, and so not tested.`);
     // With no symptom left unexplained, a second run that differs takes nothing from what the first showed.
     const { rewind } = run.recording ?? {};
-    const doubts = rewind ? doubtsOf({ ...rewind, unexplained: [], standstill: undefined }) : [];
-    const harmless = doubts.map((cause) => problemText({ file: run.root, cause }));
+    const harmless = rewind ? differenceOf(rewind) : [];
     return [
       ...(this.unchecked ? [this.unchecked] : []),
       ...steps,
-      ...run.problems.map(problemText).filter((text) => !harmless.includes(text)),
+      ...run.problems.filter(({ cause }) => !harmless.includes(cause)).map(problemText),
       ...otherProcesses(run),
       ...(this.nan ? eagerCode(run) : []),
     ];

@@ -1,6 +1,6 @@
 /** `graphstep record`: standard output is the script's until it has ended, and so is the exit code. */
 import os from 'node:os';
-import { symptomText } from '../../analyzer/open';
+import { differenceOf, symptomText } from '../../analyzer/open';
 import { Recorder, type RecordOptions } from '../../analyzer/record';
 import { Until, type Break } from '../../analyzer/record/until';
 import { parseWatchpoint } from '../../analyzer/watch';
@@ -86,6 +86,7 @@ export async function record(flags: RecordFlags): Promise<number> {
   }
   verdict.forEach(notice);
   if (recorder.rewind && exitCode === 0 && !empty && verdict.length === 0) notice(WATCHED);
+  for (const text of recorder.rewind ? differenceOf(recorder.rewind) : []) notice(`Note that ${text}.`);
   if (diagnosis) notice(diagnosis);
   if (errorLog) notice(`To see the error at its line, run: graphstep explain ${errorLog}`);
   if (!empty) notice(`The recording is in ${folder}`);

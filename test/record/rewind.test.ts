@@ -120,7 +120,17 @@ describe('rewinding Keras', needs('tensorflow'), () => {
     assert.match(stderr, /left NaN or Inf in Sqrt, but it is eager code/);
   });
 
-  test('a call that takes its own batches is recorded as it runs', async () => {
+  test('a step that takes its batch from an iterator gets the same one again', async () => {
+    const { status, stdout, stderr, run } = await rewound(tensorflowPythonPath(), 'tf_iterator.py');
+    assert.equal(status, 1, stderr);
+    assert.match(stdout, /^Origin: Log at tf_iterator\.py:14 \(step 20/m);
+    assertClose(
+      (await run('eval', '--at', 'tf_iterator.py:17', '--step', '18', 'loss')).stdout.trim(),
+      lossIn(stdout, 18),
+    );
+  });
+
+  test('a call that takes several batches is recorded as it runs', async () => {
     const { status, stderr, steps } = await fit('1', 'many');
     assert.deepEqual([status, steps()[1]], [0, 1]);
     assert.match(stderr, /Every step is recorded as it runs.*IteratorGetNext/);

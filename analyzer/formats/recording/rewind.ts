@@ -15,15 +15,16 @@ export function symptomText({ step, tensors, failure }: Symptom): string {
   );
 }
 
-export function doubtsOf({ differing, unexplained, standstill }: Rewind): string[] {
+export function differenceOf({ differing }: Rewind): string[] {
+  if (differing.length === 0) return [];
   const steps = `${plural(differing.length, 'step')} ${some(differing)}`;
-  const other = `the second run that recorded ${steps} gave other numbers than the training, as dropout and other random operators do`;
+  return [`the second run that recorded ${steps} gave other numbers than the training, as dropout or rounding can`];
+}
+
+export function doubtsOf(rewind: Rewind): string[] {
+  const { unexplained, standstill } = rewind;
   const still = `no weight was trained from step ${standstill} on, so a NaN there would not have shown. To test every value, add --steps all`;
-  return [
-    ...(differing.length > 0 ? [other] : []),
-    ...(standstill === undefined ? [] : [still]),
-    ...unexplained.map(symptomText),
-  ];
+  return [...differenceOf(rewind), ...(standstill === undefined ? [] : [still]), ...unexplained.map(symptomText)];
 }
 
 export function isRewind(value: Partial<Rewind> | null): boolean {

@@ -21,7 +21,7 @@ def callees_of(node: Any) -> Iterator[Any]:
 
 
 def functions_under(name: str) -> dict[str, Any]:
-    """Fresh definitions of the function and of all that it calls, by their names."""
+    """Fresh definitions of the function and of all that it calls, by their names. Its own comes first."""
     found: dict[str, Any] = {}
     pending = [name]
     while pending:
@@ -32,9 +32,28 @@ def functions_under(name: str) -> dict[str, Any]:
     return found
 
 
+def batch_taker(function: Any) -> Optional[tuple[Any, int]]:
+    """The only operator with which a function takes a batch, and the position of that iterator among its arguments."""
+    takers = [node for node in function.node_def if node.op == "IteratorGetNext"]
+    names = [argument.name for argument in function.signature.input_arg]
+    return (takers[0], names.index(takers[0].input[0])) if len(takers) == 1 and takers[0].input[0] in names else None
+
+
+def return_batch(function: Any, taker: Any) -> int:
+    """Adds the batch's tensors to the function's results, and says how many they are."""
+    for position, dtype in enumerate(taker.attr["output_types"].list.type):
+        name = f"graphstep_batch_{position}"
+        function.signature.output_arg.add(name=name, type=dtype)
+        function.ret[name] = f"{taker.name}:components:{position}"
+    return len(taker.attr["output_types"].list.type)
+
+
 def unrepeatable_in(functions: dict[str, Any]) -> Optional[str]:
-    """The type of an operator that keeps them from running again, such as one that takes a batch from an iterator."""
-    kinds = {node.op for function in functions.values() for node in function.node_def}
+    """The type of an operator that keeps them from running again, such as one that takes batches in a loop."""
+    outermost = next(iter(functions.values()))
+    taker, _ = batch_taker(outermost) or (None, None)
+    taken = {(outermost.signature.name, taker.name)} if taker else set()
+    kinds = {node.op for name, function in functions.items() for node in function.node_def if (name, node.name) not in taken}
     definitions = {kind: op_def_registry.get(kind) for kind in kinds if not REPEATABLE.fullmatch(kind)}
     return min((kind for kind, known in definitions.items() if known is None or known.is_stateful), default=None)
 

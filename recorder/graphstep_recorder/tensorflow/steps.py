@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, Callable, Optional
+from typing import TYPE_CHECKING, Any, Callable, Optional, Sequence
 
 from graphstep_recorder.channel import Channel
 from graphstep_recorder.claim import Claim
@@ -38,15 +38,15 @@ class Steps:
                 return call_function(function, *arguments)
             self.before(function)
 
-            def dumping() -> Any:
+            def dumping(given: Sequence[Any]) -> Any:
                 dump.name_arguments(function)
-                dump.name_variables(function, arguments, names)
-                with dump.call(function, arguments) as results:
-                    returned = call_function(function, *arguments)
+                dump.name_variables(function, given, names)
+                with dump.call(function, given) as results:
+                    returned = call_function(function, *given)
                     results.extend(returned or [])
                 return returned
 
-            return self.waiting.call(function, arguments, dumping) if self.waiting else dumping()
+            return self.waiting.call(function, arguments, dumping) if self.waiting else dumping(arguments)
 
         @functools.wraps(run_session)
         def do_run(*arguments: Any) -> Any:

@@ -17,7 +17,7 @@ from graphstep_recorder.rewind.reading import Reading
 from graphstep_recorder.rewind.rewinder import Rewinder
 from graphstep_recorder.rewind.second_run import SecondRun
 from graphstep_recorder.tensorflow.dump import Dump
-from graphstep_recorder.tensorflow.plain import SUFFIX, add_plain, functions_under, unrepeatable_in
+from graphstep_recorder.tensorflow.plain import SUFFIX, add_plain, batch_taker, functions_under, return_batch, unrepeatable_in
 from graphstep_recorder.tensorflow.state import State
 
 # The second run fuses no operators, so it rounds otherwise.
@@ -30,6 +30,9 @@ class Plain(NamedTuple):
     name: bytes
     state: State
     can_run_again: bool
+    # The position of the iterator from which it takes a batch, and how many results it has gained to return that.
+    iterator: Optional[int]
+    added_results: int
 
 
 def obstacle(function: Any) -> Optional[str]:
@@ -86,34 +89,44 @@ class Waiting:
         if function.name not in self.plains:
             functions = functions_under(function.name.decode())
             can_run_again = not (function.name.startswith((b"__forward_", b"__inference___backward_")) or unrepeatable_in(functions))
+            outermost = functions[function.name.decode()]
+            taker, iterator = batch_taker(outermost) or (None, None)
+            added_results = return_batch(outermost, taker) if taker else 0
             add_plain(functions, self.with_xla)
             variables = list(getattr(function._cached_graph, "variables", []))
             trained = {variable.handle._id for variable in variables if variable.trainable}
             state = State(function, arguments, self.names(variables), trained)
-            self.plains[function.name] = Plain(function.name + SUFFIX.encode(), state, can_run_again)
+            self.plains[function.name] = Plain(function.name + SUFFIX.encode(), state, can_run_again, iterator, added_results)
         return self.plains[function.name]
 
-    def call(self, function: Any, arguments: Sequence[Any], dumping: Callable[[], Any]) -> Any:
-        """`dumping` makes the same call of the function as it was traced."""
+    def call(self, function: Any, arguments: Sequence[Any], dumping: Callable[[Sequence[Any]], Any]) -> Any:
+        """`dumping` calls the function as it was traced."""
         with self.unobserved():
-            name, state, can_run_again = self.plain_of(function, arguments)
+            name, state, can_run_again, iterator, added_results = self.plain_of(function, arguments)
+            count = len(function.function_type.flat_outputs)
             before, since = state.snapshot(arguments), time.monotonic()
             try:
-                results = context.context().call_function(name, list(arguments), len(function.function_type.flat_outputs))
+                returned = context.context().call_function(name, list(arguments), count + added_results) or []
             except errors.OpError as error:
                 error._message = error.message.replace(SUFFIX, "")
                 with InterpolateRuntimeError(function):
                     raise
-            for result, declared in zip(results or [], function.function_type.flat_outputs):
+            results, batch = returned[:count], tuple(returned[count:])
+            for result, declared in zip(results, function.function_type.flat_outputs):
                 if declared.dtype._handle_data:
                     handle_data_util.set_handle_data(result, declared.dtype._handle_data.shape_inference)
-            reading, seconds = state.read(arguments, results or []), time.monotonic() - since
+            reading, seconds = state.read(arguments, results), time.monotonic() - since
 
         def run() -> Reading:
-            again = dumping()
+            given = list(arguments)
+            if iterator is not None:
+                with self.unobserved():
+                    once = iter(tf.data.Dataset.from_tensors(batch))
+                given[iterator] = once._iterator_resource
+            again = dumping(given)
             with self.unobserved():
                 return state.read(arguments, again or [])
 
         with self.unobserved():
             self.rewinder.add(reading, Rerun(name, before, run) if can_run_again else None, seconds)
-        return results
+        return results or None
