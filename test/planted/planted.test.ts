@@ -6,7 +6,7 @@ import { temporaryFolder } from '../support/temporary-folder';
 import { planOf } from './plan';
 import { mistakesOn, mistakesUntilNan } from './trial';
 
-for (const plan of [2, 3, 4, 10, 22].map(planOf)) {
+for (const plan of [2, 3, 4, 10, 63].map(planOf)) {
   const { seed, framework, loop, kind } = plan;
   test(
     `a planted fault is found, and its twin is healthy: ${seed} ${framework} ${loop} ${kind}`,

@@ -156,6 +156,9 @@ class Dump:
         if is_pipeline(graph):
             return None
         replacements = self.write_operator(op_type, inputs, attrs, outputs, op_name, graph)
+        # Nothing else keeps the dumping operators in the gradient that an eager tape takes of a function.
+        if getattr(graph, "name", "").startswith("__backward_"):
+            graph.control_outputs += [user for output in outputs for user in output.consumers() if user.type == "DebugIdentityV2"]
         is_renamed = op_type in ("Const", "Placeholder", "PlaceholderWithDefault")
         self.operators[self.graph_id(graph)][outputs[0].op.name if is_renamed else op_name] = None
         if op_type not in ("Const", "Placeholder", "Identity", "NoOp"):

@@ -44,7 +44,7 @@ const REORDERED: Reading = {
 const UNTRACED_GRADIENT: Reading = {
   kind: 'missing',
   neverWritten: true,
-  reason: 'TensorFlow dumps nothing inside the gradient of a function that an eager tape differentiates',
+  reason: 'the dump holds nothing from inside the gradient of a function that an eager tape differentiates',
 };
 
 const typeText = (reading: Reading | undefined): string =>

@@ -58,8 +58,11 @@ async function firstBadUse(survey: Survey, known: Spot): Promise<Spot> {
 async function returnedBefore(survey: Survey, { run }: Spot): Promise<Spot[]> {
   const calls = [...survey.callsAround(run.call, -1, 1)];
   const recent = calls.filter(({ step }) => step.number >= run.call.step.number - 1);
-  // Python can pass on any result of an eager operator.
-  const given = (one: GraphRun): Spot[] => (one.graph.isEager ? valuesBefore(one) : resultsOf(one));
+  // Python can pass on any result of an eager operator. TensorFlow does not say what a gradient's function returns.
+  const mayGiveAny = ({ graph, call }: GraphRun): boolean =>
+    graph.isEager ||
+    (graph.results.length === 0 && call.runs.length === 1 && graph.nodes.some(({ pass }) => pass === 'backward'));
+  const given = (one: GraphRun): Spot[] => (mayGiveAny(one) ? valuesBefore(one) : resultsOf(one));
   return survey.badAmong(recent.flatMap(({ runs }) => runs.flatMap(given)));
 }
 
@@ -74,6 +77,10 @@ async function causesOfArgument(survey: Survey, input: Spot): Promise<Causes> {
       entered,
       `The path presumably runs through ${unseen[0]?.graph.name}, whose values the dump lacks.`,
     );
+  }
+  if (unseen.length > 0) {
+    const gap = `The dump lacks the values of ${unseen[0]!.graph.name}, which ran just before. The origin may lie there.`;
+    return { causes: [], fresh: true, entry: 'No operator in the dump made it', gap };
   }
   const eager = survey.program.run.recording?.eager;
   const gap = eager && `Eager code, such as that at ${eager}, may have made it, and leaves no values.`;

@@ -12,7 +12,11 @@ export const isBackward = (op: Pick<OpDefinition, 'name' | 'frames'>): boolean =
 function forwardGraph(graph: GraphDefinition, all: Iterable<GraphDefinition>): GraphDefinition | undefined {
   const [, name] = /^(.+)_grad_\d+$/.exec(graph.name) ?? [];
   if (name) return [...all].find((other) => other.name === name);
-  return graph.name.startsWith('__backward_') ? graph.outer : graph;
+  const [, differentiated] = /^__backward_(.+)_\d+$/.exec(graph.name) ?? [];
+  if (!differentiated) return graph;
+  // Under an eager tape only the default graph is around it, and its name tells only if no other function has the same.
+  const namesakes = [...all].filter((other) => other.name === differentiated);
+  return graph.outer?.outer ? graph.outer : namesakes.length === 1 ? namesakes[0] : undefined;
 }
 
 /** The forward operator, where the name spells it out. Those made by a gradient tape in the same graph do not. */
