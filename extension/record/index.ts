@@ -1,6 +1,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { CustomEvents } from '../../protocol/adapter';
+import { DEFAULT_LAUNCH } from '../launch';
 import { DEBUG_TYPE } from '../session';
 import { debugEagerly } from './eager';
 import { activeScript, recordingLaunch, resolveRecording } from './launch';
@@ -32,6 +33,12 @@ export function registerRecord(context: vscode.ExtensionContext): void {
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
       resolveDebugConfigurationWithSubstitutedVariables: resolveRecording,
     }),
+    // VS Code stops asking which debugger to use once one was chosen for a file. This list it always offers.
+    vscode.debug.registerDebugConfigurationProvider(
+      DEBUG_TYPE,
+      { provideDebugConfigurations: () => [recordingLaunch('${file}'), DEFAULT_LAUNCH] },
+      vscode.DebugConfigurationProviderTriggerKind.Dynamic,
+    ),
     vscode.debug.onDidReceiveDebugSessionCustomEvent(showFindings),
   );
 }

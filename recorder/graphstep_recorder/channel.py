@@ -31,6 +31,7 @@ class Channel:
         self.socket: Optional[socket.socket] = None
         # Set for a process that is not the recorded one.
         self.is_silent = False
+        self.has_joined = False
         self.exit_handlers: list[Callable[[], None]] = []
         self.process = os.getpid()
         self.modules_seen = 0
@@ -52,12 +53,18 @@ class Channel:
         self.socket = None
 
     def report(self, event: str, **details: object) -> None:
-        if not self.is_silent:
-            self.connection().sendall(json.dumps({"event": event, **details}).encode() + b"\n")
+        try:
+            if not self.is_silent:
+                self.connection().sendall(json.dumps({"event": event, **details}).encode() + b"\n")
+        except OSError:
+            if self.has_joined:
+                os._exit(1)
+            # A helper that has outlived the recording runs as it would without it.
+            self.is_silent = True
 
     def join(self, **details: object) -> None:
         """Says that this process is recorded."""
-        self.process = os.getpid()
+        self.process, self.has_joined = os.getpid(), True
         self.report("joined", **details)
         # A child of `multiprocessing` catches its own exception, and may run none of the handlers of `atexit`.
         if "multiprocessing.util" in sys.modules and sys.modules["multiprocessing"].parent_process():

@@ -3,7 +3,6 @@
 GRAPHSTEP_RECORDER holds the settings as JSON: the `socket` to report to, the recording's `folder`, and each framework's
 own by its module's name. GRAPHSTEP_SCRIPT is set for the script that the user named, and for none of its children.
 """
-import contextlib
 import importlib
 import json
 import os
@@ -72,11 +71,10 @@ def start() -> None:
     def start_recording(framework: ModuleType) -> None:
         name = framework.__name__
         channel.report("imported", module=name)
-        claim = Claim(channel, settings["folder"], os.path.dirname(settings["socket"]), is_script)
-        importlib.import_module(f"graphstep_recorder.{name}.record").record(framework, channel, claim, settings[name])
+        if not channel.is_silent:
+            claim = Claim(channel, settings["folder"], os.path.dirname(settings["socket"]), is_script)
+            importlib.import_module(f"graphstep_recorder.{name}.record").record(framework, channel, claim, settings[name])
 
-    # A process that has outlived the recording runs as it would without it.
-    with contextlib.suppress(OSError):
-        channel.report("started", process=os.getpid(), group=os.getpgrp(), python=sys.executable, role=role())
-        report_ending(channel)
-        sys.meta_path.insert(0, AfterImport(dict.fromkeys(FRAMEWORKS, start_recording)))
+    channel.report("started", process=os.getpid(), group=os.getpgrp(), python=sys.executable, role=role())
+    report_ending(channel)
+    sys.meta_path.insert(0, AfterImport(dict.fromkeys(FRAMEWORKS, start_recording)))

@@ -83,6 +83,17 @@ describe('starting a replay in VS Code', needs('vscode'), () => {
     await stopsOnEntry(1);
   });
 
+  test('Graphstep is still on offer after the other debugger was chosen', async () => {
+    await vs.openFile('train.py');
+    await vs.command('Debug: Select and Start Debugging');
+    await vs.pick('Graphstep...');
+    await vs.page.locator('.quick-input-list').getByText('Record and debug').waitFor();
+    await vs.shoot('launch-on-offer');
+    await vs.pick('Replay a dump');
+    await vs.pick('runs/late');
+    await stopsOnEntry(1);
+  });
+
   // This comes last, because from here on Quick Open offers the example's train.py too.
   test('the walkthrough opens the example and replays it', async () => {
     const button = (text: string) => vs.page.locator('.getting-started-step .monaco-button').getByText(text);
