@@ -11,6 +11,6 @@ net = getattr(keras.applications, sys.argv[1])(weights=None, classes=10, input_s
 net.compile(keras.optimizers.SGD(1e-4, 0.9), "sparse_categorical_crossentropy")
 random = np.random.default_rng(0)
 times = []
-clock = keras.callbacks.LambdaCallback(on_train_batch_begin=lambda *_: times.append(time.perf_counter()))
+clock = keras.callbacks.LambdaCallback(on_train_batch_begin=lambda batch, logs: times.append(time.perf_counter()))
 net.fit(random.normal(size=(20 * batch, size, size, 3)), random.integers(0, 10, 20 * batch), batch, verbose=0, callbacks=[clock])
 print("step_ms", np.median(np.diff(times[5:])) * 1000, flush=True)

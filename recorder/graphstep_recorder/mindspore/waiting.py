@@ -8,7 +8,7 @@ import mindspore as ms
 
 from graphstep_recorder.channel import Channel
 from graphstep_recorder.mindspore.compiler import Compiler
-from graphstep_recorder.mindspore.state import Snapshot, State, instances_of, is_optimizer
+from graphstep_recorder.mindspore.state import Snapshot, Weight, instances_of, is_optimizer, read, weights_among
 from graphstep_recorder.rewind.calls import Rerun
 from graphstep_recorder.rewind.reading import Reading
 from graphstep_recorder.rewind.rewinder import Rewinder
@@ -46,7 +46,8 @@ class Waiting:
     def __init__(self, compiler: Compiler, channel: Channel, dump_step: Callable[[Optional[int]], None]) -> None:
         self.compiler = compiler
         self.rewinder = Rewinder(channel, SecondRun(channel, dump_step, tolerance=0))
-        self.state = State()
+        self.weights: list[Weight] = []
+        self.spare: dict[Weight, Any] = {}
         self.graphs: dict[str, Circumstances] = {}
         self.compiled: Optional[tuple[str, Snapshot]] = None
         self.since = 0.0
@@ -61,22 +62,22 @@ class Waiting:
             objects = instances_of(ms.Parameter, ms.nn.Cell)
             cells = [one for one in objects if isinstance(one, ms.nn.Cell) and hasattr(one, "training")]
             self.graphs[graph] = Circumstances(seeds, [(weakref.ref(cell), mode_of(cell)) for cell in cells])
-            self.state.find_weights(objects)
-        self.compiled = (graph, Snapshot(self.state.weights(), self.state.trained))
+            self.weights, self.spare = weights_among(objects), {}
+        self.compiled = (graph, Snapshot(self.weights, self.spare))
         self.since = time.monotonic()
         return result
 
     def after_call(self, result: Any, callee: Any = None, call: Optional[Callable[[], Any]] = None) -> None:
         """`call` repeats it, where that is possible."""
         compiled, self.compiled = self.compiled, None
-        weights = self.state.weights()
-        reading, rerun = self.state.read(weights, result), None
+        weights = self.weights
+        reading, rerun = read(weights, result), None
         if compiled and call:
             graph, before = compiled
 
             def run() -> Reading:
                 with self.as_twin(callee, self.graphs[graph]):
-                    return self.state.read(weights, call())
+                    return read(weights, call())
 
             rerun = Rerun(graph, before, run)
         self.rewinder.add(reading, rerun, time.monotonic() - self.since)
