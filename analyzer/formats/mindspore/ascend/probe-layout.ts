@@ -18,9 +18,11 @@ function stepFolders(rank: string, list = namesIn): [number, string][] {
   );
 }
 
-export const isProbeGraphDump = (folder: string, children: readonly string[]): boolean =>
-  children.some((name) => /^rank_\d+$/.test(name) || TIME.test(name)) &&
-  rankFolders(folder).some((rank) => stepFolders(rank.folder).length > 0);
+/** The first rank tells, since a cluster's others take long to list. */
+export function isProbeGraphDump(folder: string, children: readonly string[]): boolean {
+  const [first] = children.some((name) => /^rank_\d+$/.test(name) || TIME.test(name)) ? rankFolders(folder) : [];
+  return first !== undefined && stepFolders(first.folder).length > 0;
+}
 
 /** Of several folders for one step, the latest is read. */
 export function probeGraphRanks(root: string, log: ProblemLog): RankFolder[] {
