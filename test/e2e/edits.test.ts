@@ -145,10 +145,16 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
   });
 
   test("the graph's link to a changed line opens the text that ran", async () => {
+    const graph = await vs.webviewFrame('[data-node-type="Log"]');
+    // The cursor selects the node, so that the keyboard stays in the editor.
     await endOf(/logp\s=\sops/);
+    for (let left = 'og(probs)'.length; left > 0; left--) await vs.page.keyboard.press('ArrowLeft');
+    await graph.locator('[data-node-type="Log"][aria-selected]').waitFor();
+    await vs.page.keyboard.press('End');
     await vs.page.keyboard.type(' * 2');
     await recordButton().waitFor();
-    await (await vs.webviewFrame('[data-node-type="Log"]')).locator('[data-node-type="Log"]').click();
+    // Each keystroke redraws the graph, which would lose a click between its press and its release.
+    await graph.locator('.details').getByText('train.py (as it ran):19').dispatchEvent('click');
     await vs.page.locator('.tab').filter({ hasText: 'as it ran' }).waitFor();
     await until(
       'the old text',

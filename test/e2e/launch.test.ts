@@ -87,9 +87,9 @@ describe('starting a replay in VS Code', needs('vscode'), () => {
     await vs.openFile('train.py');
     await vs.command('Debug: Select and Start Debugging');
     await vs.pick('Graphstep...');
-    await vs.page.locator('.quick-input-list').getByText('Record and debug').waitFor();
+    await vs.page.locator('.quick-input-list').getByText('Record and debug').first().waitFor();
     await vs.shoot('launch-on-offer');
-    await vs.pick('Replay a dump');
+    await vs.page.getByRole('option', { name: 'Replay a dump, project' }).click();
     await vs.pick('runs/late');
     await stopsOnEntry(1);
   });

@@ -90,8 +90,10 @@ describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspor
     );
     fs.mkdirSync(path.join(workspace, '.vscode'), { recursive: true });
     fs.writeFileSync(path.join(workspace, '.vscode/launch.json'), JSON.stringify({ configurations }));
-    await vs.command('Debug: Select and Start Debugging');
-    await vs.pick('Module');
+    await vs.command('View: Show Run and Debug');
+    await vs.page.locator('.start-debug-action-item').filter({ hasText: 'Module' }).waitFor();
+    await vs.status.waitFor({ state: 'hidden' });
+    await vs.page.keyboard.press('F5');
     await vs.waitForStatus('Step 2 · forward');
     await vs.waitForStop(19);
     assert(fs.existsSync(path.join(workspace, 'yes')));

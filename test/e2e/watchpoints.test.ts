@@ -128,7 +128,8 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
       .filter({ hasText: /maxgt=50\) is not tested/ })
       .waitFor();
     await vs.command('Graphstep: Check Whole Run');
-    await row('.part.panel', /Not tested\s*2 notes/).click();
+    await vs.page.locator('.part.panel').getByText('5 hits. Checked 4 steps.').waitFor();
+    await row('.part.panel', /Not tested/).click();
     await row('.part.panel', /maxgt=50/).waitFor();
     await vs.shoot('watch-refused');
   });
