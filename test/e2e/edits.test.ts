@@ -121,6 +121,9 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
     await vs.clickGutter(19);
     await vs.replayFromExplorer('dump');
     await vs.waitForStop(19);
+    // A hover closes when the graph opens beside the editor, or its line gains an inline value.
+    await vs.webviewFrame('[data-node-type="Log"]');
+    await until('the inline values', async () => (await vs.inlineValues()).includes('logits'));
     await assertHover(18, 'logits');
     await vs.command('Graphstep: Find the First NaN');
     await row('train.py:20').waitFor();

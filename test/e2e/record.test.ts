@@ -34,6 +34,7 @@ describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspor
     await vs.page.keyboard.press('F5');
     await vs.waitForStop(18);
     await vs.waitForStatus('Step 0 · forward');
+    await vs.page.locator('.debug-inline-value').filter({ hasText: 'logits' }).first().waitFor();
     assert.match((await vs.hover(17, 'logits')).text, /float32 \(5, 3\)/);
     assert.deepEqual(fs.readdirSync(path.join(workspace, '.graphstep', recordings()[0]!, 'rank_0/Net/0')), ['0']);
   });
