@@ -58,6 +58,10 @@ export class RecordingFolder {
     }
   }
 
+  get notes(): Manifest {
+    return this.manifest;
+  }
+
   note(facts: Partial<Manifest>): void {
     this.manifest = { ...this.manifest, ...facts };
     writeManifest(this.path, this.manifest);

@@ -4,7 +4,6 @@ import type { RecordOptions } from './options';
 /** What was seen of the script while it ran. */
 export interface Observations {
   python?: string;
-  device?: string;
   /** The modules of the frameworks that it imported. */
   readonly imported: Set<string>;
   /** Keys of `Framework.warnings`. */

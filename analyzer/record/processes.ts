@@ -9,7 +9,6 @@ interface Member extends HeldRank {
   readonly socket: net.Socket;
   id?: number;
   isRank?: boolean;
-  isTrainer?: boolean;
   ending?: 'ended' | 'failed';
 }
 
@@ -58,7 +57,7 @@ export class Processes {
     lines.on('line', (line) => {
       const report = reportIn(line);
       if (!report) return;
-      this.onReport(report, member.isTrainer ?? false);
+      this.onReport(report, this.trainers.includes(member));
       this.hear(member, report);
     });
   }
@@ -69,7 +68,8 @@ export class Processes {
         if (report.role) this.guard.watch(report.group);
         return this.setRank(member, report.role === 'rank');
       case 'joined':
-        this.trainers.push(Object.assign(member, { id: report.process, isTrainer: true }));
+        member.id = report.process;
+        this.trainers.push(member);
         this.guard.watch(report.group);
         return this.setRank(member, true);
       case 'unrecorded':

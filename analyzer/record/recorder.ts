@@ -39,8 +39,6 @@ export class Recorder implements LiveRun {
   readonly outcome: Promise<Outcome>;
   readonly canHold = true;
   ended = false;
-  /** Undefined unless the script trains without a dump. */
-  rewind?: Rewind;
   private readonly job: Job;
   private readonly dump: GrowingRun;
   private readonly disk: Disk;
@@ -51,7 +49,6 @@ export class Recorder implements LiveRun {
   private finishedStep = -1;
   private stepsShown = 0;
   private surplus: number[] = [];
-  private unrecorded: string[] = [];
   private toldOfBudget = false;
   private trainerFailed = false;
   private exited = false;
@@ -95,6 +92,11 @@ export class Recorder implements LiveRun {
       return this.conclude(exitCode);
     });
     this.waiting = this.waitForHold();
+  }
+
+  /** Undefined unless the script trains without a dump. */
+  get rewind(): Rewind | undefined {
+    return this.folder.notes.rewind;
   }
 
   get run(): Run | undefined {
@@ -167,11 +169,11 @@ export class Recorder implements LiveRun {
         return folder.note({ python: report.python, ...(!this.options.program && { program: report.program }) });
       case 'unrecorded':
         this.host.notice(`${report.program} is not recorded: another process of the job ran compiled code first.`);
-        return folder.note({ unrecorded: (this.unrecorded = [...this.unrecorded, report.program]) });
+        return folder.note({ unrecorded: [...(folder.notes.unrecorded ?? []), report.program] });
       case 'imported':
         return void seen.imported.add(report.module);
       case 'compiling':
-        Object.assign(seen, { compiled: true, device: report.device });
+        seen.compiled = true;
         return folder.note({
           mode: report.mode,
           framework: { name: report.name, version: report.version, device: report.device },
@@ -187,11 +189,11 @@ export class Recorder implements LiveRun {
         return this.job.gate.hasOneRank && !this.options.ranks ? noteBatch(folder.path, report) : undefined;
       case 'waiting':
         seen.isWaiting = true;
-        return folder.note({ rewind: (this.rewind = NO_REWINDS) });
+        return folder.note({ rewind: NO_REWINDS });
       case 'rewound':
       case 'standstill':
       case 'unexplained':
-        return folder.note({ rewind: (this.rewind = afterReport(this.rewind ?? NO_REWINDS, report)) });
+        return folder.note({ rewind: afterReport(this.rewind ?? NO_REWINDS, report) });
       case 'eager':
         return folder.note({ eager: report.place });
       case 'weights':
@@ -210,7 +212,8 @@ export class Recorder implements LiveRun {
   }
 
   private checkFirstStep(): void {
-    const why = FRAMEWORKS.map((one) => one.refusal?.(this.folder.path, this.seen.device ?? '')).find(Boolean);
+    const { path, notes } = this.folder;
+    const why = FRAMEWORKS.map((one) => one.refusal?.(path, notes.framework?.device ?? '')).find(Boolean);
     if (why) void this.close(why);
   }
 

@@ -41,9 +41,9 @@ export class Until {
       const found = await this.check(run, number);
       if (found) return found;
     }
-    const steps = run.recording?.rewind ? [] : stepsLeftOut(run).map((text) => `${text}, and so not tested.`);
-    // With no symptom left unexplained, a second run that differs takes nothing from what the first showed.
     const { rewind } = run.recording ?? {};
+    const steps = rewind ? [] : stepsLeftOut(run).map((text) => `${text}, and so not tested.`);
+    // With no symptom left unexplained, a second run that differs takes nothing from what the first showed.
     const harmless = rewind ? differenceOf(rewind) : [];
     return [
       ...(this.unchecked ? [this.unchecked] : []),

@@ -1,23 +1,18 @@
 /** What a reader must be told of a recording whose steps are second runs. */
-import { plural } from '../../common/text';
+import { listed, plural } from '../../common/text';
 import type { Rewind, Symptom } from '../../run/run';
-
-const NAMED = 5;
-
-const some = (items: readonly unknown[]): string =>
-  items.slice(0, NAMED).join(', ') + (items.length > NAMED ? ' and others' : '');
 
 export function symptomText({ step, tensors, failure }: Symptom): string {
   if (tensors.length === 0) return `step ${step} is not whole, since ${failure}`;
   return (
-    `step ${step} left NaN or Inf in ${some(tensors)}, but ${failure ?? 'a second run of it did not'}. ` +
+    `step ${step} left NaN or Inf in ${listed(tensors)}, but ${failure ?? 'a second run of it did not'}. ` +
     `To record it as it happens, add --steps ${Math.max(0, step - 2)}-${step}`
   );
 }
 
 export function differenceOf({ differing }: Rewind): string[] {
   if (differing.length === 0) return [];
-  const steps = `${plural(differing.length, 'step')} ${some(differing)}`;
+  const steps = `${plural(differing.length, 'step')} ${listed(differing)}`;
   return [`the second run that recorded ${steps} gave other numbers than the training, as dropout or rounding can`];
 }
 

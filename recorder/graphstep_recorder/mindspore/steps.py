@@ -51,9 +51,10 @@ class Steps:
         """Whether a compiled call that begins now counts. The compiler can run compiled code itself."""
         if self.in_call:
             return False
-        if not self.is_recorded():
-            self.dump_step(None)
-        return self.is_recorded()
+        if self.is_recorded():
+            return True
+        self.dump_step(None)
+        return False
 
     def dump_step(self, number: Optional[int]) -> None:
         iteration = NOT_DUMPED if number is None else number

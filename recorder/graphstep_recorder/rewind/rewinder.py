@@ -39,7 +39,7 @@ class Rewinder:
         self.calls.append(Call(reading, rerun, self.runs[graph], seconds if self.runs[graph] else 0, self.channel.batches.current))
         self.runs[graph] += 1
         if rerun:
-            self.standstill.add(rerun)
+            self.standstill.add(rerun, self.runs[graph])
 
     def end_step(self) -> None:
         step, self.calls = Step(self.steps, self.calls), []

@@ -1,5 +1,4 @@
 """Notices steps that should have trained, and changed no weight. A loss scaler hides a NaN in that way."""
-from collections import Counter
 from typing import Hashable
 
 from graphstep_recorder.rewind.calls import Rerun
@@ -18,18 +17,17 @@ ENDLESS_ROW = 256
 class Standstill:
     def __init__(self) -> None:
         self.trainers: set[Hashable] = set()
-        self.calls: Counter[Hashable] = Counter()
         self.was_due = False
         self.has_moved = False
         self.count = 0
         self.row = 0
         self.since = 0
 
-    def add(self, rerun: Rerun) -> None:
-        self.calls[rerun.graph] += 1
+    def add(self, rerun: Rerun, calls: int) -> None:
+        """`calls` counts those of its graph, with this one."""
         is_due = rerun.graph in self.trainers or not self.trainers
         self.was_due |= is_due
-        if (is_due or self.calls[rerun.graph] <= TRIAL_CALLS) and rerun.before.has_trained():
+        if (is_due or calls <= TRIAL_CALLS) and rerun.before.has_trained():
             self.trainers.add(rerun.graph)
             self.has_moved = True
 
