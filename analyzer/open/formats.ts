@@ -25,6 +25,8 @@ export interface OpenDump {
   bytesOf?(step: number): number;
   /** Replaces a step's tensors by their statistics, on disk. */
   summarise?(step: number): Promise<void>;
+  /** Stores a finished step's tensors more compactly, on disk. */
+  pack?(step: number): Promise<void>;
   /** Its `add` writes one of the rank's steps into the index, and gives false if that was there already. */
   readonly indexer?: (rank: Rank, plan: IndexPlan) => { add(step: number): Promise<boolean> };
 }

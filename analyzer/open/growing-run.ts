@@ -57,6 +57,11 @@ export class GrowingRun {
     await this.opened?.dump.summarise?.(step);
   }
 
+  /** Only the recorder that made the folder may call it. */
+  async pack(step: number): Promise<void> {
+    await this.opened?.dump.pack?.(step);
+  }
+
   private find(): FoundDump | undefined {
     return (this.found ??= searchDumps(this.folder)[0]);
   }

@@ -48,6 +48,10 @@ export interface RecordOptions extends Selection {
   readonly memoryReuse?: boolean;
   /** Train without a dump where that can be done, and record only the steps before a NaN or Inf, and the last ones. */
   readonly rewind?: boolean;
+  /** Compile nothing, and record each operator as Python runs it. */
+  readonly eager?: boolean;
+  /** A recording whose first weights, and whose batches, the script is given in place of its own. */
+  readonly feedFrom?: string;
 }
 
 type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
@@ -86,6 +90,8 @@ const RULES: Readonly<Record<keyof RecordOptions, Rule>> = {
   rdr: FLAG,
   memoryReuse: FLAG,
   rewind: FLAG,
+  eager: FLAG,
+  feedFrom: TEXT,
 };
 
 const LAST_STEP = 2 ** 31 - 1;

@@ -2,7 +2,6 @@
 import { causeOf } from '../common/errors';
 import { GrowingRun, noteBatch } from '../open';
 import type { Rewind, Run } from '../run/run';
-import { StepBudget } from './budget';
 import { Disk } from './disk';
 import { RecordingFolder } from './folder';
 import type { Observations } from './framework';
@@ -10,6 +9,7 @@ import { diagnose, FRAMEWORKS, wordsFor } from './frameworks';
 import { Job, type JobHost } from './job';
 import type { LiveRun } from './live-run';
 import { checkOptions, type RecordOptions } from './options';
+import { Packer } from './packer';
 import type { Report } from './reports';
 import { afterReport, NO_REWINDS } from './rewind';
 
@@ -42,14 +42,12 @@ export class Recorder implements LiveRun {
   private readonly job: Job;
   private readonly dump: GrowingRun;
   private readonly disk: Disk;
-  private readonly budget?: StepBudget;
+  private readonly packer: Packer;
   private readonly seen: Observations = { imported: new Set(), warnings: new Set(), compiled: false, steps: 0 };
   private readonly told = new Set<string>();
   private waiting?: Promise<void>;
   private finishedStep = -1;
   private stepsShown = 0;
-  private surplus: number[] = [];
-  private toldOfBudget = false;
   private trainerFailed = false;
   private exited = false;
   private interrupted = false;
@@ -82,7 +80,7 @@ export class Recorder implements LiveRun {
     this.disk = new Disk(folder.path, options.minFreeMb);
     this.disk.requireRoomForStep();
     this.dump = new GrowingRun(folder.path);
-    this.budget = options.keepSteps === undefined ? undefined : new StepBudget(options.keepSteps);
+    this.packer = new Packer(this.dump, options.keepSteps, (text) => host.notice(text));
     this.job = new Job(folder.path, options, host, (report, isTrainer) =>
       this.attempt(() => this.hear(report, isTrainer)),
     );
@@ -108,7 +106,7 @@ export class Recorder implements LiveRun {
     if (!this.waiting) {
       if (!this.exited) this.disk.requireRoomForStep();
       this.job.gate.open();
-      this.waiting = Promise.all([this.waitForHold(), this.summariseSurplus()]).then(() => undefined);
+      this.waiting = Promise.all([this.waitForHold(), this.packer.work()]).then(() => undefined);
     }
     await this.waiting;
   }
@@ -122,8 +120,7 @@ export class Recorder implements LiveRun {
     for (const step of steps) {
       const due = this.stepsShown++ % STEPS_PER_MEASUREMENT === 0;
       if (due || this.run !== before) this.disk.noteStep(this.dump.bytesOf(step));
-      const surplus = this.budget?.admit(step);
-      if (surplus !== undefined) this.surplus.push(surplus);
+      this.packer.admit(step);
     }
     return steps;
   }
@@ -139,23 +136,11 @@ export class Recorder implements LiveRun {
     if (!this.exited) this.killed ??= { why };
     await this.job.kill();
     await Promise.all([this.outcome, this.waiting]);
+    await this.packer.finish();
   }
 
   private async waitForHold(): Promise<void> {
     this.finishedStep = await this.job.gate.closed;
-  }
-
-  /** This runs beside the script's next step. */
-  private async summariseSurplus(): Promise<void> {
-    for (const step of this.surplus.splice(0)) {
-      if (!this.toldOfBudget) {
-        this.host.notice(`Tensors are kept for at most ${this.options.keepSteps} steps. The others keep statistics.`);
-      }
-      this.toldOfBudget = true;
-      await this.dump.summarise(step).catch((error: unknown) => {
-        this.host.notice(`Step ${step} could not be reduced to statistics: ${causeOf(error)}.`);
-      });
-    }
   }
 
   private hear(report: Report, isTrainer: boolean): void {

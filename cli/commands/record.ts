@@ -40,8 +40,11 @@ const lastingSymptom = ({ rewind }: Recorder) => rewind?.unexplained.find(({ isL
 
 /** Any choice of what to record, or of what else to stop at, needs every step dumped as it runs. */
 function mayRewind(flags: RecordFlags): boolean {
-  const { untilNan = false, until, steps, keepSteps, operators, cells, statisticsOnly } = flags;
-  return untilNan && [until, steps, keepSteps, operators, cells, statisticsOnly].every((one) => one === undefined);
+  const { untilNan = false, until, steps, keepSteps, operators, cells, statisticsOnly, eager, feedFrom } = flags;
+  return (
+    untilNan &&
+    [until, steps, keepSteps, operators, cells, statisticsOnly, eager, feedFrom].every((one) => one === undefined)
+  );
 }
 
 async function runUntil(recorder: Recorder, until: Until): Promise<Break | undefined> {

@@ -38,6 +38,8 @@ export function defineRecord(program: Command): void {
     .option('--out <dir>', 'a new or empty folder for the recording (default: a new one in .graphstep)')
     .option('--python <program>', 'the interpreter (default: python)')
     .option('--ranks <n>', 'start this many ranks with msrun', wholeNumber)
+    .option('--eager', 'compile nothing, and record each operator as it runs; the way to record PyTorch')
+    .option('--feed-from <recording>', "start from that recording's weights, and train on its batches")
     .option('--until-nan', 'stop at the first NaN or Inf that does harm, and trace it')
     .option(
       '--until <watchpoint>',

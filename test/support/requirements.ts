@@ -30,6 +30,10 @@ const OLDEST_PYTHON = {
   file: findProgram('GRAPHSTEP_OLDEST_PYTHON', []),
   absent: 'needs MindSpore 2.0: set GRAPHSTEP_OLDEST_PYTHON to a Python 3.9 that has it',
 };
+const TORCH_PYTHON = {
+  file: findProgram('GRAPHSTEP_TORCH_PYTHON', []),
+  absent: 'needs PyTorch and torchvision: set GRAPHSTEP_TORCH_PYTHON to a Python that has them',
+};
 const MODELS = {
   file: findProgram('GRAPHSTEP_MODELS', []),
   absent: 'needs the model libraries: set GRAPHSTEP_MODELS to a folder that scripts/install-model-libraries.sh filled',
@@ -47,6 +51,7 @@ const PROGRAMS = {
   mpi: [MPI],
   mindspore: [PYTHON],
   tensorflow: [TF_PYTHON],
+  torch: [TORCH_PYTHON, PYTHON],
   'older mindspore': [OLDER_PYTHON],
   'oldest mindspore': [OLDEST_PYTHON],
   'mindspore models': [PYTHON, MODELS],
@@ -81,6 +86,9 @@ export const olderPythonPath = (): string => pathOf(OLDER_PYTHON);
 
 /** The Python that has MindSpore 2.0. Call it inside a test guarded by `needs('oldest mindspore')`. */
 export const oldestPythonPath = (): string => pathOf(OLDEST_PYTHON);
+
+/** The Python that has PyTorch. Call it inside a test guarded by `needs('torch')`. */
+export const torchPath = (): string => pathOf(TORCH_PYTHON);
 
 /** The folder of a framework's model libraries, for PYTHONPATH. */
 export const librariesPath = (framework: 'mindspore' | 'tensorflow'): string =>
