@@ -4,31 +4,17 @@
     python eager.py -m MODULE [ARGUMENT ...]
 """
 import builtins
-import functools
 import os
 import runpy
 import sys
 from importlib.machinery import SourceFileLoader
 from types import ModuleType
-from typing import Any
 
 from graphstep_recorder.imports import AfterImport
+from graphstep_recorder.mindspore.eager_mode import make_eager
 
 # These globals must outlive their place in `sys.modules`, which the script takes.
 launcher = sys.modules["__main__"]
-
-
-def make_eager(mindspore: Any) -> None:
-    original = mindspore.set_context
-
-    @functools.wraps(original)
-    def set_context(**settings: Any) -> None:
-        settings.pop("mode", None)
-        settings.pop("pynative_synchronize", None)
-        original(**settings)
-
-    original(mode=mindspore.PYNATIVE_MODE, pynative_synchronize=True)
-    mindspore.set_context = mindspore.context.set_context = set_context
 
 
 def run_script(argv: list[str]) -> None:
@@ -50,8 +36,6 @@ def run_module(argv: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    # This turns `@jit` off.
-    os.environ["MS_JIT"] = "0"
     sys.meta_path.insert(0, AfterImport({"mindspore": make_eager}))
     if sys.argv[1] == "-m":
         run_module(sys.argv[2:])

@@ -11,25 +11,10 @@ import { readNpyHeader } from '../formats/npy/header';
 import { holdsSessions } from '../formats/tensorflow/v1/layout';
 import { followSessions, SessionDump } from '../formats/tensorflow/v1/open';
 import { EventsDump, holdsEvents, lastEventsWritten } from '../formats/tensorflow/v2/open';
-import type { ProblemLog } from '../formats/common/problem-log';
-import type { IndexPlan, Rank, Run } from '../run/run';
+import { ProblemLog } from '../formats/common/problem-log';
 import { sweepStatistics } from '../tensor/statistics';
-
-export interface OpenDump {
-  readonly run: Omit<Run, 'otherDumps'>;
-  /** The other runs that share the folder, newest first, by paths that open them. */
-  readonly otherRuns?: readonly string[];
-  /** Adds the steps up to `last` to the run. False if it has gained a graph or a rank, and must be opened again. */
-  reveal(last: number): boolean;
-  /** The space that a step takes on disk, over all ranks. */
-  bytesOf?(step: number): number;
-  /** Replaces a step's tensors by their statistics, on disk. */
-  summarise?(step: number): Promise<void>;
-  /** Stores a finished step's tensors more compactly, on disk. */
-  pack?(step: number): Promise<void>;
-  /** Its `add` writes one of the rank's steps into the index, and gives false if that was there already. */
-  readonly indexer?: (rank: Rank, plan: IndexPlan) => { add(step: number): Promise<boolean> };
-}
+import type { OpenDump } from './dump';
+import { holdsEagerRun, lastEagerStep, openEagerRun, withEagerCode } from './eager';
 
 export interface DumpFormat {
   /** Whether `folder`, which holds the subfolders and files of these names, is a dump. */
@@ -44,6 +29,11 @@ export interface DumpFormat {
 
 export const FORMATS: readonly DumpFormat[] = [
   {
+    holds: holdsEagerRun,
+    open: openEagerRun,
+    follow: (dump) => ({ lastFinished: () => lastEagerStep(dump, new ProblemLog()) }),
+  },
+  {
     holds: isProbeGraphDump,
     open: (dump, log, lastStep) =>
       new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics, probeGraphRanks),
@@ -52,10 +42,15 @@ export const FORMATS: readonly DumpFormat[] = [
   {
     holds: isMindSporeDump,
     lastWritten,
-    open: (dump, log, lastStep, device) =>
-      new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics, (root) =>
-        rankFolders(root).map((rank) => ({ ...rank, device })),
-      ),
+    open(dump, log, lastStep, device) {
+      const locate = (root: string) => rankFolders(root).map((rank) => ({ ...rank, device }));
+      return withEagerCode(
+        dump,
+        new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics, locate),
+        log,
+        lastStep,
+      );
+    },
     follow: (dump) => new Progress(dump, readNpyHeader),
   },
   {

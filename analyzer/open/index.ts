@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { UserError } from '../common/errors';
 import { searchDumps, whyNoDump } from './find';
-import type { OpenDump } from './formats';
+import type { OpenDump } from './dump';
 import { openWithNotes } from './recording';
 import type { Run } from '../run/run';
 

@@ -9,7 +9,7 @@ import { confineTo } from '../common/boundary';
 import { ProblemLog } from '../formats/common/problem-log';
 import type { Run } from '../run/run';
 import type { FoundDump } from './find';
-import type { OpenDump } from './formats';
+import type { OpenDump } from './dump';
 
 function copiesOf(root: string, { sources }: Manifest, log: ProblemLog): Map<string, string> {
   const copies = new Map<string, string>();

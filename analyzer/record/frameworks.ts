@@ -1,13 +1,16 @@
 /** The frameworks that can be recorded, and what they make of a run that went wrong. */
+import { EAGER_WARNINGS, explainEagerEmptiness } from './eager';
 import type { Framework, Observations } from './framework';
 import { mindspore } from './mindspore';
 import type { RecordOptions } from './options';
 import { tensorflow } from './tensorflow';
+import { torch } from './torch';
 
-export const FRAMEWORKS: readonly Framework[] = [mindspore, tensorflow];
+export const FRAMEWORKS: readonly Framework[] = [mindspore, tensorflow, torch];
 
 /** The words for what the recorder can warn of, whichever the framework. */
 const WARNINGS: Framework['warnings'] = {
+  ...EAGER_WARNINGS,
   notWaiting: 'Every step is recorded as it runs, which is slow, because %s.',
   catchingUp:
     'Step %s left NaN or Inf, and a second run of it did not. Its random operators are now brought to where they were, ' +
@@ -45,6 +48,7 @@ export function diagnose(seen: Observations, options: RecordOptions, code: numbe
   if (seen.isWaiting) return NOT_REWOUND;
   if (seen.warnings.has('worker') && !seen.compiled) return ONLY_WORKERS;
   const used = FRAMEWORKS.find(({ module }) => seen.imported.has(module));
+  if (used && options.eager && code === 0) return explainEagerEmptiness(seen, options);
   const cause =
     code === 0
       ? `no process imported ${FRAMEWORKS.map(({ name }) => name).join(' or ')}, or the one that did had lost PYTHONPATH`

@@ -8,6 +8,7 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { causeOf, UserError } from '../common/errors';
 import { commandOf, environmentOf, logsOf } from './command';
+import { eagerSettings } from './eager';
 import { FRAMEWORKS } from './frameworks';
 import { Gate } from './gate';
 import { Guard } from './guard';
@@ -64,7 +65,12 @@ export class Job {
     const frameworks = FRAMEWORKS.map(
       (one) => [one.module, { ...one.prepare(scratch, options), wait: options.rewind ?? false }] as const,
     );
-    const env = environmentOf(folder, options, { socket, folder, ...Object.fromEntries(frameworks) });
+    const env = environmentOf(folder, options, {
+      socket,
+      folder,
+      eager: eagerSettings(options),
+      ...Object.fromEntries(frameworks),
+    });
     this.gate = new Gate(options.ranks ?? 1);
     this.guard = new Guard([scratch, path.join(folder, PENDING)]);
     this.processes = new Processes(this.gate, this.guard, (report, isTrainer) => {

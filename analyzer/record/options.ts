@@ -52,6 +52,8 @@ export interface RecordOptions extends Selection {
   readonly eager?: boolean;
   /** A recording whose first weights, and whose batches, the script is given in place of its own. */
   readonly feedFrom?: string;
+  /** The file that says what to feed. It is worked out from `feedFrom`. */
+  readonly feedPlan?: string;
 }
 
 type Rule = readonly [expected: string, holds: (value: unknown) => boolean];
@@ -92,6 +94,7 @@ const RULES: Readonly<Record<keyof RecordOptions, Rule>> = {
   rewind: FLAG,
   eager: FLAG,
   feedFrom: TEXT,
+  feedPlan: TEXT,
 };
 
 const LAST_STEP = 2 ** 31 - 1;

@@ -3,6 +3,7 @@ import { causeOf } from '../common/errors';
 import { GrowingRun, noteBatch } from '../open';
 import type { Rewind, Run } from '../run/run';
 import { Disk } from './disk';
+import { checkEager } from './eager';
 import { RecordingFolder } from './folder';
 import type { Observations } from './framework';
 import { diagnose, FRAMEWORKS, wordsFor } from './frameworks';
@@ -58,6 +59,7 @@ export class Recorder implements LiveRun {
   /** Throws a `UserError` if the script cannot be started. `out` is the recording's own folder. */
   static async start(options: RecordOptions, host: JobHost, out?: string): Promise<Recorder> {
     checkOptions(options);
+    checkEager(options);
     for (const framework of FRAMEWORKS) framework.check(options);
     const folder = new RecordingFolder(options, out);
     let recorder: Recorder | undefined;

@@ -81,6 +81,8 @@ export interface GraphNode {
   readonly pass: Pass;
   /** For a backward node, the type of the forward operator that it differentiates, where recorded. */
   readonly gradientOf?: string;
+  /** For a backward node, the forward ones whose gradient it is a part of, where a recording says so. */
+  readonly differentiates?: readonly GraphNode[];
   /** The edges as recorded, bookkeeping included. */
   readonly inputs: readonly GraphNode[];
   /** The data operands in slot order, with bookkeeping followed through and tuples of tensors flattened. */
@@ -105,6 +107,27 @@ export interface GraphNode {
   readonly stacks: readonly RecordedStack[];
 }
 
+/** One call of a cell, a layer or an optimizer in eager code. */
+export interface LayerCall {
+  readonly parent?: LayerCall;
+  readonly isOptimizer: boolean;
+  readonly inputs: readonly Port[];
+  readonly outputs: readonly Port[];
+  /** The operators that it ran itself, and not through another layer. */
+  readonly nodes: readonly GraphNode[];
+}
+
+/** What a recording of eager code knows beyond the operators. */
+export interface EagerFacts {
+  /** In the order in which they began. */
+  readonly layers: readonly LayerCall[];
+  /** What the gradients were taken of. */
+  readonly losses: readonly Port[];
+  /** Each value that was replaced by a reference's, with the input that holds that one. */
+  readonly replaced: readonly (readonly [own: Port, given: Port])[];
+  gradientOf(port: Port): Port | undefined;
+}
+
 export interface Graph {
   readonly id: number;
   readonly name: string;
@@ -114,7 +137,10 @@ export interface Graph {
   readonly results: readonly Port[];
   /** It stands for operators that Python ran one by one between compiled calls. */
   readonly isEager?: boolean;
+  readonly eager?: EagerFacts;
 }
+
+export const portKey = ({ node, slot }: Port): string => `${node.index}:${slot}`;
 
 export const isOperator = (node: GraphNode): boolean => node.kind === 'kernel' || node.kind === 'view';
 

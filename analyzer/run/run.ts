@@ -70,7 +70,7 @@ export interface RecordingNotes {
   readonly program: string;
   /** The interpreter, by its path during the run. */
   readonly python?: string;
-  /** `graph`, or `pynative` where only `@jit` functions are compiled. */
+  /** `graph`, `pynative` where only `@jit` functions are compiled, or `eager` where nothing is. */
   readonly mode?: string;
   readonly os: string;
   /** How many steps the script ran, recorded or not. */

@@ -2,7 +2,7 @@
 import type { Span } from '../common/span';
 import type { Missing, Reading } from '../tensor/types';
 import type { ConstantValue } from '../tensor/value';
-import type { GraphNode, Port } from './graph';
+import type { GraphNode, LayerCall, Port } from './graph';
 
 export interface TracedFunction {
   /** Such as `Block.construct`. */
@@ -118,6 +118,8 @@ export interface CallTrace {
   readonly occurrences: readonly Occurrence[];
   /** In the order they ran. */
   readonly writes: readonly Write[];
+  /** For eager code: the object of each of the graph's layer calls. */
+  readonly layers?: ReadonlyMap<LayerCall, TracedObject>;
 }
 
 /** The writes of a call's graphs. `memoryOf` sees through views. */

@@ -44,7 +44,11 @@ const gradients = new LRUCache<object, { flow: Flow; finder: Gradients }>({ max:
 
 /** A graph without control flow has its gradients in the same places in every step. */
 function gradientOf(run: GraphRun, { node, slot }: Port): (Origin & { shape?: Shape }) | string {
-  const { call } = run;
+  const { call, graph } = run;
+  if (graph.eager) {
+    const port = graph.eager.gradientOf({ node, slot });
+    return port ? { run, port } : 'no gradient of it was taken in this stretch of eager code';
+  }
   const { flow, finder } = ensure(gradients, call.runs.length === 1 ? run.graph : call, () => {
     const flow = new Flow(call);
     return { flow, finder: new Gradients(flow) };

@@ -10,7 +10,7 @@ Callbacks = Mapping[str, Callable[[ModuleType], None]]
 
 # The modules that `when_imported` can wait for.
 WATCHED = {"keras"}
-_later: dict[str, Callable[[ModuleType], None]] = {}
+_later: dict[str, list[Callable[[ModuleType], None]]] = {}
 
 
 class AfterImport:
@@ -34,7 +34,7 @@ class AfterImport:
 
         def execute_and_call_back(module: ModuleType) -> None:
             execute(module)
-            for callback in filter(None, [self.callbacks.get(name), _later.pop(name, None)]):
+            for callback in filter(None, [self.callbacks.get(name), *_later.pop(name, [])]):
                 callback(module)
 
         setattr(spec.loader, "exec_module", execute_and_call_back)
@@ -47,4 +47,4 @@ def when_imported(name: str, callback: Callable[[ModuleType], None]) -> None:
     if module and not getattr(module.__spec__, "_initializing", False):
         callback(module)
     else:
-        _later[name] = callback
+        _later.setdefault(name, []).append(callback)

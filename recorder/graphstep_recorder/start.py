@@ -1,7 +1,7 @@
 """Lets a process run unchanged while its framework dumps it, and holds it after each step until Graphstep lets it go on.
 
 GRAPHSTEP_RECORDER holds the settings as JSON: the `socket` to report to, the recording's `folder`, and each framework's
-own by its module's name. GRAPHSTEP_SCRIPT is set for the script that the user named, and for none of its children.
+own by its module's name. Those under `eager` are for every framework. GRAPHSTEP_SCRIPT is set for the script that the user named, and for none of its children.
 """
 import importlib
 import json
@@ -16,7 +16,7 @@ from graphstep_recorder.claim import Claim
 from graphstep_recorder.files import is_ours
 from graphstep_recorder.imports import AfterImport
 
-FRAMEWORKS = ("mindspore", "tensorflow")
+FRAMEWORKS = ("mindspore", "tensorflow", "torch")
 
 
 def without_our_frames(trace: Optional[TracebackType]) -> Optional[TracebackType]:
@@ -73,7 +73,7 @@ def start() -> None:
         channel.report("imported", module=name)
         if not channel.is_silent:
             claim = Claim(channel, settings["folder"], os.path.dirname(settings["socket"]), is_script)
-            importlib.import_module(f"graphstep_recorder.{name}.record").record(framework, channel, claim, settings[name])
+            importlib.import_module(f"graphstep_recorder.{name}.record").record(framework, channel, claim, {**settings[name], **settings["eager"]})
 
     channel.report("started", process=os.getpid(), group=os.getpgrp(), python=sys.executable, role=role())
     report_ending(channel)

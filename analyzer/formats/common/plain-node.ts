@@ -9,6 +9,8 @@ export class PlainNode implements GraphNode {
   index = 0;
   pass: Pass = 'forward';
   gradientOf?: string;
+  differentiates?: readonly PlainNode[];
+  literal?: Literal;
   scope: GraphNode['scope'] = [];
   operands: PlainPort[] = [];
   overwrites: readonly number[] = [];

@@ -33,6 +33,7 @@ function defined<T>(known: ReadonlyMap<unknown, T>, id: unknown): T {
 export interface EventRecord {
   readonly event: TraceEvent;
   readonly fields: Fields;
+  readonly referents?: Referents;
 }
 
 export class TraceRecords {
@@ -75,6 +76,11 @@ export class TraceRecords {
     this.isBroken = !this.log.attempt(this.file, read);
   }
 
+  /** An object as it was when the event of that number was written. */
+  objectAt(id: unknown, event: unknown): TracedObject | undefined {
+    return (this.events.get(event)?.referents ?? this.referentsAt(Infinity)).object(id);
+  }
+
   /** For a graph that refers to an event which the file lacks. */
   reportLoss(): void {
     if (!this.isBroken) this.log.report(this.file, 'it is absent or cut off, so lines and values are inferred');
@@ -111,7 +117,7 @@ export class TraceRecords {
       ensure(this.objects, fields.object, () => []).push({ line: this.line, fields });
       this.referents = undefined;
     } else if ('event' in fields) {
-      this.events.set(fields.event, { event: this.eventOf(fields), fields });
+      this.events.set(fields.event, { event: this.eventOf(fields), fields, referents: this.referents });
       return this.events.get(fields.event);
     }
     return undefined;

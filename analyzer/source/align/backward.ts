@@ -36,6 +36,11 @@ export function linkBackward(flow: Flow): Map<Op, Op[]> {
   const links = new Map<Op, Op[]>();
   const backward = operators.filter(({ node }) => node.pass === 'backward');
   for (const op of backward) {
+    const recorded = op.node.differentiates?.flatMap(({ index }) => flow.runs[op.runIndex]?.[index] ?? []);
+    if (recorded) {
+      links.set(op, recorded);
+      continue;
+    }
     const type = plainName(op.node.gradientOf ?? '');
     const isOfType = (candidate: Op): boolean => typesOf(candidate).includes(type);
     const sharing = [
@@ -73,7 +78,7 @@ export function linkBackward(flow: Flow): Map<Op, Op[]> {
       .flatMap(({ base }) => base.readers)
       .flatMap((reader) => (links.get(reader)?.length === 1 ? (links.get(reader) ?? []) : []));
     const shared = candidates.filter((candidate) => later.includes(candidate));
-    if (candidates.length > 1 && shared.length === 1) links.set(op, shared);
+    if (!op.node.differentiates && candidates.length > 1 && shared.length === 1) links.set(op, shared);
   }
   return links;
 }

@@ -2,13 +2,14 @@
 import functools
 import sys
 from types import ModuleType
-from typing import Any, Callable, Hashable
+from typing import Any, Callable, Hashable, Optional
 
+from graphstep_recorder.mindspore.around_calls import AroundCalls
 from graphstep_recorder.mindspore.steps import Steps
 from graphstep_recorder.mindspore.views import dumpable
 
 
-def watch_calls(mindspore: ModuleType, steps: Steps) -> None:
+def watch_calls(mindspore: ModuleType, steps: Steps, around: Callable[[], Optional[AroundCalls]]) -> None:
     def watch(owner: type, name: str, identify: Callable[[Any], Hashable]) -> None:
         original = getattr(owner, name)
 
@@ -18,7 +19,15 @@ def watch_calls(mindspore: ModuleType, steps: Steps) -> None:
                 keywords = {key: dumpable(mindspore, value) for key, value in kwargs.items()}
                 return original(callee, *[dumpable(mindspore, value) for value in args], **keywords)
 
-            return steps.run(identify(callee), callee, call) if steps.is_ready() else original(callee, *args, **kwargs)
+            if not steps.is_ready():
+                return original(callee, *args, **kwargs)
+            eager = around()
+            if eager:
+                args, kwargs = eager.before_compiled(identify(callee), (args, kwargs))
+            result = steps.run(identify(callee), callee, call)
+            if eager and not steps.waiting:
+                eager.recorder.derive(result)
+            return result
 
         setattr(owner, name, compiled_call)
 

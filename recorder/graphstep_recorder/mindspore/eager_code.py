@@ -1,4 +1,4 @@
-"""Notices eager arithmetic between compiled calls. MindSpore dumps none of it, so a NaN there would go unseen."""
+"""Watches the eager code between compiled calls. MindSpore dumps none of it, so what is not recorded must be noticed."""
 import functools
 import gc
 import os
@@ -9,19 +9,13 @@ from types import FrameType, ModuleType
 from typing import Any, Callable, Optional
 
 from graphstep_recorder.files import is_interpreters, is_ours
+from graphstep_recorder.mindspore.operators import MOVES, Patch
 
 # The methods and functions that MindSpore runs without passing through Python.
 ARITHMETIC = re.compile(
     r"_*[ri]?(add\w*|sub(tract)?|mul(tiply)?|(true_?|floor_?)?div(ide)?|f?mod|remainder|pow|square|r?sqrt|reciprocal"
     r"|log(2|10|1p|sumexp|addexp)?|exp(m1)?|xlogy|a(rc)?(sin|cos|tan)h?|sinh|cosh|tan|lerp"
     r"|(nan|cum)?(sum|prod)|mean|std|var|norm|matmul|b?mm|dot|einsum|conv\w*)(_instance)?_*"
-)
-# The operators that make no new numbers out of their operands.
-MOVES = re.compile(
-    r"(Inplace|Inner)?(Cast|Copy|Clone|Contiguous|Identity|TensorMove|Assign$|Depend|StopGradient|Reshape|View|Flatten|Squeeze"
-    r"|ExpandDims|Transpose|Broadcast|Tile|Concat|Stack|Unstack|Split|Chunk|Narrow|Slice|StridedSlice|Select|Index|Gather"
-    r"|MaskedSelect|Pad|OneHot|Fill|Zero|Ones|Arange|Range|Rand|Uniform|Normal|Standard|Shape|Rank|Size|DType|Arg[Mm]"
-    r"|TopK|Sort|Max|Min|ReduceM(ax|in)|Abs|Neg|Equal|NotEqual|Less|Greater|Is[A-Z]|AllFinite|FloatStatus)"
 )
 ABSENT = object()
 
@@ -35,7 +29,10 @@ class EagerCode:
         self.owner = (0, 0)
         self.is_watching = False
         self.is_found = False
-        self.patches: list[tuple[Any, str, Any, Any]] = []
+        self.patches: list[Patch] = []
+        self.replaced: list[Patch] = []
+        # It gives the patches that record eager code, where that can be done.
+        self.choose: Callable[[], Optional[list[Patch]]] = lambda: None
         for owner in (mindspore.Tensor, sys.modules.get("mindspore.ops.functional_overload")):
             is_wanted = (lambda name: name.endswith("_instance")) if isinstance(owner, ModuleType) else (lambda _: True)
             for name in filter(is_wanted, filter(ARITHMETIC.fullmatch, dir(owner) if owner else [])):
@@ -47,18 +44,20 @@ class EagerCode:
                 self.patch(module, "jit_context", self.watched_operator(module.jit_context))
 
     def patch(self, owner: Any, name: str, replacement: Any) -> None:
-        self.patches.append((owner, name, vars(owner).get(name, ABSENT), replacement))
+        self.patches.append((owner, name, replacement))
 
     def watch(self, is_wanted: bool) -> None:
-        if self.is_watching == (is_wanted and not self.is_found):
-            return
-        self.is_watching = not self.is_watching
-        self.owner = (os.getpid(), threading.get_ident())
-        for owner, name, original, replacement in self.patches:
-            if self.is_watching or original is not ABSENT:
-                setattr(owner, name, replacement if self.is_watching else original)
-            else:
+        for owner, name, original in self.replaced:
+            if original is ABSENT:
                 delattr(owner, name)
+            else:
+                setattr(owner, name, original)
+        patches = (self.choose() or ([] if self.is_found else self.patches)) if is_wanted else []
+        self.is_watching = is_wanted
+        self.owner = (os.getpid(), threading.get_ident())
+        self.replaced = [(owner, name, vars(owner).get(name, ABSENT)) for owner, name, _ in patches]
+        for owner, name, replacement in patches:
+            setattr(owner, name, replacement)
 
     def pause_in(self, owner: type, name: str) -> None:
         original = getattr(owner, name)
@@ -101,7 +100,7 @@ class EagerCode:
     def found(self, file: str, line: int) -> None:
         if not self.is_found:
             self.is_found = True
-            self.watch(False)
+            self.watch(self.is_watching)
             self.on_found(f"{os.path.basename(file)}:{line}" if file else "a line of MindSpore's own")
 
     def place_of(self, frame: Optional[FrameType]) -> tuple[str, int]:

@@ -8,11 +8,14 @@ from typing import Any, Optional
 
 from graphstep_recorder.channel import Channel
 from graphstep_recorder.claim import Claim
+from graphstep_recorder.mindspore.around_calls import AroundCalls
 from graphstep_recorder.mindspore.calls import watch_calls
 from graphstep_recorder.mindspore.dump_config import DumpConfig
 from graphstep_recorder.mindspore.eager_code import EagerCode
+from graphstep_recorder.mindspore.eager_run import record_eagerly
 from graphstep_recorder.mindspore.model_loop import follow_model
 from graphstep_recorder.mindspore.steps import Steps
+from graphstep_recorder.mindspore.tensors import Tensors
 
 
 def record(mindspore: ModuleType, channel: Channel, claim: Claim, settings: dict[str, Any]) -> None:
@@ -26,11 +29,14 @@ def record(mindspore: ModuleType, channel: Channel, claim: Claim, settings: dict
 
     if "contextFile" in settings:
         mindspore.set_context(env_config_path=settings["contextFile"])
+    if settings["isEager"]:
+        return record_eagerly(mindspore, channel, claim, settings, rank)
     DumpConfig(settings["dumpConfig"], claim, channel)
     eager_code = EagerCode(mindspore, lambda place: channel.report("eager", place=place))
     channel.at_exit(lambda: report_weights(eager_code, channel))
     steps = Steps(mindspore, eager_code, channel, is_recorded)
-    watch_calls(mindspore, steps)
+    around: Optional[AroundCalls] = None
+    watch_calls(mindspore, steps, lambda: around)
     watch_sinking(type(sys.modules[mindspore.jit.__module__]._cell_graph_executor), steps)
     follow_model(channel.batches)
     if not hasattr(sys.modules[mindspore.jit.__module__], "_JitExecutor"):
@@ -46,6 +52,7 @@ def record(mindspore: ModuleType, channel: Channel, claim: Claim, settings: dict
         return None if reason else Waiting(compiler, channel, steps.dump_step)
 
     compiler = Compiler(lambda: os.path.join(claim.folder, f"rank_{rank()}"), claim.scratch, channel)
+    around = AroundCalls(Tensors(mindspore, compiler.cells), steps, lambda: os.path.join(claim.folder, f"rank_{rank()}", "eager"), settings)
     steps.start_waiting = start_waiting if settings["wait"] else None
 
 

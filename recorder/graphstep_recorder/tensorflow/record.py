@@ -11,6 +11,11 @@ from graphstep_recorder.tensorflow.steps import Steps
 
 def record(tf: ModuleType, channel: Channel, claim: Claim, settings: dict[str, Any]) -> None:
     # They import TensorFlow, which the script has to do first.
+    if settings["isEager"]:
+        from graphstep_recorder.tensorflow.eager_run import EagerRun
+
+        EagerRun(channel, claim, settings)
+        return
     from graphstep_recorder.tensorflow.dump import Dump
     from graphstep_recorder.tensorflow.tracing import Tracing
     from graphstep_recorder.tensorflow.waiting import Waiting, obstacle
@@ -40,6 +45,10 @@ def record(tf: ModuleType, channel: Channel, claim: Claim, settings: dict[str, A
 
     steps = Steps(tf, dump, channel, claim, tracing.layers.weight_names)
     steps.start_waiting = start_waiting if settings["wait"] else None
+    if "feed" in settings:
+        from graphstep_recorder.tensorflow.feeding import feed_functions
+
+        feed_functions(settings["feed"], steps, channel)
 
 
 def claim_dump(tf: ModuleType, writer: object, warn: Callable[[str], None]) -> None:

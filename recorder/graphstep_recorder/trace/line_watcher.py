@@ -7,6 +7,7 @@ from typing import Any, Callable, Optional
 from graphstep_recorder.trace.activation import Activation
 from graphstep_recorder.trace.sources import SourceFile, source_file
 from graphstep_recorder.trace.syntax import bound_by
+from graphstep_recorder.trace.values import is_code
 from graphstep_recorder.trace.writer import Function, Trace
 
 Emit = Callable[[dict[str, Any]], None]
@@ -16,7 +17,7 @@ TAKES_TURNS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GEN
 def name_of(frame: FrameType) -> str:
     """Before Python 3.11, code does not know its class."""
     code = frame.f_code
-    owner = f"{type(frame.f_locals['self']).__name__}." if "self" in frame.f_locals else ""
+    owner = f"{type(frame.f_locals['self']).__name__}." if "self" in frame.f_locals and code.co_name != "<module>" else ""
     return getattr(code, "co_qualname", owner + code.co_name)
 
 
@@ -29,7 +30,12 @@ class LineWatcher:
         self.statements: dict[ast.stmt, int] = {}
 
     def watch(self, frame: FrameType) -> Optional[Callable[..., Any]]:
-        """The trace function for a new frame. Lambdas, comprehensions and generators are part of the line that runs them."""
+        """The trace function for a new frame."""
+        watched = None if frame.f_code.co_name == "<module>" else self.frame(frame)
+        return watched and watched.on_event
+
+    def frame(self, frame: FrameType) -> Optional["WatchedFrame"]:
+        """Lambdas, comprehensions and generators are part of the line that runs them."""
         code = frame.f_code
         source = source_file(code.co_filename)
         if (code.co_filename, code) not in self.functions:
@@ -38,7 +44,7 @@ class LineWatcher:
                 self.trace.function(name_of(frame), source.excerpt, definition, frame.f_globals) if source and definition else None
             )
         function = self.functions[code.co_filename, code]
-        return WatchedFrame(self, function, source, frame).on_event if source and function else None
+        return WatchedFrame(self, function, source, frame) if source and function else None
 
     def number_of(self, function: Function, statement: ast.stmt) -> int:
         if statement not in self.statements:
@@ -57,10 +63,22 @@ class WatchedFrame:
 
     def changes(self, frame: FrameType, assigned: list[str]) -> dict[str, Any]:
         values = {name: value for name, value in frame.f_locals.items() if name != "__class__"}
+        if frame.f_locals is frame.f_globals:
+            values = {name: value for name, value in values.items() if not name.startswith("__") and not is_code(value)}
         deleted = [name for name in self.activation.variables if name not in values]
         self.activation.forget(deleted)
         variables = self.activation.changes(values, [*self.activation.rebound(values), *assigned])
         return {"variables": variables, **({"deleted": deleted} if deleted else {})}
+
+    def join(self, frame: FrameType) -> None:
+        """For a frame that is in the middle of a line."""
+        self.running = self.source.statements.get(frame.f_lineno)
+
+    def leave(self, frame: FrameType, keeps_line: bool) -> None:
+        """For a frame that runs on unwatched."""
+        if self.running and keeps_line:
+            self.watcher.emit({"ran": self.watcher.number_of(self.function, self.running), **self.changes(frame, [])})
+        self.watcher.emit({"leaves": self.function.number})
 
     def finish(self, frame: FrameType, **result: Any) -> None:
         if self.running:

@@ -4,7 +4,7 @@ import functools
 import linecache
 import os
 from types import CodeType
-from typing import Optional
+from typing import Optional, cast
 
 from graphstep_recorder.trace.syntax import Excerpt, is_silent
 
@@ -25,6 +25,12 @@ class SourceFile:
                     self.statements.setdefault(line, node)
 
     def definition_of(self, code: CodeType) -> Optional[ast.FunctionDef]:
+        if code.co_name == "<module>" and self.tree.body:
+            # The module stands as a function without parameters.
+            module = cast(ast.FunctionDef, ast.parse("def module(): pass").body[0])
+            module.body = self.tree.body
+            module.end_lineno, module.end_col_offset = module.body[-1].end_lineno, module.body[-1].end_col_offset
+            return module
         return self.definitions.get((code.co_firstlineno, code.co_name))
 
 

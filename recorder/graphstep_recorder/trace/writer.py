@@ -10,8 +10,6 @@ from graphstep_recorder.trace.objects import Globals, Objects
 from graphstep_recorder.trace.syntax import Definition, Excerpt, attributes_changed, keys_under, last_reads, names_under, variables_of
 from graphstep_recorder.trace.values import Description, Framework, unknown
 
-LARGEST_ARRAY = 16 << 20
-
 
 class Function(NamedTuple):
     number: int
@@ -21,6 +19,8 @@ class Function(NamedTuple):
 
 
 class Trace:
+    largest_array = 16 << 20
+
     def __init__(self, framework: Framework, folder: Callable[[], str], keep_source: Callable[[str], None]) -> None:
         """`folder` is asked only when something is written, since a process learns its rank late."""
         self.folder = folder
@@ -87,8 +87,8 @@ class Trace:
     def keep_array(self, array: Any) -> Description:
         if array.dtype.kind not in "biufc":
             return unknown(f"its elements are of the type {array.dtype}")
-        if array.nbytes > LARGEST_ARRAY:
-            return unknown(f"it is a constant of over {LARGEST_ARRAY >> 20} MiB")
+        if array.nbytes > self.largest_array:
+            return unknown(f"it is a constant of over {self.largest_array / 2**20:g} MiB")
         import numpy
 
         content = io.BytesIO()

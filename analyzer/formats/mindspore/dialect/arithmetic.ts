@@ -41,6 +41,7 @@ elementwise('ReluGrad ReLU6Grad', 'gate');
 elementwise('Equal NotEqual Less LessEqual Greater GreaterEqual IsClose', 'compare');
 elementwise('IsFinite IsNan IsInf IsNegInf IsPosInf', 'test');
 elementwise('SqrtGrad', 'sqrt-gradient');
+elementwise('GradientOfSqrt', 'sqrt-gradient', [1, 0]);
 elementwise('AsinGrad ACosGrad', 'arc-gradient');
 elementwise('Adam ApplyAdam', 'adam', [0, 1, 2, 8, 9]);
 elementwise('AdamWeightDecay', 'adam', [0, 1, 2, 6, 8]);

@@ -1,0 +1,173 @@
+"""Gives a script the weights and batches of another recording. `analyzer/record/feed/` writes the plan."""
+import base64
+import itertools
+import json
+from collections import Counter
+from typing import Any, Callable, Iterator, Optional, Protocol
+
+from graphstep_recorder.channel import Channel
+from graphstep_recorder.eager.graph import Graph, Port
+from graphstep_recorder.eager.recorder import EagerRecorder
+from graphstep_recorder.eager.tensors import Tensors, leaves, with_leaves
+
+# Where a tensor of the reference lies, and how to rearrange it.
+Source = dict[str, Any]
+
+
+class Fed(Tensors, Protocol):
+    """What feeding must know of a framework."""
+
+    def weights(self) -> dict[str, Any]: ...
+
+    def assign(self, weight: Any, array: Any) -> None: ...
+
+    def tensor_like(self, tensor: Any, array: Any) -> Any: ...
+
+    def overwrite(self, tensor: Any, array: Any) -> bool:
+        """Changes the elements without the gradient's bookkeeping noticing. False where that cannot be done."""
+
+
+def read(source: Source) -> Any:
+    import numpy as np
+
+    if "bytes" in source:
+        flat = np.frombuffer(base64.b64decode(source["bytes"]), source["dtype"])
+    else:
+        flat = np.fromfile(source["file"], source["dtype"], int(np.prod(source["shape"])), offset=source["offset"])
+    if source.get("isBfloat"):
+        flat = (flat.astype(np.uint32) << 16).view(np.float32)
+    array = flat.reshape(source["shape"])
+    return array.transpose(source["axes"]) if "axes" in source else array
+
+
+def squeezed(shape: Any) -> list[int]:
+    return [size for size in shape if size != 1]
+
+
+def is_float(dtype: object) -> bool:
+    return "float" in str(dtype)
+
+
+def as_batch(array: Any, dtype: str, shape: list[int], is_channels_last: bool) -> Any:
+    """The array as a script that has such a tensor would hold it, or None. The number of samples may differ."""
+    if is_float(array.dtype) != is_float(dtype) or (array.ndim == 0) != (len(shape) == 0):
+        return None
+    moved = [array.transpose(0, -1, *range(1, array.ndim - 1))] if is_channels_last and array.ndim > 2 else []
+    # Where both layouts fit, images are taken to have their channels first, and sequences to stay as they are.
+    for one in [*moved, array] if array.ndim > 3 else [array, *moved]:
+        if squeezed(one.shape[1:]) == squeezed(shape[1:]):
+            return one.reshape([*one.shape[:1], *shape[1:]])
+    return None
+
+
+class Feed:
+    def __init__(self, file: str, tensors: Fed, channel: Channel) -> None:
+        with open(file, encoding="utf-8") as text:
+            self.plan = json.load(text)
+        self.tensors = tensors
+        self.channel = channel
+        self.number: Optional[int] = None
+        self.step: dict[str, Any] = {}
+        self.unfed: dict[str, Source] = {}
+        self.batch: list[Source] = []
+        self.given: dict[int, tuple[Any, Any]] = {}
+        self.calls: Counter[str] = Counter()
+        # The reference's gradients for the ports of the graph that is being recorded.
+        self.gradients: dict[Port, Any] = {}
+
+    def begin(self, number: int, arguments: Any, is_derived: Callable[[Any], bool]) -> Any:
+        """Call this before each call outside any other. It returns the arguments to use."""
+        if number != self.number:
+            self.number, self.step = number, self.plan["steps"].get(str(number), {})
+            self.unfed.update(self.step.get("weights", {}))
+            self.batch, self.given, self.calls, self.gradients = list(self.step.get("batch", [])), {}, Counter(), {}
+        self.feed_weights()
+        tensors = self.tensors
+        return with_leaves(arguments, lambda one: self.fed(one) if tensors.is_tensor(one) and not tensors.weight(one) and not is_derived(one) else one)
+
+    def feed_weights(self) -> None:
+        """A layer may make its weights only when it is first called."""
+        for name, weight in self.tensors.weights().items() if self.unfed else ():
+            if name in self.unfed:
+                self.tensors.assign(weight, read(self.unfed.pop(name)).reshape(self.tensors.type_of(weight)[1]))
+
+    def fed(self, tensor: Any) -> Any:
+        if id(tensor) not in self.given:
+            own = self.tensors.type_of(tensor)
+            fitting = ((source, as_batch(read(source), *own, self.plan["isChannelsLast"])) for source in self.batch)
+            source, array = next((pair for pair in fitting if pair[1] is not None), (None, None))
+            given = tensor if source is None else self.tensors.tensor_like(tensor, array)
+            if source is not None:
+                self.batch.remove(source)
+            elif self.step and own[1]:
+                self.channel.warn("unfed", f"{own[0]} {tuple(own[1])}")
+            self.given.update({id(tensor): (tensor, given), id(given): (given, given)})
+        return self.given[id(tensor)][1]
+
+    def isolation(self, recorder: EagerRecorder, layer: Any, entry: dict[str, Any]) -> Optional["Isolation"]:
+        """For a layer that is to start from the reference's values, and to hand on the reference's."""
+        plans = self.step.get("layers")
+        if not plans or not entry or not recorder.graph:
+            return None
+        with recorder.guard:
+            known = (self.tensors.weight(one) for one in self.tensors.attributes(layer).values() if self.tensors.is_tensor(one))
+            name = next((weight[0] for weight in known if weight and weight[0] in plans), None)
+            if name and self.calls[name] < len(plans[name]):
+                self.calls[name] += 1
+                return Isolation(self, recorder, recorder.graph, plans[name][self.calls[name] - 1])
+        return None
+
+    def gradient_for(self, graph: Graph, port: Port) -> Any:
+        source = self.step.get("gradients", {}).get(graph.nodes[port[0]].get("name"))
+        return read(source).reshape(graph.nodes[port[0]]["results"][0][1]) if source else self.gradients.get(port)
+
+
+def layouts(shape: Any, wanted: list[int]) -> Iterator[tuple[int, ...]]:
+    """The orders of the axes that give the wanted shape. The one that they have also fits wherever only the shape is another."""
+    import numpy as np
+
+    orders = itertools.permutations(range(len(shape))) if len(shape) <= 5 else ()
+    fitting = [order for order in orders if squeezed([shape[axis] for axis in order]) == squeezed(wanted)]
+    yield from fitting or ([tuple(range(len(shape)))] if np.prod(shape) == np.prod(wanted) else [])
+
+
+class Isolation:
+    """Cuts one call of a layer off from the faults before it, and what follows from its own."""
+
+    def __init__(self, feed: Feed, recorder: EagerRecorder, graph: Graph, plan: dict[str, Any]) -> None:
+        self.feed = feed
+        self.recorder = recorder
+        self.graph = graph
+        self.plan = plan
+
+    def inputs(self, arguments: Any) -> Any:
+        self.replace(arguments, self.plan["input"], None)
+        return arguments
+
+    def outputs(self, result: Any) -> Any:
+        self.replace(result, self.plan["output"], self.plan.get("gradient"))
+        return result
+
+    def replace(self, values: Any, source: Source, gradient: Optional[Source]) -> None:
+        """The tensor's own memory is overwritten, so that a shortcut around the layer gets the same."""
+        import numpy as np
+
+        tensors, graph = self.feed.tensors, self.graph
+        with self.recorder.guard:
+            tensor = next(filter(tensors.is_tensor, leaves(values)), None)
+            if tensor is None or tensors.weight(tensor):
+                return
+            own, port, theirs = tensors.elements(tensor), graph.port_of(tensor), read(source)
+            if any(port == given for _, given in graph.replaced) and not gradient:
+                return
+            arranged = {order: theirs.transpose(order).reshape(own.shape) for order in layouts(theirs.shape, list(own.shape))}
+            if not arranged:
+                return
+            order = min(arranged, key=lambda one: np.nan_to_num(np.abs(arranged[one].astype(np.float64) - own)).sum())
+            is_overwritten = tensors.overwrite(tensor, arranged[order])
+            given = (graph.add("input", [tensor if is_overwritten else tensors.tensor_like(tensor, arranged[order])]), 0)
+            graph.derived.add(given[0])
+            self.recorder.hooks[given] = lambda: None
+            graph.replaced.append((port, given))
+            if gradient and is_overwritten:
+                self.feed.gradients[port] = read(gradient).transpose(order).reshape(own.shape)

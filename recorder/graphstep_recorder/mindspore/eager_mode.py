@@ -1,0 +1,20 @@
+"""Keeps MindSpore from compiling, whatever the script asks for."""
+import functools
+import os
+from typing import Any
+
+
+def make_eager(mindspore: Any) -> None:
+    """Each operator finishes before the next line starts."""
+    original = mindspore.set_context
+
+    @functools.wraps(original)
+    def set_context(**settings: Any) -> None:
+        settings.pop("mode", None)
+        settings.pop("pynative_synchronize", None)
+        original(**settings)
+
+    # This turns `@jit` off.
+    os.environ["MS_JIT"] = "0"
+    original(mode=mindspore.PYNATIVE_MODE, pynative_synchronize=True)
+    mindspore.set_context = mindspore.context.set_context = set_context

@@ -1,0 +1,1 @@
+"""Records PyTorch, which runs eagerly."""
