@@ -1,4 +1,5 @@
 /** A dump that its format has opened. */
+import type { PackWriters } from '../formats/common/packs';
 import type { IndexPlan, Rank, Run } from '../run/run';
 
 export interface OpenDump {
@@ -10,9 +11,9 @@ export interface OpenDump {
   /** The space that a step takes on disk, over all ranks. */
   bytesOf?(step: number): number;
   /** Replaces a step's tensors by their statistics, on disk. */
-  summarise?(step: number): Promise<void>;
+  summarise?(step: number, writers: PackWriters): Promise<void>;
   /** Stores a finished step's tensors more compactly, on disk. */
-  pack?(step: number): Promise<void>;
+  pack?(step: number, writers: PackWriters): Promise<void>;
   /** Its `add` writes one of the rank's steps into the index, and gives false if that was there already. */
   readonly indexer?: (rank: Rank, plan: IndexPlan) => { add(step: number): Promise<boolean> };
 }

@@ -66,15 +66,15 @@ export function withEagerCode(root: string, dump: OpenDump, log: ProblemLog, las
       return true;
     },
     bytesOf: (step) => (dump.bytesOf?.(step) ?? 0) + bytesOf(step),
-    async summarise(step) {
-      await dump.summarise?.(step);
+    async summarise(step, writers) {
+      await dump.summarise?.(step, writers);
       for (const rank of ranks) {
         await rank.folder.summarise(rank.step(step), sweepStatistics);
         rank.forget(step);
       }
     },
-    async pack(step) {
-      await dump.pack?.(step);
+    async pack(step, writers) {
+      await dump.pack?.(step, writers);
       for (const rank of ranks) rank.forget(step);
     },
   };

@@ -1,4 +1,5 @@
 /** The kinds of dump that can be read. Each is a folder of `analyzer/formats`, and knows nothing of the others. */
+import path from 'node:path';
 import { aclRanks, isAclDump } from '../formats/mindspore/ascend/acl-layout';
 import { isProbeGraphDump, probeGraphRanks } from '../formats/mindspore/ascend/probe-layout';
 import { followFolders } from '../formats/mindspore/ascend/progress';
@@ -8,6 +9,7 @@ import { Progress } from '../formats/mindspore/progress';
 import { holdsProbe } from '../formats/msprobe/layout';
 import { followProbe, ProbeDump } from '../formats/msprobe/open';
 import { readNpyHeader } from '../formats/npy/header';
+import { isRecording } from '../formats/recording/manifest';
 import { holdsSessions } from '../formats/tensorflow/v1/layout';
 import { followSessions, SessionDump } from '../formats/tensorflow/v1/open';
 import { EventsDump, holdsEvents, lastEventsWritten } from '../formats/tensorflow/v2/open';
@@ -43,7 +45,8 @@ export const FORMATS: readonly DumpFormat[] = [
     holds: isMindSporeDump,
     lastWritten,
     open(dump, log, lastStep, device) {
-      const locate = (root: string) => rankFolders(root).map((rank) => ({ ...rank, device }));
+      const locate = (root: string) =>
+        rankFolders(root).map((rank) => ({ ...rank, device, isRecorded: isRecording(path.dirname(rank.folder)) }));
       return withEagerCode(
         dump,
         new MindSporeDump(dump, log, lastStep, readNpyHeader, sweepStatistics, locate),

@@ -1,4 +1,5 @@
 /** A dump that is still being written, of which only the finished steps show. */
+import { PackWriters } from '../formats/common/packs';
 import type { Run } from '../run/run';
 import { searchDumps, type FoundDump } from './find';
 import type { DumpFormat } from './formats';
@@ -9,6 +10,7 @@ export class GrowingRun {
   private opened?: ReturnType<typeof openWithNotes>;
   private progress?: ReturnType<DumpFormat['follow']>;
   private newest = -1;
+  private readonly writers = new PackWriters();
 
   /** The folder need not hold a dump yet, or even exist. */
   constructor(private readonly folder: string) {}
@@ -54,12 +56,12 @@ export class GrowingRun {
 
   /** Deletes the step's tensors, and keeps their statistics. Only the recorder that made the folder may call it. */
   async summarise(step: number): Promise<void> {
-    await this.opened?.dump.summarise?.(step);
+    await this.opened?.dump.summarise?.(step, this.writers);
   }
 
-  /** Only the recorder that made the folder may call it. */
+  /** Stores each of the step's tensors once, with its statistics. Only the recorder that made the folder may call it. */
   async pack(step: number): Promise<void> {
-    await this.opened?.dump.pack?.(step);
+    await this.opened?.dump.pack?.(step, this.writers);
   }
 
   private find(): FoundDump | undefined {

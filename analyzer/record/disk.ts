@@ -22,9 +22,9 @@ export class Disk {
     this.largestStep = Math.max(this.largestStep, bytes);
   }
 
-  /** Throws a `UserError` unless one more step fits above the reserve. */
+  /** Throws a `UserError` unless one more step fits above the reserve, beside the pack that is made of the last. */
   requireRoomForStep(): void {
-    const shortage = this.shortage(this.reserve + this.largestStep);
+    const shortage = this.shortage(this.reserve + 2 * this.largestStep);
     if (shortage) throw new UserError(shortage);
   }
 

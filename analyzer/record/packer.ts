@@ -5,9 +5,10 @@ import { StepBudget } from './budget';
 
 export class Packer {
   private readonly budget?: StepBudget;
-  private readonly unpacked: number[] = [];
+  private readonly unpacked = new Set<number>();
   private readonly surplus: number[] = [];
-  private toldOfBudget = false;
+  private readonly told = new Set<string>();
+  private working = Promise.resolve();
 
   constructor(
     private readonly dump: GrowingRun,
@@ -19,27 +20,39 @@ export class Packer {
 
   /** Call it for each step that has been revealed. */
   admit(step: number): void {
-    this.unpacked.push(step);
+    this.unpacked.add(step);
     const surplus = this.budget?.admit(step);
     if (surplus !== undefined) this.surplus.push(surplus);
   }
 
   /** This runs beside the script's next step. */
-  async work(): Promise<void> {
+  work(): Promise<void> {
+    return (this.working = this.working.then(() => this.catchUp()));
+  }
+
+  /** Call it when the script has ended, and nothing more will be revealed. */
+  finish(): Promise<void> {
+    return this.work();
+  }
+
+  private async catchUp(): Promise<void> {
     for (const step of this.surplus.splice(0)) {
-      if (!this.toldOfBudget) {
-        this.notice(`Tensors are kept for at most ${this.keepSteps} steps. The others keep statistics.`);
-      }
-      this.toldOfBudget = true;
+      this.tellOnce('budget', `Tensors are kept for at most ${this.keepSteps} steps. The others keep statistics.`);
+      this.unpacked.delete(step);
       await this.dump.summarise(step).catch((error: unknown) => {
         this.notice(`Step ${step} could not be reduced to statistics: ${causeOf(error)}.`);
       });
     }
-    await this.finish();
+    for (const step of this.unpacked) {
+      this.unpacked.delete(step);
+      await this.dump.pack(step).catch((error: unknown) => {
+        this.tellOnce('pack', `Step ${step} could not be packed, and so takes more room: ${causeOf(error)}.`);
+      });
+    }
   }
 
-  /** Call it when the script has ended, and nothing more will be revealed. */
-  async finish(): Promise<void> {
-    for (const step of this.unpacked.splice(0)) await this.dump.pack(step);
+  private tellOnce(kind: string, text: string): void {
+    if (!this.told.has(kind)) this.notice(text);
+    this.told.add(kind);
   }
 }

@@ -112,6 +112,11 @@ export interface Rank {
   measurements?(step: number): Measurements;
   /** True if the dump shows, without any tensor being read, that the step is whole and holds no NaN or Inf. */
   isKnownFinite?(step: number): boolean;
+  /**
+   * Equal for steps that hold the same operators' tensors, whole and of the same types and shapes, of which the same
+   * are finite. If one has no NaN, no Inf and no gap, then neither has the other. It reads no tensor.
+   */
+  likeness?(step: number): string | undefined;
 }
 
 /** One tensor as it was written. Its node is not known, and its shape may be that of a view's source. */

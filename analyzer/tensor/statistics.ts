@@ -6,6 +6,8 @@ import { isComplex } from './dtype';
 import { type Measure, measureSync, type Subject, type Sums } from './kernels/measures';
 import type { Totals } from './kernels/simd';
 import type { SweepOptions } from './kernels/sweep';
+import { following } from './pack/follow';
+import { storedSums } from './pack/totals';
 import { type DenseTensor, onFile, requireElements } from './storage';
 import { elementCount, type RecordedStatistics, type StoredTensor, type SummaryTensor, type Tensor } from './types';
 
@@ -71,7 +73,7 @@ const inlineCache = new WeakMap<Tensor, FullStatistics>();
 
 /** The file's size and time are part of the key, because a new recording may replace a dump that is open. */
 function cacheKey({ file, offset, dtype, storedAs, shape }: StoredTensor): string {
-  const { size, mtimeMs, ctimeMs } = onFile(file, () => fs.statSync(file));
+  const { size, mtimeMs, ctimeMs } = fs.statSync(file);
   return [size, mtimeMs, ctimeMs, offset, dtype, storedAs, elementCount(shape), file].join(' ');
 }
 
@@ -86,7 +88,7 @@ export function statistics(tensor: DenseTensor, signal?: AbortSignal): Promise<F
 export function statistics(tensor: Tensor, signal?: AbortSignal): Promise<Statistics>;
 export async function statistics(tensor: Tensor, signal?: AbortSignal): Promise<Statistics> {
   if (tensor.kind === 'summary') return recordedStatistics(tensor);
-  const key = tensor.kind === 'stored' ? cacheKey(tensor) : undefined;
+  const key = tensor.kind === 'stored' ? onFile(tensor.file, () => following(tensor, cacheKey)) : undefined;
   const known = key ? storedCache.get(key) : inlineCache.get(tensor);
   if (known) return known;
   const result = toStatistics(await measureOne({ name: 'statistics' }, { tensor }, signal), tensor);
@@ -96,13 +98,16 @@ export async function statistics(tensor: Tensor, signal?: AbortSignal): Promise<
   return result;
 }
 
+const measureHere = (measure: Measure, tensor: DenseTensor): Sums =>
+  storedSums(measure, tensor) ?? measureSync(measure, { tensor });
+
 /** Uncached, on the calling thread, which it blocks until the whole tensor is read. */
 export const statisticsSync = (tensor: DenseTensor): FullStatistics =>
-  toStatistics(measureSync({ name: 'statistics' }, { tensor }), tensor);
+  toStatistics(measureHere({ name: 'statistics' }, tensor), tensor);
 
 /** On the calling thread, which it blocks until the whole tensor is read. */
 export const countNonFiniteSync = (tensor: DenseTensor): NonFiniteCounts =>
-  toCounts(measureSync({ name: 'nonFinite' }, { tensor }));
+  toCounts(measureHere({ name: 'nonFinite' }, tensor));
 
 async function sweepTensors<T>(
   measure: Measure,

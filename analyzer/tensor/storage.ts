@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import { causeOf, UserError } from '../common/errors';
 import { type Block, decodeAs } from './blocks';
+import { following } from './pack/follow';
+import { requireIntact } from './pack/seal';
 import { onlyStatistics } from './summary';
 import { untile } from './tiling';
 import {
@@ -47,13 +49,16 @@ export function withReader<T>(tensor: DenseTensor, use: (read: ByteReader) => T)
       target.set(bytes);
     });
   }
-  const { file, offset, tiling } = tensor;
-  const descriptor = onFile(file, () => fs.openSync(file, 'r'));
+  const { current, descriptor } = onFile(tensor.file, () =>
+    following(tensor, (current) => ({ current, descriptor: fs.openSync(current.file, 'r') })),
+  );
+  const { file, offset, tiling } = current;
   const read: ByteReader = (target, start) => {
     for (let done = 0; done < target.length;) {
       const position = (tiling?.start ?? offset) + start * width + done;
       const got = onFile(file, () => fs.readSync(descriptor, target, done, target.length - done, position));
       if (got === 0) throw new UserError(`Cannot read ${file}: the file is cut off before the tensor's end.`);
+      onFile(file, () => requireIntact(current, descriptor, position, got));
       done += got;
     }
   };
@@ -62,6 +67,22 @@ export function withReader<T>(tensor: DenseTensor, use: (read: ByteReader) => T)
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+/** For a reader that knows nothing of packs: the tensor where it is now, once its checksums are seen to hold. */
+export function asPlainFile(tensor: DenseTensor): DenseTensor {
+  if (tensor.kind !== 'stored' || !tensor.member) return tensor;
+  return onFile(tensor.file, () =>
+    following(tensor, (current) => {
+      const descriptor = fs.openSync(current.file, 'r');
+      try {
+        requireIntact(current, descriptor, current.member!.start, current.member!.seal?.length ?? 0);
+      } finally {
+        fs.closeSync(descriptor);
+      }
+      return { ...current, member: undefined };
+    }),
+  );
 }
 
 export function readBlock(tensor: DenseTensor, read: ByteReader, start: number, count: number): Block {
@@ -74,8 +95,8 @@ export function readBlock(tensor: DenseTensor, read: ByteReader, start: number, 
 export function subTensor(tensor: DenseTensor, start: number, shape: Shape): DenseTensor {
   const width = BYTES_PER_ELEMENT[storageType(tensor)];
   if (tensor.kind === 'stored') {
-    const { kind, dtype, file, offset, storedAs, tiling } = tensor;
-    const layout = { ...(storedAs && { storedAs }), ...(tiling && { tiling }) };
+    const { kind, dtype, file, offset, storedAs, tiling, member } = tensor;
+    const layout = { ...(storedAs && { storedAs }), ...(tiling && { tiling }), ...(member && { member }) };
     return { kind, dtype, shape, file, offset: offset + start * width, ...layout };
   }
   const length = elementCount(shape) * width;

@@ -56,6 +56,26 @@ export interface Tiling {
   readonly axes: readonly TiledAxis[];
 }
 
+/** What was measured of some bytes when they were packed. */
+export interface Seal {
+  readonly length: number;
+  /** The SHA-1 of each block, in Base64, one after the other. */
+  readonly digests: string;
+  /** The statistics of the bytes as elements of `dtype`. Both are absent where they hold no numbers. */
+  readonly totals?: string;
+  readonly dtype?: DType;
+}
+
+/** A tensor's place in a recording's pack, which finds it again once its file is gone. */
+export interface Membership {
+  readonly pack: string;
+  readonly key: string;
+  /** The byte of the tensor's file at which the member begins. */
+  readonly start: number;
+  /** Absent while the tensor is yet to be packed. */
+  readonly seal?: Seal;
+}
+
 /** Little-endian elements in C order, starting `offset` bytes into `file`. */
 export interface StoredTensor {
   readonly kind: 'stored';
@@ -67,6 +87,7 @@ export interface StoredTensor {
   readonly storedAs?: DType;
   /** Set where the file has another order. `offset` then counts as if the array lay at its start in C order. */
   readonly tiling?: Tiling;
+  readonly member?: Membership;
   /** The device gives the type's largest value where a result overflows, and not an infinity. */
   readonly saturates?: boolean | 'perhaps';
   /** The device itself reported that the operator which made it overflowed. */

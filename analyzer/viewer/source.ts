@@ -7,21 +7,27 @@ import { fromTensor, lazy, type LazyArray } from '../tensor/arrays/array';
 import { decode } from '../tensor/blocks';
 import { partType } from '../tensor/dtype';
 import { formatShape } from '../tensor/format';
+import { following } from '../tensor/pack/follow';
 import { onFile } from '../tensor/storage';
 import { BYTES_PER_ELEMENT, elementCount, type StoredTensor } from '../tensor/types';
 
 function stampOf(file: string): string {
-  const { size, mtimeMs } = onFile(file, () => fs.statSync(file));
+  const { size, mtimeMs } = fs.statSync(file);
   return `${size} ${mtimeMs}`;
 }
 
-export function sourceOf({ dtype, shape, file, offset, storedAs, tiling }: StoredTensor): Source {
-  return { dtype, shape, file, offset, storedAs, tiling, stamp: stampOf(file) };
+/** Absent for a packed tensor, whose checksums vouch for it wherever it moves. */
+const stampOfTensor = (tensor: StoredTensor): string | undefined =>
+  onFile(tensor.file, () => following(tensor, ({ file, member }) => (member?.seal ? undefined : stampOf(file))));
+
+export function sourceOf(tensor: StoredTensor): Source {
+  const { dtype, shape, file, offset, storedAs, tiling, member } = tensor;
+  return { dtype, shape, file, offset, storedAs, tiling, member, stamp: stampOfTensor(tensor) ?? '' };
 }
 
 /** Reads the header alone. */
 export function openFile(file: string): Content {
-  const stamp = stampOf(file);
+  const stamp = onFile(file, () => stampOf(file));
   const { payloadBytes, ...layout } = onFile(file, () => readNpyLayout(file));
   const needed = elementCount(layout.shape) * BYTES_PER_ELEMENT[layout.dtype];
   if (!(payloadBytes >= needed)) {
@@ -54,7 +60,8 @@ function swapped({ dtype, shape, file, offset }: StoredTensor): LazyArray {
 
 /** The elements as they lie in the file. For Fortran order, that is the transposed array. */
 export function storedArray({ stamp, bigEndian, fortranOrder, ...source }: Source): LazyArray {
-  if (stampOf(source.file) !== stamp) throw new UserError(`${source.file} has changed since it was opened.`);
   const tensor = { ...source, kind: 'stored', shape: fortranOrder ? source.shape.toReversed() : source.shape } as const;
+  if ((stampOfTensor(tensor) ?? stamp) !== stamp)
+    throw new UserError(`${source.file} has changed since it was opened.`);
   return bigEndian ? swapped(tensor) : fromTensor(tensor);
 }

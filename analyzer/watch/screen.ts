@@ -2,7 +2,7 @@
  * Clears a step of NaN and infinity without joining its files to nodes, which for small tensors costs several times
  * as much as reading them. A step is cleared when it has the same files as one that was checked in full and found
  * clean, with the same headers and sizes, and those that were read then are finite now. Any other step is left to the
- * full check, so the screen changes no result.
+ * full check, so the screen changes no result. A recording's packed steps say as much of themselves, and are not read.
  */
 import { LRUCache } from 'lru-cache';
 import { ensure } from '../common/collections';
@@ -15,6 +15,7 @@ import { saturationOf } from '../tensor/saturation';
 import { sweepNonFinite } from '../tensor/statistics';
 import { storageType } from '../tensor/storage';
 import { BYTES_PER_ELEMENT, elementCount, type Reading, type StoredTensor } from '../tensor/types';
+import { SpotlessSteps } from './spotless';
 
 /** Control flow gives a run several kinds of step. */
 const KINDS_OF_STEP = 16;
@@ -92,13 +93,15 @@ function fits(recordings: readonly Recording[], pattern: Pattern, signal?: Abort
 }
 
 /** For ranks as they were recorded: what-if values are not among a step's recordings. `T` is what a check gives. */
-export class FiniteScreen<T> {
+export class FiniteScreen<T extends object> {
+  private readonly packed = new SpotlessSteps<T>(KINDS_OF_STEP);
   private readonly kinds = new LRUCache<string, { pattern?: Pattern; outcome?: T }>({ max: KINDS_OF_STEP });
   /** Whether the last step that was learnt or screened has a pattern, so that the next may well have one too. */
   isEffective = false;
 
   /** Takes a step in which a full check found nothing, with the tensors that it read. */
   learn(rank: Rank, step: number, readings: readonly Reading[], outcome: T): void {
+    if (this.packed.add(rank, step, outcome)) return void (this.isEffective = true);
     const recordings = rank.recordings(step);
     const pattern = patternOf(recordings, readings);
     Object.assign(this.kindOf(rank, recordings), { pattern, outcome });
@@ -107,6 +110,8 @@ export class FiniteScreen<T> {
 
   /** The outcome of a clean step like this one, or undefined if the step needs a full check. */
   async clear(rank: Rank, step: number, signal?: AbortSignal): Promise<T | undefined> {
+    const known = this.packed.get(rank, step);
+    if (known) return known;
     const { kind, isClean } = this.begin(rank, step, signal);
     const { pattern, outcome } = kind;
     if (await isClean) return outcome;

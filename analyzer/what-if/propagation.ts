@@ -144,7 +144,10 @@ export class Propagation implements Values {
     if (!changes.some(Boolean)) return undefined;
     if (changes.every((change) => isMissing(change))) return first;
     const isSame = (change: Change) =>
-      change?.kind === 'stored' && first?.kind === 'stored' && change.file === first.file;
+      change?.kind === 'stored' &&
+      first?.kind === 'stored' &&
+      change.file === first.file &&
+      change.offset === first.offset;
     if (sources.every(({ equal }) => equal) && changes.every(isSame)) return this.reshaped(first, wire);
     return changes.find(isMissing) ?? this.halt(wire.op, 'the dump does not show which value was handed to it');
   }

@@ -3,6 +3,7 @@ import { isOperator } from '../run/graph';
 import type { Op, Wire } from '../source/match/flow';
 import type { Reading, StoredTensor } from '../tensor';
 import { isFloat } from '../tensor/dtype';
+import { asPlainFile } from '../tensor/storage';
 import { Refusal, type Operand, type Runner } from './runner';
 import type { StepFlow } from './step-flow';
 import { areEqual, filled, inShape, isDense, isFiniteTensor, reproduces } from './tensors';
@@ -97,7 +98,7 @@ export class Rerunner {
     const reading = this.flow.runOf(op).operand(op.node, position);
     const { literal } = source.node;
     if (literal !== undefined) return { literal, float: reading.kind !== 'missing' && isFloat(reading.dtype) };
-    if (isDense(reading)) return { tensor: reading };
+    if (isDense(reading)) return { tensor: asPlainFile(reading) };
     // Working memory that one kernel hands to another is in no file, but a rerun of the first makes it again.
     const maker = isOperator(source.node) && source.outputs.length > 1 ? await this.baseline(source) : undefined;
     return typeof maker === 'object' ? { tensor: maker.products[slot]! } : undefined;

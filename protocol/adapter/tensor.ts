@@ -1,5 +1,5 @@
 /** How the tensor viewer names a tensor of the replay, and learns where its elements lie. All of it survives JSON. */
-import type { DType, Shape, Tiling } from '../../analyzer/tensor/types';
+import type { DType, Membership, Shape, Tiling } from '../../analyzer/tensor/types';
 
 /** A number, with words for those that JSON lacks. */
 export type Figure = number | 'nan' | 'inf' | '-inf';
@@ -18,6 +18,7 @@ export interface Source {
   readonly offset: number;
   readonly storedAs?: DType;
   readonly tiling?: Tiling;
+  readonly member?: Membership;
   readonly bigEndian?: boolean;
   readonly fortranOrder?: boolean;
   /** Tells this file from a later one under the same name. */

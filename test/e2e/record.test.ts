@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { after, afterEach, before, describe, test } from 'node:test';
+import { stepsOnDisk } from '../packs/support';
 import { eventually, project } from '../record/support';
 import { sampleFolder } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
@@ -36,7 +37,7 @@ describe('recording in VS Code', { skip: needs('vscode').skip || needs('mindspor
     await vs.waitForStatus('Step 0 · forward');
     await vs.page.locator('.debug-inline-value').filter({ hasText: 'logits' }).first().waitFor();
     assert.match((await vs.hover(17, 'logits')).text, /float32 \(5, 3\)/);
-    assert.deepEqual(fs.readdirSync(path.join(workspace, '.graphstep', recordings()[0]!, 'rank_0/Net/0')), ['0']);
+    assert.deepEqual(stepsOnDisk(path.join(workspace, '.graphstep', recordings()[0]!)), [0]);
   });
 
   test('Continue trains on, prints, and stops at the line that makes the NaN', async () => {

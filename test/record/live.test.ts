@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test, type TestContext } from 'node:test';
 import { assertClose, eager } from '../adapter/replay';
+import { stepsOnDisk } from '../packs/support';
 import { DapClient, type BreakpointSpec } from '../support/dap-client';
 import { sampleFolder } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
@@ -104,7 +105,7 @@ describe('a live session', needs('mindspore'), () => {
     assert.deepEqual([reason, line], ['exception', 17]);
     assert(step > 1000 && !/ (nan|-?inf)$/m.test(client.output), `It stopped in step ${step}.`);
     const recording = /Recording to (.*)/.exec(client.output)![1]!;
-    assert(fs.readdirSync(path.join(recording, 'rank_0/Net/0')).length <= 20);
+    assert(stepsOnDisk(recording).length <= 20);
   });
 
   test('each rank is a thread, and both are held', async (t) => {

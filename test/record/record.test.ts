@@ -5,6 +5,7 @@ import path from 'node:path';
 import { describe, test } from 'node:test';
 import { openRun } from '../../analyzer/open';
 import { assertClose, eager } from '../adapter/replay';
+import { stepsOnDisk } from '../packs/support';
 import { sampleFolder } from '../support/fixtures';
 import { needs, pythonPath } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
@@ -123,8 +124,7 @@ describe('recording', needs('mindspore'), () => {
     const broken = losses.findIndex((loss) => /nan|inf/.test(loss));
     assert(broken > 1000, `The loss breaks in step ${broken}.`);
 
-    const steps = path.join(folder, 'out/rank_0/Net/0');
-    const onDisk = () => (fs.existsSync(steps) ? fs.readdirSync(steps).map(Number) : []);
+    const onDisk = () => stepsOnDisk(path.join(folder, 'out'));
     let most = 0;
     const poll = setInterval(() => (most = Math.max(most, onDisk().length)), 5);
     const { status, stdout } = await record(folder, '--until-nan', '--keep-steps', '20', 'annealing.py');

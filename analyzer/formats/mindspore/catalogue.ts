@@ -2,10 +2,12 @@
 import fs from 'node:fs';
 import { readWhole } from '../../common/read-file';
 import { ensure, groupBy, once } from '../../common/collections';
+import { Pack } from '../common/packs';
 import { ProblemLog } from '../common/problem-log';
 import { isParameterEntry, type Entry } from './files/entry';
 import { listEntries } from './files/listing';
 import { withOverflows } from './files/overflow';
+import { noteOf } from './files/pack';
 import { readSummary } from './files/summary';
 import { folderOf } from './graph/build';
 import { graphFromFiles } from './graph/fallback';
@@ -72,9 +74,26 @@ export class Catalogue {
       const markers = this.settings.device === 'CPU' ? [] : this.log.namesIn(this.index.markerFolder(step));
       const entries = fs.existsSync(summary)
         ? readSummary(summary, directory, this.log)
-        : listEntries(directory, this.log);
+        : listEntries(directory, this.log, this.index.packFile(folder, step));
+      const pack = entries[0]?.pack;
+      if (pack instanceof Pack) this.hasAllFolders(pack, step);
       return withOverflows(entries, markers);
     });
+  }
+
+  /** Absent unless a pack holds the whole of what the folder had in the step. It lists nothing. */
+  likeness(folder: number, step: number): string | undefined {
+    const file = this.index.packFile(folder, step);
+    const rivals = [this.stepFolder(folder, step), this.index.summaryFile(folder, step)];
+    const pack = file && !rivals.some((one) => fs.existsSync(one)) ? Pack.open(file, this.log) : undefined;
+    return pack?.isWhole && this.hasAllFolders(pack, step) ? noteOf(pack).likeness : undefined;
+  }
+
+  /** Reports the other packs of the step that are lost. */
+  private hasAllFolders(pack: Pack, step: number): boolean {
+    const lost = noteOf(pack).folders.filter((other) => !this.index.byFolder.get(other)?.has(step));
+    for (const other of lost) this.log.report(this.index.packFile(other, step)!, 'it does not exist');
+    return lost.length === 0;
   }
 
   forget(folder: number, step: number): void {

@@ -58,6 +58,12 @@ export class Filing {
     return [...found].map(([folder, entries]) => ({ folder, entries }));
   }
 
+  /** Whether each call up to the step's end was filed where it ran. */
+  isInOrderAt(step: number): boolean {
+    this.searchUpTo(countWhile(this.steps, (other) => other < step));
+    return this.hosts.size === 0;
+  }
+
   private searchUpTo(position: number): void {
     for (; this.searched <= position && this.without <= MOST_STEPS_WITHOUT; this.searched++) {
       const step = this.steps[this.searched]!;

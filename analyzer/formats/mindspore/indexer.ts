@@ -9,6 +9,7 @@ import { isWithin } from '../../common/paths';
 import type { IndexPlan, Measure } from '../../run/run';
 import { countWhile } from '../../common/search';
 import { writeWhole } from '../../common/write-whole';
+import { PACK_ENDING } from '../common/packs';
 import { TRACE_FOLDER } from '../trace/records';
 import { writeMeasurements } from './files/measurements';
 import { writeSummary } from './files/summary';
@@ -17,10 +18,13 @@ import { rowsOf } from './summarise';
 
 const COPIED = { graphs: /\.(pb|ir)$/, '.dump_metadata': /\.json$/, [TRACE_FOLDER]: /\.(jsonl|npy)$/ };
 
-/** Changes whenever a file of the folder does. */
-function stampOf(folder: string): string {
+/** Changes whenever the pack does, or a file of the folder. */
+function stampOf(place: string): string {
   const hash = createHash('sha1');
-  for (const name of namesIn(folder).sort()) {
+  const [folder, names] = place.endsWith(PACK_ENDING)
+    ? [path.dirname(place), [path.basename(place)]]
+    : [place, namesIn(place)];
+  for (const name of names.sort()) {
     const { size, mtimeMs, ctimeMs } = fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false }) ?? {};
     hash.update([name, size, mtimeMs, ctimeMs].join());
   }
@@ -58,7 +62,7 @@ export class RankIndexer {
     }
     writeMeasurements(measurements, await plan.measure(rank.step(step)));
     // A file may have been found damaged while an earlier step was read, and is not reported twice.
-    const own = [...folders.map((folder) => index.stepFolder(folder, step)), index.markerFolder(step)];
+    const own = [...folders.map((folder) => index.stepFolder(folder, step)), index.markerFolder(step), index.packs];
     const isDamaged = problems.length > known || problems.some(({ file }) => own.some((one) => isWithin(one, file)));
     if (!isDamaged) fs.writeFileSync(stampFile, stamp);
     return true;
@@ -74,7 +78,9 @@ export class RankIndexer {
     const folders = this.rank.foldersOf(step).flatMap((folder) => {
       const steps = this.stepsByFolder.get(folder) ?? [];
       const end = countWhile(steps, (other) => other <= step);
-      return steps.slice(Math.max(0, end - 2), end).map((other) => index.stepFolder(folder, other));
+      return steps
+        .slice(Math.max(0, end - 2), end)
+        .flatMap((other) => [index.stepFolder(folder, other), index.packFile(folder, other) ?? []].flat());
     });
     const stamps = [...folders, index.markerFolder(step)].map((one) => ensure(this.stamps, one, () => stampOf(one)));
     return [...stamps, this.plan.key].join('\n');

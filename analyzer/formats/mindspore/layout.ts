@@ -7,6 +7,8 @@ export interface RankFolder {
   /** The device, where something other than the dump names it. */
   readonly device?: string;
   readonly id: number;
+  /** Whether Graphstep recorded it, so that its steps may be in packs, or be put there at any time. */
+  readonly isRecorded?: boolean;
   readonly folder: string;
   /** Set where the folders of tensors lie elsewhere and have no graphs. They go by graph, and then by step. */
   readonly steps?: ReadonlyMap<number, ReadonlyMap<number, string>>;

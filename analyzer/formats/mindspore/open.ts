@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../common/array-header';
+import type { PackWriters } from '../common/packs';
 import type { ProblemLog } from '../common/problem-log';
 import type { IndexPlan, Measure, Rank, Run } from '../../run/run';
 import { mindsporeDialect } from './dialect';
 import { fileOf } from './files/entry';
 import { RankIndexer } from './indexer';
 import { type RankFolder, rankFolders } from './layout';
+import { packStep } from './packing';
 import { DumpRank } from './rank';
 import { Shared } from './shared';
 import { summariseStep } from './summarise';
@@ -21,7 +23,7 @@ export class MindSporeDump {
     private readonly dump: string,
     log: ProblemLog,
     lastStep: number,
-    readHeader: ArrayHeaderReader,
+    private readonly readHeader: ArrayHeaderReader,
     private readonly measure: Measure,
     locate: (dump: string, log: ProblemLog) => RankFolder[] = rankFolders,
   ) {
@@ -57,7 +59,11 @@ export class MindSporeDump {
     return new RankIndexer(rank, plan, this.measure);
   };
 
-  async summarise(step: number): Promise<void> {
-    for (const rank of this.ranks) await summariseStep(rank, step, this.measure);
+  async pack(step: number, writers: PackWriters): Promise<void> {
+    for (const rank of this.ranks) await packStep(rank, step, writers, this.readHeader);
+  }
+
+  async summarise(step: number, writers: PackWriters): Promise<void> {
+    for (const rank of this.ranks) await summariseStep(rank, step, this.measure, writers);
   }
 }

@@ -29,6 +29,7 @@ export class Progress {
   }
 
   private looksFinished(rank: DumpRank, step: number, previous: number | undefined): boolean {
+    if (rank.foldersOf(step).some((folder) => rank.index().isPacked(folder, step))) return true;
     const entries = rank.entriesOf(step);
     const quiet = this.quiet.timeOf(rank.id, step, entries.map(fileOf));
     if (quiet < QUIET_MS.likeTheLast) return false;

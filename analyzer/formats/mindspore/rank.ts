@@ -126,6 +126,12 @@ export class DumpRank implements RankFiles<DumpStep> {
     );
   }
 
+  likeness(step: number): string | undefined {
+    const parts = this.foldersOf(step).map((folder) => [folder, this.catalogue().likeness(folder, step)]);
+    const isKnown = parts.length > 0 && parts.every(([, likeness]) => likeness) && !this.maySaturate;
+    return isKnown && (this.filing()?.isInOrderAt(step) ?? true) ? parts.join() : undefined;
+  }
+
   measurements(step: number): Measurements {
     const file = this.index().measurementsFile(step);
     return ensure(this.shared.measurements, file, () => readMeasurements(file, this.log));

@@ -1,10 +1,11 @@
-/** Sweeps that read only what no earlier sweep, of this process or another, has measured. */
+/** Sweeps that read only what no pack and no earlier sweep, of this process or another, has measured. */
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../common/errors';
 import type { Measure, Subject, Sums } from '../kernels/measures';
 import { sweep, type SweepOptions } from '../kernels/sweep';
+import { storedSums } from '../pack/totals';
 import { pace } from '../pacing';
 import type { DenseTensor } from '../storage';
 import { elementCount, type StoredTensor } from '../types';
@@ -63,15 +64,17 @@ export async function cachedSweep(
   subjects: readonly Subject[],
   { signal, onProgress }: SweepOptions = {},
 ): Promise<(Sums | UserError)[]> {
-  const store = subjects.some(({ tensor }) => isWorthKeeping(tensor)) ? currentStore() : undefined;
+  const stored = subjects.map(({ tensor }) => storedSums(measure, tensor));
+  const store = subjects.some(({ tensor }, i) => !stored[i] && isWorthKeeping(tensor)) ? currentStore() : undefined;
   const results = new Array<Sums | UserError>(subjects.length);
   const unknown: { index: number; subject: Subject; slot?: Slot }[] = [];
   const answering = answeringKeys(measure);
   for (const [index, subject] of subjects.entries()) {
     if (store && index % 64 === 0) await pace(signal);
-    const slot = store && slotOf(subject);
-    const kept = slot && answering.map((name) => store.get(slot.bucket, `${slot.key} ${name}`)).find(Boolean);
-    if (kept) results[index] = decodeSums(kept);
+    const slot = store && !stored[index] ? slotOf(subject) : undefined;
+    const kept = slot && answering.map((name) => store?.get(slot.bucket, `${slot.key} ${name}`)).find(Boolean);
+    const sums = kept ? decodeSums(kept) : stored[index];
+    if (sums) results[index] = sums;
     else unknown.push({ index, subject, slot });
   }
 

@@ -7,6 +7,7 @@ import { pace } from '../../tensor/pacing';
 import { type Findings, findingsOf, NOTHING_FOUND } from './explanation/findings';
 import { HarmlessList } from './harmless';
 import { ANY } from './values/health';
+import { SpotlessSteps } from '../spotless';
 import { eagerCode, earlyEnd, otherProcesses, stepsLeftOut } from '../unseen';
 import { shownAt } from './explanation/links';
 import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './values/spots';
@@ -96,6 +97,7 @@ export class Tracer {
     const [harmless, unread] = [new HarmlessList(), new Unread()];
     let findings: Findings = NOTHING_FOUND;
     let searched = 0;
+    const spotless = new SpotlessSteps<true>();
     const search = async (steps: readonly Step[]) => {
       const survey = new Survey(this.program, signal, ...steps);
       const values = steps.flatMap(({ calls }) => calls.flatMap(valuesIn));
@@ -106,6 +108,8 @@ export class Tracer {
       await harmless.add(survey, spared, outcomes);
       unread.add(values, outcomes);
       searched += values.filter(({ health }) => !health?.unread).length;
+      if (bad.length + outcomes.length === 0 && !values.some(({ health }) => health?.unread?.damaged))
+        for (const { rank, number } of steps) spotless.add(rank, number, true);
       return { survey, outcomes, doesHarm };
     };
     for (const [index, number] of numbers.entries()) {
@@ -117,7 +121,7 @@ export class Tracer {
       }
       // A quiet rank is done with at once, so that the steps of all the ranks are not in memory together.
       const loud: Step[] = [];
-      for (const rank of ranks.filter((one) => hasStep(one, number))) {
+      for (const rank of ranks.filter((one) => hasStep(one, number) && !spotless.get(one, number))) {
         const step = rank.step(number);
         if (await this.isQuiet(step, signal)) await search([step]);
         else loud.push(step);

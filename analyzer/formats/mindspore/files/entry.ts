@@ -1,6 +1,7 @@
 /** One recorded tensor, as its file name or its row of statistics describes it. */
 import path from 'node:path';
 import { BYTES_PER_ELEMENT, type DType, type SummaryTensor } from '../../../tensor/types';
+import type { Pack } from '../../common/packs';
 import type { PackedTensor } from '../ascend/packed-file';
 
 export type Side = 'input' | 'output';
@@ -24,6 +25,8 @@ export interface Entry {
   readonly overflowed?: boolean;
   /** Its part of a file that holds several tensors. */
   readonly packed?: PackedTensor;
+  /** The pack of a recording that has the file's content, or that may take it at any time. */
+  readonly pack?: Pack | string;
 }
 
 /** The format given to a file of Ascend's asynchronous writer, which packs all of an operator's tensors. */
@@ -51,7 +54,12 @@ export function dtypeNamed(text: string | undefined): DType | undefined {
 }
 
 /** `fullName` differs from `fileName` where the framework replaced a name that was too long. */
-export function parseFileName(folder: string, fileName: string, fullName: string): Entry | undefined {
+export function parseFileName(
+  folder: string,
+  fileName: string,
+  fullName: string,
+  pack?: Entry['pack'],
+): Entry | undefined {
   const match = NPY_NAME.exec(fullName) ?? PACKED_NAME.exec(fullName);
   if (!match || match[1] === 'Opdebug') return undefined;
   const [, first = '', second = ''] = match;
@@ -68,6 +76,7 @@ export function parseFileName(folder: string, fileName: string, fullName: string
     slot: Number(match[6] ?? 0),
     format: match[7] ?? (match[5] ? 'ND' : PACKED_FORMAT),
     dtype: dtypeNamed(match[8]),
+    pack,
   };
 }
 

@@ -3,18 +3,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../../../common/read-file';
 import { requireInside } from '../../../common/boundary';
+import { Pack } from '../../common/packs';
 import type { ProblemLog } from '../../common/problem-log';
 import { type PackedTensor, readPackedHeader } from '../ascend/packed-file';
 import { encodeName } from '../graph/names';
 import { fileOf, PACKED_FORMAT, parseFileName, seriesOf, type Entry } from './entry';
 import { withOverflows } from './overflow';
+import { fullNameOf } from './pack';
 import { readStatistics, STATISTICS_FILE } from './statistics';
 
-const MAPPING_FILE = 'mapping.csv';
+export const MAPPING_FILE = 'mapping.csv';
 const REPLACED_NAME = /^\d+(\.npy)?$/;
 
 /** Maps each replaced name to the original. The file has no quoting, and the original can hold commas. */
-function readMapping(folder: string, log: ProblemLog): Map<string, string> {
+export function readMapping(folder: string, log: ProblemLog): Map<string, string> {
   const file = path.join(folder, MAPPING_FILE);
   const text = log.attempt(file, () => new TextDecoder().decode(readWhole(file))) ?? '';
   return new Map(Array.from(text.matchAll(/^([^,\n]+),(.+)$/gm), ([, short = '', original = '']) => [short, original]));
@@ -30,17 +32,30 @@ function unpack(entry: Entry, log: ProblemLog): Entry[] {
   return tensors?.map(entryOf) ?? [entry];
 }
 
-/** Only names that the folder really has become entries, so no table can lead outside it. */
-export function listEntries(folder: string, log: ProblemLog): Entry[] {
+/**
+ * Only names that the folder or its pack really has become entries, so no table can lead outside it. The pack is
+ * looked for second, since it is written before the first file is deleted.
+ */
+export function listEntries(folder: string, log: ProblemLog, packFile?: string): Entry[] {
   const list = (): string[] => {
     requireInside(folder);
     return fs.readdirSync(folder);
   };
-  const names = log.attempt(folder, list) ?? [];
+  const listed = packFile && log.optional(folder, list);
+  if (!packFile || !fs.existsSync(packFile))
+    return looseEntries(folder, listed || (log.attempt(folder, list) ?? []), log, packFile);
+  const pack = Pack.open(packFile, log);
+  const members = pack?.members ?? new Map<string, never>();
+  const packed = [...members.values()].flatMap((one) => parseFileName(folder, one.key, fullNameOf(one), pack) ?? []);
+  const names = (listed || []).filter((name) => !members.has(name));
+  const isRestLoose = names.some((name) => name !== MAPPING_FILE);
+  return isRestLoose ? looseEntries(folder, names, log, undefined, packed) : packed;
+}
+
+function looseEntries(folder: string, names: string[], log: ProblemLog, pack?: string, entries: Entry[] = []): Entry[] {
   const originals = names.includes(MAPPING_FILE) ? readMapping(folder, log) : undefined;
-  const entries: Entry[] = [];
   for (const name of names) {
-    const entry = parseFileName(folder, name, originals?.get(name) ?? name);
+    const entry = parseFileName(folder, name, originals?.get(name) ?? name, pack);
     if (entry?.format === PACKED_FORMAT) entries.push(...unpack(entry, log));
     else if (entry) entries.push(entry);
     else if (REPLACED_NAME.test(name)) log.report(path.join(folder, name), `${MAPPING_FILE} does not give its name`);

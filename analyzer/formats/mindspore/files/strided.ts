@@ -2,10 +2,10 @@
  * Rebuilds the result of a strided view, such as `mint.permute` or `mint.split`. Its files, and its consumers' input
  * files, hold the whole memory of its source under the view's shape, so they cannot be used.
  */
-import { withFile } from '../../../common/read-file';
-import type { ProblemLog } from '../../common/problem-log';
+import { ProblemLog } from '../../common/problem-log';
+import { bytesOf } from '../../common/stored-bytes';
 import { BYTES_PER_ELEMENT, elementCount, missing } from '../../../tensor/types';
-import type { InlineTensor, Reading, Shape, StoredTensor } from '../../../tensor/types';
+import type { Reading, Shape } from '../../../tensor/types';
 import type { DumpNode, DumpPort } from '../graph/node';
 
 const MAX_MIB = 64;
@@ -111,12 +111,6 @@ function depthOf(view: DumpNode): number {
   return depth;
 }
 
-function bytesOf(tensor: StoredTensor | InlineTensor, length: number, log: ProblemLog): Uint8Array | Reading {
-  if (tensor.kind === 'inline') return tensor.bytes;
-  const bytes = log.attempt(tensor.file, () => withFile(tensor.file, (read) => read(tensor.offset, length)));
-  return bytes?.length === length ? bytes : log.report(tensor.file, 'it changed while the dump was open');
-}
-
 /** The view's elements, picked from the value of its first operand. */
 export function rebuildView({ node, slot }: DumpPort, readSource: () => Reading, log: ProblemLog): Reading {
   const decline = (why: string) => missing(`the files of a ${node.type} hold its source's memory, and ${why}`);
@@ -138,6 +132,8 @@ export function rebuildView({ node, slot }: DumpPort, readSource: () => Reading,
   if (Math.max(count, elementCount(shape)) * width > MAX_MIB * 2 ** 20) {
     return decline(`a view is rebuilt only up to ${MAX_MIB} MiB`);
   }
-  const bytes = bytesOf(source, count * width, log);
-  return bytes instanceof Uint8Array ? { kind: 'inline', dtype, shape, bytes: gather(bytes, layout, width) } : bytes;
+  const view = (bytes: Uint8Array): Reading => ({ kind: 'inline', dtype, shape, bytes: gather(bytes, layout, width) });
+  if (source.kind === 'inline') return view(source.bytes);
+  const bytes = new ProblemLog().attempt(source.file, () => bytesOf(source, count * width));
+  return bytes ? view(bytes) : log.report(source.file, 'it is damaged, or changed while the dump was open');
 }

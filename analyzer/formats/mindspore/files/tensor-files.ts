@@ -4,14 +4,16 @@ import { causeOf } from '../../../common/errors';
 import { withFile } from '../../../common/read-file';
 import type { TensorType } from '../../../run/graph';
 import type { ArrayHeader, ArrayHeaderReader } from '../../common/array-header';
+import { following, Pack, type Place } from '../../common/packs';
 import { ProblemLog } from '../../common/problem-log';
 import { BYTES_PER_ELEMENT, elementCount, missing } from '../../../tensor/types';
-import type { DType, Reading, Shape, StoredTensor } from '../../../tensor/types';
+import type { DType, Missing, Reading, Shape, StoredTensor } from '../../../tensor/types';
 import { axesOf, isHostFormat } from '../ascend/device-formats';
 import { readPackedHeader } from '../ascend/packed-file';
 import type { Settings } from '../settings';
 import { kindOf } from '../graph/operators';
 import { fileOf, isParameterEntry, PACKED_FORMAT, type Entry } from './entry';
+import { headerOf } from './pack';
 
 const SAMPLE_BYTES = 1024;
 const CHUNK_BYTES = 2 ** 20;
@@ -37,7 +39,7 @@ export function reconcileShape(declared: Shape | undefined, stored: Shape): Shap
 }
 
 /** The type of the elements that the payload really holds. Throws the cause if its size fits none. */
-function payloadType({ dtype, shape, payloadBytes }: ArrayHeader): DType {
+export function payloadType({ dtype, shape, payloadBytes }: ArrayHeader): DType {
   const expected = elementCount(shape) * BYTES_PER_ELEMENT[dtype];
   if (payloadBytes === expected) return dtype;
   if (payloadBytes < expected) throw new Error(`it is cut off after ${payloadBytes} of ${expected} bytes of data`);
@@ -65,6 +67,8 @@ export const fingerprintOf = (size: number, samples: Uint8Array): string =>
 export class TensorFiles {
   private readonly readings = new WeakMap<Entry, Reading>();
   private readonly fingerprints = new WeakMap<Entry, string | undefined>();
+  /** It took the files of a step after they had been listed. */
+  private lastPack?: Pack;
 
   constructor(
     private readonly readHeader: ArrayHeaderReader,
@@ -93,8 +97,12 @@ export class TensorFiles {
     const stored = tensor.storedAs ?? tensor.dtype;
     const wanted = declared.dtype ?? entry.dtype ?? tensor.dtype;
     const dtype = family(wanted) === family(stored) ? wanted : stored;
-    const { file, offset, tiling } = tensor;
-    const layout = { ...(dtype !== stored && { storedAs: stored }), ...(tiling && { tiling }) };
+    const { file, offset, tiling, member } = tensor;
+    const layout = {
+      ...(dtype !== stored && { storedAs: stored }),
+      ...(tiling && { tiling }),
+      ...(member && { member }),
+    };
     return { kind: 'stored', dtype, shape, file, offset, ...layout, ...device };
   }
 
@@ -160,11 +168,11 @@ export class TensorFiles {
     const tensor = this.asRecorded(entry);
     if (tensor.kind === 'summary') return Object.entries(tensor.statistics).join();
     if (tensor.kind !== 'stored') return undefined;
-    const { file, offset, shape, dtype, storedAs = dtype } = tensor;
+    const { shape, dtype, storedAs = dtype } = tensor;
     const size = elementCount(shape) * BYTES_PER_ELEMENT[storedAs];
-    return this.log.attempt(file, () =>
-      withFile(file, (read) => use((start, length) => read(offset + start, Math.min(length, size - start)), size)),
-    );
+    const read = ({ file, offset }: StoredTensor): string =>
+      withFile(file, (range) => use((start, length) => range(offset + start, Math.min(length, size - start)), size));
+    return this.log.attempt(tensor.file, () => following(tensor, read));
   }
 
   /** The entry's tensor with the shape that its own header or row gives, padding included. */
@@ -186,15 +194,36 @@ export class TensorFiles {
       // The listing could not unpack this file, and reading it again gives the cause.
       if (entry.format === PACKED_FORMAT) readPackedHeader(file);
       if (!entry.fileName.endsWith('.npy')) return unsupported();
-      const header = this.readHeader(file);
-      const { dtype, shape, offset } = header;
+      const found = this.locate(entry, entry.pack);
+      if ('kind' in found) return found;
+      const { header, place } = found;
+      const { dtype, shape } = header;
       if (holdsSource(entry, header)) return SLICED;
       if (elementCount(shape) === 1 && header.payloadBytes > BYTES_PER_ELEMENT.complex128) {
         return missing(`${file} holds a kernel's working memory, not a tensor`);
       }
-      return { kind: 'stored', dtype, shape, file, offset, storedAs: payloadType(header) } satisfies StoredTensor;
+      return { kind: 'stored', dtype, shape, ...place, storedAs: payloadType(header) } satisfies StoredTensor;
     } catch (error) {
       return this.log.report(file, causeOf(error));
+    }
+  }
+
+  /** Throws the cause if the entry has no readable header. */
+  private locate(entry: Entry, pack: Entry['pack']): { header: ArrayHeader; place: Place } | Missing {
+    const [file, key] = [fileOf(entry), entry.fileName];
+    if (pack instanceof Pack) {
+      const member = pack.members.get(key)!;
+      const place = pack.placeOf(member);
+      return 'kind' in place ? place : { header: headerOf(member), place };
+    }
+    try {
+      const header = this.readHeader(file);
+      const { offset } = header;
+      return { header, place: { file, offset, ...(pack && { member: { pack, key, start: offset } }) } };
+    } catch (error) {
+      if (pack && this.lastPack?.file !== pack) this.lastPack = Pack.open(pack, this.log);
+      if (!pack || !this.lastPack?.members.has(key)) throw error;
+      return this.locate(entry, this.lastPack);
     }
   }
 }
