@@ -3,7 +3,7 @@ import type { Reading, RecordedStatistics, StoredTensor } from '../tensor/types'
 import type { Arithmetic } from './arithmetic';
 import type { Dialect } from './dialect';
 import type { Graph, GraphNode, Port, RecordedFrame } from './graph';
-import type { CallTrace, TraceEvent } from './trace';
+import type { CallTrace, TracedObject, TraceEvent } from './trace';
 
 /** Something in the dump that could not be read. The rest still opens. */
 export interface Problem {
@@ -100,6 +100,8 @@ export interface Rank {
   graphs(): readonly Graph[];
   /** The events of a recording's trace that its graphs hold, whether or not a recorded step reached them. */
   events?(): readonly TraceEvent[];
+  /** The objects of that trace whose construction was seen, each as it first was. Optimizers and losses are among them. */
+  objects?(): readonly TracedObject[];
   /** The dumped step numbers in ascending order, perhaps with gaps. */
   stepNumbers(): readonly number[];
   /** True only for one of those, and faster than listing them. */

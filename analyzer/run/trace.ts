@@ -34,6 +34,11 @@ export interface TracedObject {
   /** For a cell or a layer, such as `layers.2.blocks.0`. That of a whole network is empty. */
   readonly path?: string;
   readonly attributes: () => Variables;
+  /** The user's line that constructed it, by the file's path during the run. */
+  readonly madeAt?: { readonly file: string; readonly line: number };
+  /** The arguments of its constructor, defaults included. Tensors and other objects among them are only named. */
+  readonly settings?: () => Variables;
+  readonly role?: 'optimizer' | 'loss';
 }
 
 export type TracedValue =

@@ -67,6 +67,7 @@ function overlayRank(base: Rank, changes: readonly ChangedStep[]): Rank {
     dialect: base.dialect,
     graphs: () => base.graphs(),
     events: () => base.events?.() ?? [],
+    objects: () => base.objects?.() ?? [],
     stepNumbers: () => base.stepNumbers(),
     maySaturate: base.maySaturate,
     recordings(number) {

@@ -45,13 +45,13 @@ const measuresJson = ({ name, outcome: { state, difference } }: ComparedValue) =
   withinTolerance: difference?.withinTolerance ?? null,
 });
 
-const divergenceJson = ({ step, rank, pass, kind, place, baselinePlace, value, certain, reason }: Divergence) => ({
+const divergenceJson = ({ step, rank, pass, kind, place, baseline, value, certain, reason }: Divergence) => ({
   step,
   rank,
   pass,
   kind,
   ...placeJson(place),
-  baseline: placeJson(baselinePlace),
+  baseline: placeJson(baseline),
   ...measuresJson(value),
   certain,
   reason,

@@ -22,7 +22,7 @@ export function comparisonSection(program: Program, baseline: Program, compariso
         },
     body: [
       paragraphs([...(first ? [first.reason] : []), counts, ...gaps]),
-      first && [excerpt(program, first.place, 'This run: '), excerpt(baseline, first.baselinePlace, 'The baseline: ')],
+      first && [excerpt(program, first.place, 'This run: '), excerpt(baseline, first.baseline, 'The baseline: ')],
       table(
         'Other divergences',
         ['Line', 'Reason'],

@@ -4,7 +4,15 @@
  */
 import { memoised } from '../../common/collections';
 import { isOperator } from '../../run/graph';
-import { type CallTrace, type Occurrence, type RunNode, tensorsOf, type TraceEvent, writesIn } from '../../run/trace';
+import {
+  type CallTrace,
+  type Occurrence,
+  type RunNode,
+  tensorsOf,
+  type TracedObject,
+  type TraceEvent,
+  writesIn,
+} from '../../run/trace';
 import type { TraceRecords } from '../trace/records';
 import type { DumpGraph, DumpNode } from './graph/node';
 import { memoryOf } from './graph/operators';
@@ -73,6 +81,11 @@ export class Marks {
   eventsIn(graphs: readonly DumpGraph[]): TraceEvent[] {
     const ids = new Set(graphs.flatMap(({ nodes }) => groupsIn(nodes).groups.map(({ event }) => event)));
     return [...ids].flatMap((id) => this.eventOf(id) ?? []);
+  }
+
+  objects(): TracedObject[] {
+    this.records.scan();
+    return this.records.constructed();
   }
 
   traceOf(runs: readonly MarkedRun[]): CallTrace | undefined {

@@ -4,7 +4,7 @@ import { ensure, once } from '../../common/collections';
 import type { ArrayHeaderReader } from '../common/array-header';
 import type { ProblemLog } from '../common/problem-log';
 import type { Measurements, Recording } from '../../run/run';
-import type { TraceEvent } from '../../run/trace';
+import type { TracedObject, TraceEvent } from '../../run/trace';
 import type { Reading } from '../../tensor/types';
 import { TraceRecords } from '../trace/records';
 import { Catalogue } from './catalogue';
@@ -101,6 +101,10 @@ export class DumpRank implements RankFiles<DumpStep> {
 
   events(): TraceEvent[] {
     return this.marks().eventsIn(this.graphs());
+  }
+
+  objects(): TracedObject[] {
+    return this.marks().objects();
   }
 
   stepNumbers(): readonly number[] {

@@ -15,12 +15,18 @@ const RECORDS_FILE = 'records.jsonl';
 const LARGEST_MIB = 500;
 const ARRAY_NAME = /^\w+\.npy$/;
 const ROLES = ['return', 'break', 'loop-end'] as const;
+const OBJECT_ROLES = ['optimizer', 'loss'] as const;
 
 function spanOf(value: unknown): Span {
   const numbers = listOf(value).filter((item): item is number => Number.isSafeInteger(item) && Number(item) >= 0);
   if (numbers.length !== 4) throw new Error('a span is not four whole numbers');
   const [line = 0, column = 0, endLine = 0, endColumn = 0] = numbers;
   return { line, column, endLine, endColumn };
+}
+
+function placeOf(value: unknown): TracedObject['madeAt'] {
+  const { file, line } = (value ?? {}) as Fields;
+  return typeof file === 'string' && Number.isSafeInteger(line) ? { file, line: Number(line) } : undefined;
 }
 
 function defined<T>(known: ReadonlyMap<unknown, T>, id: unknown): T {
@@ -36,12 +42,20 @@ export interface EventRecord {
   readonly referents?: Referents;
 }
 
+interface ObjectRecord {
+  readonly line: number;
+  readonly fields: Fields;
+  /** The objects that were written together, and may refer to each other, end before this line. */
+  readonly batch: { end: number };
+}
+
 export class TraceRecords {
   readonly functions = new Map<unknown, TracedFunction>();
   readonly events = new Map<unknown, EventRecord>();
   private readonly statements = new Map<unknown, TracedStatement>();
   /** An object is written again when it has changed. An event means the last record of it before its own. */
-  private readonly objects = new Map<unknown, { readonly line: number; readonly fields: Fields }[]>();
+  private readonly objects = new Map<unknown, ObjectRecord[]>();
+  private batch = { end: 0 };
   private readonly folder: string;
   private readonly file: string;
   private referents?: Referents;
@@ -81,6 +95,15 @@ export class TraceRecords {
     return (this.events.get(event)?.referents ?? this.referentsAt(Infinity)).object(id);
   }
 
+  /** Each as it was when it was first written. */
+  constructed(): TracedObject[] {
+    const byLine = new Map<number, Referents>();
+    return [...this.objects].flatMap(([id, [first]]) => {
+      const end = first?.fields.madeAt === undefined ? undefined : first.batch.end;
+      return (end && ensure(byLine, end, () => this.referentsAt(end)).object(id)) || [];
+    });
+  }
+
   /** For a graph that refers to an event which the file lacks. */
   reportLoss(): void {
     if (!this.isBroken) this.log.report(this.file, 'it is absent or cut off, so lines and values are inferred');
@@ -114,7 +137,9 @@ export class TraceRecords {
       const place = { function: defined(this.functions, of), span: spanOf(span) };
       this.statements.set(number, { ...place, number, role, follows: follows ? listOf(follows) : undefined });
     } else if ('object' in fields) {
-      ensure(this.objects, fields.object, () => []).push({ line: this.line, fields });
+      if (this.batch.end !== this.line) this.batch = { end: 0 };
+      this.batch.end = this.line + 1;
+      ensure(this.objects, fields.object, () => []).push({ line: this.line, fields, batch: this.batch });
       this.referents = undefined;
     } else if ('event' in fields) {
       this.events.set(fields.event, { event: this.eventOf(fields), fields, referents: this.referents });
@@ -150,12 +175,16 @@ export class TraceRecords {
       ensure(made, id, () => {
         const { fields } = this.objects.get(id)?.findLast((version) => version.line < line) ?? {};
         if (!fields) return undefined;
-        const read = () => this.log.attempt(this.file, () => decodeVariables(fields.attributes, referents));
+        const variables = (given: unknown) =>
+          once(() => this.log.attempt(this.file, () => decodeVariables(given, referents)) ?? new Map());
         return {
           kind: 'object',
           className: String(fields.class),
           path: typeof fields.path === 'string' ? fields.path : undefined,
-          attributes: once(() => read() ?? new Map()),
+          attributes: variables(fields.attributes),
+          madeAt: placeOf(fields.madeAt),
+          settings: fields.settings === undefined ? undefined : variables(fields.settings),
+          role: OBJECT_ROLES.find((known) => known === fields.role),
         };
       });
     const referents = { object, weightName: this.weightName, array: (name: string) => this.array(name) };

@@ -79,18 +79,24 @@ export async function compareCalls(
     const found = { step, rank: rank.id, value, certain: !onset.isBlind };
     if (node.kind === 'input' || node.kind === 'weight') {
       const { place, baselinePlace } = value;
-      return { ...found, kind: node.kind === 'input' ? 'data' : 'weights', pass: 'input', place, baselinePlace };
+      return {
+        ...found,
+        kind: node.kind === 'input' ? 'data' : 'weights',
+        pass: 'input',
+        place,
+        baseline: baselinePlace,
+      };
     }
     const { state } = value.outcome;
     const place = editedAt(0, onset) ?? value.place;
     const gone = editedAt(1, onset);
-    const baselinePlace = gone ?? value.baselinePlace;
+    const baseline = gone ?? value.baselinePlace;
     return {
       ...found,
       kind: state === 'shape' || state === 'dtype' ? state : 'computation',
       pass: place.launch.node.pass,
       place,
-      baselinePlace,
+      baseline,
       isEdited: Boolean(gone),
     };
   }

@@ -30,7 +30,7 @@ export function outcomeText({ outcome, reading, baselineReading }: ComparedValue
 }
 
 export function reasonOf(
-  { kind, value, certain, baselinePlace, isEdited }: Omit<Divergence, 'reason'>,
+  { kind, value, certain, baseline, isEdited }: Omit<Divergence, 'reason'>,
   isFirstStep: boolean,
 ): string {
   const name = value.name === 'return' ? 'the returned value' : value.name;
@@ -44,5 +44,5 @@ export function reasonOf(
   const cause = certain
     ? `The inputs agree, and ${name} does not ${measured}.`
     : `The inputs that could be compared agree, and ${name} does not ${measured}. The cause may lie in another input.`;
-  return isEdited ? `${cause} The baseline has: ${baselinePlace.code}` : cause;
+  return isEdited ? `${cause} The baseline has: ${baseline.code}` : cause;
 }

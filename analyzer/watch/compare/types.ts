@@ -39,8 +39,9 @@ export interface Divergence {
   readonly pass: Pass | 'input';
   /** Where the cause lies, which is before the value if code was put in or taken out. */
   readonly place: OperatorLocation;
-  readonly baselinePlace: OperatorLocation;
-  /** The run has no line like that at `baselinePlace`. */
+  /** The same in the baseline's source. */
+  readonly baseline: OperatorLocation;
+  /** The run has no line like that at `baseline`. */
   readonly isEdited?: boolean;
   readonly value: ComparedValue;
   /** False when something that it was computed from could not be compared. */

@@ -4,6 +4,7 @@ import weakref
 from typing import Any, Callable, Iterable, MutableMapping, Optional
 
 from graphstep_recorder.patching import after
+from graphstep_recorder.trace.constructions import note_construction
 from graphstep_recorder.trace.paths import attribute_paths
 from graphstep_recorder.trace.values import Description, unknown
 
@@ -29,6 +30,8 @@ class Cells:
         self.folder = os.path.dirname(mindspore.__file__) + os.sep
         self.made: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
         self.asked: MutableMapping[int, Any] = weakref.WeakValueDictionary()
+        self.unwritten: MutableMapping[int, Any] = weakref.WeakValueDictionary()
+        self.compiled: MutableMapping[int, Any] = weakref.WeakValueDictionary()
         cell = mindspore.nn.Cell
         self.internals: set[str] = set()
         cell.graphstep_key = CellKey(self.asked)
@@ -37,6 +40,18 @@ class Cells:
     def note(self, cell: Any) -> None:
         self.made[id(cell)] = cell
         self.internals = self.internals or {*vars(cell), *ADDED_BY_COMPILER} - {"training"}
+        kinds = {kind.__name__ for kind in type(cell).__mro__}
+        note_construction(cell, self, "optimizer" if "Optimizer" in kinds else "loss" if "LossBase" in kinds else None)
+        if "Optimizer" in kinds:
+            self.unwritten[id(cell)] = cell
+
+    def unwritten_with(self, compiled: object) -> list[Any]:
+        """The new optimizers, and a cell that is compiled for the first time. Only the framework's code may hold these."""
+        if self.is_layer(compiled) and id(compiled) not in self.compiled:
+            self.compiled[id(compiled)] = self.unwritten[id(compiled)] = compiled
+        cells = list(self.unwritten.values())
+        self.unwritten.clear()
+        return cells
 
     def owns(self, file: str) -> bool:
         return file.startswith(self.folder)

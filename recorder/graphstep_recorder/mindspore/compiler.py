@@ -41,6 +41,7 @@ class Compiler:
         self.spelling = Spelling(self.probes, self.vmap)
         self.trees: dict[tuple[str, int, str, bool, bool], Any] = {}
         self.depth = 0
+        self.others: list[Any] = []
         self.is_marking = False
         self.outermost: Optional[str] = None
         self.instead_of_marking: Optional[Callable[[Callable[[], Any]], Any]] = None
@@ -105,6 +106,7 @@ class Compiler:
             self.depth += 1
             try:
                 without_cache()
+                self.others = self.others or self.cells.unwritten_with(args[1] if len(args) > 1 else None)
                 return (self.instead_of_marking or self.compile_marked)(lambda: original(*args, **kwargs))
             finally:
                 self.depth -= 1
@@ -142,4 +144,5 @@ class Compiler:
             os.environ.update({"MS_OM_PATH": reports} if reports else {})
             self.is_marking = False
             self.probes.answers.clear()
-            self.trace.flush()
+            self.trace.flush(self.others)
+            self.others = []

@@ -8,6 +8,7 @@ from typing import Any, Callable, Iterator, Optional
 import tensorflow as tf
 
 from graphstep_recorder.patching import after
+from graphstep_recorder.trace.constructions import note_construction
 from graphstep_recorder.trace.paths import attribute_paths
 from graphstep_recorder.trace.values import Description, unknown
 
@@ -24,10 +25,21 @@ class Layers:
         self.keras_variables: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
         # By the id of a variable's handle.
         self.names: dict[int, str] = {}
+        # Under `fit`, no variable of the user's holds these.
+        self.optimizers_and_losses: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+        after(tf.Module, "__init__", self.note)
+
+    def note(self, made: Any, role: Optional[str] = None) -> None:
+        note_construction(made, self, role)
+        if role:
+            self.optimizers_and_losses[id(made)] = made
 
     def learn_keras(self, keras: Any) -> None:
         self.keras = keras
         after(keras.Variable, "__init__", lambda variable: self.keras_variables.update({id(variable): variable}))
+        after(keras.Layer, "__init__", self.note)
+        after(keras.Loss, "__init__", lambda loss: self.note(loss, "loss"))
+        after(keras.Optimizer, "__init__", lambda optimizer: self.note(optimizer, "optimizer"))
 
     @functools.cache
     def owns(self, file: str) -> bool:

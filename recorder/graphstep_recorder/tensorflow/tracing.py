@@ -70,7 +70,7 @@ class Tracing:
         finally:
             sys.settrace(earlier[0])
             threading.settrace(earlier[1])
-            self.trace.flush()
+            self.trace.flush(list(self.layers.optimizers_and_losses.values()))
             self.dump.note_calls()
             self.tracer = None
 

@@ -5,6 +5,7 @@ import weakref
 from collections import deque
 from typing import Any, Callable, Iterator
 
+from graphstep_recorder.trace.constructions import constructions
 from graphstep_recorder.trace.values import Describer, Description, Framework, attributes_of, label_of, unknown
 
 # Settings can lead to a whole data set. Layers do not count.
@@ -73,7 +74,7 @@ class Objects:
             paths = self.framework.paths([value for value in self.reached.values() if self.framework.is_layer(value)])
         for key, value in self.reached.items():
             number = self.numbers[key] if type(value).__weakrefoffset__ else self.numbers.pop(key)
-            record = {"object": number, "class": type(value).__name__, "attributes": attributes[key]}
+            record = {"object": number, "class": type(value).__name__, "attributes": attributes[key], **constructions.get(key, {})}
             if key in paths:
                 record["path"] = paths[key]
             digest = hash(json.dumps(record))

@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import os
-from typing import Any, Callable, NamedTuple, Optional
+from typing import Any, Callable, Iterable, NamedTuple, Optional
 
 from graphstep_recorder.trace.objects import Globals, Objects
 from graphstep_recorder.trace.syntax import Definition, Excerpt, attributes_changed, keys_under, last_reads, names_under, variables_of
@@ -76,10 +76,15 @@ class Trace:
         self.events.append({"event": number, **fields})
         return number
 
-    def flush(self) -> None:
-        """Call this when a function has been compiled, and before it runs."""
+    def flush(self, others: Iterable[object] = ()) -> None:
+        """Call this when a function has been compiled, and before it runs. The `others` may be in no variable, as an optimizer."""
         records = [*self.definitions, *self.objects.snapshot(), *self.events]
         self.definitions, self.events = [], []
+        for other in others:
+            self.objects.refer(other)
+        records += self.objects.snapshot()
+        for file in {record["madeAt"]["file"] for record in records if "madeAt" in record}:
+            self.keep_source(file)
         if records:
             with open(self.path("records.jsonl"), "a", encoding="ascii") as file:
                 file.write("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records))

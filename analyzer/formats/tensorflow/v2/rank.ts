@@ -5,7 +5,7 @@ import type { Graph } from '../../../run/graph';
 import { lazyStep } from '../../common/lazy-step';
 import type { ProblemLog } from '../../common/problem-log';
 import type { CompiledCall, Rank, Recording, Step } from '../../../run/run';
-import type { TraceEvent } from '../../../run/trace';
+import type { TracedObject, TraceEvent } from '../../../run/trace';
 import { FlowRun, nextUse } from '../graph/run';
 import { CallLayouts } from './calls';
 import { Coverage } from './unroll/coverage';
@@ -73,6 +73,10 @@ export class EventsRank implements Rank {
   events(): TraceEvent[] {
     const called = new Set([...this.functions].filter((graph) => graph !== undefined));
     return this.reader.events.under(called, (op) => this.reader.calleeOf(op)?.graph);
+  }
+
+  objects(): TracedObject[] {
+    return this.reader.events.records.constructed();
   }
 
   stepNumbers(): readonly number[] {

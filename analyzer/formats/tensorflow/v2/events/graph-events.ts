@@ -27,7 +27,7 @@ export const graphOfKey = (key: string): string => key.slice(0, key.indexOf('/')
 export class GraphEvents {
   private readonly byGraph = new Map<unknown, Map<unknown, PlacedEvent[]>>();
 
-  constructor(private readonly records: TraceRecords) {}
+  constructor(readonly records: TraceRecords) {}
 
   scan(): void {
     this.records.scan(({ event, fields: { graph, after, order } }) => {
