@@ -52,6 +52,8 @@ export interface RecordOptions extends Selection {
   readonly eager?: boolean;
   /** A recording whose first weights, and whose batches, the script is given in place of its own. */
   readonly feedFrom?: string;
+  /** A JSON file that gives the reference's name for layers which nothing else tells apart. */
+  readonly mapping?: string;
   /** The file that says what to feed. It is worked out from `feedFrom`. */
   readonly feedPlan?: string;
 }
@@ -94,6 +96,7 @@ const RULES: Readonly<Record<keyof RecordOptions, Rule>> = {
   rewind: FLAG,
   eager: FLAG,
   feedFrom: TEXT,
+  mapping: TEXT,
   feedPlan: TEXT,
 };
 

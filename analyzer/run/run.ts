@@ -65,6 +65,15 @@ export interface Rewind {
   readonly standstill?: number;
 }
 
+export interface Feeding {
+  /** When the reference was started, which tells it from other recordings. */
+  readonly reference: string;
+  /** The reference's name for each weight. */
+  readonly weights: Readonly<Record<string, string>>;
+  /** The script's first steps, run eagerly with each layer given the reference's values. */
+  readonly isolated?: () => Run | undefined;
+}
+
 export interface RecordingNotes {
   /** The script, by its path during the run. */
   readonly program: string;
@@ -87,6 +96,10 @@ export interface RecordingNotes {
   readonly unrecorded?: readonly string[];
   /** Set where the script ran without a dump, and the steps that there are were recorded in second runs. */
   readonly rewind?: Rewind;
+  /** In ISO 8601. */
+  readonly startedAt?: string;
+  /** Set where the script started from another recording's weights, and was given its batches. */
+  readonly fed?: Feeding;
   /** What the training loop calls a compiled call, such as `epoch 2, validation batch 5`. */
   readonly batchOf?: (call: CompiledCall) => string | undefined;
 }

@@ -40,6 +40,7 @@ export function defineRecord(program: Command): void {
     .option('--ranks <n>', 'start this many ranks with msrun', wholeNumber)
     .option('--eager', 'compile nothing, and record each operator as it runs; the way to record PyTorch')
     .option('--feed-from <recording>', "start from that recording's weights, and train on its batches")
+    .option('--mapping <file>', "JSON with the reference's name for layers that --feed-from cannot tell apart")
     .option('--until-nan', 'stop at the first NaN or Inf that does harm, and trace it')
     .option(
       '--until <watchpoint>',

@@ -141,21 +141,21 @@ class Isolation:
         self.plan = plan
 
     def inputs(self, arguments: Any) -> Any:
-        self.replace(arguments, self.plan["input"], None)
+        self.replace(arguments, self.plan.get("input"), None)
         return arguments
 
     def outputs(self, result: Any) -> Any:
-        self.replace(result, self.plan["output"], self.plan.get("gradient"))
+        self.replace(result, self.plan.get("output"), self.plan.get("gradient"))
         return result
 
-    def replace(self, values: Any, source: Source, gradient: Optional[Source]) -> None:
+    def replace(self, values: Any, source: Optional[Source], gradient: Optional[Source]) -> None:
         """The tensor's own memory is overwritten, so that a shortcut around the layer gets the same."""
         import numpy as np
 
         tensors, graph = self.feed.tensors, self.graph
         with self.recorder.guard:
             tensor = next(filter(tensors.is_tensor, leaves(values)), None)
-            if tensor is None or tensors.weight(tensor):
+            if source is None or tensor is None or tensors.weight(tensor):
                 return
             own, port, theirs = tensors.elements(tensor), graph.port_of(tensor), read(source)
             if any(port == given for _, given in graph.replaced) and not gradient:

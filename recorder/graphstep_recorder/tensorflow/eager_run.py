@@ -53,7 +53,8 @@ class EagerRun:
         for weight in self.tensors.weights().values():
             self.tensors.elements(weight)
 
-    def on_operator(self, kind: str, inputs: Sequence[Any], attrs: Any, outputs: Any, op_name: object = None, graph: object = None) -> None:
+    def on_operator(self, kind: Any, inputs: Sequence[Any], attrs: Any, outputs: Any, op_name: object = None, graph: object = None) -> None:
+        kind = tf.compat.as_str(kind)
         recorder, writes = self.recorder, WRITES.fullmatch(kind)
         if graph is not None or not recorder.is_listening() or (SILENT.fullmatch(kind) and not kind.startswith("Resource")):
             return
