@@ -1,4 +1,5 @@
 /** Packs dumps that the real frameworks wrote, as the recorder does, and reads them back in every way. */
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,6 +8,7 @@ import type { Run } from '../../analyzer/run/run';
 import { type Reading, readElements, statisticsSync } from '../../analyzer/tensor';
 import { elementCount } from '../../analyzer/tensor/types';
 import { unpackDump } from '../support/fixtures';
+import { temporaryFolder } from '../support/temporary-folder';
 
 export const stepsOf = (run: Run): number[] => [...new Set(run.ranks.flatMap((rank) => rank.stepNumbers()))];
 
@@ -16,6 +18,12 @@ export function recordingOf(name: string, version = '2.10'): string {
   const [steps, framework] = [stepsOf(openRun(folder)).length, { name: 'MindSpore', version, device: 'CPU' }];
   const start = { program: 'train.py', args: [], cwd: '/', startedAt: '', os: 'Linux x86_64', sources: {} };
   writeManifest(folder, { formatVersion: FORMAT_VERSION, ...start, framework, steps, exitCode: 0 });
+  return folder;
+}
+
+export function storedRecording(name: string): string {
+  const folder = temporaryFolder();
+  execFileSync('tar', ['-xzf', `test/fixtures/recordings/${name}.tar.gz`, '-C', folder]);
   return folder;
 }
 

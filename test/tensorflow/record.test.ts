@@ -57,7 +57,7 @@ describe('recording TensorFlow', needs('tensorflow'), () => {
     const { status, stdout } = await record(cwd, '--until-nan', '--keep-steps', '6', 'annealing.py', '60');
     assert.equal(status, 1);
     assert.match(stdout, /Origin: Log at annealing.py:21 \(step 59, forward\)/);
-    assert(fs.readdirSync(path.join(cwd, 'out/steps')).filter((name) => name.endsWith('.traces')).length <= 6);
+    assert(fs.readdirSync(path.join(cwd, 'out/steps')).filter((name) => /\.(traces|pack)$/.test(name)).length <= 6);
     const at = (expression: string) =>
       graphstep(cwd, 'eval', 'out', '--at', 'annealing.py:23', '--step', '5', expression);
     assertClose((await at('loss')).stdout, losses(stdout)[5]!);

@@ -1,10 +1,12 @@
 /** The packs of a recording, as its format reads and writes them. */
+import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { ensure } from '../../common/collections';
 import { causeOf } from '../../common/errors';
 import { withFile } from '../../common/read-file';
 import { placeOf } from '../../tensor/pack/follow';
 import { type Member, type PackList, readList } from '../../tensor/pack/list';
+import { showsFinite } from '../../tensor/pack/totals';
 import { PackWriter } from '../../tensor/pack/writer';
 import type { Missing, StoredTensor } from '../../tensor/types';
 import type { ProblemLog } from './problem-log';
@@ -12,7 +14,6 @@ import type { ProblemLog } from './problem-log';
 export { pace } from '../../tensor/pacing';
 export { following } from '../../tensor/pack/follow';
 export type { Member } from '../../tensor/pack/list';
-export { showsFinite } from '../../tensor/pack/totals';
 export { type Loose, PACK_ENDING } from '../../tensor/pack/writer';
 
 export type Place = Pick<StoredTensor, 'file' | 'offset' | 'member'>;
@@ -89,4 +90,19 @@ export class PackWriters {
     const folder = path.dirname(pack);
     return ensure(this.writers, folder, () => new PackWriter(folder));
   }
+}
+
+/**
+ * Equal for packs of the same tensors, of which the same are finite, whichever operator ran first. `kindOf` gives all
+ * but the values of a member. The turns of a loop must be in the order in which they ran.
+ */
+export function likenessOf(members: readonly Member[], kindOf: (member: Member, index: number) => string): string {
+  const turns = new Map<string, string>();
+  for (const [i, member] of members.entries()) {
+    const kind = `${kindOf(member, i)} ${member.content.length} `;
+    turns.set(kind, (turns.get(kind) ?? kind) + Number(showsFinite(member.content)));
+  }
+  return createHash('sha1')
+    .update([...turns.values()].sort().join('\n'))
+    .digest('base64');
 }

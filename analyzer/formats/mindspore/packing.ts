@@ -1,9 +1,8 @@
 /** Moves a step's tensors from their files into packs, one for each graph folder. */
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../common/array-header';
-import { type Loose, type Member, pace, type PackWriters, showsFinite } from '../common/packs';
+import { likenessOf, type Loose, type Member, pace, type PackWriters } from '../common/packs';
 import { ProblemLog } from '../common/problem-log';
 import { BYTES_PER_ELEMENT, elementCount } from '../../tensor/types';
 import { type Entry, fileOf, seriesOf } from './files/entry';
@@ -30,19 +29,6 @@ function looseOf(entry: Entry, fullName: string | undefined, readHeader: ArrayHe
     length,
     dtype: log.attempt(file, () => payloadType(header)) ?? dtype,
   };
-}
-
-/** `entries` are those of the members, in the order of their times. */
-function likenessOf(entries: readonly Entry[], members: readonly Member[]): string {
-  const turns = new Map<string, number>();
-  const rows = members.map(({ about: [dtype, shape], content }, i) => {
-    const series = seriesOf(entries[i]!);
-    turns.set(series, (turns.get(series) ?? 0) + 1);
-    return [series, turns.get(series), entries[i]!.format, dtype, shape, content.length, showsFinite(content)].join(
-      ' ',
-    );
-  });
-  return createHash('sha1').update(rows.sort().join('\n')).digest('base64');
 }
 
 /** What the framework has added meanwhile stays, and so then does the folder. */
@@ -72,9 +58,9 @@ export async function packStep(
       if (tensor && tensors.push(tensor)) entries.push(entry);
     }
     if (tensors.length === 0) continue;
-    await writers
-      .for(pack)
-      .add(pack, tensors, (members): Note => ({ folders, likeness: likenessOf(entries, members) }));
+    const kindOf = ({ about: [dtype, shape] }: Member, i: number): string =>
+      [seriesOf(entries[i]!), entries[i]!.format, dtype, shape].join(' ');
+    await writers.for(pack).add(pack, tensors, (members): Note => ({ folders, likeness: likenessOf(members, kindOf) }));
     catalogue.forget(folder, step);
     for (const { file } of tensors) {
       await pace();

@@ -41,22 +41,11 @@ export const tensorflow: Framework = {
   check: ({ steps }) => void stepSpans(steps),
 
   prepare(_scratch, options) {
-    const {
-      steps,
-      operators = [],
-      statisticsOnly,
-      keepSteps,
-      cells = [],
-      ranks,
-      saveGraphs,
-      rdr,
-      memoryReuse,
-    } = options;
+    const { steps, operators = [], statisticsOnly, cells = [], ranks, saveGraphs, rdr, memoryReuse } = options;
     return {
       mode: statisticsOnly ? 'FULL_HEALTH' : 'FULL_TENSOR',
       steps: stepSpans(steps),
       operators: operators.length > 0 ? `(?i).*(${operators.join('|')})` : undefined,
-      filePerStep: keepSteps !== undefined && !statisticsOnly,
       hasForeignOptions: Boolean(cells.length > 0 || ranks || saveGraphs || rdr || memoryReuse !== undefined),
     };
   },

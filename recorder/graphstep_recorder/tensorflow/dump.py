@@ -1,6 +1,7 @@
 """TensorFlow's own dump, with what it leaves out: arguments, updated variables, attributes and the starts of steps."""
 import contextlib
 import glob
+import itertools
 import json
 import math
 import os
@@ -16,7 +17,7 @@ from graphstep_recorder.claim import is_worker
 from graphstep_recorder.files import is_ours
 from graphstep_recorder.patching import untraced
 from graphstep_recorder.tensorflow.fit_loop import argument_names
-from tensorflow.python.debug.lib import dumping_callback
+from tensorflow.python.debug.lib import dumping_callback, source_utils
 from tensorflow.python.eager import context, record
 from tensorflow.python.framework import auto_control_deps_utils, op_callbacks
 from tensorflow.python.util import tf_stack
@@ -28,6 +29,11 @@ MOST_ARGUMENT_ELEMENTS = 1 << 24
 
 def stack_without_ours() -> list[Any]:
     return [frame for frame in tf_stack.extract_stack() if not is_ours(frame.filename)]
+
+
+def is_users_source(file: str) -> bool:
+    """The text of installed packages would be most of a small recording, and no reader shows it."""
+    return source_utils.is_extension_uncompiled_python_source(file) and not re.search(r"[\\/](site|dist)-packages[\\/]", file)
 
 
 def once_for_each_stack(locate: Callable[[], Any]) -> Callable[[], Any]:
@@ -93,6 +99,12 @@ class Dump:
     def __init__(self, settings: dict[str, Any]) -> None:
         self.settings = settings
         dumping_callback.tf_stack = SimpleNamespace(extract_stack=stack_without_ours)
+        dumping_callback.source_utils = SimpleNamespace(
+            is_extension_uncompiled_python_source=is_users_source, load_source=source_utils.load_source
+        )
+        # Each operator lists the ids of all its frames, and TensorFlow's own take 36 bytes each.
+        ids = itertools.count()
+        dumping_callback._get_id = lambda: f"{next(ids):x}"
         self.writer = dumping_callback.enable_dump_debug_info(
             settings["folder"], settings["mode"], circular_buffer_size=-1, op_regex=settings.get("operators")
         )
@@ -133,7 +145,7 @@ class Dump:
     def begin(self, step: Optional[int]) -> None:
         """A traced graph always writes its tensors, so the writer's open file is swapped for where they should go."""
         self.is_recorded = step is not None and any(first <= step <= last for first, last in self.settings["steps"])
-        has_own_file = self.settings["filePerStep"]
+        has_own_file = self.settings["mode"] == "FULL_TENSOR"
         target = os.path.join(self.settings["folder"], "steps", f"{step}.traces") if has_own_file else self.traces_file
         os.makedirs(os.path.dirname(target), exist_ok=True)
         with open(target if self.is_recorded else os.devnull, "ab") as file:

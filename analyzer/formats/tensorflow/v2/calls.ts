@@ -1,10 +1,10 @@
 /** Gives each scheduled item its graph and its values. Items that ran the same way share one graph. */
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { withFile } from '../../../common/read-file';
 import { ensure, memoised, once } from '../../../common/collections';
 import type { GraphNode, Port } from '../../../run/graph';
 import type { ProblemLog } from '../../common/problem-log';
+import { bytesOf } from '../../common/stored-bytes';
 import type { CallTrace } from '../../../run/trace';
 import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../../tensor/types';
 import type { PlainNode, PlainPort } from '../../common/plain-node';
@@ -55,8 +55,7 @@ function wholeNumberIn(reading: Reading): number | undefined {
   if (reading.kind !== 'stored' && reading.kind !== 'inline') return undefined;
   if (elementCount(reading.shape) !== 1 || !/^(bool|int32)$/.test(reading.dtype)) return undefined;
   const width = BYTES_PER_ELEMENT[reading.dtype];
-  const bytes =
-    reading.kind === 'inline' ? reading.bytes : withFile(reading.file, (read) => read(reading.offset, width));
+  const bytes = reading.kind === 'inline' ? reading.bytes : bytesOf(reading, width);
   return Buffer.from(bytes).readIntLE(0, width);
 }
 

@@ -2,13 +2,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ArrayHeaderReader } from '../../common/array-header';
+import type { PackWriters } from '../../common/packs';
 import { ProblemLog } from '../../common/problem-log';
 import type { Measure, Run } from '../../../run/run';
 import { tensorflowDialect } from '../dialect';
 import { FileSetReader } from './files/file-set-reader';
 import { fileSetsIn, isMetadataFile } from './files/file-sets';
 import { EventsRank } from './rank';
-import { summariseStep } from './files/step-files';
+import { packStep, summariseStep } from './files/step-files';
 
 export const holdsEvents = (files: readonly string[]): boolean => files.some(isMetadataFile);
 
@@ -67,8 +68,12 @@ export class EventsDump {
     return this.ranks.reduce((sum, rank) => sum + rank.bytesOf(step), 0);
   }
 
-  async summarise(step: number): Promise<void> {
+  async pack(step: number, writers: PackWriters): Promise<void> {
+    for (const { reader } of this.ranks) await packStep(reader.traces, this.run.root, step, writers);
+  }
+
+  async summarise(step: number, writers: PackWriters): Promise<void> {
     const { measure, ranks, run } = this;
-    if (measure) for (const { reader } of ranks) await summariseStep(reader.traces, run.root, step, measure);
+    if (measure) for (const { reader } of ranks) await summariseStep(reader.traces, run.root, step, measure, writers);
   }
 }

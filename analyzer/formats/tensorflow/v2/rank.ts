@@ -104,6 +104,21 @@ export class EventsRank implements Rank {
     );
   }
 
+  /** What eager operators make is in no pack. */
+  likeness(step: number): string | undefined {
+    const items = this.itemsOf(step);
+    const calls = items.filter((item) => item.graph !== undefined).filter(({ isPartial }) => !isPartial);
+    const [first, last] = [calls[0], calls.at(-1)];
+    if (!first || !last || calls.length < items.length) return undefined;
+    const likeness = this.reader.traces.likenessOf({ start: first.traces.start, end: last.traces.end });
+    const shares = calls.map(({ graph, traces, execution }) => [
+      graph.id,
+      traces.end - traces.start,
+      execution === undefined,
+    ]);
+    return likeness && [likeness, ...shares].join(' ');
+  }
+
   private itemsOf(step: number): readonly Item[] {
     return (step <= (this.numbers.at(-1) ?? -1) && this.items.get(step)) || [];
   }

@@ -8,7 +8,7 @@ import { ExecutionIndex } from './executions';
 import type { FileSet } from './file-sets';
 import { GraphEvents } from '../events/graph-events';
 import { type Callee, Notes } from './notes';
-import { stepFile } from './step-files';
+import { stepFiles } from './step-files';
 import { TraceIndex } from './traces';
 import { WeightNames } from '../weight-names';
 
@@ -47,7 +47,7 @@ export class FileSetReader {
     this.executions.scan();
     this.traces.scan();
     for (const { step, hasOwnFile } of this.notes.marks.slice(known)) {
-      if (hasOwnFile) this.traces.append(stepFile(this.root, step));
+      if (hasOwnFile) this.traces.append(...stepFiles(this.root, step));
     }
     this.definitions.scan();
     this.events.scan();

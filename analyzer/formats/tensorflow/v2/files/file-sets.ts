@@ -26,10 +26,13 @@ export const isMetadataFile = (name: string): boolean => name.startsWith(PREFIX)
 export class EventFile {
   private end = 0;
   private size = 0;
+  private hasPack = false;
 
+  /** `pack` takes the file's place once it exists. */
   constructor(
     readonly path: string,
     private readonly log: ProblemLog,
+    readonly pack?: string,
   ) {}
 
   /** `lost` is told of each record that cannot be used. Only the first is reported. */
@@ -47,23 +50,34 @@ export class EventFile {
         damaged(offset, causeOf(error));
       }
     };
-    this.log.attempt(this.path, () => {
+    try {
       ({ end: this.end, size: this.size } = scanRecords(this.path, this.end, {
         longest,
         record: guarded,
         damaged,
         skim,
       }));
-    });
+    } catch (error) {
+      if (!this.isPacked) this.log.report(this.path, causeOf(error));
+    }
+  }
+
+  get isPacked(): boolean {
+    return (this.hasPack ||= this.pack !== undefined && fs.existsSync(this.pack));
   }
 
   events(visit: (event: DebugEvent) => void): void {
     this.scan(LONGEST_RECORD, (bytes) => visit(decodeEvent(bytes)));
   }
 
+  /** How many bytes the whole records so far take. */
+  get scanned(): number {
+    return this.end;
+  }
+
   /** The offset of the unfinished record at the end, if there is one. */
   get cutAt(): number | undefined {
-    return this.end < this.size ? this.end : undefined;
+    return this.end < this.size && !this.isPacked ? this.end : undefined;
   }
 }
 

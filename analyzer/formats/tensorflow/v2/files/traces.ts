@@ -1,7 +1,10 @@
 /** An index of the tensors that were computed inside graphs. It holds where each lies, and none of its elements. */
+import fs from 'node:fs';
+import { LRUCache } from 'lru-cache';
 import { withFile } from '../../../../common/read-file';
 import { ensure } from '../../../../common/collections';
 import type { TensorType } from '../../../../run/graph';
+import { Pack } from '../../../common/packs';
 import type { ProblemLog } from '../../../common/problem-log';
 import { isIntact, viewOf } from '../../../common/record-file';
 import { countWhile } from '../../../../common/search';
@@ -9,12 +12,14 @@ import type { Reading } from '../../../../tensor/types';
 import { dtypeOf, storedTensor } from '../../tensors';
 import { EventFile, type FileSet } from './file-sets';
 import { Mode, notTraced, showsFinite, statisticsIn, summaryOf } from './modes';
+import { memberKey, noteOf, parseSeries } from './pack-note';
 import { Layout, type TraceFields } from './trace-message';
 
 /** A larger tensor's checksum is tested when it is first read, so that opening does not read the whole dump. */
 const LONGEST_CHECKED = 1 << 16;
 const LONGEST_SUMMARY = 128;
 const COLUMNS = 3;
+const GONE = 'it has been cut off or removed';
 const KEEP_MORE = 'record with a higher keepSteps, or choose this step, to get values';
 
 /** From `start` to just before `end`. */
@@ -56,6 +61,8 @@ function matches(view: DataView, start: number, head: DataView): boolean {
 interface Segment {
   file: EventFile;
   readonly first: number;
+  /** Set once the traces have been taken from a pack. */
+  pack?: { readonly likeness?: string };
 }
 
 export class TraceIndex {
@@ -70,6 +77,8 @@ export class TraceIndex {
   private readonly unchecked = new Map<number, number>();
   private readonly heads = new Map<string, Head>();
   private readonly typeIds = new Map<string, number>();
+  private readonly packedSeries = new Map<string, Series>();
+  private readonly packs = new LRUCache<string, { pack?: Pack }>({ max: 4 });
   private last?: Head;
 
   constructor(
@@ -88,18 +97,15 @@ export class TraceIndex {
     return this.segments.map(({ file }) => file);
   }
 
-  scan(file = this.file): void {
-    file.scan(
-      LONGEST_CHECKED,
-      (bytes, offset, length) => this.add(bytes, offset, length),
-      () => this.afterDamage.push(this.count),
-      (view, start, offset, length) => this.addExpected(view, start, offset, length),
-    );
+  scan(): void {
+    const segment = this.segments.at(-1)!;
+    if (!segment.file.isPacked) this.scanFile(segment.file);
+    if (segment.file.isPacked && !segment.pack) this.takePack(segment, segment.file.pack!);
   }
 
-  /** Goes on in another file. */
-  append(path: string): void {
-    this.segments.push({ file: new EventFile(path, this.log), first: this.count });
+  /** Goes on in another file, or in the pack that takes its place. */
+  append(path: string, pack?: string): void {
+    this.segments.push({ file: new EventFile(path, this.log, pack), first: this.count });
     this.scan();
   }
 
@@ -109,18 +115,44 @@ export class TraceIndex {
     const { count } = this;
     for (const trace of this.numbersIn(path)) this.unchecked.delete(trace);
     [segment.file, this.count] = [new EventFile(other, this.log), segment.first];
-    this.scan(segment.file);
+    segment.pack = undefined;
+    this.scanFile(segment.file);
     this.count = count;
   }
 
+  /** Reads a file's traces from its pack from now on. */
+  notePacked(path: string): void {
+    for (const trace of this.numbersIn(path)) this.unchecked.delete(trace);
+    this.segments.findLast(({ file }) => file.path === path)!.pack = {};
+  }
+
+  /** Whether all of a file has been read, and nothing was wrong with it. */
+  isWhole(path: string): boolean {
+    const { file } = this.segments.findLast((segment) => segment.file.path === path)!;
+    const isDamaged = this.log.problems.some((problem) => problem.file === path);
+    return !isDamaged && !file.isPacked && file.scanned === fs.statSync(path).size;
+  }
+
   numbersIn(path: string): number[] {
-    const index = this.segments.findIndex(({ file }) => file.path === path);
+    const index = this.segments.findLastIndex(({ file }) => file.path === path);
     const [first = this.count, end = this.count] = [this.segments[index]?.first, this.segments[index + 1]?.first];
     return index < 0 ? [] : Array.from({ length: end - first }, (_, i) => first + i);
   }
 
   pathOf(trace: number): string {
-    return this.segments[countWhile(this.segments, ({ first }) => first <= trace) - 1]!.file.path;
+    return this.segmentOf(trace).file.path;
+  }
+
+  /** Where a trace's content lies in the file that TensorFlow wrote. */
+  offsetOf(trace: number): number {
+    return this.table[trace * COLUMNS + 1]!;
+  }
+
+  /** Absent unless the range is all that a whole pack holds. */
+  likenessOf({ start, end }: Range): string | undefined {
+    const segment = this.segmentOf(start);
+    const next = this.segments[countWhile(this.segments, ({ first }) => first <= start)];
+    return segment.first === start && end === (next?.first ?? this.count) ? segment.pack?.likeness : undefined;
   }
 
   /** The mode of the dump, going by its first trace. */
@@ -152,23 +184,72 @@ export class TraceIndex {
   }
 
   read(trace: number): Reading {
-    const path = this.pathOf(trace);
+    const { file, first, pack } = this.segmentOf(trace);
+    const [{ path }, offset] = [file, this.offsetOf(trace)];
     const { mode, code, shape, length, type } = this.seriesOf(trace);
-    const offset = this.table[trace * COLUMNS + 1]!;
-    if (!this.isSound(trace, path)) return this.log.report(path, `the tensor at byte ${offset} fails its checksum`);
-    if (mode === Mode.tensor) return storedTensor(code, shape, path, offset, length);
+    const member = file.pack && { pack: file.pack, key: memberKey(trace - first, this.timeOf(trace)), start: offset };
+    if (pack || !this.isSound(trace, path)) {
+      if (member && file.isPacked) return this.readPacked(member.pack, member.key, this.seriesOf(trace));
+      return this.log.report(path, fs.existsSync(path) ? `the tensor at byte ${offset} fails its checksum` : GONE);
+    }
+    if (mode === Mode.tensor) {
+      const reading = storedTensor(code, shape, path, offset, length);
+      return member && reading.kind === 'stored' ? { ...reading, member } : reading;
+    }
     if (length === 0 || length > LONGEST_SUMMARY) return notTraced(mode);
     const bytes = this.log.attempt(path, () => withFile(path, (read) => read(offset, length)));
-    if (bytes?.length !== length) return this.log.report(path, 'it has been cut off or removed');
+    if (bytes?.length !== length) return this.log.report(path, GONE);
     if (mode !== Mode.statistics || !type.dtype) return summaryOf(mode, bytes);
     return { kind: 'summary', dtype: type.dtype, shape, statistics: statisticsIn(bytes), remedy: KEEP_MORE };
+  }
+
+  private segmentOf(trace: number): Segment {
+    return this.segments[countWhile(this.segments, ({ first }) => first <= trace) - 1]!;
+  }
+
+  private scanFile(file: EventFile): void {
+    file.scan(
+      LONGEST_CHECKED,
+      (bytes, offset, length) => this.add(bytes, offset, length),
+      () => this.afterDamage.push(this.count),
+      (view, start, offset, length) => this.addExpected(view, start, offset, length),
+    );
+  }
+
+  /** The pack of the last segment has the traces that were scanned already, and those that were still to come. */
+  private takePack(segment: Segment, file: string): void {
+    segment.pack = {};
+    const pack = Pack.open(file, this.log);
+    if (!pack) return;
+    this.log.attempt(file, () => {
+      const { series, order, times, likeness } = noteOf(pack);
+      const defined = series.map((text) =>
+        ensure(this.packedSeries, text, () => {
+          const { fields, length } = parseSeries(text);
+          return this.register(fields, length, { dtype: dtypeOf(fields.code), shape: fields.shape });
+        }),
+      );
+      for (let i = this.count - segment.first; i < order.length; i++)
+        this.store(defined[order[i]!]!, times[i]!, 0, false);
+      if (pack.isWhole) segment.pack = { likeness };
+    });
+  }
+
+  private readPacked(file: string, key: string, { code, shape }: Series): Reading {
+    const { pack } = ensure(this.packs, file, () => ({ pack: Pack.open(file, this.log) }));
+    const member = pack?.members.get(key);
+    if (!pack || !member) return this.log.report(file, 'it has lost traces, or been removed');
+    const place = pack.placeOf(member);
+    if ('kind' in place) return place;
+    const reading = storedTensor(code, shape, place.file, place.offset, member.content.length);
+    return reading.kind === 'stored' ? { ...reading, ...place } : reading;
   }
 
   /** A long record is checked when its tensor is first asked for, so that opening a dump reads little. */
   private isSound(trace: number, path: string): boolean {
     const payload = this.unchecked.get(trace);
     if (payload === undefined) return true;
-    return this.log.attempt(path, () => isIntact(path, payload)) === true && this.unchecked.delete(trace);
+    return this.log.optional(path, () => isIntact(path, payload)) === true && this.unchecked.delete(trace);
   }
 
   /** Takes a trace without parsing it, if it has the head that is expected next. */
@@ -227,6 +308,10 @@ export class TraceIndex {
       // The modes that give no type trace only floats.
       if (summary.kind === 'summary' && !known) type = { holdsFloats: true };
     }
+    return this.register(fields, length, type);
+  }
+
+  private register(fields: TraceFields, length: number, type: TensorType): Series {
     const id = this.series.length;
     const typeId = ensure(this.typeIds, JSON.stringify([fields.graphId, fields.opName, fields.slot, type]), () => id);
     const series = { ...fields, id, typeId, length, type };
