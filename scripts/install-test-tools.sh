@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whichever of Chromium, Open MPI, code-server, MindSpore, TensorFlow, the model libraries, Ruff and mypy is missing;
+# Installs whichever of Chromium, Open MPI, code-server, MindSpore, TensorFlow, PyTorch, the model libraries, Ruff and mypy is missing;
 # all but the first two go into $GRAPHSTEP_TOOLS.
 # It needs Debian or a relative, micromamba, and a python3 that MindSpore 2.10 supports.
 set -euo pipefail
@@ -48,8 +48,14 @@ oldest_mindspore() {
   "$tools/ms20/bin/python" -m pip install --quiet mindspore==2.0.0 'numpy<1.24' 'pillow<10' 'protobuf<3.21'
 }
 
+pytorch() {
+  imports torch torchvision 0.28.0 && return
+  rm -rf "$tools/torch"
+  micromamba create --yes --quiet --prefix "$tools/torch" --channel conda-forge python=3.11 pytorch-cpu=2.13.0 torchvision=0.28.0 'numpy<2'
+}
+
 # Two runs of micromamba would wait for each other's lock.
-conda_tools() { code_server; oldest_mindspore; }
+conda_tools() { code_server; oldest_mindspore; pytorch; }
 
 tensorflow() { imports tf219 tensorflow 2.19.0 || environment tf219 tensorflow-cpu==2.19.0 keras==3.16.0; }
 

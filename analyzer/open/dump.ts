@@ -8,6 +8,8 @@ export interface OpenDump {
   readonly otherRuns?: readonly string[];
   /** Adds the steps up to `last` to the run. False if it has gained a graph or a rank, and must be opened again. */
   reveal(last: number): boolean;
+  /** It changes when a step that has been shown gains more. */
+  revisionOf?(step: number): number;
   /** The space that a step takes on disk, over all ranks. */
   bytesOf?(step: number): number;
   /** Replaces a step's tensors by their statistics, on disk. */

@@ -65,6 +65,7 @@ export function withEagerCode(root: string, dump: OpenDump, log: ProblemLog, las
       for (const rank of ranks) rank.show(last);
       return true;
     },
+    revisionOf: bytesOf,
     bytesOf: (step) => (dump.bytesOf?.(step) ?? 0) + bytesOf(step),
     async summarise(step, writers) {
       await dump.summarise?.(step, writers);

@@ -10,6 +10,7 @@ export class GrowingRun {
   private opened?: ReturnType<typeof openWithNotes>;
   private progress?: ReturnType<DumpFormat['follow']>;
   private newest = -1;
+  private revision = 0;
   private readonly writers = new PackWriters();
 
   /** The folder need not hold a dump yet, or even exist. */
@@ -28,18 +29,21 @@ export class GrowingRun {
     return (this.progress ??= found.format.follow(found.folder)).lastFinished();
   }
 
-  /** Takes in the steps up to `last`, and returns the new ones in ascending order. */
+  /** Takes in the steps up to `last`, and returns the new ones in ascending order. One that has gained more is new again. */
   reveal(last: number): number[] {
     const found = this.find();
     if (!found) return [];
     // What was opened before its first step knows nothing of where steps go.
     if (this.newest < 0 || !this.opened?.dump.reveal(last)) this.opened = openWithNotes(found, last);
+    const { dump } = this.opened;
+    const grown = (dump.revisionOf?.(this.newest) ?? 0) > this.revision ? [this.newest] : [];
     const fresh = this.opened.run.ranks.flatMap((rank) => {
       const numbers = rank.stepNumbers();
       return numbers.slice(numbers.findLastIndex((step) => step <= this.newest) + 1);
     });
-    const steps = [...new Set(fresh)].sort((a, b) => a - b);
+    const steps = [...new Set([...grown, ...fresh])].sort((a, b) => a - b);
     this.newest = steps.at(-1) ?? this.newest;
+    this.revision = dump.revisionOf?.(this.newest) ?? 0;
     return steps;
   }
 

@@ -11,6 +11,7 @@ export { FORMAT_VERSION, isRecording, type Manifest, readManifest, writeManifest
 export { type Batch, noteBatch } from '../formats/recording/batches';
 export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from '../formats/tensorflow/v1/stream';
 export { readShares, type Share, SHARES_FOLDER, writeShare } from '../formats/index/shares';
+export { ISOLATED_FOLDER } from './recording';
 export { GrowingRun } from './growing-run';
 
 /**

@@ -5,10 +5,11 @@ import { reportShares } from '../formats/index/shares';
 import { batchFinder } from '../formats/recording/batches';
 import { locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
 import { doubtsOf } from '../formats/recording/rewind';
+import { once } from '../common/collections';
 import { confineTo } from '../common/boundary';
 import { ProblemLog } from '../formats/common/problem-log';
 import type { Run } from '../run/run';
-import type { FoundDump } from './find';
+import { type FoundDump, searchDumps } from './find';
 import type { OpenDump } from './dump';
 
 function copiesOf(root: string, { sources }: Manifest, log: ProblemLog): Map<string, string> {
@@ -17,6 +18,14 @@ function copiesOf(root: string, { sources }: Manifest, log: ProblemLog): Map<str
     log.attempt(path.resolve(root, copy), () => copies.set(source, locateCopy(root, copy)));
   }
   return copies;
+}
+
+export const ISOLATED_FOLDER = 'isolated';
+
+function openIsolated(root: string): Run | undefined {
+  const folder = path.join(root, ISOLATED_FOLDER);
+  const [found] = fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ? searchDumps(folder) : [];
+  return found && openWithNotes(found, Infinity).run;
 }
 
 /** Opens a dump up to `lastStep`. A manifest that cannot be used is one of the run's problems. */
@@ -44,7 +53,9 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
     unrecorded,
     rewind,
     stoppedAfter,
+    startedAt,
   } = manifest;
+  const fed = manifest.fed && { ...manifest.fed, isolated: once(() => openIsolated(root)) };
   const last = Math.min(lastStep, stoppedAfter ?? Infinity);
   const lacksDevice = framework !== undefined && !whole.run.device && whole.run.ranks.some((rank) => rank.maySaturate);
   const dump = last < lastStep || lacksDevice ? format.open(folder, log, last, framework?.device) : whole;
@@ -57,7 +68,7 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
     isGrowing,
     otherDumps: [],
     sourceCopies: copiesOf(root, manifest, log),
-    recording: { program, python, mode, os, ...ending, batchOf: batchFinder(root, log) },
+    recording: { program, python, mode, os, startedAt, fed, ...ending, batchOf: batchFinder(root, log) },
   };
   return { dump, run };
 }

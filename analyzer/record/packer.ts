@@ -8,6 +8,7 @@ export class Packer {
   private readonly unpacked = new Set<number>();
   private readonly surplus: number[] = [];
   private readonly told = new Set<string>();
+  private newest?: number;
   private working = Promise.resolve();
 
   constructor(
@@ -20,6 +21,8 @@ export class Packer {
 
   /** Call it for each step that has been revealed. */
   admit(step: number): void {
+    if (step === this.newest) return;
+    this.newest = step;
     this.unpacked.add(step);
     const surplus = this.budget?.admit(step);
     if (surplus !== undefined) this.surplus.push(surplus);

@@ -3,7 +3,7 @@ import { counted } from '../../analyzer/common/text';
 import { openRun } from '../../analyzer/open';
 import {
   type ComparedValue,
-  Comparer,
+  comparerFor,
   type Comparison,
   DEFAULT_TOLERANCE,
   differs,
@@ -122,7 +122,7 @@ export async function compare(baselineDump: string, dump: string, options: Compa
   );
   const program = await openForComparison(openRun(dump), sourceOptions(options.sourceRoot));
   const work = async (): Promise<ExitCode> => {
-    const comparison = await new Comparer(program, baseline, { rtol, atol }).compare({
+    const comparison = await comparerFor(program, baseline, { rtol, atol }).compare({
       steps: (number) => step === undefined || number === step,
       onProgress: (number) => showProgress(`Comparing step ${number}`),
     });

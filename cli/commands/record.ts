@@ -1,7 +1,7 @@
 /** `graphstep record`: standard output is the script's until it has ended, and so is the exit code. */
 import os from 'node:os';
 import { differenceOf, symptomText } from '../../analyzer/open';
-import { Recorder, type RecordOptions } from '../../analyzer/record';
+import { type Recorder, type RecordOptions, startRecorder } from '../../analyzer/record';
 import { Until, type Break } from '../../analyzer/record/until';
 import { parseWatchpoint } from '../../analyzer/watch';
 import { ExitCode } from '../exit-code';
@@ -72,7 +72,7 @@ export async function record(flags: RecordFlags): Promise<number> {
   const until = new Until(flags.untilNan ?? false, (flags.until ?? []).map(parseWatchpoint));
   // Commander gives true for a `--no-` flag that is absent, and the framework's own default should stand then.
   const options = { ...flags, rewind: mayRewind(flags), memoryReuse: flags.memoryReuse ? undefined : false };
-  const recorder = await Recorder.start(options, { stdio: 'inherit', output, notice }, flags.out);
+  const recorder = await startRecorder(options, { stdio: 'inherit', output, notice }, flags.out);
   const folder = recorder.folder.path;
   forwardSignals(recorder);
   const found = await runUntil(recorder, until).finally(() => recorder.close());

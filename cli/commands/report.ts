@@ -6,7 +6,7 @@ import { findDumps, openRun } from '../../analyzer/open';
 import { problemText } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source';
 import { type NamedRun, openTrainingRuns } from '../../analyzer/summary';
-import { Comparer, DEFAULT_TOLERANCE, openForComparison } from '../../analyzer/watch/compare';
+import { comparerFor, DEFAULT_TOLERANCE, openForComparison } from '../../analyzer/watch/compare';
 import { tracerOf } from '../../analyzer/watch/trace';
 import { version } from '../../package.json';
 import { ExitCode } from '../exit-code';
@@ -58,7 +58,7 @@ async function judge(program: Program, baseline: Program | undefined, options: R
   const sections = [traceSection(program, trace), findingsSection(program, audit, gaps, complete)];
   if (!baseline) return sections;
   const onProgress = (step: number): void => showProgress(`Comparing step ${step}`);
-  const comparison = await new Comparer(program, baseline, { rtol, atol }).compare({ onProgress });
+  const comparison = await comparerFor(program, baseline, { rtol, atol }).compare({ onProgress });
   return [...sections, comparisonSection(program, baseline, comparison)];
 }
 

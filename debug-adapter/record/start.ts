@@ -1,6 +1,6 @@
 /** Starts the job that a launch asks for, and passes on what it says. */
 import path from 'node:path';
-import { Follower, Recorder, withConda, type LiveRun, type RecordOptions } from '../../analyzer/record';
+import { Follower, startRecorder, withConda, type LiveRun, type RecordOptions } from '../../analyzer/record';
 import { UserError } from '../../analyzer/common/errors';
 import type { Client } from '../client';
 import type { LaunchAttributes } from '../../protocol/adapter';
@@ -14,7 +14,7 @@ export const isLive = ({ request, program, module }: LaunchAttributes): boolean 
   request === 'attach' || (program ?? module) !== undefined;
 
 async function record(options: RecordOptions, client: Client): Promise<LiveRun> {
-  const recorder = await Recorder.start(await withConda({ keepSteps: DEFAULT_KEPT_STEPS, ...options }), {
+  const recorder = await startRecorder(await withConda({ keepSteps: DEFAULT_KEPT_STEPS, ...options }), {
     stdio: ['ignore', 'pipe', 'pipe'],
     output: (category, output) => client.emit('output', { category, output }),
     notice: (text) => client.print('console', text),
@@ -45,5 +45,5 @@ export async function startLiveRun(attributes: LaunchAttributes, client: Client)
   }
   // An adapter runs in no particular folder.
   const cwd = typeof program === 'string' && path.isAbsolute(program) ? path.dirname(program) : undefined;
-  return record({ cwd, ...attributes, command: undefined, rewind: false }, client);
+  return record({ cwd, ...attributes, command: undefined, feedPlan: undefined, rewind: false }, client);
 }

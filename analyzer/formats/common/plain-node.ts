@@ -11,6 +11,7 @@ export class PlainNode implements GraphNode {
   gradientOf?: string;
   differentiates?: readonly PlainNode[];
   literal?: Literal;
+  position?: number;
   scope: GraphNode['scope'] = [];
   operands: PlainPort[] = [];
   overwrites: readonly number[] = [];

@@ -29,7 +29,7 @@ interface Layer extends LayerCall {
 
 export interface EagerGraph extends Graph {
   readonly nodes: readonly PlainNode[];
-  readonly eager: EagerFacts & { readonly layers: readonly Layer[] };
+  readonly eager: Omit<EagerFacts, 'layers'> & { readonly layers: readonly Layer[] };
 }
 
 function itemAt<T>(items: readonly T[], index: unknown): T {
@@ -95,6 +95,7 @@ class GraphReader {
     node.pass = PASSES.find((pass) => pass === record.pass) ?? 'forward';
     node.outputs = 'literal' in record ? [{}] : listOf(results).map(typeIn);
     if ('literal' in record) node.literal = literalIn(record.literal);
+    if (typeof record.position === 'number') node.position = record.position;
     node.operands = this.portsIn(operands);
     node.overwrites = listOf(overwrites).map((position) => node.operands.indexOf(itemAt(node.operands, position)));
     node.attributes = Object.fromEntries(
@@ -158,7 +159,9 @@ export function eagerGraph(
     !taken.has(node) &&
     (node.pass !== 'backward' || ofWeights.has(node)) &&
     node.overwrites.length === 0 &&
-    node.consumers.every((user) => dialect.arithmetic(user).formula === 'test');
+    node.consumers.every(
+      (user) => (user.pass === 'backward' && node.pass === 'forward') || dialect.arithmetic(user).formula === 'test',
+    );
   const results = [...losses, ...nodes.filter(isLeft).map((node) => ({ node, slot: 0 }))];
   const eager = { layers, losses, replaced: replaced!, gradientOf: (port: PlainPort) => byPort.get(portKey(port)) };
   return { id, name: 'eager', nodes, results, isEager: true, eager };

@@ -35,6 +35,8 @@ function isWellFormed(manifest: Partial<Manifest>): boolean {
   const { program, os, python, mode, eager, sources, framework, brokenWeights = [], unrecorded = [] } = manifest;
   if (!(sources instanceof Object) || ![brokenWeights, unrecorded].every(Array.isArray)) return false;
   if (manifest.rewind !== undefined && !isRewind(manifest.rewind)) return false;
+  const { weights = {} } = manifest.fed ?? {};
+  if (!(weights instanceof Object) || !Object.values(weights).every(isText)) return false;
   const platform = framework ? [framework.version, framework.device] : [];
   const texts = [program, os, python ?? '', mode ?? '', eager ?? '', ...platform, ...Object.values(sources)];
   const numbers = [manifest.stoppedAfter, manifest.steps, manifest.exitCode];

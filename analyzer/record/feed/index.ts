@@ -20,7 +20,10 @@ const KEPT_OUTPUT = 4000;
 function readMapping(file: string): Mapping {
   try {
     const mapping: unknown = JSON.parse(new TextDecoder().decode(fs.readFileSync(file)));
-    const isWellFormed = mapping instanceof Object && !Array.isArray(mapping) && Object.values(mapping).every((name) => typeof name === 'string');
+    const isWellFormed =
+      mapping instanceof Object &&
+      !Array.isArray(mapping) &&
+      Object.values(mapping).every((name) => typeof name === 'string');
     if (!isWellFormed) throw new Error('it is no JSON object of names, such as {"attention.a": "attention.query"}');
     return mapping as Mapping;
   } catch (error) {
@@ -30,7 +33,8 @@ function readMapping(file: string): Mapping {
 
 function openReference(folder: string): Run {
   const run = openRun(folder);
-  if (!run.ranks[0]?.stepNumbers().includes(0)) throw new UserError(`${folder} lacks step 0, which has the weights to start from.`);
+  if (!run.ranks[0]?.stepNumbers().includes(0))
+    throw new UserError(`${folder} lacks step 0, which has the weights to start from.`);
   return run;
 }
 
@@ -38,13 +42,24 @@ function openReference(folder: string): Run {
 async function rehearse(options: RecordOptions, out: string, steps: number): Promise<Run> {
   let printed = '';
   const keep = (text: string): void => void (printed = (printed + text).slice(-KEPT_OUTPUT));
-  const host: JobHost = { stdio: ['ignore', 'ignore', 'pipe'], output: (_stream, text) => keep(text), notice: (text) => keep(`${text}\n`) };
+  const host: JobHost = {
+    stdio: ['ignore', 'ignore', 'pipe'],
+    output: (_stream, text) => keep(text),
+    notice: (text) => keep(`${text}\n`),
+  };
   const { program, module, command, args, python, cwd, env, minFreeMb, feedPlan } = options;
-  const recorder = await Recorder.start({ program, module, command, args, python, cwd, env, minFreeMb, feedPlan, eager: true }, host, out);
+  const recorder = await Recorder.start(
+    { program, module, command, args, python, cwd, env, minFreeMb, feedPlan, eager: true },
+    host,
+    out,
+  );
   for (let count = 0; count < steps && !recorder.ended; count += recorder.reveal().length) await recorder.wait();
   await recorder.close();
   const { empty, diagnosis = '' } = await recorder.outcome;
-  if (empty) throw new UserError(`--feed-from first runs the script eagerly, to pair its weights, and that gave no step. ${diagnosis}\n${printed}`.trim());
+  if (empty || recorder.folder.notes.eager)
+    throw new UserError(
+      `--feed-from first runs the script eagerly, to pair its weights, and that gave no whole step. ${diagnosis}\n${printed}`.trim(),
+    );
   return openRun(out);
 }
 
@@ -53,23 +68,33 @@ function requireSettled(pairing: Pairing, mapping: Mapping): void {
   if (fault) throw new UserError(`Cannot use the mapping: ${fault}.`);
   const { ambiguous, weights, units } = pairing;
   if (ambiguous.length > 0) {
-    const entries = ambiguous.map(({ unit, candidates }) => `  ${JSON.stringify(unit.name)}: ${JSON.stringify(candidates.map(({ name }) => name).join(' or '))}`);
+    const entries = ambiguous.map(
+      ({ unit, candidates }) =>
+        `  ${JSON.stringify(unit.name)}: ${JSON.stringify(candidates.map(({ name }) => name).join(' or '))}`,
+    );
     throw new UserError(
       `Some layers have the same shape and the same place as others, and their names do not tell which is which. ` +
         `Choose one for each in a JSON file, and give that with --mapping:\n{\n${entries.join(',\n')}\n}`,
     );
   }
-  if (weights.length === 0 && units.own.length + units.theirs.length > 0) throw new UserError('No weight of the script has a counterpart in the reference.');
+  if (weights.length === 0 && units.own.length + units.theirs.length > 0)
+    throw new UserError('No weight of the script has a counterpart in the reference.');
 }
 
 /** A script that is its own reference has the same names. */
 function namesakes({ ranks: [rank] }: Run): WeightSources {
-  const names = runsOf(rank!.step(0)).flatMap(({ graph }) => graph.nodes.filter(({ kind }) => kind === 'weight').map(({ name }) => name));
+  const names = runsOf(rank!.step(0)).flatMap(({ graph }) =>
+    graph.nodes.filter(({ kind }) => kind === 'weight').map(({ name }) => name),
+  );
   return new Map(names.map((name) => [name, { name }]));
 }
 
 function isSameScript({ recording }: Run, options: RecordOptions): boolean {
-  return options.program !== undefined && recording?.program === resolveIn(options, options.program) && recording.mode === 'eager';
+  return (
+    options.program !== undefined &&
+    recording?.program === resolveIn(options, options.program) &&
+    recording.mode === 'eager'
+  );
 }
 
 /** As `Recorder.start`, with the feeding that the options ask for. */
@@ -95,16 +120,24 @@ export async function startRecorder(options: RecordOptions, host: JobHost, out?:
       const pairing = pairWeights(rehearsal.ranks[0]!.step(0), reference.ranks[0]!.step(0), mapping);
       requireSettled(pairing, mapping);
       host.notice(`${pairing.weights.length} weights are paired.`);
-      for (const [side, weights] of [['script', pairing.unpaired.own], ['reference', pairing.unpaired.theirs]] as const)
+      for (const [side, weights] of [
+        ['script', pairing.unpaired.own],
+        ['reference', pairing.unpaired.theirs],
+      ] as const)
         if (weights.length > 0) host.notice(`Only the ${side} has ${listed(weights.map(({ name }) => name))}.`);
       sources = new Map(pairing.weights.map(({ own, theirs, layout }) => [own.name, { name: theirs.name, layout }]));
       ({ isChannelsLast } = pairing);
       if (reference.recording?.mode === 'eager' && rehearsal.framework === 'MindSpore')
         await rehearse(planned('isolation.json', isolationPlan(reference, sources, pairing)), isolated, ISOLATED_STEPS);
     }
-    const recorder = await Recorder.start(planned('feed.json', feedPlan(reference, sources, isChannelsLast)), host, out);
+    const recorder = await Recorder.start(
+      planned('feed.json', feedPlan(reference, sources, isChannelsLast)),
+      host,
+      out,
+    );
     void recorder.outcome.then(remove);
-    if (fs.existsSync(isolated)) fs.cpSync(isolated, path.join(recorder.folder.path, ISOLATED_FOLDER), { recursive: true });
+    if (fs.existsSync(isolated))
+      fs.cpSync(isolated, path.join(recorder.folder.path, ISOLATED_FOLDER), { recursive: true });
     const weights = Object.fromEntries([...sources].map(([own, { name }]) => [own, name]));
     recorder.folder.note({ fed: { reference: reference.recording?.startedAt ?? '', weights } });
     return recorder;

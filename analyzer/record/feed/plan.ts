@@ -1,8 +1,17 @@
 /** Says which tensors of a reference a script is given. `recorder/graphstep_recorder/eager/feed.py` follows the plan. */
-import { type GraphNode, type LayerCall, type Port, typeOf } from '../../run/graph';
+import { type GraphNode, isOperator, type LayerCall, type Port, typeOf } from '../../run/graph';
 import type { GraphRun, Run, Step } from '../../run/run';
 import type { Reading } from '../../tensor/types';
-import { callsOf, flattenedImages, gradientOf, type Layout, mainWeight, type Pairing, runsOf, unitsOf } from '../../watch/port';
+import {
+  callsOf,
+  flattenedImages,
+  gradientOf,
+  type Layout,
+  mainWeight,
+  type Pairing,
+  runsOf,
+  unitsOf,
+} from '../../watch/port';
 
 /** So many steps show a fault in the optimizer's state, such as its momentum. */
 export const ISOLATED_STEPS = 3;
@@ -11,28 +20,50 @@ export const ISOLATED_STEPS = 3;
 export type WeightSources = ReadonlyMap<string, { readonly name: string; readonly layout?: Layout }>;
 
 function sourceOf(reading: Reading, layout?: Layout): object | undefined {
-  if (reading.kind === 'missing' || reading.kind === 'summary' || (reading.kind === 'stored' && reading.tiling)) return undefined;
+  if (reading.kind === 'missing' || reading.kind === 'summary' || (reading.kind === 'stored' && reading.tiling))
+    return undefined;
   const stored = (reading.kind === 'stored' && reading.storedAs) || reading.dtype;
   const type = stored === 'bfloat16' ? { dtype: 'uint16', isBfloat: true } : { dtype: stored };
-  const place = reading.kind === 'stored' ? { file: reading.file, offset: reading.offset } : { bytes: Buffer.from(reading.bytes).toString('base64') };
+  const place =
+    reading.kind === 'stored'
+      ? { file: reading.file, offset: reading.offset }
+      : { bytes: Buffer.from(reading.bytes).toString('base64') };
   return { ...place, ...type, shape: reading.shape, ...layout };
 }
 
 /** What the networks and losses are given first, and then the other data that the step reads. */
 function batchOf(run: GraphRun): Port[] {
   const { nodes, eager } = run.graph;
-  const inputs = nodes.filter((node) => node.kind === 'input' && node.pass === 'forward' && node.consumers.some(({ pass }) => pass === 'forward'));
+  // Eager code may have prepared the data. What counts is what it had made of them when the first call began.
+  const start = Math.min(
+    ...(eager?.layers.flatMap((layer) => layer.nodes.slice(0, 1).map(({ index }) => index)) ?? []),
+  );
+  const isData = (node: GraphNode) =>
+    node.kind === 'input' || (node.index < start && start < Infinity && isOperator(node) && !trained.has(node));
+  const isRead = ({ consumers }: GraphNode) =>
+    consumers.some(({ pass, index }) => pass === 'forward' && (index >= start || start === Infinity));
   const trained = new Set<GraphNode>();
-  for (const node of nodes) if (node.kind === 'weight' || node.operands.some((port) => trained.has(port.node))) trained.add(node);
+  for (const node of nodes)
+    if (node.kind === 'weight' || node.operands.some((port) => trained.has(port.node))) trained.add(node);
+  const inputs = nodes.filter((node) => node.pass === 'forward' && isData(node) && isRead(node));
   const given = eager?.layers.flatMap(({ parent, isOptimizer, inputs }) => (parent || isOptimizer ? [] : inputs)) ?? [];
-  const ports = [...given.filter(({ node }) => !trained.has(node)), ...inputs.toSorted((a, b) => (a.position ?? 0) - (b.position ?? 0)).map((node) => ({ node, slot: 0 }))];
+  const ports = [
+    ...given.filter(({ node }) => !trained.has(node)),
+    ...(eager ? inputs : inputs.toSorted((a, b) => (a.position ?? 0) - (b.position ?? 0))).map((node) => ({
+      node,
+      slot: 0,
+    })),
+  ];
   return ports.filter((port, i) => ports.findIndex(({ node }) => node === port.node) === i);
 }
 
-const batchIn = (step: Step): object[] => runsOf(step).flatMap((run) => batchOf(run).flatMap((port) => sourceOf(run.output(port)) ?? []));
+const batchIn = (step: Step): object[] =>
+  runsOf(step).flatMap((run) => batchOf(run).flatMap((port) => sourceOf(run.output(port)) ?? []));
 
 function perWeight(step: Step, sources: WeightSources, read: (run: GraphRun, node: GraphNode) => Reading): object {
-  const uses = runsOf(step).flatMap((run) => run.graph.nodes.filter(({ kind }) => kind === 'weight').map((node) => ({ run, node })));
+  const uses = runsOf(step).flatMap((run) =>
+    run.graph.nodes.filter(({ kind }) => kind === 'weight').map((node) => ({ run, node })),
+  );
   const first = new Map(uses.toReversed().map((use) => [use.node.name, use]));
   return Object.fromEntries(
     [...sources].map(([own, { name, layout }]) => {
@@ -42,7 +73,8 @@ function perWeight(step: Step, sources: WeightSources, read: (run: GraphRun, nod
   );
 }
 
-const weightsIn = (step: Step, sources: WeightSources) => perWeight(step, sources, (run, node) => run.output({ node, slot: 0 }));
+const weightsIn = (step: Step, sources: WeightSources) =>
+  perWeight(step, sources, (run, node) => run.output({ node, slot: 0 }));
 
 export function feedPlan({ ranks: [rank] }: Run, sources: WeightSources, isChannelsLast: boolean): object {
   const steps = rank!.stepNumbers().map((number) => {
@@ -50,6 +82,24 @@ export function feedPlan({ ranks: [rank] }: Run, sources: WeightSources, isChann
     return [number, { batch: batchIn(step), weights: number === 0 ? weightsIn(step, sources) : undefined }] as const;
   });
   return { isChannelsLast, steps: Object.fromEntries(steps) };
+}
+
+/** A dense or convolutional layer may apply one itself. */
+function hasActivation(run: GraphRun, call: LayerCall): boolean {
+  const setting = run.call.trace?.()?.layers?.get(call)?.settings?.().get('activation');
+  return (
+    setting !== undefined && !(setting.kind === 'constant' && (setting.value === null || setting.value === 'linear'))
+  );
+}
+
+/** The result of the last operator that computes with a weight. */
+function beforeActivation({ nodes }: LayerCall): Port | undefined {
+  const isWeight = (node: GraphNode): boolean =>
+    node.kind === 'weight' || (node.kind === 'view' && isWeight(node.operands[0]!.node));
+  const node = nodes.findLast(
+    ({ kind, operands }) => kind === 'kernel' && operands.some((port) => isWeight(port.node)),
+  );
+  return node && { node, slot: 0 };
 }
 
 /** By the name of a weight of the script's layer: what each call of that is given, hands on, and gets back. */
@@ -61,7 +111,11 @@ function layersIn(step: Step, { partners, units, isChannelsLast }: Pairing): obj
     if (!partner || calls.length === 0) return [];
     const { run } = mainWeight(partner);
     const images = isChannelsLast ? flattenedImages(mainWeight(partner), mainWeight(unit)) : undefined;
-    const planOf = ({ inputs: [input], outputs: [output] }: LayerCall) => {
+    const isFused = hasActivation(mainWeight(unit).run, callsOf(unit, units.own)[0]!);
+    const planOf = (call: LayerCall) => {
+      const [input] = call.inputs;
+      const output =
+        isFused === hasActivation(run, call) ? call.outputs[0] : isFused ? undefined : beforeActivation(call);
       const gradient = output && run.graph.eager?.gradientOf(output);
       const isFlat = images && input && typeOf(input).shape?.length === 2;
       return {
@@ -81,7 +135,10 @@ export function isolationPlan({ ranks: [rank] }: Run, sources: WeightSources, pa
   const steps = numbers.map((number) => {
     const step = rank!.step(number);
     const gradients = perWeight(step, sources, (run, node) => gradientOf({ run, node }).reading);
-    return [number, { batch: batchIn(step), weights: weightsIn(step, sources), gradients, layers: layersIn(step, pairing) }] as const;
+    return [
+      number,
+      { batch: batchIn(step), weights: weightsIn(step, sources), gradients, layers: layersIn(step, pairing) },
+    ] as const;
   });
   return { isChannelsLast: pairing.isChannelsLast, steps: Object.fromEntries(steps) };
 }

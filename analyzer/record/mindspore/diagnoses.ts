@@ -25,7 +25,7 @@ const NO_GRAPH =
 const NOTHING_COMPILED =
   'Nothing was compiled, so nothing was recorded: MindSpore dumps only compiled code. Add ' +
   'mindspore.set_context(mode=mindspore.GRAPH_MODE), or put @mindspore.jit on the training step. ' +
-  'Code that runs eagerly needs no recording: use the Python debugger.';
+  'To record it as it is, add --eager, or "eager": true in launch.json.';
 
 const COMPLEX =
   'MindSpore cannot dump a graph that holds a complex tensor, whichever operators are chosen. Move the complex ' +

@@ -2,7 +2,7 @@
 import { UserError } from '../../common/errors';
 import type { Program } from '../../source/program';
 import type { Tolerance } from '../../tensor/difference';
-import { Comparer, comparerOf, DEFAULT_TOLERANCE } from '../../watch/compare';
+import { comparerFor, comparerOf, DEFAULT_TOLERANCE } from '../../watch/compare';
 import { StepRule } from './step-rule';
 
 export const DIVERGES = {
@@ -28,7 +28,7 @@ function parseTolerance(settings: string): Tolerance {
 export function divergenceRule(program: Program, settings = ''): StepRule {
   const given = settings.trim();
   const usual = comparerOf(program);
-  const comparer = given ? new Comparer(program, usual.baseline, parseTolerance(given)) : usual;
+  const comparer = given ? comparerFor(program, usual.baseline, parseTolerance(given)) : usual;
   const label = given ? `${DIVERGES.label}: ${given}` : DIVERGES.label;
   return new StepRule(program, 'exception', label, async (step, signal) => {
     const { divergences, values } = await comparer.compareStep(step, signal);

@@ -27,6 +27,6 @@ export function tracedLineStatus(file: PythonFile, line: number, compiled: reado
     return { reason: 'The compiled code never reaches this line: a Python condition or loop leaves it out.' };
   const subject = compiled.length === 0 ? `No line of ${basename(file.path)} is` : 'This line is not';
   return {
-    reason: `${subject} among the compiled lines of the recording. Eager code, lambdas, generators, gradient functions and code under vmap have no stops.`,
+    reason: `${subject} among the lines of the recording. Lambdas, generators, gradient functions, code under vmap and Python that runs no operator have no stops.`,
   };
 }

@@ -6,21 +6,28 @@ import { type Difference, sweepDifferences } from '../../tensor/difference';
 import { sameShape } from '../../tensor/types';
 import { readingOf } from '../subjects';
 import { isDense } from '../trace/values/health';
+import { isPort, PortComparer } from '../port';
 import { Comparer } from './comparer';
 import { DEFAULT_TOLERANCE } from './outcomes';
 
 const NO_BASELINE = 'Give a second dump as "baseline" in the launch configuration.';
 
-const comparers = new WeakMap<Program, Comparer>();
+export type RunComparer = Pick<Comparer, 'program' | 'baseline' | 'baselineOf' | 'compareStep' | 'compare'>;
+
+const comparers = new WeakMap<Program, RunComparer>();
+
+/** Runs of one text are lined up by their lines, and others by their values. */
+export const comparerFor = (program: Program, baseline: Program, tolerance = DEFAULT_TOLERANCE): RunComparer =>
+  new (isPort(program.run, baseline.run) ? PortComparer : Comparer)(program, baseline, tolerance);
 
 /** From now on, the program's values answer `base(x)`. */
 export function attachBaseline(program: Program, baseline: Program): void {
-  const comparer = new Comparer(program, baseline);
+  const comparer = comparerFor(program, baseline);
   comparers.set(program, comparer);
   setBaselines(program.run, (value) => comparer.baselineOf(value));
 }
 
-export function comparerOf(program: Program): Comparer {
+export function comparerOf(program: Program): RunComparer {
   const comparer = comparers.get(program);
   if (!comparer) throw new UserError(NO_BASELINE);
   return comparer;

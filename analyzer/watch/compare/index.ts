@@ -2,7 +2,7 @@
 import type { Run } from '../../run/run';
 import { openProgram, type Program, type SourceOptions } from '../../source';
 
-export { attachBaseline, besideBaseline, comparerOf } from './baseline';
+export { attachBaseline, besideBaseline, comparerFor, comparerOf } from './baseline';
 export { type CompareOptions, Comparer } from './comparer';
 export { differs } from './divergences';
 export { errorOf } from './drift';

@@ -2,15 +2,19 @@
 import { type GraphNode, isOperator, type Port } from '../../run/graph';
 import type { GraphRun, Launch } from '../../run/run';
 import type { Evidence, Findings } from './findings';
-import { isRandom, stopsGradient } from './operators';
+import { isRandom, readersOf, stopsGradient } from './operators';
 import type { Twins } from './twins';
 
 /** The first operator on the way from a value to the loss that lets no gradient through. */
-export function stopAfter({ run, node }: Launch, isEnd: (node: GraphNode) => boolean = () => false): Launch | undefined {
+export function stopAfter(
+  { run, node }: Launch,
+  isEnd: (node: GraphNode) => boolean = () => false,
+): Launch | undefined {
   const later = new Set([node]);
   for (const one of later) {
     const given = run.graph.eager?.replaced.filter(([own]) => own.node === one).map(([, port]) => port.node) ?? [];
-    for (const user of one !== node && isEnd(one) ? [] : [...one.consumers, ...given]) if (user.pass === 'forward') later.add(user);
+    for (const user of one !== node && isEnd(one) ? [] : [...one.consumers, ...given])
+      if (user.pass === 'forward') later.add(user);
   }
   const stop = [...later].sort((a, b) => a.index - b.index).find(stopsGradient);
   return stop && { run, node: stop };
@@ -36,22 +40,39 @@ export class Backward {
         else region.add(port.node);
       }
     }
-    const touched = [...region].flatMap((node) => [node, ...(node.differentiates ?? []), ...node.operands.map((port) => port.node)]);
-    const isInherited = touched.some((node) => findings.blamed.has(node) || isRandom(node));
+    const touched = [...region].flatMap((node) => [
+      node,
+      ...(node.differentiates ?? []),
+      ...node.operands.map((port) => port.node),
+    ]);
+    // The recording does not say what a gradient that was handed in is made of.
+    const isOpaque = findings.blamed.size > 0 && [...region].some((node) => !isOperator(node));
+    const isInherited = isOpaque || touched.some((node) => findings.blamed.has(node) || isRandom(node));
     for (const node of region) findings.blamed.add(node);
     if (isInherited) return;
     const first = [...region].filter(isOperator).sort((a, b) => a.index - b.index)[0] ?? gradient.node;
-    const stop = of && stopAfter({ run, node: of }, (node) => node.operands.some((port) => port.node.kind === 'weight'));
+    const stop =
+      of && stopAfter({ run, node: of }, (node) => node.operands.some((port) => port.node.kind === 'weight'));
     if (stop) return this.stopped(stop, evidence, counterpart);
+    const launch = { run, node: isOperator(first) ? first : ((of && readersOf(of)[0]) ?? first) };
     const source = sources.get(first);
     const next = source?.node.consumers.find(({ pass }) => pass === 'backward');
-    const certain = new Set(first.differentiates ?? []).size <= 1 && region.size === 1;
-    const words = (_name: string, measures: string) => `The forward pass agrees, and the gradient through this line does not${measures}.`;
-    findings.add({ launch: { run, node: first }, counterpart: source && next ? { run: source.run, node: next } : counterpart, name: 'the gradient', evidence, certain, words });
+    const certain = isOperator(first) && new Set(first.differentiates ?? []).size <= 1 && region.size === 1;
+    const words = (_name: string, measures: string) =>
+      `The forward pass agrees, and the gradient through this line does not${measures}.`;
+    findings.add({
+      launch,
+      counterpart: source && next ? { run: source.run, node: next } : counterpart,
+      name: 'the gradient',
+      evidence,
+      certain,
+      words,
+    });
   }
 
   stopped(stop: Launch, evidence: Evidence, counterpart?: Launch): void {
-    const words = (_name: string, measures: string) => `No gradient passes this line, and one does in the reference${measures}.`;
+    const words = (_name: string, measures: string) =>
+      `No gradient passes this line, and one does in the reference${measures}.`;
     this.findings.add({ launch: stop, counterpart, name: 'the gradient', evidence, certain: true, words });
   }
 }

@@ -13,7 +13,8 @@ import { isSameLine } from './places';
 import type { Held } from './twins';
 import { mainWeight } from './units';
 
-export const lineText = ({ file, line, launch }: OperatorLocation): string => (file ? `${basename(file)}:${line}` : launch.node.name);
+export const lineText = ({ file, line, launch }: OperatorLocation): string =>
+  file ? `${basename(file)}:${line}` : launch.node.name;
 
 export class Blame {
   constructor(
@@ -29,20 +30,37 @@ export class Blame {
     const { findings, forward } = this;
     const suspect = forward.suspectFor(value, expected);
     const region = [...suspect.region];
-    const isInherited = region.some((node) => findings.blamed.has(node) && !(region.length === 1 && forward.agrees(value)));
+    const isInherited = region.some(
+      (node) => findings.blamed.has(node) && !(region.length === 1 && forward.agrees(value)),
+    );
     for (const node of region) findings.blamed.add(node);
     if (isInherited) return;
     const random = region.find(isRandom);
     const culprit = this.at(suspect.culprit);
     if (random && !this.hasChance) {
-      const words = () => `${random.type} draws random numbers here, and the reference draws none. One of the two may not be in training mode.`;
+      const words = () =>
+        `${random.type} draws random numbers here, and the reference draws none. One of the two may not be in training mode.`;
       return findings.add({ launch: this.at(random), certain: true, words });
     }
     // What comes before a random operator can still be told from the reference's.
-    if (random && !(suspect.isSure && suspect.culprit.index < random.index && !suspect.lacks && !isRandom(suspect.culprit))) {
-      findings.notes.add(`${lineText(findings.own.of(this.at(random)))} is random (${random.type}), so its result, and what is made of that, was not compared.`);
+    if (
+      random &&
+      !(suspect.isSure && suspect.culprit.index < random.index && !suspect.lacks && !isRandom(suspect.culprit))
+    ) {
+      findings.notes.add(
+        `${lineText(findings.own.of(this.at(random)))} is random (${random.type}), so its result, and what is made of that, was not compared.`,
+      );
     } else if (!isOperator(culprit.node) && !suspect.lacks) {
-      findings.add({ kind: 'data', launch: culprit, counterpart: expected, evidence, name: 'an input', certain: true, words: () => 'The data differ: the reference has no such input. To give both the same, record with --feed-from.' });
+      findings.add({
+        kind: 'data',
+        launch: culprit,
+        counterpart: expected,
+        evidence,
+        name: 'an input',
+        certain: true,
+        words: () =>
+          'The data differ: the reference has no such input. To give both the same, record with --feed-from.',
+      });
     } else if (suspect.lacks) this.lacking(suspect, suspect.lacks, evidence);
     else if (!this.unpairedWeight(region, evidence)) await this.computed(suspect, value, evidence);
   }
@@ -55,31 +73,64 @@ export class Blame {
   private unpairedWeight(region: readonly GraphNode[], evidence?: Evidence): boolean {
     const { units, partners, unpaired } = this.pairing;
     for (const unit of units.own) {
-      const nodes = this.forward.run.graph.nodes.filter(({ name }) => unit.weights.some((weight) => weight.name === name));
+      const nodes = this.forward.run.graph.nodes.filter(({ name }) =>
+        unit.weights.some((weight) => weight.name === name),
+      );
       const reader = nodes.flatMap(readersOf).find((node) => region.includes(node));
       const partner = partners.get(unit);
-      const [extra, lacking] = [unit.weights.find((one) => unpaired.own.includes(one)), partner?.weights.find((one) => unpaired.theirs.includes(one))];
+      const [extra, lacking] = [
+        unit.weights.find((one) => unpaired.own.includes(one)),
+        partner?.weights.find((one) => unpaired.theirs.includes(one)),
+      ];
       if (!reader || !(extra ?? lacking)) continue;
       const other = partner && mainWeight(partner);
       const counterpart = other && { run: other.run, node: readersOf(other.node)[0]! };
-      const words = () => (extra ? `The reference has no weight for ${extra.name}.` : `The reference's ${lacking?.name} has no counterpart here.`);
-      this.findings.add({ kind: 'weights', launch: this.at(reader), counterpart, name: (extra ?? lacking)?.name, evidence, certain: true, words, withSettings: true });
+      const words = () =>
+        extra
+          ? `The reference has no weight for ${extra.name}.`
+          : `The reference's ${lacking?.name} has no counterpart here.`;
+      this.findings.add({
+        kind: 'weights',
+        launch: this.at(reader),
+        counterpart,
+        name: (extra ?? lacking)?.name,
+        evidence,
+        certain: true,
+        words,
+        withSettings: true,
+      });
       return true;
     }
     return false;
   }
 
   /** The line that should have held the step is where the reference has it among its own. */
-  private lacking({ culprit, counterpart }: Suspect, { from, twin, next }: NonNullable<Suspect['lacks']>, evidence?: Evidence): void {
+  private lacking(
+    { culprit, counterpart }: Suspect,
+    { from: value, twin, next }: NonNullable<Suspect['lacks']>,
+    evidence?: Evidence,
+  ): void {
+    const from = this.makerOf(value);
     const { own, theirs } = this.findings;
     const [step, source] = [theirs.of(counterpart!), theirs.of(twin)];
-    const reader = from === culprit ? (readersOf(from)[0] ?? this.readerOfGiven(from) ?? from) : culprit;
+    const reader = value === culprit ? (this.readerOfGiven(value) ?? readersOf(value)[0] ?? from) : culprit;
     const up = (theirs.visitAt(twin)?.depth ?? 0) - (theirs.visitAt(counterpart!)?.depth ?? 0);
     const isWithReader = !isOperator(from) || up < 0 || (next && isSameLine(step, theirs.of(next)));
-    const place = isSameLine(step, source) && isOperator(from) ? own.of(this.at(from)) : isWithReader ? own.of(this.at(reader)) : own.lineAfter(this.at(from), up);
+    const place =
+      isSameLine(step, source) && isOperator(from)
+        ? own.of(this.at(from))
+        : isWithReader
+          ? own.of(this.at(reader))
+          : own.lineAfter(this.at(from), up);
     const words = (name: string, measures: string) =>
       `The reference takes ${name} through ${counterpart!.node.type} before it goes on, and the port does not${measures}.`;
     this.findings.add({ launch: this.at(from), place, counterpart, evidence, certain: true, words });
+  }
+
+  /** For a value of the reference's, the operator whose result it took the place of. */
+  private makerOf(node: GraphNode): GraphNode {
+    const own = this.forward.run.graph.eager?.replaced.find(([, given]) => given.node === node)?.[0];
+    return own ? this.makerOf(own.node) : node;
   }
 
   private readerOfGiven(node: GraphNode): GraphNode | undefined {
@@ -87,7 +138,11 @@ export class Blame {
     return given && readersOf(given.node)[0];
   }
 
-  private async computed({ culprit, counterpart, region, isSure }: Suspect, value: Held, shown?: Evidence): Promise<void> {
+  private async computed(
+    { culprit, counterpart, region, isSure }: Suspect,
+    value: Held,
+    shown?: Evidence,
+  ): Promise<void> {
     const { findings, forward } = this;
     const place = findings.own.of(this.at(culprit));
     const isOnLine = (node: GraphNode) => isOperator(node) && isSameLine(findings.own.of(this.at(node)), place);
@@ -95,14 +150,23 @@ export class Blame {
     const last = [...region].findLast(isOnLine) ?? culprit;
     const own = forward.standings.get(portKey({ node: culprit, slot: 0 }))?.value.reading;
     const theirs = counterpart?.run.output({ node: counterpart.node, slot: 0 });
-    const isShown = last === value.node || !isSure || !own || !theirs || own.kind === 'missing' || theirs.kind === 'missing';
+    const isShown =
+      last === value.node || !isSure || !own || !theirs || own.kind === 'missing' || theirs.kind === 'missing';
     const evidence = isShown ? shown : await this.nearest(own, theirs);
     const end = lineText(findings.own.of(value));
     const words = (name: string, measures: string) =>
       certain
         ? `The inputs agree, and ${name} does not${measures}.`
         : `The inputs agree, and the reference has no value like ${name}. From here to ${end} the two do not meet again${measures}.`;
-    findings.add({ launch: this.at(culprit), counterpart, name: findings.own.nameOf(this.at(last)), evidence, certain, words, withSettings: true });
+    findings.add({
+      launch: this.at(culprit),
+      counterpart,
+      name: findings.own.nameOf(this.at(last)),
+      evidence,
+      certain,
+      words,
+      withSettings: true,
+    });
   }
 
   private async nearest(own: Evidence['own'] & { shape: readonly number[] }, theirs: typeof own): Promise<Evidence> {

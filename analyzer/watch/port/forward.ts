@@ -44,19 +44,23 @@ export class Forward {
   /** `tolerance` is the error that rounding alone can leave in one operator. `drift` is that of the weights. */
   static async of(run: GraphRun, twins: Twins, tolerance: number, drift = 0): Promise<Forward> {
     const forward = new Forward(run);
+    const given = new Set(run.graph.eager?.replaced.map(([, port]) => port.node));
     const inherited = new Map<GraphNode, number>();
     for (const node of run.graph.nodes.filter(({ pass }) => pass === 'forward')) {
-      const isLive = node.kind === 'input' || node.kind === 'carried' || isRandom(node);
+      // In eager code, a tensor that is made on the spot or kept as an attribute is an input too.
+      const isData = node.kind === 'input' && (!run.graph.eager || node.position !== undefined || given.has(node));
+      const isLive = isData || node.kind === 'carried' || isRandom(node);
       if (!isLive && !node.operands.some((port) => forward.live.has(port.node))) continue;
       forward.live.add(node);
-      const errorOf = (port: Port) => (forward.agrees(port) ? forward.standings.get(portKey(port))?.twin?.error : undefined);
+      const errorOf = (port: Port) =>
+        forward.agrees(port) ? forward.standings.get(portKey(port))?.twin?.error : undefined;
       const before = Math.max(drift, ...node.operands.map((port) => errorOf(port) ?? inherited.get(port.node) ?? 0));
       inherited.set(node, before);
       for (const value of valuesOf(run, node).filter((one) => one.slot === 0 || forward.isRead(one))) {
         const twin = await twins.of(value.reading);
         const agrees = twin !== undefined && twin.error <= Math.max(tolerance, MOST_GROWTH * before);
         forward.standings.set(portKey(value), { value, twin, agrees });
-        for (const other of agrees ? twin.values : []) forward.twinned.add(other.node);
+        for (const other of agrees && !given.has(node) ? twin.values : []) forward.twinned.add(other.node);
       }
     }
     return forward;
@@ -64,7 +68,10 @@ export class Forward {
 
   private isRead(port: Port): boolean {
     const isIt = (other: Port) => portKey(other) === portKey(port);
-    return this.run.graph.results.some(isIt) || port.node.consumers.some((user) => user.pass === 'forward' && user.operands.some(isIt));
+    return (
+      this.run.graph.results.some(isIt) ||
+      port.node.consumers.some((user) => user.pass === 'forward' && user.operands.some(isIt))
+    );
   }
 
   /** What does not depend on the data is taken as it is. */
@@ -85,7 +92,11 @@ export class Forward {
   /** The values that are near the reference's, and further from them than their operands explain. */
   nearMisses(): Held[] {
     const isMiss = ({ value, twin, agrees }: Standing) =>
-      twin && !agrees && countOf(value) > 1 && !twin.values.some(({ node }) => this.twinned.has(node)) && value.node.operands.every((port) => this.agrees(port));
+      twin &&
+      !agrees &&
+      countOf(value) > 1 &&
+      !twin.values.some(({ node }) => this.twinned.has(node)) &&
+      value.node.operands.every((port) => this.agrees(port));
     return [...this.standings.values()].filter(isMiss).map(({ value }) => value);
   }
 
@@ -95,14 +106,16 @@ export class Forward {
     if (region.size === 0) return { ...this.withoutStep(port, expected), region: new Set([port.node]) };
     const frontier = [...region].filter((node) => node.operands.every((one) => this.agrees(one)));
     const suspects = frontier.map((node) => this.examine(node));
-    const best = suspects.find(({ isSure }) => isSure) ?? suspects.find(({ counterpart }) => counterpart) ?? suspects[0]!;
+    const best =
+      suspects.find(({ isSure }) => isSure) ?? suspects.find(({ counterpart }) => counterpart) ?? suspects[0]!;
     return { ...best, region };
   }
 
   /** The value is one that the reference has too, and goes on from. */
   private withoutStep(port: Port, expected?: Held): Omit<Suspect, 'region'> {
     const leads = new Set(expected ? [expected.node] : []);
-    for (const node of leads) for (const { node: source } of this.twinned.has(node) ? [] : node.operands) leads.add(source);
+    for (const node of leads)
+      for (const { node: source } of this.twinned.has(node) ? [] : node.operands) leads.add(source);
     const step = this.nextSteps(port).find(({ node }) => leads.has(node));
     const next = expected && readersOf(expected.node).map((node) => ({ run: expected.run, node }))[0];
     const lacks = step && { from: port.node, twin: step.twin, next };
@@ -112,7 +125,11 @@ export class Forward {
   /** What the reference does with a value's twins, and the port does not. */
   private nextSteps(port: Port): (Launch & { twin: Held })[] {
     const twins = this.standings.get(portKey(port))?.twin?.values ?? [];
-    return twins.flatMap((twin) => readersOf(twin.node).filter((node) => !this.twinned.has(node)).map((node) => ({ run: twin.run, node, twin })));
+    return twins.flatMap((twin) =>
+      readersOf(twin.node)
+        .filter((node) => !this.twinned.has(node))
+        .map((node) => ({ run: twin.run, node, twin })),
+    );
   }
 
   private examine(culprit: GraphNode): Omit<Suspect, 'region'> {
@@ -120,13 +137,23 @@ export class Forward {
     const family = familyOf({ run: this.run, node: culprit });
     const operands = culprit.operands.filter((port) => this.live.has(port.node));
     const steps = operands.flatMap((port) => this.nextSteps(port).map((step) => ({ ...step, from: port.node })));
-    const near = this.standings.get(portKey(firstOf(culprit)))?.twin?.values.find(({ node }) => !this.twinned.has(node) && !isPassing(node));
+    const near = this.standings
+      .get(portKey(firstOf(culprit)))
+      ?.twin?.values.find(({ node }) => !this.twinned.has(node) && !isPassing(node));
     const same = steps.find((step) => familyOf(step) === family);
     if (same ?? near) return { culprit, counterpart: same ?? near, isSure: true };
     for (const step of steps.filter(({ node, twin }) => countOf(firstOf(node)) === countOf(twin))) {
       const isOfFamily = (node: GraphNode) => familyOf({ run: step.run, node }) === family;
-      const next = readersOf(step.node).flatMap((node) => (isOfFamily(node) ? node : readersOf(node))).find(isOfFamily);
-      if (next) return { culprit, counterpart: step, lacks: { from: step.from, twin: step.twin, next: { run: step.run, node: next } }, isSure: true };
+      const next = readersOf(step.node)
+        .flatMap((node) => (isOfFamily(node) ? node : readersOf(node)))
+        .find(isOfFamily);
+      if (next)
+        return {
+          culprit,
+          counterpart: step,
+          lacks: { from: step.from, twin: step.twin, next: { run: step.run, node: next } },
+          isSure: true,
+        };
     }
     // The port has one operator more, and then does what the reference does.
     const following = readersOf(culprit).map((node) => familyOf({ run: this.run, node }));

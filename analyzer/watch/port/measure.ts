@@ -17,7 +17,6 @@ export const magnitudeOf = (statistics?: FullStatistics): number =>
 
 /** Counts what it reads, so that a comparison can say whether it saw everything. */
 export class Measurer {
-  compared = 0;
   unread = 0;
 
   constructor(
@@ -34,10 +33,19 @@ export class Measurer {
   }
 
   /** Undefined unless both can be read, and have the same number of elements. `scale` stands for the reference's magnitude. */
-  async distance(own: Reading, theirs: Reading, scale?: number, tolerance = this.tolerance): Promise<Distance | undefined> {
-    if (!isDense(own) || !isDense(theirs)) return void this.unread++;
+  async distance(
+    own: Reading,
+    theirs: Reading,
+    scale?: number,
+    tolerance = this.tolerance,
+  ): Promise<Distance | undefined> {
+    const isLost = (one: Reading) => one.kind === 'summary' || (one.kind === 'missing' && one.damaged);
+    if (isLost(own) || isLost(theirs)) this.unread++;
+    if (!isDense(own) || !isDense(theirs)) return undefined;
     if (elementCount(own.shape) !== elementCount(theirs.shape)) return undefined;
-    const [difference] = await sweepDifferences([[own, { ...theirs, shape: own.shape }]], tolerance, { signal: this.signal });
+    const [difference] = await sweepDifferences([[own, { ...theirs, shape: own.shape }]], tolerance, {
+      signal: this.signal,
+    });
     if (!difference || difference instanceof UserError) return void this.unread++;
     const magnitude = scale ?? magnitudeOf((await this.statistics([theirs]))[0]);
     return { difference, error: difference.maxAbsError === 0 ? 0 : difference.maxAbsError / magnitude };

@@ -39,7 +39,11 @@ const RULES: readonly Rule[] = [
     isFaultOf: /BatchNorm|SGD|Momentum|RMS/i,
     meaning: (value, _name, of) => (/Norm/.test(of.className) && !countsNewBatch(of) ? 1 - Number(value) : value),
   },
-  { names: 'p rate keep_prob', isFaultOf: /Dropout/, meaning: (value, name) => (name === 'keep_prob' ? 1 - Number(value) : value) },
+  {
+    names: 'p rate keep_prob',
+    isFaultOf: /Dropout/,
+    meaning: (value, name) => (name === 'keep_prob' ? 1 - Number(value) : value),
+  },
   { names: 'weight_decay', isFaultOf: OPTIMIZER, meaning: (value) => value ?? 0, absent: 0 },
   { names: 'beta1 beta_1 betas', isFaultOf: OPTIMIZER, meaning: item(0) },
   { names: 'beta2 beta_2 betas', isFaultOf: OPTIMIZER, meaning: item(1) },
@@ -54,7 +58,10 @@ const RULES: readonly Rule[] = [
   { names: 'group groups' },
   { names: 'kernel_size pool_size', meaning: asPair },
   { names: 'axis dim' },
-  ...'align_corners ceil_mode count_include_pad reduction label_smoothing ignore_index padding_idx'.split(' ').map((names) => ({ names })),
+  { names: 'reduction', meaning: (value) => (value === 'sum_over_batch_size' ? 'mean' : value) },
+  ...'align_corners ceil_mode count_include_pad label_smoothing ignore_index padding_idx'
+    .split(' ')
+    .map((names) => ({ names })),
 ];
 
 function literalOf(value: TracedValue): Literal | undefined {
@@ -67,9 +74,22 @@ function literalOf(value: TracedValue): Literal | undefined {
 /** Attributes are what the object holds now. MindSpore turns some arguments into other things of the same name. */
 export function configured(object: TracedObject, isMindSpore: boolean): Configured {
   const given = [...(object.settings?.() ?? [])];
-  const held = [...object.attributes()].filter(([name]) => !isMindSpore || given.length === 0 || /^eps(ilon)?$/.test(name));
+  const held = [...object.attributes()].filter(
+    ([name]) => !isMindSpore || given.length === 0 || /^eps(ilon)?$/.test(name),
+  );
   const literals = [...given, ...held].map(([name, value]) => [name, literalOf(value)] as const);
   const settings = new Map(literals.filter((pair): pair is [string, Literal] => pair[1] !== undefined));
+  const groups = given
+    .flatMap(([, value]) => (value.kind === 'sequence' ? value.items : []))
+    .filter((one) => one.kind === 'mapping');
+  for (const [key, name] of Object.entries({ lr: 'learning_rate', weight_decay: 'weight_decay' })) {
+    const values = groups
+      .filter(({ entries }) => entries.has('params'))
+      .map(({ entries }) => (entries.has(key) ? literalOf(entries.get(key)!) : settings.get(name)));
+    // An optimizer whose groups differ has no one value.
+    if (new Set(values).size > 1 || values.includes(undefined)) settings.delete(name);
+    else if (values.length > 0) settings.set(name, values[0]!);
+  }
   if (settings.get('p') === null) settings.delete('p');
   return { className: object.className, settings };
 }
@@ -82,18 +102,23 @@ export function configuredOperator({ type, attributes }: GraphNode): Configured 
 
 function spelled(value: Literal): string {
   if (Array.isArray(value)) return `(${value.map(spelled).join(', ')})`;
-  if (typeof value === 'number') return value !== 0 && Math.abs(value) < 1e-3 ? Number(value.toPrecision(6)).toExponential() : `${Number(value.toPrecision(7))}`;
+  if (typeof value === 'number')
+    return value !== 0 && Math.abs(value) < 1e-3
+      ? Number(value.toPrecision(6)).toExponential()
+      : `${Number(value.toPrecision(7))}`;
   return typeof value === 'string' ? `'${value}'` : value === null ? 'None' : value ? 'True' : 'False';
 }
 
 function areEqual(a: Literal, b: Literal): boolean {
-  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((one: Literal, i) => areEqual(one, b[i] as Literal));
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((one: Literal, i) => areEqual(one, b[i] as Literal));
   return typeof a === 'number' && typeof b === 'number' ? Math.abs(a - b) <= 1e-5 * Math.abs(b) : a === b;
 }
 
 /** The frameworks spell padding in too many ways to tell equal ones, so this is said only where the results differ. */
 function paddingOf({ settings }: Configured): string {
-  const names = ['pad_mode', 'padding', 'padding_mode'].filter((name) => settings.has(name));
+  const isByName = /^(same|valid)$/.test(String(settings.get('pad_mode')));
+  const names = (isByName ? ['pad_mode'] : ['pad_mode', 'padding']).filter((name) => settings.has(name));
   return names.map((name) => `\`${name}\` is ${spelled(settings.get(name)!)}`).join(' and ');
 }
 
@@ -108,12 +133,17 @@ export function settingDifferences(own: Configured, theirs: Configured): Setting
     if (here && !there && isFault && absent !== undefined && !areEqual(here.meant, absent))
       return { text: `\`${here.name}\` is ${spelled(here.value)} here, and the reference has none`, isFault };
     if (!here || !there || areEqual(here.meant, there.meant)) return [];
-    const isMirrored = names === 'momentum' && /Norm/.test(own.className) && countsNewBatch(own) !== countsNewBatch(theirs);
+    const isMirrored =
+      names === 'momentum' && /Norm/.test(own.className) && countsNewBatch(own) !== countsNewBatch(theirs);
     const advice = isMirrored ? `, which is ${spelled(1 - Number(there.value))} in this framework's terms` : '';
     const text = `\`${here.name}\` is ${spelled(here.value)} here and \`${there.name}\` ${spelled(there.value)} in the reference${advice}`;
     return { text, isFault };
   });
   const [here, there] = [paddingOf(own), paddingOf(theirs)];
-  const padding = differences.length === 0 && here && there && here !== there;
+  const padding =
+    differences.length === 0 &&
+    here &&
+    there &&
+    here.replace('pad_mode', 'padding') !== there.replace('pad_mode', 'padding');
   return padding ? [{ text: `${here} here, and ${there} in the reference`, isFault: false }] : differences;
 }

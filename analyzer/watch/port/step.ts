@@ -28,7 +28,9 @@ export interface Context {
 const held = (run: GraphRun, port: Port): Held => ({ run, ...port, reading: run.output(port) });
 
 const randomIn = (step: Step): Launch[] =>
-  runsOf(step).flatMap((run) => run.graph.nodes.filter((node) => node.pass === 'forward' && isRandom(node)).map((node) => ({ run, node })));
+  runsOf(step).flatMap((run) =>
+    run.graph.nodes.filter((node) => node.pass === 'forward' && isRandom(node)).map((node) => ({ run, node })),
+  );
 
 export class PortStep {
   readonly forwards: Forward[] = [];
@@ -54,8 +56,17 @@ export class PortStep {
       const evidence = await this.training.initial(pair);
       const error = evidence.distance?.error ?? 0;
       if (blames && error > tolerance && most <= tolerance) {
-        const words = (name: string, measures: string) => `The weights differ from the start: ${name}${measures}. To give both the same, record with --feed-from.`;
-        findings.add({ kind: 'weights', launch: readerOf(pair.own), counterpart: readerOf(pair.theirs), name: pair.own.node.name, evidence, certain: true, words });
+        const words = (name: string, measures: string) =>
+          `The weights differ from the start: ${name}${measures}. To give both the same, record with --feed-from.`;
+        findings.add({
+          kind: 'weights',
+          launch: readerOf(pair.own),
+          counterpart: readerOf(pair.theirs),
+          name: pair.own.node.name,
+          evidence,
+          certain: true,
+          words,
+        });
       }
       most = Math.max(most, error);
     }
@@ -72,9 +83,15 @@ export class PortStep {
       for (const [port, given] of run.graph.eager?.replaced.filter(([own]) => own.node.pass === 'forward') ?? []) {
         const [own, theirs] = [run.output(port), run.output(given)];
         const distance = await measurer.distance(own, theirs);
-        const isExplained = forward.agrees(port) && (distance?.error ?? 0) <= (forward.standings.get(portKey(port))?.twin?.error ?? Infinity) * 1.01;
+        const isExplained =
+          forward.agrees(port) &&
+          (distance?.error ?? 0) <= (forward.standings.get(portKey(port))?.twin?.error ?? Infinity) * 1.01;
         if ((distance?.error ?? Infinity) <= tolerance || (distance && isExplained)) continue;
-        await blame.for(held(run, port), { own, theirs, distance }, forward.standings.get(portKey(given))?.twin?.values[0]);
+        await blame.for(
+          held(run, port),
+          { own, theirs, distance },
+          forward.standings.get(portKey(given))?.twin?.values[0],
+        );
       }
       await this.compareResults(forward, blame);
     }
@@ -84,11 +101,14 @@ export class PortStep {
     for (const { run } of this.forwards) {
       const { eager, nodes } = run.graph;
       const backward = new Backward(run, twins, findings, tolerance * GRADIENT_SLACK.isolated);
-      const owners = new Map(nodes.map((node) => [eager?.gradientOf({ node, slot: 0 })?.node, node] as const).reverse());
+      const owners = new Map(
+        nodes.map((node) => [eager?.gradientOf({ node, slot: 0 })?.node, node] as const).reverse(),
+      );
       for (const [port, given] of eager?.replaced.filter(([own]) => own.node.pass === 'backward') ?? []) {
         const [own, theirs, of] = [run.output(port), run.output(given), owners.get(given.node)];
         const distance = await measurer.distance(own, theirs, of && scales.get(of)?.scale);
-        if (distance && distance.error > tolerance * GRADIENT_SLACK.isolated) await backward.blame(port, of, { own, theirs, distance });
+        if (distance && distance.error > tolerance * GRADIENT_SLACK.isolated)
+          await backward.blame(port, of, { own, theirs, distance });
       }
       this.compareTrained(backward);
     }
@@ -130,17 +150,31 @@ export class PortStep {
   private async compareResults(forward: Forward, blame: Blame): Promise<void> {
     const { run } = forward;
     const resultsOf = ({ graph: { eager, results } }: GraphRun): readonly Port[] =>
-      !eager ? results : eager.losses.length > 0 ? eager.losses.slice(0, 1) : eager.layers.filter(({ parent, isOptimizer }) => !parent && !isOptimizer).flatMap(({ outputs }) => outputs);
+      !eager
+        ? results
+        : eager.losses.length > 0
+          ? eager.losses.slice(0, 1)
+          : eager.layers.filter(({ parent, isOptimizer }) => !parent && !isOptimizer).flatMap(({ outputs }) => outputs);
     const isLast = run === run.call.runs.at(-1);
-    const [expected] = runsOf(this.theirs).flatMap((one) => resultsOf(one).map((port) => held(one, port))).filter(({ node }) => node.pass === 'forward');
+    const [expected] = runsOf(this.theirs)
+      .flatMap((one) => resultsOf(one).map((port) => held(one, port)))
+      .filter(({ node }) => node.pass === 'forward');
     const values = (isLast ? resultsOf(run) : []).map((port) => held(run, port));
-    const floats = values.filter(({ node, reading }) => node.pass === 'forward' && reading.kind !== 'missing' && isFloat(reading.dtype));
+    const floats = values.filter(
+      ({ node, reading }) => node.pass === 'forward' && reading.kind !== 'missing' && isFloat(reading.dtype),
+    );
     // A compiled step of Keras returns its metrics, which are means over the steps so far.
     for (const value of run.graph.eager || !this.own.rank.dialect.owns('tensorflow') ? floats : floats.slice(0, 1)) {
       const distance = expected && (await this.context.measurer.distance(value.reading, expected.reading));
       const twins = forward.standings.get(portKey(value))?.twin?.values ?? [];
-      const stopsShort = value === floats[0] && distance !== undefined && distance.error > 0.01 && twins.length > 0 && twins.every(({ node }) => readersOf(node).length > 0);
-      if (!forward.agrees(value) || stopsShort) await blame.for(value, expected && { own: value.reading, theirs: expected.reading, distance }, expected);
+      const stopsShort =
+        value === floats[0] &&
+        distance !== undefined &&
+        distance.error > 0.01 &&
+        twins.length > 0 &&
+        twins.every(({ node }) => readersOf(node).length > 0);
+      if (!forward.agrees(value) || stopsShort)
+        await blame.for(value, expected && { own: value.reading, theirs: expected.reading, distance }, expected);
     }
   }
 
@@ -148,17 +182,28 @@ export class PortStep {
   private compareSettings(): void {
     const { pairing, findings } = this.context;
     const { units, partners } = pairing;
-    const launchIn = (run: GraphRun, layer?: LayerCall): Launch | undefined => layer?.nodes.map((node) => ({ run, node })).find(({ node }) => node.kind === 'kernel');
-    const layers = [...partners].map((pair) => pair.map((unit, side) => launchIn(unit.weights[0]!.run, callsOf(unit, side ? units.theirs : units.own)[0])));
-    const firsts = (launches: Launch[]) => launches.filter((one, i) => i === 0 || layerOf(one) !== layerOf(launches[i - 1]!));
+    const launchIn = (run: GraphRun, layer?: LayerCall): Launch | undefined =>
+      layer?.nodes.map((node) => ({ run, node })).findLast(({ node }) => node.kind === 'kernel');
+    const layers = [...partners].map((pair) =>
+      pair.map((unit, side) => launchIn(unit.weights[0]!.run, callsOf(unit, side ? units.theirs : units.own)[0])),
+    );
+    const firsts = (launches: Launch[]) =>
+      launches.filter((one, i) => i === 0 || layerOf(one) !== layerOf(launches[i - 1]!));
     const [own, theirs] = [firsts(randomIn(this.own)), firsts(randomIn(this.theirs))];
     const random = own.length === theirs.length ? own.map((one, i) => [one, theirs[i]]) : [];
-    const optimizers = [this.own, this.theirs].map((step) => runsOf(step).flatMap((run) => run.graph.eager?.layers.filter((one) => one.isOptimizer).flatMap((one) => launchIn(run, one) ?? []) ?? []));
-    const updates = optimizers[0]!.length === optimizers[1]!.length ? optimizers[0]!.map((one, i) => [one, optimizers[1]![i]]) : [];
+    const optimizers = [this.own, this.theirs].map((step) =>
+      runsOf(step).flatMap(
+        (run) =>
+          run.graph.eager?.layers.filter((one) => one.isOptimizer).flatMap((one) => launchIn(run, one) ?? []) ?? [],
+      ),
+    );
+    const updates =
+      optimizers[0]!.length === optimizers[1]!.length ? optimizers[0]!.map((one, i) => [one, optimizers[1]![i]]) : [];
     for (const [launch, counterpart] of [...layers, ...random, ...updates]) {
       if (!launch || !counterpart || !findings.settingsAt(launch, counterpart).some(({ isFault }) => isFault)) continue;
       findings.add({ launch, counterpart, certain: true, words: () => '', withSettings: true });
-      for (const node of launch.node.pass === 'forward' ? (layerOf(launch)?.nodes ?? []) : []) findings.blamed.add(node);
+      for (const node of launch.node.pass === 'forward' ? (layerOf(launch)?.nodes ?? []) : [])
+        findings.blamed.add(node);
     }
   }
 
@@ -170,9 +215,19 @@ export class PortStep {
       const [own, theirs] = [gradientOf(pair.own), gradientOf(pair.theirs)];
       if (Boolean(own.launch) === Boolean(theirs.launch) || (theirs.launch && pair.ownScale === 0)) continue;
       const stop = theirs.launch && stopAfter(pair.own);
-      const words = (name: string) => (own.launch ? `${name} gets a gradient here, and none in the reference.` : `${name} gets no gradient here, and one in the reference.`);
+      const words = (name: string) =>
+        own.launch
+          ? `${name} gets a gradient here, and none in the reference.`
+          : `${name} gets no gradient here, and one in the reference.`;
       if (stop) backward.stopped(stop, { own: own.reading, theirs: theirs.reading }, readerOf(pair.theirs));
-      else findings.add({ launch: readerOf(pair.own), counterpart: readerOf(pair.theirs), name: pair.own.node.name, certain: true, words });
+      else
+        findings.add({
+          launch: readerOf(pair.own),
+          counterpart: readerOf(pair.theirs),
+          name: pair.own.node.name,
+          certain: true,
+          words,
+        });
       readersOf(pair.own.node).forEach((node: GraphNode) => findings.blamed.add(node));
     }
   }

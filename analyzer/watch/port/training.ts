@@ -31,7 +31,8 @@ export interface Trained {
 function weightsIn(step: Step): Map<string, Launch[]> {
   const found = new Map<string, Launch[]>();
   for (const run of runsOf(step)) {
-    for (const node of run.graph.nodes) if (node.kind === 'weight') found.set(node.name, [...(found.get(node.name) ?? []), { run, node }]);
+    for (const node of run.graph.nodes)
+      if (node.kind === 'weight') found.set(node.name, [...(found.get(node.name) ?? []), { run, node }]);
   }
   return found;
 }
@@ -60,14 +61,23 @@ export class Training {
     this.uses = [weightsIn(steps[0]), weightsIn(steps[1])];
   }
 
-  static async of(steps: readonly [Step, Step], pairing: Pairing, findings: Findings, measurer: Measurer): Promise<Training> {
+  static async of(
+    steps: readonly [Step, Step],
+    pairing: Pairing,
+    findings: Findings,
+    measurer: Measurer,
+  ): Promise<Training> {
     const training = new Training(steps, findings, measurer);
     for (const unit of pairing.units.own) {
       const pairs = pairing.weights.flatMap(({ own, theirs, layout }) => {
         const [here, there] = [training.uses[0].get(own.name)?.[0], training.uses[1].get(theirs.name)?.[0]];
-        return here && there && unit.weights.includes(own) ? { own: here, theirs: there, role: own.role, layout, scale: 0, ownScale: 0 } : [];
+        return here && there && unit.weights.includes(own)
+          ? { own: here, theirs: there, role: own.role, layout, scale: 0, ownScale: 0 }
+          : [];
       });
-      const scales = (await measurer.statistics(pairs.map(({ theirs }) => gradientOf(theirs).reading))).map(magnitudeOf);
+      const scales = (await measurer.statistics(pairs.map(({ theirs }) => gradientOf(theirs).reading))).map(
+        magnitudeOf,
+      );
       pairs.forEach((pair, i) => Object.assign(pair, { scale: Math.max(...scales), ownScale: scales[i] }));
       training.pairs.push(...pairs);
     }
@@ -100,44 +110,91 @@ export class Training {
       const writers = lasts.map((uses) => uses.map(writerOf).findLast(Boolean));
       const isStatistic = pair.role === 'mean' || pair.role === 'variance';
       const isInherited = readersOf(pair.own.node).some((node) => this.findings.blamed.has(node));
-      if (writers.every((one) => !one) || isInherited || (!isStatistic && writers.every(Boolean) && pair.ownScale <= NOISE * pair.scale)) continue;
-      const [own, theirs] = lasts.map((uses) => uses.at(-1)!).map(({ run, node }) => run.updated(node)) as [Reading, Reading];
+      if (
+        writers.every((one) => !one) ||
+        isInherited ||
+        (!isStatistic && writers.every(Boolean) && pair.ownScale <= NOISE * pair.scale)
+      )
+        continue;
+      const [own, theirs] = lasts.map((uses) => uses.at(-1)!).map(({ run, node }) => run.updated(node)) as [
+        Reading,
+        Reading,
+      ];
       const evidence = await this.beside(pair, own, theirs);
-      if (await this.isUpdateOff(pair, evidence, theirs, isStatistic ? undefined : writers[1], slack)) faults.push({ pair, evidence, writers });
+      if (await this.isUpdateOff(pair, evidence, theirs, isStatistic ? undefined : writers[1], slack))
+        faults.push({ pair, evidence, writers });
     }
     for (const { pair, evidence, writers } of faults) {
       const isStatistic = pair.role === 'mean' || pair.role === 'variance';
-      const [launch, counterpart] = [pair.own, pair.theirs].map((weight, side) => (isStatistic ? undefined : (writers[side] ?? this.anyUpdate(side))) ?? readerOf(weight));
-      const names = listed(faults.filter((one) => !['mean', 'variance'].includes(one.pair.role)).map((one) => one.pair.own.node.name));
+      const [launch, counterpart] = [pair.own, pair.theirs].map(
+        (weight, side) => (isStatistic ? undefined : (writers[side] ?? this.anyUpdate(side))) ?? readerOf(weight),
+      );
+      const names = listed(
+        faults.filter((one) => !['mean', 'variance'].includes(one.pair.role)).map((one) => one.pair.own.node.name),
+      );
       const words = (name: string, measures: string): string => {
         if (!writers[0]) return `The reference updates ${name}, and the port does not.`;
         if (!writers[1]) return `The port updates ${name}, and the reference does not.`;
-        return isStatistic ? `The inputs agree, and the update of ${name} does not${measures}.` : `The gradients agree, and the update of ${names} does not${measures}.${this.optimizers(launch!, counterpart!)}`;
+        return isStatistic
+          ? `The inputs agree, and the update of ${name} does not${measures}.`
+          : `The gradients agree, and the update of ${names} does not${measures}.${this.advice(
+              launch!,
+              counterpart!,
+              faults.map((one) => one.pair.own.node.name),
+            )}`;
       };
-      this.findings.add({ launch: launch!, counterpart, name: pair.own.node.name, evidence, certain: true, words, withSettings: true });
+      this.findings.add({
+        launch: launch!,
+        counterpart,
+        name: pair.own.node.name,
+        evidence,
+        certain: true,
+        words,
+        withSettings: true,
+      });
     }
   }
 
-  private optimizers(own: Launch, theirs: Launch): string {
+  /** What MindSpore's optimizers do otherwise than their namesakes, whatever their settings. */
+  private advice(own: Launch, theirs: Launch, names: readonly string[]): string {
     const { findings } = this;
-    const [here, there] = [findings.own.settingsOf(own.run, findings.own.layerAt(own)), findings.theirs.settingsOf(theirs.run, findings.theirs.layerAt(theirs))].map((one) => one?.className);
-    const hint = here === 'AdamWeightDecay' ? ', and does not correct its moments for their bias' : '';
-    return here && there && here !== there ? ` The optimizer is ${here} here${hint}. The reference's is ${there}.` : '';
+    const here = findings.own.settingsOf(own.run, findings.own.layerAt(own));
+    const there = findings.theirs.settingsOf(theirs.run, findings.theirs.layerAt(theirs));
+    if (here?.className === 'AdamWeightDecay' && there?.className !== here.className)
+      return ` AdamWeightDecay does not correct its moments for their bias, and the reference's optimizer is ${there?.className ?? 'another'}.`;
+    const isDecayed = Boolean(here?.settings.get('weight_decay')) && names.every((name) => /gamma|beta/.test(name));
+    return isDecayed
+      ? ' MindSpore applies no weight decay to gamma and beta, unless the weights are given as a group with a weight_decay of its own.'
+      : '';
   }
 
   private anyUpdate(side: number): Launch | undefined {
-    return [...this.uses[side]!.values()].flat().map(writerOf).find((one) => one?.node.pass === 'optimizer');
+    return [...this.uses[side]!.values()]
+      .flat()
+      .map(writerOf)
+      .find((one) => one?.node.pass === 'optimizer');
   }
 
-  private async isUpdateOff(pair: Trained, { own, theirs, distance }: Evidence, updated: Reading, writer: Launch | undefined, slack: number): Promise<boolean> {
+  private async isUpdateOff(
+    pair: Trained,
+    { own, theirs, distance }: Evidence,
+    updated: Reading,
+    writer: Launch | undefined,
+    slack: number,
+  ): Promise<boolean> {
     const { run, node } = pair.theirs;
     const change = await this.measurer.distance(updated, run.output({ node, slot: 0 }));
     const magnitude = magnitudeOf((await this.measurer.statistics([updated]))[0]);
     if (!distance || !change) return false;
     const step = change.difference.maxAbsError;
-    if (distance.difference.maxAbsError <= slack * step + ROUNDING * magnitude + this.biasOf(pair, step, magnitude)) return false;
+    if (distance.difference.maxAbsError <= slack * step + ROUNDING * magnitude + this.biasOf(pair, step, magnitude))
+      return false;
     // The frameworks add epsilon at different places, and a gradient near 0 is mostly rounding. Both move a few elements far.
-    const isAdaptive = writer && /Adam|RMS|Ada|Lamb|Lion/i.test(this.findings.theirs.settingsOf(writer.run, this.findings.theirs.layerAt(writer))?.className ?? 'Adam');
+    const isAdaptive =
+      writer &&
+      /Adam|RMS|Ada|Lamb|Lion/i.test(
+        this.findings.theirs.settingsOf(writer.run, this.findings.theirs.layerAt(writer))?.className ?? 'Adam',
+      );
     if (!isAdaptive) return true;
     const loosely = await this.measurer.distance(own, theirs, 1, { rtol: ROUNDING, atol: 0.02 * step });
     return (loosely?.difference.withinTolerance ?? 1) < 0.5;
@@ -148,10 +205,17 @@ export class Training {
     const frameworks = [this.findings.own, this.findings.theirs].map(({ program }) => program.run.framework);
     if (role !== 'variance' || frameworks[0] === frameworks[1] || frameworks[1] !== 'TensorFlow') return 0;
     const input = readersOf(own.node)[0]?.operands[0];
-    const samples = elementCount((input && typeOf(input).shape) ?? []) / elementCount(typeOf({ node: theirs.node, slot: 0 }).shape ?? []);
-    this.findings.notes.add("BatchNorm's moving variance may differ by a factor n / (n - 1) of each batch's share, which Keras leaves out.");
+    const samples =
+      elementCount((input && typeOf(input).shape) ?? []) /
+      elementCount(typeOf({ node: theirs.node, slot: 0 }).shape ?? []);
+    this.findings.notes.add(
+      "BatchNorm's moving variance may differ by a factor n / (n - 1) of each batch's share, which Keras leaves out.",
+    );
     return (step + 0.2 * magnitude) / Math.max(1, samples - 1);
   }
 }
 
-export const readerOf = ({ run, node }: { run: GraphRun; node: GraphNode }): Launch => ({ run, node: readersOf(node)[0] ?? node });
+export const readerOf = ({ run, node }: { run: GraphRun; node: GraphNode }): Launch => ({
+  run,
+  node: readersOf(node)[0] ?? node,
+});

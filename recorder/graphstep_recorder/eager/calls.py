@@ -25,7 +25,13 @@ def run_call(calls: Calls, callee: Hashable, arguments: Any, run: Callable[[Any]
         if is_outermost and calls.feed:
             with recorder.guard:
                 arguments = calls.feed.begin(calls.number, arguments, recorder.is_derived)
-        return run(arguments)
+        if is_outermost:
+            recorder.take_arguments(arguments)
+        recorder.calls += 1
+        try:
+            return run(arguments)
+        finally:
+            recorder.calls -= 1
 
 
 def layer_call(original: Any, calls: Calls, on_outermost: Callable[[Any], None], is_optimizer: Callable[[Any], bool]) -> Any:

@@ -2,6 +2,7 @@
 import base64
 import itertools
 import json
+import math
 from collections import Counter
 from typing import Any, Callable, Iterator, Optional, Protocol
 
@@ -12,6 +13,9 @@ from graphstep_recorder.eager.tensors import Tensors, leaves, with_leaves
 
 # Where a tensor of the reference lies, and how to rearrange it.
 Source = dict[str, Any]
+
+# How many times nearer another order of the axes must be than the usual one.
+CLEARLY = 2
 
 
 class Fed(Tensors, Protocol):
@@ -26,6 +30,9 @@ class Fed(Tensors, Protocol):
     def overwrite(self, tensor: Any, array: Any) -> bool:
         """Changes the elements without the gradient's bookkeeping noticing. False where that cannot be done."""
 
+    def stand_in(self, tensor: Any, array: Any) -> Any:
+        """A tensor with those elements, whose gradient goes to the given one."""
+
 
 def read(source: Source) -> Any:
     import numpy as np
@@ -33,7 +40,7 @@ def read(source: Source) -> Any:
     if "bytes" in source:
         flat = np.frombuffer(base64.b64decode(source["bytes"]), source["dtype"])
     else:
-        flat = np.fromfile(source["file"], source["dtype"], int(np.prod(source["shape"])), offset=source["offset"])
+        flat = np.fromfile(source["file"], source["dtype"], math.prod(source["shape"]), offset=source["offset"])
     if source.get("isBfloat"):
         flat = (flat.astype(np.uint32) << 16).view(np.float32)
     array = flat.reshape(source["shape"])
@@ -57,7 +64,8 @@ def as_batch(array: Any, dtype: str, shape: list[int], is_channels_last: bool) -
     for one in [*moved, array] if array.ndim > 3 else [array, *moved]:
         if squeezed(one.shape[1:]) == squeezed(shape[1:]):
             return one.reshape([*one.shape[:1], *shape[1:]])
-    return None
+    # Labels may have been flattened before anything read them.
+    return array.reshape(shape) if array.size == math.prod(shape) and (array.ndim == 1 or len(shape) == 1) else None
 
 
 class Feed:
@@ -124,11 +132,9 @@ class Feed:
 
 def layouts(shape: Any, wanted: list[int]) -> Iterator[tuple[int, ...]]:
     """The orders of the axes that give the wanted shape. The one that they have also fits wherever only the shape is another."""
-    import numpy as np
-
     orders = itertools.permutations(range(len(shape))) if len(shape) <= 5 else ()
     fitting = [order for order in orders if squeezed([shape[axis] for axis in order]) == squeezed(wanted)]
-    yield from fitting or ([tuple(range(len(shape)))] if np.prod(shape) == np.prod(wanted) else [])
+    yield from fitting or ([tuple(range(len(shape)))] if math.prod(shape) == math.prod(wanted) else [])
 
 
 class Isolation:
@@ -141,14 +147,12 @@ class Isolation:
         self.plan = plan
 
     def inputs(self, arguments: Any) -> Any:
-        self.replace(arguments, self.plan.get("input"), None)
-        return arguments
+        return self.replace(arguments, self.plan.get("input"), None)
 
     def outputs(self, result: Any) -> Any:
-        self.replace(result, self.plan.get("output"), self.plan.get("gradient"))
-        return result
+        return self.replace(result, self.plan.get("output"), self.plan.get("gradient"))
 
-    def replace(self, values: Any, source: Optional[Source], gradient: Optional[Source]) -> None:
+    def replace(self, values: Any, source: Optional[Source], gradient: Optional[Source]) -> Any:
         """The tensor's own memory is overwritten, so that a shortcut around the layer gets the same."""
         import numpy as np
 
@@ -156,18 +160,24 @@ class Isolation:
         with self.recorder.guard:
             tensor = next(filter(tensors.is_tensor, leaves(values)), None)
             if source is None or tensor is None or tensors.weight(tensor):
-                return
+                return values
             own, port, theirs = tensors.elements(tensor), graph.port_of(tensor), read(source)
-            if any(port == given for _, given in graph.replaced) and not gradient:
-                return
             arranged = {order: theirs.transpose(order).reshape(own.shape) for order in layouts(theirs.shape, list(own.shape))}
             if not arranged:
-                return
-            order = min(arranged, key=lambda one: np.nan_to_num(np.abs(arranged[one].astype(np.float64) - own)).sum())
-            is_overwritten = tensors.overwrite(tensor, arranged[order])
-            given = (graph.add("input", [tensor if is_overwritten else tensors.tensor_like(tensor, arranged[order])]), 0)
+                return values
+            errors = {one: np.nan_to_num(np.abs(array.astype(np.float64) - own)).sum() for one, array in arranged.items()}
+            moved = (0, theirs.ndim - 1, *range(1, theirs.ndim - 1))
+            usual = moved if self.feed.plan["isChannelsLast"] and theirs.ndim > 3 and moved in errors else next(iter(errors))
+            # After a fault, every order is far off, and the nearest is so by chance.
+            order = min(errors, key=lambda one: errors[one] * (1 if one == usual else CLEARLY))
+            if errors[order] == 0 and not gradient and any(port == given for _, given in graph.replaced):
+                return values
+            replacement = tensor if tensors.overwrite(tensor, arranged[order]) else tensors.stand_in(tensor, arranged[order])
+            given = (graph.add("input", [replacement]), 0)
             graph.derived.add(given[0])
             self.recorder.hooks[given] = lambda: None
             graph.replaced.append((port, given))
-            if gradient and is_overwritten:
+            if gradient:
                 self.feed.gradients[port] = read(gradient).transpose(order).reshape(own.shape)
+            return with_leaves(values, lambda one: replacement if one is tensor else one)
+        return values

@@ -89,6 +89,9 @@ class EagerRecorder:
         # The open calls of layers, outermost first, each with its entry in the graph's list.
         self.layers: list[tuple[Any, Optional[Graph], int]] = []
         self.optimizers = 0
+        # How many calls are open, of layers or of functions, and the arguments of the outermost.
+        self.calls = 0
+        self.arguments: list[Any] = []
         self.place: list[Any] = []
         # Set by the framework while it takes a gradient: the forward nodes whose gradient that is.
         self.differentiating: Optional[list[int]] = None
@@ -134,7 +137,7 @@ class EagerRecorder:
     def hook(self, graph: Graph, port: Port, tensor: Any) -> None:
         def on_gradient(gradient: Any) -> Any:
             with self.guard:
-                return self.on_gradient(graph, port, gradient) if graph is self.graph else None
+                return self.on_gradient(graph, port, gradient) if graph is self.graph and gradient is not None else None
 
         if port not in self.hooks and graph.nodes[port[0]].get("pass") is None:
             remove = self.tensors.on_gradient(tensor, on_gradient)
@@ -143,6 +146,9 @@ class EagerRecorder:
 
     def note_gradient(self, graph: Graph, port: Port, gradient: Any) -> None:
         graph.note_gradient(port, graph.port_of(gradient))
+
+    def take_arguments(self, arguments: Any) -> None:
+        self.arguments = list(filter(self.tensors.is_tensor, leaves(arguments)))
 
     def is_derived(self, tensor: Any) -> bool:
         port = self.graph and self.graph.find(tensor)
@@ -168,8 +174,11 @@ class EagerRecorder:
         port = graph.port_of(tensor)
         if self.tensors.identity(tensor)[0] in self.derived:
             graph.derived.add(port[0])
-        if graph.nodes[port[0]]["kind"] == "weight":
+        node = graph.nodes[port[0]]
+        if node["kind"] == "weight":
             self.hook(graph, port, tensor)
+        elif node["kind"] == "input" and port[0] not in graph.derived and any(tensor is one for one in self.arguments):
+            node.setdefault("position", [tensor is one for one in self.arguments].index(True))
         return port
 
     def before(self, kind: str, arguments: Sequence[Any], computes: bool, attributes: Optional[dict[str, Any]] = None) -> Optional[Pending]:
@@ -177,7 +186,7 @@ class EagerRecorder:
         is_tensor = self.tensors.is_tensor
         values = [item for one in arguments for item in (leaves(one) if any(map(is_tensor, leaves(one))) else [one])]
         tensors = list(filter(is_tensor, values))
-        is_inside = bool(self.layers) or self.differentiating is not None
+        is_inside = self.calls > 0 or self.differentiating is not None
         is_connected = is_inside or any(self.is_derived(one) or self.tensors.weight(one) for one in tensors)
         is_wanted = is_connected or (computes and any("float" in self.tensors.type_of(one)[0] for one in tensors))
         graph = self.open(is_connected) if is_wanted else None

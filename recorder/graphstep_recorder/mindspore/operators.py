@@ -112,6 +112,12 @@ class Operators:
 
     def on_gradient(self, graph: Graph, port: Port, gradient: Any) -> Any:
         """MindSpore's backward operators do not pass through Python. One node stands for all that make a tensor's gradient."""
+        theirs = self.feed.gradient_for(graph, port) if self.feed else None
+        replacement = self.feed.tensors.tensor_like(gradient, theirs) if self.feed and theirs is not None else None
+        known = graph.gradients.get(port)
+        # A weight's hook runs twice.
+        if known and (replacement is not None or graph.offsets[known[0]][0] == graph.offset_of(gradient)):
+            return replacement
         aliases = [port]
         for own, given in graph.replaced:
             aliases += [given] if own in aliases else []
@@ -122,15 +128,15 @@ class Operators:
         operands = list(dict.fromkeys([*(one for node in forward for one in incoming[node]), *((node, 0) for node in forward), *read]))
         kinds = {graph.nodes[node]["type"] for node in forward}
         kind = f"GradientOf{kinds.pop()}" if len(kinds) == 1 else "Gradient"
+        if not forward and not graph.gradients and port not in graph.roots:
+            graph.roots.append(port)
         is_handed_in = not forward and port not in graph.roots
         fields = {"pass": "backward"} if is_handed_in else {"pass": "backward", "type": kind, "operands": operands, "differentiates": forward}
         made = (graph.add("input" if is_handed_in else "kernel", [gradient], **fields), 0)
-        theirs = self.feed.gradient_for(graph, port) if self.feed else None
-        if self.feed and theirs is not None:
-            gradient, own = self.feed.tensors.tensor_like(gradient, theirs), made
-            made = (graph.add("input", [gradient], **{"pass": "backward"}), 0)
+        if replacement is not None:
+            own, made = made, (graph.add("input", [replacement], **{"pass": "backward"}), 0)
             graph.replaced.append((own, made))
         graph.derived.add(made[0])
         for alias in aliases:
             graph.note_gradient(alias, made)
-        return None if theirs is None else gradient
+        return replacement

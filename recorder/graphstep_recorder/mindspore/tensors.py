@@ -1,5 +1,6 @@
 """What eager recording and feeding must know of MindSpore's tensors."""
 import contextlib
+import ctypes
 import weakref
 from collections import Counter
 from typing import Any, Callable, Hashable, Optional
@@ -94,9 +95,13 @@ class Tensors:
             weight.set_data(self.tensor_like(weight, array))
 
     def overwrite(self, tensor: Any, array: Any) -> bool:
-        """On CPU, an array of a whole tensor is the tensor's own memory."""
-        own = tensor.asnumpy()
-        if not own.flags.writeable or own.ctypes.data != tensor.asnumpy().ctypes.data:
+        if self.mindspore.get_context("device_target") != "CPU" or tensor.dtype == self.mindspore.bfloat16 or not tensor.is_contiguous():
             return False
-        own[...] = array
-        return True
+        own = tensor.asnumpy()
+        content = array.astype(own.dtype).tobytes()
+        # The array of a view is a copy.
+        ctypes.memmove(tensor.data_ptr() if hasattr(tensor, "data_ptr") else own.ctypes.data, content, len(content))
+        return bool(tensor.asnumpy().tobytes() == content)
+
+    def stand_in(self, tensor: Any, array: Any) -> Any:
+        return self.tensor_like(tensor, array) + (tensor - self.mindspore.ops.stop_gradient(tensor))

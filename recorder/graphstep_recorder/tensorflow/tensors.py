@@ -82,3 +82,6 @@ class Tensors(Layers):
 
     def overwrite(self, tensor: Any, array: Any) -> bool:
         return False
+
+    def stand_in(self, tensor: Any, array: Any) -> Any:
+        return self.tensor_like(tensor, array) + (tensor - tf.stop_gradient(tensor))

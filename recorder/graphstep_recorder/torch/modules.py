@@ -7,6 +7,7 @@ import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 
 from graphstep_recorder.patching import after
+from graphstep_recorder.trace.constructions import note_construction
 from graphstep_recorder.trace.paths import attribute_paths
 from graphstep_recorder.trace.values import Description, unknown
 
@@ -29,6 +30,8 @@ class Modules:
         self.made: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
         self.named: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
         self.weights: dict[Hashable, tuple[str, Any]] = {}
+        after(torch.nn.Module, "__init__", lambda module: note_construction(module, self))
+        after(torch.optim.Optimizer, "__init__", lambda optimizer: note_construction(optimizer, self, "optimizer"))
         for method in ("__init__", "__setstate__"):
             after(torch.nn.Module, method, lambda module: self.made.update({id(module): module}))
 
