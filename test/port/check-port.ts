@@ -3,7 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { once } from '../../analyzer/common/collections';
-import { runCli } from './run-cli';
+import { start } from '../record/support';
+import { CLI } from '../support/dap-client';
 import { librariesPath, pythonPath, tensorflowPythonPath, torchPath } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
 import { type Fault, PORTS } from './ports';
@@ -15,6 +16,8 @@ interface Found {
   certain: boolean;
   baseline: { file: string | null; line: number | null };
 }
+
+const runCli = (cwd: string, args: string[], env?: object) => start(cwd, process.execPath, [CLI, ...args], env).done;
 
 export function portOf(name: string) {
   const folder = once(() => {
@@ -74,12 +77,10 @@ export function portOf(name: string) {
       otherDivergences: Found[];
       gaps: string[];
     };
-    const found = [firstDivergence ?? [], otherDivergences]
-      .flat()
-      .map((one) => ({
-        ...one,
-        code: one.file ? fs.readFileSync(one.file, 'utf8').split('\n')[one.line - 1]!.trim() : '',
-      }));
+    const found = [firstDivergence ?? [], otherDivergences].flat().map((one) => ({
+      ...one,
+      code: one.file ? fs.readFileSync(one.file, 'utf8').split('\n')[one.line - 1]!.trim() : '',
+    }));
     return {
       dump,
       status,

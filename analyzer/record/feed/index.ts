@@ -10,6 +10,7 @@ import { listed } from '../../common/text';
 import { ISOLATED_FOLDER, openRun } from '../../open';
 import type { Run } from '../../run/run';
 import { faultOfMapping, type Mapping, type Pairing, pairWeights, runsOf } from '../../watch/port';
+import { recordFirstSteps } from '../first-steps';
 import type { JobHost } from '../job';
 import { type RecordOptions, resolveIn } from '../options';
 import { Recorder } from '../recorder';
@@ -53,9 +54,7 @@ async function rehearse(options: RecordOptions, out: string, steps: number): Pro
     host,
     out,
   );
-  for (let count = 0; count < steps && !recorder.ended; count += recorder.reveal().length) await recorder.wait();
-  await recorder.close();
-  const { empty, diagnosis = '' } = await recorder.outcome;
+  const { empty, diagnosis = '' } = await recordFirstSteps(recorder, steps);
   if (empty || recorder.folder.notes.eager)
     throw new UserError(
       `--feed-from first runs the script eagerly, to pair its weights, and that gave no whole step. ${diagnosis}\n${printed}`.trim(),
