@@ -63,7 +63,7 @@ export const PORTS: Readonly<Record<string, Port>> = {
         fault('eps=1e-5', 'eps=1e-3', 'self.entry_norm(x)', /`eps` is 0.001 here/),
         fault('h = ops.relu(h)', 'h = ops.elu(h)'),
         fault('x.mean((2, 3))', 'x.sum((2, 3))'),
-        fault('CrossEntropyLoss()', 'CrossEntropyLoss(reduction="sum")', undefined, /`reduction` is 'sum'/),
+        fault('CrossEntropyLoss()', 'CrossEntropyLoss(reduction="sum")'),
         fault(
           '[{"params": net.trainable_params(), "weight_decay": 5e-4}], 0.05, 0.9',
           'net.trainable_params(), 0.05, 0.9, weight_decay=5e-4',
@@ -93,12 +93,13 @@ export const PORTS: Readonly<Record<string, Port>> = {
     reference: 'torch',
     variants: [
       [
-        fault('dilation=2, ', '', 'self.c2(small)', /`dilation` is 1 here/),
+        fault('dilation=2, ', '', 'self.c2(small)', /`dilation` is \(1, 1\) here/),
         fault('align_corners=False', 'align_corners=True', undefined, /`align_corners` is True here/),
         fault('        merged = ops.relu(merged)\n', '', 'merged = self.c4(both)'),
         fault(', nesterov=True', '', 'nn.SGD', /`nesterov` is False here/),
       ],
-      [fault('x * ops.sigmoid(x)', 'x * ops.sigmoid(1.702 * x)'), fault('[skip, large]', '[large, skip]')],
+      [fault('x * ops.sigmoid(x)', 'x * ops.sigmoid(1.702 * x)'), fault('self.c3(small))', '-self.c3(small))')],
+      [fault('[skip, large]', '[large, skip]'), fault('criterion(logits, masks)', 'criterion(masks, logits)')],
     ],
   },
   resnet: {

@@ -20,6 +20,15 @@ export function stopAfter(
   return stop && { run, node: stop };
 }
 
+function ancestorsOf(
+  nodes: readonly GraphNode[],
+  isFollowed: (node: GraphNode) => boolean = () => true,
+): Set<GraphNode> {
+  const ancestors = new Set(nodes);
+  for (const { operands } of ancestors) for (const { node } of operands) if (isFollowed(node)) ancestors.add(node);
+  return ancestors;
+}
+
 export class Backward {
   constructor(
     private readonly run: GraphRun,
@@ -40,7 +49,8 @@ export class Backward {
         else region.add(port.node);
       }
     }
-    const touched = [...region].flatMap((node) => [
+    const above = [...ancestorsOf([gradient.node], ({ pass }) => pass === 'backward')];
+    const touched = above.flatMap((node) => [
       node,
       ...(node.differentiates ?? []),
       ...node.operands.map((port) => port.node),
@@ -53,7 +63,7 @@ export class Backward {
     const first = [...region].filter(isOperator).sort((a, b) => a.index - b.index)[0] ?? gradient.node;
     const stop =
       of && stopAfter({ run, node: of }, (node) => node.operands.some((port) => port.node.kind === 'weight'));
-    if (stop) return this.stopped(stop, evidence, counterpart);
+    if (stop) return this.stopped(stop, of, evidence, counterpart);
     const launch = { run, node: isOperator(first) ? first : ((of && readersOf(of)[0]) ?? first) };
     const source = sources.get(first);
     const next = source?.node.consumers.find(({ pass }) => pass === 'backward');
@@ -70,7 +80,9 @@ export class Backward {
     });
   }
 
-  stopped(stop: Launch, evidence: Evidence, counterpart?: Launch): void {
+  /** `of` is a value or a weight that the stop cuts off. */
+  stopped(stop: Launch, of: GraphNode, evidence: Evidence, counterpart?: Launch): void {
+    for (const node of ancestorsOf([stop.node, ...readersOf(of)])) this.findings.blamed.add(node);
     const words = (_name: string, measures: string) =>
       `No gradient passes this line, and one does in the reference${measures}.`;
     this.findings.add({ launch: stop, counterpart, name: 'the gradient', evidence, certain: true, words });

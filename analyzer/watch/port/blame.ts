@@ -7,7 +7,7 @@ import type { Evidence, Findings } from './findings';
 import type { Forward, Suspect } from './forward';
 import { arranged, layoutsBetween } from './layouts';
 import type { Measurer } from './measure';
-import { isRandom, readersOf } from './operators';
+import { familyOf, isPassing, isRandom, readersOf } from './operators';
 import type { Pairing } from './pairing';
 import { isSameLine } from './places';
 import type { Held } from './twins';
@@ -146,7 +146,12 @@ export class Blame {
     const { findings, forward } = this;
     const place = findings.own.of(this.at(culprit));
     const isOnLine = (node: GraphNode) => isOperator(node) && isSameLine(findings.own.of(this.at(node)), place);
-    const certain = isSure || [...region].filter(isOperator).every(isOnLine);
+    const next = [...region].find((node) => isOperator(node) && !isPassing(node) && !isOnLine(node));
+    const theirNext = counterpart
+      ? readersOf(counterpart.node).map((node) => familyOf({ run: counterpart.run, node }))
+      : [];
+    // If the next line does what the reference does next, the difference lies before it.
+    const certain = isSure || !next || theirNext.includes(familyOf(this.at(next)));
     const last = [...region].findLast(isOnLine) ?? culprit;
     const own = forward.standings.get(portKey({ node: culprit, slot: 0 }))?.value.reading;
     const theirs = counterpart?.run.output({ node: counterpart.node, slot: 0 });

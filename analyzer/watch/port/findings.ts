@@ -46,33 +46,68 @@ export class Findings {
   /** Those of the layers where both are the framework's, and else those of the operators. */
   settingsAt(launch: Launch, counterpart: Launch): SettingDifference[] {
     const layers = [this.own.stockLayerAt(launch), this.theirs.stockLayerAt(counterpart)] as const;
-    const [own, theirs] = [this.own.settingsOf(launch.run, layers[0]), this.theirs.settingsOf(counterpart.run, layers[1])];
+    const [own, theirs] = [
+      this.own.settingsOf(launch.run, layers[0]),
+      this.theirs.settingsOf(counterpart.run, layers[1]),
+    ];
     const ofLayers = own && theirs ? settingDifferences(own, theirs) : [];
     if (ofLayers.length > 0) return ofLayers;
-    const mixed = settingDifferences(own ?? configuredOperator(launch.node), theirs ?? configuredOperator(counterpart.node));
-    return own && theirs ? [] : mixed.filter(({ text }) => !/`(dim|axis|alpha|stride|pad\w*|dilation|group|kernel_size|bias|has_bias|reduction)`/.test(text));
+    const mixed = settingDifferences(
+      own ?? configuredOperator(launch.node),
+      theirs ?? configuredOperator(counterpart.node),
+    );
+    return own && theirs
+      ? []
+      : mixed.filter(
+          ({ text }) => !/`(dim|axis|stride|pad\w*|dilation|group|kernel_size|bias|has_bias|reduction)`/.test(text),
+        );
   }
 
   add({ kind, launch, counterpart, evidence, certain, words, withSettings, ...given }: Finding): void {
     const place = given.place ?? this.own.of(launch);
     const baseline = counterpart ? this.theirs.of(counterpart) : { launch };
     const { own = NO_VALUE, theirs = NO_VALUE, distance } = evidence ?? {};
-    const isReshaped = own.kind !== 'missing' && theirs.kind !== 'missing' && elementCount(own.shape) !== elementCount(theirs.shape);
+    const isReshaped =
+      own.kind !== 'missing' && theirs.kind !== 'missing' && elementCount(own.shape) !== elementCount(theirs.shape);
     const name = given.name ?? this.own.nameOf(launch);
     const outcome = { state: isReshaped ? 'shape' : 'differs', difference: distance?.difference } as const;
-    const value: ComparedValue = { name, place, baselinePlace: baseline, reading: own, baselineReading: theirs, outcome };
+    const value: ComparedValue = {
+      name,
+      place,
+      baselinePlace: baseline,
+      reading: own,
+      baselineReading: theirs,
+      outcome,
+    };
     const { node, run } = place.launch;
     if (this.divergences.some((one) => isSameLine(one.place, place) && one.place.file !== undefined)) return;
     const settings = withSettings && counterpart ? this.settingsAt(launch, counterpart) : [];
     const measures = distance || isReshaped ? ` (${outcomeText(value)})` : '';
-    const sentences = [words(name, measures), ...this.settingSentences(launch, this.own.stockLayerAt(launch), settings)];
+    const sentences = [
+      words(name, measures),
+      ...this.settingSentences(launch, this.own.stockLayerAt(launch), settings),
+    ];
     const { number: step, rank } = run.call.step;
     const pass = kind === 'data' || kind === 'weights' ? 'input' : node.pass;
     const reason = sentences.filter(Boolean).join(' ');
-    this.divergences.push({ kind: kind ?? (isReshaped ? 'shape' : 'computation'), step, rank: rank.id, pass, place, baseline, value, certain, reason });
+    this.divergences.push({
+      kind: kind ?? (isReshaped ? 'shape' : 'computation'),
+      step,
+      rank: rank.id,
+      pass,
+      place,
+      baseline,
+      value,
+      certain,
+      reason,
+    });
   }
 
-  private settingSentences({ run }: Launch, layer: LayerCall | undefined, settings: readonly SettingDifference[]): string[] {
+  private settingSentences(
+    { run }: Launch,
+    layer: LayerCall | undefined,
+    settings: readonly SettingDifference[],
+  ): string[] {
     const made = settings.length > 0 ? this.own.madeText(run, layer) : undefined;
     const maker = made && `The ${this.own.objectOf(run, layer)?.className} is made at ${made}.`;
     return [...settings.map(({ text }) => `${text}.`), maker ?? ''];

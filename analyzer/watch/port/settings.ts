@@ -17,6 +17,8 @@ export interface SettingDifference {
 interface Rule {
   /** Its names, of which the first that an object has counts. */
   readonly names: string;
+  /** The only classes for which it counts. */
+  readonly of?: RegExp;
   /** The classes for which a difference is a fault. */
   readonly isFaultOf?: RegExp;
   /** A value in the terms that both frameworks share. */
@@ -51,7 +53,7 @@ const RULES: readonly Rule[] = [
   { names: 'dampening', isFaultOf: OPTIMIZER },
   { names: 'learning_rate lr' },
   { names: 'approximate', meaning: (value) => value === true || value === 'tanh' },
-  { names: 'negative_slope alpha' },
+  { names: 'negative_slope alpha', of: /elu/i },
   { names: 'has_bias use_bias bias', meaning: (value) => value !== null && value !== false },
   { names: 'stride strides', meaning: asPair },
   { names: 'dilation dilation_rate', meaning: asPair },
@@ -123,7 +125,9 @@ function paddingOf({ settings }: Configured): string {
 }
 
 export function settingDifferences(own: Configured, theirs: Configured): SettingDifference[] {
-  const differences = RULES.flatMap(({ names, isFaultOf, meaning = (value) => value, absent }) => {
+  const differences = RULES.filter(({ of }) =>
+    [own, theirs].every(({ className }) => of?.test(className) ?? true),
+  ).flatMap(({ names, isFaultOf, meaning = (value) => value, absent }) => {
     const isFault = [own, theirs].every(({ className }) => isFaultOf?.test(className));
     const [here, there] = [own, theirs].map((of) => {
       const name = names.split(' ').find((one) => of.settings.has(one));

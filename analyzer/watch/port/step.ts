@@ -6,10 +6,10 @@ import { Backward, stopAfter } from './backward';
 import { Blame } from './blame';
 import type { Findings } from './findings';
 import { Forward } from './forward';
-import type { Measurer } from './measure';
+import { magnitudeOf, type Measurer } from './measure';
 import { isRandom, readersOf } from './operators';
 import type { Pairing } from './pairing';
-import { gradientOf, readerOf, Training } from './training';
+import { gradientOf, NOISE, readerOf, Training } from './training';
 import { type Held, Twins } from './twins';
 import { callsOf, layerOf, runsOf } from './units';
 
@@ -101,6 +101,7 @@ export class PortStep {
     for (const { run } of this.forwards) {
       const { eager, nodes } = run.graph;
       const backward = new Backward(run, twins, findings, tolerance * GRADIENT_SLACK.isolated);
+      await this.compareTrained(run, backward);
       const owners = new Map(
         nodes.map((node) => [eager?.gradientOf({ node, slot: 0 })?.node, node] as const).reverse(),
       );
@@ -110,7 +111,6 @@ export class PortStep {
         if (distance && distance.error > tolerance * GRADIENT_SLACK.isolated)
           await backward.blame(port, of, { own, theirs, distance });
       }
-      this.compareTrained(backward);
     }
     await this.training.compareUpdates(UPDATE_SLACK.isolated);
   }
@@ -207,20 +207,28 @@ export class PortStep {
     }
   }
 
-  /** A weight that gets a gradient on one side alone leaves none to compare. */
-  private compareTrained(backward: Backward): void {
-    const { findings } = this.context;
+  /** A weight that gets a gradient on one side alone. MindSpore gives zeros for none. */
+  private async compareTrained(run: GraphRun, backward: Backward): Promise<void> {
+    const { findings, measurer } = this.context;
     const isTraining = (side: 'own' | 'theirs') => this.training.pairs.some((pair) => gradientOf(pair[side]).launch);
     for (const pair of isTraining('own') && isTraining('theirs') ? this.training.pairs : []) {
-      const [own, theirs] = [gradientOf(pair.own), gradientOf(pair.theirs)];
-      if (Boolean(own.launch) === Boolean(theirs.launch) || (theirs.launch && pair.ownScale === 0)) continue;
+      const [given, theirs] = [gradientOf(pair.own), gradientOf(pair.theirs)];
+      const port = run.graph.eager?.replaced.find(([, one]) => one.node === given.launch?.node)?.[0];
+      const reading = port ? run.output(port) : given.reading;
+      const own = {
+        reading,
+        launch: magnitudeOf((await measurer.statistics([reading]))[0]) > 0 ? given.launch : undefined,
+      };
+      if (Boolean(own.launch) === Boolean(theirs.launch) || (theirs.launch && pair.ownScale <= NOISE * pair.scale))
+        continue;
       const stop = theirs.launch && stopAfter(pair.own);
       const words = (name: string) =>
         own.launch
           ? `${name} gets a gradient here, and none in the reference.`
           : `${name} gets no gradient here, and one in the reference.`;
-      if (stop) backward.stopped(stop, { own: own.reading, theirs: theirs.reading }, readerOf(pair.theirs));
-      else
+      if (stop)
+        backward.stopped(stop, pair.own.node, { own: own.reading, theirs: theirs.reading }, readerOf(pair.theirs));
+      else if (findings.blamed.size === 0 || !given.launch || !theirs.launch)
         findings.add({
           launch: readerOf(pair.own),
           counterpart: readerOf(pair.theirs),

@@ -15,7 +15,7 @@ import { runsOf } from './units';
 /** Rounding in float32, as a share of a weight. */
 const ROUNDING = 5e-7;
 /** A gradient this far below those of its layer is rounding alone, as that of a bias before BatchNorm is. */
-const NOISE = 1e-4;
+export const NOISE = 1e-4;
 
 /** A pair of weights in one step. */
 export interface Trained {
