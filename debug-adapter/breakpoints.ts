@@ -13,6 +13,8 @@ import type { Client } from './client';
 import { placeLabel } from './labels';
 import type { Target } from './target';
 
+const FILE_GROUP = 'file ';
+
 interface Bound {
   readonly rule: StopRule;
   /** The line that a breakpoint moved to. */
@@ -22,7 +24,17 @@ interface Bound {
 /** Makes the rule for a request. Throws a UserError if it could never stop. */
 export type Binder<Request> = (program: Program, request: Request) => Bound;
 
+/** A breakpoint or a checkbox as it was asked for. */
+export interface Requested {
+  readonly file?: string;
+  readonly line?: number;
+  readonly filterId?: string;
+  readonly condition?: string;
+  readonly isBound: boolean;
+}
+
 interface Entry {
+  readonly request: Pick<Requested, 'filterId' | 'condition'>;
   readonly id: number;
   readonly key: string;
   readonly line?: number;
@@ -34,6 +46,8 @@ interface Entry {
 }
 
 export class Breakpoints implements ReplayHost {
+  /** Is given all of them whenever one has been set, removed or bound anew. */
+  onChange?: (all: readonly Requested[]) => void;
   /** The protocol replaces breakpoints a group at a time: those of one file, or all of another kind. */
   private readonly groups = new Map<string, Entry[]>();
   private active: readonly NumberedRule[] = [];
@@ -71,7 +85,7 @@ export class Breakpoints implements ReplayHost {
 
   /** Replaces a file's breakpoints. Each stays with its statement as the file is edited. */
   set(file: string, requests: readonly DebugProtocol.SourceBreakpoint[]): DebugProtocol.Breakpoint[] {
-    const group = `file ${file}`;
+    const group = FILE_GROUP + file;
     const text = this.target.texts.linesOf(file);
     // In another text, the same request means another statement.
     if (this.texts.get(file) !== text) this.groups.delete(group);
@@ -95,6 +109,7 @@ export class Breakpoints implements ReplayHost {
       const entry = {
         id: ++this.lastId,
         key,
+        request,
         line: request.line,
         typed: [request.name, request.condition].filter(Boolean).join(' if '),
         bind: (program: Program) => binder(program, request),
@@ -155,5 +170,14 @@ export class Breakpoints implements ReplayHost {
   private collectRules(): void {
     const rules = [...this.groups.values()].flat().flatMap((entry) => entry.rule ?? []);
     this.active = rules.sort((a, b) => Number(a.reason === 'exception') - Number(b.reason === 'exception'));
+    this.onChange?.(
+      [...this.groups].flatMap(([group, entries]) =>
+        entries.map(({ request: { filterId, condition }, rule, line, status }) => {
+          const file = group.startsWith(FILE_GROUP) ? group.slice(FILE_GROUP.length) : undefined;
+          const shown = status.line ?? line;
+          return { file, line: shown && this.client.ourLine(shown), filterId, condition, isBound: rule !== undefined };
+        }),
+      ),
+    );
   }
 }

@@ -24,9 +24,19 @@ async function stepPastEdits(replay: Replay, rank: Rank, stride: Stride): Promis
   return stop;
 }
 
+export interface OnDemand {
+  kept(): readonly number[];
+  /** Whether it is worth trying. A job that runs has kept other steps than when it was last held. */
+  mayHave(step: number): boolean;
+  record(step: number): Promise<void>;
+}
+
 export class Execution {
   /** Makes a move that can reach the last step. A live session puts in one that waits there for more. */
-  forward: (go: () => Stop | Promise<Stop>, signal: AbortSignal) => Stop | Promise<Stop> = (go) => go();
+  forward: (go: () => Stop | Promise<Stop>, signal: AbortSignal, isStepping: boolean) => Stop | Promise<Stop> = (go) =>
+    go();
+  /** The steps that a running job can record on demand. */
+  onDemand?: OnDemand;
   private moving = Promise.resolve();
   private lastMove = 0;
   private interruption = new AbortController();
@@ -61,13 +71,13 @@ export class Execution {
   }
 
   continue(direction: Direction): void {
-    this.advance((replay) => replay.continue(direction));
+    this.advance(false, (replay) => replay.continue(direction));
   }
 
   step(stride: Stride, { threadId, granularity }: DebugProtocol.NextArguments): void {
     this.target.rankOf(threadId);
     const byKernel = stride !== 'out' && (this.kernelStepping || granularity === 'instruction');
-    this.advance((replay) => {
+    this.advance(true, (replay) => {
       // A live run may have been read again since the request.
       const rank = this.target.rankOf(threadId);
       return byKernel ? replay.stepKernel(rank, stride === 'back' ? -1 : 1) : stepPastEdits(replay, rank, stride);
@@ -75,13 +85,22 @@ export class Execution {
   }
 
   steps(): BodyOf<'graphstep/steps'> {
-    return { steps: this.focus.stepNumbers(), current: this.position.plan.step.number };
+    const kept = this.onDemand?.kept() ?? [];
+    return {
+      steps: this.focus.stepNumbers(),
+      current: this.position.plan.step.number,
+      ...(kept.length > 0 && { kept }),
+    };
   }
 
   goToStep(step: number): void {
-    const rank = this.focus;
-    requireStep(rank, step);
-    this.leap((replay) => replay.goToStep(rank, step));
+    const { focus, onDemand, target } = this;
+    const isToRecord = onDemand?.mayHave(step) === true && !focus.stepNumbers().includes(step);
+    if (!isToRecord) requireStep(focus, step);
+    this.leap(async () => {
+      if (isToRecord) await onDemand.record(step);
+      return target.replay.goToStep(target.rankOf(threadOf(focus)), step);
+    });
   }
 
   /** Moves straight to a position, which may lie in any step of any rank. A `stopped` event follows. */
@@ -128,13 +147,15 @@ export class Execution {
   }
 
   /** A move that the client has not asked for by stepping. Unless told, it keeps showing parts of the last stop. */
-  private leap(go: (replay: Replay) => Stop): void {
+  private leap(go: (replay: Replay) => Stop | Promise<Stop>): void {
     if (this.lastMoved) this.client.emit('continued', { threadId: threadOf(this.focus), allThreadsContinued: true });
     this.move(go);
   }
 
-  private advance(go: (replay: Replay) => Stop | Promise<Stop>): void {
-    this.move(() => this.forward(() => go((this.lastMoved = this.target.replay)), this.interruption.signal));
+  private advance(isStepping: boolean, go: (replay: Replay) => Stop | Promise<Stop>): void {
+    this.move(() =>
+      this.forward(() => go((this.lastMoved = this.target.replay)), this.interruption.signal, isStepping),
+    );
   }
 
   /** Starts a move in place of any that is running. Exactly one `stopped` event ends the last move asked for. */

@@ -190,7 +190,9 @@ export class Router {
       },
       variables: async (args: Dap.VariablesArguments) => ({ variables: await this.variables.list(args) }),
       evaluate: (args: Dap.EvaluateArguments, signal: AbortSignal) =>
-        this.evaluate(this.frame(args.frameId), args, signal),
+        args.context === 'repl' && this.live.type(args.expression)
+          ? { result: '', variablesReference: 0 }
+          : this.evaluate(this.frame(args.frameId), args, signal),
     };
   }
 

@@ -31,9 +31,13 @@ export class ReplayControls implements vscode.Disposable {
   async goToStep(): Promise<void> {
     const session = activeReplay();
     if (!session) return;
-    const { steps, current } = await request(session, 'graphstep/steps', undefined);
+    const { steps, current, kept = [] } = await request(session, 'graphstep/steps', undefined);
+    const describeStep = (step: number) =>
+      step === current ? 'current' : kept.includes(step) ? 'to be recorded' : undefined;
     const choice = await vscode.window.showQuickPick(
-      steps.map((step) => ({ step, label: `Step ${step}`, description: step === current ? 'current' : undefined })),
+      [...new Set([...steps, ...kept])]
+        .sort((a, b) => a - b)
+        .map((step) => ({ step, label: `Step ${step}`, description: describeStep(step) })),
       { title: 'Go to Step', placeHolder: 'Type the number of a dumped step' },
     );
     if (choice) await request(session, 'graphstep/goToStep', { step: choice.step });

@@ -29,20 +29,25 @@ export class GrowingRun {
     return (this.progress ??= found.format.follow(found.folder)).lastFinished();
   }
 
-  /** Takes in the steps up to `last`, and returns the new ones in ascending order. One that has gained more is new again. */
-  reveal(last: number): number[] {
+  /**
+   * Takes in the steps up to `last`, and returns the new ones in ascending order. One that has gained more is new again.
+   * `isStale` says that some may lie before steps that were revealed, or that the manifest has news.
+   */
+  reveal(last: number, isStale = false): number[] {
     const found = this.find();
     if (!found) return [];
+    const shown = new Map(isStale ? this.run?.ranks.map((rank) => [rank.id, new Set(rank.stepNumbers())]) : []);
     // What was opened before its first step knows nothing of where steps go.
-    if (this.newest < 0 || !this.opened?.dump.reveal(last)) this.opened = openWithNotes(found, last);
+    if (isStale || this.newest < 0 || !this.opened?.dump.reveal(last)) this.opened = openWithNotes(found, last);
     const { dump } = this.opened;
     const grown = (dump.revisionOf?.(this.newest) ?? 0) > this.revision ? [this.newest] : [];
     const fresh = this.opened.run.ranks.flatMap((rank) => {
       const numbers = rank.stepNumbers();
+      if (isStale) return numbers.filter((step) => !shown.get(rank.id)?.has(step));
       return numbers.slice(numbers.findLastIndex((step) => step <= this.newest) + 1);
     });
     const steps = [...new Set([...grown, ...fresh])].sort((a, b) => a - b);
-    this.newest = steps.at(-1) ?? this.newest;
+    this.newest = Math.max(steps.at(-1) ?? -1, this.newest);
     this.revision = dump.revisionOf?.(this.newest) ?? 0;
     return steps;
   }

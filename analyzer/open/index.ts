@@ -8,6 +8,7 @@ import type { Run } from '../run/run';
 
 export { differenceOf, symptomText } from '../formats/recording/rewind';
 export { FORMAT_VERSION, isRecording, type Manifest, readManifest, writeManifest } from '../formats/recording/manifest';
+export { factsIn, type News } from '../formats/recording/news';
 export { type Batch, noteBatch } from '../formats/recording/batches';
 export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from '../formats/tensorflow/v1/stream';
 export { readShares, type Share, SHARES_FOLDER, writeShare } from '../formats/index/shares';

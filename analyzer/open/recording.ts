@@ -4,6 +4,7 @@ import path from 'node:path';
 import { reportShares } from '../formats/index/shares';
 import { batchFinder } from '../formats/recording/batches';
 import { locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
+import { resultsFinder } from '../formats/recording/results';
 import { doubtsOf } from '../formats/recording/rewind';
 import { once } from '../common/collections';
 import { confineTo } from '../common/boundary';
@@ -68,7 +69,17 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
     isGrowing,
     otherDumps: [],
     sourceCopies: copiesOf(root, manifest, log),
-    recording: { program, python, mode, os, startedAt, fed, ...ending, batchOf: batchFinder(root, log) },
+    recording: {
+      program,
+      python,
+      mode,
+      os,
+      startedAt,
+      fed,
+      ...ending,
+      batchOf: batchFinder(root, log),
+      resultsOf: resultsFinder(root, log),
+    },
   };
   return { dump, run };
 }

@@ -1,5 +1,6 @@
 /** The command that starts a job, and the variables that bring the recorder into each of its Python processes. */
 import path from 'node:path';
+import { eagerSettings } from './eager';
 import { FRAMEWORKS } from './frameworks';
 import { resolveIn, type RecordOptions } from './options';
 import { recorderFile } from './python';
@@ -11,6 +12,13 @@ export function commandOf(folder: string, options: RecordOptions): string[] {
   if (command) return [...command];
   const launcher = ranks ? [recorderFile('record_ranks.py'), String(ranks), logsOf(folder)] : [];
   return [python, ...launcher, ...(module ? ['-m', module] : [program]), ...args];
+}
+
+/** What `recorder/graphstep_recorder/start.py` reads. */
+export function settingsOf(folder: string, scratch: string, options: RecordOptions): object {
+  const wait = options.rewind ?? false;
+  const frameworks = FRAMEWORKS.map((one) => [one.module, { ...one.prepare(scratch, options), wait }] as const);
+  return { folder, eager: eagerSettings(options), ...Object.fromEntries(frameworks) };
 }
 
 const ahead = (folder: string, list?: string | null): string => (list ? folder + path.delimiter + list : folder);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { UserError } from '../common/errors';
 
 const MB = 1e6;
-const DEFAULT_RESERVE_MB = 200;
+export const DEFAULT_RESERVE_MB = 200;
 
 const inMb = (bytes: number) => `${Math.round(bytes / MB).toLocaleString('en-US')} MB`;
 

@@ -8,6 +8,7 @@ import { writeWhole } from '../common/write-whole';
 import { resolveIn, type RecordOptions } from './options';
 
 const DEFAULT_PARENT = '.graphstep';
+const DUMPED = /^(rank_\d+|tfdbg_events\..*|steps|results|batches\.jsonl|trace|eager|packs)$/;
 
 /** Makes a folder named after the script and the time. Its last characters tell runs of the same second apart. */
 function makeDatedFolder(options: RecordOptions): string {
@@ -74,6 +75,15 @@ export class RecordingFolder {
     writeWhole(path.join(this.path, copy), content);
     fs.chmodSync(path.join(this.path, copy), 0o444);
     this.note({ sources: { ...this.manifest.sources, [file]: copy } });
+  }
+
+  /** Deletes what a process has dumped that is no longer the recorded one. */
+  dropSteps(program: string): void {
+    for (const name of fs.readdirSync(this.path).filter((one) => DUMPED.test(one))) {
+      fs.rmSync(path.join(this.path, name), { recursive: true, force: true });
+    }
+    const unrecorded = [...(this.manifest.unrecorded ?? []), program];
+    this.note({ unrecorded, rewind: undefined, eager: undefined, brokenWeights: undefined });
   }
 
   /** Returns the file. */

@@ -12,13 +12,17 @@ export const FRAMEWORKS: readonly Framework[] = [mindspore, tensorflow, torch];
 const WARNINGS: Framework['warnings'] = {
   ...EAGER_WARNINGS,
   notWaiting: 'Every step is recorded as it runs, which is slow, because %s.',
+  apart:
+    'Not all ranks can reach the same folder, so they cannot rewind together. Record into one that all hosts share.',
   catchingUp:
     'Step %s left NaN or Inf, and a second run of it did not. Its random operators are now brought to where they were, ' +
     'which takes about as long as the training so far.',
 };
 
-export const wordsFor = (kind: string): string[] =>
-  [WARNINGS, ...FRAMEWORKS.map(({ warnings }) => warnings)].flatMap((warnings) => warnings[kind] ?? []);
+/** By kind. `%s` stands for the warning's subject. */
+export const WORDS: Framework['warnings'] = Object.fromEntries(
+  [WARNINGS, ...FRAMEWORKS.map(({ warnings }) => warnings)].flatMap((warnings) => Object.entries(warnings)),
+);
 
 const NOT_REWOUND =
   'Nothing was recorded: the script trained without a dump, and ended before its last steps could be run again. ' +

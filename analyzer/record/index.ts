@@ -4,5 +4,5 @@ export { startRecorder } from './feed';
 export { recordFirstSteps } from './first-steps';
 export { Follower } from './follower';
 export type { LiveRun } from './live-run';
-export type { RecordOptions, Selection } from './options';
+export { mayRewind, type RecordOptions, type Selection } from './options';
 export { type Outcome, Recorder } from './recorder';

@@ -5,17 +5,16 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
+import type { Writable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { causeOf, UserError } from '../common/errors';
-import { commandOf, environmentOf, logsOf } from './command';
-import { eagerSettings } from './eager';
-import { FRAMEWORKS } from './frameworks';
+import { commandOf, environmentOf, logsOf, settingsOf } from './command';
 import { Gate } from './gate';
 import { Guard } from './guard';
 import { resolveIn, type RecordOptions } from './options';
-import { Processes } from './processes';
+import type { Orders } from './orders';
+import { Processes, type ProcessListener } from './processes';
 import { RankLogs } from './rank-logs';
-import type { Report } from './reports';
 
 export interface JobHost {
   /** The script's standard streams. What it writes to a `pipe` goes to `output`, as does what ranks print. */
@@ -58,24 +57,19 @@ export class Job {
     folder: string,
     private readonly options: RecordOptions,
     private readonly host: JobHost,
-    onReport: (report: Report, isTrainer: boolean) => void,
+    listener: ProcessListener,
   ) {
     const scratch = fs.mkdtempSync(path.join(PLAIN_PATH.test(os.tmpdir()) ? os.tmpdir() : '/tmp', 'graphstep-'));
     const socket = path.join(scratch, 'socket');
-    const frameworks = FRAMEWORKS.map(
-      (one) => [one.module, { ...one.prepare(scratch, options), wait: options.rewind ?? false }] as const,
-    );
-    const env = environmentOf(folder, options, {
-      socket,
-      folder,
-      eager: eagerSettings(options),
-      ...Object.fromEntries(frameworks),
-    });
+    const env = environmentOf(folder, options, { socket, ...settingsOf(folder, scratch, options) });
     this.gate = new Gate(options.ranks ?? 1);
     this.guard = new Guard([scratch, path.join(folder, PENDING)]);
-    this.processes = new Processes(this.gate, this.guard, (report, isTrainer) => {
-      this.rankLogs?.flush();
-      onReport(report, isTrainer);
+    this.processes = new Processes(this.gate, this.guard, {
+      ...listener,
+      hear: (report, isTrainer) => {
+        this.rankLogs?.flush();
+        listener.hear(report, isTrainer);
+      },
     });
     this.server.listen(socket);
     const [program = '', ...args] = commandOf(folder, options);
@@ -84,6 +78,8 @@ export class Job {
     for (const stream of ['stdout', 'stderr'] as const) {
       this.child[stream]?.setEncoding('utf8').on('data', (text: string) => host.output(stream, text));
     }
+    // The script may close its input, or end without having read it.
+    this.child.stdin?.on('error', () => undefined);
     this.child.stderr?.on('data', (text: string) => (this.stderrTail = (this.stderrTail + text).slice(-KEPT_STDERR)));
     if (options.ranks)
       this.rankLogs = new RankLogs(logsOf(folder), options.ranks, (text) => host.output('stdout', text));
@@ -96,6 +92,14 @@ export class Job {
         throw new UserError(`Cannot start ${program}: ${cause}.${hint}`);
       },
     );
+  }
+
+  get orders(): Orders {
+    return this.processes.orders;
+  }
+
+  get input(): Writable | undefined {
+    return this.child.stdin ?? undefined;
   }
 
   /** Passes a signal to the command and to the trainers, since a shell passes none on. */
@@ -128,7 +132,7 @@ export class Job {
     const heard = new Promise((resolve) => this.server.close(resolve));
     await Promise.race([Promise.all([drained, heard]), setTimeout(DRAIN_MS, undefined, { ref: false })]);
     this.processes.disconnect();
-    for (const stream of [this.child.stdout, this.child.stderr]) stream?.destroy();
+    for (const stream of this.child.stdio) stream?.destroy();
     this.rankLogs?.close();
     if (code !== 0 || this.ending || !this.processes.hasLostTrainer(this.child.pid)) return code;
     this.host.notice(LOST);

@@ -46,7 +46,7 @@ export interface RecordOptions extends Selection {
   /** Let the Running Data Recorder write to the recording's folder `rdr`. */
   readonly rdr?: boolean;
   readonly memoryReuse?: boolean;
-  /** Train without a dump where that can be done, and record only the steps before a NaN or Inf, and the last ones. */
+  /** Train without a dump where that can be done, and record only the steps that are asked for, those before a NaN or Inf, and the last ones. */
   readonly rewind?: boolean;
   /** Compile nothing, and record each operator as Python runs it. */
   readonly eager?: boolean;
@@ -114,6 +114,18 @@ export function stepSpans(steps = 'all'): [number, number][] {
     return [from, to];
   });
 }
+
+/** Any choice of what to record, or of how, needs every step dumped as it runs. */
+export const mayRewind = ({
+  steps,
+  keepSteps,
+  operators,
+  cells,
+  statisticsOnly,
+  eager,
+  feedFrom,
+}: RecordOptions): boolean =>
+  [steps, keepSteps, operators, cells, feedFrom].every((one) => one === undefined) && !statisticsOnly && !eager;
 
 export const resolveIn = ({ cwd = '.' }: RecordOptions, file: string): string => path.resolve(cwd, file);
 

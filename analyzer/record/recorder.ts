@@ -1,18 +1,19 @@
 /** Records a script: runs it step by step, within the space that it is given. */
+import type { Writable } from 'node:stream';
 import { causeOf } from '../common/errors';
-import { GrowingRun, noteBatch } from '../open';
+import { factsIn, GrowingRun, noteBatch } from '../open';
 import type { Rewind, Run } from '../run/run';
 import { Disk } from './disk';
 import { checkEager } from './eager';
 import { RecordingFolder } from './folder';
 import type { Observations } from './framework';
-import { diagnose, FRAMEWORKS, wordsFor } from './frameworks';
+import { diagnose, FRAMEWORKS, WORDS } from './frameworks';
 import { Job, type JobHost } from './job';
 import type { LiveRun } from './live-run';
 import { checkOptions, type RecordOptions } from './options';
+import type { Orders } from './orders';
 import { Packer } from './packer';
 import type { Report } from './reports';
-import { afterReport, NO_REWINDS } from './rewind';
 
 const DISK_POLL_MS = 200;
 /** The size of a step can change with its inputs, so it is measured again now and then. */
@@ -40,15 +41,21 @@ export class Recorder implements LiveRun {
   readonly outcome: Promise<Outcome>;
   readonly canHold = true;
   ended = false;
+  takeovers = 0;
   private readonly job: Job;
-  private readonly dump: GrowingRun;
+  private dump: GrowingRun;
   private readonly disk: Disk;
-  private readonly packer: Packer;
+  private packer: Packer;
   private readonly seen: Observations = { imported: new Set(), warnings: new Set(), compiled: false, steps: 0 };
   private readonly told = new Set<string>();
   private waiting?: Promise<void>;
   private finishedStep = -1;
+  private lastRewound = -1;
   private stepsShown = 0;
+  /** Why the job cannot train without a dump. */
+  private obstacle?: string;
+  /** Whether the recording has gained something else than later steps since it was last read. */
+  private isStale = false;
   private trainerFailed = false;
   private exited = false;
   private interrupted = false;
@@ -83,9 +90,11 @@ export class Recorder implements LiveRun {
     this.disk.requireRoomForStep();
     this.dump = new GrowingRun(folder.path);
     this.packer = new Packer(this.dump, options.keepSteps, (text) => host.notice(text));
-    this.job = new Job(folder.path, options, host, (report, isTrainer) =>
-      this.attempt(() => this.hear(report, isTrainer)),
-    );
+    this.job = new Job(folder.path, options, host, {
+      hear: (report, isTrainer) => this.attempt(() => this.hear(report, isTrainer)),
+      hasTrained: () => this.hasTrained(),
+      beginAnew: (launcher) => this.beginAnew(launcher),
+    });
     const poll = setInterval(() => this.attempt(() => this.watchDisk()), DISK_POLL_MS);
     this.outcome = this.job.exited.then((exitCode) => {
       clearInterval(poll);
@@ -97,6 +106,18 @@ export class Recorder implements LiveRun {
   /** Undefined unless the script trains without a dump. */
   get rewind(): Rewind | undefined {
     return this.folder.notes.rewind;
+  }
+
+  get orders(): Orders | undefined {
+    return this.options.rewind && this.obstacle === undefined ? this.job.orders : undefined;
+  }
+
+  get isRunning(): boolean {
+    return this.waiting !== undefined;
+  }
+
+  get input(): Writable | undefined {
+    return this.job.input;
   }
 
   get run(): Run | undefined {
@@ -118,7 +139,8 @@ export class Recorder implements LiveRun {
     this.waiting = undefined;
     this.ended = this.finishedStep === Infinity;
     if (this.ended && this.cutOff) return [];
-    const steps = this.dump.reveal(this.finishedStep);
+    const steps = this.dump.reveal(this.finishedStep, this.isStale);
+    this.isStale = false;
     for (const step of steps) {
       const due = this.stepsShown++ % STEPS_PER_MEASUREMENT === 0;
       if (due || this.run !== before) this.disk.noteStep(this.dump.bytesOf(step));
@@ -142,11 +164,16 @@ export class Recorder implements LiveRun {
   }
 
   private async waitForHold(): Promise<void> {
-    this.finishedStep = await this.job.gate.closed;
+    const held = await this.job.gate.closed;
+    // A rank that has evaluated alone gives the steps that all have run again higher numbers.
+    this.finishedStep = Math.max(held, this.lastRewound);
+    this.job.orders.settle();
   }
 
   private hear(report: Report, isTrainer: boolean): void {
     const { seen, folder } = this;
+    const facts = factsIn(report, folder.notes);
+    if (facts) folder.note(facts);
     switch (report.event) {
       case 'started':
         seen.python ??= report.python;
@@ -155,16 +182,13 @@ export class Recorder implements LiveRun {
         seen.python = report.python;
         return folder.note({ python: report.python, ...(!this.options.program && { program: report.program }) });
       case 'unrecorded':
-        this.host.notice(`${report.program} is not recorded: another process of the job ran compiled code first.`);
-        return folder.note({ unrecorded: [...(folder.notes.unrecorded ?? []), report.program] });
+        return this.host.notice(
+          `${report.program} is not recorded: another process of the job ran compiled code first.`,
+        );
       case 'imported':
         return void seen.imported.add(report.module);
       case 'compiling':
-        seen.compiled = true;
-        return folder.note({
-          mode: report.mode,
-          framework: { name: report.name, version: report.version, device: report.device },
-        });
+        return void (seen.compiled = true);
       case 'source':
         return folder.keepSource(report.file, report.isUtf8 ? report.text : `\ufeff${report.text}`);
       case 'step':
@@ -174,17 +198,18 @@ export class Recorder implements LiveRun {
       case 'batch':
         // The reports of several ranks would not pair with one rank's calls.
         return this.job.gate.hasOneRank && !this.options.ranks ? noteBatch(folder.path, report) : undefined;
+      case 'obstacle':
+        this.obstacle = report.reason;
+        return this.job.orders.wantsAll ? undefined : this.warn('notWaiting', report.reason);
       case 'waiting':
-        seen.isWaiting = true;
-        return folder.note({ rewind: NO_REWINDS });
       case 'rewound':
       case 'standstill':
       case 'unexplained':
-        return folder.note({ rewind: afterReport(this.rewind ?? NO_REWINDS, report) });
-      case 'eager':
-        return folder.note({ eager: report.place });
-      case 'weights':
-        return folder.note({ brokenWeights: report.broken });
+        if (report.event === 'waiting' && seen.steps === 0) this.checkFirstStep();
+        if (report.event === 'rewound') this.lastRewound = Math.max(this.lastRewound, report.step);
+        seen.isWaiting = true;
+        this.isStale ||= report.event !== 'rewound' || report.step <= this.finishedStep;
+        return;
       case 'finished':
         return void (seen.steps = report.steps);
       case 'warning':
@@ -198,6 +223,22 @@ export class Recorder implements LiveRun {
     }
   }
 
+  private hasTrained(): boolean {
+    const graphs = this.run?.ranks.flatMap((rank) => rank.graphs()) ?? [];
+    return this.seen.isWaiting === true || graphs.some(({ nodes }) => nodes.some(({ pass }) => pass === 'backward'));
+  }
+
+  private async beginAnew(launcher: string): Promise<void> {
+    const { folder, host, options } = this;
+    await this.packer.finish();
+    this.attempt(() => folder.dropSteps(launcher));
+    this.dump = new GrowingRun(folder.path);
+    this.packer = new Packer(this.dump, options.keepSteps, (text) => host.notice(text));
+    [this.finishedStep, this.lastRewound, this.seen.steps, this.obstacle] = [-1, -1, 0, undefined];
+    this.takeovers++;
+    host.notice(`${launcher} trained nothing, so the process that it started is recorded in its place.`);
+  }
+
   private checkFirstStep(): void {
     const { path, notes } = this.folder;
     const why = FRAMEWORKS.map((one) => one.refusal?.(path, notes.framework?.device ?? '')).find(Boolean);
@@ -207,11 +248,10 @@ export class Recorder implements LiveRun {
   /** Each is told once. `subject` takes the place of `%s` in the framework's words. */
   private warn(kind: string, subject = ''): void {
     this.seen.warnings.add(kind);
-    for (const words of wordsFor(kind)) {
-      const text = words.replace('%s', () => subject);
-      if (!this.told.has(text)) this.host.notice(text);
-      this.told.add(text);
-    }
+    const text = WORDS[kind]?.replace('%s', () => subject);
+    if (text === undefined || this.told.has(text)) return;
+    this.told.add(text);
+    this.host.notice(text);
   }
 
   private watchDisk(): void {

@@ -1,6 +1,5 @@
 /** What the recorder says from inside a process of the job. `recorder/graphstep_recorder/channel.py` sends it. */
-import type { Batch } from '../open';
-import type { Symptom } from '../run/run';
+import type { Batch, News } from '../open';
 
 interface Process {
   readonly process: number;
@@ -9,22 +8,19 @@ interface Process {
 }
 
 export type Report =
+  | News
   | ({ event: 'started'; role: 'rank' | 'scheduler' | null } & Process)
   | { event: 'imported'; module: string }
-  | ({ event: 'joined'; program: string } & Process)
-  | { event: 'unrecorded'; program: string }
-  | { event: 'compiling'; name: string; version: string; device: string; mode: string }
+  | ({ event: 'joined'; program: string; links: Record<string, string> } & Process)
+  | { event: 'contesting'; ancestors: number[] }
+  | { event: 'broken' }
   | { event: 'source'; file: string; text: string; isUtf8: boolean }
-  | { event: 'step'; step: number }
+  | { event: 'step'; step: number; kept: number[] }
+  | { event: 'asking'; step: number }
   | ({ event: 'batch' } & Batch)
-  | { event: 'eager'; place: string }
-  | { event: 'weights'; broken: string[] }
   | { event: 'finished'; steps: number }
   | { event: 'warning'; kind: string; subject?: string }
-  | { event: 'waiting' }
-  | { event: 'rewound'; step: number; agrees: boolean }
-  | { event: 'standstill'; step: number }
-  | ({ event: 'unexplained' } & Symptom)
+  | { event: 'obstacle'; reason: string }
   | { event: 'failed'; text: string }
   | { event: 'ended' };
 

@@ -55,9 +55,9 @@ export interface Symptom {
 }
 
 export interface Rewind {
-  /** How many steps were recorded. */
-  readonly recorded: number;
-  /** Those whose second run gave other numbers than the training. */
+  /** Whether step 0 ran without a dump and never again. The eager code before it may be in the recording all the same. */
+  readonly lacksStart?: boolean;
+  /** The steps whose second run gave other numbers than the training. */
   readonly differing: readonly number[];
   /** The first few. */
   readonly unexplained: readonly Symptom[];
@@ -72,6 +72,14 @@ export interface Feeding {
   readonly weights: Readonly<Record<string, string>>;
   /** The script's first steps, run eagerly with each layer given the reference's values. */
   readonly isolated?: () => Run | undefined;
+}
+
+/** The single numbers that a compiled call returned in the training itself. */
+export interface CallResults {
+  /** The same for all calls of one compiled function. */
+  readonly graph: number;
+  readonly trains: boolean;
+  readonly values: readonly number[];
 }
 
 export interface RecordingNotes {
@@ -94,12 +102,14 @@ export interface RecordingNotes {
   readonly brokenWeights?: readonly string[];
   /** The scripts of further processes that ran compiled code, after another had become the recorded one. */
   readonly unrecorded?: readonly string[];
-  /** Set where the script ran without a dump, and the steps that there are were recorded in second runs. */
+  /** Set where the script ran steps without a dump. Those of them that there are were recorded in second runs. */
   readonly rewind?: Rewind;
   /** In ISO 8601. */
   readonly startedAt?: string;
   /** Set where the script started from another recording's weights, and was given its batches. */
   readonly fed?: Feeding;
+  /** By step, dumped or not, for a script that could train without a dump. */
+  readonly resultsOf?: (rank: Rank) => ReadonlyMap<number, readonly CallResults[]>;
   /** What the training loop calls a compiled call, such as `epoch 2, validation batch 5`. */
   readonly batchOf?: (call: CompiledCall) => string | undefined;
 }

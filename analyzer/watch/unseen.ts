@@ -19,9 +19,8 @@ export function undumpedSteps(rank: Rank, first: number, end: number, least = fi
 /** The same for all ranks, from the start. By default, up to the last step that the run is known to have had. */
 export function stepsLeftOut({ ranks, recording }: Run, end?: number): string[] {
   const count = end ?? Math.max(recording?.steps ?? 0, ...ranks.map((rank) => (rank.stepNumbers().at(-1) ?? -1) + 1));
-  // Eager code that came before a rewinding script's first compiled call is all that its step 0 may hold.
-  const hasEagerStart = (rank: Rank) => rank.stepNumbers().length > (recording?.rewind?.recorded ?? Infinity);
-  return [...new Set(ranks.flatMap((rank) => undumpedSteps(rank, 0, count, hasEagerStart(rank) ? 1 : 0) ?? []))];
+  const least = recording?.rewind?.lacksStart ? 1 : 0;
+  return [...new Set(ranks.flatMap((rank) => undumpedSteps(rank, 0, count, least) ?? []))];
 }
 
 /** A sentence for a recorded script that did not come to its end. */

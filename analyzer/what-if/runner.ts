@@ -86,8 +86,13 @@ export class Runner {
     const program = path.basename(this.python) === this.python ? this.python : path.resolve(this.python);
     const child = spawn(program, ['-B', recorderFile('rerun.py'), this.framework, this.folder], {
       cwd: this.folder,
-      // With the first, MindSpore would dump the reruns over the run's own files. The second is for the adapter alone.
-      env: { ...process.env, MINDSPORE_DUMP_CONFIG: undefined, ELECTRON_RUN_AS_NODE: undefined },
+      // With the first, MindSpore would dump the reruns over the run's own files. So would the recorder. The last is for the adapter alone.
+      env: {
+        ...process.env,
+        MINDSPORE_DUMP_CONFIG: undefined,
+        GRAPHSTEP_RECORDER: undefined,
+        ELECTRON_RUN_AS_NODE: undefined,
+      },
       // Ctrl-C in a terminal cancels a command, and must not reach Python.
       detached: process.platform !== 'win32',
       stdio: ['pipe', 'pipe', 'ignore'],

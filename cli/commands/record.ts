@@ -1,7 +1,7 @@
 /** `graphstep record`: standard output is the script's until it has ended, and so is the exit code. */
 import os from 'node:os';
 import { differenceOf, symptomText } from '../../analyzer/open';
-import { type Recorder, type RecordOptions, startRecorder } from '../../analyzer/record';
+import { mayRewind, type Recorder, type RecordOptions, startRecorder } from '../../analyzer/record';
 import { Until, type Break } from '../../analyzer/record/until';
 import { parseWatchpoint } from '../../analyzer/watch';
 import { ExitCode } from '../exit-code';
@@ -38,15 +38,6 @@ const WATCHED =
 
 const lastingSymptom = ({ rewind }: Recorder) => rewind?.unexplained.find(({ isLasting }) => isLasting);
 
-/** Any choice of what to record, or of what else to stop at, needs every step dumped as it runs. */
-function mayRewind(flags: RecordFlags): boolean {
-  const { untilNan = false, until, steps, keepSteps, operators, cells, statisticsOnly, eager, feedFrom } = flags;
-  return (
-    untilNan &&
-    [until, steps, keepSteps, operators, cells, statisticsOnly, eager, feedFrom].every((one) => one === undefined)
-  );
-}
-
 async function runUntil(recorder: Recorder, until: Until): Promise<Break | undefined> {
   while (!recorder.ended) {
     await recorder.wait();
@@ -70,8 +61,9 @@ async function explainBreak({ step, alerts }: Break, folder: string, wasStopped:
 
 export async function record(flags: RecordFlags): Promise<number> {
   const until = new Until(flags.untilNan ?? false, (flags.until ?? []).map(parseWatchpoint));
+  const rewind = flags.untilNan === true && !flags.until && mayRewind(flags);
   // Commander gives true for a `--no-` flag that is absent, and the framework's own default should stand then.
-  const options = { ...flags, rewind: mayRewind(flags), memoryReuse: flags.memoryReuse ? undefined : false };
+  const options = { ...flags, rewind, memoryReuse: flags.memoryReuse ? undefined : false };
   const recorder = await startRecorder(options, { stdio: 'inherit', output, notice }, flags.out);
   const folder = recorder.folder.path;
   forwardSignals(recorder);

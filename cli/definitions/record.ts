@@ -68,7 +68,14 @@ export function defineRecord(program: Command): void {
     .action(async (flags: ListenOptions) => (await import('../commands/listen')).listen(flags));
 
   withSelection(program.command('config'))
-    .description('print a MindSpore dump configuration, for a job that you launch yourself')
-    .option('--out <dir>', 'the folder to dump to (default: dump)')
+    .description('print a MindSpore dump configuration, or write the recorder, for a job that you launch yourself')
+    .option('--out <dir>', 'the folder to dump to (default: dump, or recording with --recorder)')
+    .option('--recorder <dir>', 'write the recorder there, and print the variables that switch it on')
+    .option('--until-nan', 'with --recorder: train without a dump, and record the steps before a NaN or Inf')
+    .option(
+      '--min-free-mb <n>',
+      'with --recorder: stop before the disk has less free space (default: 200)',
+      wholeNumber,
+    )
     .action(async (flags: ConfigFlags) => (await import('../commands/config')).config(flags));
 }

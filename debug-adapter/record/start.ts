@@ -1,6 +1,6 @@
 /** Starts the job that a launch asks for, and passes on what it says. */
 import path from 'node:path';
-import { Follower, startRecorder, withConda, type LiveRun, type RecordOptions } from '../../analyzer/record';
+import { Follower, mayRewind, startRecorder, withConda, type LiveRun, type RecordOptions } from '../../analyzer/record';
 import { UserError } from '../../analyzer/common/errors';
 import type { Client } from '../client';
 import type { LaunchAttributes } from '../../protocol/adapter';
@@ -10,12 +10,16 @@ import '../../protocol/adapter/record';
 /** Pressing F5 on a long training must not fill the disk. */
 const DEFAULT_KEPT_STEPS = 20;
 
+const WATCHED =
+  'Some steps ran without a dump. Their results and weights were watched, but a NaN that an operator swallowed there would not show. ' +
+  'To test every value, add "steps": "all" to the launch.';
+
 export const isLive = ({ request, program, module }: LaunchAttributes): boolean =>
   request === 'attach' || (program ?? module) !== undefined;
 
 async function record(options: RecordOptions, client: Client): Promise<LiveRun> {
   const recorder = await startRecorder(await withConda({ keepSteps: DEFAULT_KEPT_STEPS, ...options }), {
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: 'pipe',
     output: (category, output) => client.emit('output', { category, output }),
     notice: (text) => client.print('console', text),
   });
@@ -24,6 +28,7 @@ async function record(options: RecordOptions, client: Client): Promise<LiveRun> 
   void recorder.outcome.then(({ exitCode, killed, diagnosis, errorLog }) => {
     if (diagnosis) client.print('important', diagnosis);
     if (killed && !diagnosis) return;
+    if (recorder.rewind) client.print('console', WATCHED);
     client.print('console', `The script ended with exit code ${exitCode}.`);
     client.emit('graphstep/recorded', { folder, errorLog });
     client.emit('exited', { exitCode });
@@ -45,5 +50,7 @@ export async function startLiveRun(attributes: LaunchAttributes, client: Client)
   }
   // An adapter runs in no particular folder.
   const cwd = typeof program === 'string' && path.isAbsolute(program) ? path.dirname(program) : undefined;
-  return record({ cwd, ...attributes, command: undefined, feedPlan: undefined, rewind: false }, client);
+  const options = { cwd, ...attributes, command: undefined, feedPlan: undefined };
+  // A run without debugging is for its recording, and a baseline is compared with each step.
+  return record({ ...options, rewind: mayRewind(options) && !attributes.noDebug && !attributes.baseline }, client);
 }

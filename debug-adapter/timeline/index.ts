@@ -14,6 +14,7 @@ import { requireDump } from '../tensor/content';
 import { DID_NOT_RUN, follow } from '../tensor/routes';
 import { layersOf } from './layers';
 import type { Entry, Hits, Outline, Track, TrackQuery, Tracks } from '../../protocol/adapter/timeline';
+import { resultsOf, resultsReader } from './results';
 import { scalarsOf } from './scalars';
 import { spreadOf } from './spread';
 
@@ -27,7 +28,9 @@ function identityOf(thing: object): string {
 }
 
 function outline(program: Program, rules: readonly StopRule[], rank: number, known?: string): Outline {
-  const steps = rankOf(program.run, rank).stepNumbers();
+  const dumped = rankOf(program.run, rank).stepNumbers();
+  const results = resultsOf(program, rankOf(program.run, rank));
+  const steps = results.size > 0 ? [...new Set([...results.keys(), ...dumped])].sort((a, b) => a - b) : dumped;
   const reading = [identityOf(program), rank, steps.length].join();
   return {
     dump: program.run.root,
@@ -35,6 +38,7 @@ function outline(program: Program, rules: readonly StopRule[], rank: number, kno
     rules: rules.map(identityOf).join() || undefined,
     ranks: program.run.ranks.length,
     steps: reading === known ? undefined : steps,
+    ...(steps !== dumped && { dumped }),
   };
 }
 
@@ -57,13 +61,18 @@ function readerOf(program: Program, rules: readonly StopRule[], { track, subject
 }
 
 async function readTrack(program: Program, rules: readonly StopRule[], query: TrackQuery) {
-  const read = readerOf(program, rules, query);
+  const rank = rankOf(program.run, query.rank);
+  const readDumped = readerOf(program, rules, query);
+  const hasResults = query.track === 'scalars' && resultsOf(program, rank).size > 0;
+  const read = hasResults
+    ? await resultsReader(program, rank)
+    : (step: number) => readDumped(stepAt(program.run, { rank: rank.id, step }));
   const entries: Entry<Tracks[Track]>[] = [];
   const end = performance.now() + BATCH_MILLISECONDS;
   for (const step of query.steps) {
     await setImmediate();
     try {
-      entries.push({ step, data: await read(stepAt(program.run, { rank: query.rank, step })) });
+      entries.push({ step, data: await read(step) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       entries.push({ step, error: error.message });

@@ -46,3 +46,9 @@ function scalarsOfCall(program: Program, call: CompiledCall): Promise<Scalar>[] 
 
 export const scalarsOf = (program: Program, step: Step): Promise<Scalar[]> =>
   Promise.all(step.calls.flatMap((call) => scalarsOfCall(program, call)));
+
+/** The same for each call of compiled code. */
+export const scalarsByCall = (program: Program, { calls }: Step): Promise<Scalar[][]> =>
+  Promise.all(
+    calls.filter(({ runs }) => !runs[0]?.graph.isEager).map((call) => Promise.all(scalarsOfCall(program, call))),
+  );

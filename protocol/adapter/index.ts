@@ -28,10 +28,10 @@ export interface TextRange {
 
 /** Each custom request, with its arguments and the body of its response. A feature's `protocol.ts` merges in its own. */
 export interface CustomRequests {
-  /** The dumped steps of the current rank, in ascending order. */
+  /** The dumped steps of the current rank, in ascending order. A running job can record those that it has `kept` too. */
   'graphstep/steps': {
     arguments: undefined;
-    body: { readonly steps: readonly number[]; readonly current: number };
+    body: { readonly steps: readonly number[]; readonly current: number; readonly kept?: readonly number[] };
   };
   /** Moves to a step, staying on the same line where it ran there too. A `stopped` event follows. */
   'graphstep/goToStep': {

@@ -83,6 +83,8 @@ export interface Outline {
   readonly ranks: number;
   /** Left out when the caller knows this reading. */
   readonly steps?: readonly number[];
+  /** Set where the other steps ran without a dump, and have only their single numbers. */
+  readonly dumped?: readonly number[];
 }
 
 export interface AdapterRequests {

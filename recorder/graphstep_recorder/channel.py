@@ -1,4 +1,4 @@
-"""The line to Graphstep: a Unix socket that takes one JSON report on each line, and sends a byte to end a hold."""
+"""The line to Graphstep: a Unix socket that takes reports and sends orders, each as a line of JSON."""
 import atexit
 import contextlib
 import json
@@ -8,10 +8,11 @@ import socket
 import sys
 import tokenize
 from types import ModuleType
-from typing import Callable, Optional
+from typing import Callable, Optional, Sequence
 
 from graphstep_recorder.batches import Batches
 from graphstep_recorder.files import is_installed, is_interpreters, is_ours
+from graphstep_recorder.orders import Orders
 
 
 def user_files(framework: ModuleType) -> list[str]:
@@ -38,11 +39,19 @@ class Channel:
         self.sources: set[str] = set()
         self.batches = Batches()
         self.last_batch = -1
+        self.orders = Orders()
+        self.unread = b""
         os.register_at_fork(after_in_child=self.disconnect)
+
+    def places(self) -> tuple[str, str]:
+        """A folder whose path is short and plain, and one that all processes of the job can reach."""
+        return os.path.dirname(self.address), os.path.dirname(self.address)
 
     def connection(self) -> socket.socket:
         if self.socket is None:
             self.socket = socket.socket(socket.AF_UNIX)
+            # The script may have set a default timeout.
+            self.socket.setblocking(True)
             self.socket.connect(self.address)
         return self.socket
 
@@ -108,9 +117,52 @@ class Channel:
             linecache.cache[file] = (len(text), None, linecache.getlines(file), file)
             self.report("source", file=file, text=text, isUtf8=source.encoding.startswith("utf-8"))
 
-    def hold(self, step: int) -> None:
-        """Call this once all of a step is on disk. It returns when the next step may run."""
-        self.report("step", step=step)
-        if not self.is_silent and not self.connection().recv(1):
-            # Graphstep has gone. No handler of the script may catch this and train on.
-            os._exit(1)
+    def contest(self, **details: object) -> bool:
+        """Asks whether this process may take the recording over from the one that has it."""
+        self.report("contesting", **details)
+        return not self.is_silent and self.receive(may_block=True) and not self.orders.dismissed
+
+    def is_dismissed(self) -> bool:
+        """Whether another process has taken the recording over."""
+        while not self.is_silent and self.receive(may_block=False):
+            pass
+        return self.orders.dismissed
+
+    def receive(self, may_block: bool) -> bool:
+        """Takes in the next orders, and says whether there were any."""
+        while b"\n" not in self.unread:
+            try:
+                data = self.connection().recv(1 << 16, 0 if may_block else socket.MSG_DONTWAIT)
+            except BlockingIOError:
+                return False
+            except OSError:
+                data = b""
+            if not data and not self.has_joined:
+                self.is_silent = True
+                return False
+            if not data:
+                # Graphstep has gone. No handler of the script may catch this and train on.
+                os._exit(1)
+            self.unread += data
+        line, self.unread = self.unread.split(b"\n", 1)
+        self.orders = Orders(**json.loads(line))
+        if self.orders.dismissed and self.has_joined:
+            self.is_silent, self.has_joined = True, False
+        return True
+
+    def orders_for(self, step: int) -> Orders:
+        while not (self.is_dismissed() or self.orders.cover(step)):
+            self.report("asking", step=step)
+            self.receive(may_block=True)
+        return self.orders
+
+    def wants(self, step: int) -> bool:
+        """Whether something can stop in the step that only its dump would show."""
+        orders = self.orders_for(step)
+        return orders.steps == "all" or step in orders.chosen
+
+    def hold(self, step: int, kept: Sequence[int] = ()) -> None:
+        """Call this once all of a step is on disk. It returns when the next step may run. `kept` can be recorded on demand."""
+        self.report("step", step=step, kept=kept)
+        while not self.is_silent and self.receive(may_block=True) and not self.orders.go:
+            pass

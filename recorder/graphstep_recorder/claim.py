@@ -1,4 +1,7 @@
-"""Decides which process of a job is recorded: for each rank, the first that calls compiled code."""
+"""Decides which process of a job is recorded: for each rank, the first that calls compiled code.
+
+A launcher may call some too. Unless that has trained, Graphstep lets a process that it has started take over.
+"""
 import os
 import sys
 from typing import Optional
@@ -6,6 +9,12 @@ from typing import Optional
 from graphstep_recorder.channel import Channel
 
 PENDING = ".pending"
+ANCESTORS = "GRAPHSTEP_ANCESTORS"
+
+
+def pass_on_ancestry() -> None:
+    """Call this as a process starts, before it can copy its variables for a child."""
+    os.environ[ANCESTORS] = f"{os.environ.get(ANCESTORS, '')} {os.getpid()}".strip()
 
 
 def is_worker() -> bool:
@@ -27,10 +36,10 @@ class Claim:
     of this process's own, and to the recording once the claim is won. The link's path is plain enough for any framework.
     """
 
-    def __init__(self, channel: Channel, recording: str, scratch: str, is_script: bool) -> None:
+    def __init__(self, channel: Channel, recording: str, is_script: bool) -> None:
         self.channel = channel
         self.recording = recording
-        self.scratch = scratch
+        self.scratch, self.shared = channel.places()
         self.is_script = is_script
         self.is_won: Optional[bool] = None
         self.links: dict[str, str] = {}
@@ -48,26 +57,31 @@ class Claim:
     def take(self, rank: int, is_needed: bool = True) -> bool:
         """Whether this process is recorded. Unless `is_needed` is false, Graphstep is told when it is not."""
         if self.is_won is None:
-            self.is_won = not is_worker() and self.is_first(rank)
+            self.is_won = not is_worker() and (self.is_first(rank) or self.takes_over(is_needed))
             for link, pending in self.links.items():
                 if self.is_won:
                     move_files(pending, self.recording)
                 os.symlink(self.recording if self.is_won else self.pending, f"{self.folder}.new")
                 os.replace(f"{self.folder}.new", link)
             self.tell(is_needed)
+        elif self.is_won and self.channel.is_dismissed():
+            self.is_won = False
         return self.is_won
 
     def is_first(self, rank: int) -> bool:
         try:
-            os.mkdir(os.path.join(self.scratch, f"rank-{rank}"))
+            os.mkdir(os.path.join(self.shared, f"rank-{rank}"))
         except FileExistsError:
             return False
         return True
 
+    def takes_over(self, is_needed: bool) -> bool:
+        return is_needed and self.channel.contest(ancestors=[os.getppid(), *map(int, os.environ.get(ANCESTORS, "").split())])
+
     def tell(self, is_needed: bool) -> None:
         program = os.path.abspath(getattr(sys.modules["__main__"], "__file__", sys.executable))
         if self.is_won:
-            self.channel.join(process=os.getpid(), group=os.getpgrp(), python=sys.executable, program=program)
+            self.channel.join(process=os.getpid(), group=os.getpgrp(), python=sys.executable, program=program, links=self.links)
             return
         if is_worker():
             self.channel.warn("worker")

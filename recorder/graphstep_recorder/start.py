@@ -9,10 +9,10 @@ import os
 import sys
 import traceback
 from types import ModuleType, TracebackType
-from typing import Optional
+from typing import Any, Optional
 
 from graphstep_recorder.channel import Channel
-from graphstep_recorder.claim import Claim
+from graphstep_recorder.claim import Claim, pass_on_ancestry
 from graphstep_recorder.files import is_ours
 from graphstep_recorder.imports import AfterImport
 
@@ -61,18 +61,32 @@ def report_ending(channel: Channel) -> None:
     channel.at_exit(on_exit)
 
 
+def connect(variable: str) -> tuple[dict[str, Any], Channel]:
+    """Where no Graphstep runs, the variable names a file of settings."""
+    if variable.startswith("{"):
+        settings = json.loads(variable)
+        return settings, Channel(settings["socket"])
+    from graphstep_recorder.journal import Journal
+
+    with open(variable, encoding="utf-8") as file:
+        settings = json.load(file)
+    settings["folder"] = os.path.abspath(os.environ.get("GRAPHSTEP_OUT") or settings["folder"])
+    return settings, Journal(settings)
+
+
 def start() -> None:
-    if "GRAPHSTEP_RECORDER" not in os.environ:
+    # PYTHONPATH may name two recorders.
+    if "GRAPHSTEP_RECORDER" not in os.environ or any(isinstance(finder, AfterImport) for finder in sys.meta_path):
         return
-    settings = json.loads(os.environ["GRAPHSTEP_RECORDER"])
+    settings, channel = connect(os.environ["GRAPHSTEP_RECORDER"])
     is_script = os.environ.pop("GRAPHSTEP_SCRIPT", None) is not None
-    channel = Channel(settings["socket"])
+    pass_on_ancestry()
 
     def start_recording(framework: ModuleType) -> None:
         name = framework.__name__
         channel.report("imported", module=name)
         if not channel.is_silent:
-            claim = Claim(channel, settings["folder"], os.path.dirname(settings["socket"]), is_script)
+            claim = Claim(channel, settings["folder"], is_script)
             importlib.import_module(f"graphstep_recorder.{name}.record").record(framework, channel, claim, {**settings[name], **settings["eager"]})
 
     channel.report("started", process=os.getpid(), group=os.getpgrp(), python=sys.executable, role=role())

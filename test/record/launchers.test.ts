@@ -5,7 +5,14 @@ import path from 'node:path';
 import { describe, test } from 'node:test';
 import { openRun } from '../../analyzer/open';
 import { sampleFolder } from '../support/fixtures';
-import { needs, olderPythonPath, oldestPythonPath, pythonPath, tensorflowPythonPath } from '../support/requirements';
+import {
+  needs,
+  olderPythonPath,
+  oldestPythonPath,
+  pytestPath,
+  pythonPath,
+  tensorflowPythonPath,
+} from '../support/requirements';
 import { eventually, graphstep, project, record, start, startRecording } from './support';
 
 const launchers = () => project('test/record/launchers');
@@ -24,6 +31,7 @@ describe('starting MindSpore', needs('mindspore'), () => {
     'in the background of a shell': shell('python -m pkg.train &'),
     'in a spawned process': ['spawner.py', 'spawn'],
     'in a forked process': ['spawner.py', 'fork'],
+    'from a launcher that calls compiled code itself': ['warm.py'],
   };
   for (const [title, args] of Object.entries(STARTS)) {
     test(title, async () => {
@@ -103,6 +111,12 @@ describe('starting MindSpore', needs('mindspore'), () => {
     );
     assert.equal(recorded.stdout, (await run(pythonPath(), 'paths.py')).stdout);
   });
+});
+
+test('MindSpore starts under pytest', needs('pytest'), async () => {
+  assertStopped(
+    await record(launchers(), '--until-nan', '--', pytestPath(), '-s', '-p', 'no:cacheprovider', 'test_train.py'),
+  );
 });
 
 test('MindSpore 2.7 starts as a module', needs('older mindspore'), async () => {

@@ -40,3 +40,17 @@ test('config gives a path that MindSpore accepts, also from a folder that it doe
   assert.match(JSON.parse(stdout).common_dump_settings.path, /^\/[\w/-]+$/);
   assert(stderr.includes(path.join(folder, 'dump')) && !stderr.includes('debug_level'));
 });
+
+test('a backend that dumps no graph is refused at the first step, also without a dump', async () => {
+  // A synthetic stand-in for the recorder on Ascend, which then trains for ever.
+  const reports = [
+    { event: 'compiling', name: 'MindSpore', version: '2.10.0', device: 'Ascend', mode: 'graph' },
+    { event: 'waiting', step: 0 },
+  ];
+  const lines = JSON.stringify(reports.map((report) => `${JSON.stringify(report)}\n`).join(''));
+  const trainer = `require('net').connect(JSON.parse(process.env.GRAPHSTEP_RECORDER).socket).write(${lines})`;
+  const { status, stderr } = await graphstep(project(), 'record', '--until-nan', '--', process.execPath, '-e', trainer);
+  assert.equal(status, 2);
+  assert.match(stderr, /dumped no graph, as it does with the GE backend/);
+  assert.doesNotMatch(stderr, /before its last steps/);
+});

@@ -77,6 +77,31 @@ describe('rewinding MindSpore', needs('mindspore'), () => {
     assert.doesNotMatch(stdout, /^40 /m);
   });
 
+  test('eager code before the update is recorded as it runs', async () => {
+    const { status, stdout, stderr } = await rewound(pythonPath(), 'ms_eager.py');
+    assert.equal(status, 1, stderr);
+    assert.match(stdout, /ms_eager\.py:18 \(step 12/);
+    assert.match(stderr, /eager code takes part in its training/);
+  });
+
+  test('ranks rewind together for a NaN that only one has seen, though another has evaluated alone', async () => {
+    const { status, stdout, stderr, steps } = await rewound(
+      pythonPath(),
+      '--ranks',
+      '2',
+      'ms_ranks.py',
+      '30',
+      'data',
+      'local',
+      'evaluate',
+    );
+    assert.equal(status, 1, stderr);
+    assert.match(stdout, /^Origin: Log at ms_ranks\.py:24 \(step 20, rank 1/m);
+    assert.doesNotMatch(stdout + stderr, /other numbers|Every step/);
+    // Its three evaluations are steps too.
+    assert.deepEqual(steps().slice(-3), [21, 22, 23]);
+  });
+
   test('Model.train is told by epoch and batch', async () => {
     const { status, stdout, stderr, steps } = await rewound(pythonPath(), 'ms_model.py');
     assert.deepEqual([status, steps()], [1, [10, 11, 12]], stderr);
@@ -108,10 +133,10 @@ describe('rewinding Keras', needs('tensorflow'), () => {
     });
   }
 
-  test('a label that XLA turns into NaN is named by the second run, and ends the training', async () => {
-    const { status, stderr } = await fit('1', 'xla', 'label');
-    assert.equal(status, 1);
-    assert.match(stderr, /step 6 left NaN or Inf in .* second run failed: .*label value of 7/);
+  test('a label that XLA turns into NaN is traced', async () => {
+    const { status, stdout, stderr } = await fit('1', 'xla', 'label');
+    assert.equal(status, 1, stderr);
+    assert.match(stdout, /^Origin: SparseSoftmaxCrossEntropyWithLogits .*\(step 6[^]*the label of sample 2 is 7/m);
   });
 
   test('a NaN in eager code is not called clean', async () => {

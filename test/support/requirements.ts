@@ -46,9 +46,16 @@ const CODE_SERVER = {
   file: findProgram('CODE_SERVER', ['code-server']),
   absent: 'needs VS Code: put code-server on PATH or set CODE_SERVER',
 };
+const PYTEST = {
+  file:
+    findProgram('PYTEST', []) ??
+    [path.join(path.dirname(PYTHON.file ?? ''), 'pytest')].find((file) => fs.existsSync(file)),
+  absent: 'needs pytest: install it beside MindSpore 2.10, or set PYTEST',
+};
 const MPI = { file: findProgram('MPIRUN', ['mpirun']), absent: 'needs Open MPI: put mpirun on PATH or set MPIRUN' };
 const PROGRAMS = {
   mpi: [MPI],
+  pytest: [PYTHON, PYTEST],
   mindspore: [PYTHON],
   tensorflow: [TF_PYTHON],
   torch: [TORCH_PYTHON, PYTHON],
@@ -96,6 +103,9 @@ export const librariesPath = (framework: 'mindspore' | 'tensorflow'): string =>
 
 /** Call it inside a test guarded by `needs('mpi')`. */
 export const mpirunPath = (): string => pathOf(MPI);
+
+/** Call it inside a test guarded by `needs('pytest')`. */
+export const pytestPath = (): string => pathOf(PYTEST);
 
 /** The browser for Playwright. Call it inside a test guarded by `needs('chromium')`. */
 export const chromiumPath = (): string => pathOf(CHROMIUM);

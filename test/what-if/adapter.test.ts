@@ -57,6 +57,17 @@ test('what cannot be set is refused, and a missing interpreter is named', async 
   assert.doesNotMatch(await client.evaluate('probs'), /what-if/);
 });
 
+test("the adapter's own ELECTRON_RUN_AS_NODE does not reach the user's Python", async (t) => {
+  const python = path.join(temporaryFolder(), 'python');
+  fs.writeFileSync(python, '#!/bin/sh\nenv > "$0.variables"\n', { mode: 0o755 });
+  Object.assign(process.env, { ELECTRON_RUN_AS_NODE: '1', PASSED_ON: '1' });
+  t.after(() => ['ELECTRON_RUN_AS_NODE', 'PASSED_ON'].forEach((name) => delete process.env[name]));
+  const { client } = await replay(t, 'nan_log', AT_RETURN, { python });
+  await assert.rejects(client.evaluate('probs = 1', undefined, 'repl'));
+  const names = fs.readFileSync(`${python}.variables`, 'utf8').match(/^(ELECTRON_RUN_AS_NODE|PASSED_ON)(?==)/gm);
+  assert.deepEqual(names, ['PASSED_ON']);
+});
+
 test('values are set, marked and cleared, and the dump stays as it was', needs('mindspore'), async (t) => {
   const [dump, cwd] = [unpackDump('nan_log', '2.10-debug'), temporaryFolder()];
   const before = fingerprint(dump);

@@ -152,10 +152,11 @@ export class Timeline {
 
   private drawSummary({ store, columns, current }: Frame): void {
     const { steps, zoom } = this;
-    const lacking = steps.at(-1)! + 1 - steps.length;
+    const dumped = (store.outline?.dumped ?? steps).length;
+    const lacking = steps.at(-1)! + 1 - dumped;
     const read = columns.steps.filter((step) => store.entry('scalars', step)).length;
     const notes = [
-      `${count(steps.length, 'step')} dumped${lacking > 0 ? `, ${lacking.toLocaleString('en')} not` : ''}`,
+      `${count(dumped, 'step')} dumped${lacking > 0 ? `, ${lacking.toLocaleString('en')} not` : ''}`,
       store.outline!.ranks > 1 && `rank ${store.rank}`,
       columns.stepsInEach > 1 && `${columns.stepsInEach} steps a column: drag across some to zoom`,
       read < columns.steps.length && `${Math.floor((100 * read) / columns.steps.length)}% read`,

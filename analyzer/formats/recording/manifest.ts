@@ -4,6 +4,7 @@ import path from 'node:path';
 import { readWhole } from '../../common/read-file';
 import type { RecordingNotes } from '../../run/run';
 import { writeWhole } from '../../common/write-whole';
+import { withJournals } from './journals';
 import { isRewind } from './rewind';
 
 export const MANIFEST_FILE = 'graphstep-recording.json';
@@ -11,7 +12,7 @@ export const MANIFEST_FILE = 'graphstep-recording.json';
 /** Raised when an older reader would misread the recording. A new field alone does not raise it. */
 export const FORMAT_VERSION = 2;
 
-export interface Manifest extends Omit<RecordingNotes, 'wasStopped' | 'batchOf'> {
+export interface Manifest extends Omit<RecordingNotes, 'wasStopped' | 'batchOf' | 'resultsOf'> {
   readonly formatVersion: number;
   /** Set where the job was started as a module or a command. `program` is then the file of the process that trained. */
   readonly module?: string;
@@ -25,6 +26,8 @@ export interface Manifest extends Omit<RecordingNotes, 'wasStopped' | 'batchOf'>
   readonly sources: Readonly<Record<string, string>>;
   /** The last whole step of a script that Graphstep ended. What follows it was cut off, and is not read. */
   readonly stoppedAfter?: number;
+  /** Set for a job that ran without Graphstep. The rest of the manifest is then in the journals of its processes. */
+  readonly hasJournals?: boolean;
 }
 
 export const isRecording = (folder: string): boolean => fs.existsSync(path.join(folder, MANIFEST_FILE));
@@ -49,7 +52,8 @@ function isWellFormed(manifest: Partial<Manifest>): boolean {
 export function readManifest(folder: string): Manifest | undefined {
   if (!isRecording(folder)) return undefined;
   const file = path.join(folder, MANIFEST_FILE);
-  const manifest = JSON.parse(new TextDecoder().decode(readWhole(file))) as Partial<Manifest> | null;
+  const stored = JSON.parse(new TextDecoder().decode(readWhole(file))) as Partial<Manifest> | null;
+  const manifest = stored?.hasJournals ? withJournals(folder, stored as Manifest) : stored;
   const { formatVersion } = manifest ?? {};
   if (typeof formatVersion === 'number' && formatVersion > FORMAT_VERSION) {
     throw new Error(`it has format version ${formatVersion}, which needs a newer Graphstep`);

@@ -23,11 +23,11 @@ export function doubtsOf(rewind: Rewind): string[] {
 }
 
 export function isRewind(value: Partial<Rewind> | null): boolean {
-  const { recorded, differing, unexplained } = value ?? {};
+  const { differing, unexplained } = value ?? {};
   const isSymptom = (one?: Partial<Symptom>) => Number.isInteger(one?.step) && Array.isArray(one?.tensors);
   const areLists = Array.isArray(differing) && Array.isArray(unexplained);
   return (
-    [recorded, value?.standstill ?? 0].every(Number.isInteger) &&
+    Number.isInteger(value?.standstill ?? 0) &&
     areLists &&
     differing.every(Number.isInteger) &&
     unexplained.every(isSymptom)

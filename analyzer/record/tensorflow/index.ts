@@ -8,7 +8,7 @@ const WARNINGS = {
   eager: `Nothing was compiled, so the whole run is one step of eager operators. ${COMPILE}`,
   xla:
     'XLA cannot dump, so functions with jit_compile=True run without it while they are recorded. Results can differ ' +
-    'in rounding, and an index or a label out of range raises an error where XLA lets it pass. ' +
+    'in rounding, and an index out of range raises an error where XLA lets it pass. ' +
     'Set jit_compile=False to get the same in other runs.',
   unconverted: '%s. It is converted without them, so a replay has no stops there. The training is not affected.',
   fusion:

@@ -97,7 +97,9 @@ class AroundCalls:
         return arguments
 
     def flush(self, handed_on: Any = ()) -> None:
-        if self.recorder.flush(handed_on) and self.tail == "ended":
+        has_written = self.recorder.flush(handed_on)
+        self.steps.has_eager_code |= has_written
+        if has_written and self.tail == "ended":
             self.has_tails = self.is_amended = True
 
     def on_step_end(self) -> None:

@@ -24,7 +24,7 @@ def watch_calls(mindspore: ModuleType, steps: Steps, around: Callable[[], Option
             eager = around()
             if eager:
                 args, kwargs = eager.before_compiled(identify(callee), (args, kwargs))
-            result = steps.run(identify(callee), callee, call)
+            result = steps.run(identify(callee), callee, call, (args, kwargs))
             if eager and not steps.waiting:
                 eager.recorder.derive(result)
             return result

@@ -43,17 +43,13 @@ def record(mindspore: ModuleType, channel: Channel, claim: Claim, settings: dict
         return channel.warn("noMarks", mindspore.__version__)
     # They import MindSpore, which the script has to do first.
     from graphstep_recorder.mindspore.compiler import Compiler
-    from graphstep_recorder.mindspore.waiting import Waiting, obstacle
-
-    def start_waiting(can_run_again: bool) -> Optional[Waiting]:
-        reason = obstacle(can_run_again)
-        if reason:
-            channel.warn("notWaiting", reason)
-        return None if reason else Waiting(compiler, channel, steps.dump_step)
 
     compiler = Compiler(lambda: os.path.join(claim.folder, f"rank_{rank()}"), claim.scratch, channel)
     around = AroundCalls(Tensors(mindspore, compiler.cells), steps, lambda: os.path.join(claim.folder, f"rank_{rank()}", "eager"), settings)
-    steps.start_waiting = start_waiting if settings["wait"] else None
+    if settings["wait"]:
+        from graphstep_recorder.mindspore.waiting import start_waiting
+
+        steps.start_waiting = functools.partial(start_waiting, compiler, steps, claim)
 
 
 def report_weights(eager_code: EagerCode, channel: Channel) -> None:

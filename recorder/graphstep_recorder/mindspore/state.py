@@ -1,7 +1,10 @@
 """The weights of a process, and what a compiled call left in them. This module is imported after MindSpore."""
+import contextlib
 import gc
+import inspect
 import sys
 import weakref
+from types import FunctionType, MethodType, ModuleType
 from typing import Any, Iterator, Optional
 
 import mindspore as ms
@@ -19,6 +22,20 @@ def instances_of(*kinds: type) -> list[Any]:
 def is_optimizer(cell: Any) -> bool:
     """There are several base classes of that name."""
     return any(kind.__name__ == "Optimizer" for kind in type(cell).__mro__)
+
+
+def holds_optimizer(value: Any, depth: int = 3) -> bool:
+    """Whether a cell, a function or another object has an optimizer within easy reach."""
+    if isinstance(value, ms.nn.Cell):
+        return any(is_optimizer(cell) for _, cell in value.cells_and_names())
+    if depth == 0 or isinstance(value, (type, ModuleType, ms.Tensor)):
+        return False
+    if isinstance(value, (FunctionType, MethodType)):
+        # A cell of its closure may be empty.
+        with contextlib.suppress(ValueError):
+            named = inspect.getclosurevars(inspect.unwrap(value))
+            return any(holds_optimizer(one, depth - 1) for one in [*named.globals.values(), *named.nonlocals.values()])
+    return any(holds_optimizer(one, depth - 1) for one in list(getattr(value, "__dict__", {}).values()))
 
 
 def array_of(tensor: Any) -> Any:
@@ -41,6 +58,12 @@ def tensors_in(value: Any, name: str) -> Iterator[tuple[str, Any]]:
         yield name, array_of(value).reshape(-1)
     elif isinstance(value, float):
         yield name, np.array([value])
+
+
+def size_of(value: Any) -> int:
+    if isinstance(value, (tuple, list, dict)):
+        return sum(map(size_of, value.values() if isinstance(value, dict) else value))
+    return int(value.nbytes) if isinstance(value, ms.Tensor) else 0
 
 
 class Weight:
@@ -71,10 +94,12 @@ def elements_of(weights: list[Weight]) -> list[tuple[Weight, Any]]:
 
 
 def read(weights: list[Weight], result: Any) -> Reading:
-    named = [*tensors_in(result, "result"), *((weight.name, elements) for weight, elements in elements_of(weights))]
+    results = list(tensors_in(result, "result"))
+    scalars = [float(array[0]) for _, array in results if array.size == 1 and array.dtype.kind == "f"]
+    named = [*results, *((weight.name, elements) for weight, elements in elements_of(weights))]
     floats = [pair for pair in named if pair[1].dtype.kind == "f"]
     trained = {weight.name for weight in weights if weight.is_trained}
-    return Reading([name for name, _ in floats], [sum_of_squares(array) for _, array in floats], lambda i: floats[i][1], trained)
+    return Reading([name for name, _ in floats], [sum_of_squares(array) for _, array in floats], lambda i: floats[i][1], trained, scalars)
 
 
 def weights_among(objects: list[Any]) -> list[Weight]:

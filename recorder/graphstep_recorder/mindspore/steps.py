@@ -34,12 +34,16 @@ class Steps:
         self.closer: Optional[Hashable] = None
         self.in_call = False
         self.backward_is_due = False
+        # Whether eager code has been recorded.
+        self.has_eager_code = False
         # Graphs then take their batches from a queue.
         self.is_sinking = False
         # The number under which MindSpore files what runs now.
         self.iteration: Optional[int] = None
-        # It is asked before the first call, and is told whether that call could be run again.
-        self.start_waiting: Optional[Callable[[bool], Optional[Waiting]]] = None
+        # It is asked before the first call, and is given its cell or function if that could be run again.
+        self.start_waiting: Optional[Callable[[Any], Optional[Waiting]]] = None
+        # Set for a job that can train without a dump, and `waiting` too while the present step does.
+        self.watcher: Optional[Waiting] = None
         self.waiting: Optional[Waiting] = None
 
     def platform(self) -> dict[str, str]:
@@ -68,20 +72,21 @@ class Steps:
         self.native._dump_step((iteration - (self.iteration or 0)) % 2**32)
         self.iteration = iteration
 
-    def run(self, function: Hashable, callee: Any, call: Callable[[], Any]) -> Any:
+    def run(self, function: Hashable, callee: Any, call: Callable[[], Any], arguments: Any) -> Any:
         can_run_again = self.numbers_are_ours and not (self.is_sinking or self.eager.grad_flag())
-        self.enter(function, can_run_again)
+        self.enter(function, callee if can_run_again else None)
         try:
             result = call()
         finally:
             self.in_call = False
-        self.leave(function, result, callee, call if can_run_again else None)
+        self.leave(function, result, callee, call if can_run_again else None, arguments)
         return result
 
-    def enter(self, function: Hashable, can_run_again: bool = False) -> None:
+    def enter(self, function: Hashable, callee: Any = None) -> None:
         self.eager_code.watch(False)
         if self.start_waiting:
-            self.waiting, self.start_waiting = self.start_waiting(can_run_again), None
+            self.watcher, self.start_waiting = self.start_waiting(callee), None
+            self.begin_step()
             self.channel.at_exit(self.finish)
         if function in self.called:
             self.end_step()
@@ -91,10 +96,10 @@ class Steps:
             self.channel.calling(self.number, self.channel.batches.current)
         self.in_call = True
 
-    def leave(self, function: Hashable, result: Any, callee: Any = None, call: Optional[Callable[[], Any]] = None) -> None:
+    def leave(self, function: Hashable, result: Any, callee: Any = None, call: Optional[Callable[[], Any]] = None, arguments: Any = ()) -> None:
         self.in_call = False
-        if self.waiting:
-            self.waiting.after_call(result, callee, call)
+        if self.watcher:
+            self.watcher.after_call(result, callee, call, arguments)
         self.called.append(function)
         self.backward_is_due = self.numbers_are_ours and self.eager.grad_flag()
         if not self.backward_is_due:
@@ -115,23 +120,29 @@ class Steps:
         self.closer = self.called[-1]
         self.called.clear()
         self.backward_is_due = False
-        if self.waiting:
-            self.unobserved(self.waiting.rewinder.end_step)
+        if self.watcher:
+            self.unobserved(self.watcher.rewinder.end_step)
         else:
             self.channel.hold(self.number)
         self.number += 1
-        self.dump_step(None if self.waiting else self.number)
+        self.begin_step()
+
+    def begin_step(self) -> None:
+        is_dumped = not self.watcher or self.watcher.dumps(self.number, self.has_eager_code or self.eager_code.is_found)
+        self.waiting = None if is_dumped else self.watcher
+        self.dump_step(self.number if is_dumped else None)
 
     def finish(self) -> None:
-        if self.waiting:
-            self.unobserved(self.waiting.rewinder.finish)
+        if self.watcher:
+            self.unobserved(self.watcher.rewinder.finish)
+            self.watcher = None
 
-    def unobserved(self, work: Callable[[], None]) -> None:
+    def unobserved(self, work: Callable[[int, bool], None]) -> None:
         """A second run is no call of the script's, and no eager code of its either."""
         was_watching, self.in_call = self.eager_code.is_watching, True
         self.eager_code.watch(False)
         try:
-            work()
+            work(self.number, not self.waiting)
         finally:
             self.in_call = False
             self.eager_code.watch(was_watching)

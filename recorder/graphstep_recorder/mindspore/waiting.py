@@ -1,18 +1,25 @@
-"""Trains on graphs without marks or a dump, and keeps what a second run needs. This module is imported after MindSpore."""
+"""Trains without a dump, and keeps what a second run needs. This module is imported after MindSpore."""
 import contextlib
+import os
 import time
 import weakref
-from typing import Any, Callable, Iterator, NamedTuple, Optional
+from typing import TYPE_CHECKING, Any, Callable, Iterator, NamedTuple, Optional
 
 import mindspore as ms
 
-from graphstep_recorder.channel import Channel
+from graphstep_recorder.claim import Claim
 from graphstep_recorder.mindspore.compiler import Compiler
-from graphstep_recorder.mindspore.state import Snapshot, Weight, instances_of, is_optimizer, read, weights_among
+from graphstep_recorder.mindspore.state import Snapshot, Weight, holds_optimizer, instances_of, is_optimizer, read, size_of, weights_among
 from graphstep_recorder.rewind.calls import Rerun
+from graphstep_recorder.rewind.obstacles import may_wait
+from graphstep_recorder.rewind.peers import Alone, Peers
 from graphstep_recorder.rewind.reading import Reading
 from graphstep_recorder.rewind.rewinder import Rewinder
 from graphstep_recorder.rewind.second_run import SecondRun
+from graphstep_recorder.rewind.standstill import TRIAL_CALLS
+
+if TYPE_CHECKING:
+    from graphstep_recorder.mindspore.steps import Steps
 
 
 class Circumstances(NamedTuple):
@@ -22,15 +29,15 @@ class Circumstances(NamedTuple):
     modes: list[tuple[weakref.ref[Any], tuple[bool, str]]]
 
 
-def obstacle(can_run_again: bool) -> Optional[str]:
-    """Why a job whose first compiled call is about to run has to be dumped as it goes."""
-    if ms.communication.GlobalComm.INITED:
-        return "it has several ranks"
-    if not can_run_again:
-        return "its first compiled call cannot be run again by itself"
-    if not any(map(is_optimizer, instances_of(ms.nn.Cell))):
-        return "it has no optimizer, whose updates would show a NaN"
-    return None
+def start_waiting(compiler: Compiler, steps: "Steps", claim: Claim, callee: Any) -> Optional["Waiting"]:
+    """Call this before the first compiled call."""
+    if not may_wait(steps.channel, callee is not None, any(map(is_optimizer, instances_of(ms.nn.Cell)))):
+        return None
+    count = ms.communication.get_group_size() if ms.communication.GlobalComm.INITED else 1
+    peers = Peers(os.path.join(claim.shared, "meetings"), ms.communication.get_rank(), count) if count > 1 else Alone()
+    rewinder = Rewinder(steps.channel, SecondRun(steps.channel, steps.dump_step, tolerance=0), claim.recording, peers)
+    may_train = holds_optimizer(callee) if isinstance(callee, ms.nn.Cell) else holds_optimizer(callee.fn) or holds_optimizer(callee.obj)
+    return Waiting(compiler, rewinder, may_train)
 
 
 def mode_of(cell: Any) -> tuple[bool, str]:
@@ -43,9 +50,17 @@ def set_mode(cell: Any, is_training: bool, phase: str) -> None:
 
 
 class Waiting:
-    def __init__(self, compiler: Compiler, channel: Channel, dump_step: Callable[[Optional[int]], None]) -> None:
+    """A graph's random kernels keep their state to themselves, so the training never moves to another graph.
+
+    If it `is_marked`, a step that is wanted is dumped as it runs. Graphs without marks are faster, and leave that to a second run.
+    """
+
+    def __init__(self, compiler: Compiler, rewinder: Rewinder, may_train: bool) -> None:
+        """Unless the first call `may_train`, eager code may lie between the loss and the update, where no second run reaches it."""
         self.compiler = compiler
-        self.rewinder = Rewinder(channel, SecondRun(channel, dump_step, tolerance=0))
+        self.rewinder = rewinder
+        self.may_train = may_train
+        self.is_marked = not may_train or rewinder.channel.orders_for(0).steps != "none"
         self.weights: list[Weight] = []
         self.spare: dict[Weight, Any] = {}
         self.graphs: dict[str, Circumstances] = {}
@@ -53,10 +68,19 @@ class Waiting:
         self.since = 0.0
         compiler.instead_of_marking = self.compile
 
+    def dumps(self, step: int, has_eager_code: bool) -> bool:
+        """Whether the step is to be dumped as it runs."""
+        channel = self.rewinder.channel
+        if self.may_train or (self.rewinder.standstill.trainers and not has_eager_code):
+            return self.is_marked and channel.wants(step)
+        if step == TRIAL_CALLS and not channel.wants(step):
+            channel.warn("notWaiting", "eager code takes part in its training" if has_eager_code else "it has trained no weight so far")
+        return True
+
     def compile(self, compile: Callable[[], Any]) -> Any:
         """This runs at the start of every compiled call. Weights get their first values here."""
         seeds = dict(self.compiler.seeds)
-        result = compile()
+        result = self.compiler.compile_marked(compile) if self.is_marked else compile()
         graph = result if isinstance(result, str) else result[0]
         if graph not in self.graphs:
             objects = instances_of(ms.Parameter, ms.nn.Cell)
@@ -67,7 +91,7 @@ class Waiting:
         self.since = time.monotonic()
         return result
 
-    def after_call(self, result: Any, callee: Any = None, call: Optional[Callable[[], Any]] = None) -> None:
+    def after_call(self, result: Any, callee: Any, call: Optional[Callable[[], Any]], arguments: Any) -> None:
         """`call` repeats it, where that is possible."""
         compiled, self.compiled = self.compiled, None
         weights = self.weights
@@ -79,7 +103,7 @@ class Waiting:
                 with self.as_twin(callee, self.graphs[graph]):
                     return read(weights, call())
 
-            rerun = Rerun(graph, before, run)
+            rerun = Rerun(graph, before, run, size_of(arguments))
         self.rewinder.add(reading, rerun, time.monotonic() - self.since)
 
     @contextlib.contextmanager

@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Callable, Hashable, Iterator, Optional
 
 from graphstep_recorder.channel import Channel
-from graphstep_recorder.rewind.calls import Call, Rerun, Step
+from graphstep_recorder.rewind.calls import Call, Rerun, Step, Symptom
+from graphstep_recorder.rewind.peers import Alone
 from graphstep_recorder.rewind.reading import Reading
 
 # Catching up that takes no longer than this is done without asking whether it is needed.
@@ -50,6 +51,7 @@ class SecondRun:
         present = [snapshot.renewed() for snapshot in latest.values()]
         with silence():
             try:
+                self.dump_step(None)
                 yield
             finally:
                 self.dump_step(None)
@@ -64,23 +66,32 @@ class SecondRun:
     def lag(self, call: Call, rerun: Rerun) -> int:
         return max(0, call.ordinal - self.twin_runs[rerun.graph])
 
-    def prepare(self, steps: list[Step], symptom: set[tuple[str, str]]) -> None:
-        """Catches up where that is cheap, or where the last step's symptom does not come back without it."""
+    def must_catch_up(self, steps: list[Step], symptom: Optional[Symptom], peers: Alone) -> bool:
+        """It must where that is cheap, or where a symptom does not come back without it."""
         firsts = {rerun.graph: (call, rerun) for step in reversed(steps) for call, rerun in step.reruns()}.values()
-        if sum(self.lag(*first) * first[0].seconds for first in firsts) > CHEAP_SECONDS:
-            if not symptom or symptom <= {fault for _, rerun in steps[-1].reruns() for fault in self.run(rerun).faults}:
-                return
-            self.channel.warn("catchingUp", str(steps[-1].number))
-        for call, rerun in firsts:
-            for _ in range(self.lag(call, rerun)):
-                self.run(rerun)
+        if not peers.anyone(sum(self.lag(*first) * first[0].seconds for first in firsts) > CHEAP_SECONDS):
+            return True
+        is_missed = False
+        for step in steps:
+            faults = symptom.faults if symptom and symptom.step is step else set()
+            if peers.anyone(bool(faults)):
+                is_missed |= not faults <= {fault for _, rerun in step.reruns() for fault in self.run(rerun).faults}
+        if is_missed and symptom:
+            self.channel.warn("catchingUp", str(symptom.step.number))
+        return peers.anyone(is_missed)
 
-    def record(self, step: Step) -> tuple[set[tuple[str, str]], bool]:
-        """Returns the faults of the second run, and whether all of it agrees with the first."""
-        self.dump_step(step.number)
-        readings = []
-        for call, rerun in step.reruns():
-            self.channel.calling(step.number, call.batch)
-            readings.append((call.reading, self.run(rerun)))
-        faults = {fault for _, second in readings for fault in second.faults}
-        return faults, all(first.agrees_with(second, self.tolerance) for first, second in readings)
+    def record(self, steps: list[Step], symptom: Optional[Symptom], peers: Alone) -> Iterator[tuple[Step, set[tuple[str, str]], bool]]:
+        """Gives each step with the faults of its second run, and whether all of that agrees with the first."""
+        catches_up = self.must_catch_up(steps, symptom, peers)
+        for step in steps:
+            for call, rerun in step.reruns() if catches_up else []:
+                for _ in range(self.lag(call, rerun)):
+                    self.dump_step(None)
+                    self.run(rerun)
+            self.dump_step(step.number)
+            readings = []
+            for call, rerun in step.reruns():
+                self.channel.calling(step.number, call.batch)
+                readings.append((call.reading, self.run(rerun)))
+            faults = {fault for _, second in readings for fault in second.faults}
+            yield step, faults, all(first.agrees_with(second, self.tolerance) for first, second in readings)

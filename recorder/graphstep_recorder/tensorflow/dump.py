@@ -17,6 +17,7 @@ from graphstep_recorder.claim import is_worker
 from graphstep_recorder.files import is_ours
 from graphstep_recorder.patching import untraced
 from graphstep_recorder.tensorflow.fit_loop import argument_names
+from graphstep_recorder.tensorflow.xla import keep_lenient
 from tensorflow.python.debug.lib import dumping_callback, source_utils
 from tensorflow.python.eager import context, record
 from tensorflow.python.framework import auto_control_deps_utils, op_callbacks
@@ -129,6 +130,8 @@ class Dump:
         self.graphs_named: set[Any] = set()
         self.is_recorded = False
         self.is_in_call = False
+        # The names of the functions that have asked for XLA.
+        self.with_xla: set[str] = set()
         self.has_eager_operators = False
         self.noted_step: Optional[int] = None
         # It is given the type, operands and results of each eager operator that is not recorded.
@@ -167,6 +170,8 @@ class Dump:
         # The input pipeline runs ahead of the steps, and its results show where a step takes them.
         if is_pipeline(graph):
             return None
+        if outputs:
+            keep_lenient(outputs[0].op, self.with_xla)
         replacements = self.write_operator(op_type, inputs, attrs, outputs, op_name, graph)
         # Nothing else keeps the dumping operators in the gradient that an eager tape takes of a function.
         if getattr(graph, "name", "").startswith("__backward_"):

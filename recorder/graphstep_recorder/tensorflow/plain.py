@@ -58,6 +58,12 @@ def unrepeatable_in(functions: dict[str, Any]) -> Optional[str]:
     return min((kind for kind, known in definitions.items() if known is None or known.is_stateful), default=None)
 
 
+def seeded_in(functions: dict[str, Any]) -> Optional[str]:
+    """The type of an operator that draws from a sequence of its own, which a copy of its function would begin anew."""
+    nodes = (node for function in functions.values() for node in function.node_def)
+    return next((node.op for node in nodes if any(seed in node.attr and node.attr[seed].i for seed in ("seed", "seed2"))), None)
+
+
 def strip(function: Any) -> None:
     sources = {node.name: node.input[0] for node in function.node_def if node.op == DUMPING}
 

@@ -1,6 +1,7 @@
 """Makes TensorFlow write a Debugger V2 dump, and holds the script between its steps."""
+import functools
 from types import ModuleType
-from typing import Any, Callable, Optional
+from typing import Any, Callable
 
 from graphstep_recorder.channel import Channel
 from graphstep_recorder.claim import Claim
@@ -18,14 +19,13 @@ def record(tf: ModuleType, channel: Channel, claim: Claim, settings: dict[str, A
         return
     from graphstep_recorder.tensorflow.dump import Dump
     from graphstep_recorder.tensorflow.tracing import Tracing
-    from graphstep_recorder.tensorflow.waiting import Waiting, obstacle
 
     warn = channel.warn
     dump = Dump({**settings, "folder": claim.folder})
     if settings["hasForeignOptions"]:
         warn("foreignOptions")
     claim_dump(tf, dump.writer, warn)
-    with_xla = without_xla(warn)
+    dump.with_xla = without_xla(warn)
     one_turn_at_a_time()
     watch_nested_calls(dump.on_nested_call)
     tracing = Tracing(dump, channel)
@@ -37,14 +37,11 @@ def record(tf: ModuleType, channel: Channel, claim: Claim, settings: dict[str, A
 
     when_imported("keras", learn_keras)
 
-    def start_waiting(function: Any) -> Optional[Waiting]:
-        reason = obstacle(function)
-        if reason:
-            warn("notWaiting", reason)
-        return None if reason else Waiting(dump, channel, with_xla, tracing.layers.weight_names)
-
     steps = Steps(tf, dump, channel, claim, tracing.layers.weight_names)
-    steps.start_waiting = start_waiting if settings["wait"] else None
+    if settings["wait"]:
+        from graphstep_recorder.tensorflow.waiting import start_waiting
+
+        steps.start_waiting = functools.partial(start_waiting, steps)
     if "feed" in settings:
         from graphstep_recorder.tensorflow.feeding import feed_functions
 

@@ -26,6 +26,10 @@ def read_variable(handle: Any, dtype: Any) -> Any:
     return tf.raw_ops.ReadVariableOp(resource=handle, dtype=dtype)
 
 
+def size_of(tensors: Sequence[Any]) -> int:
+    return sum(tensor._num_elements() * tensor.dtype.size for tensor in tensors if tensor.dtype.is_numeric)
+
+
 class Snapshot:
     """An update copies a variable whose value is still held, so holding the values is enough."""
 
@@ -83,4 +87,5 @@ class State:
     def read(self, arguments: Sequence[Any], results: Sequence[Any]) -> Reading:
         tensors = [*(results[i] for i in self.results), *(arguments[i] for i, _ in self.floats)]
         squares = self.measure(tensors)[0].numpy().tolist()
-        return Reading(self.names, squares, lambda position: self.value(tensors, position).numpy(), self.trained)
+        scalars = [float(results[i]._numpy().item()) for i in self.results if results[i]._num_elements() == 1]
+        return Reading(self.names, squares, lambda position: self.value(tensors, position).numpy(), self.trained, scalars)

@@ -12,6 +12,8 @@ from graphstep_recorder.claim import Claim
 if TYPE_CHECKING:
     from graphstep_recorder.tensorflow.waiting import Waiting
 
+INITIALIZER = "initialize_variables"
+
 
 class Steps:
     """A step ends before a function that it has called is called again, as it does in a dump made by hand."""
@@ -27,7 +29,10 @@ class Steps:
         self.owner = (os.getpid(), threading.get_ident())
         self.number = 0
         self.called: set[str] = set()
-        # It is asked before the first call, and is given its function.
+        self.names = names
+        # The functions that have run with a dump.
+        self.dumped: set[bytes] = set()
+        # It is asked before the first step that need not be dumped, and is given its first function.
         self.start_waiting: Optional[Callable[[Any], Optional[Waiting]]] = None
         self.waiting: Optional[Waiting] = None
         call_function, run_session = AtomicFunction.call_flat, BaseSession._do_run
@@ -83,35 +88,38 @@ class Steps:
     def before(self, function: Any) -> None:
         """A session's run has no function."""
         name = self.dump.name_of(function) if function else ""
-        # TensorFlow makes a function of its own for the variables that the first tracing created.
-        if self.start_waiting and name != "initialize_variables":
-            self.waiting, self.start_waiting = self.start_waiting(function), None
         self.channel.compiling(self.tf, self.platform)
         if self.number == 0 and not self.tf.config.optimizer.get_experimental_options().get("disable_meta_optimizer"):
             self.channel.warn("fusion")
         if name in self.called:
             self.end_step()
+        # TensorFlow makes a function of its own for the variables that the first tracing created.
+        begins_step = name != INITIALIZER and (not self.called or (self.number == 0 and self.called == {INITIALIZER}))
+        if self.start_waiting and begins_step and self.channel.orders_for(self.number).steps != "all":
+            self.waiting, self.start_waiting = self.start_waiting(function), None
+        if not (self.waiting or self.called) and self.number:
+            self.dump.begin(self.number)
         self.called.add(name)
         if not self.waiting:
+            self.dumped.update([function.name] if function and name != INITIALIZER else [])
             self.channel.calling(self.number, self.channel.batches.current)
 
     def end_step(self) -> None:
         self.called.clear()
-        self.number += 1
         if self.waiting:
             with self.waiting.unobserved():
-                self.waiting.rewinder.end_step()
+                self.waiting.rewinder.end_step(self.number)
         else:
             self.dump.flush()
-            self.channel.hold(self.number - 1)
-            self.dump.begin(self.number)
+            self.channel.hold(self.number)
+        self.number += 1
 
     def finish(self) -> None:
         if not self.is_ours():
             return
         if self.waiting:
             with self.waiting.unobserved():
-                self.waiting.rewinder.finish()
+                self.waiting.rewinder.finish(self.number)
         elif self.called:
             self.channel.report("finished", steps=self.number + 1)
         elif self.dump.has_eager_operators and self.claim.is_script and self.claim.take(0, is_needed=False):

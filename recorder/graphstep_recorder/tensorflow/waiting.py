@@ -2,7 +2,7 @@
 import contextlib
 import gc
 import time
-from typing import Any, Callable, Iterator, NamedTuple, Optional, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Iterator, NamedTuple, Optional, Sequence
 
 import numpy as np
 import tensorflow as tf
@@ -11,14 +11,17 @@ from tensorflow.python.eager.polymorphic_function.atomic_function import Interpo
 from tensorflow.python.framework import errors
 from tensorflow.python.ops import handle_data_util
 
-from graphstep_recorder.channel import Channel
 from graphstep_recorder.rewind.calls import Rerun
+from graphstep_recorder.rewind.obstacles import may_wait
+from graphstep_recorder.rewind.peers import Alone
 from graphstep_recorder.rewind.reading import Reading
 from graphstep_recorder.rewind.rewinder import Rewinder
 from graphstep_recorder.rewind.second_run import SecondRun
-from graphstep_recorder.tensorflow.dump import Dump
-from graphstep_recorder.tensorflow.plain import SUFFIX, add_plain, batch_taker, functions_under, return_batch, unrepeatable_in
-from graphstep_recorder.tensorflow.state import State
+from graphstep_recorder.tensorflow.plain import SUFFIX, add_plain, batch_taker, functions_under, return_batch, seeded_in, unrepeatable_in
+from graphstep_recorder.tensorflow.state import State, size_of
+
+if TYPE_CHECKING:
+    from graphstep_recorder.tensorflow.steps import Steps
 
 # The second run fuses no operators, so it rounds otherwise.
 ROUNDING = 1e-3
@@ -35,17 +38,19 @@ class Plain(NamedTuple):
     added_results: int
 
 
-def obstacle(function: Any) -> Optional[str]:
-    """Why a job whose first compiled call is about to run has to be dumped as it goes."""
-    if function is None or function.name.startswith(b"__forward_"):
-        return "its first compiled call cannot be run again by itself"
-    operator = unrepeatable_in(functions_under(function.name.decode()))
-    if operator:
-        return f"its first compiled call holds {operator}, which cannot be run again"
-    kinds = {type(one) for one in gc.get_objects()}
-    if not any(base.__name__ in OPTIMIZERS for kind in kinds for base in kind.__mro__):
-        return "it has no optimizer, whose updates would show a NaN"
-    return None
+def start_waiting(steps: "Steps", function: Any) -> Optional["Waiting"]:
+    """Call this before a step's first compiled call. A session's run has no function."""
+    can_run_again = function is not None and not function.name.startswith(b"__forward_")
+    operator = unrepeatable_in(functions_under(function.name.decode())) if can_run_again else None
+    seeded = next(filter(None, (seeded_in(functions_under(name.decode())) for name in steps.dumped)), None)
+    reasons = [
+        operator and f"its first compiled call holds {operator}, which cannot be run again",
+        seeded and f"it began with a dump, and its {seeded} would repeat its numbers without one",
+    ]
+    has_optimizer = any(base.__name__ in OPTIMIZERS for kind in {type(one) for one in gc.get_objects()} for base in kind.__mro__)
+    if not may_wait(steps.channel, can_run_again, has_optimizer, next(filter(None, reasons), None)):
+        return None
+    return Waiting(steps)
 
 
 def is_sound(tensors: Sequence[Any]) -> bool:
@@ -53,15 +58,16 @@ def is_sound(tensors: Sequence[Any]) -> bool:
 
 
 class Waiting:
-    def __init__(self, dump: Dump, channel: Channel, with_xla: set[str], names: Callable[[list[Any]], dict[int, str]]) -> None:
-        self.dump = dump
-        self.channel = channel
-        self.with_xla = with_xla
-        self.names = names
-        self.rewinder = Rewinder(channel, SecondRun(channel, self.dump_step, ROUNDING))
+    """The training then stays on these functions, which round as a plain run's do. Steps that are wanted run a second time."""
+
+    def __init__(self, steps: "Steps") -> None:
+        self.steps = steps
+        self.dump = steps.dump
+        self.channel = steps.channel
+        self.rewinder = Rewinder(self.channel, SecondRun(self.channel, self.dump_step, ROUNDING), steps.claim.recording, Alone())
         self.plains: dict[bytes, Plain] = {}
         self.dump_step(None)
-        dump.on_unrecorded = self.look_at
+        self.dump.on_unrecorded = self.look_at
 
     def dump_step(self, number: Optional[int]) -> None:
         self.dump.flush()
@@ -83,7 +89,8 @@ class Waiting:
         if given and not is_sound(made) and is_sound(given):
             self.dump.on_unrecorded = None
             failure = "it is eager code, which cannot run again"
-            self.channel.report("unexplained", step=self.rewinder.steps, tensors=[operator], isLasting=False, failure=failure)
+            self.channel.report("unexplained", step=self.steps.number, tensors=[operator], isLasting=False, failure=failure)
+            self.rewinder.must_pause = True
 
     def plain_of(self, function: Any, arguments: Sequence[Any]) -> Plain:
         if function.name not in self.plains:
@@ -92,10 +99,10 @@ class Waiting:
             outermost = functions[function.name.decode()]
             taker, iterator = batch_taker(outermost) or (None, None)
             added_results = return_batch(outermost, taker) if taker else 0
-            add_plain(functions, self.with_xla)
+            add_plain(functions, self.dump.with_xla)
             variables = list(getattr(function._cached_graph, "variables", []))
             trained = {variable.handle._id for variable in variables if variable.trainable}
-            state = State(function, arguments, self.names(variables), trained)
+            state = State(function, arguments, self.steps.names(variables), trained)
             self.plains[function.name] = Plain(function.name + SUFFIX.encode(), state, can_run_again, iterator, added_results)
         return self.plains[function.name]
 
@@ -128,5 +135,5 @@ class Waiting:
                 return state.read(arguments, again or [])
 
         with self.unobserved():
-            self.rewinder.add(reading, Rerun(name, before, run) if can_run_again else None, seconds)
+            self.rewinder.add(reading, Rerun(name, before, run, size_of([*arguments, *batch])) if can_run_again else None, seconds)
         return results or None

@@ -2,7 +2,7 @@
 
 `data`: the batch of step 30 has a zero. `mask`: a dropout makes the zero, in a few steps only. `unseeded` adds a wide dropout.
 `swallowed`: a comparison takes a NaN in every step. `slow` makes steps longer. `evaluate` switches the network's mode between the steps.
-The other dropouts are of one element: on CPU, threads race for a wider one's random numbers, and no two runs agree.
+`ask` reads a line before steps 20 and 40. The other dropouts are of one element: on CPU, threads race for a wider one's random numbers.
 """
 import hashlib
 import sys
@@ -56,6 +56,9 @@ def evaluate(x):
 
 
 for step in range(steps):
+    if "ask" in cases and step in (20, 40):
+        print(f"before {step}?")
+        sys.stdin.readline()
     x = Tensor(random.normal(size=(6, 4)), ms.float32)
     scale = Tensor([0.0 if "data" in cases and step == 30 else 1.0], ms.float32)
     loss, _ = train_step(x, scale, ballast)

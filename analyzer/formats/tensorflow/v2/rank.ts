@@ -44,7 +44,7 @@ export class EventsRank implements Rank {
     const [shown, known] = [this.numbers.length, this.functions.size];
     this.items = this.schedule.steps();
     if (last === Infinity) this.schedule.reportFullRing();
-    this.numbers = [...this.items.keys()].filter((step) => step <= last);
+    this.numbers = [...this.items.keys()].filter((step) => step <= last).sort((a, b) => a - b);
     for (const step of this.numbers.slice(shown)) {
       for (const { graph } of this.itemsOf(step)) if (graph) this.functions.add(graph);
     }

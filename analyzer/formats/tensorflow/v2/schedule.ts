@@ -149,7 +149,7 @@ export class Schedule {
     if (full) this.log.report(full.file.path, `${cause}: record with circular_buffer_size=-1`);
   }
 
-  /** By number, in ascending order. */
+  /** By number, in the order in which they were recorded. */
   steps(): ReadonlyMap<number, readonly Item[]> {
     const { reader, log } = this;
     const { traces, notes } = reader;

@@ -36,6 +36,7 @@ type Note = Partial<
 
 export class Notes {
   readonly marks: StepMark[] = [];
+  private readonly marked = new Set<number>();
   private readonly attributes = new Map<string, Attributes>();
   private readonly callees = new Map<string, Callee>();
   /** By the id of a variable's handle. */
@@ -74,8 +75,10 @@ export class Notes {
     for (const [id, name] of Object.entries(variables ?? {})) this.variableNames.set(Number(id), String(name));
     if (attributes instanceof Object) return void this.attributes.set(`${graph}/${op}`, attributes);
     if (step === undefined) return;
-    const follows = Number.isInteger(step) && step > (this.marks.at(-1)?.step ?? -1);
-    if (!follows || typeof time !== 'number') throw new Error('it does not begin a later step');
+    // A step that was recorded on demand may follow later ones.
+    const isNew = Number.isInteger(step) && step >= 0 && !this.marked.has(step);
+    if (!isNew || typeof time !== 'number') throw new Error('it does not begin a new step');
+    this.marked.add(step);
     this.marks.push({ step, time, hasOwnFile });
   }
 }
