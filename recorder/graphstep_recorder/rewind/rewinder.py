@@ -29,6 +29,7 @@ class Rewinder:
         self.window = Window(min(peers.count, 2))
         self.standstill = Standstill()
         self.runs: Counter[Hashable] = Counter()
+        self.seconds: dict[Hashable, float] = {}
         self.calls: list[Call] = []
         self.last = Step(-1, (0, 0), [])
         self.graphs_shown: set[Hashable] = set()
@@ -46,8 +47,10 @@ class Rewinder:
     def add(self, reading: Reading, rerun: Optional[Rerun], seconds: float) -> None:
         """Call this after each compiled call. Without `rerun`, its step cannot be recorded."""
         graph = rerun and rerun.graph
-        # A first call's time is mostly that of compiling.
-        self.calls.append(Call(reading, rerun, self.runs[graph], seconds if self.runs[graph] else 0, self.channel.batches.current))
+        # A first call's time is mostly that of compiling, and any other may have been held up.
+        if self.runs[graph]:
+            self.seconds[graph] = min(seconds, self.seconds.get(graph, seconds))
+        self.calls.append(Call(reading, rerun, self.runs[graph], self.seconds.get(graph, 0), self.channel.batches.current))
         self.runs[graph] += 1
         if rerun:
             self.standstill.add(rerun, self.runs[graph])
