@@ -3,6 +3,7 @@
  * there is no source to follow, the names of weights and the data flow put the numbers right.
  */
 import { isOperator, type Graph, type GraphNode } from '../run/graph';
+import { latestProducer, withoutStrays } from './strays';
 import type { Cell, Wiring } from './wiring';
 
 type Scope = readonly Cell[];
@@ -24,14 +25,22 @@ function byWeight(scope: Scope, weight: string): Scope | undefined {
 }
 
 export function correctedScopes({ nodes }: Graph): Wiring['cellsOf'] {
+  const forward = nodes.filter((node) => isOperator(node) && node.pass === 'forward');
+  return withoutStrays(
+    forward,
+    nodes.some(({ kind }) => kind === 'weight') ? renumbered(forward) : ({ scope }) => scope,
+  );
+}
+
+function renumbered(forward: readonly GraphNode[]): Wiring['cellsOf'] {
   const corrected = new Map<GraphNode, Scope>();
   // Only a class with weights inside has a numbering that the weights have borne out.
   const hasWeights = new Set<string | undefined>();
   const cellsOf = (node: GraphNode): Scope => corrected.get(node) ?? node.scope;
   /** Without weights, an operator that returns to a lower-numbered block belongs to the block that feeds it. */
-  const byProducer = ({ scope, operands, consumers, expandedFrom }: GraphNode): Scope => {
-    let latest: GraphNode | undefined;
-    for (const { node } of operands) if (isOperator(node) && node.index > (latest?.index ?? -1)) latest = node;
+  const byProducer = (node: GraphNode): Scope => {
+    const { scope, consumers, expandedFrom } = node;
+    const latest = latestProducer(node);
     const before = latest ? cellsOf(latest) : [];
     // The parts of an expanded operator have no scope. Between two operators of one cell, they are that cell's.
     if (expandedFrom && scope.length === 0)
@@ -48,9 +57,7 @@ export function correctedScopes({ nodes }: Graph): Wiring['cellsOf'] {
     return result;
   };
 
-  if (!nodes.some(({ kind }) => kind === 'weight')) return (node) => node.scope;
-  for (const node of nodes) {
-    if (!isOperator(node) || node.pass !== 'forward') continue;
+  for (const node of forward) {
     const weight = node.operands.find((port) => port.node.kind === 'weight')?.node.name;
     const named = weight === undefined ? undefined : byWeight(node.scope, weight);
     for (const { className } of named ?? []) hasWeights.add(className);

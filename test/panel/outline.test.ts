@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
+import { correctedScopes } from '../../analyzer/outline/scopes';
 import { openGraphs } from '../../analyzer/open/graph-file';
 import { MOST_MEMBERS } from '../../analyzer/outline/arrange';
 import { serveGraphs } from '../../analyzer/outline/unrecorded';
@@ -63,6 +64,20 @@ test('colourings measure the output and its gradient', async () => {
     .c;
   const share = (await valueOf('gradient')) / absSum;
   assert.ok(share >= 1 / Math.sqrt(128) && share < 0.2, String(share));
+});
+
+test('an operator that an export files under the first cell to call its function goes back to its own', () => {
+  const [graph] = openGraphs('test/panel/graph-files/2.10/loss.mindir');
+  const cellsOf = correctedScopes(graph);
+  const operators = graph.nodes.filter(({ kind }) => kind === 'kernel');
+  const typesIn = (cell: string) =>
+    operators.flatMap((node) => (cellsOf(node).at(-1)?.name === cell ? node.type : [])).join(' ');
+  assert.deepEqual(['first', 'second', 'act', '_loss_fn'].map(typesIn), [
+    'Sub Square Muls Add',
+    'Sub Square Muls Add',
+    'Tanh Tanh',
+    'Sub Square Muls Abs Add ReduceMean',
+  ]);
 });
 
 for (const version of ['2.0', '2.10']) {

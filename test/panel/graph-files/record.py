@@ -43,12 +43,40 @@ class Halve(nn.Cell):
         return ops.exp(x)
 
 
+class Mix(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.fc = nn.Dense(4, 4)
+
+    def construct(self, x):
+        return ops.square(self.fc(x) - x) * 0.5 + x
+
+
+class Mixer(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.first, self.second, self.act = Mix(), Mix(), nn.Tanh()
+
+    def construct(self, x):
+        return self.act(self.second(self.act(self.first(x))))
+
+
+class Loss(nn.Cell):
+    """It calls the same functions as the network, on tensors of the same type."""
+
+    def construct(self, predicted, wanted):
+        gap = predicted - wanted
+        return (ops.square(gap) * 0.5 + ops.abs(gap)).mean()
+
+
 folder = Path(__file__).parent / ".".join(ms.__version__.split(".")[:2])
 folder.mkdir(exist_ok=True)
 ms.set_context(mode=ms.GRAPH_MODE)
 net, image = Net(), Tensor(np.ones((3, 1, 6, 6)), ms.float32)
 ms.export(net, image, file_name=str(folder / "net"), file_format="MINDIR")
 ms.export(Halve(), Tensor(np.ones(4), ms.float32), file_name=str(folder / "halve"), file_format="MINDIR")
+batch = Tensor(np.ones((3, 4)), ms.float32)
+ms.export(nn.WithLossCell(Mixer(), Loss()), batch, batch, file_name=str(folder / "loss"), file_format="MINDIR")
 
 with tempfile.TemporaryDirectory() as scratch:
     ms.set_context(save_graphs=3, save_graphs_path=scratch)
