@@ -1,5 +1,6 @@
 /** The tables of the workbook, as plain values. */
 import { groupBy } from '../analyzer/common/collections';
+import { UserError } from '../analyzer/common/errors';
 import type { GraphNode, Literal, TensorType } from '../analyzer/run/graph';
 import { formatNumber, formatShape } from '../analyzer/tensor/format';
 import { type Category, categoryOf, scopeOf } from './graph-view';
@@ -14,6 +15,8 @@ export interface Table {
 }
 
 const UNKNOWN = '-';
+/** A sheet has 2 ** 20 rows, and the first holds the headings. */
+const MOST_ROWS = 2 ** 20 - 1;
 
 function pythonText(literal: Literal): string {
   if (literal === null) return 'None';
@@ -74,6 +77,13 @@ function table(name: string, nodes: readonly Node[], columns: readonly (keyof ty
 
 export function tablesOf(dumpDir: string, nodes: readonly Node[]): Table[] {
   const all = (category: Category) => nodes.filter(({ source }) => categoryOf(source) === category);
+  for (const [category, { length }] of groupBy(nodes, ({ source }) => categoryOf(source))) {
+    if (length <= MOST_ROWS) continue;
+    throw new UserError(
+      `The graphs of all ranks have ${length} ${category}s, and a sheet of an .xlsx file holds ${MOST_ROWS} rows. ` +
+        "Go through them with the library's selectNodes instead.",
+    );
+  }
   const operators = all('operator');
   const counts = [...groupBy(operators, ({ type }) => type)].sort(([a], [b]) => (a < b ? -1 : 1));
   const byId = operators.toSorted((a, b) => idOf(a, a.source) - idOf(b, b.source));
