@@ -23,6 +23,12 @@ const LAYERS = {
   'analyzer/formats/ir': [...FORMAT, MINDSPORE_GRAPH],
   'analyzer/formats/mindir': [...FORMAT, MINDSPORE_GRAPH],
   'analyzer/formats/msprobe': [...FORMAT, MINDSPORE_GRAPH, 'analyzer/formats/mindspore/dialect'],
+  'analyzer/formats/tensorboard': [
+    ...FORMAT,
+    'analyzer/tensor/blocks',
+    'analyzer/formats/summary',
+    'analyzer/formats/tensorflow/tensors',
+  ],
   'analyzer/formats/*': [...FORMAT, 'analyzer/formats/trace'],
   'analyzer/open': [...BASE, 'analyzer/formats'],
   'analyzer/source': [...BASE, 'analyzer/python'],
@@ -33,7 +39,13 @@ const LAYERS = {
   'analyzer/cluster': [...BASE, 'analyzer/formats/common', 'analyzer/open', 'analyzer/watch'],
   'analyzer/viewer': [...BASE, 'analyzer/formats/npy', 'protocol'],
   'analyzer/outline': [...BASE, 'analyzer/open', 'analyzer/python', 'analyzer/source', 'protocol'],
-  'analyzer/summary': [...BASE, 'analyzer/formats/summary', 'analyzer/open', 'protocol'],
+  'analyzer/summary': [
+    ...BASE,
+    'analyzer/formats/summary',
+    'analyzer/formats/tensorboard',
+    'analyzer/open',
+    'protocol',
+  ],
   library: [...BASE, ...ENGINE, 'analyzer/formats/summary'],
   'language-server': [
     ...BASE,

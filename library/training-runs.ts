@@ -1,4 +1,4 @@
-/** Summary and lineage files, for scripts. */
+/** Summary, lineage and event files, for scripts. */
 import path from 'node:path';
 import { UserError } from '../analyzer/common/errors';
 import type { Lineage } from '../analyzer/formats/summary/model';
@@ -46,7 +46,9 @@ function oneRun(target: string): NamedRun {
   const own = runs.length === 1 ? runs[0] : runs.find(({ run }) => run.folder === path.resolve(target));
   if (own) return own;
   const names = runs.map(({ name }) => name).join(', ');
-  throw new UserError(names ? `${target} holds several runs: ${names}.` : `${target} has no summary or lineage file.`);
+  throw new UserError(
+    names ? `${target} holds several runs: ${names}.` : `${target} has no summary, lineage or event file.`,
+  );
 }
 
 /** The lineage of every run in or under a folder, in the order of their names. */

@@ -24,11 +24,24 @@ export const numberIn = (cell: Cell | null | undefined): number | undefined =>
 
 const plain = (name: string): string => name.toLowerCase().replaceAll('_', '');
 
-/** Case and underscores do not count, and `metrics.` or `userDefined.` may be left out. Throws if none matches. */
-export function findColumn({ columns }: Table, name: string): number {
-  const exact = columns.findIndex((column) => plain(column) === plain(name));
-  const found = exact >= 0 ? exact : columns.findIndex((column) => plain(column).endsWith(`.${plain(name)}`));
-  if (found < 0) throw new RangeError(`There is no column ${name}. There are: ${columns.join(', ')}.`);
+/**
+ * Case and underscores do not count, and leading parts such as `metrics.` or `epoch_` may be left out. A column that is
+ * blank in every row gives way to one that is not. Throws if none matches.
+ */
+export function findColumn(table: Table, name: string): number {
+  const { columns } = table;
+  const endings = (column: string, separator: RegExp) =>
+    [...column.matchAll(separator)].map(({ index }) => column.slice(index + 1));
+  const spellings = [
+    (column: string) => [column],
+    (column: string) => endings(column, /\./g),
+    (column: string) => endings(column, /[_/]/g),
+  ];
+  const matches = spellings.flatMap((spell) =>
+    [...columns.keys()].filter((i) => spell(columns[i]!).some((text) => plain(text) === plain(name))),
+  );
+  const found = matches.find((i) => table.rows.some(({ cells }) => cells[i])) ?? matches[0];
+  if (found === undefined) throw new RangeError(`There is no column ${name}. There are: ${columns.join(', ')}.`);
   return found;
 }
 
@@ -66,10 +79,35 @@ function testOf(table: Table, term: string): (row: Row) => boolean {
   };
 }
 
+/** `optimizer = Adam` is one term. `accuracy!= adam` is two, since no accuracy could be `adam`. */
+function takesAsValue(table: Table, name: string, word: string, isSpaced: boolean): boolean {
+  const text = word.replaceAll('"', '').toLowerCase();
+  const column = findColumn(table, name.replaceAll('"', ''));
+  const cells = table.rows.flatMap((row) => row.cells[column] ?? []);
+  if (cells.some((cell) => cell.text.toLowerCase() === text)) return true;
+  const holdsText = cells.some((cell) => numberIn(cell) === undefined && cell.text !== 'nan');
+  return holdsText ? isSpaced : /^(nan|-?inf)$/.test(text) || !Number.isNaN(Number(text));
+}
+
+function termsOf(table: Table, filter: string): string[] {
+  const words: string[] = filter.match(/(?:"[^"]*"|\S)+/g) ?? [];
+  const isOperator = (word = '') => /^([<>=]|!=)/.test(word);
+  const terms: string[] = [];
+  for (let term; (term = words.shift()) !== undefined;) {
+    const isSpaced = isOperator(words[0]);
+    if (isSpaced) term += words.shift()!;
+    const [, name, operator] = /^("[^"]+"|[^<>=!"]+)(<=|>=|!=|==?|<|>)$/.exec(term) ?? [];
+    const isTerm = /^("[^"]*"|[^"])*?[<>=]/.test(words[0] ?? '=') || isOperator(words[1]);
+    if (name && !isTerm && (operator! in ORDERS || takesAsValue(table, name, words[0]!, isSpaced)))
+      term += words.shift()!;
+    terms.push(term);
+  }
+  return terms;
+}
+
 /** The rows that meet every term, such as `adam learning_rate<0.1`. Throws a `RangeError` for a term that cannot be used. */
 export function filterRows(table: Table, filter: string): Row[] {
-  const terms = filter.replace(/("[^"]*")|\s*([<>]=?|[!=]?=)\s*/g, '$1$2').match(/(?:"[^"]*"|\S)+/g) ?? [];
-  const tests = terms.map((term) => testOf(table, term));
+  const tests = termsOf(table, filter).map((term) => testOf(table, term));
   return table.rows.filter((row) => tests.every((test) => test(row)));
 }
 

@@ -1,4 +1,4 @@
-/** Finds the folders that hold summary or lineage files. Each is one training run. */
+/** Finds the folders that hold summary, lineage or event files. Each is one training run. */
 import path from 'node:path';
 import type { LogProblem } from '../formats/summary/log-file';
 import { logKind } from '../formats/summary/names';

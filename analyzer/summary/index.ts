@@ -1,4 +1,4 @@
-/** Training runs, as MindSpore's summary and lineage files describe them. */
+/** Training runs, as MindSpore's summary and lineage files or TensorBoard's event files describe them. */
 import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf, UserError } from '../common/errors';
@@ -21,7 +21,7 @@ export function openTrainingRuns(target: string): { runs: NamedRun[]; problems: 
   const root = path.resolve(target);
   try {
     if (fs.statSync(root).isFile()) {
-      if (!logKind(root)) throw new Error('its name is not that of a summary or lineage file');
+      if (!logKind(root)) throw new Error('its name is not that of a summary, lineage or event file');
       const { dir, base } = path.parse(root);
       return { runs: [{ name: path.basename(dir), run: new TrainingRun(dir, base) }], problems: [] };
     }

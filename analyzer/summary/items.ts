@@ -2,15 +2,11 @@
 import { toFigure } from '../../protocol/adapter/tensor';
 import type { DataRequests, ItemAddress, ItemData, ItemKind, TensorData } from '../../protocol/pages/runs';
 import { causeOf, UserError } from '../common/errors';
-import type { Item } from '../formats/summary/events';
-import {
-  type Coordinates,
-  dtypeOf,
-  readHistogram,
-  readImage,
-  readLandscape,
-  readTensor,
-} from '../formats/summary/values';
+import type { Item } from '../formats/summary/log-index';
+import { logKind } from '../formats/summary/names';
+import * as mindspore from '../formats/summary/values';
+import { type Coordinates, dtypeOf, readLandscape, readTensor } from '../formats/summary/values';
+import * as tensorboard from '../formats/tensorboard/values';
 import { fromTensor } from '../tensor/arrays/array';
 import { formatBlock, formatShape } from '../tensor/format';
 import type { DenseTensor } from '../tensor/storage';
@@ -18,6 +14,9 @@ import { elementCount } from '../tensor/types';
 import type { TrainingRun } from './training-run';
 
 const PREVIEWED = 12;
+
+const formatOf = ({ record }: Item) => (logKind(record.file) === 'tensorboard' ? tensorboard : mindspore);
+const readHistogram = (item: Item) => formatOf(item).readHistogram(item);
 
 export function tensorData(tensor: DenseTensor): TensorData {
   const { dtype, shape } = tensor;
@@ -34,7 +33,7 @@ function dataOf(kind: ItemKind, item: Item): ItemData {
     case 'histogram':
       return { kind, histogram: readHistogram(item) };
     case 'image':
-      return { kind, base64: readImage(item).toString('base64') };
+      return { kind, base64: formatOf(item).readImage(item).toString('base64') };
     case 'tensor': {
       const [tensor, recorded] = [readTensor(item), dtypeOf(item.code ?? 0)];
       const note = recorded && recorded !== tensor.dtype ? `It was ${recorded}. A summary keeps float32.` : undefined;

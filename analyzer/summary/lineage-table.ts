@@ -62,7 +62,7 @@ function fieldsOf(run: NamedLineage): Map<string, LineageValue | undefined> {
     ...(Object.entries(run.trainLineage ?? {}) as [string, LineageValue][]),
     ['evaluationDatasetPath', datasetPath],
     ['evaluationDatasetSize', datasetSize],
-    ...flatten({ metrics, userDefined: run.userDefined }),
+    ...flatten({ hparams: run.hyperparameters ?? {}, metrics, userDefined: run.userDefined }),
   ]);
 }
 

@@ -1,5 +1,5 @@
 /** Turns a tag's points, file by file, into lines that only go forward. */
-import type { Points } from '../formats/summary/events';
+import type { Points } from '../formats/summary/log-index';
 
 /** Ascending steps. A step repeats only where its values differ. */
 export interface Line {

@@ -37,7 +37,7 @@ function readSummaries(target: string, given: readonly string[] | undefined): { 
   const found = (given ?? (isFolder ? [target] : [])).map((folder) => {
     const opened = openTrainingRuns(folder);
     if (given && opened.runs.length === 0)
-      throw new UserError(`No summary or lineage file lies in or under ${folder}.`);
+      throw new UserError(`No summary, lineage or event file lies in or under ${folder}.`);
     return opened;
   });
   const runs = [...new Map(found.flatMap((each) => each.runs).map((named) => [named.run.folder, named])).values()];

@@ -80,14 +80,15 @@ export function runs(target: string, options: RunsOptions): ExitCode {
   const problems = [...opened.problems, ...found.flatMap((run) => run.problems)];
   const unfinished = found.flatMap((run) => run.unfinished);
   [...problems, ...unfinished].map(problemText).forEach(warn);
-  if (found.length === 0) throw new UserError(`No summary or lineage file lies in or under ${path.resolve(target)}.`);
+  if (found.length === 0)
+    throw new UserError(`No summary, lineage or event file lies in or under ${path.resolve(target)}.`);
 
   const table = choose(lineageTable(found.map(({ name, folder, lineage }) => ({ name, folder, ...lineage }))), options);
   if (options.json) {
     const byFolder = new Map(found.map((run) => [run.folder, run]));
     const listed = table.rows.map((row) => {
       const { name, folder, lineage, scalars } = byFolder.get(row.folder)!;
-      const absent = { trainLineage: null, evaluationLineage: null, datasetGraph: null };
+      const absent = { trainLineage: null, evaluationLineage: null, datasetGraph: null, hyperparameters: null };
       return { name, folder, ...absent, ...lineage, scalars };
     });
     const differing = differingColumns(table).map((i) => table.columns[i]);

@@ -62,7 +62,9 @@ export async function curvesSection(dumps: [string, Program][], runs: readonly N
   ];
   const notes = [
     ...(charts.length === 0 ? ['No summary has a scalar, and no step of a dump returns a single number.'] : []),
-    ...(dumped.length > 0 && tags.length > 0 ? ["A dump counts steps from 0, and MindSpore's collector from 1."] : []),
+    ...(dumped.length > 0 && tags.length > 0
+      ? ["A dump counts steps from 0, MindSpore's collector from 1, and Keras counts epochs."]
+      : []),
     ...(tags.length > MOST_CHARTS ? [`${tags.length - MOST_CHARTS} more tags are not drawn.`] : []),
   ];
   return { title: 'Curves', body: [paragraphs(notes), markup`<div class="charts">${charts}</div>\n`] };

@@ -24,7 +24,7 @@ export function environmentOf(program: Program): Part {
     ['System', recording?.os],
     ['Python', recording?.python],
     ['Script', recording?.program],
-    ['Ranks', ranks.map(({ id }) => id).join(', ')],
+    ['Ranks', `${ranks.length} (${ranks.length > 1 ? 'ranks' : 'rank'} ${ranks.map(({ id }) => id).join(', ')})`],
     [
       'Steps',
       steps.length > 1

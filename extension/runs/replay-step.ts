@@ -32,6 +32,7 @@ export class StepReplayer {
 
   /** Says what came of it. */
   async replay(point: CurvePoint, roots: readonly string[]): Promise<string> {
+    if (point.tag.startsWith('epoch_')) return 'This point stands for a whole epoch, so it names no step to replay.';
     const { matches, nearby } = await this.reader.request('dumpsWith', { point, roots });
     if (nearby === 0) return 'No dump lies near this run. Record one to replay its steps.';
     if (matches.length === 0) return 'No dump near this run has that step.';

@@ -98,6 +98,8 @@ export interface HistogramData {
   readonly min?: number;
   readonly max?: number;
   readonly sum?: number;
+  /** A NaN or Inf among the values left it without buckets, and without counts. */
+  readonly isSpoiled?: boolean;
 }
 
 type Coordinates = Readonly<Record<'x' | 'y' | 'z', readonly Figure[]>>;

@@ -29,6 +29,7 @@ describe('training runs in VS Code', needs('vscode'), () => {
     fs.cpSync(unpackDump('summary/full', '2.10'), path.join(workspace, 'adam/dump'), { recursive: true });
     fs.copyFileSync(real('full/train.py'), path.join(workspace, 'adam/train.py'));
     fs.copyFileSync(real('prints/print.pb'), path.join(workspace, 'print.pb'));
+    fs.cpSync('test/fixtures/tensorboard/logs/sgd', path.join(workspace, 'keras'), { recursive: true });
     fs.mkdirSync(path.join(workspace, '.vscode'));
     configure('Default Dark Modern');
     const settings = { 'graphstep.openGraphOnStart': false, 'workbench.editor.enablePreview': false };
@@ -104,6 +105,22 @@ describe('training runs in VS Code', needs('vscode'), () => {
     await vs.waitForStatus('Step 3 · forward');
     await vs.shoot('runs-replay');
     await vs.stopDebugging();
+  });
+
+  test("a Keras log opens from the Explorer, with its curves, histograms and the fit's settings", async () => {
+    await vs.command('View: Close All Editors');
+    await vs.command('View: Show Explorer');
+    await row('keras').click();
+    await row('train').click();
+    await row(fs.readdirSync(path.join(workspace, 'keras/train'))[0]!).click();
+    const frame = await vs.webviewFrame('h2:text-is("epoch_loss")');
+    await frame.locator('.legend').getByText('keras/train:').first().waitFor();
+    await vs.shoot('runs-keras-scalars');
+    await frame.locator('[role=tab][title=Histograms]').click();
+    await frame.locator('main .ridge').first().waitFor({ state: 'attached' });
+    await vs.shoot('runs-keras-histograms');
+    await frame.locator('[role=tab][title=Lineage]').click();
+    await frame.locator('.runs tbody tr:has(:checked)').getByText('SGD').waitFor();
   });
 
   test('Print files and lineage files open from the Explorer', async () => {

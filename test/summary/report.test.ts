@@ -15,6 +15,10 @@ function report(...args: string[]) {
   return { ...outcome, file, page: fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '' };
 }
 
+test('the ranks are counted, and then named', () => {
+  assert.match(report(unpackDump('reuse', '2.10')).page, /Ranks<.*>1 \(rank 0\)</);
+});
+
 const MARKUP = '</pre><script>document.title="run"</script><img src="x.png">';
 
 test('a NaN report shows its origin in the source, and keeps all text as text', needs('chromium'), async () => {

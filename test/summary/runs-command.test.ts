@@ -35,6 +35,54 @@ test('--filter and --diff leave what differs between the chosen runs', () => {
   assert.deepEqual(lines[1].split(/ +/), ['lr_0.01', '0.01', '1.2371048', '0.25']);
 });
 
+test('a space after an operator joins the next word only if the column could hold it', () => {
+  const cell = (text: string) => (text ? { text, ...(Number(text) && { number: Number(text) }) } : null);
+  const rows = ['a,Momentum,0.5,2', 'b,Adam,0.25,3', 'c,Momentum,,2'].map((row) => row.split(','));
+  const columns = ['run', 'optimizer', 'metrics.accuracy', 'epochs'];
+  const table = { columns, rows: rows.map((row) => ({ folder: row[0]!, cells: row.map(cell) })) };
+  const expected = {
+    'accuracy!= momentum': 'a',
+    'accuracy != momentum': 'a',
+    'accuracy= momentum': 'c',
+    'accuracy!= epochs=3': 'b',
+    'accuracy!= epochs > 2': 'b',
+    'optimizer!= 0.25': 'b',
+    'optimizer= adam': 'b',
+    'optimizer != "S G D"': 'abc',
+    'epochs!= 2': 'b',
+    'accuracy >= 0.3 epochs <3': 'a',
+  };
+  for (const [filter, kept] of Object.entries(expected)) {
+    assert.equal(
+      filterRows(table, filter)
+        .map(({ folder }) => folder)
+        .join(''),
+      kept,
+      filter,
+    );
+  }
+});
+
+test('a folder that is trained again never shows the old accuracy beside the new settings', () => {
+  const folder = copyOf('2.10/lr_0.01');
+  const [training] = fs
+    .readdirSync(real('2.10/lr_0.1'))
+    .filter((name) => name.endsWith('_lineage'))
+    .sort();
+  const bytes = fs.readFileSync(real('2.10/lr_0.1', training!));
+  const lineageAfter = (length: number) => {
+    fs.writeFileSync(
+      path.join(folder, 'events.out.events.summary.9999999999.0.host_lineage'),
+      bytes.subarray(0, length),
+    );
+    const [{ trainLineage, evaluationLineage }] = JSON.parse(graphstep('runs', folder, '--json').stdout).runs;
+    return [trainLineage?.learningRate, evaluationLineage?.metrics.accuracy];
+  };
+  assert.deepEqual(lineageAfter(0), [0.01, 0.25]);
+  assert.deepEqual(lineageAfter(recordOffsets(bytes).at(-1)!), [undefined, undefined]);
+  assert.deepEqual(lineageAfter(bytes.length), [0.1, undefined]);
+});
+
 test('in CSV a missing field is blank, a real zero is 0, and a formula is text', () => {
   const root = temporaryFolder();
   fs.cpSync(real('full/summary'), path.join(root, '@home'), { recursive: true });
@@ -74,7 +122,7 @@ test('a folder without runs, and an unknown column, are errors', () => {
     outcomes.map(({ status }) => status),
     [2, 2],
   );
-  assert.match(outcomes[0].stderr, /No summary or lineage file/);
+  assert.match(outcomes[0].stderr, /No summary, lineage or event file/);
   assert.match(outcomes[1].stderr, /There is no column speed/);
 });
 

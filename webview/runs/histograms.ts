@@ -40,7 +40,7 @@ export function ridges(sample: readonly Ridge[], chosen: Ridge, colour: string, 
       { class: isChosen ? 'ridge chosen' : 'ridge' },
       svg('title', {}, `Step ${step}`),
       svg('path', { d: `M${LEFT},${base}H${start}${outline.join('')}V${base}H${WIDTH - RIGHT}` }),
-      badCount(ridge) > 0 && svg('text', { class: 'bad', x: 4, y: base + 4 }, '×'),
+      (badCount(ridge) > 0 || ridge.isSpoiled) && svg('text', { class: 'bad', x: 4, y: base + 4 }, '×'),
       hasLabel && svg('text', { x: WIDTH - RIGHT + 6, y: base + 4 }, String(step)),
     );
     shape.addEventListener('click', () => choose(index));
@@ -58,7 +58,10 @@ export function ridges(sample: readonly Ridge[], chosen: Ridge, colour: string, 
 }
 
 export function histogramFacts(histogram: HistogramData): HTMLElement {
-  const { min, max, sum, nans, infinities } = histogram;
+  const { min, max, sum, nans, infinities, isSpoiled } = histogram;
+  if (isSpoiled) {
+    return html('div', { class: 'facts warning' }, 'The values hold a NaN or Inf, so the log has no buckets for them.');
+  }
   const finite = histogram.count - badCount(histogram);
   const measures = Object.entries({ min, mean: sum === undefined || finite < 1 ? undefined : sum / finite, max });
   const texts = measures.flatMap(([name, value]) => (value === undefined ? [] : `${name} ${brief(value)}`));

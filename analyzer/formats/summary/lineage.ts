@@ -163,11 +163,22 @@ function customEntries({ parts, nested, wholes, texts, reals }: CustomRecord): E
 }
 
 /** What is later wins, and the user's own values add up. */
-export const mergeLineage = (earlier: Lineage, later: Lineage): Lineage => ({
+const merge = (earlier: Lineage, later: Lineage): Lineage => ({
   ...earlier,
   ...later,
   userDefined: { ...earlier.userDefined, ...later.userDefined },
 });
+
+/** Only a training writes a pipeline and settings, or gives the user's own values again. */
+const isFromTraining = (later: Lineage, earlier: Lineage): boolean =>
+  Boolean(later.datasetGraph ?? later.trainLineage) ||
+  Object.keys(later.userDefined).some((name) => Object.hasOwn(earlier.userDefined, name));
+
+/** Each training and each evaluation begins a file. A training leaves behind all that describes an earlier model. */
+export function mergeFiles(earlier: Lineage, later: Lineage): Lineage {
+  const hasModel = earlier.datasetGraph ?? earlier.trainLineage ?? earlier.evaluationLineage;
+  return hasModel && isFromTraining(later, earlier) ? later : merge(earlier, later);
+}
 
 export class LineageContents implements Contents {
   lineage: Lineage = { userDefined: {} };
@@ -183,6 +194,8 @@ export class LineageContents implements Contents {
       datasetGraph: pipeline ? stageOf(pipeline) : undefined,
       userDefined: valuesOf(custom ? customEntries(custom) : []),
     });
-    this.lineage = mergeLineage(this.lineage, added);
+    // The settings are the last that a training writes.
+    const isAnother = this.lineage.trainLineage && isFromTraining(added, this.lineage);
+    this.lineage = isAnother ? added : merge(this.lineage, added);
   }
 }

@@ -1,4 +1,4 @@
-/** Follows one summary or lineage file as it grows. */
+/** Follows one summary, lineage or event file as it grows. */
 import fs from 'node:fs';
 import { causeOf } from '../../common/errors';
 import { withFile } from '../../common/read-file';
@@ -27,6 +27,8 @@ export interface RecordPlace {
 /** Gathers what a file holds. It throws the cause for a record that it cannot use. */
 export interface Contents {
   add(payload: Buffer, place: RecordPlace): void;
+  /** Is first offered each payload, at `start` in `view`. True if it took it. */
+  skim?(view: DataView, start: number, length: number): boolean;
 }
 
 export class LogFile<Held extends Contents> {
@@ -91,6 +93,7 @@ export class LogFile<Held extends Contents> {
     const { end, size } = scanRecords(file, this.end, {
       longest: LONGEST_RECORD_MIB * 2 ** 20,
       damaged,
+      skim: (view, start, _offset, length) => this.contents.skim?.(view, start, length) ?? false,
       record: (payload, offset, length) => {
         try {
           if (payload.length < length) throw new Error(`it is longer than ${LONGEST_RECORD_MIB} MiB`);

@@ -1,4 +1,4 @@
-/** A run's lineage as plain data. What MindSpore did not record is absent, never zero. */
+/** A run's lineage as plain data. What was not recorded is absent, never zero. */
 
 export type LineageValue = number | string | boolean | null | readonly LineageValue[] | LineageValues;
 
@@ -55,6 +55,8 @@ export interface Lineage {
   readonly evaluationLineage?: EvaluationLineage;
   /** The pipeline's last stage. */
   readonly datasetGraph?: DatasetGraph;
+  /** From TensorBoard's `hparams`. Its last value of each scalar is among the evaluation's metrics. */
+  readonly hyperparameters?: LineageValues;
   /** The collector's `custom_lineage_data`. */
   readonly userDefined: LineageValues;
 }

@@ -1,6 +1,6 @@
 /** Reads the values that the index only points to. Each function throws an error whose message is the cause. */
 import { BYTES_PER_ELEMENT, type DType, elementCount, type InlineTensor } from '../../tensor/types';
-import type { Item } from './events';
+import type { Item } from './log-index';
 import { readRecord } from './log-file';
 import { decoder, given, type Int64, toNumber } from './messages';
 
@@ -64,6 +64,8 @@ export interface Histogram {
   readonly min?: number;
   readonly max?: number;
   readonly sum?: number;
+  /** A NaN or Inf among the values left it without buckets, and without counts. */
+  readonly isSpoiled?: boolean;
 }
 
 export function readHistogram(item: Item): Histogram {
@@ -83,8 +85,10 @@ export function readHistogram(item: Item): Histogram {
   };
 }
 
-export function readImage(item: Item): Buffer {
-  const png = Buffer.from(read(item, 'image').png);
+export const readImage = (item: Item): Buffer => checkedPng(read(item, 'image').png);
+
+export function checkedPng(bytes: Uint8Array): Buffer {
+  const png = Buffer.from(bytes);
   if (png.length < 24 || png.toString('latin1', 1, 4) !== 'PNG') throw new Error('its image is not a PNG');
   if (png.readUInt32BE(16) * png.readUInt32BE(20) > MOST_PIXELS) {
     throw new Error(`its image has over ${MOST_PIXELS} pixels`);
