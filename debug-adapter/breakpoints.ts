@@ -75,9 +75,11 @@ export class Breakpoints implements ReplayHost {
   found({ message, hit }: Finding, position: Position): void {
     const place = position.moment.visit?.location;
     if (message) this.client.print(message.kind === 'log' ? 'stdout' : 'stderr', message.text, place);
+    const { run } = this.target.program;
+    if (hit?.tested) this.client.print('console', `${hit.tested} (${placeLabel(run, position)})`, place);
     const explanation = explanationOf(hit?.alerts ?? []);
     if (!explanation) return;
-    const heading = `${explanation.title} (${placeLabel(this.target.program.run, position)})`;
+    const heading = `${explanation.title} (${placeLabel(run, position)})`;
     // VS Code draws no exception widget in a graph's listing, but it does show important output as a notification.
     const category = !place && this.client.isEditor ? 'important' : 'console';
     this.client.print(category, `${heading}\n${explanation.text}`, place);

@@ -1,10 +1,10 @@
 /** Watch, the debug console, hovers and completion. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { UserError } from '../analyzer/common/errors';
-import { display } from '../analyzer/replay/display';
+import { display, fillsFewLines } from '../analyzer/replay/display';
 import type { Frame } from '../analyzer/replay/frame';
 import { scopeOf } from '../analyzer/replay/values';
-import { complete, describe, evaluate, parseExpression } from '../analyzer/tensor';
+import { complete, describeResult, evaluate, parseExpression } from '../analyzer/tensor';
 import { localPath, type Client } from './client';
 import { tokenValue, valueOf } from './hover';
 import { hoverText } from './hover-text';
@@ -24,7 +24,8 @@ export class Evaluation {
     if (args.context === 'hover') return this.hover(frame, args, signal);
     const expression = args.expression.trim();
     const value = await evaluate(parseExpression(expression), scopeOf(frame, 'before'), signal);
-    const result = await (args.context === 'clipboard' ? display(value) : describe(value, signal));
+    const inFull = args.context === 'clipboard' || (args.context === 'repl' && fillsFewLines(value));
+    const result = await (inFull ? display(value) : describeResult(value, signal));
     const path = /^[\p{XID_Continue}.]+$/u.test(expression) ? expression : `(${expression})`;
     return { result, ...this.variables.expansion(value, path, frame) };
   }

@@ -24,7 +24,7 @@ export function stoppedEvent(run: Run, stop: Stop, client: Client): DebugProtoco
     // VS Code shows an explanation beside the line only for an exception.
     reason: explanation && client.isEditor ? 'exception' : reason,
     description: `${headline}: ${placeLabel(run, position)}`,
-    text: explanation?.text ?? problem,
+    text: explanation?.text ?? problem ?? hits.find(({ hit }) => hit?.tested)?.hit?.tested,
     threadId: threadOf(position.plan.step.rank),
     allThreadsStopped: true,
     hitBreakpointIds: hits.length > 0 ? hits.map(({ rule }) => rule.id) : undefined,

@@ -39,6 +39,8 @@ export interface TracedObject {
   /** The arguments of its constructor, defaults included. Tensors and other objects among them are only named. */
   readonly settings?: () => Variables;
   readonly role?: 'optimizer' | 'loss';
+  /** For a cell or a layer, with those of the layers inside it, in the framework's order. */
+  readonly weights?: () => readonly { readonly name: string; readonly trainable: boolean }[] | undefined;
 }
 
 export type TracedValue =

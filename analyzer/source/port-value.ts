@@ -81,7 +81,8 @@ export function portValue(run: GraphRun, port: Port, shape?: Shape, written?: ()
     return typeof found === 'string' ? missing(found) : portValue(found.run, found.port, shape ?? found.shape);
   };
   const baseline = (): Value | undefined => baselines.get(run.call.step.rank)?.(value);
-  const value: Value = { kind: 'tensor', read, previous, gradient, baseline };
+  const name = port.node.kind === 'weight' ? port.node.name : undefined;
+  const value: Value = { kind: 'tensor', name, read, previous, gradient, baseline };
   origins.set(value, { run, port });
   return value;
 }

@@ -5,10 +5,19 @@ import { formatElements } from './elements';
 import { formatNumber } from './format';
 import { statistics, type Statistics } from './statistics';
 import { headingOf, knownFacts, withRemedy } from './summary';
-import { elementCount, type Reading, type Tensor } from './types';
-import type { ConstantValue, Value } from './value';
+import { elementCount, type Reading, type Shape, type Tensor } from './types';
+import type { ConstantValue, ObjectValue, Value } from './value';
 
-const SHOWN_ITEMS = 16;
+/** How much of a value is spelled out. */
+interface Detail {
+  readonly items: number;
+  /** A tensor of up to so many elements shows them in place of its statistics. */
+  readonly elements: number;
+  readonly entries: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export const MOST_IN_A_LINE = 12;
 const SHOWN_DEPTH = 4;
 
 function describeConstant({ value, float }: ConstantValue): string {
@@ -42,13 +51,22 @@ function statisticsParts(tensor: Tensor, known: Statistics): string[] {
   return parts;
 }
 
-async function describeTensor(tensor: Tensor, signal?: AbortSignal): Promise<string> {
+function nested(texts: readonly string[], [size, ...rest]: Shape): string {
+  if (size === undefined) return texts[0]!;
+  const rows = Array.from({ length: size }, (_, i) => nested(texts.slice(i * elementCount(rest)), rest));
+  return `[${rows.join(', ')}]`;
+}
+
+async function describeTensor(tensor: Tensor, { elements, signal }: Detail): Promise<string> {
   if (knownFacts(tensor).shape?.length === 0) {
     if (tensor.kind !== 'summary') return formatElements(tensor, 0, 1)[0]!;
     if (soleElement(tensor) !== undefined) return `${formatElements(tensor, 0, 1)[0]} (statistics only)`;
   }
   const heading = headingOf(tensor);
   if (elementCount(tensor.shape) === 0) return `${heading} empty`;
+  if (tensor.kind !== 'summary' && elementCount(tensor.shape) <= elements) {
+    return `${heading} ${nested(formatElements(tensor, 0, elements), tensor.shape)}`;
+  }
   const known = await statistics(tensor, signal);
   const line = `${heading} ${statisticsParts(tensor, known).join(', ')}`.trimEnd();
   if (tensor.kind !== 'summary') return line;
@@ -56,35 +74,46 @@ async function describeTensor(tensor: Tensor, signal?: AbortSignal): Promise<str
   return `${line} (${withRemedy(`statistics only${uncounted ? ', NaN not counted' : ''}`, tensor)})`;
 }
 
-async function describeReading(reading: Reading, signal?: AbortSignal): Promise<string> {
+async function describeReading(reading: Reading, detail: Detail): Promise<string> {
   const text =
-    reading.kind === 'missing' ? `not in the dump: ${reading.reason}` : await describeTensor(reading, signal);
+    reading.kind === 'missing' ? `not in the dump: ${reading.reason}` : await describeTensor(reading, detail);
   const recorded = 'recorded' in reading ? reading.recorded : undefined;
   if (!recorded) return text;
   const isReshaped =
     'shape' in reading && 'shape' in recorded && elementCount(reading.shape) === elementCount(recorded.shape);
-  const before = await describeReading(isReshaped ? { ...recorded, shape: reading.shape } : recorded, signal);
+  const before = await describeReading(isReshaped ? { ...recorded, shape: reading.shape } : recorded, detail);
   return `${text} (what-if; recorded ${before})`;
 }
 
-async function describeAt(value: Value, depth: number, signal?: AbortSignal): Promise<string> {
+async function describeItem(item: Value, depth: number, detail: Detail): Promise<string> {
+  const text = await describeAt(item, depth, detail);
+  return item.kind === 'missing' || (item.kind === 'tensor' && text.includes(' ')) ? `<${text}>` : text;
+}
+
+async function describeEntries(dict: ObjectValue, depth: number, detail: Detail): Promise<string> {
+  const names = dict.names();
+  const texts = [];
+  for (const [i, name] of names.slice(0, depth < SHOWN_DEPTH ? detail.items : 0).entries()) {
+    const key = await describeAt(dict.keys?.[i] ?? { kind: 'constant', value: name }, depth, detail);
+    texts.push(`${key}: ${await describeItem(dict.member(name)!, depth + 1, detail)}`);
+  }
+  return `{${[...texts, ...(texts.length < names.length ? ['...'] : [])].join(', ')}}`;
+}
+
+async function describeAt(value: Value, depth: number, detail: Detail): Promise<string> {
   switch (value.kind) {
     case 'missing':
-      return describeReading(value, signal);
+      return describeReading(value, detail);
     case 'constant':
       return describeConstant(value);
     case 'object':
-      return value.label;
+      return value.label === 'dict' && detail.entries ? describeEntries(value, depth, detail) : value.label;
     case 'tensor':
-      return describeReading(value.read(), signal);
+      return describeReading(value.read(), detail);
     case 'sequence': {
-      const shown = value.items.slice(0, depth < SHOWN_DEPTH ? SHOWN_ITEMS : 0);
+      const shown = value.items.slice(0, depth < SHOWN_DEPTH ? detail.items : 0);
       const texts = [];
-      for (const item of shown) {
-        const text = await describeAt(item, depth + 1, signal);
-        const hasCommas = item.kind === 'missing' || (item.kind === 'tensor' && text.includes(' '));
-        texts.push(hasCommas ? `<${text}>` : text);
-      }
+      for (const item of shown) texts.push(await describeItem(item, depth + 1, detail));
       if (shown.length < value.items.length) texts.push('...');
       return value.type === 'list' ? `[${texts.join(', ')}]` : `(${texts.join(', ')}${shown.length === 1 ? ',' : ''})`;
     }
@@ -95,4 +124,9 @@ async function describeAt(value: Value, depth: number, signal?: AbortSignal): Pr
  * One line, such as `2.5`, `(4, 8)` or `float32 (4, 8) 2 NaN, min -1.5, max 3.0, mean 0.25`.
  * A missing value is described with its reason. An unreadable file throws a UserError.
  */
-export const describe = (value: Value, signal?: AbortSignal): Promise<string> => describeAt(value, 0, signal);
+export const describe = (value: Value, signal?: AbortSignal): Promise<string> =>
+  describeAt(value, 0, { items: 16, elements: 0, entries: false, signal });
+
+/** The same for what the user asked for by an expression: a small tensor shows its elements, and a long list its items. */
+export const describeResult = (value: Value, signal?: AbortSignal): Promise<string> =>
+  describeAt(value, 0, { items: 256, elements: MOST_IN_A_LINE, entries: true, signal });

@@ -56,9 +56,18 @@ function rounder(fractionBits: number, minExponent: number, largest: number): (v
   };
 }
 
+const LARGEST: Partial<Record<DType, number>> = {
+  float16: 65504,
+  bfloat16: 2 ** 128 - 2 ** 120,
+  float32: 2 ** 128 - 2 ** 104,
+};
+
+/** Of a float type. */
+export const largestFinite = (dtype: DType): number => LARGEST[dtype] ?? Number.MAX_VALUE;
+
 const ROUNDERS: Partial<Record<DType, (value: number) => number>> = {
-  float16: rounder(10, -14, 65504),
-  bfloat16: rounder(7, -126, 2 ** 128 - 2 ** 120),
+  float16: rounder(10, -14, largestFinite('float16')),
+  bfloat16: rounder(7, -126, largestFinite('bfloat16')),
   float32: Math.fround,
 };
 

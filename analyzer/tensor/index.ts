@@ -1,10 +1,11 @@
 /** Everything that the other layers do with tensors: expressions, text, elements and statistics. */
-export { describe } from './describe';
+export { describe, describeResult } from './describe';
 export { formatElements, readElements, sliceFirstAxis } from './elements';
 export { complete, type Completion } from './expression/complete';
 export { evaluate, isTrue } from './expression/evaluate';
 export { NotInDump, tensorValue } from './expression/operands';
 export { parseExpression } from './expression/parser';
+export { describeSubjects } from './expression/subjects';
 export type { Expression } from './expression/syntax';
 export { formatNumber, formatShape } from './format';
 export type { SweepOptions } from './kernels/sweep';

@@ -4,13 +4,15 @@ import { formatBlock } from './format';
 import { onlyStatistics } from './summary';
 import { elementCount, type Shape, type Tensor } from './types';
 
+/** A tensor of up to so many elements is printed without gaps. */
+export const MOST_WHOLE = 100;
 const MAX_SHOWN = 216;
 const LINE_WIDTH = 80;
 const GAP = -1;
 
 /** The indices shown along each axis, with GAP for those left out. Outer axes give way first. */
 function shownIndices(shape: Shape): number[][] {
-  const whole = elementCount(shape) <= 100;
+  const whole = elementCount(shape) <= MOST_WHOLE;
   let budget = MAX_SHOWN;
   const shown = shape.toReversed().map((size) => {
     const count = whole ? size : Math.min(size, 6, budget);

@@ -5,6 +5,8 @@ export type Value = TensorValue | ConstantValue | SequenceValue | ObjectValue | 
 
 export interface TensorValue {
   readonly kind: 'tensor';
+  /** A weight's name. */
+  readonly name?: string;
   /** Finds the tensor's file and checks its header. No elements are read. */
   read(): Reading;
   /** The same value in the previous dumped run of the same code. */
@@ -36,6 +38,16 @@ export interface ObjectValue {
   readonly label: string;
   names(): readonly string[];
   member(name: string): Value | undefined;
+  /** A dict's keys, one for each name, where they need not be strings. */
+  readonly keys?: readonly Value[];
+  /** Those of a layer and of the layers inside it, in the framework's order, where a recording lists them. */
+  weights?(): readonly LayerWeight[] | undefined;
+}
+
+export interface LayerWeight {
+  readonly name: string;
+  readonly value: Value;
+  readonly trainable: boolean;
 }
 
 /** The names that an expression can use. */

@@ -10,14 +10,14 @@ export interface AssignmentText {
   readonly label?: string;
 }
 
-const SYMBOL = /`[^`]*`|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[<>=!]=|(\*\*|\/\/|[-+*/%])?=|[()[\]]/g;
+const SYMBOL = /`[^`]*`|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[<>=!]=|(\*\*|\/\/|[-+*/%@])?=|[()[\]{}]/g;
 
 /** Splits `h[0] = 1` or `h *= 2` into what is set and its new value. Undefined for any other text. */
 export function splitAssignment(text: string): AssignmentText | undefined {
   let depth = 0;
   for (const { 0: symbol, 1: operator, index } of text.matchAll(SYMBOL)) {
-    if (/^[([]$/.test(symbol)) depth++;
-    else if (/^[)\]]$/.test(symbol)) depth--;
+    if (/^[([{]$/.test(symbol)) depth++;
+    else if (/^[)\]}]$/.test(symbol)) depth--;
     else if (depth === 0 && (operator || symbol === '=')) {
       const [target, value] = [text.slice(0, index).trim(), text.slice(index + symbol.length).trim()];
       if (!target || !value) throw new UserError('An assignment needs both sides, as in h = h * 2.');

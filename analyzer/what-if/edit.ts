@@ -5,13 +5,15 @@ import { UserError } from '../common/errors';
 import type { Wire } from '../source/match/flow';
 import { originOf, type Origin } from '../source/port-value';
 import { missing, tensorValue, type Scope, type Shape, type Value } from '../tensor';
+import { withNames } from '../tensor/expression/evaluate';
 import { RELATIVES } from '../tensor/expression/functions';
 import type { Node } from '../tensor/expression/syntax';
-import { Formula, variableName } from './formula';
+import { Formula } from './formula';
 import { Refusal, type Runner } from './runner';
 import type { StepFlow } from './step-flow';
-import { calleeName, mapParts, placeholder, valueOf, withNames } from './syntax';
+import { calleeName, loopNames, mapParts, placeholder, valueOf } from './syntax';
 import { isDense } from './tensors';
+import { variableName } from './terms';
 
 /** A value of the graph, in the shape that Python saw. */
 export interface Variable {
@@ -96,15 +98,17 @@ export async function makeEdit(target: Target, value: Node, context: EditContext
   const frozen: string[] = [];
   const files = new Map<string, Value>();
 
-  async function bind(node: Node): Promise<Node> {
+  async function bind(node: Node, outer = scope): Promise<Node> {
+    const visible = withNames(outer, new Map(loopNames(node).map((name) => [name, missing('a loop sets it')])));
     if (calleeName(node) === 'load') {
       files.set(node.text, await load(node, context));
       return placeholder(node.text, node);
     }
-    const found = await lookUp(node, scope);
+    const found = await lookUp(node, visible);
     const origin = found && originOf(found);
     const reading = found?.kind === 'tensor' ? found.read() : undefined;
-    if (!origin || !isDense(reading)) return RELATIVES.has(calleeName(node) ?? '') ? node : mapParts(node, bind);
+    if (!origin || !isDense(reading))
+      return RELATIVES.has(calleeName(node) ?? '') ? node : mapParts(node, (part) => bind(part, visible));
     const wire = wireOf(origin);
     if (!wire) return node;
     if (flow.orderOf(wire.op) > flow.orderOf(set.wire.op)) {

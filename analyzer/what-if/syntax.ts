@@ -1,14 +1,9 @@
 /** Rewriting parsed expressions. */
 import { evaluate, type Scope, type Value } from '../tensor';
-import type { Node } from '../tensor/expression/syntax';
+import type { Node, Pattern } from '../tensor/expression/syntax';
 
 /** A name that no program can have, standing for `node`. Messages still quote the user's text. */
 export const placeholder = (name: string, { text }: Node): Node => ({ type: 'name', name, text });
-
-export const withNames = (scope: Scope, names: ReadonlyMap<string, Value>): Scope => ({
-  names: () => scope.names(),
-  lookup: (name) => names.get(name) ?? scope.lookup(name),
-});
 
 export const valueOf = (root: Node, scope: Scope): Promise<Value> => evaluate({ text: root.text, root }, scope);
 
@@ -16,6 +11,12 @@ export const calleeName = (node: Node): string | undefined =>
   node.type === 'call' && (node.callee.type === 'name' || node.callee.type === 'attribute')
     ? node.callee.name
     : undefined;
+
+const namesIn = (pattern: Pattern): string[] => (typeof pattern === 'string' ? [pattern] : pattern.flatMap(namesIn));
+
+/** The names that a comprehension binds. */
+export const loopNames = (node: Node): string[] =>
+  node.type === 'comprehension' ? node.clauses.flatMap(({ pattern }) => namesIn(pattern ?? [])) : [];
 
 /** The node with each direct part replaced. The name of a called function or method is not a part. */
 export async function mapParts(node: Node, change: (part: Node) => Promise<Node>): Promise<Node> {
@@ -28,6 +29,12 @@ export async function mapParts(node: Node, change: (part: Node) => Promise<Node>
     case 'tuple':
     case 'list':
       return { ...node, items: await each(node.items, change) };
+    case 'dict':
+      return { ...node, pairs: await change(node.pairs) };
+    case 'comprehension': {
+      const clauses = await each(node.clauses, async (clause) => ({ ...clause, source: await change(clause.source) }));
+      return { ...node, clauses, element: await change(node.element) };
+    }
     case 'attribute':
       return { ...node, target: await change(node.target) };
     case 'subscript':

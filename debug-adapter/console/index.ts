@@ -18,6 +18,9 @@ import '../../protocol/adapter/console';
 
 type Action = (context: Context) => string[] | Promise<string[]>;
 
+/** No command's arguments begin like this, so a mistake in the rest is reported as one in an expression. */
+const OPERATOR = /^([@*%&|^<=]|[-+/!>]=|\/\/|[-+/] )/;
+
 function parses(text: string): boolean {
   try {
     return Boolean(parseExpression(text));
@@ -31,8 +34,9 @@ function commandIn(line: string, frame: Frame, bareWordIsCommand: boolean): Acti
   const [, word = '', rest = ''] = /^(\S+)\s*(.*)$/s.exec(line) ?? [];
   const command = commandNamed(word);
   if (!command) return undefined;
-  const isVariable = scopeOf(frame, 'after').names().includes(word) && !(bareWordIsCommand && !rest);
-  if (/^(\*\*|\/\/|[-+*/%])?=(?!=)/.test(rest) || (isVariable && parses(line))) return undefined;
+  const scope = scopeOf(frame, 'after');
+  const isVariable = rest ? scope.lookup(word) : !bareWordIsCommand && scope.names().includes(word);
+  if (OPERATOR.test(rest) || (isVariable && parses(line))) return undefined;
   if (rest === '-h' || rest === '--help') return () => helpOn(command);
   return async (context) => {
     const { rest: given, name } = splitRedirection(rest, context.scope);

@@ -15,11 +15,11 @@ import type { CheckedStep, CheckSummary, ListedHit } from '../../protocol/adapte
 const LISTED_IN_STEP = 500;
 const LISTED_IN_RUN = 20_000;
 
-function listed({ label }: StopRule, { position, alerts }: Hit): ListedHit[] {
+function listed({ label }: StopRule, { position, alerts, tested }: Hit): ListedHit[] {
   const { plan, index, kernel, moment } = position;
   const place = { rank: plan.step.rank.id, step: plan.step.number, index, kernel };
   const { file, line } = moment.visit?.location ?? {};
-  const all = alerts.length > 0 ? alerts : [{ title: label, detail: '' }];
+  const all = alerts.length > 0 ? alerts : [{ title: label, detail: tested ?? '' }];
   const { instance, ranAt } = moment.visit ?? {};
   return all.map((alert) => ({ ...alert, place, pass: moment.pass, file, line, instance, ranAt }));
 }

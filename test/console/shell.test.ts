@@ -263,7 +263,7 @@ test('the Debug Console has the same commands, and variables keep their names', 
     );
   assert.ok((await completions('list_t')).includes('list_tensors'));
   assert.deepEqual(await completions('pt Softm'), ['Softmax-op0:0']);
-  assert.deepEqual(await completions('run -f has'), ['has_inf_or_nan']);
+  assert.deepEqual(await completions('run -f has_'), ['has_inf_or_nan']);
   assert.deepEqual(await completions('li --rec'), ['--recursive']);
   assert.equal((await client.move('evaluate', { expression: 'run -t 2', context: 'repl' })).step, 1);
 });

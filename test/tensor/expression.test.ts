@@ -3,7 +3,16 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { UserError } from '../../analyzer/common/errors';
-import { complete, isTrue, missing, NotInDump, parseExpression, tensorValue } from '../../analyzer/tensor';
+import {
+  complete,
+  describeResult,
+  describeSubjects,
+  isTrue,
+  missing,
+  NotInDump,
+  parseExpression,
+  tensorValue,
+} from '../../analyzer/tensor';
 import { inline, randomNumbers, run, scopeOf, show, sparse, stored } from './support';
 
 const floats = (...values) => stored('float32', Float32Array.from(values));
@@ -48,6 +57,28 @@ test('names, members and related values resolve through the scope', async () => 
     ['h.dtype', 'float32'],
     ['2 ** 100', '1.2676506002282294e+30'],
   ]);
+});
+
+test('comprehensions go over layers and dicts, and their names hide those of the program', () =>
+  check([
+    ['[layer.max() for layer in self.layers[1:]]', '[4.0]'],
+    ['len(self.layers)', '2'],
+    ['[(w - prev(w)).max() for w in (h, self.fc.weight)]', '[3.0, 3.0]'],
+    ["[hasattr(layer, 'weight') for layer in (self.fc, self.layers)]", '[True, False]'],
+    ['[step for step in range(step)], step', '([0, 1, 2], 3)'],
+    ['{i: x * 2 for i, x in enumerate(h)}[2]', '8.0'],
+    ['[layer.max() for layer in self.layers]', /layer is not in the dump: it was fused away/],
+  ]));
+
+test('a result shows its elements if they are few, and a condition the values that it tested', async () => {
+  const result = async (text) => describeResult(await run(text, variables));
+  assert.equal(await result('h[:2]'), 'float32 (2,) [1.0, -2.0]');
+  assert.equal(await result("{'a': h[None] > 0, 1: 2}"), "{'a': <bool (1, 3) [[True, False, True]]>, 1: 2}");
+  assert.equal(await result('arange(13)'), 'int64 (13,) min 0, max 12, mean 6.0');
+  assert.equal(await result("print('h:', h, h.max())"), 'h: [ 1.0 -2.0  4.0] 4.0');
+  const tested = (text) => describeSubjects(parseExpression(text), scopeOf(variables));
+  assert.equal(await tested('abs(h).max() > 1e0 and step != -1 or fused > 0'), 'abs(h).max() = 4.0, step = 3');
+  assert.equal(await tested('not np.isnan(h).any()'), 'h = float32 (3,) [1.0, -2.0, 4.0]');
 });
 
 test('a variable hides a function everywhere but in a call', () =>
@@ -99,8 +130,17 @@ test('mistakes name their cause', () =>
     ['self.gone', /self has no member 'gone'/],
     ['h.max', /Call it: h.max\(\)/],
     ['h.sum(axes=0)', /no parameter 'axes'/],
-    ['norm(h, 1)', /too many positional/],
-    ['where(h)', /needs 'x'/],
+    ['sum(h, 0, 1)', /too many positional/],
+    ['where(h, 1)', /a condition alone, or with two values/],
+    ['maximum(h)', /needs 'y'/],
+    ['h @ h[:2]', /\(3,\) and \(2,\) cannot be multiplied: 3 is not 2/],
+    ["einsum('ij,j', h, h)", /do not fit the shape \(3,\)/],
+    ['percentile(h, 101)', /between 0 and 100/],
+    ['x for x in h h', /column 3: .*goes in brackets/],
+    ['[x for x in step]', /Cannot loop over the integer 3/],
+    ['[a for a, b in [h]]', /Cannot unpack 3 values into 2 names/],
+    ['[0 for a in range(100001)]', /limited to 100000 items/],
+    ['self.trainable_params()', /only a new recording lists the weights/],
     ['max(h, 0)', /Use maximum/],
     ['h > 0 and step', /Use .any\(\) or .all\(\)/],
     ['h + h[:2]', /\(3,\) and \(2,\) do not broadcast/],
@@ -111,8 +151,8 @@ test('mistakes name their cause', () =>
 test('random token soup gives a value or a UserError', async () => {
   const random = randomNumbers(3);
   const pieces = `h h h step self pair 0 1 -1 2.5 1e400 99999999999999999999 None True 'a' nan () [] [0] [:] [None] [h>0] [...] .T .shape
-    .sum() .max(0) .reshape( .astype( .round( .item() abs( int( len( where( prev( argwhere( ( ( ) ) ) [ ] , , : + - * / // % ** & ~ < == in`;
-  const tokens = [...pieces.split(/\s+/), ' and ', ' not ', ' if h.any() else ', ' is '];
+    .sum() .max(0) .reshape( .astype( .round( .item() abs( int( len( where( prev( argwhere( @ sort( unique( median( cumsum( zeros( .tolist() print( sum( max( range( { } diff( stack( eye( ( ( ) ) ) [ ] , , : + - * / // % ** & ~ < == in`;
+  const tokens = [...pieces.split(/\s+/), ' and ', ' not ', ' if h.any() else ', ' is ', ' for x in '];
   let values = 0;
   for (let round = 0; round < 20_000; round++) {
     const text = Array.from({ length: 2 + (round % 4) }, () => tokens[Math.floor(random() * tokens.length)]).join(' ');
@@ -235,6 +275,10 @@ test('a tensor of 4 GiB is sliced without being read, and what cannot be held is
       ['(big.T * 2 + 1)[-1, -2:].sum()', '16.0'],
       ['big[:, -1].argmax()', '32767'],
       ['big[1:].shape', '(32767, 32768)'],
+      ['(big[:2] @ big[-1]).shape', '(2,)'],
+      ['big[-1] @ big[-1]', '49.0'],
+      ['median(big)', /needs all of \(32768, 32768\) in memory/],
+      ['big[:999] @ big[:999].T', /limited to 8589934592 multiplications/],
       ['big + 1', /over the limit of 64 MiB/],
       ['big[..., None].sum(axis=2)', /over the limit of 64 MiB/],
       ['big[big == 0]', /mask selects more than the limit/],

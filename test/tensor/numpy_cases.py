@@ -105,7 +105,7 @@ def split(expressions: str) -> list[str]:
 
 
 def run(text: str, variables: dict[str, np.ndarray]) -> Any:
-    functions = {name: getattr(np, name) for name in np.__all__ if name != "bool"}
+    functions = {name: getattr(np, name) for name in np.__all__ if name not in ("bool", "sum")}
     return eval(text, {**functions, "np": np, "norm": np.linalg.norm, **variables})
 
 

@@ -45,6 +45,18 @@ const CASES: Record<string, Case & { version?: string }> = {
     typed: 'logits = (logits - logits.mean(axis=1, keepdims=True)) * logits.T[0, 1]',
     code: 'logits = (logits - logits.mean(1, True)) * logits[1, 0]',
   }),
+  'a matrix product': nanLog(1, { line: 16, typed: 'hidden = hidden @ hidden.T @ hidden / 50' }),
+  'einsum and a join': nanLog(1, {
+    line: 16,
+    typed: "hidden = concatenate([einsum('ij,i->ij', hidden, hidden[:, 0])[:, :3], zeros_like(hidden)[:, 3:]], 1)",
+    code: 'hidden = ops.concat(((hidden * hidden[:, :1])[:, :3], ops.zeros_like(hidden)[:, 3:]), 1)',
+  }),
+  'sorting, running sums and a quantile': nanLog(1, {
+    line: 17,
+    typed:
+      'logits = cumsum(logits, 1) * np.float32(0.5) * percentile(logits, 25, axis=1, keepdims=True) + sort(logits)',
+    code: 's = ops.sort(logits)[0]; logits = ops.cumsum(logits, 1) * 0.25 * (s[:, :1] + s[:, 1:2]) + s',
+  }),
   'an input': nanLog(2, { line: 16, typed: 'x = x / 1000', code: 'hidden = ops.relu(self.fc1(x / 1000))' }),
   'a weight': nanLog(1, {
     typed: 'self.fc2.weight *= 0.5',

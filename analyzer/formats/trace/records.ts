@@ -8,7 +8,16 @@ import type { ArrayHeaderReader } from '../common/array-header';
 import type { ProblemLog } from '../common/problem-log';
 import type { TracedFunction, TracedObject, TracedStatement, TraceEvent } from '../../run/trace';
 import { BYTES_PER_ELEMENT, elementCount, type Reading } from '../../tensor/types';
-import { decodeValue, decodeVariables, type Fields, fieldsOf, listOf, type Referents, textOf } from './values';
+import {
+  decodeValue,
+  decodeVariables,
+  decodeWeights,
+  type Fields,
+  fieldsOf,
+  listOf,
+  type Referents,
+  textOf,
+} from './values';
 
 export const TRACE_FOLDER = 'trace';
 const RECORDS_FILE = 'records.jsonl';
@@ -185,6 +194,7 @@ export class TraceRecords {
           madeAt: placeOf(fields.madeAt),
           settings: fields.settings === undefined ? undefined : variables(fields.settings),
           role: OBJECT_ROLES.find((known) => known === fields.role),
+          weights: once(() => this.log.attempt(this.file, () => decodeWeights(fields.weights, referents))),
         };
       });
     const referents = { object, weightName: this.weightName, array: (name: string) => this.array(name) };

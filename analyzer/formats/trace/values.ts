@@ -30,6 +30,17 @@ export function textOf(value: unknown): string {
 export const decodeVariables = (value: unknown, referents: Referents): Variables =>
   new Map(Object.entries(fieldsOf(value)).map(([name, item]) => [name, decodeValue(item, referents)]));
 
+/** Undefined unless the record lists the weights, and names every one. */
+export function decodeWeights(value: unknown, referents: Referents): ReturnType<Required<TracedObject>['weights']> {
+  if (value === undefined) return undefined;
+  const weights = listOf(value).flatMap((pair) => {
+    const [weight, trainable] = listOf(pair);
+    const decoded = decodeValue(weight, referents);
+    return decoded.kind === 'weight' ? { name: decoded.name(), trainable: trainable === true } : [];
+  });
+  return weights.length === listOf(value).length ? weights : undefined;
+}
+
 export function decodeValue(value: unknown, referents: Referents): TracedValue {
   if (!(value instanceof Object)) return { kind: 'constant', value: value as number | boolean | string | null };
   const fields = fieldsOf(value);

@@ -1,6 +1,7 @@
 /** A breakpoint on a line, on nodes or on a variable, with its condition, hit count and log message. */
 import { UserError } from '../../common/errors';
 import type { Program } from '../../source/program';
+import { describeSubjects, parseExpression } from '../../tensor';
 import type { Cancellation } from '../cancellation';
 import type { Position, StepPlan } from '../position';
 import { type Condition, Inapplicable, parseCondition } from './condition';
@@ -81,8 +82,11 @@ export class Breakpoint implements StopRule {
 
   private async counted(position: Position, cancellation: Cancellation): Promise<Match | UserError | undefined> {
     const outcome = await this.test(position, cancellation);
-    if (!outcome || outcome instanceof UserError || !this.wantsHit) return outcome;
-    return this.wantsHit(await this.counter.numberOf(position, cancellation)) ? outcome : undefined;
+    if (!outcome || outcome instanceof UserError) return outcome;
+    if (this.wantsHit && !this.wantsHit(await this.counter.numberOf(position, cancellation))) return undefined;
+    if (!this.conditionText || this.log || outcome.alerts.length > 0) return outcome;
+    const tested = await describeSubjects(parseExpression(this.conditionText), outcome.site.scope, cancellation.signal);
+    return { ...outcome, tested };
   }
 
   /** Where the condition holds, or why it could not be evaluated, or nothing. */

@@ -1,5 +1,5 @@
 import { UserError } from '../../common/errors';
-import { describe, evaluate, parseExpression, type Expression, type Scope } from '../../tensor';
+import { describeResult, evaluate, parseExpression, type Expression, type Scope } from '../../tensor';
 
 /** A log point's text. As in a Python f-string, braces hold expressions and a doubled brace stands for itself. */
 export class LogMessage {
@@ -20,7 +20,7 @@ export class LogMessage {
     let text = '';
     for (const part of this.parts) {
       try {
-        text += typeof part === 'string' ? part : await describe(await evaluate(part, scope));
+        text += typeof part === 'string' ? part : await describeResult(await evaluate(part, scope));
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         text += `<${error.message}>`;

@@ -24,6 +24,8 @@ export interface Hit {
   readonly position: Position;
   /** Empty unless a watchpoint's condition was met. */
   readonly alerts: readonly Alert[];
+  /** Where the condition is an expression, the values that it tested: `abs(h).max() = 12.5`. */
+  readonly tested?: string;
 }
 
 /** What a rule found at a position. */

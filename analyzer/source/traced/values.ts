@@ -79,8 +79,10 @@ export class TracedValues {
         return { kind: 'tensor', read: value.read };
       case 'label':
         return this.object(value.text, () => new Map(), at);
-      case 'object':
-        return this.object(value.className, value.attributes, -1);
+      case 'object': {
+        const weights = () => value.weights?.()?.map((weight) => ({ ...weight, value: this.weight(weight.name) }));
+        return { ...this.object(value.className, value.attributes, -1), weights };
+      }
       case 'mapping':
         return this.object('dict', () => value.entries, at, isSeen);
       case 'sequence': {

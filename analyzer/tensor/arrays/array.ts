@@ -30,6 +30,9 @@ const CHUNK = 2 ** 14;
 /** The largest result that is held in memory. */
 export const MAX_RESULT_BYTES = 64 * 2 ** 20;
 
+/** The most elements that are held as doubles. */
+export const MAX_HELD = MAX_RESULT_BYTES / Float64Array.BYTES_PER_ELEMENT;
+
 export function checkResultSize(shape: Shape, bytesPerElement: number): void {
   if (elementCount(shape) * bytesPerElement <= MAX_RESULT_BYTES) return;
   throw new UserError(
@@ -59,6 +62,14 @@ export function fromBlock(block: Block, dtype: DType, shape: Shape): LazyArray {
 
 export const scalar = (value: number, dtype: DType = 'float64'): LazyArray =>
   fromBlock(convert(Float64Array.of(value), 'float64', dtype), dtype, []);
+
+/** Each element is its own position. */
+export const counting = (shape: Shape): LazyArray =>
+  lazy('float64', shape, (selection) =>
+    selection instanceof Float64Array
+      ? selection
+      : new Float64Array(selection.length).map((_, i) => selection.start + i),
+  );
 
 // Reading across a gap of this many bytes costs about as much as one more call to the system.
 const GAP_BYTES = 4096;
@@ -139,6 +150,23 @@ export async function toTensor(array: LazyArray, signal?: AbortSignal): Promise<
   for await (const { block, start } of chunks(array, signal)) bytes.set(encode(block, dtype), start * width);
   return { kind: 'inline', dtype, shape, bytes };
 }
+
+/** A copy of all elements, within the limit. */
+export async function toBlock(array: LazyArray, signal?: AbortSignal): Promise<Block> {
+  const [count, places] = [elementCount(array.shape), placesPerElement(array.dtype)];
+  if (count * places > MAX_HELD) {
+    throw new UserError(
+      `This needs all of ${formatShape(array.shape)} in memory, and the limit is ${MAX_HELD / places} elements. ` +
+        'Take a slice, as with .flatten()[::10].',
+    );
+  }
+  const all = allocate(array.dtype, count) as Float64Array;
+  for await (const { block, start } of chunks(array, signal)) all.set(block as Float64Array, start * places);
+  return all;
+}
+
+export const inMemory = async (array: LazyArray, signal?: AbortSignal): Promise<LazyArray> =>
+  fromBlock(await toBlock(array, signal), array.dtype, array.shape);
 
 export function cast(array: LazyArray, dtype: DType): LazyArray {
   if (array.dtype === dtype) return array;

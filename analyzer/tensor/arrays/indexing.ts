@@ -4,7 +4,7 @@ import { toDoubles } from '../blocks';
 import { isInexact } from '../dtype';
 import { formatShape } from '../format';
 import { elementCount, sameShape, type Shape } from '../types';
-import { checkResultSize, chunks, firstElement, lazy, type LazyArray, MAX_RESULT_BYTES } from './array';
+import { checkResultSize, chunks, firstElement, lazy, type LazyArray, MAX_HELD } from './array';
 import { type Axis, axesOf, broadcastShape, broadcastTo, reshape, view } from './views';
 
 export interface Slice {
@@ -15,8 +15,6 @@ export interface Slice {
 }
 
 export type Index = Slice | LazyArray | { readonly kind: 'ellipsis' } | { readonly kind: 'newaxis' };
-
-const MAX_MASKED = MAX_RESULT_BYTES / Float64Array.BYTES_PER_ELEMENT;
 
 export function resolveSlice(
   { start, stop, step = 1 }: Slice,
@@ -38,12 +36,12 @@ export function resolveIndex(index: number, length: number): number {
 /** The positions of a mask's true elements, in C order. */
 export async function truePositions(mask: LazyArray, signal?: AbortSignal): Promise<Float64Array> {
   // Pages that are never written take no memory.
-  const positions = new Float64Array(Math.min(elementCount(mask.shape), MAX_MASKED));
+  const positions = new Float64Array(Math.min(elementCount(mask.shape), MAX_HELD));
   let count = 0;
   for await (const { block, start } of chunks(mask, signal)) {
     for (let i = 0; i < block.length; i++) if (block[i]) positions[count++] = start + i;
-    if (count > MAX_MASKED) {
-      throw new UserError(`The mask selects more than the limit of ${MAX_MASKED} elements. Use where() instead.`);
+    if (count > MAX_HELD) {
+      throw new UserError(`The mask selects more than the limit of ${MAX_HELD} elements. Use where() instead.`);
     }
   }
   return positions.subarray(0, count);

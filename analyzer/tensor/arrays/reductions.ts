@@ -1,12 +1,13 @@
 /** Reductions along any axes. They stream their operand once or twice, and hold only the result in memory. */
 import { UserError } from '../../common/errors';
 import { allocate, type Block, type Cells, placesPerElement, toDoubles } from '../blocks';
-import { isComplex, isInexact, isInteger, isUnsigned, isWide, promote } from '../dtype';
+import { isComplex, isInexact, isInteger, isWide, promote } from '../dtype';
 import { BYTES_PER_ELEMENT, type DType, elementCount, type Shape } from '../types';
-import { cast, checkResultSize, chunks, fromBlock, type LazyArray, scalar } from './array';
+import { cast, checkResultSize, chunks, fromBlock, type LazyArray, scalar, toBlock } from './array';
 import { binary, compare, unary, where } from './elementwise';
+import { accumulation, totalType } from './running';
 import { fromStatistics } from './shortcuts';
-import { axesOf, normalizeAxes, reshape, sourcePositions } from './views';
+import { axesOf, broadcastTo, normalizeAxes, reshape, sourcePositions } from './views';
 
 /** A reduction's axes. Results have `shape`, in which the reduced axes are kept with size 1. */
 interface Plan {
@@ -41,7 +42,7 @@ function accumulator(dtype: DType, plan: Plan): Block {
 const inDoubles = (array: LazyArray): LazyArray => cast(array, promote(array.dtype, 'float64'));
 
 const sum: Reduction = async (array, plan) => {
-  const dtype = isInexact(array.dtype) ? promote(array.dtype, 'float64') : isUnsigned(array.dtype) ? 'uint64' : 'int64';
+  const dtype = isInexact(array.dtype) ? promote(array.dtype, 'float64') : totalType(array.dtype);
   if (isWide(array.dtype)) {
     // A total that would wrap around is given as a float.
     const rough = await sum(inDoubles(array), plan);
@@ -65,6 +66,17 @@ const sum: Reduction = async (array, plan) => {
     }
   });
   return cast(fromBlock(totals, input.dtype, plan.shape), dtype);
+};
+
+/** As in NumPy, a product stays in the type of its floats, and so can overflow or vanish. */
+const prod: Reduction = async (array, plan) => {
+  const dtype = totalType(array.dtype);
+  const totals = await toBlock(broadcastTo(scalar(1, dtype), plan.shape), plan.signal);
+  const multiply = accumulation('multiply', dtype === 'float16' ? 'float32' : dtype);
+  await fold(cast(array, dtype), plan, (block, slots) => {
+    for (let i = 0; i < block.length / placesPerElement(dtype); i++) multiply(totals, slots[i]!, block, i);
+  });
+  return cast(fromBlock(totals, dtype === 'float16' ? 'float32' : dtype, plan.shape), dtype);
 };
 
 /** The first smallest or largest element, or its index. A NaN wins unless it is skipped. */
@@ -132,6 +144,7 @@ function rootOf(reduction: Reduction): Reduction {
 /** A row added here becomes a function and a method of the expression language. */
 export const REDUCTIONS = {
   sum,
+  prod,
   mean: mean(false),
   var: variance(false),
   std: rootOf(variance(false)),

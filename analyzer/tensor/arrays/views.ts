@@ -105,6 +105,8 @@ export function reshape(array: LazyArray, sizes: Shape): LazyArray {
   return { ...array, shape, weak: false, tensor: array.tensor && { ...array.tensor, shape } };
 }
 
+export const flatten = (array: LazyArray): LazyArray => reshape(array, [elementCount(array.shape)]);
+
 export function transpose(array: LazyArray, order?: readonly number[]): LazyArray {
   const axes = axesOf(array.shape);
   if (order && order.length !== axes.length) throw new UserError(`transpose needs all ${axes.length} axes.`);

@@ -1,9 +1,9 @@
 /** Matches a call's arguments to a function's parameters. */
 import { UserError } from '../../common/errors';
 import { elementCount } from '../types';
-import { type Builtin, Call } from './functions';
-import { constant, type Operand, toArray, toInteger, truth } from './operands';
-import { applyComparison } from './operators';
+import { type Builtin, Call } from './functions/builtin';
+import { constant, itemsOf, type Operand, toInteger, truth } from './operands';
+import { applyBinary, compareOperands } from './operators';
 
 /** MindSpore and PyTorch spellings of NumPy's keywords. */
 export const SYNONYMS = new Map([
@@ -14,7 +14,7 @@ export const SYNONYMS = new Map([
   ['a_max', 'max'],
 ]);
 
-const bare = (parameter: string): string => parameter.replace(/[*?]/g, '');
+const bare = (parameter: string): string => parameter.replace(/[*?.]/g, '');
 
 export function bindArguments(
   name: string,
@@ -25,7 +25,9 @@ export function bindArguments(
 ): Call {
   const misuse = (cause: string) => new UserError(`${name}(${parameters.join(', ')}) ${cause}.`);
   const values = new Map<string, Operand>();
+  const restAt = parameters.findIndex((parameter) => parameter.startsWith('...'));
   for (const [i, operand] of positional.entries()) {
+    if (i === restAt) break;
     const parameter = parameters[i];
     if (parameter === undefined || parameter === '*') throw misuse('got too many positional arguments');
     const collects = parameter.startsWith('*') && i < positional.length - 1;
@@ -39,19 +41,31 @@ export function bindArguments(
     if (values.has(keyword)) throw misuse(`got '${keyword}' twice`);
     values.set(keyword, operand);
   }
-  const absent = parameters.find((parameter) => /\w$/.test(parameter) && !values.has(bare(parameter)));
+  const absent = parameters.find((parameter) => /^[^.]*\w$/.test(parameter) && !values.has(bare(parameter)));
   if (absent) throw misuse(`needs '${bare(absent)}'`);
-  return new Call(values, signal);
+  return new Call(values, restAt < 0 ? [] : positional.slice(restAt), signal);
 }
 
-/** Python's own `min(a, b)` and `max(a, b)`, whose second argument is not an axis. */
-export async function pickAmong(name: 'min' | 'max', candidates: readonly Operand[]): Promise<Operand> {
-  if (candidates.some((candidate) => elementCount(toArray(candidate).shape) !== 1)) {
+const isMany = (operand: Operand): boolean => operand.kind === 'array' && elementCount(operand.shape) !== 1;
+
+function pickAmong(name: 'min' | 'max', candidates: readonly Operand[]): Operand {
+  if (candidates.some(isMany)) {
     throw new UserError(`${name}(a, b) compares single numbers. Use ${name}imum(a, b) or ${name}(x, axis=...).`);
   }
-  let best = candidates[0]!;
-  for (const candidate of candidates) {
-    if (truth(await applyComparison(name === 'max' ? '>' : '<', candidate, best))) best = candidate;
-  }
-  return best;
+  const wins = (candidate: Operand, best: Operand) =>
+    truth(compareOperands(name === 'max' ? '>' : '<', candidate, best));
+  return candidates.reduce((best, candidate) => (wins(candidate, best) ? candidate : best));
+}
+
+/** Python's own `min`, `max` and `sum`, where the arguments show that they are meant and not NumPy's. */
+export function callPythons(name: string, positional: readonly Operand[]): Operand | undefined {
+  const [first, second] = positional;
+  const isExtreme = name === 'min' || name === 'max';
+  if (isExtreme && second) return pickAmong(name, positional);
+  if (first?.kind !== 'sequence' || !(isExtreme || name === 'sum') || positional.length > 2) return undefined;
+  const items = itemsOf(first);
+  if (!isExtreme) return items.reduce((total, item) => applyBinary('+', total, item), second ?? constant(0));
+  // Python's passes over a NaN or not, by where it stands. NumPy's never hides one.
+  const areNumbers = items.every((item) => item.kind === 'array' || (item.kind === 'constant' && item.float));
+  return areNumbers ? undefined : pickAmong(name, items);
 }

@@ -2,14 +2,19 @@
 import { UserError } from '../../common/errors';
 import { fromBlock, type LazyArray } from '../arrays/array';
 import { type Index, indexArray, resolveIndex, resolveSlice, type Slice } from '../arrays/indexing';
+import { contract, matmulOf } from '../arrays/products';
+import { pace } from '../pacing';
 import { missing } from '../types';
 import type { ObjectValue, Scope, Value } from '../value';
-import { bindArguments, pickAmong } from './calls';
+import { bindArguments, callPythons } from './calls';
 import { ATTRIBUTES, CONSTANTS, FUNCTIONS, MODULES, RELATIVES } from './functions';
-import { constant, isNone, kindOf, type Operand, toArray, toInteger, toOperand, toValue, truth } from './operands';
+import { callMethod, checkItemCount, dictionaryOf, isObjectMethod, itemsOfObject, iterate } from './iteration';
+import { propertyOf } from './iteration';
+import { constant, isNone, kindOf, type Operand, sequenceOf, toArray, toInteger, toOperand } from './operands';
+import { toValue, truth } from './operands';
 import { applyBinary, applyComparison, applyUnary } from './operators';
 import { refusePlaceholders, type Use } from './placeholders';
-import type { Expression, Node } from './syntax';
+import type { Clause, Expression, Node, Pattern } from './syntax';
 
 type NodeOf<Type extends Node['type']> = Extract<Node, { type: Type }>;
 
@@ -47,10 +52,17 @@ function relative(value: Value, name: string): Value {
   return found ?? missing(absence);
 }
 
+export const withNames = (scope: Scope, names: ReadonlyMap<string, Value>): Scope => ({
+  names: () => scope.names(),
+  lookup: (name) => names.get(name) ?? scope.lookup(name),
+});
+
 class Evaluator {
   constructor(
     private readonly scope: Scope,
     private readonly signal?: AbortSignal,
+    /** The turns that the expression's loops have made. */
+    private readonly turns = { count: 0 },
   ) {}
 
   /** The node's value for the caller. A variable comes back as the scope gave it, with its hooks. */
@@ -82,6 +94,10 @@ class Evaluator {
         for (const item of node.items) items.push(await this.value(item));
         return { kind: 'sequence', type: node.type, items };
       }
+      case 'dict':
+        return dictionaryOf(await iterate(await this.operand(node.pairs)));
+      case 'comprehension':
+        return sequenceOf('list', await this.comprehend(node.element, node.clauses));
       case 'attribute':
         return this.attribute(node);
       case 'subscript':
@@ -90,8 +106,11 @@ class Evaluator {
         return this.call(node);
       case 'unary':
         return applyUnary(node.operator, await this.operand(node.operand));
-      case 'binary':
-        return applyBinary(node.operator, await this.operand(node.left), await this.operand(node.right));
+      case 'binary': {
+        const [left, right] = [await this.operand(node.left), await this.operand(node.right)];
+        if (node.operator !== '@') return applyBinary(node.operator, left, right);
+        return contract(matmulOf(toArray(left), toArray(right)), this.signal);
+      }
       case 'logical': {
         const left = await this.operand(node.left);
         return truth(left) === (node.operator === 'or') ? left : this.operand(node.right);
@@ -101,6 +120,29 @@ class Evaluator {
       case 'conditional':
         return this.operand(truth(await this.operand(node.test)) ? node.chosen : node.otherwise);
     }
+  }
+
+  private async comprehend(element: Node, [clause, ...rest]: readonly Clause[]): Promise<Value[]> {
+    if (!clause) return [await this.value(element)];
+    const source = await this.operand(clause.source);
+    if (clause.pattern === undefined) return truth(source) ? this.comprehend(element, rest) : [];
+    const items: Value[][] = [];
+    for (const item of await iterate(source, this.signal)) {
+      checkItemCount(++this.turns.count);
+      await pace(this.signal);
+      const scope = withNames(this.scope, new Map(await this.unpack(clause.pattern, item)));
+      items.push(await new Evaluator(scope, this.signal, this.turns).comprehend(element, rest));
+    }
+    return items.flat();
+  }
+
+  private async unpack(pattern: Pattern, value: Value): Promise<(readonly [string, Value])[]> {
+    if (typeof pattern === 'string') return [[pattern, value]];
+    const items = await iterate(toOperand(value, 'An item'), this.signal);
+    if (items.length !== pattern.length) {
+      throw new UserError(`Cannot unpack ${items.length} values into ${pattern.length} names.`);
+    }
+    return (await Promise.all(pattern.map((part, i) => this.unpack(part, items[i]!)))).flat();
   }
 
   private async comparison({ first, links }: NodeOf<'comparison'>): Promise<Operand> {
@@ -120,8 +162,10 @@ class Evaluator {
 
   private async attribute({ target, name, text }: NodeOf<'attribute'>): Promise<Value | LazyArray> {
     if (isModule(target.text, this.scope)) return builtinConstant(name, text);
-    const owner = await this.operand(target, { attribute: name });
-    if (owner.kind === 'object') return member(owner, name, target);
+    const variable = await this.resolve(target);
+    if (name === 'name' && variable.kind === 'tensor' && variable.name !== undefined) return constant(variable.name);
+    const owner = refusePlaceholders(toOperand(variable, target.text), { attribute: name });
+    if (owner.kind === 'object') return owner.member(name) ?? propertyOf(owner, name) ?? member(owner, name, target);
     const field = owner.kind === 'sequence' ? owner.items[owner.fields?.indexOf(name) ?? -1] : undefined;
     if (field) return field;
     const read = ATTRIBUTES.get(name);
@@ -160,9 +204,11 @@ class Evaluator {
     const owner = await this.operand(target);
     if (owner.kind === 'array') return indexArray(owner, await this.tensorIndices(index), this.signal);
     if (owner.kind === 'constant') throw new UserError(`${target.text} is ${kindOf(owner)}, which cannot be indexed.`);
-    if (owner.kind === 'sequence' && index.type === 'slice') {
-      const { first, step, size } = resolveSlice(await this.slice(index), owner.items.length);
-      return { ...owner, items: Array.from({ length: size }, (_, i) => owner.items[first + i * step]!) };
+    const items = owner.kind === 'sequence' ? owner.items : index.type === 'slice' && itemsOfObject(owner);
+    if (items && index.type === 'slice') {
+      const { first, step, size } = resolveSlice(await this.slice(index), items.length);
+      const picked = Array.from({ length: size }, (_, i) => items[first + i * step]!);
+      return sequenceOf(owner.kind === 'sequence' ? owner.type : 'list', picked);
     }
     const key = await this.operand(index);
     if (owner.kind === 'sequence') return owner.items[resolveIndex(toInteger(key), owner.items.length)]!;
@@ -187,6 +233,9 @@ class Evaluator {
     const all = isMethod ? [{ value: callee.target, keyword: undefined }, ...args] : args;
     const nodes = all.map((argument) => argument.value);
     if (RELATIVES.has(name)) return this.relative(name, nodes);
+    const owner = isMethod && args.length === 0 && isObjectMethod(name) ? await this.operand(callee.target) : undefined;
+    const returned = owner?.kind === 'object' ? callMethod(owner, name) : undefined;
+    if (returned) return returned;
     const builtin = FUNCTIONS.get(name);
     if (!builtin) throw new UserError(`${callee.text} is not a function that expressions can call.`);
 
@@ -197,9 +246,8 @@ class Evaluator {
       if (keyword) keywords.push([keyword, operand]);
       else positional.push(operand);
     }
-    const isPythons = callee.type === 'name' && positional.length > 1 && keywords.length === 0;
-    if (isPythons && (name === 'min' || name === 'max')) return pickAmong(name, positional);
-    return builtin.run(bindArguments(name, builtin, positional, keywords, this.signal));
+    const pythons = callee.type === 'name' && keywords.length === 0 ? callPythons(name, positional) : undefined;
+    return pythons ?? builtin.run(bindArguments(name, builtin, positional, keywords, this.signal));
   }
 }
 

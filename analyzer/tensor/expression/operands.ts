@@ -13,7 +13,7 @@ import {
 import { allocate, type Block, type Cells, placesPerElement } from '../blocks';
 import { isComplex, isDType, isFloat, isInexact, promote } from '../dtype';
 import { formatShape } from '../format';
-import { type DType, elementCount, type Missing, sameShape, type Tensor } from '../types';
+import { type DType, elementCount, type Missing, sameShape, type Shape, type Tensor } from '../types';
 import type { ConstantValue, ObjectValue, SequenceValue, TensorValue, Value } from '../value';
 import { refusePlaceholders } from './placeholders';
 
@@ -37,9 +37,16 @@ export const constant = (value: ConstantValue['value'], float = false): Constant
 
 export const tensorValue = (tensor: Tensor): TensorValue => ({ kind: 'tensor', read: () => tensor });
 
-export const dtypeValue = (dtype: DType): ObjectValue => ({
+export const sequenceOf = (type: SequenceValue['type'], items: readonly Value[]): SequenceValue => ({
+  kind: 'sequence',
+  type,
+  items,
+});
+
+/** A dtype, or anything else that is only shown. */
+export const labelled = (label: string): ObjectValue => ({
   kind: 'object',
-  label: dtype,
+  label,
   names: () => [],
   member: () => undefined,
 });
@@ -128,6 +135,17 @@ export function toInteger(operand: Operand): number {
 
 export const toIntegers = (operand: Operand): number[] =>
   (operand.kind === 'sequence' ? itemsOf(operand) : [operand]).map(toInteger);
+
+export function toShape(operand: Operand): Shape {
+  const shape = toIntegers(operand);
+  if (shape.some((size) => size < 0)) throw new UserError('A size cannot be negative.');
+  return shape;
+}
+
+export function toText(operand: Operand): string {
+  if (operand.kind === 'constant' && typeof operand.value === 'string') return operand.value;
+  throw new UserError(`Expected a string, not ${kindOf(operand)}.`);
+}
 
 export function toDType(operand: Operand): DType {
   const name = operand.kind === 'object' ? operand.label : operand.kind === 'constant' ? operand.value : undefined;

@@ -46,6 +46,8 @@ export function applyBinary(operator: string, left: Operand, right: Operand): Op
     }
     throw new UserError(`'${operator}' is not defined between ${kindOf(left)} and ${kindOf(right)}.`);
   }
+  const texts = [textOf(left), textOf(right)];
+  if (operator === '+' && !texts.includes(undefined)) return constant(texts.join(''));
   const [a, b] = [toArray(left), toArray(right)];
   if (left.kind !== 'constant' || right.kind !== 'constant') return binary(name, a, b);
   if (name.startsWith('bitwise')) return toConstant(binary(name, a, b));
@@ -67,7 +69,7 @@ const isNumeric = (operand: Operand): boolean =>
 
 const areEqual = (left: Operand, right: Operand): boolean => truth(compareOperands('==', left, right));
 
-function compareOperands(operator: ComparisonName, left: Operand, right: Operand): Operand {
+export function compareOperands(operator: ComparisonName, left: Operand, right: Operand): Operand {
   const holds = COMPARISONS[operator];
   if (left.kind === 'sequence' && right.kind === 'sequence') {
     const [a, b] = [itemsOf(left), itemsOf(right)];

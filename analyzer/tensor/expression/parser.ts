@@ -1,13 +1,13 @@
 /** A recursive-descent parser for the expression language, with Python's precedence. */
 import { UserError } from '../../common/errors';
-import type { Argument, Expression, Form, Link, Node } from './syntax';
+import type { Argument, Clause, Expression, Form, Link, Node, Pattern } from './syntax';
 import { syntaxError, type Token, tokenize } from './tokens';
 
 const MAX_LENGTH = 2000;
 const MAX_NESTING = 50;
 
 /** Left-associative operators, loosest first. */
-const BINARY_LEVELS = [['|'], ['^'], ['&'], ['+', '-'], ['*', '/', '//', '%']];
+const BINARY_LEVELS = [['|'], ['^'], ['&'], ['+', '-'], ['*', '@', '/', '//', '%']];
 const LITERALS = new Map([
   ['True', true],
   ['False', false],
@@ -20,8 +20,7 @@ const HINTS = new Map([
   ['&&', "write 'and'"],
   ['||', "write 'or'"],
   ['!', "write 'not'"],
-  ['@', 'matrix products are not supported'],
-  ['for', 'comprehensions are not supported'],
+  ['for', 'a comprehension goes in brackets, as in [w.max() for w in weights]'],
   ['lambda', 'functions cannot be defined'],
 ]);
 
@@ -73,7 +72,7 @@ class Parser {
     return { ...form, text: this.source.slice(first.start, last.start + last.text.length) };
   }
 
-  private nested(parse: () => Node): Node {
+  private nested<T>(parse: () => T): T {
     if (this.depth++ > MAX_NESTING) throw syntaxError(this.next.start, `nesting is limited to ${MAX_NESTING} levels`);
     const node = parse();
     this.depth--;
@@ -193,21 +192,66 @@ class Parser {
         keyword = this.name();
         this.expect('=');
       } else if (keyword) throw syntaxError(this.next.start, 'a positional argument follows a keyword argument');
-      return { keyword, value: this.expression() };
+      return { keyword, value: this.comprehensionOr(() => this.expression()) };
     });
+  }
+
+  private pattern(closer: string): Pattern {
+    const part = (): Pattern => {
+      if (!this.accept('(')) return this.name();
+      const inner = this.nested(() => this.pattern(')'));
+      this.expect(')');
+      return inner;
+    };
+    const head = part();
+    return this.accept(',') ? [head, ...this.items(closer, part)] : head;
+  }
+
+  /** The element itself, unless a `for` follows it. */
+  private comprehensionOr(parse: () => Node): Node {
+    const first = this.next;
+    const element = parse();
+    const clauses: Clause[] = [];
+    for (let word; (word = clauses.length > 0 ? this.accept('for', 'if') : this.accept('for'));) {
+      const pattern = word === 'for' ? this.pattern('in') : undefined;
+      if (word === 'for') this.expect('in');
+      clauses.push({ pattern, source: this.nested(() => this.disjunction()) });
+    }
+    return clauses.length > 0 ? this.node(first, { type: 'comprehension', element, clauses }) : element;
+  }
+
+  private pair(): Node {
+    const first = this.next;
+    const key = this.expression();
+    this.expect(':');
+    return this.node(first, { type: 'tuple', items: [key, this.expression()] });
+  }
+
+  /** The items of a list or a dict, or their comprehension, with the closing bracket. */
+  private listed(closer: string, item: () => Node): Form {
+    const items: Node[] = [];
+    const head = this.next.text === closer ? undefined : this.comprehensionOr(() => (items[0] = item()));
+    if (head && head === items[0] && this.accept(',')) items.push(...this.items(closer, item));
+    this.expect(closer);
+    return head && head !== items[0] ? head : { type: 'list', items };
   }
 
   private atom(): Form {
     const { type, text } = this.next;
     if (this.accept('...')) return { type: 'ellipsis' };
-    if (this.accept('[')) {
-      const items = this.items(']', () => this.expression());
-      this.expect(']');
-      return { type: 'list', items };
-    }
+    if (this.accept('[')) return this.listed(']', () => this.expression());
+    const first = this.next;
+    if (this.accept('{'))
+      return {
+        type: 'dict',
+        pairs: this.node(
+          first,
+          this.listed('}', () => this.pair()),
+        ),
+      };
     if (this.accept('(')) {
       if (this.accept(')')) return { type: 'tuple', items: [] };
-      const inner = this.tupleOrItem(')', () => this.expression());
+      const inner = this.comprehensionOr(() => this.tupleOrItem(')', () => this.expression()));
       this.expect(')');
       return inner;
     }

@@ -19,7 +19,9 @@ const NEEDED_BY = new Map<string, Fact>([
 const KEEPS_ORIGIN = /^(abs|is(nan|finite|(pos|neg)?inf))$/;
 
 const isSafeCall = (name: string, { origin }: LazyArray): boolean =>
-  Object.hasOwn(REDUCTIONS, name) || (KEEPS_ORIGIN.test(name) && !origin?.through);
+  (Object.hasOwn(REDUCTIONS, name) && name !== 'prod') ||
+  name === 'print' ||
+  (KEEPS_ORIGIN.test(name) && !origin?.through);
 
 export function refusePlaceholders<T extends LazyArray | Value>(operand: T, use?: Use): T {
   const given: LazyArray | Value = operand;

@@ -7,6 +7,9 @@ export type Form =
   | { readonly type: 'name'; readonly name: string }
   | { readonly type: 'ellipsis' }
   | { readonly type: 'tuple' | 'list'; readonly items: readonly Node[] }
+  /** `pairs` is a list or a comprehension of tuples, each of a key and its value. */
+  | { readonly type: 'dict'; readonly pairs: Node }
+  | { readonly type: 'comprehension'; readonly element: Node; readonly clauses: readonly Clause[] }
   | { readonly type: 'attribute'; readonly target: Node; readonly name: string }
   | { readonly type: 'subscript'; readonly target: Node; readonly index: Node }
   | { readonly type: 'slice'; readonly bounds: readonly (Node | undefined)[] }
@@ -22,6 +25,15 @@ export type Node = Form & { readonly text: string };
 export interface Argument {
   readonly keyword?: string;
   readonly value: Node;
+}
+
+/** What a `for` binds: a name, or one for each item. */
+export type Pattern = string | readonly Pattern[];
+
+/** `for pattern in source`, or without a pattern `if source`. */
+export interface Clause {
+  readonly pattern?: Pattern;
+  readonly source: Node;
 }
 
 export interface Link {

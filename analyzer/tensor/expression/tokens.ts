@@ -13,7 +13,7 @@ const PATTERNS = {
   number: String.raw`0[xX](?:_?[\da-fA-F])+|0[bB](?:_?[01])+|0[oO](?:_?[0-7])+|(?:${DIGITS}(?:\.(?:${DIGITS})?)?|\.${DIGITS})(?:[eE][+-]?${DIGITS})?`,
   string: String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`,
   name: NAME,
-  symbol: String.raw`\.\.\.|\*\*|//|[<>=!]=|&&|\|\||[-+*/%&|^~<>=()[\],.:@!]`,
+  symbol: String.raw`\.\.\.|\*\*|//|[<>=!]=|&&|\|\||[-+*/%&|^~<>=()[\]{},.:@!]`,
 };
 
 const TYPES = Object.keys(PATTERNS) as (keyof typeof PATTERNS)[];

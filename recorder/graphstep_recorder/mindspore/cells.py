@@ -81,6 +81,9 @@ class Cells:
             found.update(own.get(members) or {})
         return found
 
+    def weights_of(self, layer: Any) -> list[tuple[Any, bool]]:
+        return [(weight, weight.requires_grad) for weight in self.mindspore.nn.Cell.get_parameters(layer)]
+
     def is_pre_hook(self, function: Any) -> bool:
         hooks = (hook for cell in list(self.made.values()) for hook in (getattr(cell, "_forward_pre_hook", None) or {}).values())
         return any(getattr(hook, "__func__", hook) is function for hook in hooks)

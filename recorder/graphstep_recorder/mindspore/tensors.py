@@ -24,6 +24,9 @@ class Tensors:
     def attributes(self, layer: Any) -> dict[str, Any]:
         return self.cells.attributes(layer)
 
+    def weights_of(self, layer: Any) -> list[tuple[Any, bool]]:
+        return self.cells.weights_of(layer)
+
     def paths(self, layers: list[Any]) -> dict[int, str]:
         return self.cells.paths(layers)
 

@@ -78,6 +78,10 @@ class Layers:
                 found.setdefault(name, layer.layers if name == "layers" else vars(layer)[f"_{name}"])
         return found
 
+    def weights_of(self, layer: Any) -> list[tuple[Any, bool]]:
+        listing = self.keras.Layer.weights if self.is_keras(layer, "Layer") else tf.Module.variables
+        return [(weight, weight.trainable) for weight in listing.fget(layer)]
+
     @functools.cache
     def is_own_state(self, name: str) -> bool:
         """Whether Keras or TensorFlow, and not the user, set a private attribute."""

@@ -66,6 +66,9 @@ class Modules:
             found.update(own.get(members) or {})
         return found
 
+    def weights_of(self, layer: Any) -> list[tuple[Any, bool]]:
+        return [(weight, weight.requires_grad) for weight in torch.nn.Module.parameters(layer)]
+
     def paths(self, layers: list[Any]) -> dict[int, str]:
         return attribute_paths(layers, list(self.made.values()), children, is_wrapper)
 

@@ -77,6 +77,8 @@ class Objects:
             record = {"object": number, "class": type(value).__name__, "attributes": attributes[key], **constructions.get(key, {})}
             if key in paths:
                 record["path"] = paths[key]
+                with contextlib.suppress(Exception):
+                    record["weights"] = [[self.describe(one), bool(trains)] for one, trains in self.framework.weights_of(value)]
             digest = hash(json.dumps(record))
             if self.written.get(number) != digest:
                 self.written[number] = digest

@@ -29,6 +29,9 @@ class Framework(Protocol):
 
     def attributes(self, layer: Any) -> dict[str, Any]: ...
 
+    def weights_of(self, layer: Any) -> list[tuple[Any, bool]]:
+        """Those of the layer and of the layers inside it, in the framework's order, and whether each is trainable."""
+
     def paths(self, layers: list[Any]) -> dict[int, str]:
         """The instance paths of these layers, by `id`."""
 

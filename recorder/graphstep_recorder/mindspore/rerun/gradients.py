@@ -48,7 +48,15 @@ def flat(x: ms.Tensor, decimals: int = 0) -> ms.Tensor:
     return ops.stop_gradient(ops.round(x * 10.0**decimals) / 10.0**decimals)
 
 
-ELEMENTWISE = "abs exp expm1 log log2 log10 log1p sqrt square sin cos tan tanh sigmoid floor ceil trunc sign".split()
+def running(function: Callable[..., ms.Tensor]) -> Callable[..., ms.Tensor]:
+    return lambda x, axis=None: function(x.reshape(-1), 0) if axis is None else function(x, axis % x.ndim)
+
+
+def norm(x: ms.Tensor, *, axis: Any = None, keepdims: bool = False) -> ms.Tensor:
+    return ops.sqrt(ops.square(x).sum(axis, keepdims=keepdims))
+
+
+ELEMENTWISE = "abs exp expm1 log log2 log10 log1p sqrt square sin cos tan sinh cosh tanh floor ceil trunc sign".split()
 
 FUNCTIONS: dict[str, Callable[..., ms.Tensor]] = {
     **{name: getattr(ops, name) for name in ELEMENTWISE},
@@ -63,7 +71,12 @@ FUNCTIONS: dict[str, Callable[..., ms.Tensor]] = {
     "mean": lambda x, axis=None, keepdims=False: x.mean(axis, keepdims),
     "max": lambda x, axis=None, keepdims=False: ops.amax(x, axis, keepdims),
     "min": lambda x, axis=None, keepdims=False: ops.amin(x, axis, keepdims),
-    "norm": lambda x, axis=None, keepdims=False: ops.sqrt(ops.square(x).sum(axis, keepdims=keepdims)),
+    "norm": norm,
+    "prod": lambda x, axis=None, keepdims=False: ops.ReduceProd(keepdims)(x, () if axis is None else axis),
+    "cumsum": running(ops.CumSum()),
+    "cumprod": running(ops.CumProd()),
+    "matmul": lambda x, y: ops.matmul(x.astype(ms.float32), y.astype(ms.float32)) if x.dtype != y.dtype else x @ y,
+    "join": lambda *parts: ops.concat([part.astype(ms.float64).reshape(-1) for part in parts]),
     "var": variance,
     "std": lambda x, axis=None, **options: ops.sqrt(variance(x, axis, **options)),
     "astype": lambda x, dtype: x.astype(DTYPES[dtype]),

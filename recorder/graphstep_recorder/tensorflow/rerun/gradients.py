@@ -40,7 +40,11 @@ def nan_to_num(x: tf.Tensor) -> tf.Tensor:
     return clip(tf.where(tf.math.is_nan(x), tf.zeros_like(x), x), x.dtype.min, x.dtype.max)
 
 
-ELEMENTWISE = "abs exp expm1 log log1p sqrt square sin cos tan tanh sigmoid floor ceil sign".split()
+def running(function: Callable[..., tf.Tensor]) -> Callable[..., tf.Tensor]:
+    return lambda x, axis=None: function(tf.reshape(x, [-1])) if axis is None else function(x, axis)
+
+
+ELEMENTWISE = "abs exp expm1 log log1p sqrt square sin cos tan sinh cosh tanh floor ceil sign".split()
 
 FUNCTIONS: Functions = {
     **{name: getattr(tf.math, name) for name in ELEMENTWISE},
@@ -58,7 +62,12 @@ FUNCTIONS: Functions = {
     "mean": tf.reduce_mean,
     "max": tf.reduce_max,
     "min": tf.reduce_min,
-    "norm": tf.math.reduce_euclidean_norm,
+    "norm": lambda x, *, axis=None, keepdims=False: tf.math.reduce_euclidean_norm(x, axis, keepdims),
+    "prod": tf.reduce_prod,
+    "cumsum": running(tf.math.cumsum),
+    "cumprod": running(tf.math.cumprod),
+    "matmul": of_pair(tf.matmul),
+    "join": lambda *parts: tf.concat([tf.reshape(tf.cast(part, tf.float64), [-1]) for part in parts], 0),
     "var": variance,
     "std": lambda x, axis=None, **options: tf.sqrt(variance(x, axis, **options)),
     "astype": tf.cast,
