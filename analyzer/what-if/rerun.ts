@@ -1,7 +1,10 @@
 /** Runs one operator on changed operands, provided that its recorded operands give its recorded results. */
+import { once } from '../common/collections';
 import { isOperator } from '../run/graph';
 import type { Op, Wire } from '../source/match/flow';
-import type { Reading, StoredTensor } from '../tensor';
+import type { DenseTensor, Reading, StoredTensor } from '../tensor';
+import { fromTensor } from '../tensor/arrays/array';
+import { binary } from '../tensor/arrays/elementwise';
 import { isFloat } from '../tensor/dtype';
 import { asPlainFile } from '../tensor/storage';
 import { Refusal, type Operand, type Runner } from './runner';
@@ -22,6 +25,8 @@ interface Baseline {
 
 /** A new value, a clause that says why there is none, or nothing if the value is as recorded. */
 export type Product = StoredTensor | string | undefined;
+
+type Pair = readonly [StoredTensor, StoredTensor];
 
 const DIFFERS = 'running it on its recorded inputs does not give its recorded output';
 
@@ -48,16 +53,40 @@ export class Rerunner {
     for (const position of guessed) operands[position] = await this.standIn(op.operands[position]!, 1);
     const again = guessed.length > 0 ? await this.run(op, operands) : made;
     if (typeof again === 'string') return again;
+    const unchanged = once(() =>
+      this.run(
+        op,
+        baseline.operands.map((operand, i) => (guessed.includes(i) ? operands[i]! : operand)),
+      ),
+    );
 
     const products: Product[] = [];
     for (const [i, product] of made.entries()) {
       const recorded = baseline.recorded[i];
-      if (again !== made && !(await areEqual(product, again[i]!))) products.push(this.lacks(op, guessed[0]!));
-      else if (baseline.agrees[i] === false) products.push(DIFFERS);
+      if (again !== made && !(await areEqual(product, again[i]!))) {
+        const before = await unchanged();
+        const isAlone = typeof before !== 'string' && guessed.length === baseline.guessed.length;
+        const shifted =
+          isAlone && (await this.shifted(recorded, [baseline.products[i]!, product], [before[i]!, again[i]!]));
+        products.push(shifted || this.lacks(op, guessed[0]!));
+      } else if (baseline.agrees[i] === false) products.push(DIFFERS);
       else if (await areEqual(product, baseline.products[i]!)) products.push(undefined);
       else products.push(inShape(product, isDense(recorded) ? recorded.shape : undefined));
     }
     return products;
+  }
+
+  /**
+   * Each pair is a product from the recorded operands and from the changed ones, with one stand-in for the state. If
+   * the change is the same for both, as it is for a moving mean, the recorded product changes by as much.
+   */
+  private async shifted(recorded: Reading | undefined, first: Pair, second: Pair): Promise<StoredTensor | undefined> {
+    if (!isDense(recorded) || !isFloat(recorded.dtype)) return undefined;
+    const change = binary('subtract', fromTensor(first[1]), fromTensor(first[0]));
+    const shift = (tensor: DenseTensor) =>
+      this.runner.store(binary('add', fromTensor(inShape(tensor, change.shape)), change));
+    if (!(await isFiniteTensor(second[1])) || !(await reproduces(await shift(second[0]), second[1]))) return undefined;
+    return inShape(await shift(recorded), recorded.shape);
   }
 
   private async baseline(op: Op): Promise<Baseline | string> {
@@ -114,8 +143,9 @@ export class Rerunner {
 
   private async run(op: Op, operands: readonly Operand[]): Promise<StoredTensor[] | string> {
     const { type: name, attributes, outputs: results, overwrites } = op.node;
+    const outputs = op.outputs.map((wire) => this.flow.recorded(wire)).map((one) => (isDense(one) ? one : null));
     try {
-      const made = await this.runner.ask('run', { name, attributes, operands, results, overwrites });
+      const made = await this.runner.ask('run', { name, attributes, operands, results, overwrites, outputs });
       return made.length === op.outputs.length + overwrites.length ? made : DIFFERS;
     } catch (error) {
       if (error instanceof Refusal) return error.message;

@@ -33,6 +33,8 @@ interface Requests {
     operands: readonly Operand[];
     results: readonly TensorType[];
     overwrites: readonly number[];
+    /** The results that the run recorded, from which a dropout takes its mask. */
+    outputs: readonly (DenseTensor | null)[];
   };
   /** Gives the gradient of each variable. */
   pullBack: { term: Term; variables: readonly DenseTensor[]; gradient: DenseTensor };

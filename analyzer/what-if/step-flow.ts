@@ -95,7 +95,10 @@ export class StepFlow {
       const target = op.operands[position]!;
       const isFinal = target.op.node.kind === 'weight' && this.lastWrite(target)?.op === op;
       if (isFinal) return this.runOf(op).updated(target.op.node);
-      return position === 0 ? this.recorded(op.outputs[0]!) : missing('it was overwritten again');
+      if (position === 0) return this.recorded(op.outputs[0]!);
+      const next = this.writes.get(memoryOf(target))?.find((write) => this.lastWrite(target, write.op)?.op === op);
+      if (!next) return missing('the dump does not hold what it wrote');
+      return this.runOf(next.op).operand(next.op.node, next.op.node.overwrites[next.nth]!);
     });
     return [...op.outputs.map((wire) => this.recorded(wire)), ...written];
   }

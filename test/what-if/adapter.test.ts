@@ -11,8 +11,9 @@ import { withWhatIf } from '../../extension/what-if/configuration';
 import { assertClose, replay } from '../adapter/replay';
 import { CLI, type DapClient } from '../support/dap-client';
 import { unpackDump } from '../support/fixtures';
-import { needs, pythonPath } from '../support/requirements';
+import { needs, pythonPath, tensorflowPythonPath } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
+import { areClose } from './support';
 import { until } from '../tools/vscode-drive.mjs';
 
 const AT_RETURN = [{ line: 21, condition: 'step == 2' }];
@@ -163,23 +164,75 @@ test('an operator that fails its check stops the what-if', needs('mindspore'), a
   assert.match(await client.evaluate('picked', stop.frameId, 'hover'), /had to stop at .*Mul/);
 });
 
+/** Records a script, and gives what it printed and a function that types lines into its shell. */
+function recordFresh(python: string, ...script: string[]) {
+  const folder = path.join(temporaryFolder(), 'recording');
+  const graphstep = (args: string[], input?: string) =>
+    execFileSync(process.execPath, [CLI, args[0]!, '--python', python, ...args.slice(1)], {
+      input,
+      stdio: 'pipe',
+    }).toString();
+  const truth = JSON.parse(/^\{.*/m.exec(graphstep(['record', '--out', folder, ...script]))![0]);
+  /** Gives the whole output, and what each of the `asked` expressions prints, as JSON. */
+  const shell = (lines: string[], asked: string[]) => {
+    const output = graphstep(['shell', folder], [...lines, ...asked].join('\n'));
+    const answers = output.split(/^graphstep> .*\n/m).slice(-asked.length);
+    return { output, answers: answers.map((text) => JSON.parse(text.replaceAll("'", '"'))) };
+  };
+  return { truth, shell };
+}
+
 // At level 1 the forward pass runs twice, with two draws.
 for (const level of ['0', '1']) {
-  test(`a random operator stops the what-if, in a fresh recording at debug level ${level}`, needs('mindspore'), () => {
-    const folder = path.join(temporaryFolder(), 'recording');
-    const graphstep = (args: string[], input?: string) =>
-      execFileSync(process.execPath, [CLI, args[0]!, '--python', pythonPath(), ...args.slice(1)], {
-        input,
-        stdio: 'pipe',
-      }).toString();
-    graphstep(['record', '--out', folder, 'test/what-if/dropout.py', level]);
-    const output = graphstep(['shell', folder], 'goto 1\ncont dropout.py:22\nh = h * 2\nclear\nout = out * 2');
-    assert.match(output, /Stopped at Dropout \(dropout\.py:\d+, .*\): it is random/);
-    assert.equal(output.includes('second forward pass'), level === '1');
-    const [, now, before] = /Returns (\S+) \(what-if; recorded (\S+)\)/.exec(output)!;
-    assertClose(now!, 4 * Number(before));
-  });
+  test(
+    `a what-if passes batch normalisation and dropout in step 0, at debug level ${level}`,
+    needs('mindspore'),
+    () => {
+      const { truth, shell } = recordFresh(pythonPath(), 'test/what-if/dropout.py', level);
+      const stop = ['goto 0', 'cont dropout.py:25'];
+      const names = ['[w.name for w in self.trainable_params()]', '[n for n, w in self.parameters_and_names()]'];
+      const values = ['tanh(n)', 'kept', 'self.fc2.weight'].map((name) => `${name}.flatten().tolist()`);
+      const [trainable, all, , before] = shell(stop, [...names, ...values]).answers;
+      assert.deepEqual([trainable, all], [truth.trainable, truth.all]);
+      const state = level === '0' ? ['self.bn.moving_mean.tolist()'] : [];
+      const { output, answers } = shell([...stop, 'h = h * h'], ['h.mean(0).tolist()', ...values, ...state]);
+      const [mean, activations, kept, , moving] = answers;
+      assert.ok(before.includes(0) && !areClose(kept, before));
+      assert.ok(
+        areClose(
+          kept,
+          activations.map((value, i) => (before[i] === 0 ? 0 : value / 0.75)),
+        ),
+      );
+      assert.match(output, /Returns \S+ \(what-if; recorded/);
+      if (level === '1') return assert.doesNotMatch(output, /is not in the dump|it is random/);
+      assert.doesNotMatch(output, /Stopped/);
+      // It starts from 0, and moves a tenth of the way.
+      assert.ok(
+        areClose(
+          moving,
+          mean.map((value) => value / 10),
+        ),
+      );
+    },
+  );
 }
+
+test("a gradient that the script applies itself is its weight's, in a what-if too", needs('tensorflow'), () => {
+  const { truth, shell } = recordFresh(tensorflowPythonPath(), 'test/what-if/by_hand.py');
+  const stop = ['goto 0', 'cont by_hand.py:21'];
+  const gradients = ['[grad(each).flatten().tolist() for each in [w, v, b] + dense.trainable_weights]'];
+  const edit = 'h = cumsum(sort(h @ h.T @ h), 1) * median(h)';
+  for (const [lines, wanted] of [
+    [stop, truth.recorded],
+    [[...stop, edit], truth.edited],
+  ]) {
+    const [found] = shell(lines, gradients).answers;
+    assert.equal(found.length, 5);
+    for (const [i, gradient] of found.entries())
+      assert.ok(areClose(gradient, wanted[i]), `${gradient} is not ${wanted[i]}`);
+  }
+});
 
 test("a dump's operator names and attributes never become code", needs('mindspore'), async () => {
   const folder = temporaryFolder();
@@ -192,8 +245,16 @@ test("a dump's operator names and attributes never become code", needs('mindspor
     bytes: Buffer.from(Float32Array.of(2).buffer).toString('base64'),
   };
   const request = (name: string, attributes = {}) =>
-    JSON.stringify({ kind: 'run', name, attributes, operands: [{ tensor }], results: [{}], overwrites: [] });
-  const refused = [code, 'PyFunc', 'Custom', 'Print', 'Dropout', 'AllReduce', '__class__'];
+    JSON.stringify({
+      kind: 'run',
+      name,
+      attributes,
+      operands: [{ tensor }],
+      results: [{}],
+      overwrites: [],
+      outputs: [],
+    });
+  const refused = [code, 'PyFunc', 'Custom', 'Print', 'StandardNormal', 'AllReduce', '__class__'];
   const input = [...refused.map((name) => request(name)), request('Neg', { func: code, [code]: 1 })].join('\n');
   const output = execFileSync(pythonPath(), ['-B', 'recorder/rerun.py', 'MindSpore', folder], { input, stdio: 'pipe' });
   const replies = output

@@ -67,6 +67,8 @@ const CASES: Record<string, Case & { version?: string }> = {
   'a value that is then flattened': bend('reuse', 31, 'c'),
   'a term of a sum': bend('reuse', 38, 'v'),
   'a convolution before batch normalisation': bend('residual', 26, 'out'),
+  'the same in the first step, whose moving statistics are in no file': { ...bend('residual', 26, 'out'), step: 0 },
+  'the first step of plain SGD': { ...bend('transformer', 22, 'x'), step: 0 },
   'the shortcut of a residual block': bend('residual', 34, 'identity'),
   'an in-place sum': bend('residual', 36, 'out'),
   'the residual stream of a transformer': bend('transformer', 22, 'x'),

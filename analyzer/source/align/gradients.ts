@@ -1,7 +1,7 @@
 /** Finds where the backward pass holds the gradient of a weight or an activation. It answers only when one value fits. */
 import { once } from '../../common/collections';
 import { isOperator } from '../../run/graph';
-import { elementCount, sameShape } from '../../tensor/types';
+import { elementCount, sameShape, type Shape } from '../../tensor/types';
 import { type Flow, forwardReaders, type Op, type Wire } from '../match/flow';
 import { linkBackward } from './backward';
 
@@ -10,8 +10,14 @@ const only = <T>(items: Iterable<T>): T | undefined => {
   return second === undefined ? first : undefined;
 };
 
-const hasSizeOf = (a: Wire, b: Wire): boolean =>
-  Boolean(a.shape && b.shape && elementCount(a.shape) === elementCount(b.shape));
+/** A graph may hold only a handle to a weight. Then the first read of it tells its shape. */
+const shapeOf = (wire: Wire): Shape | undefined =>
+  wire.shape ?? (wire.op.node.kind === 'weight' ? wire.views[0]?.outputs[0]?.shape : undefined);
+
+function hasSizeOf(a: Wire, b: Wire): boolean {
+  const [first, second] = [shapeOf(a), shapeOf(b)];
+  return Boolean(first && second && elementCount(first) === elementCount(second));
+}
 
 export class Gradients {
   private readonly links = once(() => linkBackward(this.flow));
@@ -49,8 +55,9 @@ export class Gradients {
       ),
     );
     const [path, found] = [new Set(updates), new Array<Wire>()];
+    const own = shapeOf(weight);
     for (const { operands } of path) {
-      for (const operand of operands.filter(({ shape }) => shape && weight.shape && sameShape(shape, weight.shape))) {
+      for (const operand of operands.filter(({ shape }) => shape && own && sameShape(shape, own))) {
         const { node } = operand.op;
         if (node.kind === 'carried' || (isOperator(node) && node.pass === 'backward')) found.push(operand);
         else if (isOperator(node) && node.pass === 'optimizer') path.add(operand.op);

@@ -9,6 +9,7 @@ from mindspore import ops
 from mindspore.ops.operations import _grad_ops
 from graphstep_recorder.rerun.arrays import Description
 
+from .dropout import DROPOUTS, drop_again
 from .names import PURE_OPERATORS
 from .tensors import DTYPES, read_tensor, write_tensor
 
@@ -103,16 +104,23 @@ def call(name: str, attributes: dict[str, Any], arguments: list[Any], results: l
 
 
 def run_operator(
-    name: str, attributes: dict[str, Any], operands: list[Description], results: list[Description], overwrites: list[int]
+    name: str,
+    attributes: dict[str, Any],
+    operands: list[Description],
+    results: list[Description],
+    overwrites: list[int],
+    outputs: list[Description | None],
 ) -> list[Description]:
     """Gives the results, and then the operands at the positions in `overwrites` as the operator left them."""
     arguments = [argument_of(operand) for operand in operands]
+    if name in DROPOUTS:
+        return [write_tensor(each) for each in drop_again(name, attributes, arguments, outputs[-1])]
     for position in overwrites:
         arguments[position] = ms.Parameter(arguments[position], name=f"operand{position}")
     made = call(name, attributes, arguments, results)
-    outputs = list(made) if isinstance(made, (tuple, list)) else [made]
+    products = list(made) if isinstance(made, (tuple, list)) else [made]
     written = [arguments[position] for position in overwrites]
     if 0 in overwrites:
         # The results stand for the updated state, but some kernels never write them.
-        outputs[: len(written)] = written[: len(outputs)]
-    return [write_tensor(each) for each in outputs[: len(results)] + written]
+        products[: len(written)] = written[: len(products)]
+    return [write_tensor(each) for each in products[: len(results)] + written]

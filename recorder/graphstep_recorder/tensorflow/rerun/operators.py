@@ -39,7 +39,7 @@ def flat_attributes(definition: Any, known: dict[str, Any]) -> tuple[Any, ...]:
 
 
 def run_operator(
-    name: str, attributes: dict[str, Any], operands: list[Description], results: list[Description], overwrites: list[int]
+    name: str, attributes: dict[str, Any], operands: list[Description], results: list[Description], overwrites: list[int], **_: Any
 ) -> list[Description]:
     """Gives the results, and then the operands at the positions in `overwrites` as the operator left them."""
     if name not in PURE_OPERATORS:
