@@ -30,9 +30,7 @@ export class Blame {
     const { findings, forward } = this;
     const suspect = forward.suspectFor(value, expected);
     const region = [...suspect.region];
-    const isInherited = region.some(
-      (node) => findings.blamed.has(node) && !(region.length === 1 && forward.agrees(value)),
-    );
+    const isInherited = !forward.agrees(value) && region.some((node) => findings.blamed.has(node));
     for (const node of region) findings.blamed.add(node);
     if (isInherited) return;
     const random = region.find(isRandom);
@@ -50,7 +48,7 @@ export class Blame {
       findings.notes.add(
         `${lineText(findings.own.of(this.at(random)))} is random (${random.type}), so its result, and what is made of that, was not compared.`,
       );
-    } else if (!isOperator(culprit.node) && !suspect.lacks) {
+    } else if (!isOperator(this.makerOf(culprit.node)) && !suspect.lacks) {
       findings.add({
         kind: 'data',
         launch: culprit,
@@ -111,17 +109,26 @@ export class Blame {
     evidence?: Evidence,
   ): void {
     const from = this.makerOf(value);
+    // The gradients of all that the missing operator reads are not the reference's either.
+    const read = new Set(counterpart!.node.operands.map(({ node }) => node));
+    for (const one of this.forward.standings.values())
+      if (one.agrees && one.twin?.values.some(({ node }) => read.has(node))) this.findings.blamed.add(one.value.node);
+    for (const [port, given] of this.forward.run.graph.eager?.replaced ?? [])
+      if (port.node === value) this.findings.blamed.add(given.node);
     const { own, theirs } = this.findings;
     const [step, source] = [theirs.of(counterpart!), theirs.of(twin)];
     const reader = value === culprit ? (this.readerOfGiven(value) ?? readersOf(value)[0] ?? from) : culprit;
     const up = (theirs.visitAt(twin)?.depth ?? 0) - (theirs.visitAt(counterpart!)?.depth ?? 0);
     const isWithReader = !isOperator(from) || up < 0 || (next && isSameLine(step, theirs.of(next)));
+    const following = own.lineAfter(this.at(from), up);
+    const isWithMaker = isSameLine(step, source) && isOperator(from);
+    const isReturn = isWithMaker && step.code?.startsWith('return') && following?.code?.startsWith('return');
     const place =
-      isSameLine(step, source) && isOperator(from)
+      isWithMaker && !isReturn
         ? own.of(this.at(from))
-        : isWithReader
+        : isWithReader && !isReturn
           ? own.of(this.at(reader))
-          : own.lineAfter(this.at(from), up);
+          : following;
     const words = (name: string, measures: string) =>
       `The reference takes ${name} through ${counterpart!.node.type} before it goes on, and the port does not${measures}.`;
     this.findings.add({ launch: this.at(from), place, counterpart, evidence, certain: true, words });

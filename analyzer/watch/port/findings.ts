@@ -1,9 +1,10 @@
 /** Collects the faults of a port, each line once, and puts them into words. */
-import type { GraphNode, LayerCall } from '../../run/graph';
+import { type GraphNode, type LayerCall, PASSES } from '../../run/graph';
 import type { Launch } from '../../run/run';
 import { elementCount, missing, type Reading } from '../../tensor/types';
 import { outcomeText } from '../compare/text';
 import type { ComparedValue, Divergence, OperatorLocation } from '../compare/types';
+import { compareKeys } from '../order';
 import type { Distance } from './measure';
 import { isSameLine, type Places } from './places';
 import { configuredOperator, type SettingDifference, settingDifferences } from './settings';
@@ -42,6 +43,15 @@ export class Findings {
     readonly own: Places,
     readonly theirs: Places,
   ) {}
+
+  inOrder(): Divergence[] {
+    const keyOf = ({ step, place: { launch } }: Divergence) => [
+      step,
+      PASSES.indexOf(launch.node.pass),
+      launch.node.index,
+    ];
+    return this.divergences.toSorted((a, b) => compareKeys(keyOf(a), keyOf(b)));
+  }
 
   /** Those of the layers where both are the framework's, and else those of the operators. */
   settingsAt(launch: Launch, counterpart: Launch): SettingDifference[] {

@@ -60,7 +60,8 @@ export class Forward {
         const twin = await twins.of(value.reading);
         const agrees = twin !== undefined && twin.error <= Math.max(tolerance, MOST_GROWTH * before);
         forward.standings.set(portKey(value), { value, twin, agrees });
-        for (const other of agrees && !given.has(node) ? twin.values : []) forward.twinned.add(other.node);
+        for (const other of agrees && !given.has(node) && !isPassing(node) ? twin.values : [])
+          forward.twinned.add(other.node);
       }
     }
     return forward;

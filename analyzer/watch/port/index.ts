@@ -30,7 +30,9 @@ const MOST_DRIFT = 1e-4;
 const isEager = ({ recording }: Run): boolean => recording?.mode === 'eager';
 
 export const isPort = (run: Run, baseline: Run): boolean =>
-  isEager(run) || isEager(baseline) || (run.framework !== baseline.framework && Boolean(run.recording && baseline.recording));
+  isEager(run) ||
+  isEager(baseline) ||
+  (run.framework !== baseline.framework && Boolean(run.recording && baseline.recording));
 
 interface Outcome {
   readonly steps: ReadonlyMap<number, StepComparison>;
@@ -64,9 +66,16 @@ export class PortComparer {
     const { run, port } = origin;
     const pair = this.pairing().weights.find(({ own }) => port.node.kind === 'weight' && own.name === port.node.name);
     const { number } = run.call.step;
-    const other = pair && this.commonSteps().includes(number) && runsOf(this.stepsNumbered(number)[1]).flatMap((one) => one.graph.nodes.filter(({ name }) => name === pair.theirs.name).map((node) => one.output({ node, slot: 0 })))[0];
+    const other =
+      pair &&
+      this.commonSteps().includes(number) &&
+      runsOf(this.stepsNumbered(number)[1]).flatMap((one) =>
+        one.graph.nodes.filter(({ name }) => name === pair.theirs.name).map((node) => one.output({ node, slot: 0 })),
+      )[0];
     if (other) return { kind: 'tensor', read: () => arranged(other, pair.layout, pair.own.shape) };
-    return this.twins.get(number)?.get(`${run.graph.id} ${portKey(port)}`) ?? missing('no value of the reference is near it');
+    return (
+      this.twins.get(number)?.get(`${run.graph.id} ${portKey(port)}`) ?? missing('no value of the reference is near it')
+    );
   }
 
   async compareStep(step: Step, signal?: AbortSignal): Promise<StepComparison> {
@@ -98,7 +107,10 @@ export class PortComparer {
   private async isolated(context: Omit<Context, 'pairing' | 'findings'>, wanted: (step: number) => boolean) {
     const { fed } = this.program.run.recording ?? {};
     const run = fed?.reference === this.baseline.run.recording?.startedAt ? fed?.isolated?.() : undefined;
-    const numbers = run?.ranks[0]?.stepNumbers().filter((number) => wanted(number) && this.baseline.run.ranks[0]?.stepNumbers().includes(number)) ?? [];
+    const numbers =
+      run?.ranks[0]
+        ?.stepNumbers()
+        .filter((number) => wanted(number) && this.baseline.run.ranks[0]?.stepNumbers().includes(number)) ?? [];
     if (!run || numbers.length === 0) return undefined;
     const program = await openProgram(run);
     const findings = new Findings(new Places(program), this.theirs);
@@ -117,7 +129,7 @@ export class PortComparer {
     const tolerance = this.tolerance.rtol * ROUNDING_SHARE;
     const isolated = await this.isolated({ measurer, tolerance }, wanted);
     const [steps, notes] = [new Map<number, StepComparison>(), new Set(isolated?.findings.notes)];
-    const faults = isolated?.findings.divergences ?? [];
+    const faults = isolated?.findings.inOrder() ?? [];
     let isRandom = false;
     for (const [position, number] of numbers.entries()) {
       onProgress?.(number, position / numbers.length);
@@ -126,42 +138,80 @@ export class PortComparer {
       const step = new PortStep(own, theirs, { pairing, findings, measurer, tolerance });
       const drift = await step.drift(number === 0);
       if (position > 0 && drift > MOST_DRIFT) {
-        notes.add(`From step ${number} on, rounding has moved the weights apart, so the run as a whole was not compared further.`);
+        notes.add(
+          `From step ${number} on, rounding has moved the weights apart, so the run as a whole was not compared further.`,
+        );
         break;
       }
       if (findings.divergences.length === 0) await step.compareWhole(drift, drift <= tolerance);
-      const divergences = faults.length > 0 ? faults.map((one) => ({ ...one, place: this.own.relocate(one.place, own) })) : findings.divergences;
-      steps.set(number, { step: number, rank: own.rank.id, values: this.valuesOf(step, number), divergences, unpaired: this.unpaired(pairing) });
+      const divergences =
+        faults.length > 0
+          ? faults.map((one) => ({ ...one, place: this.own.relocate(one.place, own) }))
+          : findings.inOrder();
+      steps.set(number, {
+        step: number,
+        rank: own.rank.id,
+        values: this.valuesOf(step, number),
+        divergences,
+        unpaired: this.unpaired(pairing),
+      });
       for (const note of isolated ? [] : findings.notes) notes.add(note);
       isRandom = step.isRandom && findings.blamed.size > 0;
       if (divergences.length > 0 || isRandom) break;
     }
     const values = [...steps.values()].flatMap((one) => one.values);
     const shown = [...steps.values()].at(-1)!;
-    if (values.length + shown.divergences.length === 0) throw new UserError('The dumps have nothing in common: no value is the same in both.');
-    const gaps = [...notes, ...pairing.ambiguous.map(({ unit }) => `${unit.name} could be one of several layers of the reference, so its weights were not compared.`)];
+    if (values.length + shown.divergences.length === 0)
+      throw new UserError('The dumps have nothing in common: no value is the same in both.');
+    const gaps = [
+      ...notes,
+      ...pairing.ambiguous.map(
+        ({ unit }) => `${unit.name} could be one of several layers of the reference, so its weights were not compared.`,
+      ),
+    ];
     if (measurer.unread > 0) gaps.push(`${measurer.unread} values could not be read.`);
-    const isSound = measurer.unread + pairing.ambiguous.length + this.program.run.problems.length + this.baseline.run.problems.length === 0;
+    const isSound =
+      measurer.unread +
+        pairing.ambiguous.length +
+        this.program.run.problems.length +
+        this.baseline.run.problems.length ===
+      0;
     const differing = values.filter(({ outcome }) => outcome.state === 'differs').length;
     const complete = isSound && (isolated?.isWhole ?? !isRandom);
-    return { steps, comparison: { shown, paired: values.length, differing, drifting: 0, steps: [...steps.keys()], gaps, complete } };
+    return {
+      steps,
+      comparison: { shown, paired: values.length, differing, drifting: 0, steps: [...steps.keys()], gaps, complete },
+    };
   }
 
   private valuesOf({ forwards }: PortStep, number: number): ComparedValue[] {
     const twins = ensure(this.twins, number, () => new Map<string, Value>());
-    return forwards.flatMap(({ standings }) => [...standings.values()]).flatMap(({ value, twin, agrees }) => {
-      if (!twin) return [];
-      twins.set(`${value.run.graph.id} ${portKey(value)}`, { kind: 'tensor', read: () => twin.reading });
-      const [place, baselinePlace] = [this.own.locator.of(value), this.theirs.locator.of(twin.values[0]!)];
-      const outcome = { state: agrees ? 'agrees' : 'differs', difference: twin.difference } as const;
-      return { name: value.node.type, place, baselinePlace, reading: value.reading, baselineReading: twin.reading, outcome };
-    });
+    return forwards
+      .flatMap(({ standings }) => [...standings.values()])
+      .flatMap(({ value, twin, agrees }) => {
+        if (!twin) return [];
+        twins.set(`${value.run.graph.id} ${portKey(value)}`, { kind: 'tensor', read: () => twin.reading });
+        const [place, baselinePlace] = [this.own.locator.of(value), this.theirs.locator.of(twin.values[0]!)];
+        const outcome = { state: agrees ? 'agrees' : 'differs', difference: twin.difference } as const;
+        return {
+          name: value.node.type,
+          place,
+          baselinePlace,
+          reading: value.reading,
+          baselineReading: twin.reading,
+          outcome,
+        };
+      });
   }
 
   private unpaired({ unpaired }: Pairing): Unpaired[] {
     return [
       ...unpaired.own.map((weight) => ({ side: 'run' as const, name: weight.name, place: this.own.of(weight) })),
-      ...unpaired.theirs.map((weight) => ({ side: 'baseline' as const, name: weight.name, place: this.theirs.of(weight) })),
+      ...unpaired.theirs.map((weight) => ({
+        side: 'baseline' as const,
+        name: weight.name,
+        place: this.theirs.of(weight),
+      })),
     ];
   }
 }

@@ -42,7 +42,8 @@ export class Places {
     const layer = this.layerAt(launch);
     const running = this.visitAt(launch)?.functionName.split('.')[0];
     const object = this.objectOf(launch.run, layer);
-    const hasLines = object && (running === object.className || (object.path && this.visitAt(launch)?.instance === object.path));
+    const hasLines =
+      object && (running === object.className || (object.path && this.visitAt(launch)?.instance === object.path));
     return hasLines ? undefined : layer;
   }
 
@@ -64,11 +65,24 @@ export class Places {
     const path = this.objectOf(run, layer)?.path;
     const isContained = CONTAINER.test(this.objectOf(run, layer?.parent)?.className ?? '');
     const made = layer?.isOptimizer || isContained ? this.madeAt(run, layer) : undefined;
-    return { ...place, ...(path && { instance: path }), ...(made && { ...made, code: codeAt(this.program, made.file, made.line) }) };
+    return {
+      ...place,
+      ...(path && { instance: path }),
+      ...(made && { ...made, code: codeAt(this.program, made.file, made.line) }),
+    };
   }
 
   visitAt({ run, node }: Launch): Visit | undefined {
-    const byNode = ensure(this.moments, run.call.step, () => new Map(this.program.moments(run.call.step).flatMap((moment) => moment.launches.map((one) => [one.node, moment] as const))));
+    const byNode = ensure(
+      this.moments,
+      run.call.step,
+      () =>
+        new Map(
+          this.program
+            .moments(run.call.step)
+            .flatMap((moment) => moment.launches.map((one) => [one.node, moment] as const)),
+        ),
+    );
     return byNode.get(node)?.visit;
   }
 
@@ -76,7 +90,9 @@ export class Places {
   lineAfter(launch: Launch, up: number): OperatorLocation | undefined {
     let visit = this.visitAt(launch);
     for (let climbed = 0; climbed < up; climbed++) visit = visit?.caller;
-    const visits = this.program.moments(launch.run.call.step).flatMap((moment) => (moment.pass === 'forward' && moment.visit) || []);
+    const visits = this.program
+      .moments(launch.run.call.step)
+      .flatMap((moment) => (moment.pass === 'forward' && moment.visit) || []);
     const next = visit && visits.slice(visits.indexOf(visit) + 1).find(({ depth }) => depth <= visit.depth);
     if (!next || next.caller !== visit?.caller) return visit && this.atVisit(launch, visit);
     return this.atVisit(launch, next);
@@ -90,7 +106,9 @@ export class Places {
   nameOf({ run, node }: Launch): string {
     const key = portKey({ node, slot: 0 });
     for (const occurrence of run.call.trace?.()?.occurrences ?? []) {
-      const isIt = ([one]: [string, string?]) => portKey(occurrence.tensor(one)?.port ?? { node, slot: -1 }) === key && occurrence.tensor(one)?.port.node === node;
+      const isIt = ([one]: [string, string?]) =>
+        portKey(occurrence.tensor(one)?.port ?? { node, slot: -1 }) === key &&
+        occurrence.tensor(one)?.port.node === node;
       const name = occurrence.event.ran && tensorsOf(occurrence.event).find(isIt)?.[1];
       if (name) return name;
     }
@@ -105,6 +123,12 @@ export class Places {
     const isAround = ({ visit }: Moment) => (place.instance ?? '').startsWith(visit?.instance ?? '');
     const inPass = (one: Moment) => one.pass === pass;
     const moment = onLine.filter(isAround).find(inPass) ?? onLine[0] ?? moments.find(inPass) ?? moments[0];
-    return { ...place, launch: moment?.launches[0] ?? place.launch };
+    return {
+      ...place,
+      launch:
+        moment?.launches.find(({ node }) => node.type === place.launch.node.type) ??
+        moment?.launches[0] ??
+        place.launch,
+    };
   }
 }

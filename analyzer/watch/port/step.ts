@@ -32,6 +32,12 @@ const randomIn = (step: Step): Launch[] =>
     run.graph.nodes.filter((node) => node.pass === 'forward' && isRandom(node)).map((node) => ({ run, node })),
   );
 
+const launchIn = (run: GraphRun, layer?: LayerCall): Launch | undefined =>
+  layer?.nodes.map((node) => ({ run, node })).findLast(({ node }) => node.kind === 'kernel');
+
+const inOrder = (own: readonly Launch[], theirs: readonly Launch[]): Launch[][] =>
+  own.length === theirs.length ? own.map((one, i) => [one, theirs[i]!]) : [];
+
 export class PortStep {
   readonly forwards: Forward[] = [];
   private training!: Training;
@@ -68,7 +74,8 @@ export class PortStep {
           words,
         });
       }
-      most = Math.max(most, error);
+      // Neither a moving average nor a weight that has no effect moves the results of a training step.
+      if (blames || pair.ownScale > NOISE * pair.scale || pair.scale === 0) most = Math.max(most, error);
     }
     return most;
   }
@@ -95,7 +102,7 @@ export class PortStep {
       }
       await this.compareResults(forward, blame);
     }
-    this.compareSettings();
+    this.compareSettings(this.layerPairs());
     const twins = await Twins.among(this.theirs, 'backward', measurer);
     const scales = new Map(this.training.pairs.map((pair) => [pair.own.node, pair]));
     for (const { run } of this.forwards) {
@@ -113,13 +120,14 @@ export class PortStep {
       }
     }
     await this.training.compareUpdates(UPDATE_SLACK.isolated);
+    this.compareSettings(this.optimizerPairs());
   }
 
   /** The step as it ran. With `trains`, its gradients and updates count too. */
   async compareWhole(drift: number, trains: boolean): Promise<void> {
     const { findings, measurer, tolerance } = this.context;
     for (const forward of await this.forwardPasses(drift)) await this.compareResults(forward, this.blameIn(forward));
-    this.compareSettings();
+    this.compareSettings(this.layerPairs());
     if (findings.blamed.size > 0 || !trains) return;
     for (const pair of this.training.pairs.toReversed()) {
       const evidence = await this.training.gradient(pair);
@@ -132,6 +140,7 @@ export class PortStep {
       return backward.blame({ node: launch.node, slot: 0 }, undefined, evidence, gradientOf(pair.theirs).launch);
     }
     await this.training.compareUpdates(UPDATE_SLACK.whole);
+    this.compareSettings(this.optimizerPairs());
   }
 
   private async forwardPasses(drift: number): Promise<Forward[]> {
@@ -178,28 +187,28 @@ export class PortStep {
     }
   }
 
-  /** Some settings change the numbers by less than rounding does, or only at random. */
-  private compareSettings(): void {
-    const { pairing, findings } = this.context;
-    const { units, partners } = pairing;
-    const launchIn = (run: GraphRun, layer?: LayerCall): Launch | undefined =>
-      layer?.nodes.map((node) => ({ run, node })).findLast(({ node }) => node.kind === 'kernel');
+  private layerPairs(): (Launch | undefined)[][] {
+    const { units, partners } = this.context.pairing;
     const layers = [...partners].map((pair) =>
       pair.map((unit, side) => launchIn(unit.weights[0]!.run, callsOf(unit, side ? units.theirs : units.own)[0])),
     );
     const firsts = (launches: Launch[]) =>
       launches.filter((one, i) => i === 0 || layerOf(one) !== layerOf(launches[i - 1]!));
-    const [own, theirs] = [firsts(randomIn(this.own)), firsts(randomIn(this.theirs))];
-    const random = own.length === theirs.length ? own.map((one, i) => [one, theirs[i]]) : [];
-    const optimizers = [this.own, this.theirs].map((step) =>
+    return [...layers, ...inOrder(firsts(randomIn(this.own)), firsts(randomIn(this.theirs)))];
+  }
+
+  private optimizerPairs(): Launch[][] {
+    const optimizersIn = (step: Step) =>
       runsOf(step).flatMap(
-        (run) =>
-          run.graph.eager?.layers.filter((one) => one.isOptimizer).flatMap((one) => launchIn(run, one) ?? []) ?? [],
-      ),
-    );
-    const updates =
-      optimizers[0]!.length === optimizers[1]!.length ? optimizers[0]!.map((one, i) => [one, optimizers[1]![i]]) : [];
-    for (const [launch, counterpart] of [...layers, ...random, ...updates]) {
+        (run) => run.graph.eager?.layers.flatMap((one) => (one.isOptimizer && launchIn(run, one)) || []) ?? [],
+      );
+    return inOrder(optimizersIn(this.own), optimizersIn(this.theirs));
+  }
+
+  /** Some settings change the numbers by less than rounding does, or only at random. */
+  private compareSettings(pairs: readonly (Launch | undefined)[][]): void {
+    const { findings } = this.context;
+    for (const [launch, counterpart] of pairs) {
       if (!launch || !counterpart || !findings.settingsAt(launch, counterpart).some(({ isFault }) => isFault)) continue;
       findings.add({ launch, counterpart, certain: true, words: () => '', withSettings: true });
       for (const node of launch.node.pass === 'forward' ? (layerOf(launch)?.nodes ?? []) : [])
