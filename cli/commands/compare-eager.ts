@@ -6,6 +6,7 @@ import { warn } from '../output';
 import { compare, type CompareOptions } from './compare';
 
 export interface EagerOptions extends CompareOptions {
+  readonly eager?: boolean;
   readonly python?: string;
   /** How many to run. */
   readonly steps?: number;

@@ -60,7 +60,7 @@ export class Blame {
           'The data differ: the reference has no such input. To give both the same, record with --feed-from.',
       });
     } else if (suspect.lacks) this.lacking(suspect, suspect.lacks, evidence);
-    else if (!this.unpairedWeight(region, evidence)) await this.computed(suspect, value, evidence);
+    else if (!this.unpairedWeight(region, evidence)) await this.computed(suspect, value, evidence, expected);
   }
 
   private at(node: GraphNode): Launch {
@@ -149,6 +149,7 @@ export class Blame {
     { culprit, counterpart, region, isSure }: Suspect,
     value: Held,
     shown?: Evidence,
+    expected?: Held,
   ): Promise<void> {
     const { findings, forward } = this;
     const place = findings.own.of(this.at(culprit));
@@ -172,7 +173,7 @@ export class Blame {
         : `The inputs agree, and the reference has no value like ${name}. From here to ${end} the two do not meet again${measures}.`;
     findings.add({
       launch: this.at(culprit),
-      counterpart,
+      counterpart: counterpart ?? expected,
       name: findings.own.nameOf(this.at(last)),
       evidence,
       certain,

@@ -1,7 +1,7 @@
 /** The lines and the objects behind the operators of one side of a comparison. */
 import { basename } from 'node:path';
 import { ensure } from '../../common/collections';
-import { type GraphNode, type LayerCall, portKey } from '../../run/graph';
+import type { GraphNode, LayerCall } from '../../run/graph';
 import type { GraphRun, Launch, Step } from '../../run/run';
 import { type TracedObject, tensorsOf } from '../../run/trace';
 import type { Moment, Program, Visit } from '../../source';
@@ -14,6 +14,17 @@ import { layerOf } from './units';
 const CONTAINER = /^(Sequential|Functional|With\w+Cell|TrainOneStep\w*Cell|_?\w*TrainOneStep)/;
 
 export const isSameLine = (a: OperatorLocation, b: OperatorLocation): boolean => a.file === b.file && a.line === b.line;
+
+/** The first variable that holds an operator's result, or the reference's value in the place of that. */
+function variableOf({ run, node }: Launch): string | undefined {
+  for (const occurrence of run.call.trace?.()?.occurrences ?? []) {
+    const isIt = ([key]: [string, string?]) => occurrence.tensor(key)?.port.node === node;
+    const name = occurrence.event.ran && tensorsOf(occurrence.event).find(isIt)?.[1];
+    if (name) return name;
+  }
+  const given = run.graph.eager?.replaced.find(([own]) => own.node === node)?.[1];
+  return given && variableOf({ run, node: given.node });
+}
 
 export class Places {
   readonly locator: Locator;
@@ -102,17 +113,9 @@ export class Places {
     return { launch, file, line, instance, code: codeAt(this.program, file, line) };
   }
 
-  /** The first variable that holds an operator's result. */
-  nameOf({ run, node }: Launch): string {
-    const key = portKey({ node, slot: 0 });
-    for (const occurrence of run.call.trace?.()?.occurrences ?? []) {
-      const isIt = ([one]: [string, string?]) =>
-        portKey(occurrence.tensor(one)?.port ?? { node, slot: -1 }) === key &&
-        occurrence.tensor(one)?.port.node === node;
-      const name = occurrence.event.ran && tensorsOf(occurrence.event).find(isIt)?.[1];
-      if (name) return name;
-    }
-    return node.kind === 'weight' ? node.name : `the result of ${node.type}`;
+  nameOf(launch: Launch): string {
+    const { node } = launch;
+    return variableOf(launch) ?? (node.kind === 'weight' ? node.name : `the result of ${node.type}`);
   }
 
   /** The launch at the same line and in the same layer in another run of the script, for a replay of that to stop at. */
