@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { causeOf, UserError } from '../common/errors';
 import { type Block, decodeAs } from './blocks';
 import { following } from './pack/follow';
-import { requireIntact } from './pack/seal';
+import { sealCheck } from './pack/seal';
 import { onlyStatistics } from './summary';
 import { untile } from './tiling';
 import {
@@ -53,12 +53,13 @@ export function withReader<T>(tensor: DenseTensor, use: (read: ByteReader) => T)
     following(tensor, (current) => ({ current, descriptor: fs.openSync(current.file, 'r') })),
   );
   const { file, offset, tiling } = current;
+  const requireIntact = sealCheck(current, descriptor);
   const read: ByteReader = (target, start) => {
     for (let done = 0; done < target.length;) {
       const position = (tiling?.start ?? offset) + start * width + done;
       const got = onFile(file, () => fs.readSync(descriptor, target, done, target.length - done, position));
       if (got === 0) throw new UserError(`Cannot read ${file}: the file is cut off before the tensor's end.`);
-      onFile(file, () => requireIntact(current, descriptor, position, got));
+      onFile(file, () => requireIntact(position, got));
       done += got;
     }
   };
@@ -76,7 +77,7 @@ export function asPlainFile(tensor: DenseTensor): DenseTensor {
     following(tensor, (current) => {
       const descriptor = fs.openSync(current.file, 'r');
       try {
-        requireIntact(current, descriptor, current.member!.start, current.member!.seal?.length ?? 0);
+        sealCheck(current, descriptor)(current.member!.start, current.member!.seal?.length ?? 0);
       } finally {
         fs.closeSync(descriptor);
       }

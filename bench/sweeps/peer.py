@@ -56,6 +56,12 @@ def loaded_nan(file: str) -> bool:
     return not np.isfinite(np.load(file)).all()
 
 
+def mapped_nan(file: str) -> bool:
+    import numpy as np
+
+    return not np.isfinite(np.load(file, mmap_mode="r")).all()
+
+
 def statistics(file: str) -> bool:
     """Bounds, sums in float64, and counts of zeros and of what is not finite."""
     import numpy as np
@@ -83,6 +89,7 @@ LOOPS: Dict[str, Callable[[str], bool]] = {
     "read": bare_read,
     "chunked-nan": chunked_nan,
     "loaded-nan": loaded_nan,
+    "mapped-nan": mapped_nan,
     "statistics": statistics,
 }
 

@@ -8,6 +8,8 @@ from pathlib import Path
 # Width, batch, steps, and whether operators' inputs are dumped besides their outputs.
 WORKLOADS = {
     "float32": (1024, 2048, 14, False),
+    "2-gb": (1024, 2048, 8, False),
+    "10-gb": (1024, 2048, 40, False),
     "float16": (1024, 8192, 6, False),
     "small": (16, 4, 800, False),
     "huge": (16384, 16384, 2, False),

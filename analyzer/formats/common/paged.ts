@@ -17,10 +17,15 @@ export interface Paged {
 /** Absent unless the dump holds the elements. */
 export function paged(reading: Reading | undefined): Paged | undefined {
   if (reading?.kind !== 'stored' && reading?.kind !== 'inline') return undefined;
+  // A checksum covers far more than a page, and damaged elements fail the test that they are read for.
+  const unsealed =
+    reading.kind === 'stored' && reading.member
+      ? { ...reading, member: { ...reading.member, seal: undefined } }
+      : reading;
   const pages = new LRUCache<number, Float64Array>({ max: MOST_PAGES });
   const load = (start: number): Float64Array => {
     try {
-      return readElements(reading, start, PAGE);
+      return readElements(unsealed, start, PAGE);
     } catch (error) {
       if (error instanceof UserError) return new Float64Array();
       throw error;

@@ -13,6 +13,7 @@ import { type Extent, ExtentReader } from './extent';
 import { Ledger, type Use } from './ledger';
 import { type Content, identityOf, type Member, readList, writeList } from './list';
 import { BLOCK_BYTES, digestOf } from './seal';
+import { areEqual, glanceAt } from './twins';
 
 export const PACK_ENDING = '.pack';
 
@@ -32,6 +33,8 @@ function totalsOf(bytes: Uint8Array, dtype: DType): Sums {
 /** One call at a time. */
 export class PackWriter {
   private readonly known = new LRUCache<string, Content>({ max: REMEMBERED });
+  /** The digests of the last tensor that looked so. */
+  private readonly glances = new LRUCache<string, string>({ max: REMEMBERED });
   private readonly reader = new ExtentReader();
   /** It is kept only once a pack is removed, since it would otherwise grow with the run. */
   private ledger?: Ledger;
@@ -46,10 +49,8 @@ export class PackWriter {
     const [members, fresh] = [[] as Member[], new Map<string, Content>()];
     await data.fill(async () => {
       for (const tensor of tensors) {
-        const digests = await this.digestsOf(tensor);
-        const identity = identityOf({ dtype: tensor.dtype, digests });
-        const content = fresh.get(identity) ?? this.recall(identity) ?? (await this.store(tensor, digests, data));
-        fresh.set(identity, content);
+        const content = await this.contentOf(tensor, data, (identity) => fresh.get(identity) ?? this.recall(identity));
+        fresh.set(identityOf(content), content);
         members.push({ key: tensor.key, about: tensor.about, content });
       }
     });
@@ -73,6 +74,19 @@ export class PackWriter {
       await this.moveOut(name, uses, ledger);
       fs.rmSync(file);
     }
+  }
+
+  private async contentOf(
+    tensor: Loose,
+    data: DataFile,
+    find: (identity: string) => Content | undefined,
+  ): Promise<Content> {
+    const [{ dtype }, glance] = [tensor, glanceAt(tensor)];
+    const twin = glance && find(identityOf({ dtype, digests: this.glances.get(glance) ?? '?' }));
+    if (twin && (await areEqual(tensor, { ...twin, file: path.join(this.folder, twin.file) }))) return twin;
+    const digests = await this.digestsOf(tensor);
+    if (glance) this.glances.set(glance, digests);
+    return find(identityOf({ dtype, digests })) ?? this.store(tensor, digests, data);
   }
 
   private recall(identity: string): Content | undefined {
