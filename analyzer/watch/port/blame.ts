@@ -31,8 +31,15 @@ export class Blame {
     const suspect = forward.suspectFor(value, expected);
     const region = [...suspect.region];
     const isInherited = !forward.agrees(value) && region.some((node) => findings.blamed.has(node));
+    const others = forward.sideSuspects(suspect.region, isInherited ? findings.blamed : new Set([suspect.culprit]));
     for (const node of region) findings.blamed.add(node);
-    if (isInherited) return;
+    if (!isInherited) await this.explain(suspect, value, evidence, expected);
+    for (const other of others) await this.explain(other, value);
+  }
+
+  private async explain(suspect: Suspect, value: Held, evidence?: Evidence, expected?: Held): Promise<void> {
+    const { findings } = this;
+    const region = [...suspect.region];
     const random = region.find(isRandom);
     const culprit = this.at(suspect.culprit);
     if (random && !this.hasChance) {

@@ -112,6 +112,24 @@ export class Forward {
     return { ...best, region };
   }
 
+  /** The faults in branches of a region that no blamed node leads to, and in which the reference's operator is met. */
+  sideSuspects(region: ReadonlySet<GraphNode>, blamed: ReadonlySet<GraphNode>): Suspect[] {
+    const tainted = new Set<GraphNode>();
+    for (const node of region)
+      if (blamed.has(node) || node.operands.some((port) => tainted.has(port.node))) tainted.add(node);
+    const frontier = [...region].filter(
+      (node) => !tainted.has(node) && isOperator(node) && node.operands.every((one) => this.agrees(one)),
+    );
+    return frontier.flatMap((first) => {
+      const suspect = this.examine(first);
+      const theirs = suspect.lacks?.next ?? suspect.counterpart;
+      const isMet = (node: GraphNode) =>
+        !tainted.has(node) && region.has(node) && theirs && familyOf({ run: this.run, node }) === familyOf(theirs);
+      const met = suspect.isSure ? [first, ...readersOf(first)].find(isMet) : undefined;
+      return met ? { ...suspect, region: new Set([first, met]) } : [];
+    });
+  }
+
   /** The value is one that the reference has too, and goes on from. */
   private withoutStep(port: Port, expected?: Held): Omit<Suspect, 'region'> {
     const leads = new Set(expected ? [expected.node] : []);
@@ -142,13 +160,15 @@ export class Forward {
       .get(portKey(firstOf(culprit)))
       ?.twin?.values.find(({ node }) => !this.twinned.has(node) && !isPassing(node));
     const same = steps.find((step) => familyOf(step) === family);
-    if (same ?? near) return { culprit, counterpart: same ?? near, isSure: true };
-    for (const step of steps.filter(({ node, twin }) => countOf(firstOf(node)) === countOf(twin))) {
+    const hasLike = ({ from }: (typeof steps)[number]) =>
+      steps.some((step) => step.from === from && familyOf(step) === family);
+    if (near) return { culprit, counterpart: same ?? near, isSure: true };
+    for (const step of steps.filter((one) => !hasLike(one) && countOf(firstOf(one.node)) === countOf(one.twin))) {
       const isOfFamily = (node: GraphNode) => familyOf({ run: step.run, node }) === family;
       const next = readersOf(step.node)
         .flatMap((node) => (isOfFamily(node) ? node : readersOf(node)))
         .find(isOfFamily);
-      if (next)
+      if (next && (!same || next === same.node))
         return {
           culprit,
           counterpart: step,
@@ -156,6 +176,7 @@ export class Forward {
           isSure: true,
         };
     }
+    if (same) return { culprit, counterpart: same, isSure: true };
     // The port has one operator more, and then does what the reference does.
     const following = readersOf(culprit).map((node) => familyOf({ run: this.run, node }));
     const skipped = steps.find((step) => following.includes(familyOf(step)));

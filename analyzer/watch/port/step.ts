@@ -6,8 +6,8 @@ import { Backward, stopAfter } from './backward';
 import { Blame } from './blame';
 import type { Findings } from './findings';
 import { Forward } from './forward';
-import { magnitudeOf, type Measurer } from './measure';
-import { isRandom, readersOf } from './operators';
+import { type Distance, magnitudeOf, type Measurer } from './measure';
+import { familyOf, isRandom, readersOf } from './operators';
 import type { Pairing } from './pairing';
 import { gradientOf, NOISE, readerOf, Training } from './training';
 import { type Held, Twins } from './twins';
@@ -15,7 +15,7 @@ import { callsOf, layerOf, runsOf } from './units';
 
 /** Gradients are sums that cancel, so they keep fewer digits. Without isolation, they also gather the rounding of every layer. */
 const GRADIENT_SLACK = { isolated: 10, whole: 500 };
-const UPDATE_SLACK = { isolated: 1e-3, whole: 2e-2 };
+const UPDATE_SLACK = { isolated: 1e-3, whole: 0.1 };
 
 export interface Context {
   readonly pairing: Pairing;
@@ -31,6 +31,14 @@ const randomIn = (step: Step): Launch[] =>
   runsOf(step).flatMap((run) =>
     run.graph.nodes.filter((node) => node.pass === 'forward' && isRandom(node)).map((node) => ({ run, node })),
   );
+
+/** Rounding decides whether a value next to 0 passes a ReLU, and that moves a few elements of a gradient far. */
+const isGradientOff = ({ error, difference }: Distance, tolerance: number): boolean =>
+  error > tolerance && !(difference.cosine > 0.9999 && difference.withinTolerance >= 0.99);
+
+/** Without isolation, those elements spread to all, and turn the gradient a little. They never scale it. */
+const isWholeGradientOff = ({ error, difference: { cosine } }: Distance, tolerance: number): boolean =>
+  error > tolerance && (error > UPDATE_SLACK.whole || !(cosine > 0.999) || cosine > 1 - 1e-8);
 
 const launchIn = (run: GraphRun, layer?: LayerCall): Launch | undefined =>
   layer?.nodes.map((node) => ({ run, node })).findLast(({ node }) => node.kind === 'kernel');
@@ -115,7 +123,7 @@ export class PortStep {
       for (const [port, given] of eager?.replaced.filter(([own]) => own.node.pass === 'backward') ?? []) {
         const [own, theirs, of] = [run.output(port), run.output(given), owners.get(given.node)];
         const distance = await measurer.distance(own, theirs, of && scales.get(of)?.scale);
-        if (distance && distance.error > tolerance * GRADIENT_SLACK.isolated)
+        if (distance && isGradientOff(distance, tolerance * GRADIENT_SLACK.isolated))
           await backward.blame(port, of, { own, theirs, distance });
       }
     }
@@ -127,14 +135,23 @@ export class PortStep {
   async compareWhole(drift: number, trains: boolean): Promise<void> {
     const { findings, measurer, tolerance } = this.context;
     for (const forward of await this.forwardPasses(drift)) await this.compareResults(forward, this.blameIn(forward));
+    // A small fault may be lost in the rounding of the loss.
+    for (const forward of findings.blamed.size === 0 ? this.forwards : []) {
+      const miss = forward.nearMisses().find((one) => {
+        const { counterpart } = forward.suspectFor(one);
+        return counterpart && familyOf(counterpart) === familyOf(one);
+      });
+      const { twin } = (miss && forward.standings.get(portKey(miss))) ?? {};
+      if (miss && twin)
+        await this.blameIn(forward).for(miss, { own: miss.reading, theirs: twin.reading, distance: twin });
+    }
     this.compareSettings(this.layerPairs());
     if (findings.blamed.size > 0 || !trains) return;
     for (const pair of this.training.pairs.toReversed()) {
       const evidence = await this.training.gradient(pair);
       const { launch } = gradientOf(pair.own);
-      if (!evidence?.distance || !launch || evidence.distance.error <= tolerance * GRADIENT_SLACK.whole) continue;
-      const forward = this.forwards.find((one) => one.nearMisses().length > 0);
-      if (forward) return this.blameIn(forward).for(forward.nearMisses()[0]!);
+      if (!evidence?.distance || !launch || !isWholeGradientOff(evidence.distance, tolerance * GRADIENT_SLACK.whole))
+        continue;
       const twins = await Twins.among(this.theirs, 'backward', measurer);
       const backward = new Backward(launch.run, twins, findings, tolerance * GRADIENT_SLACK.whole);
       return backward.blame({ node: launch.node, slot: 0 }, undefined, evidence, gradientOf(pair.theirs).launch);

@@ -32,7 +32,11 @@ export interface Unit {
   parents: readonly Unit[];
 }
 
-export const runsOf = (step: Step): GraphRun[] => step.calls.flatMap(({ runs }) => runs);
+/** Without the eager operators in a dump of TensorFlow's, which are mostly those that make its data and its variables. */
+export const runsOf = (step: Step): GraphRun[] =>
+  step.calls
+    .flatMap(({ runs }) => runs)
+    .filter(({ graph }) => graph.eager ?? !(graph.isEager || graph.name.includes('initialize_variables')));
 
 export const mainWeight = ({ weights }: Unit): Weight => weights.find(({ role }) => role === 'weight') ?? weights[0]!;
 
@@ -47,7 +51,8 @@ function isOfModel({ graph }: GraphRun, node: GraphNode): boolean {
   const port = { node, slot: 0 };
   if (node.kind !== 'weight' || !isFloat(typeOf(port).dtype ?? 'float32')) return false;
   const readers = readersOf(node);
-  if (!graph.eager) return readers.some((reader) => !/^Assign/.test(reader.type)) && !/(^|\/)(total|count)$/.test(node.name);
+  if (!graph.eager)
+    return readers.some((reader) => !/^Assign/.test(reader.type)) && !/(^|\/)(total|count)$/.test(node.name);
   return graph.eager.gradientOf(port) !== undefined || readers.some(({ scope }) => scope.length > 0);
 }
 
@@ -67,7 +72,8 @@ export function unitsOf(step: Step): Unit[] {
       const name = isTaken ? node.name : owner;
       const unit = ensure(units, name, (): Unit => ({ name, weights: [], depth: 0, parents: [] }));
       const shape = typeOf({ node, slot: 0 }).shape ?? [];
-      if (unit.weights.every((one) => one.name !== node.name)) unit.weights.push({ name: node.name, role, run, node, shape });
+      if (unit.weights.every((one) => one.name !== node.name))
+        unit.weights.push({ name: node.name, role, run, node, shape });
       for (const reader of readersOf(node)) ensure(used, reader, (): Unit[] => []).push(unit);
     }
     const above = new Map<GraphNode, Unit[]>();
@@ -78,7 +84,8 @@ export function unitsOf(step: Step): Unit[] {
         const others = parents.filter((parent) => parent !== unit);
         const depth = (others[0]?.depth ?? -1) + 1;
         // A layer may first work on a weight alone, and only then meet its input.
-        if (!placed.has(unit) || (unit.parents.length === 0 && others.length > 0 && isLatest(unit, placed))) Object.assign(unit, { depth, parents: others });
+        if (!placed.has(unit) || (unit.parents.length === 0 && others.length > 0 && isLatest(unit, placed)))
+          Object.assign(unit, { depth, parents: others });
         placed.add(unit);
       }
       above.set(node, deepest([...parents, ...own]));
@@ -104,7 +111,8 @@ const ownersOf = memoised((unit: Unit): LayerCall[] => {
 /** The calls of the layer that owns a unit, where that ran eagerly and has no other weights in it. */
 export function callsOf(unit: Unit, units: readonly Unit[]): LayerCall[] {
   const calls = ownersOf(unit);
-  const isInside = (layer: LayerCall | undefined): boolean => layer !== undefined && (calls.includes(layer) || isInside(layer.parent));
+  const isInside = (layer: LayerCall | undefined): boolean =>
+    layer !== undefined && (calls.includes(layer) || isInside(layer.parent));
   const isShared = units.some((other) => other !== unit && ownersOf(other).some(isInside));
   return isShared ? [] : calls;
 }
