@@ -22,6 +22,7 @@ import { TracedCall } from './traced';
 import { type Compiled, tracedLineStatus } from './traced/line-status';
 
 export type * from './program';
+export { type Holder, holderOf, tracedObjectOf } from './holders';
 export { type Origin, originOf, portValue, setBaselines } from './port-value';
 
 /** How many steps are listed in search of a run of some graph. */

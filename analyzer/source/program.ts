@@ -36,6 +36,8 @@ export interface Visit {
   readonly isEdited?: boolean;
   /** The visit that called this function. */
   readonly caller?: Visit;
+  /** Objects that stand for this run of the statement, and for the call of the function that it is part of. */
+  readonly identity?: { readonly line: object; readonly call: object };
   /** The number of callers. */
   readonly depth: number;
   /** The framework's frames between this function and its caller, innermost first. */

@@ -4,6 +4,7 @@ import type { RecordedFrame } from '../run/graph';
 import type { CompiledCall } from '../run/run';
 import { type Alignment, fileOf } from './align/alignment';
 import type { Line, Token } from './align/transcript';
+import { withHolders } from './holders';
 import type { Visit } from './program';
 import { covers } from '../python/ast';
 import { CallValues } from './values';
@@ -29,8 +30,9 @@ export class Visits {
         caller: caller && this.of(caller),
         depth: caller ? this.of(caller).depth + 1 : 0,
         libraryFrames: () => this.libraryFrames(line),
-        before: before.scope(line.before, outer),
-        after: after.scope(line.after, outer),
+        identity: { line, call: line.activation },
+        before: withHolders(before.scope(line.before, outer), line, false),
+        after: withHolders(after.scope(line.after, outer), line, true),
         returned: () => line.returned && after.of(line.returned),
         valueAt: (row, column) => {
           const token = tokenAt(this.alignment, line, row, column);

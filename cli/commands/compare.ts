@@ -12,6 +12,8 @@ import {
   openForComparison,
   outcomeText,
   type OperatorLocation,
+  type Setting,
+  settingText,
 } from '../../analyzer/watch/compare';
 import { ExitCode } from '../exit-code';
 import { type CommonOptions, withNotices } from '../open';
@@ -45,7 +47,17 @@ const measuresJson = ({ name, outcome: { state, difference } }: ComparedValue) =
   withinTolerance: difference?.withinTolerance ?? null,
 });
 
-const divergenceJson = ({ step, rank, pass, kind, place, baseline, value, certain, reason }: Divergence) => ({
+const settingJson = ({ name, value, baselineValue, owner }: Setting) => ({
+  name,
+  value,
+  baselineValue,
+  class: owner?.className ?? null,
+  instance: owner?.path,
+  file: owner?.madeAt?.file ?? null,
+  line: owner?.madeAt?.line ?? null,
+});
+
+const divergenceJson = ({ step, rank, pass, kind, place, baseline, value, settings, certain, reason }: Divergence) => ({
   step,
   rank,
   pass,
@@ -53,11 +65,12 @@ const divergenceJson = ({ step, rank, pass, kind, place, baseline, value, certai
   ...placeJson(place),
   baseline: placeJson(baseline),
   ...measuresJson(value),
+  settings: settings.map(settingJson),
   certain,
   reason,
 });
 
-function comparisonJson({ shown, paired, differing, drifting, steps, gaps }: Comparison) {
+function comparisonJson({ shown, paired, differing, drifting, steps, gaps, settings }: Comparison) {
   const [first, ...others] = shown.divergences.map(divergenceJson);
   return {
     firstDivergence: first ?? null,
@@ -73,13 +86,15 @@ function comparisonJson({ shown, paired, differing, drifting, steps, gaps }: Com
       ...measuresJson(value),
     })),
     unpaired: shown.unpaired.map(({ side, name, place }) => ({ side, name, ...placeJson(place) })),
+    settings: settings.map(settingJson),
     gaps,
   };
 }
 
 const where = ({ file, line, launch }: OperatorLocation): string => (file ? placeText(file, line) : launch.node.name);
 
-function report({ shown, paired, differing, drifting, steps, gaps }: Comparison, all: boolean): string[] {
+function report(comparison: Comparison, all: boolean): string[] {
+  const { shown, paired, differing, drifting, steps, gaps, settings, complete } = comparison;
   const [first, ...others] = shown.divergences;
   const list = (title: string, rows: readonly string[]): string[] => section(title, rows, all ? Infinity : 0);
   const row = (value: ComparedValue): string => `${where(value.place)} ${value.name}: ${outcomeText(value)}`;
@@ -87,22 +102,24 @@ function report({ shown, paired, differing, drifting, steps, gaps }: Comparison,
     ? [
         `First divergence: ${where(first.place)} (step ${first.step}, ${first.rank ? `rank ${first.rank}, ` : ''}${first.pass}${first.place.instance ? `, in ${first.place.instance}` : ''})`,
         ...(first.place.code ? [`  ${first.place.line} | ${first.place.code}`] : []),
+        ...(first.baseline.file ? [`In the baseline: ${where(first.baseline)}`] : []),
         '',
         first.reason,
       ]
-    : ['The runs agree.'];
+    : [complete ? 'The runs agree.' : 'Could not tell: no divergence was found, but one may be hidden.'];
   const values = first
     ? shown.values.filter(({ outcome }) => differs(outcome))
     : shown.values.toSorted((a, b) => errorOf(b.outcome) - errorOf(a.outcome));
   return [
     ...heading,
     `${paired} values were compared in ${counted(steps.length, 'step')}, and ${differing} differ.`,
-    ...(drifting ? [`${drifting} more pass the tolerance only by rounding that has grown.`] : []),
+    ...(drifting ? [`${drifting} more are beyond the tolerance, by no more than rounding can grow to.`] : []),
     ...gaps,
     ...list(
       'Other divergences',
       others.map(({ place, reason }) => `${where(place)} ${reason}`),
     ),
+    ...list('Settings that differ', settings.map(settingText)),
     ...list(
       `${all ? 'Values' : first ? 'Values that differ' : 'Largest errors'} in step ${shown.step}`,
       (all ? shown.values : values).map(row),

@@ -5,6 +5,7 @@ import type { GraphNode, RecordedFrame } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
 import type { CallTrace, RunNode } from '../../run/trace';
 import type { Sources } from '../files/sources';
+import { withHolders } from '../holders';
 import type { Location, Moment, Placement, Visit } from '../program';
 import { coversLine } from '../../python/ast';
 import { inReplayOrder } from '../replay-order';
@@ -123,8 +124,9 @@ export class TracedCall {
       caller,
       depth: caller ? caller.depth + 1 : 0,
       libraryFrames: () => this.libraryFrames(activation),
-      before: before.scope(line.before, activation),
-      after: after.scope(line.after, activation),
+      identity: { line, call: activation },
+      before: withHolders(before.scope(line.before, activation), line, false),
+      after: withHolders(after.scope(line.after, activation), line, true),
       changed: () => [...line.after].flatMap(([name, value]) => (line.before.get(name) === value ? [] : name)),
       returned: () => line.returned && after.of(line.returned),
       valueAt: (row, column) => {

@@ -5,6 +5,7 @@ import type { CompiledCall, GraphRun } from '../../run/run';
 import type { CallTrace, TracedTensor, Variables, Write } from '../../run/trace';
 import { missing, type Reading } from '../../tensor/types';
 import type { ObjectValue, Scope, Value } from '../../tensor/value';
+import { standingFor } from '../holders';
 import { portValue } from '../port-value';
 import { type Binding, type Bindings, itemsOf } from './bindings';
 import type { Activation, History } from './history';
@@ -81,7 +82,7 @@ export class TracedValues {
         return this.object(value.text, () => new Map(), at);
       case 'object': {
         const weights = () => value.weights?.()?.map((weight) => ({ ...weight, value: this.weight(weight.name) }));
-        return { ...this.object(value.className, value.attributes, -1), weights };
+        return standingFor(value, { ...this.object(value.className, value.attributes, -1), weights });
       }
       case 'mapping':
         return this.object('dict', () => value.entries, at, isSeen);

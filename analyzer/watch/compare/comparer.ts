@@ -4,20 +4,26 @@ import { UserError } from '../../common/errors';
 import { ensure, once } from '../../common/collections';
 import type { Graph } from '../../run/graph';
 import type { CompiledCall, Rank, Step } from '../../run/run';
-import { originOf, portValue, type Program } from '../../source';
+import { holderOf, originOf, portValue, type Program } from '../../source';
+import { asItRan } from '../../source/edits/as-it-ran';
 import type { Tolerance } from '../../tensor/difference';
 import { pace } from '../../tensor/pacing';
 import { missing } from '../../tensor/types';
 import type { Value } from '../../tensor/value';
 import { readingOf } from '../subjects';
 import { type CallComparison, compareCalls } from './call';
-import { differs } from './divergences';
+import { differs } from './onsets';
 import { errorOf } from './drift';
 import { DEFAULT_TOLERANCE } from './outcomes';
 import { pairCalls, type Pairing, wireAt } from './pairing';
+import { Passages } from './lines/passages';
+import { plainCode } from './lines/statements';
+import { valueAt } from './lines/variables';
 import { Locator } from './locator';
+import { Settings } from './settings';
+import type { Both } from './sides';
 import { reasonOf } from './text';
-import type { Comparison, OperatorLocation, StepComparison } from './types';
+import type { Comparison, Divergence, OperatorLocation, StepComparison } from './types';
 
 export interface CompareOptions {
   readonly signal?: AbortSignal;
@@ -29,12 +35,31 @@ export interface CompareOptions {
 const hasDifference = (calls: readonly CallComparison[]): boolean =>
   calls.some(({ values }) => values.some(({ outcome }) => differs(outcome)));
 
+/** All the source that ran. Absent if some is not at hand. */
+function codeOf(program: Program): string | undefined {
+  const texts = program.sources().map(({ localPath, changedLines, editedLines }) => {
+    const file = localPath && editedLines?.length ? asItRan(localPath) : localPath;
+    return file && changedLines.length === 0 ? plainCode(program.linesOf(file).join('\n')) : undefined;
+  });
+  return texts.length === 0 || texts.includes(undefined) ? undefined : texts.sort().join('\n');
+}
+
 export class Comparer {
   private readonly places: readonly [Locator, Locator];
   private readonly byGraphs = new Map<Graph, Map<Graph, Pairing>>();
   private readonly byCall = new LRUCache<CompiledCall, Pairing>({ max: 8 });
   private readonly compared = new WeakMap<Step, readonly CallComparison[]>();
+  private readonly lined = new LRUCache<CompiledCall, { baseline: CompiledCall; passages: Passages }>({ max: 8 });
+  private readonly settings: Settings;
+  private readonly isSamePlatform: boolean;
   private isRelated = false;
+
+  /** A dump made by hand does not show its settings, so only another platform explains why its rounding differs. */
+  private readonly isSameProgram = once(() => {
+    const [own, other] = [this.program, this.baseline].map(codeOf);
+    const areSettingsSame = this.settings.areRecorded ? this.settings.all().length === 0 : !this.isSamePlatform;
+    return own !== undefined && own === other && areSettingsSame;
+  });
 
   constructor(
     readonly program: Program,
@@ -42,15 +67,22 @@ export class Comparer {
     readonly tolerance: Tolerance = DEFAULT_TOLERANCE,
   ) {
     this.places = [new Locator(program), new Locator(baseline)];
+    const [own, other] = [program.run, baseline.run];
+    this.isSamePlatform = own.version === other.version && own.device === other.device;
+    this.settings = new Settings([program, baseline], own.version === other.version);
   }
 
-  /** What the baseline had in place of a value of the run. */
+  /** What the baseline had in place of a value of the run: under the same name at the same line, if it has both. */
   baselineOf(value: Value): Value {
     const origin = originOf(value);
     if (!origin) return missing('only a variable or a weight has a value in the baseline');
     const { call } = origin.run.recorded ?? origin.run;
     const other = this.callPairs(call.step).find(([own]) => own === call)?.[1];
     if (!other) return missing(`the baseline has no such call in step ${call.step.number}`);
+    const holder = holderOf(value);
+    const scope = holder && this.passages([call, other]).baselineScope(holder);
+    const namesake = scope && valueAt(scope, holder.path);
+    if (namesake && (namesake.kind !== 'missing' || other.trace?.())) return namesake;
     const { flows, partners } = this.pairing([call, other]);
     const own = wireAt(flows[0], call, origin);
     const partner = own && partners.inBaseline.get(own);
@@ -64,16 +96,21 @@ export class Comparer {
   async compareStep(step: Step, signal?: AbortSignal): Promise<StepComparison> {
     const calls = await this.callsOf(step, signal);
     const earlier = this.stepBefore(step);
-    const found = hasDifference(calls) ? calls.map((call) => call.divergences()) : [];
+    const found = [];
+    for (const call of calls) found.push(await call.findings());
     const mayInherit = earlier !== undefined && found.flat().some(({ kind }) => kind === 'weights');
     const wasApart = mayInherit && hasDifference(await this.callsOf(earlier, signal));
     const inOrder = <T extends { place: OperatorLocation }>(items: readonly T[]): T[] =>
-      items.toSorted((a, b) => this.places[0].orderOf(a.place.launch) - this.places[0].orderOf(b.place.launch));
+      items.toSorted((a, b) => this.places[0].orderAt(a.place) - this.places[0].orderAt(b.place));
     const divergences = found.flatMap((ofCall, i) => {
       const followsDifference = hasDifference(calls.slice(0, i));
       return inOrder(ofCall)
         .filter(({ kind, pass }) => pass !== 'input' || !(followsDifference || (kind === 'weights' && wasApart)))
-        .map((divergence) => ({ ...divergence, reason: reasonOf(divergence, earlier === undefined) }));
+        .map((finding): Divergence => {
+          const { doubt, ...rest } = finding;
+          const reason = reasonOf(finding, earlier === undefined);
+          return { ...rest, step: step.number, rank: step.rank.id, certain: !doubt, reason };
+        });
     });
     const values = once(() => calls.flatMap((call) => inOrder(call.values)));
     const unpaired = once(() => calls.flatMap((call) => call.unpaired()));
@@ -114,7 +151,7 @@ export class Comparer {
       done.push(number);
       // A rank that takes a difference from another shows it later in the step than the rank that made it.
       const order = ({ divergences: [first] }: StepComparison): number =>
-        first ? this.places[0].orderOf(first.place.launch) : Number.MAX_VALUE;
+        first ? this.places[0].orderAt(first.place) : Number.MAX_VALUE;
       [shown] = inRanks.sort((a, b) => order(a) - order(b));
       if (shown?.divergences.length) break;
     }
@@ -122,9 +159,16 @@ export class Comparer {
     if (!this.isRelated) throw new UserError('The dumps have nothing in common: no computation is the same in both.');
     if (counts.paired === 0) throw new UserError('The dumps have nothing in common: no paired value is in both.');
     const { damaged, ...totals } = counts;
-    const gaps = [...(damaged ? [`${damaged} paired values could not be read.`] : []), ...this.unmatched()];
-    const complete = damaged + this.program.run.problems.length + this.baseline.run.problems.length === 0;
-    return { shown, ...totals, steps: done, gaps, complete };
+    const mayHide = totals.drifting > 0 && shown.divergences.length === 0 && !this.isSameProgram();
+    const gaps = [
+      ...(damaged ? [`${damaged} paired values could not be read.`] : []),
+      ...(mayHide ? ['The runs are not known to have the same code and settings, so a change may hide in that.'] : []),
+      ...this.unmatched(),
+    ];
+    const isWhole = damaged + this.program.run.problems.length + this.baseline.run.problems.length === 0;
+    const differing = Math.max(totals.differing, shown.divergences.length);
+    const settings = this.settings.all();
+    return { shown, ...totals, differing, steps: done, gaps, settings, complete: isWhole && !mayHide };
   }
 
   private unmatched(): string[] {
@@ -166,9 +210,15 @@ export class Comparer {
     });
   }
 
+  private passages(calls: Both<CompiledCall>): Passages {
+    const make = () => ({ baseline: calls[1], passages: new Passages([this.program, this.baseline], calls) });
+    if (this.lined.get(calls[0])?.baseline !== calls[1]) this.lined.set(calls[0], make());
+    return this.lined.get(calls[0])!.passages;
+  }
+
   /** Graphs without control flow pair up the same way in every step. */
   private pairing(calls: readonly [CompiledCall, CompiledCall]): Pairing {
-    const make = (): Pairing => pairCalls([this.program, this.baseline], calls);
+    const make = (): Pairing => pairCalls([this.program, this.baseline], calls, this.passages(calls));
     const [own, other] = calls.map(({ runs }) => (runs.length === 1 ? runs[0]?.graph : undefined));
     if (own && other)
       return ensure(
@@ -193,7 +243,12 @@ export class Comparer {
     for (const calls of this.callPairs(step)) {
       const pairing = this.pairing(calls);
       this.isRelated ||= pairing.isRelated;
-      compared.push(await compareCalls(calls, pairing, this.places, { tolerance: this.tolerance, wasExact, signal }));
+      const { places, tolerance, settings, isSameProgram } = this;
+      const isStrict =
+        this.isSamePlatform && tolerance.rtol <= DEFAULT_TOLERANCE.rtol && tolerance.atol <= DEFAULT_TOLERANCE.atol;
+      const passages = () => this.passages(calls);
+      const options = { places, tolerance, wasExact, signal, passages, settings, isStrict, isSameProgram };
+      compared.push(await compareCalls(calls, pairing, options));
     }
     if (looksBack) this.compared.set(step, compared);
     return compared;

@@ -4,10 +4,10 @@ import { openProgram, type Program, type SourceOptions } from '../../source';
 
 export { attachBaseline, besideBaseline, comparerFor, comparerOf } from './baseline';
 export { type CompareOptions, Comparer } from './comparer';
-export { differs } from './divergences';
+export { differs } from './onsets';
 export { errorOf } from './drift';
 export { DEFAULT_TOLERANCE } from './outcomes';
-export { differenceText, outcomeText } from './text';
+export { differenceText, outcomeText, settingText } from './text';
 export type * from './types';
 
 const faults = (program: Program): number =>

@@ -19,6 +19,11 @@ export class Locator {
     return replayIndex(this.program, launch);
   }
 
+  /** A line as a whole comes before what its operators read, and a line without operators after the one before it. */
+  orderAt({ launch, visit }: OperatorLocation): number {
+    return this.orderOf(launch) + (!visit ? 0 : this.of(launch).line === visit.location.line ? -0.5 : 0.25);
+  }
+
   /** A weight or an input shows at the first operator that computes with it. */
   shownAt(launch: Launch): Launch {
     if (isOperator(launch.node)) return launch;

@@ -4,12 +4,14 @@ import { type Origin, originOf, portValue, type Program } from '../../source';
 import { Flow, type Wire } from '../../source/match/flow';
 import type { Shape } from '../../tensor/types';
 import type { Value } from '../../tensor/value';
-import { pairStatements } from './statements';
+import type { Passages } from './lines/passages';
+import { outputsOf } from './lines/variables';
+import { both, type Both } from './sides';
 import { pairOperators, pairSources, Partners } from './structure';
 
 export interface Pair {
   readonly name: string;
-  /** The run's, and the baseline's. For the update of a weight, these belong to the last operator that writes it. */
+  /** The run's, and the baseline's. For the update of a weight, these belong to the last operator that writes it, if any does. */
   readonly wires: readonly [Wire, Wire];
   /** The weights, when the pair stands for their values after the call. */
   readonly updates?: readonly [Wire, Wire];
@@ -25,14 +27,21 @@ export interface Pairing {
   readonly pairs: readonly Pair[];
   /** Some forward computation is the same in both. */
   readonly isRelated: boolean;
+  /** Some line differs, or hands on another value than its partner does. No pair need show that. */
+  readonly isRewired: boolean;
 }
 
 export const wireAt = (flow: Flow, call: CompiledCall, { run, port }: Origin): Wire | undefined =>
   flow.runs[call.runs.findIndex((one) => one === run || one === run.recorded)]?.[port.node.index]?.outputs[port.slot]
     ?.base;
 
-const shapeOf = (value: Value): Shape | undefined => {
-  const reading = value.kind === 'tensor' ? value.read() : undefined;
+export const wireOf = (flow: Flow, call: CompiledCall, value: Value | undefined): Wire | undefined => {
+  const origin = value && originOf(value);
+  return origin && wireAt(flow, call, origin);
+};
+
+const shapeOf = (value: Value | undefined): Shape | undefined => {
+  const reading = value?.kind === 'tensor' ? value.read() : undefined;
   return reading && reading.kind !== 'missing' ? reading.shape : undefined;
 };
 
@@ -42,9 +51,7 @@ const lastWriter = (weight: Wire): Wire | undefined =>
 
 function gradientOf(flow: Flow, { op: { node, runIndex } }: Wire): Wire | undefined {
   const weight = portValue(flow.call.runs[runIndex]!, { node, slot: 0 });
-  const gradient = weight.kind === 'tensor' ? weight.gradient?.() : undefined;
-  const origin = gradient && originOf(gradient);
-  return origin && wireAt(flow, flow.call, origin);
+  return wireOf(flow, flow.call, weight.kind === 'tensor' ? weight.gradient?.() : undefined);
 }
 
 const forwardResults = (flow: Flow): Wire[] =>
@@ -54,14 +61,12 @@ const forwardResults = (flow: Flow): Wire[] =>
 
 function updatePair(updates: readonly [Wire, Wire]): Pair | [] {
   const [mine, theirs] = updates.map(lastWriter);
-  if (!mine || !theirs) return [];
-  return { name: `updated ${updates[0].op.node.name}`, wires: [mine, theirs], updates, isAnchor: true };
+  if (!mine && !theirs) return [];
+  const wires = [mine ?? updates[0], theirs ?? updates[1]] as const;
+  return { name: `updated ${updates[0].op.node.name}`, wires, updates, isAnchor: true };
 }
 
-export function pairCalls(
-  programs: readonly [Program, Program],
-  calls: readonly [CompiledCall, CompiledCall],
-): Pairing {
+export function pairCalls(programs: Both<Program>, calls: Both<CompiledCall>, passages: Passages): Pairing {
   const flows = [new Flow(calls[0]), new Flow(calls[1])] as const;
   const partners = new Partners();
   const anchors = new Map<Wire, Pick<Pair, 'name' | 'shapes'>>();
@@ -70,11 +75,15 @@ export function pairCalls(
   for (const { op, base } of partners.inBaseline.keys())
     if (op.node.kind !== 'carried') anchors.set(base, { name: op.node.variable ?? op.node.name });
 
-  const statements = pairStatements(programs, calls);
-  for (const { name, origins, values } of statements) {
-    const [own, other] = [wireAt(flows[0], calls[0], origins[0]), wireAt(flows[1], calls[1], origins[1])];
+  const computing = passages.all.filter(({ statements }) =>
+    statements.every((side) => side.some(({ launches }) => launches.length > 0)),
+  );
+  const wiresOf = (values: Both<Value | undefined>) => both((side) => wireOf(flows[side], calls[side], values[side]));
+  // A line that calls a function began before that function's lines, which made the value.
+  for (const { name, values } of computing.toSorted((a, b) => a.callees.length - b.callees.length).flatMap(outputsOf)) {
+    const [own, other] = wiresOf(values);
     if (own && other && !own.isConstant && partners.add(own, other) && !anchors.has(own)) {
-      anchors.set(own, { name, shapes: [shapeOf(values[0]), shapeOf(values[1])] });
+      anchors.set(own, { name, shapes: both((side) => shapeOf(values[side])) });
     }
   }
   for (const [own, other] of weights) {
@@ -97,9 +106,15 @@ export function pairCalls(
   });
   pairs.push(...weights.flatMap(updatePair));
   const isRelated =
-    statements.some(({ isExact }) => isExact) ||
+    computing.some(({ isEdited }) => !isEdited) ||
     [...whole].some(
       ({ node, fixed }) => node.pass === 'forward' && !fixed && dialect.arithmetic(node).formula !== 'cast',
     );
-  return { flows, partners, pairs, isRelated };
+  const results = passages.outermost.flatMap((frames) => outputsOf(frames.passages.at(-1)!));
+  const isRewired =
+    passages.all.some(({ isEdited }) => isEdited) ||
+    results
+      .map(({ values }) => wiresOf(values))
+      .some(([mine, theirs]) => mine && partners.inBaseline.get(mine) !== theirs);
+  return { flows, partners, pairs, isRelated, isRewired };
 }

@@ -1,7 +1,9 @@
 /** Differences in words. */
+import path from 'node:path';
 import { formatNumber, formatShape, type Reading } from '../../tensor';
 import type { Difference } from '../../tensor/difference';
-import type { ComparedValue, Divergence } from './types';
+import { differs } from './onsets';
+import type { ComparedValue, Doubt, Finding, Setting } from './types';
 
 const rounded = (value: number, digits = 3): string =>
   formatNumber(Number(value.toPrecision(digits))).replace(/\.0$/, '');
@@ -29,11 +31,26 @@ export function outcomeText({ outcome, reading, baselineReading }: ComparedValue
   return difference ? `${types}; ${differenceText(difference)}` : types;
 }
 
-export function reasonOf(
-  { kind, value, certain, baseline, isEdited }: Omit<Divergence, 'reason'>,
-  isFirstStep: boolean,
-): string {
-  const name = value.name === 'return' ? 'the returned value' : value.name;
+export function settingText({ name, value, baselineValue, owner }: Setting): string {
+  const values = `is ${value} here and ${baselineValue} in the baseline`;
+  if (!owner) return `${name} ${values}.`;
+  const { className, path: instance, madeAt } = owner;
+  const made = madeAt ? `, made at ${path.basename(madeAt.file)}:${madeAt.line},` : '';
+  return name === 'class'
+    ? `${instance ?? `The ${owner.role ?? 'object'}`}${made} ${values}.`
+    : `${name} of the ${className}${instance ? ` ${instance}` : ''}${made} ${values}.`;
+}
+
+const MOST_SETTINGS = 3;
+
+const DOUBTS: Readonly<Record<Doubt, string>> = {
+  unread: 'The cause may lie in another input.',
+  magnified: 'This line is unchanged, and may only have magnified a difference within the tolerance.',
+  candidates: 'The cause may lie on another line.',
+};
+
+function causeOf({ kind, value, doubt, edit }: Finding, isFirstStep: boolean): string {
+  const name = value.name.replace(/^return\b/, 'the returned value');
   const measured = `(${outcomeText(value)})`;
   if (kind === 'data') return `The data differ: the input ${name} came in different ${measured}.`;
   if (kind === 'weights') {
@@ -41,8 +58,24 @@ export function reasonOf(
       ? `The weights differ from the start: ${name} ${measured}.`
       : `The weight ${name} differs, though all agreed in the last step compared. It was changed in between ${measured}.`;
   }
-  const cause = certain
-    ? `The inputs agree, and ${name} does not ${measured}.`
-    : `The inputs that could be compared agree, and ${name} does not ${measured}. The cause may lie in another input.`;
-  return isEdited ? `${cause} The baseline has: ${baseline.code}` : cause;
+  if (kind === 'setting') return `That changes ${name} ${measured}.`;
+  if (kind === 'gradient') return `The gradients part on their way back, which changes ${name} ${measured}.`;
+  if (edit === 'flow') return `The runs take different ways from here, which changes ${name} ${measured}.`;
+  const inputs = doubt === 'unread' ? 'The inputs that could be compared' : 'The inputs';
+  const result = differs(value.outcome) ? 'does not' : 'is within the tolerance, but off by more than rounding';
+  return `${inputs} agree, and ${name} ${result} ${measured}.`;
+}
+
+function editOf({ edit, place, baseline }: Finding): string[] {
+  if (edit === 'inserted') return ['The baseline has no such line.'];
+  if (edit === 'removed') return [`The baseline has a line before this one: ${baseline.code}`];
+  return edit && place.code !== baseline.code ? [`The baseline has: ${baseline.code}`] : [];
+}
+
+export function reasonOf(finding: Finding, isFirstStep: boolean): string {
+  const { kind, doubt } = finding;
+  const settings = [...new Set(finding.settings.map(settingText))].slice(0, MOST_SETTINGS);
+  const cause = causeOf(finding, isFirstStep);
+  const sentences = kind === 'setting' ? [...settings, cause] : [cause, ...settings];
+  return [...sentences, ...(doubt ? [DOUBTS[doubt]] : []), ...editOf(finding)].join(' ');
 }

@@ -1,15 +1,36 @@
 import type { Pass } from '../../run/graph';
 import type { Launch } from '../../run/run';
+import type { Visit } from '../../source';
 import type { Difference } from '../../tensor/difference';
 import type { Reading } from '../../tensor/types';
 
-/** A place in one of the two runs. The line is the recorded one where source mapping has none. */
-export interface OperatorLocation {
-  readonly launch: Launch;
-  readonly file?: string;
-  readonly line?: number;
-  readonly instance?: string;
+export interface SourceLine {
+  readonly file: string;
+  readonly line: number;
   readonly code?: string;
+}
+
+/** A place in one of the two runs. The line is the recorded one where source mapping has none. */
+export interface OperatorLocation extends Partial<SourceLine> {
+  /** The operator that a replay stops at for it. */
+  readonly launch: Launch;
+  /** Set where the line itself is meant, which may have no operator. */
+  readonly visit?: Visit;
+  readonly instance?: string;
+}
+
+/** An argument of a constructor, an attribute or a global variable that differs. Values are as Python writes them. */
+export interface Setting {
+  readonly name: string;
+  readonly value: string;
+  readonly baselineValue: string;
+  readonly owner?: {
+    readonly className: string;
+    readonly path?: string;
+    readonly role?: 'optimizer' | 'loss';
+    readonly madeAt?: SourceLine;
+    readonly baseline?: SourceLine;
+  };
 }
 
 export type Outcome =
@@ -32,8 +53,11 @@ export interface ComparedValue {
 
 /** A difference that was not inherited. */
 export interface Divergence {
-  /** `data` and `weights` came into the call different. The others were computed from values that agree. */
-  readonly kind: 'data' | 'weights' | 'computation' | 'shape' | 'dtype';
+  /**
+   * `data` and `weights` came into the call different. The others were computed from values that agree: for `setting`
+   * by the framework's own code, and for `gradient` along another path back from the loss.
+   */
+  readonly kind: 'data' | 'weights' | 'computation' | 'shape' | 'dtype' | 'setting' | 'gradient';
   readonly step: number;
   readonly rank: number;
   readonly pass: Pass | 'input';
@@ -41,13 +65,19 @@ export interface Divergence {
   readonly place: OperatorLocation;
   /** The same in the baseline's source. */
   readonly baseline: OperatorLocation;
-  /** The run has no line like that at `baseline`. */
-  readonly isEdited?: boolean;
+  /** How the source at `place` differs from that at `baseline`. `flow`: the same code took another way from there. */
+  readonly edit?: 'changed' | 'inserted' | 'removed' | 'flow';
+  readonly settings: readonly Setting[];
   readonly value: ComparedValue;
-  /** False when something that it was computed from could not be compared. */
+  /** False when the cause may lie elsewhere. The reason then says why. */
   readonly certain: boolean;
   readonly reason: string;
 }
+
+/** Why a place may not be the cause. */
+export type Doubt = 'unread' | 'magnified' | 'candidates';
+
+export type Finding = Omit<Divergence, 'reason' | 'certain' | 'step' | 'rank'> & { readonly doubt?: Doubt };
 
 export interface Unpaired {
   readonly side: 'run' | 'baseline';
@@ -74,6 +104,8 @@ export interface Comparison {
   readonly steps: readonly number[];
   /** What could not be compared, as sentences. */
   readonly gaps: readonly string[];
-  /** False if a damaged file may hide a divergence. */
+  /** The settings that differ, whether or not they changed a value. */
+  readonly settings: readonly Setting[];
+  /** False if a damaged file, or drift between runs of different code, may hide a divergence. */
   readonly complete: boolean;
 }

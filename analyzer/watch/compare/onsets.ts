@@ -6,14 +6,18 @@ import type { Outcome } from './types';
 export const differs = ({ state }: Outcome): boolean => state === 'differs' || state === 'shape' || state === 'dtype';
 
 export interface Onset {
-  readonly pair: Pair;
+  /** That of its pair. */
+  readonly index: number;
   /** For the run and for the baseline: the operators between the value and those before it that were compared. */
   readonly between: readonly [readonly Op[], readonly Op[]];
   /** An input, a weight or a carried value that it depends on was not compared. */
   readonly isBlind: boolean;
+  /** The two sides were computed from the same compared values. */
+  readonly hasSameInputs: boolean;
 }
 
-export function onsetsOf({ pairs }: Pairing, outcomes: readonly Outcome[]): Onset[] {
+/** Gives the onset at a pair, unless that inherits its difference or it has no effect. */
+export function onsetFinder({ pairs }: Pairing, outcomes: readonly Outcome[]): (index: number) => Onset | undefined {
   const compared = new Map<Wire, { outcome: Outcome; pair: Pair }>();
   const updates = new Set<Op>();
   for (const [i, pair] of pairs.entries()) {
@@ -35,29 +39,38 @@ export function onsetsOf({ pairs }: Pairing, outcomes: readonly Outcome[]): Onse
     return false;
   }
 
-  function lookBack({ op: start }: Wire): { ops: Op[]; isInherited: boolean; isBlind: boolean } {
-    const ops = new Set([start]);
+  function lookBack({ op: start }: Wire): { ops: Op[]; inputs: Set<Pair>; isBlind: boolean } | undefined {
+    const [ops, inputs] = [new Set([start]), new Set<Pair>()];
     let isBlind = false;
     for (const { operands } of ops) {
       for (const { base } of operands) {
         const wire = base.op.repeats?.outputs[base.slot] ?? base;
         const known = compared.get(wire);
         if (known && differs(known.outcome) && (known.pair.isAnchor || matters(known.pair.wires[0]))) {
-          return { ops: [], isInherited: true, isBlind };
+          return undefined;
         }
+        if (known) inputs.add(known.pair);
         if (known || wire.isConstant) continue;
         if (wire.op.node.kind === 'kernel') ops.add(wire.op);
         else isBlind = true;
       }
     }
-    return { ops: [...ops].sort((a, b) => a.id - b.id), isInherited: false, isBlind };
+    return { ops: [...ops].sort((a, b) => a.id - b.id), inputs, isBlind };
   }
 
-  return pairs.flatMap((pair, i): Onset[] => {
+  return (index) => {
+    const pair = pairs[index]!;
     const [own, other] = pair.wires;
-    if (!differs(outcomes[i]!) || own.op.node.kind === 'carried') return [];
+    if (own.op.node.kind === 'carried') return undefined;
+    // A weight that only one run updates may have begun the call different.
+    if (pair.updates && differs(compared.get(pair.updates[0])?.outcome ?? { state: 'agrees' })) return undefined;
     const [mine, theirs] = [lookBack(own), lookBack(other)];
-    if (mine.isInherited || theirs.isInherited || !(pair.isAnchor || matters(own))) return [];
-    return [{ pair, between: [mine.ops, theirs.ops], isBlind: mine.isBlind || theirs.isBlind }];
-  });
+    if (!mine || !theirs || (differs(outcomes[index]!) && !pair.isAnchor && !matters(own))) return undefined;
+    return {
+      index,
+      between: [mine.ops, theirs.ops],
+      isBlind: mine.isBlind || theirs.isBlind,
+      hasSameInputs: mine.inputs.size === theirs.inputs.size && [...mine.inputs].every((one) => theirs.inputs.has(one)),
+    };
+  };
 }
