@@ -34,6 +34,7 @@ export function divergenceRule(program: Program, settings = ''): StepRule {
     const { divergences, values } = await comparer.compareStep(step, signal);
     const alerts = divergences.map(({ place, reason }) => ({
       launch: place.launch,
+      visit: place.visit,
       alert: { title: DIVERGES.label, detail: reason },
     }));
     const [unread] = values.flatMap(({ outcome }) =>

@@ -1,15 +1,15 @@
 /** Rules that test a whole step at once, and then stop wherever that found something. */
 import { groupBy } from '../../common/collections';
 import type { Launch, Step } from '../../run/run';
-import type { Program } from '../../source/program';
+import type { Moment, Program, Visit } from '../../source/program';
 import type { Cancellation } from '../cancellation';
 import { stopFor } from '../locate';
 import type { Position, StepPlan } from '../position';
 import type { Alert, Finding, Hit, StopRule, Tally } from './stop-rule';
 
 export interface StepFindings {
-  /** Each with the operator at which it shows. */
-  readonly alerts: readonly { readonly launch: Launch; readonly alert: Alert }[];
+  /** Each with the operator at which it shows, or with a line that need have none. */
+  readonly alerts: readonly { readonly launch: Launch; readonly visit?: Visit; readonly alert: Alert }[];
   readonly unchecked?: string;
 }
 
@@ -44,8 +44,10 @@ export class StepRule implements StopRule {
     const known = this.known.get(plan);
     if (known) return known;
     const { alerts, unchecked } = await this.test(plan.step, signal);
-    const placed = alerts.flatMap(({ launch, alert }) => {
-      const position = stopFor(this.program, plan, launch);
+    const placed = alerts.flatMap(({ launch, visit, alert }) => {
+      const isThere = (moment: Moment): boolean =>
+        moment.run.call === launch.run.call && moment.visit?.identity?.line === visit?.identity?.line;
+      const position = (visit && plan.at(plan.moments.findIndex(isThere))) ?? stopFor(this.program, plan, launch);
       return position ? [{ position, alert }] : [];
     });
     const hits = [...groupBy(placed, ({ position }) => position.index).values()]

@@ -37,9 +37,9 @@ const hasDifference = (calls: readonly CallComparison[]): boolean =>
 
 /** All the source that ran. Absent if some is not at hand. */
 function codeOf(program: Program): string | undefined {
-  const texts = program.sources().map(({ localPath, changedLines, editedLines }) => {
-    const file = localPath && editedLines?.length ? asItRan(localPath) : localPath;
-    return file && changedLines.length === 0 ? plainCode(program.linesOf(file).join('\n')) : undefined;
+  const texts = program.sources().map(({ recordedPath, localPath, changedLines }) => {
+    const isKnown = localPath && (changedLines.length === 0 || program.run.sourceCopies?.has(recordedPath));
+    return isKnown ? plainCode(program.linesOf(asItRan(localPath)).join('\n')) : undefined;
   });
   return texts.length === 0 || texts.includes(undefined) ? undefined : texts.sort().join('\n');
 }
