@@ -38,6 +38,8 @@ export interface Visit {
   readonly caller?: Visit;
   /** Objects that stand for this run of the statement, and for the call of the function that it is part of. */
   readonly identity?: { readonly line: object; readonly call: object };
+  /** The line only declared one of the framework's layers, long before. Each such line is a call of its own. */
+  readonly isDeclaration?: boolean;
   /** The number of callers. */
   readonly depth: number;
   /** The framework's frames between this function and its caller, innermost first. */

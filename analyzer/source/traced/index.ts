@@ -124,6 +124,7 @@ export class TracedCall {
       caller,
       depth: caller ? caller.depth + 1 : 0,
       libraryFrames: () => this.libraryFrames(activation),
+      isDeclaration: line.layers !== undefined,
       identity: { line, call: activation },
       before: withHolders(before.scope(line.before, activation), line, false),
       after: withHolders(after.scope(line.after, activation), line, true),

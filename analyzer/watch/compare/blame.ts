@@ -5,13 +5,13 @@ import type { Op } from '../../source/match/flow';
 import { readingOf } from '../subjects';
 import { errorOf, MOST_GROWTH } from './drift';
 import { type Cause, Causes } from './lines/causes';
-import { editAt, gradientSuspects, placesOf } from './lines/edits';
+import { editAt, gradientSuspects, novelIn, placesOf } from './lines/edits';
 import type { Passage, Passages } from './lines/passages';
 import { outputsOf } from './lines/variables';
 import type { MeasuredCall } from './measured';
 import { differs, type Onset, onsetFinder } from './onsets';
 import type { Settings } from './settings';
-import { both, type Side } from './sides';
+import { both, type Side, SIDES } from './sides';
 import type { ComparedValue, Finding, OperatorLocation, Setting } from './types';
 
 /** A share of a typical element that no reordering of float32 arithmetic reaches in one line. */
@@ -34,7 +34,7 @@ const kindOf = ({ outcome: { state } }: ComparedValue) =>
 export const isChange = ({ edit, settings }: Finding): boolean => edit !== undefined || settings.length > 0;
 
 export class Blame {
-  private readonly causes: Causes;
+  private readonly causes = once(() => this.causesAbove(Infinity));
 
   private readonly allCode = both((side) =>
     once(() => {
@@ -46,9 +46,7 @@ export class Blame {
   constructor(
     private readonly call: MeasuredCall,
     private readonly context: Blaming,
-  ) {
-    this.causes = new Causes(call, context.settings);
-  }
+  ) {}
 
   async findings(): Promise<Finding[]> {
     const { outcomes, inputErrors, pairing } = this.call;
@@ -60,22 +58,33 @@ export class Blame {
     const found = pairing.isRewired ? await this.atEdits() : [];
     const onsetAt = onsetFinder(pairing, outcomes);
     for (const onset of outcomes.flatMap((outcome, i) => (differs(outcome) && onsetAt(i)) || []))
-      found.push(await this.at(onset, this.causes));
+      found.push(await this.at(onset, this.causes()));
     for (const onset of faint.flatMap((i) => onsetAt(i) ?? [])) {
       const error = errorOf(outcomes[onset.index]!);
-      const finding = await this.at(onset, new Causes(this.call, this.context.settings, error / MOST_GROWTH));
+      const finding = await this.at(onset, this.causesAbove(error / MOST_GROWTH));
       if (!finding.doubt && (finding.settings.length > 0 || (finding.edit && error > MOST_ROUNDING)))
         found.push(finding);
     }
     // A change in the forward pass also changes the way back, and a guess is of no use beside a cause.
     const isForward = found.some(({ pass, kind, doubt }) => pass === 'forward' && kind !== 'gradient' && !doubt);
-    const kept = found.filter((one) => !isForward || one.kind !== 'gradient');
+    const kept = found.filter((one) => !isForward || (one.pass !== 'backward' && one.kind !== 'gradient'));
     const sure = kept.filter(({ doubt }) => !doubt);
     const isExplained = sure.some((one) => isChange(one) || one.pass !== 'input');
     const keyOf = ({ kind, place: { file, line, instance, launch }, value }: Finding): string =>
       kind === 'weights' || kind === 'data' ? value.name : `${file}:${line ?? launch.node.name} ${instance}`;
     const shown = kept.filter((one) => !isExplained || !one.doubt || isChange(one));
     return [...groupBy(shown, keyOf).values()].map((alike) => alike.find(({ doubt }) => !doubt) ?? alike[0]!);
+  }
+
+  private causesAbove(threshold: number): Causes {
+    return new Causes(this.call, this.context.passages(), this.context.settings, threshold);
+  }
+
+  /** Gradients come out of a line that only asks for them. */
+  private isOfGradients({ passage, evidence }: Cause): boolean {
+    const wires = evidence ? this.call.wiresOf(evidence.variable) : [];
+    if (!wires.some((wire) => wire?.op.node.pass === 'backward')) return false;
+    return !passage.isEdited || gradientSuspects(this.context.passages().all).stopsGradient;
   }
 
   /** A line that hands on another tensor, or that is gone, has no operator whose result could differ. */
@@ -86,10 +95,9 @@ export class Blame {
       ...all.filter(({ isEdited }) => isEdited),
       ...outermost.map((one) => one.passages.at(-1)!),
     ]) {
-      const evidence = await this.causes.differing(outputsOf(passage));
-      if (!evidence || this.call.wiresOf(evidence.variable).some((wire) => wire?.op.node.pass === 'backward')) continue;
-      const cause = await this.causes.of(passage, evidence);
-      const finding = typeof cause === 'string' ? undefined : this.atLine(cause);
+      const evidence = await this.causes().differing(outputsOf(passage));
+      const cause = evidence && (await this.causes().of(passage, evidence));
+      const finding = typeof cause === 'object' && !this.isOfGradients(cause) && this.atLine(cause);
       if (finding && isChange(finding)) found.push(finding);
     }
     return found;
@@ -105,7 +113,7 @@ export class Blame {
     const isOneSided = updates?.some((weight, side) => weight === wires[side]);
     const isBackward = onset.between.flat().some((op) => op.node.pass === 'backward');
     const cause = passage && !isBackward && !isOneSided ? await causes.of(passage) : undefined;
-    if (cause === 'gradient' || isBackward || (isOneSided && !passage?.isEdited))
+    if ((typeof cause === 'object' && this.isOfGradients(cause)) || isBackward || (isOneSided && !passage?.isEdited))
       return this.atGradient(onset, value, Boolean(isOneSided));
     const finding = typeof cause === 'object' ? this.atLine(cause, value, onset) : this.atOperator(onset, value);
     return cause === 'outside' ? { ...finding, doubt: 'unread' } : finding;
@@ -120,13 +128,13 @@ export class Blame {
     const named = ofOptimizer.filter((setting) => name.includes(setting.name.split(/[.[]/)[0]!));
     if (named.length > 0) return this.atObject({ ...found, kind: 'setting', pass: 'optimizer', settings: named });
     const owns = ({ owner }: Setting): boolean => name.includes(owner?.path ?? '\0');
-    return { ...found, kind: 'weights', settings: passage ? this.causes.settingsOf(passage).filter(owns) : [] };
+    return { ...found, kind: 'weights', settings: passage ? this.causes().settingsOf(passage).filter(owns) : [] };
   }
 
   private atLine(cause: Cause, given?: ComparedValue, onset?: Onset): Finding {
     const { evidence, isBlind, inputError } = cause;
     const passages = this.context.passages();
-    const { passage, edit, settings, isKnown } = editAt(cause, (one) => this.causes.settingsOf(one));
+    const { passage, edit, settings, isKnown } = editAt(cause, (one) => this.causes().settingsOf(one));
     const isHere = given && !evidence && passages.around(passages.statementOf(given.place.launch)) === passage;
     const lines = placesOf(passage, this.call);
     const [place, baseline] = isHere
@@ -143,7 +151,8 @@ export class Blame {
     const found = { kind: kindOf(value), pass, place, baseline, value, edit, settings: own } as const;
     // Several edited statements in a row have no values in between that could be compared.
     const lineCount = new Set((isHere ? onset!.between[0] : []).map((op) => this.call.placeOf(0, op).line)).size;
-    const isVague = passage.statements.some(({ length }) => length > 1) && lineCount !== 1 && edit !== 'flow';
+    const isVague =
+      passage.isEdited && SIDES.some((side) => novelIn(passage, side).length > 1) && lineCount !== 1 && edit !== 'flow';
     if (isBlind) return { ...found, doubt: 'unread' };
     if (!isKnown || isVague) return { ...found, doubt: 'candidates' };
     return { ...found, doubt: this.mayBeMagnified(found, inputError) ? 'magnified' : undefined };

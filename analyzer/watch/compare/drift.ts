@@ -2,7 +2,7 @@
 import { groupBy } from '../../common/collections';
 import type { Wire } from '../../source/match/flow';
 import type { Tolerance } from '../../tensor/difference';
-import { differs } from './onsets';
+import { differs, sourcesOf } from './onsets';
 import type { Pairing } from './pairing';
 import type { Outcome } from './types';
 
@@ -28,7 +28,7 @@ export function withDrift(
   const errors = new Map<Wire, number>();
   const indexes = groupBy(pairs.keys(), (i) => pairs[i]!.wires[0].op);
   for (const op of flows[0].ops) {
-    const inherited = Math.max(0, ...op.operands.map(({ base }) => errors.get(base) ?? 0));
+    const inherited = Math.max(0, ...sourcesOf(op).map(({ base }) => errors.get(base) ?? 0));
     for (const wire of op.outputs) if (wire === wire.base) errors.set(wire, inherited);
     for (const i of indexes.get(op) ?? []) {
       const outcome = outcomes[i]!;

@@ -1,9 +1,18 @@
 /** Tells the differences that begin at a value from those that it only inherits. */
 import type { Op, Wire } from '../../source/match/flow';
-import type { Pair, Pairing } from './pairing';
+import { overwrites, type Pair, type Pairing } from './pairing';
 import type { Outcome } from './types';
 
 export const differs = ({ state }: Outcome): boolean => state === 'differs' || state === 'shape' || state === 'dtype';
+
+/** An operator that reads a weight after the call has written it also depends on what was written. */
+export function sourcesOf(op: Op): Wire[] {
+  const written = ({ base }: Wire): readonly Wire[] =>
+    base.op.node.kind === 'weight'
+      ? base.readers.flatMap((writer) => (writer.id < op.id && overwrites(writer, base) ? writer.operands : []))
+      : [];
+  return [...op.operands, ...op.operands.flatMap(written)];
+}
 
 export interface Onset {
   /** That of its pair. */
@@ -42,8 +51,8 @@ export function onsetFinder({ pairs }: Pairing, outcomes: readonly Outcome[]): (
   function lookBack({ op: start }: Wire): { ops: Op[]; inputs: Set<Pair>; isBlind: boolean } | undefined {
     const [ops, inputs] = [new Set([start]), new Set<Pair>()];
     let isBlind = false;
-    for (const { operands } of ops) {
-      for (const { base } of operands) {
+    for (const op of ops) {
+      for (const { base } of sourcesOf(op)) {
         const wire = base.op.repeats?.outputs[base.slot] ?? base;
         const known = compared.get(wire);
         if (known && differs(known.outcome) && (known.pair.isAnchor || matters(known.pair.wires[0]))) {

@@ -1,7 +1,7 @@
 /** Which value of a baseline's call stands for which value of the run's. */
 import type { CompiledCall } from '../../run/run';
 import { type Origin, originOf, portValue, type Program } from '../../source';
-import { Flow, type Wire } from '../../source/match/flow';
+import { Flow, type Op, type Wire } from '../../source/match/flow';
 import type { Shape } from '../../tensor/types';
 import type { Value } from '../../tensor/value';
 import type { Passages } from './lines/passages';
@@ -45,9 +45,11 @@ const shapeOf = (value: Value | undefined): Shape | undefined => {
   return reading && reading.kind !== 'missing' ? reading.shape : undefined;
 };
 
+export const overwrites = ({ node, operands }: Op, weight: Wire): boolean =>
+  node.overwrites.some((i) => operands[i]?.base === weight);
+
 const lastWriter = (weight: Wire): Wire | undefined =>
-  weight.readers.findLast(({ node, operands }) => node.overwrites.some((i) => operands[i]?.base === weight))
-    ?.outputs[0];
+  weight.readers.findLast((op) => overwrites(op, weight))?.outputs[0];
 
 function gradientOf(flow: Flow, { op: { node, runIndex } }: Wire): Wire | undefined {
   const weight = portValue(flow.call.runs[runIndex]!, { node, slot: 0 });

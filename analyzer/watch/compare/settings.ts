@@ -61,8 +61,13 @@ export class Settings {
     });
   });
 
-  /** All that differ, whether or not they matter. */
-  readonly all = once(() => this.pairs().flatMap((pair) => this.between(pair, false)));
+  /** All that differ, whether or not they matter. An object that was handed to another is not told of twice. */
+  readonly all = once(() => {
+    const found = this.pairs().flatMap((pair) => this.between(pair, false));
+    const repeats = ({ name, value }: Setting): boolean =>
+      found.some((other) => name.endsWith(`.${other.name}`) && value === other.value);
+    return found.filter((setting) => !repeats(setting));
+  });
 
   /** Attributes are the framework's own business, and differ between its versions. */
   constructor(
@@ -74,14 +79,9 @@ export class Settings {
     return this.objects().every(({ length }) => length > 0);
   }
 
-  /** Of two objects that a line names, and of their parts. Keras's losses and optimizers are there only by their classes. */
+  /** Of two objects that a line names, and of their parts. */
   of(values: Both<Value | undefined>): Setting[] {
-    const [own, other] = both((side) => {
-      const value = values[side];
-      if (value?.kind !== 'object') return undefined;
-      const named = this.objects()[side].filter(({ role, className }) => role && className === value.label);
-      return tracedObjectOf(value) ?? (named.length === 1 ? named[0] : undefined);
-    });
+    const [own, other] = values.map((value) => value && tracedObjectOf(value));
     return own && other ? this.between([own, other], true) : [];
   }
 

@@ -7,13 +7,10 @@ from types import FrameType
 from typing import Any, Iterator, Optional
 
 from graphstep_recorder.files import is_interpreters, is_ours
-from graphstep_recorder.trace.values import UNNAMED_TEXT, Description, Framework, describe_plain, label_of
+from graphstep_recorder.trace.values import UNNAMED_TEXT, Description, Framework, constructions, describe_plain, label_of
 
 MOST_ITEMS = 64
 DEEPEST_SETTING = 3
-
-# The fields that an object's record gains, by `id`.
-constructions: dict[int, dict[str, Any]] = {}
 
 
 def note_construction(made: object, framework: Framework, role: Optional[str] = None) -> None:

@@ -5,8 +5,7 @@ import weakref
 from collections import deque
 from typing import Any, Callable, Iterator
 
-from graphstep_recorder.trace.constructions import constructions
-from graphstep_recorder.trace.values import Describer, Description, Framework, attributes_of, label_of, unknown
+from graphstep_recorder.trace.values import Describer, Description, Framework, attributes_of, constructions, label_of, unknown
 
 # Settings can lead to a whole data set. Layers do not count.
 MOST_OTHER_OBJECTS = 2000

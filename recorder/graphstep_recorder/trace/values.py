@@ -16,6 +16,9 @@ DEEPEST_CONTAINER = 6
 LONGEST_TEXT = 1000
 LARGEST_EXACT_INTEGER = 2**53
 
+# The fields that the record of a cell, a layer, a loss or an optimizer gains, by `id`.
+constructions: dict[int, dict[str, Any]] = {}
+
 
 class Framework(Protocol):
     """What the trace must know of a framework's objects."""
@@ -84,7 +87,7 @@ def is_users_class(kind: type, framework: Framework) -> bool:
 
 def has_attributes(value: object, framework: Framework) -> bool:
     """Whether it is a layer or holds settings, unlike a logger, a file or a data set of the framework's."""
-    if framework.is_layer(value) or issubclass(type(value), (SimpleNamespace, argparse.Namespace)):
+    if framework.is_layer(value) or id(value) in constructions or issubclass(type(value), (SimpleNamespace, argparse.Namespace)):
         return True
     return not is_code(value) and is_users_class(type(value), framework)
 

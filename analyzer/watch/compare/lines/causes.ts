@@ -6,9 +6,9 @@ import { errorOf } from '../drift';
 import type { MeasuredCall } from '../measured';
 import { differs } from '../onsets';
 import { changeOf, type Settings, valueText } from '../settings';
-import { both, SIDES } from '../sides';
+import { both, type Side, SIDES } from '../sides';
 import type { Outcome, Setting } from '../types';
-import { type FramePair, type Passage, returnedBy } from './passages';
+import { type FramePair, type Passage, type Passages, returnedBy } from './passages';
 import { inputsOf, leavesOf, type Variable, writes } from './variables';
 
 export interface Evidence {
@@ -26,8 +26,8 @@ export interface Cause {
   readonly inputError: number;
 }
 
-/** The difference came from outside the lines, or from the backward pass. */
-type Found = Cause | 'outside' | 'gradient';
+/** The difference may have come from outside the lines, as with a weight. */
+type Found = Cause | 'outside';
 
 const isTensor = ({ values }: Variable): boolean => values.some((value) => value?.kind === 'tensor');
 
@@ -37,6 +37,7 @@ export class Causes {
   /** An error above the `threshold` counts as a difference, even within the tolerance. */
   constructor(
     private readonly call: MeasuredCall,
+    private readonly passages: Passages,
     private readonly settings: Settings,
     private readonly threshold = Infinity,
   ) {}
@@ -59,7 +60,10 @@ export class Causes {
 
   /** The objects, attributes and globals that a passage names and that differ. */
   settingsOf(passage: Passage): Setting[] {
-    return inputsOf(passage).flatMap((input) =>
+    const { isDeclaration, instance } = passage.at[0].visit;
+    const isDeclared = ({ owner }: Setting): boolean => instance !== undefined && owner?.path === instance;
+    const declared = isDeclaration && !passage.isEdited ? this.settings.all().filter(isDeclared) : [];
+    const named = inputsOf(passage).flatMap((input) =>
       leavesOf(input).flatMap(({ name, values }) => [
         ...this.settings.of(values),
         ...(this.isLocal(passage, input)
@@ -70,6 +74,7 @@ export class Causes {
             )),
       ]),
     );
+    return [...declared, ...named];
   }
 
   private isLocal({ before }: Passage, { name }: Variable): boolean {
@@ -109,10 +114,9 @@ export class Causes {
         const outcome = isTensor(variable) ? await this.outcomeOf(variable) : undefined;
         const wires = this.call.wiresOf(variable);
         if (outcome ? this.isApart(outcome) : isFollowed && this.isOther(variable)) {
-          if (wires.some((wire) => wire?.op.node.pass === 'backward')) return 'gradient';
           const evidence = outcome && { variable, outcome };
           if (callee) return this.of(callee.passages.at(-1)!, evidence);
-          const found = isFollowed ? await this.writerOf(passage, input.name, evidence) : 'outside';
+          const found = isFollowed ? await this.writerOf(passage, input, evidence) : 'outside';
           if (found !== 'outside' || wires.some(Boolean)) return found;
           // A constant tensor, or a Python value that came into the call.
           const texts = outcome
@@ -130,10 +134,22 @@ export class Causes {
     return { passage, settings, isBlind: isBlind || operands === 'unknown', inputError };
   }
 
-  private writerOf({ within, index }: Passage, name: string, evidence?: Evidence): Promise<Found> | Found {
+  private writerOf(passage: Passage, { name }: Variable, evidence?: Evidence): Promise<Found> | Found {
+    const { within, index, at } = passage;
     const writer = within.passages.slice(0, index).findLast((earlier) => writes(earlier, name));
-    if (writer) return this.of(writer, evidence);
-    return within.caller ? this.of(within.caller, evidence, within) : 'outside';
+    if (!at[0].visit.isDeclaration) {
+      if (writer) return this.of(writer, evidence);
+      return within.caller ? this.of(within.caller, evidence, within) : 'outside';
+    }
+    // Lines that declare layers come from many calls, so only the graph shows which one a name stands for.
+    const wires = evidence ? this.call.wiresOf(evidence.variable) : [];
+    const makers = SIDES.map((side) => this.makerOf(side, wires[side]));
+    const maker = makers[0] === makers[1] ? makers[0] : [writer, ...makers].find((one) => one?.isEdited);
+    return maker && maker.within === within && maker.index < index ? this.of(maker, evidence) : 'outside';
+  }
+
+  private makerOf(side: Side, wire: Wire | undefined): Passage | undefined {
+    return wire && this.passages.around(this.passages.statementOf(this.call.launchOf(side, wire.op)));
   }
 
   /** What the passage's operators read besides its variables: weights, and whatever came another way. */

@@ -1,7 +1,7 @@
 /** What the two sources say of a passage that a difference comes from. */
 import { groupBy } from '../../../common/collections';
 import type { MeasuredCall } from '../measured';
-import { both, type Both } from '../sides';
+import { both, type Both, type Side } from '../sides';
 import type { Divergence, OperatorLocation, Setting } from '../types';
 import type { Cause } from './causes';
 import type { Passage } from './passages';
@@ -11,6 +11,10 @@ const STOPS_GRADIENT = /stop_?gradient|stop_recording|detach|no_grad/gi;
 
 const textsOf = ({ statements }: Passage): Both<string> =>
   both((side) => statements[side].map(({ text }) => text).join('\n'));
+
+/** The statements of one side that the other's source lacks. The rest only ran in one of the two. */
+export const novelIn = ({ statements, at }: Passage, side: Side): Statement[] =>
+  statements[side].filter(({ text }) => !at[1 - side]!.hasInFunction(text));
 
 export interface Edit {
   readonly passage: Passage;
@@ -42,11 +46,8 @@ export function editAt(
   if (!passage.isEdited) return { passage, settings, isKnown: true };
   const [own, other] = passage.statements;
   const edit = own.length === 0 ? 'removed' : other.length === 0 ? 'inserted' : 'changed';
-  const lone = passage.statements.flatMap((statements, side) =>
-    statements.filter(({ text }) => passage.at[1 - side]!.hasInFunction(text)),
-  );
-  if (lone.length < own.length + other.length && !lone.some(({ header }) => header) && !own[0]?.header)
-    return { passage, edit, settings, isKnown: true };
+  const isNovel = novelIn(passage, 0).length + novelIn(passage, 1).length > 0;
+  if (isNovel && ![...own, ...other].some(({ header }) => header)) return { passage, edit, settings, isKnown: true };
   const headers = [...own, ...other].flatMap((statement) => headersOver(passage, statement));
   const isChanged = ({ statements: [[a], [b]] }: Passage): boolean =>
     Boolean(a?.header && b?.header && a.text !== b.text);
@@ -55,8 +56,7 @@ export function editAt(
   const set = headers.find((header) => settingsOf(header).some(({ owner }) => !owner));
   if (set)
     return { passage: set, edit: 'flow', settings: settingsOf(set).filter(({ owner }) => !owner), isKnown: true };
-  if (headers[0] && lone.length === own.length + other.length)
-    return { passage: headers[0], edit: 'flow', settings: [], isKnown: false };
+  if (headers[0] && !isNovel) return { passage: headers[0], edit: 'flow', settings: [], isKnown: false };
   return { passage, edit, settings, isKnown: true };
 }
 
@@ -75,7 +75,7 @@ export function gradientSuspects(all: readonly Passage[]): { passages: Passage[]
 /** A line without operators stands at the last operator before it, or else at the call's first. */
 export function placesOf(passage: Passage, { calls }: MeasuredCall): Both<OperatorLocation> {
   return both((side) => {
-    const statement = passage.at[side];
+    const statement = (passage.isEdited && novelIn(passage, side)[0]) || passage.at[side];
     const { visit, code, run, launches, launchBefore } = statement;
     const first = { run, node: run.launched()[0] ?? calls[side].runs[0]!.graph.nodes[0]! };
     const { file, line } = visit.location;

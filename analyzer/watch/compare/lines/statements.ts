@@ -74,9 +74,11 @@ export function framesOf(program: Program, call: CompiledCall): Frame[] {
   for (const { pass, visit, run, launches } of program.moments(call.step)) {
     const identity = visit?.identity;
     if (pass !== 'forward' || !visit || !identity || run.call !== call || statements.has(identity.line)) continue;
-    const frame = ensure(frames, identity.call, (): Frame => {
-      const caller = statements.get(visit.caller?.identity?.line);
-      const made = { name: `${visit.functionName} ${visit.instance ?? ''}`, caller, statements: [] };
+    const caller = statements.get(visit.caller?.identity?.line);
+    // The lines that declared a model's layers are taken as one function.
+    const frame = ensure(frames, visit.isDeclaration ? (caller ?? outermost) : identity.call, (): Frame => {
+      const name = visit.isDeclaration ? '' : `${visit.functionName} ${visit.instance ?? ''}`;
+      const made = { name, caller, statements: [] };
       (caller?.callees ?? outermost).push(made);
       return made;
     });

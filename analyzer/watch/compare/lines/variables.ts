@@ -1,6 +1,8 @@
 /** The values that a passage reads and leaves, side by side. */
+import type { GraphNode } from '../../../run/graph';
+import { portValue } from '../../../source';
 import type { Scope, Value } from '../../../tensor/value';
-import { both, type Both } from '../sides';
+import { both, type Both, type Side } from '../sides';
 import { type Passage, returnedBy } from './passages';
 import type { Statement } from './statements';
 
@@ -63,12 +65,24 @@ function isKeptInMeaning({ within, index }: Passage, name: string): boolean {
   return false;
 }
 
+/** What the last layer of a chain gave, up to the end of a passage. It has no name in the source. */
+function layerResult({ within, index }: Passage, side: Side): Value | undefined {
+  const { launches = [] } =
+    within.passages.findLast((one, i) => i <= index && one.statements[side].length)?.statements[side].at(-1) ?? {};
+  const isOutside = (reader: GraphNode): boolean =>
+    reader.pass === 'forward' && !launches.some(({ node }) => node === reader);
+  const [last, more] = launches.filter(({ node }) => !node.overwrites.length && node.consumers.some(isOutside));
+  return last && !more ? portValue(last.run, { node: last.node, slot: 0 }) : undefined;
+}
+
 export function outputsOf(passage: Passage): Variable[] {
   const { statements, after, within, isEdited } = passage;
   const names = [...new Set(statements.flat().flatMap((statement) => statement.writes()))];
   const variables = names
     .filter((name) => !isEdited || isKeptInMeaning(passage, name))
     .map((name): Variable => ({ name, values: both((side) => after[side].lookup(name)) }));
+  if (names.length === 0 && passage.at[0].visit.isDeclaration)
+    variables.push({ name: "the layer's result", values: both((side) => layerResult(passage, side)) });
   if (passage === within.passages.at(-1)) variables.push({ name: 'return', values: returnedBy(within) });
   return variables.flatMap(leavesOf);
 }
