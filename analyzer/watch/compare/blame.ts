@@ -21,6 +21,8 @@ const MOST_FAINT_VALUES = 32;
 
 export interface Blaming {
   readonly passages: () => Passages;
+  /** False if a dump's lines were inferred from another version of its source. */
+  readonly hasTrueLines: boolean;
   readonly settings: Settings;
   /** Whether a changed line or setting is allowed only rounding, whatever the tolerance. */
   readonly isStrict: boolean;
@@ -55,7 +57,7 @@ export class Blame {
     const faint = [...outcomes.keys()].filter(isFaint).slice(0, MOST_FAINT_VALUES);
     if (!this.call.hasDifference && !pairing.isRewired && faint.length === 0) return [];
 
-    const found = pairing.isRewired ? await this.atEdits() : [];
+    const found = pairing.isRewired && this.context.hasTrueLines ? await this.atEdits() : [];
     const onsetAt = onsetFinder(pairing, outcomes);
     for (const onset of outcomes.flatMap((outcome, i) => (differs(outcome) && onsetAt(i)) || []))
       found.push(await this.at(onset, this.causes()));
@@ -107,7 +109,7 @@ export class Blame {
     const value = this.call.values[onset.index]!;
     const { wires, updates } = this.call.pairing.pairs[onset.index]!;
     const passages = this.context.passages();
-    const passage = passages.around(passages.statementOf(value.place.launch));
+    const passage = this.context.hasTrueLines ? passages.around(passages.statementOf(value.place.launch)) : undefined;
     const { node } = wires[0].op;
     if (!updates && (node.kind === 'input' || node.kind === 'weight')) return this.atSource(node, value, passage);
     const isOneSided = updates?.some((weight, side) => weight === wires[side]);
@@ -171,6 +173,7 @@ export class Blame {
       return this.atObject({ ...found, kind: 'setting', doubt: owners.size > 1 ? 'candidates' : undefined });
     }
     if (onset.isBlind || (!onset.hasSameInputs && !(added && gone))) return { ...found, doubt: 'unread' };
+    if (place.isGuess && !edit) return { ...found, doubt: 'candidates' };
     const inputError = this.call.inputErrors[onset.index]!;
     return { ...found, doubt: this.mayBeMagnified(found, inputError) ? 'magnified' : undefined };
   }

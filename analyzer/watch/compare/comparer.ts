@@ -247,8 +247,12 @@ export class Comparer {
       const isStrict =
         this.isSamePlatform && tolerance.rtol <= DEFAULT_TOLERANCE.rtol && tolerance.atol <= DEFAULT_TOLERANCE.atol;
       const passages = () => this.passages(calls);
-      const options = { places, tolerance, wasExact, signal, passages, settings, isStrict, isSameProgram };
-      compared.push(await compareCalls(calls, pairing, options));
+      const hasTrueLines = [this.program, this.baseline].every(
+        (program, side) =>
+          calls[side]!.trace?.() ?? program.sources().every(({ changedLines }) => !changedLines.length),
+      );
+      const blaming = { passages, hasTrueLines, settings, isStrict, isSameProgram };
+      compared.push(await compareCalls(calls, pairing, { places, tolerance, wasExact, signal, ...blaming }));
     }
     if (looksBack) this.compared.set(step, compared);
     return compared;

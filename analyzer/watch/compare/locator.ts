@@ -36,16 +36,18 @@ export class Locator {
   of(given: Launch): OperatorLocation {
     const launch = this.shownAt(given);
     const { run, node } = launch;
-    const { location, instance } = this.program.placement(run.call.step.rank, run.graph, node, run);
+    const { location, instance, certain } = this.program.placement(run.call.step.rank, run.graph, node, run);
     if (location)
       return {
         launch,
         file: location.file,
         line: location.line,
         instance,
+        isGuess: !certain,
         code: codeAt(this.program, location.file, location.line),
       };
-    const frame = node.stacks[0]?.find(({ library }) => !library);
-    return { launch, ...(frame && this.program.placeOf(frame)), code: frame?.code?.trim() };
+    // A stack can name another use of the same function. A trace would have had the line, if there were one.
+    const frame = run.call.trace?.() ? undefined : node.stacks[0]?.find(({ library }) => !library);
+    return { launch, ...(frame && this.program.placeOf(frame)), code: frame?.code?.trim(), isGuess: Boolean(frame) };
   }
 }

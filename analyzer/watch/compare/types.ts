@@ -16,6 +16,8 @@ export interface OperatorLocation extends Partial<SourceLine> {
   readonly launch: Launch;
   /** Set where the line itself is meant, which may have no operator. */
   readonly visit?: Visit;
+  /** Only a recorded stack supports the line. */
+  readonly isGuess?: boolean;
   readonly instance?: string;
 }
 
