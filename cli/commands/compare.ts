@@ -1,6 +1,6 @@
 /** `graphstep compare`: where a run parts from a baseline. */
 import { counted } from '../../analyzer/common/text';
-import { openRun } from '../../analyzer/open';
+import { isCheckpoint, openRun } from '../../analyzer/open';
 import {
   type ComparedValue,
   comparerFor,
@@ -21,6 +21,7 @@ import { print, printJson } from '../output';
 import { showProgress } from '../progress';
 import { placeText, section } from '../sections';
 import { sourceOptions } from '../source-options';
+import { compareCheckpoints } from './compare-weights';
 
 export interface CompareOptions extends CommonOptions {
   readonly baselineSourceRoot?: string;
@@ -133,6 +134,8 @@ function report(comparison: Comparison, all: boolean): string[] {
 
 export async function compare(baselineDump: string, dump: string, options: CompareOptions): Promise<ExitCode> {
   const { rtol = DEFAULT_TOLERANCE.rtol, atol = DEFAULT_TOLERANCE.atol, step } = options;
+  if (isCheckpoint(baselineDump) || isCheckpoint(dump))
+    return compareCheckpoints(baselineDump, dump, { rtol, atol }, options);
   const baseline = await openForComparison(
     openRun(baselineDump),
     sourceOptions(options.baselineSourceRoot ?? options.sourceRoot),

@@ -10,9 +10,9 @@ export function tolerance(text: string): number {
 export function defineCompare(program: Command): void {
   program
     .command('compare')
-    .description('find the first line at which two runs part')
-    .argument('<baseline>', 'the dump to compare with')
-    .argument('[dump]', 'the dump whose lines are reported')
+    .description('find the first line at which two runs part, or compare checkpoints')
+    .argument('<baseline>', 'the dump to compare with, or a .ckpt or .safetensors file')
+    .argument('[dump]', 'the dump whose lines are reported, or such a file')
     .allowExcessArguments()
     .option('--source-root <dir>', 'where to look for sources that have moved (default: near each dump)')
     .option('--baseline-source-root <dir>', 'the same for the baseline alone, if its source is another version')

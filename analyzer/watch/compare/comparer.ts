@@ -4,7 +4,7 @@ import { UserError } from '../../common/errors';
 import { ensure, once } from '../../common/collections';
 import type { Graph } from '../../run/graph';
 import type { CompiledCall, Rank, Step } from '../../run/run';
-import { holderOf, originOf, portValue, type Program } from '../../source';
+import { holderOf, originOf, portValue, type Program, type SourceFile } from '../../source';
 import { asItRan } from '../../source/edits/as-it-ran';
 import type { Tolerance } from '../../tensor/difference';
 import { pace } from '../../tensor/pacing';
@@ -35,10 +35,14 @@ export interface CompareOptions {
 const hasDifference = (calls: readonly CallComparison[]): boolean =>
   calls.some(({ values }) => values.some(({ outcome }) => differs(outcome)));
 
+const isUnchanged = ({ changedLines, editedLines = [] }: SourceFile): boolean =>
+  changedLines.length + editedLines.length === 0;
+
 /** All the source that ran. Absent if some is not at hand. */
 function codeOf(program: Program): string | undefined {
-  const texts = program.sources().map(({ recordedPath, localPath, changedLines }) => {
-    const isKnown = localPath && (changedLines.length === 0 || program.run.sourceCopies?.has(recordedPath));
+  const texts = program.sources().map((source) => {
+    const { recordedPath, localPath } = source;
+    const isKnown = localPath && (isUnchanged(source) || program.run.sourceCopies?.has(recordedPath));
     return isKnown ? plainCode(program.linesOf(asItRan(localPath)).join('\n')) : undefined;
   });
   return texts.length === 0 || texts.includes(undefined) ? undefined : texts.sort().join('\n');
@@ -248,8 +252,7 @@ export class Comparer {
         this.isSamePlatform && tolerance.rtol <= DEFAULT_TOLERANCE.rtol && tolerance.atol <= DEFAULT_TOLERANCE.atol;
       const passages = () => this.passages(calls);
       const hasTrueLines = [this.program, this.baseline].every(
-        (program, side) =>
-          calls[side]!.trace?.() ?? program.sources().every(({ changedLines }) => !changedLines.length),
+        (program, side) => calls[side]!.trace?.() ?? program.sources().every(isUnchanged),
       );
       const blaming = { passages, hasTrueLines, settings, isStrict, isSameProgram };
       compared.push(await compareCalls(calls, pairing, { places, tolerance, wasExact, signal, ...blaming }));

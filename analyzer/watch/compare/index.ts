@@ -7,7 +7,8 @@ export { type CompareOptions, Comparer } from './comparer';
 export { differs } from './onsets';
 export { errorOf } from './drift';
 export { DEFAULT_TOLERANCE } from './outcomes';
-export { differenceText, outcomeText, settingText } from './text';
+export { differenceText, outcomeText, percentage, rounded, settingText } from './text';
+export { type ComparedWeight, compareWeights, weightsOfStep } from './weights';
 export type * from './types';
 
 const faults = (program: Program): number =>

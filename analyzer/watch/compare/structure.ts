@@ -26,7 +26,11 @@ export const valuesOf = (flow: Flow, op: Op): Wire[] =>
   isComputed(op) ? op.outputs.filter((wire) => wire.readers.length > 0 || flow.isResult(wire)) : [];
 
 /** The items that are alone with their key on each side. */
-function matched<T>(own: readonly T[], other: readonly T[], keyOf: (item: T, isOwn: boolean) => string): [T, T][] {
+export function matched<T>(
+  own: readonly T[],
+  other: readonly T[],
+  keyOf: (item: T, isOwn: boolean) => string,
+): [T, T][] {
   const theirs = groupBy(other, (item) => keyOf(item, false));
   return [...groupBy(own, (item) => keyOf(item, true))].flatMap(([key, [only, more]]): [T, T][] => {
     const [partner, rival] = theirs.get(key) ?? [];

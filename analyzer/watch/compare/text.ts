@@ -5,11 +5,11 @@ import type { Difference } from '../../tensor/difference';
 import { differs } from './onsets';
 import type { ComparedValue, Doubt, Finding, Setting } from './types';
 
-const rounded = (value: number, digits = 3): string =>
+export const rounded = (value: number, digits = 3): string =>
   formatNumber(Number(value.toPrecision(digits))).replace(/\.0$/, '');
 
 /** A share just under the whole must not read as 100%. */
-const percentage = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
+export const percentage = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
 
 export const differenceText = ({ cosine, maxAbsError, maxRelError, withinTolerance }: Difference): string =>
   `cosine ${rounded(cosine, 7)}, max abs error ${rounded(maxAbsError)}, max rel error ${rounded(maxRelError)}, ` +
