@@ -74,7 +74,7 @@ export class Blame {
     const isExplained = sure.some((one) => isChange(one) || one.pass !== 'input');
     const keyOf = ({ kind, place: { file, line, instance, launch }, value }: Finding): string =>
       kind === 'weights' || kind === 'data' ? value.name : `${file}:${line ?? launch.node.name} ${instance}`;
-    const shown = kept.filter((one) => !isExplained || !one.doubt || isChange(one));
+    const shown = kept.filter((one) => !isExplained || isChange(one) || (!one.doubt && one.place.file));
     return [...groupBy(shown, keyOf).values()].map((alike) => alike.find(({ doubt }) => !doubt) ?? alike[0]!);
   }
 
@@ -169,7 +169,7 @@ export class Blame {
     const settings = place.file ? [] : this.settingsAround(onset.between.flat(), pass);
     const found = { kind: kindOf(value), pass, place, baseline, value, edit, settings } as const;
     if (settings.length > 0) {
-      const owners = new Set(settings.map(({ owner }) => owner?.madeAt?.line));
+      const owners = new Set(settings.map(({ owner }) => owner?.role ?? owner?.madeAt?.line));
       return this.atObject({ ...found, kind: 'setting', doubt: owners.size > 1 ? 'candidates' : undefined });
     }
     if (onset.isBlind || (!onset.hasSameInputs && !(added && gone))) return { ...found, doubt: 'unread' };
@@ -187,7 +187,9 @@ export class Blame {
     const isAt = ({ statements }: Passage): boolean =>
       statements[0].some(({ visit: { location } }) => location.line === value.place.line);
     const passage = passages.find(isAt) ?? passages.at(-1);
-    const plain = { ...this.atOperator(onset, value), kind: 'gradient' } as const;
+    const plain = isOneSided
+      ? this.atIdleWeight(onset, value)
+      : ({ ...this.atOperator(onset, value), kind: 'gradient' } as const);
     if (plain.settings.length > 0 && !stopsGradient) return { ...plain, kind: 'setting' };
     if (!passage) return isSameWay ? plain : { ...plain, doubt: 'candidates' };
     const [place, baseline] = placesOf(passage, this.call);
@@ -202,6 +204,16 @@ export class Blame {
       settings: [],
       doubt: isSure ? undefined : 'candidates',
     };
+  }
+
+  /** A weight that only one run updates shows at the first line that reads it. */
+  private atIdleWeight({ index }: Onset, value: ComparedValue): Finding {
+    const { wires, updates = wires } = this.call.pairing.pairs[index]!;
+    const [place, baseline] = both((side) => this.call.placeOf(side, updates[side].op));
+    const onlyUpdatedIn = wires[0] === updates[0] ? 'baseline' : 'run';
+    const found = { kind: 'gradient', pass: 'backward', place, baseline, value, onlyUpdatedIn } as const;
+    const settings = this.settingsOf('optimizer').filter(({ name }) => name === 'class');
+    return settings.length > 0 ? this.atObject({ ...found, pass: 'optimizer', settings }) : { ...found, settings };
   }
 
   /** An unchanged line may only have made a small difference large, as a comparison does. */

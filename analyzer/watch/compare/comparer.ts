@@ -111,9 +111,9 @@ export class Comparer {
       return inOrder(ofCall)
         .filter(({ kind, pass }) => pass !== 'input' || !(followsDifference || (kind === 'weights' && wasApart)))
         .map((finding): Divergence => {
-          const { doubt, ...rest } = finding;
+          const { doubt } = finding;
           const reason = reasonOf(finding, earlier === undefined);
-          return { ...rest, step: step.number, rank: step.rank.id, certain: !doubt, reason };
+          return { ...finding, step: step.number, rank: step.rank.id, certain: !doubt, reason };
         });
     });
     const values = once(() => calls.flatMap((call) => inOrder(call.values)));

@@ -1,5 +1,6 @@
 /** What differs between the live objects of two recordings: layers, losses, optimizers and plain settings. */
 import { groupBy, once } from '../../common/collections';
+import { counted } from '../../common/text';
 import type { TracedObject, TracedValue, Variables } from '../../run/trace';
 import { type Program, tracedObjectOf } from '../../source';
 import type { Value } from '../../tensor/value';
@@ -15,7 +16,9 @@ const LONGEST_VALUE = 80;
 export function valueText(value: TracedValue | Value | undefined): string | undefined {
   if (value?.kind === 'label') return value.text;
   if (value?.kind === 'sequence') {
-    const items = value.items.map((item) => valueText(item) ?? '…').join(', ');
+    const texts = value.items.map(valueText);
+    if (texts.includes(undefined)) return counted(texts.length, 'item');
+    const items = texts.join(', ');
     return value.type === 'list' ? `[${items}]` : `(${items})`;
   }
   if (value?.kind === 'mapping')
@@ -48,8 +51,12 @@ function walk(name: string, values: Both<TracedValue | undefined>, parts: Both<T
   );
 }
 
+const familyOf = ({ path = '' }: TracedObject): string => path.replace(/\d+$/, '#');
+
 export class Settings {
   private readonly objects = once(() => both((side) => this.programs[side].run.ranks[0]?.objects?.() ?? []));
+
+  private readonly families = once(() => both((side) => groupBy(this.objects()[side], familyOf)));
 
   /** Objects pair by their role or their path, and else by their class in the order in which they were met. */
   private readonly pairs = once(() => {
@@ -90,13 +97,19 @@ export class Settings {
     return place && { file: place.file, line: place.line, code: codeAt(this.programs[side], place.file, place.line) };
   }
 
+  /** Layers are numbered, so with one more or less in a list, two that have the same path may be different ones. */
+  private haveShifted(pair: Both<TracedObject>): boolean {
+    const [own, other] = both((side) => this.families()[side].get(familyOf(pair[side]))?.length);
+    return /(^|[._])\d+$/.test(pair[0].path ?? '') && own !== other;
+  }
+
   private between(first: Both<TracedObject>, withParts: boolean): Setting[] {
     const found: Setting[] = [];
     const seen = new Set<TracedObject>();
     const pending = [first];
     for (const pair of pending) {
       const [{ className, path, role }, other] = pair;
-      if (seen.has(pair[0])) continue;
+      if (seen.has(pair[0]) || this.haveShifted(pair)) continue;
       seen.add(pair[0]);
       const differing = (variables: Both<Variables | undefined>): Setting[] =>
         [...(variables[0] ?? [])].flatMap(([name, value]) =>
@@ -104,7 +117,7 @@ export class Settings {
         );
       const given = changeOf('class', [className, other.className]);
       if (given.length === 0) given.push(...differing(both((side) => pair[side].settings?.())));
-      const held = differing(both((side) => pair[side].attributes()));
+      const held = differing(both((side) => (role === 'optimizer' ? undefined : pair[side].attributes())));
       // The attributes follow from the arguments, under other names and in other units.
       for (const setting of given.length > 0 || !this.isSameVersion ? given : held) {
         const [madeAt, baseline] = both((side) => this.lineOf(side, pair[side]));

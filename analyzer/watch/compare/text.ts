@@ -37,7 +37,7 @@ export function settingText({ name, value, baselineValue, owner }: Setting): str
   const { className, path: instance, madeAt } = owner;
   const made = madeAt ? `, made at ${path.basename(madeAt.file)}:${madeAt.line},` : '';
   return name === 'class'
-    ? `${instance ?? `The ${owner.role ?? 'object'}`}${made} ${values}.`
+    ? `The ${owner.role ?? `layer ${instance ?? className}`}${made} ${values}.`
     : `${name} of the ${className}${instance ? ` ${instance}` : ''}${made} ${values}.`;
 }
 
@@ -49,7 +49,7 @@ const DOUBTS: Readonly<Record<Doubt, string>> = {
   candidates: 'The cause may lie on another line.',
 };
 
-function causeOf({ kind, value, doubt, edit }: Finding, isFirstStep: boolean): string {
+function causeOf({ kind, value, doubt, edit, onlyUpdatedIn }: Finding, isFirstStep: boolean): string {
   const name = value.name.replace(/^return\b/, 'the returned value');
   const measured = `(${outcomeText(value)})`;
   if (kind === 'data') return `The data differ: the input ${name} came in different ${measured}.`;
@@ -59,6 +59,7 @@ function causeOf({ kind, value, doubt, edit }: Finding, isFirstStep: boolean): s
       : `The weight ${name} differs, though all agreed in the last step compared. It was changed in between ${measured}.`;
   }
   if (kind === 'setting') return `That changes ${name} ${measured}.`;
+  if (onlyUpdatedIn) return `Only the ${onlyUpdatedIn} has ${name} ${measured}.`;
   if (kind === 'gradient') return `The gradients part on their way back, which changes ${name} ${measured}.`;
   if (edit === 'flow') return `The runs take different ways from here, which changes ${name} ${measured}.`;
   const inputs = doubt === 'unread' ? 'The inputs that could be compared' : 'The inputs';

@@ -79,7 +79,11 @@ export interface Divergence {
 /** Why a place may not be the cause. */
 export type Doubt = 'unread' | 'magnified' | 'candidates';
 
-export type Finding = Omit<Divergence, 'reason' | 'certain' | 'step' | 'rank'> & { readonly doubt?: Doubt };
+export type Finding = Omit<Divergence, 'reason' | 'certain' | 'step' | 'rank'> & {
+  readonly doubt?: Doubt;
+  /** Set for a weight that one side leaves as it is. */
+  readonly onlyUpdatedIn?: 'run' | 'baseline';
+};
 
 export interface Unpaired {
   readonly side: 'run' | 'baseline';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-const FRAMEWORKS = { cells: 'mindspore', jit: 'mindspore', tape: 'tensorflow', fit: 'tensorflow' } as const;
+export const FRAMEWORKS = { cells: 'mindspore', jit: 'mindspore', tape: 'tensorflow', fit: 'tensorflow' } as const;
 export type Script = keyof typeof FRAMEWORKS;
 
 export interface Edit {
