@@ -71,7 +71,7 @@ const divergenceJson = ({ step, rank, pass, kind, place, baseline, value, settin
   reason,
 });
 
-function comparisonJson({ shown, paired, differing, drifting, steps, gaps, settings }: Comparison) {
+function comparisonJson({ shown, paired, differing, drifting, steps, gaps, settings = [] }: Comparison) {
   const [first, ...others] = shown.divergences.map(divergenceJson);
   return {
     firstDivergence: first ?? null,
@@ -95,7 +95,7 @@ function comparisonJson({ shown, paired, differing, drifting, steps, gaps, setti
 const where = ({ file, line, launch }: OperatorLocation): string => (file ? placeText(file, line) : launch.node.name);
 
 function report(comparison: Comparison, all: boolean): string[] {
-  const { shown, paired, differing, drifting, steps, gaps, settings, complete } = comparison;
+  const { shown, paired, differing, drifting, steps, gaps, settings = [], complete } = comparison;
   const [first, ...others] = shown.divergences;
   const list = (title: string, rows: readonly string[]): string[] => section(title, rows, all ? Infinity : 0);
   const row = (value: ComparedValue): string => `${where(value.place)} ${value.name}: ${outcomeText(value)}`;

@@ -69,7 +69,7 @@ export interface Divergence {
   readonly baseline: OperatorLocation;
   /** How the source at `place` differs from that at `baseline`. `flow`: the same code took another way from there. */
   readonly edit?: 'changed' | 'inserted' | 'removed' | 'flow';
-  readonly settings: readonly Setting[];
+  readonly settings?: readonly Setting[];
   readonly value: ComparedValue;
   /** False when the cause may lie elsewhere. The reason then says why. */
   readonly certain: boolean;
@@ -80,6 +80,7 @@ export interface Divergence {
 export type Doubt = 'unread' | 'magnified' | 'candidates';
 
 export type Finding = Omit<Divergence, 'reason' | 'certain' | 'step' | 'rank'> & {
+  readonly settings: readonly Setting[];
   readonly doubt?: Doubt;
   /** Set for a weight that one side leaves as it is. */
   readonly onlyUpdatedIn?: 'run' | 'baseline';
@@ -111,7 +112,7 @@ export interface Comparison {
   /** What could not be compared, as sentences. */
   readonly gaps: readonly string[];
   /** The settings that differ, whether or not they changed a value. */
-  readonly settings: readonly Setting[];
+  readonly settings?: readonly Setting[];
   /** False if a damaged file, or drift between runs of different code, may hide a divergence. */
   readonly complete: boolean;
 }

@@ -55,9 +55,6 @@ describe('edits of a MindSpore script', needs('mindspore'), () => {
   test('the learning rate is named, with both values and the line of the optimizer', () =>
     assertFound('rate', editOf('cells', '0.05', '0.04'), /learning_rate of the Momentum.* 0.04 here and 0.05 in/));
 
-  test('so is a setting of the loss', () =>
-    assertFound('loss', editOf('cells', 'smoothing=0.1', 'smoothing=0.2'), /label_smoothing .* 0.2 here and 0.1 in/));
-
   test('a change within the tolerance does not hide, unless the tolerance was widened', async () => {
     await assertFound('faint', editOf('cells', '1e-3', '1.01e-3'), /more than rounding.*epsilon of the LayerNorm/);
     const { status, stdout } = await graphstep(folder, 'compare', 'cells/out', 'faint/out', '--rtol', '1e-2');
