@@ -66,7 +66,7 @@ const divergenceJson = ({ step, rank, pass, kind, place, baseline, value, settin
   ...placeJson(place),
   baseline: placeJson(baseline),
   ...measuresJson(value),
-  settings: settings.map(settingJson),
+  settings: (settings ?? []).map(settingJson),
   certain,
   reason,
 });

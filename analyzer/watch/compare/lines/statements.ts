@@ -37,7 +37,7 @@ const CHAIN = /(?<![\p{ID_Continue}.])[\p{ID_Start}_][\p{ID_Continue}.]*(?![\p{I
 
 /** What two spellings of the same code have in common. */
 export const plainCode = (code: string): string =>
-  code.replace(STRING_OR_COMMENT, (_, text = '') => text.replaceAll("'", '"')).replace(/\s+/g, '');
+  code.replace(STRING_OR_COMMENT, (_, text: string = '') => text.replaceAll("'", '"')).replace(/\s+/g, '');
 
 function statementOf(code: string, visit: Visit): Pick<Statement, 'text' | 'header' | 'reads' | 'writes'> {
   const bare = code.replace(STRING_OR_COMMENT, '');
