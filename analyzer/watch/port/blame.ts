@@ -130,6 +130,7 @@ export class Blame {
     const following = own.lineAfter(this.at(from), up);
     const isWithMaker = isSameLine(step, source) && isOperator(from);
     const isReturn = isWithMaker && step.code?.startsWith('return') && following?.code?.startsWith('return');
+    const same = [own.of(this.at(from)), following].find((one) => one?.code !== undefined && one.code === step.code);
     const place =
       isWithMaker && !isReturn
         ? own.of(this.at(from))
@@ -137,8 +138,10 @@ export class Blame {
           ? own.of(this.at(reader))
           : following;
     const words = (name: string, measures: string) =>
-      `The reference takes ${name} through ${counterpart!.node.type} before it goes on, and the port does not${measures}.`;
-    this.findings.add({ launch: this.at(from), place, counterpart, evidence, certain: true, words });
+      same
+        ? `The ${counterpart!.node.type} of this line changes its operand in the reference, and not here${measures}. A Python value that it reads may differ.`
+        : `The reference takes ${name} through ${counterpart!.node.type} before it goes on, and the port does not${measures}.`;
+    this.findings.add({ launch: this.at(from), place: same ?? place, counterpart, evidence, certain: true, words });
   }
 
   /** For a value of the reference's, the operator whose result it took the place of. */

@@ -2,11 +2,12 @@
  * Finds the operators of a port's forward pass whose operands the reference has too, and whose results it has not.
  * A port may reach the same value by other steps, so a value without a twin counts only if the two do not meet again.
  */
-import { type GraphNode, isOperator, type Port, portKey, typeOf } from '../../run/graph';
+import { type GraphNode, isOperator, type Port, portKey } from '../../run/graph';
 import type { GraphRun, Launch } from '../../run/run';
 import { elementCount } from '../../tensor/types';
 import { familyOf, isPassing, isRandom, readersOf } from './operators';
 import { type Held, type Twin, type Twins, valuesOf } from './twins';
+import { shapeOf } from './units';
 
 /** How much an operator may enlarge the rounding differences of its operands. */
 const MOST_GROWTH = 20;
@@ -30,7 +31,7 @@ export interface Suspect {
   readonly isSure: boolean;
 }
 
-const countOf = (port: Port): number => elementCount(typeOf(port).shape ?? []);
+const countOf = (launch: Launch): number => elementCount(shapeOf(launch));
 const firstOf = (node: GraphNode): Port => ({ node, slot: 0 });
 
 export class Forward {
@@ -163,7 +164,7 @@ export class Forward {
     const hasLike = ({ from }: (typeof steps)[number]) =>
       steps.some((step) => step.from === from && familyOf(step) === family);
     if (near) return { culprit, counterpart: same ?? near, isSure: true };
-    for (const step of steps.filter((one) => !hasLike(one) && countOf(firstOf(one.node)) === countOf(one.twin))) {
+    for (const step of steps.filter((one) => !hasLike(one) && countOf(one) === countOf(one.twin))) {
       const isOfFamily = (node: GraphNode) => familyOf({ run: step.run, node }) === family;
       const next = readersOf(step.node)
         .flatMap((node) => (isOfFamily(node) ? node : readersOf(node)))

@@ -10,7 +10,7 @@ import { arranged, type Layout } from './layouts';
 import { magnitudeOf, type Measurer } from './measure';
 import { readersOf } from './operators';
 import type { Pairing } from './pairing';
-import { runsOf } from './units';
+import { runsOf, shapeOf } from './units';
 
 /** Rounding in float32, as a share of a weight. */
 const ROUNDING = 5e-7;
@@ -85,8 +85,8 @@ export class Training {
   }
 
   /** `theirs` is one of the reference's values for the weight. */
-  async beside({ own: { node }, layout }: Trained, own: Reading, theirs: Reading, scale?: number): Promise<Evidence> {
-    const moved = arranged(theirs, layout, typeOf({ node, slot: 0 }).shape ?? []);
+  async beside({ own: weight, layout }: Trained, own: Reading, theirs: Reading, scale?: number): Promise<Evidence> {
+    const moved = arranged(theirs, layout, shapeOf(weight));
     return { own, theirs: moved, distance: await this.measurer.distance(own, moved, scale) };
   }
 

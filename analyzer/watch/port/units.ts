@@ -38,6 +38,13 @@ export const runsOf = (step: Step): GraphRun[] =>
     .flatMap(({ runs }) => runs)
     .filter(({ graph }) => graph.eager ?? !(graph.isEager || graph.name.includes('initialize_variables')));
 
+/** TensorFlow's graphs leave shapes to their values. */
+export function shapeOf({ run, node }: Launch): Shape {
+  const declared = typeOf({ node, slot: 0 }).shape;
+  const reading = declared ? undefined : run.output({ node, slot: 0 });
+  return declared ?? (reading && reading.kind !== 'missing' ? reading.shape : []);
+}
+
 export const mainWeight = ({ weights }: Unit): Weight => weights.find(({ role }) => role === 'weight') ?? weights[0]!;
 
 function splitName(name: string): { owner: string; role: string } {
@@ -71,7 +78,7 @@ export function unitsOf(step: Step): Unit[] {
       const isTaken = units.get(owner)?.weights.some((one) => one.role === role && one.name !== node.name);
       const name = isTaken ? node.name : owner;
       const unit = ensure(units, name, (): Unit => ({ name, weights: [], depth: 0, parents: [] }));
-      const shape = typeOf({ node, slot: 0 }).shape ?? [];
+      const shape = shapeOf({ run, node });
       if (unit.weights.every((one) => one.name !== node.name))
         unit.weights.push({ name: node.name, role, run, node, shape });
       for (const reader of readersOf(node)) ensure(used, reader, (): Unit[] => []).push(unit);
