@@ -28,7 +28,7 @@ interface Rule {
 }
 
 const OPTIMIZER = /SGD|Momentum|Adam|RMS|Ada|Lamb/i;
-const asPair = (value: Literal): Literal => (Array.isArray(value) ? value.slice(-2) : [value, value]);
+const asPair = (value: Literal): Literal => (Array.isArray(value) ? (value as Literal[]).slice(-2) : [value, value]);
 const item = (position: number) => (value: Literal) => (Array.isArray(value) ? (value[position] as Literal) : value);
 
 /** PyTorch and `mint` give the share of the new batch, and the others that of the old average. */

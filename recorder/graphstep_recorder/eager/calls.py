@@ -10,7 +10,9 @@ from graphstep_recorder.eager.tensors import leaves
 class Calls(Protocol):
     recorder: EagerRecorder
     feed: Optional[Feed]
-    number: int
+
+    @property
+    def number(self) -> int: ...
 
     def call(self, callee: Hashable, is_derived: bool) -> ContextManager[bool]: ...
 

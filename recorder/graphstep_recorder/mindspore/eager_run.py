@@ -1,5 +1,6 @@
 """Records a MindSpore script with nothing compiled."""
 import functools
+import inspect
 import sys
 from typing import Any, Callable
 
@@ -23,7 +24,7 @@ def watch_jit(api: Any, calls: Calls) -> None:
     def jit(*settings: Any) -> Callable[[Any], Any]:
         def decorate(function: Any) -> Any:
             inner = make_decorator(*settings)(function)
-            if getattr(inner, "__wrapped__", None) is not function or function.__name__ == "construct":
+            if not inspect.isfunction(function) or function.__name__ == "construct":
                 return inner
 
             @functools.wraps(inner)

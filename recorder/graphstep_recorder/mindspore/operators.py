@@ -41,7 +41,7 @@ def operator_name(method: str) -> str:
     return prefix + RENAMED.get(name, "".join(word.capitalize() for word in name.split("_")))
 
 
-def subclasses(kind: type) -> Iterator[type]:
+def subclasses(kind: Any) -> Iterator[Any]:
     yield kind
     for inner in kind.__subclasses__():
         yield from subclasses(inner)
@@ -66,12 +66,12 @@ class Operators:
         for name in (name for name in dir(overloads) if name.endswith("_instance")):
             kind = "Select" if name == "_where_instance" else operator_name(name.removesuffix("_instance"))
             yield overloads, name, self.watched(getattr(overloads, name), kind)
-        for name, kind in vars(sys.modules["mindspore.ops.auto_generate.pyboost_inner_prim"]).items():
+        for name, owner in vars(sys.modules["mindspore.ops.auto_generate.pyboost_inner_prim"]).items():
             if name.startswith("_Pyboost"):
-                yield kind, "__call__", self.watched(kind.__call__, name[len("_Pyboost") : -len("Prim")], skipped=1)
-        for kind in set(subclasses(mindspore.ops.Primitive)):
-            if "__call__" in vars(kind) and kind.__module__.startswith("mindspore."):
-                yield kind, "__call__", self.watched(kind.__call__, None, skipped=1)
+                yield owner, "__call__", self.watched(owner.__call__, name[len("_Pyboost") : -len("Prim")], skipped=1)
+        for owner in set(subclasses(mindspore.ops.Primitive)):
+            if "__call__" in vars(owner) and owner.__module__.startswith("mindspore."):
+                yield owner, "__call__", self.watched(owner.__call__, None, skipped=1)
 
     def watched(self, original: Callable[..., Any], name: Optional[str], skipped: int = 0) -> Callable[..., Any]:
         """A primitive is its own first argument, and has its name."""

@@ -15,7 +15,8 @@ from graphstep_recorder.tensorflow.tensors import Tensors
 def feed_functions(plan: str, steps: Steps, channel: Channel) -> None:
     tensors = Tensors()
     feed = Feed(plan, tensors, channel)
-    original, called, number = Function.__call__, set(), 0
+    original, number = Function.__call__, 0
+    called: set[int] = set()
 
     @functools.wraps(original)
     def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -64,7 +64,7 @@ class Tensors(Layers):
 
     def weight(self, tensor: Any) -> Optional[tuple[str, Any]]:
         variable = tensor._value if self.is_keras(tensor, "Variable") else tensor
-        key = getattr(getattr(variable, "_handle", variable), "_id", None)
+        key = getattr(getattr(variable, "_handle", variable), "_id", -1)
         if key not in self.variables:
             return None
         if key not in self.unique_names:

@@ -32,7 +32,7 @@ class LineWatcher:
     def watch(self, frame: FrameType) -> Optional[Callable[..., Any]]:
         """The trace function for a new frame."""
         watched = None if frame.f_code.co_name == "<module>" else self.frame(frame)
-        return watched and watched.on_event
+        return watched.on_event if watched else None
 
     def frame(self, frame: FrameType) -> Optional["WatchedFrame"]:
         """Lambdas, comprehensions and generators are part of the line that runs them."""
