@@ -1,57 +1,21 @@
 """Follows the user's lines for as long as they run operators. Other Python runs at its own speed."""
 import functools
-import json
 import re
 import sys
 from types import FrameType
 from typing import Any, Callable, Optional
 
+from graphstep_recorder.eager.guard import Guard
 from graphstep_recorder.files import is_installed, is_interpreters, is_ours
-from graphstep_recorder.trace.activation import Activation
 from graphstep_recorder.trace.line_watcher import LineWatcher, WatchedFrame
-from graphstep_recorder.trace.values import Description
-from graphstep_recorder.trace.writer import Trace
 
 MOST_IDLE_LINES = 300
 SET_UP = {"__init__", "__setattr__", "__getattr__", "__getattribute__", "build", "get_config", "compute_output_shape"}
 NEVER_A_MODEL = re.compile(r"/(site|dist)-packages/(numpy|scipy|pandas|PIL|tqdm|sympy|_pytest|pluggy|typing_extensions)\b")
 
 
-class EagerTrace(Trace):
-    """Steps repeat their events, so each is written once."""
-
-    largest_array = 256 << 10
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.numbers: dict[str, int] = {}
-
-    def write(self, events: list[dict[str, Any]]) -> list[int]:
-        objects = list(self.objects.snapshot())
-        if objects:
-            self.numbers.clear()
-        self.definitions += objects
-        keys = [json.dumps(fields) for fields in events]
-        for key, fields in zip(keys, events):
-            if key not in self.numbers:
-                self.numbers[key] = self.event(fields)
-        self.flush()
-        return [self.numbers[key] for key in keys]
-
-
-class EagerActivation(Activation):
-    def __init__(self, trace: Trace, describe: Callable[[Any], Description], is_tensor: Callable[[object], bool]) -> None:
-        super().__init__(trace, lambda: None)
-        self.describe = describe
-        self.is_tensor = is_tensor
-
-    def may_change(self, value: object) -> bool:
-        return super().may_change(value) or self.is_tensor(value)
-
-
 class Lines:
-    def __init__(self, watcher: LineWatcher, owns: Callable[[str], bool], is_in_layer: Callable[[], bool], guard: Any) -> None:
-        """`guard` is a context within which the recorder does not see its own use of the framework, and never fails."""
+    def __init__(self, watcher: LineWatcher, owns: Callable[[str], bool], is_in_layer: Callable[[], bool], guard: Guard) -> None:
         self.watcher = watcher
         self.is_in_layer = is_in_layer
         self.guard = guard

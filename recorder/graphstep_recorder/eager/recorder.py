@@ -3,16 +3,17 @@ import contextlib
 import math
 import os
 import threading
-from types import TracebackType
 from typing import Any, Callable, Iterator, NamedTuple, Optional, Protocol, Sequence
 
 from graphstep_recorder.channel import Channel
 from graphstep_recorder.eager.graph import Graph, Port, literal_of
-from graphstep_recorder.eager.lines import SET_UP, EagerActivation, EagerTrace, Lines
+from graphstep_recorder.eager.guard import Guard
+from graphstep_recorder.eager.lines import SET_UP, Lines
 from graphstep_recorder.eager.store import Store
 from graphstep_recorder.eager.tensors import Tensors, leaves
+from graphstep_recorder.eager.variables import EagerActivation, EagerTrace, describer_of
 from graphstep_recorder.trace.line_watcher import LineWatcher
-from graphstep_recorder.trace.values import Describer, Description, unknown
+from graphstep_recorder.trace.values import Description, unknown
 
 # A variable's tensor that no operator has read is kept up to this many elements.
 LARGEST_UNREAD = 1 << 20
@@ -29,45 +30,12 @@ class Pace(Protocol):
         """None if nothing is to be recorded now."""
 
 
-class Guard:
-    """A failure of the recorder costs the recording its eager code, and never the training."""
-
-    def __init__(self, on_failure: Callable[[BaseException], None]) -> None:
-        self.is_inside = 0
-        self.on_failure = on_failure
-
-    def __enter__(self) -> None:
-        self.is_inside += 1
-
-    def __exit__(self, _kind: object, error: Optional[BaseException], _trace: Optional[TracebackType]) -> bool:
-        try:
-            if isinstance(error, Exception):
-                self.on_failure(error)
-        finally:
-            self.is_inside -= 1
-        return isinstance(error, Exception)
-
-
 class Pending(NamedTuple):
     """An operator whose operands have been read."""
 
     graph: Graph
     fields: dict[str, Any]
     values: list[Any]
-
-
-class Variables:
-    """The framework as a variable's description sees it: a tensor is a port of the graph."""
-
-    def __init__(self, tensors: Tensors, describe_tensor: Callable[[Any], Description]) -> None:
-        self.tensors = tensors
-        self.describe_tensor = describe_tensor
-
-    def describe(self, value: Any, keep_array: Callable[[Any], Description]) -> Optional[Description]:
-        return self.describe_tensor(value) if self.tensors.is_tensor(value) else self.tensors.describe(value, keep_array)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.tensors, name)
 
 
 class EagerRecorder:
@@ -80,8 +48,7 @@ class EagerRecorder:
         self.has_failed = False
         self.thread = (os.getpid(), threading.get_ident())
         self.trace = EagerTrace(tensors, folder, channel.keep_source)
-        self.describe = Describer(Variables(tensors, self.describe_tensor), self.trace.objects.refer, self.trace.keep_array)
-        self.describe.named = self.trace.describe.named
+        self.describe = describer_of(self.trace, tensors.is_tensor, self.describe_tensor)
         self.lines = Lines(LineWatcher(self.trace, self.emit, self.begin), tensors.owns, lambda: bool(self.layers), self.guard)
         self.graph: Optional[Graph] = None
         self.store: Optional[tuple[int, Store]] = None

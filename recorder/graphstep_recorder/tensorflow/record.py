@@ -18,6 +18,7 @@ def record(tf: ModuleType, channel: Channel, claim: Claim, settings: dict[str, A
         EagerRun(channel, claim, settings)
         return
     from graphstep_recorder.tensorflow.dump import Dump
+    from graphstep_recorder.tensorflow.eager_lines import EagerLines
     from graphstep_recorder.tensorflow.tracing import Tracing
 
     warn = channel.warn
@@ -38,6 +39,7 @@ def record(tf: ModuleType, channel: Channel, claim: Claim, settings: dict[str, A
     when_imported("keras", learn_keras)
 
     steps = Steps(tf, dump, channel, claim, tracing.layers.weight_names)
+    EagerLines(steps, tracing.layers)
     if settings["wait"]:
         from graphstep_recorder.tensorflow.waiting import start_waiting
 

@@ -161,10 +161,16 @@ export class CallLayouts {
   }
 
   private eager(range: Range): LaidOut | undefined {
-    const { nodes, results, readings, signature } = eagerOperators(this.reader, range, this.reader.weightNames);
+    const { nodes, results, readings, signature, times, ports } = eagerOperators(
+      this.reader,
+      range,
+      this.reader.weightNames,
+    );
     if (nodes.length === 0) return undefined;
     const read = ({ node, slot }: Port): Reading => readings[node.index]?.[slot] ?? NOT_AN_OUTPUT;
-    return { graph: this.share(signature, 'eager', nodes, results, true), values: { read, timeOf: () => undefined } };
+    const graph = this.share(signature, 'eager', nodes, results, true);
+    const trace = this.reader.eagerEvents.traceOf(graph, times, ports);
+    return { graph, trace, values: { read, timeOf: () => undefined } };
   }
 
   private share(

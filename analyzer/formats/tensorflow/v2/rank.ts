@@ -72,7 +72,8 @@ export class EventsRank implements Rank {
 
   events(): TraceEvent[] {
     const called = new Set([...this.functions].filter((graph) => graph !== undefined));
-    return this.reader.events.under(called, (op) => this.reader.calleeOf(op)?.graph);
+    const compiled = this.reader.events.under(called, (op) => this.reader.calleeOf(op)?.graph);
+    return [...compiled, ...this.reader.eagerEvents.all()];
   }
 
   objects(): TracedObject[] {

@@ -6,6 +6,7 @@ import { TraceRecords } from '../../../trace/records';
 import { Definitions, type GraphDefinition, type OpDefinition } from './definitions';
 import { ExecutionIndex } from './executions';
 import type { FileSet } from './file-sets';
+import { EagerEvents } from '../events/eager-events';
 import { GraphEvents } from '../events/graph-events';
 import { type Callee, Notes } from './notes';
 import { stepFiles } from './step-files';
@@ -19,6 +20,7 @@ export class FileSetReader {
   readonly notes: Notes;
   readonly events: GraphEvents;
   readonly weightNames = new WeightNames(this);
+  readonly eagerEvents: EagerEvents;
   private readonly root: string;
   /** By the id of a series. */
   private readonly ops: (OpDefinition | undefined)[] = [];
@@ -38,6 +40,7 @@ export class FileSetReader {
     this.root = path.dirname(set.prefix);
     const weightName = (id: string): string => this.weightNames.of(Number(id), 'variable');
     this.events = new GraphEvents(new TraceRecords(this.root, log, readHeader, weightName));
+    this.eagerEvents = new EagerEvents(new TraceRecords(path.join(this.root, 'eager'), log, readHeader, weightName));
   }
 
   /** Takes in what has been written since the last scan. A record comes after those that it names. */
@@ -51,6 +54,7 @@ export class FileSetReader {
     }
     this.definitions.scan();
     this.events.scan();
+    this.eagerEvents.scan();
   }
 
   /** A killed writer cuts most of its files, and so leaves ids undefined. That is one fault, and gets one warning. */

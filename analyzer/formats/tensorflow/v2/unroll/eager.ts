@@ -14,6 +14,9 @@ export interface EagerOperators {
   /** For each node, the reading of each slot. */
   readonly readings: readonly (readonly (Reading | undefined)[])[];
   readonly signature: string;
+  /** When each operator ran, by its index, and each tensor by its id. */
+  readonly times: ReadonlyMap<number, number>;
+  readonly ports: ReadonlyMap<number, PlainPort>;
 }
 
 /** A batch is the input of whatever reads it, which is often the next step. */
@@ -25,6 +28,7 @@ export function eagerOperators(reader: FileSetReader, { start, end }: Range, nam
   const readings: (Reading | undefined)[][] = [];
   const signature: unknown[] = [];
   const ports = new Map<number, PlainPort>();
+  const times = new Map<number, number>();
   const unread = new Map<number, PlainPort>();
   const add = (node: PlainNode, values: readonly { id: number; reading?: Reading }[]): void => {
     node.index = nodes.push(node) - 1;
@@ -63,10 +67,18 @@ export function eagerOperators(reader: FileSetReader, { start, end }: Range, nam
     if (isBackward(op)) [node.pass, node.gradientOf] = ['backward', forwardType(op)];
     else node.findStack = once(() => op.frames().toReversed());
     add(node, outputs);
+    times.set(node.index, executions.entries[index]!.time);
     signature.push(frameIds);
     for (const { id } of outputs) unread.set(id, ports.get(id)!);
   }
   // What goes into the next call is that call's input, and does harm only if the call passes it on.
   for (const id of executions.get(end)?.inputs ?? []) unread.delete(id);
-  return { nodes, readings, results: [...unread.values()], signature: JSON.stringify([signature, unread.size]) };
+  return {
+    nodes,
+    readings,
+    times,
+    ports,
+    results: [...unread.values()],
+    signature: JSON.stringify([signature, unread.size]),
+  };
 }
