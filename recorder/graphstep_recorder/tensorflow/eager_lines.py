@@ -61,11 +61,16 @@ class EagerLines:
     def emit(self, fields: dict[str, Any]) -> None:
         self.trace.event({**fields, "time": time.time(), "stretch": self.stretch})
 
-    def on_operator(self, kind: Any, _inputs: Any, _attrs: Any, _outputs: Any, op_name: object = None, graph: object = None) -> None:
-        steps = self.steps
-        if graph is not None or self.has_failed or self.guard.is_inside or not (steps.called and steps.dump.is_recorded and steps.is_ours()):
+    def on_operator(self, kind: Any, _inputs: Any, _attrs: Any, outputs: Any, op_name: object = None, graph: object = None) -> Any:
+        """The next callback is given what this one returns."""
+        if graph is None:
+            self.follow(tf.compat.as_str(kind))
+        return outputs
+
+    def follow(self, kind: str) -> None:
+        steps, batches = self.steps, self.steps.channel.batches
+        if self.has_failed or self.guard.is_inside or not (steps.called and steps.dump.is_recorded and steps.is_ours()):
             return
-        kind, batches = tf.compat.as_str(kind), steps.channel.batches
         # The operators between the calls of `fit` only keep its books.
         if batches.is_training or batches.current or SILENT.fullmatch(kind) or kind.startswith("__") or (MOVES.fullmatch(kind) and not self.lines.frames):
             return
