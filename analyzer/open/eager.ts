@@ -21,7 +21,9 @@ const DIALECTS = new Map([
 ]);
 
 const eagerFolders = (root: string) =>
-  rankFolders(root).map(({ id, folder }) => ({ id, folder: path.join(folder, EAGER_FOLDER) }));
+  rankFolders(root)
+    .filter(({ folder }) => folder !== root)
+    .map(({ id, folder }) => ({ id, folder: path.join(folder, EAGER_FOLDER) }));
 
 /** Whether the folder is a recording in which nothing was compiled. */
 export function holdsEagerRun(folder: string, _folders: readonly string[], files: readonly string[]): boolean {
