@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { causeOf } from '../common/errors';
+import { ISOLATED_FOLDER, MANIFEST_FILE } from '../formats/recording/manifest';
 import { FORMATS, type DumpFormat } from './formats';
 
 export interface FoundDump {
@@ -64,7 +65,7 @@ export function searchDumps(root: string): FoundDump[] {
   walkFolders(root, MAX_FOLDERS, (folder, children, files) => {
     const format = dumpFormatOf(folder, children, files);
     if (format) dumps.push({ folder, format });
-    return format ? [] : children;
+    return format ? [] : children.filter((name) => name !== ISOLATED_FOLDER || !files.includes(MANIFEST_FILE));
   });
   if (dumps.length < 2) return dumps;
   return dumps

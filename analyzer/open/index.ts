@@ -12,7 +12,7 @@ export { factsIn, type News } from '../formats/recording/news';
 export { type Batch, noteBatch } from '../formats/recording/batches';
 export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from '../formats/tensorflow/v1/stream';
 export { readShares, type Share, SHARES_FOLDER, writeShare } from '../formats/index/shares';
-export { ISOLATED_FOLDER } from './recording';
+export { ISOLATED_FOLDER } from '../formats/recording/manifest';
 export { isCheckpoint, openCheckpoint } from './checkpoint';
 export { GrowingRun } from './growing-run';
 

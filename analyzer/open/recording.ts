@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { reportShares } from '../formats/index/shares';
 import { batchFinder } from '../formats/recording/batches';
-import { locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
+import { ISOLATED_FOLDER, locateCopy, MANIFEST_FILE, readManifest, type Manifest } from '../formats/recording/manifest';
 import { resultsFinder } from '../formats/recording/results';
 import { doubtsOf } from '../formats/recording/rewind';
 import { once } from '../common/collections';
@@ -20,8 +20,6 @@ function copiesOf(root: string, { sources }: Manifest, log: ProblemLog): Map<str
   }
   return copies;
 }
-
-export const ISOLATED_FOLDER = 'isolated';
 
 function openIsolated(root: string): Run | undefined {
   const folder = path.join(root, ISOLATED_FOLDER);

@@ -9,6 +9,9 @@ import { isRewind } from './rewind';
 
 export const MANIFEST_FILE = 'graphstep-recording.json';
 
+/** Where a fed recording keeps the run in which each layer was given the reference's values. */
+export const ISOLATED_FOLDER = 'isolated';
+
 /** Raised when an older reader would misread the recording. A new field alone does not raise it. */
 export const FORMAT_VERSION = 2;
 

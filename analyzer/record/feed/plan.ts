@@ -107,7 +107,8 @@ function layersIn(step: Step, { partners, units, isChannelsLast }: Pairing): obj
   const theirs = unitsOf(step);
   const plans = [...partners].flatMap(([unit, { name }]) => {
     const partner = theirs.find((one) => one.name === name);
-    const calls = partner && callsOf(unit, units.own).length > 0 ? callsOf(partner, theirs) : [];
+    const isAlike = callsOf(unit, units.own).length === callsOf(partners.get(unit)!, units.theirs).length;
+    const calls = partner && isAlike ? callsOf(partner, theirs) : [];
     if (!partner || calls.length === 0) return [];
     const { run } = mainWeight(partner);
     const images = isChannelsLast ? flattenedImages(mainWeight(partner), mainWeight(unit)) : undefined;

@@ -5,7 +5,7 @@
 import { type GraphNode, isOperator, type Port, portKey } from '../../run/graph';
 import type { GraphRun, Launch } from '../../run/run';
 import { elementCount } from '../../tensor/types';
-import { familyOf, isPassing, isRandom, readersOf } from './operators';
+import { familyOf, isData, isPassing, isRandom, readersOf } from './operators';
 import { type Held, type Twin, type Twins, valuesOf } from './twins';
 import { shapeOf } from './units';
 
@@ -48,9 +48,7 @@ export class Forward {
     const given = new Set(run.graph.eager?.replaced.map(([, port]) => port.node));
     const inherited = new Map<GraphNode, number>();
     for (const node of run.graph.nodes.filter(({ pass }) => pass === 'forward')) {
-      // In eager code, a tensor that is made on the spot or kept as an attribute is an input too.
-      const isData = node.kind === 'input' && (!run.graph.eager || node.position !== undefined || given.has(node));
-      const isLive = isData || node.kind === 'carried' || isRandom(node);
+      const isLive = isData(run.graph, node) || isRandom(node);
       if (!isLive && !node.operands.some((port) => forward.live.has(port.node))) continue;
       forward.live.add(node);
       const errorOf = (port: Port) =>

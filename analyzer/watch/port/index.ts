@@ -9,6 +9,7 @@ import { missing } from '../../tensor/types';
 import type { Value } from '../../tensor/value';
 import type { CompareOptions } from '../compare/comparer';
 import type { ComparedValue, Comparison, StepComparison, Unpaired } from '../compare/types';
+import { earlyEnd } from '../unseen';
 import { Findings } from './findings';
 import { arranged } from './layouts';
 import { Measurer } from './measure';
@@ -151,7 +152,9 @@ export class PortComparer {
       steps.set(number, {
         step: number,
         rank: own.rank.id,
-        values: this.valuesOf(step, number),
+        values: this.valuesOf(step, number).filter(
+          ({ outcome }) => divergences.length > 0 || outcome.state === 'agrees',
+        ),
         divergences,
         unpaired: this.unpaired(pairing),
       });
@@ -169,9 +172,12 @@ export class PortComparer {
         ({ unit }) => `${unit.name} could be one of several layers of the reference, so its weights were not compared.`,
       ),
     ];
+    const failures = [this.program, this.baseline].flatMap(({ run }) => earlyEnd(run));
+    gaps.push(...failures);
     if (measurer.unread > 0) gaps.push(`${measurer.unread} values could not be read.`);
     const isSound =
       measurer.unread +
+        failures.length +
         pairing.ambiguous.length +
         this.program.run.problems.length +
         this.baseline.run.problems.length ===

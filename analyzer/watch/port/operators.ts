@@ -1,10 +1,18 @@
 /** What kind of operator a node is, in terms that hold across frameworks. */
-import { type GraphNode, isOperator } from '../../run/graph';
+import { type Graph, type GraphNode, isOperator } from '../../run/graph';
 import { arithmeticOf, type Launch } from '../../run/run';
 
 export const isRandom = ({ type }: GraphNode): boolean =>
   /dropout(?!grad|_back)|bernoulli|^rand|random|uniform|^normal_?$|^standardnormal|multinomial/i.test(type) &&
   !/^GradientOf|getkey/i.test(type);
+
+/** In eager code, a tensor that is made on the spot or kept as an attribute is an input too, and no data. */
+export function isData({ eager }: Graph, node: GraphNode): boolean {
+  const isGiven = () => eager?.replaced.some(([, given]) => given.node === node);
+  return (
+    node.kind === 'carried' || (node.kind === 'input' && (!eager || node.position !== undefined || Boolean(isGiven())))
+  );
+}
 
 export const isTranspose = ({ type }: GraphNode): boolean => /^(t|permute|transpose\w*)$/i.test(type);
 

@@ -4,7 +4,7 @@ import { type Graph, type GraphNode, type LayerCall, typeOf } from '../../run/gr
 import type { GraphRun, Launch, Step } from '../../run/run';
 import { isFloat } from '../../tensor/dtype';
 import type { Shape } from '../../tensor/types';
-import { readersOf } from './operators';
+import { isData, readersOf } from './operators';
 
 const ROLES = Object.entries({
   weight: /^(weight|kernel|gamma|scale|embedding_table|embeddings|depthwise_kernel|w)$/,
@@ -13,9 +13,12 @@ const ROLES = Object.entries({
   variance: /^(running_var|moving_variance)$/,
 });
 
+/** Recurrent layers and attention have the same names for their weights in PyTorch and MindSpore. */
+const PART_OF_STOCK_LAYER = /^((weight|bias)_(ih|hh|hr)(_l\d+)?(_reverse)?|(in|[qkv])_proj_(weight|bias)|bias_[kv])$/;
+
 export interface Weight {
   readonly name: string;
-  /** `weight`, `bias`, `mean` or `variance`. A weight that is none of those stands alone, as a `weight`. */
+  /** `weight`, `bias`, `mean`, `variance`, or a name such as `weight_ih_l0`. A weight that is none of those stands alone, as a `weight`. */
   readonly role: string;
   readonly run: GraphRun;
   readonly node: GraphNode;
@@ -45,11 +48,13 @@ export function shapeOf({ run, node }: Launch): Shape {
   return declared ?? (reading && reading.kind !== 'missing' ? reading.shape : []);
 }
 
-export const mainWeight = ({ weights }: Unit): Weight => weights.find(({ role }) => role === 'weight') ?? weights[0]!;
+export const mainWeight = ({ weights }: Unit): Weight =>
+  weights.find(({ role }) => /^(weight(_ih(_l0)?)?|(in|q)_proj_weight)$/.test(role)) ?? weights[0]!;
 
 function splitName(name: string): { owner: string; role: string } {
   const [, owner = '', last = ''] = /^(?:(.*)[./])?([^./]*)$/s.exec(name) ?? [];
   const role = ROLES.find(([, names]) => names.test(last))?.[0];
+  if (PART_OF_STOCK_LAYER.test(last)) return { owner, role: last };
   return role ? { owner, role } : { owner: name, role: 'weight' };
 }
 
@@ -72,7 +77,8 @@ export function unitsOf(step: Step): Unit[] {
   const units = new Map<string, Unit>();
   const placed = new Set<Unit>();
   for (const run of runsOf(step)) {
-    const used = new Map<GraphNode, Unit[]>();
+    // What is made of weights alone, and has yet to meet the data.
+    const unmet = new Map<GraphNode, Unit[]>();
     for (const node of run.graph.nodes.filter((one) => isOfModel(run, one))) {
       const { owner, role } = splitName(node.name);
       const isTaken = units.get(owner)?.weights.some((one) => one.role === role && one.name !== node.name);
@@ -81,27 +87,26 @@ export function unitsOf(step: Step): Unit[] {
       const shape = shapeOf({ run, node });
       if (unit.weights.every((one) => one.name !== node.name))
         unit.weights.push({ name: node.name, role, run, node, shape });
-      for (const reader of readersOf(node)) ensure(used, reader, (): Unit[] => []).push(unit);
+      unmet.set(node, [unit]);
     }
+    // What depends on the data, with the nearest units above it.
     const above = new Map<GraphNode, Unit[]>();
-    for (const node of run.graph.nodes.filter(({ pass }) => pass === 'forward')) {
+    for (const node of run.graph.nodes.filter(({ pass, kind }) => pass === 'forward' && kind !== 'weight')) {
+      const own = [...new Set(node.operands.flatMap((port) => unmet.get(port.node) ?? []))];
+      if (!isData(run.graph, node) && !node.operands.some((port) => above.has(port.node))) {
+        unmet.set(node, own);
+        continue;
+      }
       const parents = deepest(node.operands.flatMap((port) => above.get(port.node) ?? []));
-      const own = used.get(node) ?? [];
-      for (const unit of own) {
-        const others = parents.filter((parent) => parent !== unit);
-        const depth = (others[0]?.depth ?? -1) + 1;
-        // A layer may first work on a weight alone, and only then meet its input.
-        if (!placed.has(unit) || (unit.parents.length === 0 && others.length > 0 && isLatest(unit, placed)))
-          Object.assign(unit, { depth, parents: others });
+      for (const unit of own.filter((one) => !placed.has(one))) {
+        Object.assign(unit, { depth: (parents[0]?.depth ?? -1) + 1, parents });
         placed.add(unit);
       }
       above.set(node, deepest([...parents, ...own]));
     }
   }
-  return [...placed];
+  return [...new Set([...placed, ...units.values()])];
 }
-
-const isLatest = (unit: Unit, placed: ReadonlySet<Unit>): boolean => [...placed].at(-1) === unit;
 
 const layersByNode = memoised(
   ({ eager }: Graph) => new Map(eager?.layers.flatMap((layer) => layer.nodes.map((node) => [node, layer] as const))),
