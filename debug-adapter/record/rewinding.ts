@@ -87,7 +87,7 @@ export class Rewinding implements OnDemand {
     }
     const symptom = rewind.unexplained.at(-1);
     if (!symptom || symptom === told?.unexplained.at(-1)) return;
-    const text = symptomText(symptom).replace(/^s/, 'S') + '.';
+    const text = `${symptomText(symptom, (steps) => `"steps": "${steps}" to the launch`).replace(/^s/, 'S')}.`;
     const isWatched = target.isOpen ? breakpoints.rules().length > 0 : this.requested.length > 0;
     client.print('important', text);
     if (isWatched) this.stop = { reason: 'exception', explanation: { title: 'Not recorded', text } };

@@ -1,4 +1,5 @@
 /** The single numbers of steps that ran without a dump, on the same curves as those of the dumped ones. */
+import { runsOf } from '../../analyzer/replay/lookup';
 import type { CallResults, Rank } from '../../analyzer/run/run';
 import type { Program } from '../../analyzer/source';
 import { toFigure } from '../../protocol/adapter/tensor';
@@ -42,13 +43,12 @@ export async function resultsReader(program: Program, rank: Rank): Promise<(step
       measured: { value: toFigure(value) },
     }));
   return async (step) => {
-    const given = results.get(step) ?? [];
-    const own = dumped.has(step) ? await scalarsOf(program, rank.step(step)) : [];
+    const given = results.get(step);
+    const own = dumped.has(step) ? rank.step(step) : undefined;
+    if (!given) return own ? scalarsOf(program, own) : [];
     const all = given.flatMap(named);
-    // The dump has the values of a what-if. A twin's graph has other keys than the one that trained.
-    const isPaired = own.length === all.length;
-    return given.length === 0
-      ? own
-      : all.map((scalar, i) => (isPaired ? { ...scalar, measured: own[i]!.measured } : scalar));
+    // A second run may have given other numbers than the training. Those of a what-if are what the user wants to see.
+    const changed = own && runsOf(own).some(({ recorded }) => recorded) ? await scalarsOf(program, own) : [];
+    return changed.length === all.length ? all.map((one, i) => ({ ...one, measured: changed[i]!.measured })) : all;
   };
 }

@@ -6,6 +6,7 @@ import linecache
 import os
 import socket
 import sys
+import threading
 import tokenize
 from types import ModuleType
 from typing import Callable, Optional, Sequence
@@ -41,6 +42,8 @@ class Channel:
         self.last_batch = -1
         self.orders = Orders()
         self.unread = b""
+        # No other thread may take the orders that end a hold.
+        self.listening = threading.RLock()
         os.register_at_fork(after_in_child=self.disconnect)
 
     def places(self) -> tuple[str, str]:
@@ -59,7 +62,7 @@ class Channel:
         """Graphstep tells processes apart by their connections, and sees by one that closes that its process has ended."""
         if self.socket:
             self.socket.close()
-        self.socket = None
+        self.socket, self.unread, self.listening = None, b"", threading.RLock()
 
     def report(self, event: str, **details: object) -> None:
         try:
@@ -124,8 +127,12 @@ class Channel:
 
     def is_dismissed(self) -> bool:
         """Whether another process has taken the recording over."""
-        while not self.is_silent and self.receive(may_block=False):
-            pass
+        if self.listening.acquire(blocking=False):
+            try:
+                while not self.is_silent and self.receive(may_block=False):
+                    pass
+            finally:
+                self.listening.release()
         return self.orders.dismissed
 
     def receive(self, may_block: bool) -> bool:
@@ -151,7 +158,7 @@ class Channel:
         return True
 
     def orders_for(self, step: int) -> Orders:
-        while not (self.is_dismissed() or self.orders.cover(step)):
+        while not (self.is_dismissed() or self.is_silent or self.orders.cover(step)):
             self.report("asking", step=step)
             self.receive(may_block=True)
         return self.orders
@@ -163,6 +170,7 @@ class Channel:
 
     def hold(self, step: int, kept: Sequence[int] = ()) -> None:
         """Call this once all of a step is on disk. It returns when the next step may run. `kept` can be recorded on demand."""
-        self.report("step", step=step, kept=kept)
-        while not self.is_silent and self.receive(may_block=True) and not self.orders.go:
-            pass
+        with self.listening:
+            self.report("step", step=step, kept=kept)
+            while not self.is_silent and self.receive(may_block=True) and not self.orders.go:
+                pass

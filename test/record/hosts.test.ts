@@ -51,22 +51,24 @@ async function configured(python: string, ...flags: string[]) {
 
 const ORIGIN = /^Origin: Log at ms_ranks\.py:24 \(step 20, rank 1/m;
 
-describe('under mpirun', { skip: needs('mpi').skip || needs('mindspore').skip }, () => {
-  test('record rewinds both ranks at the end, and leaves them with the same weights', async () => {
+// These jobs mostly wait for their scheduler.
+describe('two ranks', { skip: needs('mpi').skip || needs('mindspore').skip, concurrency: true }, () => {
+  test('under record and mpirun, rewind for a NaN that one alone has seen, though the other has evaluated', async () => {
     const folder = project('test/record/rewind');
-    const { status, stdout, stderr } = await record(folder, '--until-nan', '--', ...(await underMpirun('8')));
-    assert.equal(status, 0, stderr);
-    assert.doesNotMatch(stderr, /other numbers/);
-    const digests = stdout.match(/[\da-f]{40}/g);
-    assert.deepEqual(digests, [digests?.[0], digests?.[0]]);
+    const command = await underMpirun('30', 'data', 'local', 'evaluate');
+    const { status, stdout, stderr } = await record(folder, '--until-nan', '--', ...command);
+    assert.equal(status, 1, stderr);
+    assert.match(stdout, ORIGIN);
+    assert.doesNotMatch(stdout + stderr, /other numbers|Every step/);
+    // The three evaluations are steps too.
     const { ranks } = openRun(path.join(folder, 'out'));
     assert.deepEqual(
-      ranks.map((rank) => rank.stepNumbers().join()),
-      ['5,6,7', '5,6,7'],
+      ranks.map((rank) => rank.stepNumbers().slice(-3).join()),
+      ['21,22,23', '18,19,20'],
     );
   });
 
-  test('the recorder alone rewinds both ranks at a NaN, and ends the job', async () => {
+  test('under mpirun and the recorder alone, rewind at a NaN and end', async () => {
     const { launch, run, steps } = await configured(pythonPath(), '--until-nan');
     const { status, stdout, stderr } = await launch(...(await underMpirun('30', 'data')));
     assert.equal(status, 1, stderr);
@@ -80,18 +82,21 @@ describe('under mpirun', { skip: needs('mpi').skip || needs('mindspore').skip },
     assert.match(traced.stdout, ORIGIN);
     assert.doesNotMatch(traced.stdout + traced.stderr, /gap|other numbers/);
   });
-});
 
-test('under msrun, the recorder alone records the chosen steps with their variables', needs('mindspore'), async () => {
-  const { folder, launch, run, steps } = await configured(pythonPath(), '--steps', '1-2');
-  const ranks = ['--worker_num=2', '--local_worker_num=2', `--master_port=${await freePort()}`, '--join=True'];
-  await launch('msrun', ...ranks, '--log_dir=logs', 'ms_ranks.py', '4');
-  assert.deepEqual(steps().map(String), ['1,2', '1,2']);
-  const loss = /rank 1 step 2 (\S+)/.exec(fs.readFileSync(path.join(folder, 'logs/worker_1.log'), 'utf8'))![1]!;
-  fs.rmSync(path.join(folder, 'ms_ranks.py'));
-  assertClose((await run('eval', '--at', 'ms_ranks.py:26', '--step', '2', '--rank', '1', 'loss')).stdout.trim(), loss);
-  const { recording } = openRun(path.join(folder, 'out'));
-  assert.deepEqual([recording?.exitCode, recording?.steps], [0, 4]);
+  test('under msrun and the recorder alone, record the chosen steps with their variables', async () => {
+    const { folder, launch, run, steps } = await configured(pythonPath(), '--steps', '1-2');
+    const ranks = ['--worker_num=2', '--local_worker_num=2', `--master_port=${await freePort()}`, '--join=True'];
+    await launch('msrun', ...ranks, '--log_dir=logs', 'ms_ranks.py', '4');
+    assert.deepEqual(steps().map(String), ['1,2', '1,2']);
+    const loss = /rank 1 step 2 (\S+)/.exec(fs.readFileSync(path.join(folder, 'logs/worker_1.log'), 'utf8'))![1]!;
+    fs.rmSync(path.join(folder, 'ms_ranks.py'));
+    assertClose(
+      (await run('eval', '--at', 'ms_ranks.py:26', '--step', '2', '--rank', '1', 'loss')).stdout.trim(),
+      loss,
+    );
+    const { recording } = openRun(path.join(folder, 'out'));
+    assert.deepEqual([recording?.exitCode, recording?.steps], [0, 4]);
+  });
 });
 
 test('the recorder alone rewinds Keras, and a second job stays out of its recording', needs('tensorflow'), async () => {

@@ -116,6 +116,17 @@ describe('a live session', needs('mindspore'), () => {
     assert.deepEqual([(await client.move('continue')).reason, client.bodiesOf('exited')], ['end', [{ exitCode: 0 }]]);
   });
 
+  test('a breakpoint stops in the first step of a trainer that has taken over from its launcher', async (t) => {
+    const cwd = project('test/record/launchers');
+    const client = await launch(t, cwd, 'warm.py');
+    await client.setBreakpoints(path.join(cwd, 'pkg/root.py'), [6]);
+    const { reason, step, line } = await client.move('configurationDone');
+    assert.deepEqual([reason, step, line], ['breakpoint', 0, 6]);
+    await client.setBreakpoints(path.join(cwd, 'pkg/root.py'), []);
+    assert.deepEqual([(await client.move('continue')).step, client.bodiesOf('exited')], [3, [{ exitCode: 0 }]]);
+    assert.match(client.output, /^after \[3\.\]/m);
+  });
+
   test('a script that compiles nothing ends the session with the reason', async (t) => {
     const client = await launch(t, project(), 'unrecordable.py', [], { args: ['eager'] });
     await Promise.all([client.next('terminated'), client.request('configurationDone')]);

@@ -84,22 +84,11 @@ describe('rewinding MindSpore', needs('mindspore'), () => {
     assert.match(stderr, /eager code takes part in its training/);
   });
 
-  test('ranks rewind together for a NaN that only one has seen, though another has evaluated alone', async () => {
-    const { status, stdout, stderr, steps } = await rewound(
-      pythonPath(),
-      '--ranks',
-      '2',
-      'ms_ranks.py',
-      '30',
-      'data',
-      'local',
-      'evaluate',
-    );
-    assert.equal(status, 1, stderr);
-    assert.match(stdout, /^Origin: Log at ms_ranks\.py:24 \(step 20, rank 1/m);
-    assert.doesNotMatch(stdout + stderr, /other numbers|Every step/);
-    // Its three evaluations are steps too.
-    assert.deepEqual(steps().slice(-3), [21, 22, 23]);
+  test('earlier steps are recorded too where values have been growing', async () => {
+    const { status, stdout, stderr, steps } = await rewound(pythonPath(), 'ms_growing.py');
+    // The square of 3 to the 41st is the first that float32 cannot hold.
+    assert.deepEqual([status, steps()], [1, [10, 25, 33, 37, 39, 40, 41]], stderr);
+    assert.match(stdout, /grew over time: 5\.56e\+15 \(step 33\)/);
   });
 
   test('Model.train is told by epoch and batch', async () => {

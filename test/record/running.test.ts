@@ -9,12 +9,18 @@ import { DapClient, type BreakpointSpec } from '../support/dap-client';
 import { needs, pythonPath, tensorflowPythonPath } from '../support/requirements';
 import { eventually, project, start } from './support';
 
-async function launch(t: TestContext, python: string, [program, ...args]: string[], specs: BreakpointSpec[] = []) {
+async function launch(
+  t: TestContext,
+  python: string,
+  [program, ...args]: string[],
+  specs: BreakpointSpec[] = [],
+  more = {},
+) {
   const cwd = project('test/record/rewind');
   const client = new DapClient();
   t.after(() => client.close().catch(() => {}));
   await client.initialize();
-  await client.request('launch', { program, args, cwd, python });
+  await client.request('launch', { program, args, cwd, python, ...more });
   const setBreakpoints = (all: BreakpointSpec[]) => client.setBreakpoints(path.join(cwd, program!), all);
   await setBreakpoints(specs);
   await client.request('setExceptionBreakpoints', { filters: ['tensor_overflow', 'diverges'] });
@@ -91,7 +97,20 @@ for (const [name, python, script, line] of [
   });
 }
 
-describe('F5 on MindSpore', needs('mindspore'), () => {
+describe('F5 on MindSpore', { ...needs('mindspore'), concurrency: true }, () => {
+  test('ranks record a kept step together, and train on', async (t) => {
+    const specs = [{ line: 26, condition: 'step == 12' }];
+    const { client, steps } = await launch(t, pythonPath(), ['ms_ranks.py', '30', 'data'], specs, { ranks: 2 });
+    assert.equal((await client.move('configurationDone')).step, 12);
+    const back = await client.move('graphstep/goToStep', { step: 7 });
+    assert.deepEqual(await steps(), [0, 7, 12]);
+    assertClose(await client.evaluate('loss', back.frameId), /rank 0 step 7 (\S+)/.exec(client.output)![1]!);
+    let stop = back;
+    while (stop.step <= 12) stop = await client.move('continue');
+    assert.deepEqual([stop.reason, stop.rank, stop.step, stop.line], ['exception', 1, 20, 24]);
+    assert.doesNotMatch(client.output, /other numbers/);
+  });
+
   test('a run that began with a breakpoint leaves the dump, and takes it up again with the same dropout', async (t) => {
     const { client, setBreakpoints, steps, printed, plain } = await launch(
       t,

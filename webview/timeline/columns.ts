@@ -33,15 +33,19 @@ export class Columns {
   readonly gaps: Gap[] = [];
   readonly stepsInEach: number;
 
-  /** `startsRun` says that these are the run's first steps, so that any before them are a gap. */
+  /** `startsRun` says that these are the run's first steps, so that any before them are a gap. The steps `apart` share no column. */
   constructor(
     readonly steps: readonly number[],
     startsRun: boolean,
+    apart: readonly number[] = [],
   ) {
     this.stepsInEach = Math.max(1, Math.ceil(steps.length / MOST_COLUMNS));
     let [edge, next] = [0, startsRun ? 0 : steps[0]!];
-    for (let i = 0; i < steps.length; i += this.stepsInEach) {
-      const own = steps.slice(i, i + this.stepsInEach);
+    const singles = new Set(apart.length <= MOST_COLUMNS ? apart : []);
+    for (let i = 0; i < steps.length; i += this.all.at(-1)!.steps.length) {
+      const group = steps.slice(i, i + this.stepsInEach);
+      const single = group.findIndex((step) => singles.has(step));
+      const own = single < 0 ? group : group.slice(0, Math.max(single, 1));
       const [first, last] = [own[0]!, own.at(-1)!];
       if (first > next) this.gaps.push({ from: edge, to: (edge += GAP_WIDTH), first: next, last: first - 1 });
       this.all.push({ from: edge, to: ++edge, steps: own, lacking: last - first + 1 - own.length });

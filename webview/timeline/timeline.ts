@@ -126,7 +126,10 @@ export class Timeline {
       const [first, last] = this.zoom ?? [0, Infinity];
       const steps = this.steps.filter((step) => step >= first && step <= last);
       if (steps.length === 0) this.zoom = undefined;
-      this.shown = { key, columns: new Columns(this.zoom ? steps : this.steps, !this.zoom) };
+      this.shown = {
+        key,
+        columns: new Columns(this.zoom ? steps : this.steps, !this.zoom, this.store.outline?.dumped),
+      };
       this.store.want(this.shown.columns);
     }
     return this.shown.columns;

@@ -2,11 +2,15 @@
 import { listed, plural } from '../../common/text';
 import type { Rewind, Symptom } from '../../run/run';
 
-export function symptomText({ step, tensors, failure }: Symptom): string {
+/** `option` words the choice of some steps. */
+export function symptomText(
+  { step, tensors, failure }: Symptom,
+  option = (steps: string) => `--steps ${steps}`,
+): string {
   if (tensors.length === 0) return `step ${step} is not whole, since ${failure}`;
   return (
     `step ${step} left NaN or Inf in ${listed(tensors)}, but ${failure ?? 'a second run of it did not'}. ` +
-    `To record it as it happens, add --steps ${Math.max(0, step - 2)}-${step}`
+    `To record it as it happens, add ${option(`${Math.max(0, step - 2)}-${step}`)}`
   );
 }
 
@@ -19,7 +23,11 @@ export function differenceOf({ differing }: Rewind): string[] {
 export function doubtsOf(rewind: Rewind): string[] {
   const { unexplained, standstill } = rewind;
   const still = `no weight was trained from step ${standstill} on, so a NaN there would not have shown. To test every value, add --steps all`;
-  return [...differenceOf(rewind), ...(standstill === undefined ? [] : [still]), ...unexplained.map(symptomText)];
+  return [
+    ...differenceOf(rewind),
+    ...(standstill === undefined ? [] : [still]),
+    ...unexplained.map((one) => symptomText(one)),
+  ];
 }
 
 export function isRewind(value: Partial<Rewind> | null): boolean {

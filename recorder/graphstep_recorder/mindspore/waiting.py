@@ -31,7 +31,10 @@ class Circumstances(NamedTuple):
 
 def start_waiting(compiler: Compiler, steps: "Steps", claim: Claim, callee: Any) -> Optional["Waiting"]:
     """Call this before the first compiled call."""
-    if not may_wait(steps.channel, callee is not None, any(map(is_optimizer, instances_of(ms.nn.Cell)))):
+    cells = instances_of(ms.nn.Cell)
+    is_split = "auto" in ms.get_auto_parallel_context("parallel_mode") or any(type(cell).__name__ == "AutoParallel" for cell in cells)
+    reason = "it divides its weights among its ranks" if is_split else None
+    if not may_wait(steps.channel, callee is not None, any(map(is_optimizer, cells)), reason):
         return None
     count = ms.communication.get_group_size() if ms.communication.GlobalComm.INITED else 1
     peers = Peers(os.path.join(claim.shared, "meetings"), ms.communication.get_rank(), count) if count > 1 else Alone()

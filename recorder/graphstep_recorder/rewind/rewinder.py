@@ -96,6 +96,8 @@ class Rewinder:
         stands_still = self.standstill.end_step(number)
         if is_dumped:
             self.graphs_shown |= step.graphs()
+            if step.breaks_weights() and not previous.breaks_weights():
+                self.channel.report("broken")
             return
         self.unrecorded += 1
         if self.unrecorded == SETTLED_STEPS and not self.peers.are_in_reach():
