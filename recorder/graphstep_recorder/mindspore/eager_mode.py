@@ -16,5 +16,9 @@ def make_eager(mindspore: Any) -> None:
 
     # This turns `@jit` off.
     os.environ["MS_JIT"] = "0"
-    original(mode=mindspore.PYNATIVE_MODE, pynative_synchronize=True)
+    original(mode=mindspore.PYNATIVE_MODE)
+    if hasattr(getattr(mindspore, "runtime", None), "launch_blocking"):
+        mindspore.runtime.launch_blocking()
+    else:
+        original(pynative_synchronize=True)
     mindspore.set_context = mindspore.context.set_context = set_context
