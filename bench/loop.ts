@@ -5,34 +5,27 @@ import { temporaryFolder } from '../test/support/temporary-folder';
 import type { Benchmark, Outcome } from './measure';
 import { compared, measure, run } from './sweeps/processes';
 
+/** Times each command on a recording of `turns` turns, against one of a tenth as many. */
+function scaling(script: string, line: number, turns: number): Outcome[] {
+  const commands = (dump: string, count: number): [string[], RegExp][] => [
+    [['check', dump], /\bhits? in /],
+    [['trace', dump], /^No NaN/],
+    [['eval', dump, '--at', `${script}:${line}`, '--visit', `${count}`, 'x.shape'], /^\(2,\)/],
+    [['compare', dump, dump], /./],
+  ];
+  const [few, many] = [turns / 10, turns].map((count) => {
+    const dump = temporaryFolder();
+    const program = [path.resolve('bench/loop', script), `${count}`];
+    run(process.execPath, [CLI, 'record', '--python', pythonPath(), '--out', dump, ...program]);
+    return commands(dump, count).map(([args, expected]) => measure([process.execPath, CLI, ...args], expected));
+  });
+  return commands('', 0).map(([[name]], i): Outcome => {
+    const detail = `${compared(many![i]!, few![i]!)}, ${Math.round(many![i]!.megabytes)} MB`;
+    return { name: `${name}, ${script}`, value: many![i]!.seconds / few![i]!.seconds, unit: 'x', atMost: 12, detail };
+  });
+}
+
 export const benchmark: Benchmark = {
-  description: 'one operator run 5,000 times in a real step, against 500 times',
-  async run() {
-    const dumps = [500, 5000].map((turns) => {
-      const dump = temporaryFolder();
-      run(process.execPath, [
-        CLI,
-        'record',
-        '--python',
-        pythonPath(),
-        '--out',
-        dump,
-        path.resolve('bench/loop/train.py'),
-        `${turns}`,
-      ]);
-      return { dump, turns };
-    });
-    const commands = (dump: string, turns: number): [string[], RegExp][] => [
-      [['check', dump], /^No hits/],
-      [['trace', dump], /^No NaN/],
-      [['eval', dump, '--at', 'train.py:14', '--visit', `${turns}`, 'x.shape'], /^\(2,\)/],
-    ];
-    const [few, many] = dumps.map(({ dump, turns }) =>
-      commands(dump, turns).map(([args, expected]) => measure([process.execPath, CLI, ...args], expected)),
-    );
-    return commands('', 0).map(([[name]], i): Outcome => {
-      const detail = `${compared(many![i]!, few![i]!)}, ${Math.round(many![i]!.megabytes)} MB`;
-      return { name: name!, value: many![i]!.seconds / few![i]!.seconds, unit: 'x', atMost: 12, detail };
-    });
-  },
+  description: 'a loop of 5,000 turns in a real step, and a trained one of 1,000, against a tenth of the turns',
+  run: () => Promise.resolve([...scaling('train.py', 14, 5000), ...scaling('trained.py', 18, 1000)]),
 };

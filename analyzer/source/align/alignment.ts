@@ -1,5 +1,5 @@
 /** The user's lines in one compiled call, and where each of the call's operators belongs among them. */
-import { once } from '../../common/collections';
+import { memoised, once } from '../../common/collections';
 import type { Span } from '../../common/span';
 import { isOperator } from '../../run/graph';
 import { sameShape } from '../../tensor/types';
@@ -38,6 +38,11 @@ export class Alignment {
   private readonly bindings: ReadonlyMap<Traced, Binding>;
   private readonly places = new Map<Op, Attribution>();
   private readonly forwardOps = once(() => linkBackward(this.flow));
+  /** The backward operators of a loop share one long list of forward ones. */
+  private readonly placeOfAll = memoised((forward: readonly Op[]): Attribution => {
+    const [first, ...rest] = forward.map((op) => this.place(op));
+    return { ...first!, certain: first!.certain && rest.every(({ span }) => span?.line === first!.span?.line) };
+  });
   private readonly recordedLines = new Map<string, Line | undefined>();
 
   constructor(
@@ -98,8 +103,8 @@ export class Alignment {
   place(op: Op): Attribution {
     const known = this.places.get(op.repeats ?? op);
     if (known) return known;
-    const [first, ...rest] = this.forwardOf(op).map((forward) => this.place(forward));
-    if (first) return { ...first, certain: first.certain && rest.every(({ span }) => span?.line === first.span?.line) };
+    const forward = this.forwardOf(op);
+    if (forward.length > 0) return this.placeOfAll(forward);
     const frame = op.node.stacks[0]?.find((candidate) => !candidate.library);
     const file = frame && this.context.stacks.sources.of(frame);
     if (!frame || !file || file.doubt(file.lineSpan(frame.line))) return { certain: false };

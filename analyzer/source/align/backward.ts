@@ -2,7 +2,7 @@
  * Links backward operators to the forward ones that they differentiate. A backward node has a copy of its forward node's
  * stack, which other forward nodes may share, so the data flow chooses among those.
  */
-import { groupBy } from '../../common/collections';
+import { ensure, groupBy, memoised } from '../../common/collections';
 import { type GraphNode, isOperator } from '../../run/graph';
 import { plainName } from '../match/evidence';
 import { type Flow, forwardReaders, type Op, type Wire } from '../match/flow';
@@ -22,18 +22,43 @@ export const stackKey = ({ stacks }: GraphNode): string[] =>
 
 const typesOf = ({ node }: Op): string[] => [...new Set([node.type, node.expandedFrom ?? node.type].map(plainName))];
 
-export function linkBackward(flow: Flow): Map<Op, Op[]> {
+/** In a loop, every turn's operator may be a candidate. Equal lists are one object, so what follows from one is kept. */
+class Candidates {
+  private readonly lists = new Map<string, readonly Op[]>();
+  private readonly numbers = new Map<readonly Op[], number>();
+  private readonly derived = new Map<string, readonly Op[]>();
+
+  readonly placesIn = memoised((list: readonly Op[]) => new Map(list.map((op, place) => [op, place])));
+
+  /** What `make` gives for these lists and this question, which it is asked only once. */
+  from(sources: readonly (readonly Op[])[], question: string, make: () => readonly Op[]): readonly Op[] {
+    const numbers = sources.map((list) => ensure(this.numbers, list, () => this.numbers.size));
+    return ensure(this.derived, `${numbers.join()} ${question}`, () => {
+      const list = make();
+      return ensure(this.lists, list.map(({ id }) => id).join(), () => list);
+    });
+  }
+
+  /** Those of `few` that are in the list, in its order. */
+  among(list: readonly Op[], few: readonly Op[]): Op[] {
+    const places = this.placesIn(list);
+    return [...new Set(few)].filter((op) => places.has(op)).sort((a, b) => places.get(a)! - places.get(b)!);
+  }
+}
+
+const NONE: readonly Op[] = [];
+
+/** Operators with the same candidates share one list. */
+export function linkBackward(flow: Flow): Map<Op, readonly Op[]> {
   const operators = flow.ops.filter(({ node }) => isOperator(node));
   const forward = operators.filter(({ node, repeats }) => node.pass === 'forward' && !repeats);
+  const keysOf = memoised(stackKey);
   const byStack = groupBy(
-    forward.flatMap((op) => stackKey(op.node).map((key) => ({ key, op }))),
+    forward.flatMap((op) => keysOf(op.node).map((key) => ({ key, op }))),
     ({ key }) => key,
   );
-  const byType = groupBy(
-    forward.flatMap((op) => typesOf(op).map((type) => ({ type, op }))),
-    ({ type }) => type,
-  );
-  const links = new Map<Op, Op[]>();
+  const lists = new Candidates();
+  const links = new Map<Op, readonly Op[]>();
   const backward = operators.filter(({ node }) => node.pass === 'backward');
   for (const op of backward) {
     const recorded = op.node.differentiates?.flatMap(({ index }) => flow.runs[op.runIndex]?.[index] ?? []);
@@ -43,29 +68,30 @@ export function linkBackward(flow: Flow): Map<Op, Op[]> {
     }
     const type = plainName(op.node.gradientOf ?? '');
     const isOfType = (candidate: Op): boolean => typesOf(candidate).includes(type);
-    const sharing = [
-      ...new Set(
-        stackKey(op.node)
-          .flatMap((key) => byStack.get(key) ?? [])
-          .map((entry) => entry.op),
-      ),
-    ];
+    const ofType = (all: readonly Op[]) => lists.from([all], `of type ${type}`, () => all.filter(isOfType));
+    const keys = keysOf(op.node);
+    const sharing = lists.from([], `at ${keys.join('\n')}`, () => [
+      ...new Set(keys.flatMap((key) => byStack.get(key) ?? []).map((entry) => entry.op)),
+    ]);
     const reads = op.operands
       .map(({ base }) => base.op.repeats?.outputs[base.slot] ?? base)
       .filter((wire) => wire.op.node.pass === 'forward' && !wire.isConstant);
     const touches = ({ operands, outputs }: Op): boolean =>
       reads.every((wire) => [...operands, ...outputs].some(({ base }) => base === wire));
-    const upstream = op.operands.flatMap(({ op: source }) => links.get(source) ?? []);
-    const ofType = (): Op[] => (byType.get(type) ?? []).map((entry) => entry.op);
+    const [read] = reads;
+    const touching = (all: readonly Op[]) =>
+      read ? lists.among(all, [read.op, ...read.views, ...read.readers]).filter(touches) : all;
     // Where callees share one stack, it can name another use than the one whose values this node reads.
-    const readers =
-      reads.length > 0 && !sharing.some(touches) ? neighbours(reads[0]!).filter(isOfType).filter(touches) : [];
-    let candidates = readers.length ? readers : sharing.length || !type ? sharing : ofType();
-    for (const narrow of [
-      (all: Op[]) => all.filter(isOfType),
-      (all: Op[]) => all.filter(touches),
-      (all: Op[]) => nearest(all, upstream, op),
-    ]) {
+    const readers = read && touching(sharing).length === 0 ? neighbours(read).filter(isOfType).filter(touches) : [];
+    const upstream = op.operands.map(({ op: source }) => links.get(source) ?? NONE);
+    // A node that repeats its source's gradient type in full belongs to the operator before.
+    const skipsOwn = op.node.operands.some(({ node }) => node.pass === 'backward' && node.type === op.node.type);
+    const closest = (all: readonly Op[]) =>
+      lists.from([all, ...upstream], `nearest ${skipsOwn}`, () =>
+        nearest(lists.placesIn(all), upstream.flat(), skipsOwn),
+      );
+    let candidates = readers.length ? readers : sharing.length || !type ? sharing : ofType(forward);
+    for (const narrow of [ofType, touching, closest]) {
       const narrowed = candidates.length > 1 ? narrow(candidates) : candidates;
       if (narrowed.length) candidates = narrowed;
     }
@@ -77,8 +103,8 @@ export function linkBackward(flow: Flow): Map<Op, Op[]> {
     const later = op.outputs
       .flatMap(({ base }) => base.readers)
       .flatMap((reader) => (links.get(reader)?.length === 1 ? (links.get(reader) ?? []) : []));
-    const shared = candidates.filter((candidate) => later.includes(candidate));
-    if (!op.node.differentiates && candidates.length > 1 && shared.length === 1) links.set(op, shared);
+    const shared = op.node.differentiates || candidates.length < 2 ? [] : lists.among(candidates, later);
+    if (shared.length === 1) links.set(op, shared);
   }
   return links;
 }
@@ -87,13 +113,11 @@ export function linkBackward(flow: Flow): Map<Op, Op[]> {
 const neighbours = (wire: Wire): Op[] => [wire.op, ...forwardReaders(wire)];
 
 /** Gradients flow against the edges, so the forward operator is the nearest one above those that fed this node. */
-function nearest(candidates: readonly Op[], from: readonly Op[], { node }: Op): Op[] {
+function nearest(candidates: ReadonlyMap<Op, unknown>, from: readonly Op[], skipsOwn: boolean): Op[] {
   const seen = new Set(from);
   let level = [...seen];
-  // A node that repeats its source's gradient type in full belongs to the operator before.
-  const skipsOwn = node.operands.some(({ node: source }) => source.pass === 'backward' && source.type === node.type);
   for (let distance = 0; level.length && distance < FARTHEST_STEP; distance++) {
-    const found = distance === 0 && skipsOwn ? [] : level.filter((op) => candidates.includes(op));
+    const found = distance === 0 && skipsOwn ? [] : level.filter((op) => candidates.has(op));
     if (found.length) return found;
     level = level.flatMap(({ operands }) => operands.map(({ op }) => op)).filter((op) => !seen.has(op) && seen.add(op));
   }

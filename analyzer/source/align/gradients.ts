@@ -1,5 +1,5 @@
 /** Finds where the backward pass holds the gradient of a weight or an activation. It answers only when one value fits. */
-import { once } from '../../common/collections';
+import { ensure, once } from '../../common/collections';
 import { isOperator } from '../../run/graph';
 import { elementCount, sameShape, type Shape } from '../../tensor/types';
 import { type Flow, forwardReaders, type Op, type Wire } from '../match/flow';
@@ -25,17 +25,21 @@ export class Gradients {
   private readonly parts = once(() => {
     const parts = new Map<Op, Op[]>();
     for (const [op, candidates] of this.links()) {
-      for (const forward of candidates) parts.set(forward, [...(parts.get(forward) ?? []), op]);
+      for (const forward of candidates) ensure(parts, forward, (): Op[] => []).push(op);
     }
     return parts;
   });
+
+  /** By name, since each turn of a loop has a node of its own for a weight. */
+  private readonly byWeight = new Map<string, Wire | undefined>();
+  private readonly hasBackward = once(() => this.flow.ops.some(({ node }) => node.pass === 'backward'));
 
   constructor(private readonly flow: Flow) {}
 
   /** The wire that holds the gradient, or the reason that there is none. */
   of(wire: Wire): Wire | string {
     const { base } = wire;
-    if (this.flow.ops.every(({ node }) => node.pass !== 'backward')) return 'this call has no backward pass';
+    if (!this.hasBackward()) return 'this call has no backward pass';
     if (base.op.node.kind === 'weight') {
       return this.ofWeight(base) ?? this.leavingReader(base) ?? 'no gradient in this call is known to update it';
     }
@@ -45,6 +49,10 @@ export class Gradients {
 
   /** Walks back from the weight's update, past clipping, decay and moments, to what the backward pass made. */
   ofWeight(weight: Wire): Wire | undefined {
+    return ensure(this.byWeight, weight.op.node.name, () => this.beforeUpdate(weight));
+  }
+
+  private beforeUpdate(weight: Wire): Wire | undefined {
     const { name } = weight.op.node;
     const namesakes = this.flow.ops.filter(({ node }) => node.kind === 'weight' && node.name === name);
     const wires = namesakes.flatMap(({ outputs }) => outputs);

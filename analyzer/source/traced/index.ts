@@ -1,5 +1,5 @@
 /** A compiled call whose lines and values the recorder wrote down. */
-import { ensure, groupBy, once } from '../../common/collections';
+import { ensure, groupBy, memoised, once } from '../../common/collections';
 import type { Span } from '../../common/span';
 import type { GraphNode, RecordedFrame } from '../../run/graph';
 import type { CompiledCall } from '../../run/run';
@@ -17,6 +17,13 @@ import { TracedValues } from './values';
 
 /** How many of a call's operators are searched for a stack that shows who called it. */
 const MOST_STACKS_SEARCHED = 16;
+
+const areOneSourceLine = memoised((lines: readonly Line[]): boolean =>
+  lines.every(
+    ({ span, activation }) =>
+      activation.function.file === lines[0]!.activation.function.file && span.line === lines[0]!.span.line,
+  ),
+);
 
 export class TracedCall {
   private readonly owners: Owners;
@@ -63,15 +70,12 @@ export class TracedCall {
     const [line] = lines;
     if (!line) return this.placementWithoutLine(operator);
     const [forward, other] = node.pass === 'backward' ? this.owners.forwardOf(operator) : [];
-    const { function: running } = line.activation;
     return {
       location: this.locationOf(line, forward?.node ?? node),
-      certain: lines.every(
-        ({ span, activation }) => activation.function.file === running.file && span.line === line.span.line,
-      ),
+      certain: areOneSourceLine(lines),
       groups: [
         ...groupsAt(line.activation),
-        ...layerGroups(line, forward?.node ?? node, this.owners.layersOf(operator)[0]),
+        ...layerGroups(line, forward?.node ?? node, this.owners.layerOf(operator)),
       ],
       forward: other ? undefined : forward?.node,
       instance: this.owners.instanceOf(operator),

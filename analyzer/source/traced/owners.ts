@@ -1,5 +1,5 @@
 /** Which line, and which cell or layer, each operator of a traced call belongs to. It reads no source. */
-import { once } from '../../common/collections';
+import { memoised, once } from '../../common/collections';
 import type { CompiledCall } from '../../run/run';
 import type { CallTrace, RunNode, TracedObject } from '../../run/trace';
 import { linkBackward } from '../align/backward';
@@ -12,6 +12,16 @@ export class Owners {
   private readonly backwardLinks = once(() => {
     const flow = new Flow(this.sample);
     return { flow, links: linkBackward(flow) };
+  });
+
+  /** The backward operators of a loop share one long list of makers. */
+  private readonly ofMakers = memoised((makers: readonly RunNode[]) => {
+    const owners = makers.map((maker) => this.history.ownerOf(maker));
+    const made = owners.map((owner) => owner?.line);
+    const lines: readonly Line[] = made.every((line) => line !== undefined) ? [...new Set(made)] : [];
+    const layers = owners.map((owner) => this.history.trace.occurrences[owner?.at ?? -1]?.event.layer);
+    const paths = layers[0] ? layers.map((layer) => layer?.path) : lines.map((line) => instanceOf(line.activation));
+    return { lines, layer: layers[0], instance: new Set(paths).size === 1 ? paths[0] : undefined };
   });
 
   /** `sample` is any call that has the trace. */
@@ -31,26 +41,16 @@ export class Owners {
   }
 
   /** The line that made an operator. For a backward one, those that may have made its forward one. */
-  linesOf(operator: RunNode): Line[] {
-    const lines = this.forwardOf(operator).map((maker) => this.history.ownerOf(maker)?.line);
-    return lines.every((line) => line !== undefined) ? [...new Set(lines)] : [];
+  linesOf(operator: RunNode): readonly Line[] {
+    return this.ofMakers(this.forwardOf(operator)).lines;
   }
 
-  /** The framework's own layers that made it, where its line only declares them. */
-  layersOf(operator: RunNode): (TracedObject | undefined)[] {
-    const { trace } = this.history;
-    return this.forwardOf(operator).map(
-      (maker) => trace.occurrences[this.history.ownerOf(maker)?.at ?? -1]?.event.layer,
-    );
+  /** The framework's own layer that made it, where its line only declares that. */
+  layerOf(operator: RunNode): TracedObject | undefined {
+    return this.ofMakers(this.forwardOf(operator)).layer;
   }
 
   instanceOf(operator: RunNode): string | undefined {
-    const layers = this.layersOf(operator);
-    const [path, ...others] = new Set(
-      layers[0]
-        ? layers.map((layer) => layer?.path)
-        : this.linesOf(operator).map((line) => instanceOf(line.activation)),
-    );
-    return others.length === 0 ? path : undefined;
+    return this.ofMakers(this.forwardOf(operator)).instance;
   }
 }
