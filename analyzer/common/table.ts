@@ -72,7 +72,10 @@ function testOf(table: Table, term: string): (row: Row) => boolean {
   const bound = wanted === '' ? NaN : Number(wanted);
   const order = ORDERS[operator];
   if (order && Number.isNaN(bound)) throw new RangeError(`${term} needs a number after ${operator}.`);
-  return ({ cells: { [column]: cell } }) => {
+  // MindSpore's runs and Keras's have one setting in two columns.
+  const twin = table.columns.findIndex((other) => plain(other) === `hparams.${plain(table.columns[column]!)}`);
+  return ({ cells }) => {
+    const cell = cells[column] ?? cells[twin];
     if (order) return order(numberIn(cell) ?? NaN, bound);
     const isEqual = (cell?.text.toLowerCase() ?? '') === wanted || numberIn(cell) === bound;
     return isEqual !== (operator === '!=');

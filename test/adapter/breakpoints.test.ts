@@ -17,6 +17,7 @@ test('a plain breakpoint stops once in each forward pass, in both directions', a
 test("a condition sees the line's results, while the stop is before the line", async (t) => {
   const { client, stop } = await replay(t, 'nan_log', [{ line: 19, condition: 'isinf(logp).any()' }]);
   assert.deepEqual([stop.reason, stop.step, stop.line], ['breakpoint', 2, 19]);
+  assert.match(client.output, /^logp = float32 \(5, 3\) 8 -Inf/m);
   await assert.rejects(client.evaluate('logp', stop.frameId), /logp/);
   assert.equal(await client.evaluate('result.min()', stop.frameId), '-inf');
 });
@@ -54,13 +55,14 @@ test('hit counts number the hits from the start, whichever way the replay came',
 });
 
 test('a log point prints its expressions and does not stop', async (t) => {
-  const logMessage = '{{{step}}} {logits.shape} {logits.sum()} {nothing}';
+  const logMessage = '{{{step}}} {logits.shape} {logits.sum()} {nothing} {y[0, :2] * 0}';
   const { client, stop } = await replay(t, 'nan_log', [{ line: 17, condition: 'step < 2', logMessage }]);
   assert.equal(stop.reason, 'end');
   const lines = client.output.trim().split('\n');
   assert.equal(lines.length, 2);
   lines.forEach((line, step) => {
-    const [, number, sum] = /^\{(\d)\} \(5, 3\) (\S+) <nothing is not defined here\.>$/.exec(line)!;
+    const [, number, sum] =
+      /^\{(\d)\} \(5, 3\) (\S+) <nothing is not defined here\.> float32 \(2,\) \[0\.0, 0\.0\]$/.exec(line)!;
     assert.equal(Number(number), step);
     assertClose(sum, eager('nan_log', 18, 'logits', step).sum);
   });

@@ -326,6 +326,7 @@ describe('Check Whole Run', () => {
     );
     const [own, overflow] = steps[2].hits;
     assert.deepEqual([own.line, own.title], [17, 'train.py:17 if abs(logits).max() > 100']);
+    assert.ok(Number(/^abs\(logits\)\.max\(\) = (\S+)$/.exec(own.detail)![1]) > 100);
     assert.deepEqual([overflow.line, overflow.title], [19, 'Operator overflows']);
     const stop = await client.move('graphstep/goToHit', overflow);
     assert.deepEqual([stop.reason, placeOf(stop)], ['exception', '2 forward 19']);

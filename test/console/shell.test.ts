@@ -255,6 +255,8 @@ test('the Debug Console has the same commands, and variables keep their names', 
   const type = (text: string) => client.evaluate(text, undefined, 'repl');
   assertDescribes(await type('h'), eager('reuse', 18, 'h', 0));
   assert.equal(await type('step - 1'), '-1');
+  assert.equal(await type('h @ ones((h.shape[-1], 2)) is None'), 'False');
+  await assert.rejects(type('s @ s.T'), /s is not defined here/);
   assert.match(await type('h lt'), /^list_tensors/);
   assert.equal(await type('`Softmax-op0`.shape'), '(4, 3)');
   const completions = async (text: string) =>

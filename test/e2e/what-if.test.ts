@@ -53,6 +53,16 @@ describe('what-if in VS Code', { skip: needs('vscode').skip || needs('mindspore'
     await type('lt -t Log|Softmax', /Log-op0:0/);
   });
 
+  test('the console computes as NumPy does, and prints small results', async () => {
+    await type('y[0, :2] * 0', /float32 \(2,\) \[0\.0, 0\.0\]/);
+    await type(
+      '{i: layer.weight.shape for i, layer in enumerate([self.fc1, self.fc2])}',
+      /\{0: \(8, 4\), 1: \(3, 8\)\}/,
+    );
+    await type('y @ y.T', /float32 \(5, 5\).*\[\[1\.0/s);
+    await vs.shoot('console-numpy');
+  });
+
   test('an assignment shows in the hover and the status bar', async () => {
     await type('probs = clip(probs, 1e-7, 1)', /Returns [\d.]+ \(what-if; recorded nan\)/);
     await marker().waitFor();

@@ -8,7 +8,7 @@ import fc from 'fast-check';
 import { TrainingRun } from '../../analyzer/summary/training-run';
 import { findRuns, readLineage, readScalars } from '../../library/training-runs';
 import { temporaryFolder } from '../support/temporary-folder';
-import { flipByte, framed, fromPython, graphstep, message, recordOffsets, serving } from './support';
+import { copyOf, flipByte, framed, fromPython, graphstep, message, recordOffsets, serving } from './support';
 
 const LOGS = path.resolve('test/fixtures/tensorboard/logs');
 const expected: Record<string, any> = JSON.parse(fs.readFileSync(`${LOGS}/../expected.json`, 'utf8'));
@@ -45,9 +45,7 @@ test("histograms have TensorBoard's buckets, and images its bytes", async () => 
     const [{ tags }] = await ask('update', { folders: [folder] });
     assert.deepEqual(tags.histogram.toSorted(), Object.keys(histograms).sort());
     for (const [tag, events] of Object.entries<any>(histograms)) {
-      // Keras logs two layers' weights under one tag. As in TensorBoard's page, the last of a step counts.
-      const lasts = events.filter(([step], i) => events[i + 1]?.[0] !== step);
-      for (const [index, [step, rows]] of lasts.entries()) {
+      for (const [index, [step, rows]] of events.entries()) {
         const { histogram } = (await ask('item', { folder, kind: 'histogram', tag, index })).data;
         const wanted = rows.flat().map(fromPython);
         const found = histogram.buckets.flatMap(({ left, width, count }) => [left, left + width, count]);
@@ -85,6 +83,16 @@ test("a row has a fit's hyperparameters beside its last metrics", () => {
   assert.deepEqual(
     runs.map((run) => [run.name, run.hyperparameters, run.evaluationLineage.metrics.epoch_accuracy]),
     [['adam/validation', expected.adam.hparams, lastOf('adam/validation', 'epoch_accuracy')]],
+  );
+});
+
+test("a setting's name finds it in the runs of both frameworks", () => {
+  const root = copyOf('2.10');
+  fs.cpSync(path.join(LOGS, 'adam'), path.join(root, 'keras'), { recursive: true });
+  const { runs } = JSON.parse(graphstep('runs', root, '--json', '--filter', 'learning_rate=0.01').stdout);
+  assert.deepEqual(
+    runs.map(({ name }) => name),
+    ['keras', 'keras/train', 'keras/validation', 'lr_0.01'],
   );
 });
 
