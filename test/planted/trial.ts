@@ -24,9 +24,7 @@ function plant(plan: Plan, folder: string): { script: string; line: number } {
   return { script, line: text.split('\n').findIndex((one) => one.includes(MARK)) + 1 };
 }
 
-/** MindSpore dumps no eager code, so a run that has some cannot be proved clean. */
-const statusOf = ({ loop, framework }: Plan, run: string): number =>
-  run === 'faulty' ? 1 : loop === 'eager' && framework === 'mindspore' ? 2 : 0;
+const statusOf = (run: string): number => (run === 'faulty' ? 1 : 0);
 
 /** A sentence for each wrong verdict. */
 export async function mistakesOn(plan: Plan, folder: string, { cli, python }: Tools): Promise<string[]> {
@@ -38,7 +36,7 @@ export async function mistakesOn(plan: Plan, folder: string, { cli, python }: To
     if (recorded.status !== 0) return [`The ${run} script failed: ${recorded.stderr.slice(-600)}`];
     const traced = await graphstep(cli, folder, ['trace', dump, '--json']);
     const checked = await graphstep(cli, folder, ['check', dump, '--watch', 'tensor_overflow']);
-    const expected = statusOf(plan, run);
+    const expected = statusOf(run);
     for (const [command, { status, stderr }] of Object.entries({ trace: traced, check: checked })) {
       if (status !== expected) mistakes.push(`${command} exits ${status} on the ${run} run. ${stderr}`.trim());
     }
@@ -60,7 +58,7 @@ export async function mistakesUntilNan(plan: Plan, folder: string, { cli, python
     const flags = ['--python', python, '--out', path.join(folder, `${run}-until`), '--until-nan'];
     const { status, stdout, stderr } = await graphstep(cli, folder, ['record', ...flags, script, run]);
     const isPlaced = new RegExp(`^Origin: .*train\\.py:${line} \\(step ${plan.step}\\b`, 'm').test(stdout);
-    if (status === statusOf(plan, run) && isPlaced === (run === 'faulty')) continue;
+    if (status === statusOf(run) && isPlaced === (run === 'faulty')) continue;
     const said = [...`${stdout}${stderr}`.matchAll(/^(Origin|graphstep): .*/gm)].map(([text]) => text).join(' ');
     mistakes.push(`The ${run} run exits ${status}, for a fault at line ${line} in step ${plan.step}: ${said}`);
   }

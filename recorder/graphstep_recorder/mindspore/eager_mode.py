@@ -4,8 +4,7 @@ import os
 from typing import Any
 
 
-def make_eager(mindspore: Any) -> None:
-    """Each operator finishes before the next line starts."""
+def make_eager(mindspore: Any, **further: Any) -> None:
     original = mindspore.set_context
 
     @functools.wraps(original)
@@ -16,9 +15,5 @@ def make_eager(mindspore: Any) -> None:
 
     # This turns `@jit` off.
     os.environ["MS_JIT"] = "0"
-    original(mode=mindspore.PYNATIVE_MODE)
-    if hasattr(getattr(mindspore, "runtime", None), "launch_blocking"):
-        mindspore.runtime.launch_blocking()
-    else:
-        original(pynative_synchronize=True)
+    original(mode=mindspore.PYNATIVE_MODE, **further)
     mindspore.set_context = mindspore.context.set_context = set_context
