@@ -12,7 +12,7 @@ import type { Run } from '../../run/run';
 import { faultOfMapping, type Mapping, type Pairing, pairWeights, runsOf } from '../../watch/port';
 import { recordFirstSteps } from '../first-steps';
 import type { JobHost } from '../job';
-import { type RecordOptions, resolveIn } from '../options';
+import { checkOptions, type RecordOptions, resolveIn } from '../options';
 import { Recorder } from '../recorder';
 import { feedPlan, ISOLATED_STEPS, isolationPlan, type WeightSources } from './plan';
 
@@ -88,11 +88,18 @@ function namesakes({ ranks: [rank] }: Run): WeightSources {
   return new Map(names.map((name) => [name, { name }]));
 }
 
-function isSameScript({ recording }: Run, options: RecordOptions): boolean {
-  return (
-    options.program !== undefined &&
-    recording?.program === resolveIn(options, options.program) &&
-    recording.mode === 'eager'
+/** Whether the reference is this very script, run eagerly. */
+function isSameScript({ recording, sourceCopies, framework }: Run, options: RecordOptions): boolean {
+  const script = options.program && resolveIn(options, options.program);
+  const copy = script && recording?.program === script && sourceCopies?.get(script);
+  const textOf = (file: string) => new TextDecoder().decode(fs.readFileSync(file)).replaceAll('\r\n', '\n');
+  return Boolean(copy && recording.mode === 'eager' && framework !== 'PyTorch' && textOf(copy) === textOf(script));
+}
+
+function requireFeedable({ framework }: Run, reference: Run): void {
+  if (framework === 'MindSpore' || (framework === 'TensorFlow' && reference.framework === framework)) return;
+  throw new UserError(
+    `A ${framework} script cannot start from a ${reference.framework} recording. Record it with --eager, and feed the MindSpore script from that.`,
   );
 }
 
@@ -111,11 +118,13 @@ export async function startRecorder(options: RecordOptions, host: JobHost, out?:
     return { ...options, feedPlan: path.join(scratch, name) };
   };
   try {
+    checkOptions(options);
     let [sources, isChannelsLast] = [namesakes(reference), false];
     const isolated = path.join(scratch, ISOLATED_FOLDER);
     if (!isSameScript(reference, options)) {
       host.notice('Running one step eagerly, to pair the weights.');
       const rehearsal = await rehearse(options, path.join(scratch, 'rehearsal'), 1);
+      requireFeedable(rehearsal, reference);
       const pairing = pairWeights(rehearsal.ranks[0]!.step(0), reference.ranks[0]!.step(0), mapping);
       requireSettled(pairing, mapping);
       host.notice(`${pairing.weights.length} weights are paired.`);

@@ -52,6 +52,7 @@ const RULES: readonly Rule[] = [
   { names: 'nesterov use_nesterov', isFaultOf: OPTIMIZER },
   { names: 'dampening', isFaultOf: OPTIMIZER },
   { names: 'learning_rate lr' },
+  { names: 'training', of: /BatchNorm/ },
   { names: 'approximate', meaning: (value) => value === true || value === 'tanh' },
   { names: 'negative_slope alpha', of: /elu/i },
   { names: 'has_bias use_bias bias', meaning: (value) => value !== null && value !== false },
@@ -77,7 +78,7 @@ function literalOf(value: TracedValue): Literal | undefined {
 export function configured(object: TracedObject, isMindSpore: boolean): Configured {
   const given = [...(object.settings?.() ?? [])];
   const held = [...object.attributes()].filter(
-    ([name]) => !isMindSpore || given.length === 0 || /^eps(ilon)?$/.test(name),
+    ([name]) => !isMindSpore || given.length === 0 || /^(eps|epsilon|training)$/.test(name),
   );
   const literals = [...given, ...held].map(([name, value]) => [name, literalOf(value)] as const);
   const settings = new Map(literals.filter((pair): pair is [string, Literal] => pair[1] !== undefined));

@@ -1,5 +1,6 @@
 """Follows the user's lines for as long as they run operators. Other Python runs at its own speed."""
 import functools
+import os
 import re
 import sys
 from types import FrameType
@@ -30,6 +31,7 @@ class Lines:
             return not (file.startswith("<") or owns(file) or is_ours(file) or is_interpreters(file) or NEVER_A_MODEL.search(file))
 
         self.is_users = is_users
+        os.register_at_fork(after_in_child=self.abandon)
 
     def stack(self) -> list[FrameType]:
         """The user's frames, innermost first. An installed package that only calls the script is left out."""
@@ -86,6 +88,11 @@ class Lines:
             if self.idle > MOST_IDLE_LINES:
                 self.stop()
         return self.on_event
+
+    def abandon(self) -> None:
+        """Stops without a further event."""
+        self.frames.clear()
+        self.stop()
 
     def stop(self) -> None:
         """A line that has run operators and has not ended keeps them."""

@@ -77,8 +77,7 @@ class EagerRecorder:
             self.has_failed = True
             self.channel.warn("eagerFailed", f"{type(error).__name__}: {str(error)[:200]}")
             self.report_unrecorded()
-        self.lines.frames.clear()
-        self.lines.stop()
+        self.lines.abandon()
 
     def report_unrecorded(self) -> None:
         places = [f"{os.path.basename(frame.f_code.co_filename)}:{frame.f_lineno}" for frame in self.lines.stack()]

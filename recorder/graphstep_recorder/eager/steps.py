@@ -60,7 +60,8 @@ class EagerSteps:
         """Gives whether it is outside any other. `is_derived` tells that it is given something that the step has computed."""
         is_outermost = not self.depth and self.begin()
         if is_outermost:
-            if self.may_end() and (callee in self.called or (not is_derived and self.recorder.has_updated)):
+            is_again = callee in self.called
+            if self.may_end() and ((is_again or not is_derived) if self.recorder.has_updated else (is_again and not is_derived)):
                 self.end_step()
             self.channel.compiling(self.framework, self.platform)
             if not self.called:

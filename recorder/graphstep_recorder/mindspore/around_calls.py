@@ -109,6 +109,8 @@ class AroundCalls:
         self.flush()
         self.end_step()
         self.tail = "ended" if self.is_closing else None
+        if not self.tail:
+            self.recorder.next_step()
 
     def end_tail(self) -> None:
         if self.tail:

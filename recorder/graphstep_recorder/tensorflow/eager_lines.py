@@ -54,8 +54,7 @@ class EagerLines:
     def fail(self, _error: BaseException) -> None:
         """The operators are still recorded."""
         self.has_failed = True
-        self.lines.frames.clear()
-        self.lines.stop()
+        self.lines.abandon()
         self.trace.events.clear()
 
     def emit(self, fields: dict[str, Any]) -> None:
