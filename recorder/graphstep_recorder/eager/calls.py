@@ -17,12 +17,11 @@ class Calls(Protocol):
     def call(self, callee: Hashable, is_derived: bool) -> ContextManager[bool]: ...
 
 
-def run_call(calls: Calls, callee: Hashable, arguments: Any, run: Callable[[Any], Any], is_update: bool = False) -> Any:
+def run_call(calls: Calls, callee: Hashable, arguments: Any, run: Callable[[Any], Any], is_derived: bool = False) -> Any:
     """`run` is given the arguments, or those that a reference has in their place."""
     recorder = calls.recorder
     if not recorder.is_listening():
         return run(arguments)
-    is_derived = is_update or any(recorder.is_derived(one) for one in leaves(arguments) if recorder.tensors.is_tensor(one))
     with calls.call(callee, is_derived) as is_outermost:
         if is_outermost and calls.feed:
             with recorder.guard:
@@ -56,7 +55,8 @@ def layer_call(original: Any, calls: Calls, on_outermost: Callable[[Any], None],
                 recorder.returned(entry, result)
                 return isolation.outputs(result) if isolation else result
 
-        return run_call(calls, id(layer), (args, kwargs), run, is_optimizer(layer))
+        given = filter(recorder.tensors.is_tensor, leaves([args, kwargs]))
+        return run_call(calls, id(layer), (args, kwargs), run, is_optimizer(layer) or any(map(recorder.is_derived, given)))
 
     return call
 

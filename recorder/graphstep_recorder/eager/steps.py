@@ -14,7 +14,8 @@ from graphstep_recorder.eager.tensors import Tensors
 class EagerSteps:
     """A step begins with a call: one of a layer, or of a function that would be compiled or differentiated, outside any other.
 
-    It ends before one of its calls would run again. Once it is whole, it also ends before code that starts afresh from data.
+    It ends before a call for which two of these hold: it has run in the step, it starts afresh, and the weights have been
+    updated. Once it is whole, it also ends before an operator that starts afresh from data.
     """
 
     def __init__(self, framework: ModuleType, tensors: Tensors, channel: Channel, claim: Claim, settings: dict[str, Any]) -> None:
@@ -57,11 +58,11 @@ class EagerSteps:
 
     @contextlib.contextmanager
     def call(self, callee: Hashable, is_derived: bool) -> Iterator[bool]:
-        """Gives whether it is outside any other. `is_derived` tells that it is given something that the step has computed."""
+        """Gives whether it is outside any other. `is_derived` tells that it is a layer which is given something that the step has computed."""
         is_outermost = not self.depth and self.begin()
         if is_outermost:
-            is_again = callee in self.called
-            if self.may_end() and ((is_again or not is_derived) if self.recorder.has_updated else (is_again and not is_derived)):
+            signs = [callee in self.called, not is_derived, self.recorder.has_updated]
+            if self.may_end() and sum(signs) >= 2:
                 self.end_step()
             self.channel.compiling(self.framework, self.platform)
             if not self.called:

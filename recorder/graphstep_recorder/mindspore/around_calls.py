@@ -73,7 +73,7 @@ class AroundCalls:
             self.steps.eager_code.watch(True)
             if self.early_calls[callee] == MOST_EARLY_CALLS + 1:
                 self.recorder.drop()
-        if is_outermost and (not is_derived or isinstance(callee, tuple)):
+        if is_outermost and not is_derived:
             self.end_tail()
         self.depth += 1
         try:
