@@ -15,5 +15,6 @@ export async function assessPaths(paths: string[], { format }: AssessOptions): P
   print(formatAssessment(assessment, format, process.cwd()));
   for (const { file, cause } of assessment.problems) warn(`${file} was not read in full: ${cause}`);
   if (assessment.entries.some(({ status, uncertain }) => status === 'unmapped' && !uncertain)) return ExitCode.findings;
-  return assessment.problems.length > 0 ? ExitCode.couldNotTell : ExitCode.clean;
+  const isPartial = assessment.problems.length > 0 || assessment.entries.some(({ status }) => status === 'unassessed');
+  return isPartial ? ExitCode.couldNotTell : ExitCode.clean;
 }

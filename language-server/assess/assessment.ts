@@ -36,7 +36,15 @@ export function assess(workspace: Workspace, files: readonly string[], unlisted:
   });
   const entries = [...groupBy(uses, ({ api, uncertain }) => `${api} ${uncertain}`).values()].map((group): Entry => {
     const { api, uncertain } = group[0]!;
-    return { api, uncertain, ...mappingOf(api), uses: group };
+    return {
+      api,
+      uncertain,
+      ...mappingOf(
+        api,
+        group.map(({ keywords }) => keywords),
+      ),
+      uses: group,
+    };
   });
   const rank = ({ uncertain, status }: Entry) => (uncertain ? STATUSES.length : 0) + STATUSES.indexOf(status);
   entries.sort((a, b) => rank(a) - rank(b) || b.uses.length - a.uses.length || a.api.localeCompare(b.api));

@@ -5,6 +5,8 @@ import { Scope } from '../../analyzer/python/scope';
 export type Meaning =
   /** A dotted name in PyTorch or TensorFlow. */
   | { readonly kind: 'api'; readonly name: string }
+  /** A dotted name in an installed library that may build on them. */
+  | { readonly kind: 'library'; readonly name: string }
   | { readonly kind: 'module'; readonly module: Module }
   | {
       readonly kind: 'class' | 'instance';

@@ -4,7 +4,7 @@ import { allImports, importsIn } from '../../analyzer/python/imports';
 import type { Module } from '../../analyzer/python/modules';
 import type { FileSpan, SourceFile } from '../../analyzer/python/source-file';
 import { field, fields, findAll, isTarget, nameOf, type Node, unwrapped } from '../../analyzer/python/tree';
-import { canonical, isListed, isNamespace, overlookedParameters } from './mapping';
+import { canonical, isListed, isNamespace, type Keywords } from './mapping';
 import { type Meaning, Names, OTHER } from './names';
 import { likelyMethod, methodOf, resultType } from './types';
 
@@ -12,8 +12,8 @@ export interface Use extends FileSpan {
   readonly api: string;
   /** Known only by the name of a method, on a value whose type the source does not show. */
   readonly uncertain: boolean;
-  /** Keywords of the call that the counterpart may lack. */
-  readonly parameters: readonly string[];
+  /** The call's keywords, with the source of their values. */
+  readonly keywords: Keywords;
 }
 
 /** What the names of other modules mean. */
@@ -25,6 +25,10 @@ export interface Modules {
 
 const LITERAL =
   /^(string|concatenated_string|integer|float|list|set|dictionary|tuple|(list|set|dictionary)_comprehension)$/;
+
+/** As in `nn.ReLU(True)`. */
+const ENDS_WITH_INPLACE =
+  /^torch\.nn\.(functional\.)?(\w*(relu6?|elu)|silu|mish|hard(swish|sigmoid|tanh))$|nn\.Dropout/i;
 
 function returnedBy(api: string | undefined, owner: Meaning | undefined): Meaning | undefined {
   const type = api && resultType(api);
@@ -55,9 +59,11 @@ export class Reader {
   }
 
   private note(node: Node, api: string, uncertain: boolean, call?: Node): void {
-    const given = field(call, 'arguments')?.children.filter(({ type }) => type === 'keyword_argument') ?? [];
-    const parameters = overlookedParameters(api, given.map(nameOf));
-    this.uses.push({ ...this.file.place(node), api, uncertain, parameters });
+    const given = field(call, 'arguments')?.children ?? [];
+    const named = given.filter(({ type }) => type === 'keyword_argument');
+    const keywords = new Map(named.map((one) => [nameOf(one), this.file.textOf(field(one, 'value') ?? one)]));
+    if (given.at(-1)?.type === 'true' && ENDS_WITH_INPLACE.test(api)) keywords.set('inplace', 'True');
+    this.uses.push({ ...this.file.place(node), api, uncertain, keywords });
   }
 
   private count(node: Node, meaning: Meaning | undefined, call?: Node): string | undefined {
@@ -85,7 +91,8 @@ export class Reader {
   }
 
   private member(owner: Meaning | undefined, name: Node): Meaning | undefined {
-    if (owner?.kind === 'api') return { kind: 'api', name: `${owner.name}.${name.name}` };
+    if (owner?.kind === 'api' || owner?.kind === 'library')
+      return { kind: owner.kind, name: `${owner.name}.${name.name}` };
     if (owner?.kind === 'module') return this.modules.memberOf(owner.module, name.name);
     if (owner?.kind !== 'instance') return owner === OTHER ? OTHER : undefined;
     const property = `${owner.type}.${name.name}`;
@@ -113,6 +120,7 @@ export class Reader {
   /** Counts a call whose callee means `target`, and gives the meaning of its result. */
   private result(call: Node, callee: Node, target: Meaning | undefined, owner?: Meaning): Meaning | undefined {
     if (target?.kind === 'class') return { ...target, kind: 'instance' };
+    if (target?.kind === 'library') return void this.note(callee, target.name, false);
     if (target !== OTHER) return returnedBy(this.count(callee, target, call), owner);
     // A function of another library, such as `tqdm`, may hand on the framework's values.
     return /^(np|numpy|os|re|math|json|pd|cv2)\./.test(this.file.textOf(callee)) ? OTHER : undefined;
@@ -166,6 +174,8 @@ export class Reader {
 
   private defineClass(node: Node, names: Names): void {
     const bases = field(node, 'superclasses')?.children.map((base) => this.visit(base, names)) ?? [];
+    for (const [i, base] of bases.entries())
+      if (base?.kind === 'library') this.note(field(node, 'superclasses')!.children[i]!, base.name, false);
     const types = bases.map((base) =>
       base?.kind === 'api' ? resultType(canonical(base.name)) : base?.kind === 'class' && base.type,
     );

@@ -40,7 +40,7 @@ const NO_TENSOR =
 export function resultType(api: string): string | undefined {
   const family = FAMILIES.find(([pattern]) => pattern.test(api))?.[1];
   if (family) return family;
-  if (/^torch\.nn\.Module\.(to|cuda|cpu|train|eval|half|float)$/.test(api)) return MODULE;
+  if (/^torch\.(compile|nn\.Module\.(to|cuda|cpu|train|eval|half|float))$/.test(api)) return MODULE;
   if (/\.[A-Z]\w*$/.test(api) && !api.startsWith('tf.raw_ops.')) return api;
   const isKnown = isListed(api) || /\.(detach|cpu|as_tensor)$/.test(api);
   return isKnown && GIVES_TENSOR.test(api) && !NO_TENSOR.test(api) ? TENSOR : undefined;

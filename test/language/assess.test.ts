@@ -125,16 +125,16 @@ test('graphstep assess prints JSON, CSV and Markdown', () => {
     apis.map((one: any) => `${one.api} ${one.status} ${one.count}${one.uncertain ? '?' : ''}`),
     [
       'torch.fft.rfft unmapped 1',
+      'torch.zeros differs 2',
       'torch.nn.MaxPool2d differs 1',
-      'torch.zeros mapped 2',
       'torch.nn.Module mapped 1',
       'torch.Tensor.view mapped 1?',
     ],
   );
-  assert.deepEqual(summary.mapped, { apis: 2, uses: 3 });
-  assert.deepEqual(apis[2].places[0], { file: '=net.py', line: 8, column: 21, parameters: ['device'] });
+  assert.deepEqual(summary.mapped, { apis: 1, uses: 1 });
+  assert.deepEqual(apis[1].places[0], { file: '=net.py', line: 8, column: 21, parameters: ['device'] });
 
-  const [, pool] = parse<any>(graphstep(root, ['assess', '.', '--format', 'csv']).stdout, { columns: true });
+  const [, , pool] = parse<any>(graphstep(root, ['assess', '.', '--format', 'csv']).stdout, { columns: true });
   assert.deepEqual([pool.mindspore, pool.places], ['mindspore.nn.MaxPool2d', "'=net.py:7"]);
   const markdown = graphstep(root, ['assess', '=net.py']).stdout;
   assert.match(markdown, /## No known mapping\n[^#]*ops\.Custom[^#]*`torch.fft.rfft` \| +\| 1 \| =net.py:11/);
