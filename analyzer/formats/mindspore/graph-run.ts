@@ -171,7 +171,8 @@ export class DumpRun implements GraphRun {
       if (reading && reading.kind !== 'missing') return reading;
       return lost() ?? reading ?? missing(`the state that ${node.name} updated was not recorded`);
     }
-    if (!node.strided) return missing(`${node.type} uses this result only as working memory`);
+    if (!node.strided)
+      return { ...missing(`${node.type} uses this result only as working memory`), neverWritten: true };
     return node.kind === 'view' ? undefined : rebuildView(port, () => this.operand(node, 0), this.rank.log);
   }
 
