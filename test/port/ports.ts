@@ -36,6 +36,7 @@ export const PORTS: Readonly<Record<string, Port>> = {
         fault('learning_rate=1e-3', 'learning_rate=1e-3, beta2=0.98', undefined, /`beta2` is 0.98 here/),
       ],
       [
+        fault('x = x + self.drop(', 'x = x - self.drop('),
         fault('x = x + self.pos', 'x = x * 4.0 + self.pos'),
         fault('ops.matmul(weights, values)', 'ops.matmul(weights, ops.stop_gradient(values))'),
         fault('targets.reshape(-1))', 'targets.reshape(-1), label_smoothing=0.1)'),

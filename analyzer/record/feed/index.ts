@@ -125,7 +125,8 @@ export async function startRecorder(options: RecordOptions, host: JobHost, out?:
       host.notice('Running one step eagerly, to pair the weights.');
       const rehearsal = await rehearse(options, path.join(scratch, 'rehearsal'), 1);
       requireFeedable(rehearsal, reference);
-      const pairing = pairWeights(rehearsal.ranks[0]!.step(0), reference.ranks[0]!.step(0), mapping);
+      const step = rehearsal.ranks[0]!.step(0);
+      const pairing = pairWeights(step, reference.ranks[0]!.step(0), mapping);
       requireSettled(pairing, mapping);
       host.notice(`${pairing.weights.length} weights are paired.`);
       for (const [side, weights] of [
@@ -136,7 +137,11 @@ export async function startRecorder(options: RecordOptions, host: JobHost, out?:
       sources = new Map(pairing.weights.map(({ own, theirs, layout }) => [own.name, { name: theirs.name, layout }]));
       ({ isChannelsLast } = pairing);
       if (reference.recording?.mode === 'eager' && rehearsal.framework === 'MindSpore')
-        await rehearse(planned('isolation.json', isolationPlan(reference, sources, pairing)), isolated, ISOLATED_STEPS);
+        await rehearse(
+          planned('isolation.json', isolationPlan(reference, sources, pairing, step)),
+          isolated,
+          ISOLATED_STEPS,
+        );
     }
     const recorder = await Recorder.start(
       planned('feed.json', feedPlan(reference, sources, isChannelsLast)),

@@ -1,9 +1,10 @@
 /** Says which tensors of a reference a script is given. `recorder/graphstep_recorder/eager/feed.py` follows the plan. */
 import { type GraphNode, isOperator, type LayerCall, type Port, typeOf } from '../../run/graph';
 import type { GraphRun, Run, Step } from '../../run/run';
-import type { Reading } from '../../tensor/types';
+import { elementCount, type Reading } from '../../tensor/types';
 import {
   callsOf,
+  dropoutsIn,
   flattenedImages,
   gradientOf,
   type Layout,
@@ -130,15 +131,31 @@ function layersIn(step: Step, { partners, units, isChannelsLast }: Pairing): obj
   return Object.fromEntries(plans);
 }
 
+/** They pair in order, if both have as many, and of the same sizes. */
+function dropoutPlans(step: Step, own: Step): object[] {
+  const [theirs, ours] = [step, own].map((one) =>
+    runsOf(one).flatMap((run) => dropoutsIn(run.graph).map((node) => ({ run, node, slot: 0 }))),
+  );
+  const sizesOf = (ports: readonly Port[]) => ports.map((port) => elementCount(typeOf(port).shape ?? [])).join();
+  const arePaired = sizesOf(theirs!) === sizesOf(ours!) && ours!.every(({ node }) => node.type.startsWith('Dropout'));
+  return arePaired ? theirs!.map((port) => ({ output: sourceOf(port.run.output(port)) })) : [];
+}
+
 /** The script also starts each step from the reference's weights, and updates them with its gradients. */
-export function isolationPlan({ ranks: [rank] }: Run, sources: WeightSources, pairing: Pairing): object {
+export function isolationPlan({ ranks: [rank] }: Run, sources: WeightSources, pairing: Pairing, own: Step): object {
   const numbers = rank!.stepNumbers().filter((number) => number < ISOLATED_STEPS);
   const steps = numbers.map((number) => {
     const step = rank!.step(number);
     const gradients = perWeight(step, sources, (run, node) => gradientOf({ run, node }).reading);
     return [
       number,
-      { batch: batchIn(step), weights: weightsIn(step, sources), gradients, layers: layersIn(step, pairing) },
+      {
+        batch: batchIn(step),
+        weights: weightsIn(step, sources),
+        gradients,
+        layers: layersIn(step, pairing),
+        dropouts: dropoutPlans(step, own),
+      },
     ] as const;
   });
   return { isChannelsLast: pairing.isChannelsLast, steps: Object.fromEntries(steps) };

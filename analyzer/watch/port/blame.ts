@@ -7,6 +7,7 @@ import type { Evidence, Findings } from './findings';
 import type { Forward, Suspect } from './forward';
 import { arranged, layoutsBetween } from './layouts';
 import type { Measurer } from './measure';
+import { blameMissingStep, makerOf } from './missing-step';
 import { familyOf, isPassing, isRandom, readersOf } from './operators';
 import type { Pairing } from './pairing';
 import { isSameLine } from './places';
@@ -30,6 +31,10 @@ export class Blame {
     const { findings, forward } = this;
     const suspect = forward.suspectFor(value, expected);
     const region = [...suspect.region];
+    const random = forward.agrees(value)
+      ? undefined
+      : region.find((node) => isRandom(node) && !findings.blamed.has(node));
+    if (random) return this.chance(random, region);
     const isInherited = !forward.agrees(value) && region.some((node) => findings.blamed.has(node));
     const others = forward.sideSuspects(suspect.region, isInherited ? findings.blamed : new Set([suspect.culprit]));
     for (const node of region) findings.blamed.add(node);
@@ -37,25 +42,33 @@ export class Blame {
     for (const other of others) await this.explain(other, value);
   }
 
+  /** What a random operator is given can still be told from the reference's. */
+  private async chance(random: GraphNode, region: readonly GraphNode[]): Promise<void> {
+    const { findings, forward } = this;
+    const [given] = random.operands;
+    if (given && !forward.agrees(given))
+      await this.for({ run: forward.run, ...given, reading: forward.run.output(given) });
+    for (const node of region) findings.blamed.add(node);
+    const launch = this.at(random);
+    if (!this.hasChance) {
+      const words = () =>
+        `${random.type} draws random numbers here, and the reference draws none. One of the two may not be in training mode.`;
+      return findings.add({ launch, certain: true, words });
+    }
+    const place = findings.own.of(launch);
+    const later = region.find(
+      (node) => node.index > random.index && isOperator(node) && !isPassing(node) && !isRandom(node),
+    );
+    const rest = later ? `, and what ${lineText(findings.own.of(this.at(later)))} makes of that,` : '';
+    findings.notes.add(`${lineText(place)} is random (${random.type}), so its result${rest} was not compared.`);
+    findings.isPartial ||= later !== undefined;
+  }
+
   private async explain(suspect: Suspect, value: Held, evidence?: Evidence, expected?: Held): Promise<void> {
     const { findings } = this;
     const region = [...suspect.region];
-    const random = region.find(isRandom);
     const culprit = this.at(suspect.culprit);
-    if (random && !this.hasChance) {
-      const words = () =>
-        `${random.type} draws random numbers here, and the reference draws none. One of the two may not be in training mode.`;
-      return findings.add({ launch: this.at(random), certain: true, words });
-    }
-    // What comes before a random operator can still be told from the reference's.
-    if (
-      random &&
-      !(suspect.isSure && suspect.culprit.index < random.index && !suspect.lacks && !isRandom(suspect.culprit))
-    ) {
-      findings.notes.add(
-        `${lineText(findings.own.of(this.at(random)))} is random (${random.type}), so its result, and what is made of that, was not compared.`,
-      );
-    } else if (!isOperator(this.makerOf(culprit.node)) && !suspect.lacks) {
+    if (!isOperator(makerOf(culprit).node) && !suspect.lacks) {
       findings.add({
         kind: 'data',
         launch: culprit,
@@ -66,7 +79,7 @@ export class Blame {
         words: () =>
           'The data differ: the reference has no such input. To give both the same, record with --feed-from.',
       });
-    } else if (suspect.lacks) this.lacking(suspect, suspect.lacks, evidence);
+    } else if (suspect.lacks) blameMissingStep(this.forward, findings, suspect, suspect.lacks, evidence);
     else if (!this.unpairedWeight(region, evidence)) await this.computed(suspect, value, evidence, expected);
   }
 
@@ -107,52 +120,6 @@ export class Blame {
       return true;
     }
     return false;
-  }
-
-  /** The line that should have held the step is where the reference has it among its own. */
-  private lacking(
-    { culprit, counterpart }: Suspect,
-    { from: value, twin, next }: NonNullable<Suspect['lacks']>,
-    evidence?: Evidence,
-  ): void {
-    const from = this.makerOf(value);
-    // The gradients of all that the missing operator reads are not the reference's either.
-    const read = new Set(counterpart!.node.operands.map(({ node }) => node));
-    for (const one of this.forward.standings.values())
-      if (one.agrees && one.twin?.values.some(({ node }) => read.has(node))) this.findings.blamed.add(one.value.node);
-    for (const [port, given] of this.forward.run.graph.eager?.replaced ?? [])
-      if (port.node === value) this.findings.blamed.add(given.node);
-    const { own, theirs } = this.findings;
-    const [step, source] = [theirs.of(counterpart!), theirs.of(twin)];
-    const reader = value === culprit ? (this.readerOfGiven(value) ?? readersOf(value)[0] ?? from) : culprit;
-    const up = (theirs.visitAt(twin)?.depth ?? 0) - (theirs.visitAt(counterpart!)?.depth ?? 0);
-    const isWithReader = !isOperator(from) || up < 0 || (next && isSameLine(step, theirs.of(next)));
-    const following = own.lineAfter(this.at(from), up);
-    const isWithMaker = isSameLine(step, source) && isOperator(from);
-    const isReturn = isWithMaker && step.code?.startsWith('return') && following?.code?.startsWith('return');
-    const same = [own.of(this.at(from)), following].find((one) => one?.code !== undefined && one.code === step.code);
-    const place =
-      isWithMaker && !isReturn
-        ? own.of(this.at(from))
-        : isWithReader && !isReturn
-          ? own.of(this.at(reader))
-          : following;
-    const words = (name: string, measures: string) =>
-      same
-        ? `The ${counterpart!.node.type} of this line changes its operand in the reference, and not here${measures}. A Python value that it reads may differ.`
-        : `The reference takes ${name} through ${counterpart!.node.type} before it goes on, and the port does not${measures}.`;
-    this.findings.add({ launch: this.at(from), place: same ?? place, counterpart, evidence, certain: true, words });
-  }
-
-  /** For a value of the reference's, the operator whose result it took the place of. */
-  private makerOf(node: GraphNode): GraphNode {
-    const own = this.forward.run.graph.eager?.replaced.find(([, given]) => given.node === node)?.[0];
-    return own ? this.makerOf(own.node) : node;
-  }
-
-  private readerOfGiven(node: GraphNode): GraphNode | undefined {
-    const given = this.forward.run.graph.eager?.replaced.find(([own]) => own.node === node)?.[1];
-    return given && readersOf(given.node)[0];
   }
 
   private async computed(

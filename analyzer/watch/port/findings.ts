@@ -36,6 +36,8 @@ const NO_VALUE = missing('the reference has no such value');
 export class Findings {
   readonly divergences: Divergence[] = [];
   readonly notes = new Set<string>();
+  /** Set where arithmetic lay behind a random operator, and so could not be compared. */
+  isPartial = false;
   /** The port's operators whose results are known to differ, and why. What they lead to is no fault of its own. */
   readonly blamed = new Set<GraphNode>();
 

@@ -19,6 +19,7 @@ import { type Context, PortStep } from './step';
 import { runsOf } from './units';
 
 export { flattenedImages, type Layout } from './layouts';
+export { dropoutsIn } from './operators';
 export { faultOfMapping, type Mapping, type Pairing, pairWeights } from './pairing';
 export { gradientOf } from './training';
 export { callsOf, mainWeight, runsOf, unitsOf } from './units';
@@ -120,7 +121,7 @@ export class PortComparer {
       findings.blamed.clear();
       await new PortStep(...this.stepsNumbered(number, program), { ...context, pairing, findings }).compareIsolated();
     }
-    return { findings, isWhole: run.problems.length === 0 };
+    return { findings, isWhole: run.problems.length === 0 && !findings.isPartial };
   }
 
   private async compareAll({ signal, steps: wanted = () => true, onProgress }: CompareOptions): Promise<Outcome> {

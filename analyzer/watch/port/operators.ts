@@ -1,10 +1,25 @@
 /** What kind of operator a node is, in terms that hold across frameworks. */
-import { type Graph, type GraphNode, isOperator } from '../../run/graph';
+import { type Graph, type GraphNode, isOperator, typeOf } from '../../run/graph';
 import { arithmeticOf, type Launch } from '../../run/run';
 
 export const isRandom = ({ type }: GraphNode): boolean =>
   /dropout(?!grad|_back)|bernoulli|^rand|random|uniform|^normal_?$|^standardnormal|multinomial/i.test(type) &&
   !/^GradientOf|getkey/i.test(type);
+
+/** The result of each dropout: that of the operator which draws its mask, or else of the first that applies it to a whole tensor. */
+export function dropoutsIn({ nodes }: Graph): GraphNode[] {
+  const masks = new Set<GraphNode>();
+  return nodes.filter((node) => {
+    if (node.pass !== 'forward' || !isOperator(node)) return false;
+    const others = node.operands.filter((port) => !masks.has(port.node) && port.node.literal === undefined);
+    const isDrawn =
+      isRandom(node) || others.length < node.operands.filter((port) => port.node.literal === undefined).length;
+    const isApplied =
+      /dropout/i.test(node.type) || (!isRandom(node) && others.some((port) => typeOf(port).shape?.length));
+    if (isDrawn && !isApplied) masks.add(node);
+    return isDrawn && isApplied;
+  });
+}
 
 /** In eager code, a tensor that is made on the spot or kept as an attribute is an input too, and no data. */
 export function isData({ eager }: Graph, node: GraphNode): boolean {

@@ -125,6 +125,12 @@ class Feed:
                 return Isolation(self, recorder, recorder.graph, plans[name][self.calls[name] - 1])
         return None
 
+    def after_dropout(self, recorder: EagerRecorder, result: Any) -> Any:
+        """No two frameworks draw the same mask, so what follows is given the reference's result."""
+        plans, index = self.step.get("dropouts", []), self.calls["dropout"]
+        self.calls["dropout"] += 1
+        return Isolation(self, recorder, recorder.graph, plans[index]).outputs(result) if recorder.graph and index < len(plans) else result
+
     def gradient_for(self, graph: Graph, port: Port) -> Any:
         source = self.step.get("gradients", {}).get(graph.nodes[port[0]].get("name"))
         return read(source).reshape(graph.nodes[port[0]]["results"][0][1]) if source else self.gradients.get(port)

@@ -66,6 +66,7 @@ class EagerRecorder:
         self.hooks: dict[Port, Callable[[], None]] = {}
         # What the step's compiled calls and earlier graphs have made, by identity.
         self.derived: dict[Any, object] = {}
+        self.gradients: set[Any] = set()
         self.has_updated = False
         self.awaits_update = False
 
@@ -138,10 +139,12 @@ class EagerRecorder:
 
     def port_of(self, graph: Graph, tensor: Any) -> Port:
         port = graph.port_of(tensor)
-        if self.tensors.identity(tensor)[0] in self.derived:
+        node, key = graph.nodes[port[0]], self.tensors.identity(tensor)[0]
+        if key in self.derived:
             graph.derived.add(port[0])
-        node = graph.nodes[port[0]]
-        if node["kind"] == "weight":
+        if key in self.gradients and node["kind"] == "input":
+            node["pass"] = "backward"
+        if node["kind"] == "weight" or key in self.derived:
             self.hook(graph, port, tensor)
         elif node["kind"] == "input" and port[0] not in graph.derived and any(tensor is one for one in self.arguments):
             node.setdefault("position", [tensor is one for one in self.arguments].index(True))
@@ -219,10 +222,12 @@ class EagerRecorder:
             if graph:
                 graph.roots += filter(None, map(graph.find, filter(self.tensors.is_tensor, leaves(roots))))
 
-    def derive(self, values: Any) -> None:
+    def derive(self, values: Any, are_gradients: bool = False) -> None:
         for tensor in filter(self.tensors.is_tensor, leaves(values)):
             key, _, keeper = self.tensors.identity(tensor)
             self.derived[key] = keeper
+            if are_gradients:
+                self.gradients.add(key)
 
     def flush(self, handed_on: Any = ()) -> bool:
         """Ends the graph, and says whether it had an operator. `handed_on` is what a compiled call is about to be given."""
@@ -255,4 +260,5 @@ class EagerRecorder:
 
     def next_step(self) -> None:
         self.derived.clear()
+        self.gradients.clear()
         self.has_updated = self.awaits_update = False

@@ -35,14 +35,20 @@ class AroundCalls:
         self.tail: Optional[str] = None
         self.calls = list(call_patches(tensors.mindspore, self))
         self.operators = list(Operators(tensors.mindspore, self.recorder, self.feed).patches())
-        self.end_step, end_if_closing = steps.end_step, steps.end_if_closing
+        self.end_step, end_if_closing, after_backward = steps.end_step, steps.end_if_closing, steps.after_backward
 
         def close() -> None:
             self.is_closing = True
             end_if_closing()
             self.is_closing = False
 
-        vars(steps).update(end_step=self.on_step_end, end_if_closing=close)
+        def end_backward() -> None:
+            """A compiled backward graph has just run."""
+            if steps.backward_is_due:
+                self.flush()
+            after_backward()
+
+        vars(steps).update(end_step=self.on_step_end, end_if_closing=close, after_backward=end_backward)
         steps.eager_code.choose = self.patches
         steps.eager_code.watch(True)
 

@@ -49,7 +49,7 @@ def call_patches(mindspore: Any, calls: Calls) -> Iterator[Patch]:
         def run(*args: Any, **kwargs: Any) -> Any:
             result = original(*args, **kwargs)
             recorder.awaits_update = True
-            recorder.derive(result)
+            recorder.derive(result, are_gradients=True)
             return result
 
         return run

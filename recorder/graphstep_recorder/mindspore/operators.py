@@ -62,6 +62,7 @@ class Operators:
                 method = inspect.getattr_static(owner, name)
                 if type(method).__name__ in ("method_descriptor", "instancemethod") and not NO_OPERATOR.fullmatch(name):
                     yield owner, name, self.watched(getattr(owner, name), operator_name(name))
+        yield mindspore.Parameter, "set_data", self.watched(mindspore.Parameter.set_data, "Assign")
         overloads = sys.modules.get("mindspore.ops.functional_overload")
         for name in (name for name in dir(overloads) if name.endswith("_instance")):
             kind = "Select" if name == "_where_instance" else operator_name(name.removesuffix("_instance"))
@@ -95,6 +96,8 @@ class Operators:
             if pending:
                 with recorder.guard:
                     self.after(pending, kind, result)
+                if self.feed and kind.startswith("Dropout"):
+                    return self.feed.after_dropout(recorder, result)
             return result
 
         return operator

@@ -32,7 +32,7 @@ class Layer(nn.Module):
         self.down = nn.Linear(2 * width, width)
 
     def forward(self, x):
-        x = x + self.attention(self.ln1(x))
+        x = x + F.dropout(self.attention(self.ln1(x)), 0.1)
         h = F.gelu(self.up(self.ln2(x)))
         return x + self.down(h)
 

@@ -35,10 +35,11 @@ class Encoder(nn.Cell):
         self.fc1 = nn.Dense(width, 2 * width)
         self.act = nn.GELU(approximate=False)
         self.fc2 = nn.Dense(2 * width, width)
+        self.drop = nn.Dropout(p=0.1)
 
     def construct(self, x):
         h = self.norm1(x)
-        x = x + self.attn(h)
+        x = x + self.drop(self.attn(h))
         h = self.norm2(x)
         h = self.fc1(h)
         h = self.act(h)
@@ -61,7 +62,7 @@ class Tagger(nn.Cell):
         return self.classifier(x)
 
 
-net = Tagger()
+net = Tagger().set_train()
 optimizer = nn.Adam(net.trainable_params(), learning_rate=1e-3)
 
 
