@@ -83,7 +83,10 @@ class Operators:
             if self.is_running or not recorder.is_listening():
                 return original(*args, **kwargs)
             pending, kind, operands = None, name or args[0].name, [*args[skipped:], *kwargs.values()]
-            if not SILENT.fullmatch(kind):
+            if kind == "Assign" and not recorder.calls and not any(map(recorder.is_derived, filter(recorder.tensors.is_tensor, operands[1:]))):
+                # A weight that is given data, as from a checkpoint, holds them when the next step begins.
+                recorder.pace.before_operator(False)
+            elif not SILENT.fullmatch(kind):
                 with recorder.guard:
                     attributes = {**({} if name else args[0].attrs), **kwargs}
                     settings = {key: value for key, value in attributes.items() if not key.endswith("put_names")}

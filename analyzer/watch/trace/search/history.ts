@@ -82,6 +82,8 @@ async function causesOfArgument(survey: Survey, input: Spot): Promise<Causes> {
     const gap = `The dump lacks the values of ${unseen[0]!.graph.name}, which ran just before. The origin may lie there.`;
     return { causes: [], fresh: true, entry: 'No operator in the dump made it', gap };
   }
+  if (input.run.graph.eager && input.node.position === undefined)
+    return { causes: [], fresh: true, entry: 'No recorded operator made it' };
   const eager = survey.program.run.recording?.eager;
   const gap = eager && `Eager code, such as that at ${eager}, may have made it, and leaves no values.`;
   return { causes: [], fresh: true, entry: 'It came in with the input data, and no compiled operator made it', gap };
