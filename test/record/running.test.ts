@@ -144,6 +144,25 @@ describe('F5 on MindSpore', { ...needs('mindspore'), concurrency: true }, () => 
   });
 });
 
+test(
+  'Keras leaves the dump when its breakpoint is removed, and stops at a late NaN',
+  needs('tensorflow'),
+  async (t) => {
+    const { client, setBreakpoints, steps } = await launch(
+      t,
+      tensorflowPythonPath(),
+      ['tf_train.py', '5', 'late'],
+      [28],
+    );
+    assert.equal((await client.move('configurationDone')).step, 0);
+    await setBreakpoints([]);
+    const { reason, step, line } = await client.move('continue');
+    assert.deepEqual([reason, step, line], ['exception', 32, 27]);
+    assert(!(await steps()).includes(29));
+    assert.doesNotMatch(client.output, /other numbers|Every step/);
+  },
+);
+
 test('a condition needs only the steps in which it can hold', async () => {
   const among = async (condition: string) => {
     const test = stepsFor(condition);

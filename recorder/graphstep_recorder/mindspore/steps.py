@@ -34,7 +34,7 @@ class Steps:
         self.closer: Optional[Hashable] = None
         self.in_call = False
         self.backward_is_due = False
-        # Whether eager code has been recorded.
+        # Whether eager code has been recorded, or has taken the gradient of a compiled call.
         self.has_eager_code = False
         # Graphs then take their batches from a queue.
         self.is_sinking = False
@@ -102,6 +102,7 @@ class Steps:
             self.watcher.after_call(result, callee, call, arguments)
         self.called.append(function)
         self.backward_is_due = self.numbers_are_ours and self.eager.grad_flag()
+        self.has_eager_code |= self.backward_is_due
         if not self.backward_is_due:
             self.end_if_closing()
         self.eager_code.watch(True)
