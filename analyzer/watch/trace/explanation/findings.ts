@@ -11,6 +11,9 @@ import type { Survey } from '../values/survey';
 import type { Link, Origin, Trace } from '../types';
 import { type Hop, pathFrom, type Root, type Walk } from '../search/walk';
 
+/** Eager code that follows a compiled call does not begin its step. */
+const isLateEager = ({ run: { graph, call } }: Launch): boolean => Boolean(graph.eager) && call.step.calls[0] !== call;
+
 /** Explaining an origin reads its tensors, and a broken step can have hundreds. */
 const MOST_OTHERS = 20;
 
@@ -51,7 +54,9 @@ export async function originOf(
     return { origin, overflow };
   }
   const when =
-    link.pass === 'input' && !isOperator(spot.node) ? `when step ${link.step} began` : 'where the dump first shows it';
+    link.pass === 'input' && !isOperator(spot.node) && !isLateEager(spot)
+      ? `when step ${link.step} began`
+      : 'where the dump first shows it';
   const sample =
     link.batch && spot.node.kind !== 'weight' && link.pass === 'input' && row !== undefined ? `, in sample ${row}` : '';
   const reason = `The ${link.label} already held ${element}${extent} ${when}${sample}.${found.entry ? ` ${found.entry}.` : ''}`;

@@ -100,7 +100,7 @@ async function causesOfBrokenWeight(survey: Survey, weight: Spot, before?: Spot)
   const { rank, number } = weight.run.call.step;
   const last = before?.run.call.step.number;
   const undumped = undumpedSteps(rank, last === undefined ? 0 : last + 1, number);
-  const wasGood = `It was finite at the end of step ${last}`;
+  const wasGood = last === number ? 'The call before saw it finite' : `It was finite at the end of step ${last}`;
   const fresh = (entry: string, gap?: string): Causes => ({ causes: [], fresh: true, entry, gap });
   if (undumped) {
     return fresh(before ? wasGood : 'No earlier step records it', `${undumped}. The origin may lie in that gap.`);
