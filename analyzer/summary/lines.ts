@@ -11,7 +11,9 @@ export interface Line {
 /** Keeps the order within a step. */
 function inOrder(points: Points): Points {
   const { steps } = points;
-  if (steps.every((step, i) => i === 0 || step >= steps[i - 1]!)) return points;
+  let ascending = 1;
+  while (ascending < steps.length && steps[ascending]! >= steps[ascending - 1]!) ascending++;
+  if (ascending >= steps.length) return points;
   const order = [...steps.keys()].sort((a, b) => steps[a]! - steps[b]!);
   const sorted = (list: number[]) => order.map((i) => list[i]!);
   return { steps: sorted(steps), values: sorted(points.values), wallTimes: sorted(points.wallTimes) };

@@ -14,24 +14,31 @@ const LONGEST_STENCIL = 1024;
 
 interface Stencil {
   readonly points: Points;
-  readonly bytes: DataView;
+  readonly length: number;
+  /** Pairs of a place and the four bytes there. They cover all but the value, and may overlap. */
+  readonly words: Int32Array;
   readonly valueAt: number;
   /** The one that followed it last time. Tags mostly come round in one order. */
   next?: Stencil;
 }
 
-/** Whether the bytes at `start` are the stencil's, from `from` up to `to`. */
-function agrees(view: DataView, start: number, bytes: DataView, from: number, to: number): boolean {
-  let at = from;
-  for (; at + 4 <= to; at += 4) if (view.getInt32(start + at, true) !== bytes.getInt32(at, true)) return false;
-  for (; at < to; at++) if (view.getUint8(start + at) !== bytes.getUint8(at)) return false;
-  return true;
+function wordsOf(body: Buffer, valueAt: number): Int32Array | undefined {
+  const words = [];
+  for (const [from, to] of [
+    [0, valueAt],
+    [valueAt + 4, body.length],
+  ] as const) {
+    if (to > from && to < from + 4) return undefined;
+    for (let at = from; at < to; at += 4) words.push(Math.min(at, to - 4), body.readInt32LE(Math.min(at, to - 4)));
+  }
+  return Int32Array.from(words);
 }
 
-const fits = ({ bytes, valueAt }: Stencil, view: DataView, start: number, length: number): boolean =>
-  bytes.byteLength === length &&
-  agrees(view, start, bytes, 0, valueAt) &&
-  agrees(view, start, bytes, valueAt + 4, length);
+function fits({ length, words }: Stencil, view: DataView, start: number, size: number): boolean {
+  if (length !== size) return false;
+  for (let i = 0; i < words.length; i += 2) if (view.getInt32(start + words[i]!, true) !== words[i + 1]) return false;
+  return true;
+}
 
 export class Stencils {
   private readonly byPoints = new Map<Points, Stencil>();
@@ -58,11 +65,9 @@ export class Stencils {
   learn(payload: Buffer, valueAt: number, points: Points): void {
     const body = this.readHead(viewOf(payload), 0, payload.length);
     if (body < 0 || payload.length > LONGEST_STENCIL) return;
-    const stencil = {
-      points,
-      bytes: new DataView(Uint8Array.from(payload.subarray(body)).buffer),
-      valueAt: valueAt - body,
-    };
+    const words = wordsOf(payload.subarray(body), valueAt - body);
+    if (!words) return;
+    const stencil: Stencil = { points, length: payload.length - body, words, valueAt: valueAt - body, next: undefined };
     this.byPoints.set(points, stencil);
     this.follow(stencil);
   }
