@@ -35,7 +35,7 @@ imports() { "$tools/$1/bin/python" -c "import $2; assert $2.__version__ == '$3'"
 
 mindspore_and_models() {
   # MindSpore's eager operators fail under NumPy 2.
-  imports ms210 mindspore 2.10.0 || environment ms210 mindspore==2.10.0 'numpy<2'
+  { imports ms210 mindspore 2.10.0 && imports ms210 pytest 8.4.2; } || environment ms210 mindspore==2.10.0 'numpy<2' pytest==8.4.2
   bash "$(dirname "$0")/install-model-libraries.sh" "$tools/ms210/bin/python" "$tools/models"
 }
 
