@@ -11,6 +11,7 @@ import { type CustomEvents, withoutLinks } from '../protocol/adapter';
 type Events = CustomEvents & {
   initialized: undefined;
   stopped: DebugProtocol.StoppedEvent['body'];
+  thread: DebugProtocol.ThreadEvent['body'];
   breakpoint: DebugProtocol.BreakpointEvent['body'];
   output: DebugProtocol.OutputEvent['body'];
   invalidated: DebugProtocol.InvalidatedEvent['body'];

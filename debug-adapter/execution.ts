@@ -7,6 +7,7 @@ import type { Replay, Stop } from '../analyzer/replay/replay';
 import type { Explanation } from '../analyzer/replay/rules/stop-rule';
 import type { Stride } from '../analyzer/replay/stepping';
 import type { Rank } from '../analyzer/run/run';
+import { Announcer, type Manner } from './announcer';
 import type { Client } from './client';
 import { explain } from './errors';
 import type { BodyOf } from '../protocol/adapter';
@@ -37,6 +38,7 @@ export class Execution {
     go();
   /** The steps that a running job can record on demand. */
   onDemand?: OnDemand;
+  readonly announcer: Announcer;
   private moving = Promise.resolve();
   private lastMove = 0;
   private interruption = new AbortController();
@@ -52,7 +54,9 @@ export class Execution {
     private readonly client: Client,
     private readonly target: Target,
     private readonly onMove: () => void,
-  ) {}
+  ) {
+    this.announcer = new Announcer(client);
+  }
 
   /** The rank that the user is looking at. */
   get focus(): Rank {
@@ -66,7 +70,7 @@ export class Execution {
   /** Runs from the entry, or stops there if the launch asks for that. */
   start(): void {
     this.viewed = undefined;
-    if (this.target.attributes.stopOnEntry) this.refresh();
+    if (this.target.attributes.stopOnEntry) this.leap((replay) => replay.stop, 'stepped');
     else this.continue(1);
   }
 
@@ -110,7 +114,7 @@ export class Execution {
 
   /** Tells the client of the current stop again, after the frames have changed under it. */
   refresh(): void {
-    this.leap((replay) => replay.stop);
+    this.leap((replay) => replay.stop, 'bare');
   }
 
   /** Tells the client of the stop again if an edit has moved its frames, and says whether it had. */
@@ -130,9 +134,16 @@ export class Execution {
   /** Ends the running move, if there is one, without a `stopped` event. */
   async halt(): Promise<void> {
     this.lastMove++;
+    this.announcer.forget();
     this.interruption.abort();
     this.lastMoved?.pause();
     await this.moving;
+  }
+
+  /** Ends the running move, and tells the client that the stop which it shows is over. */
+  async leave(): Promise<void> {
+    await this.halt();
+    this.sendContinued();
   }
 
   setKernelStepping(enabled: boolean): void {
@@ -147,9 +158,14 @@ export class Execution {
   }
 
   /** A move that the client has not asked for by stepping. Unless told, it keeps showing parts of the last stop. */
-  private leap(go: (replay: Replay) => Stop | Promise<Stop>): void {
-    if (this.lastMoved) this.client.emit('continued', { threadId: threadOf(this.focus), allThreadsContinued: true });
-    this.move(go);
+  private leap(go: (replay: Replay) => Stop | Promise<Stop>, manner: Manner = 'quiet'): void {
+    this.sendContinued();
+    this.move(go, manner);
+  }
+
+  private sendContinued(): void {
+    if (this.lastMoved)
+      this.client.emit('continued', { threadId: threadOf(this.lastMoved.leader), allThreadsContinued: true });
   }
 
   private advance(isStepping: boolean, go: (replay: Replay) => Stop | Promise<Stop>): void {
@@ -159,7 +175,7 @@ export class Execution {
   }
 
   /** Starts a move in place of any that is running. Exactly one `stopped` event ends the last move asked for. */
-  private move(go: (replay: Replay) => Stop | Promise<Stop>): void {
+  private move(go: (replay: Replay) => Stop | Promise<Stop>, manner: Manner = 'stepped'): void {
     const { replay } = this.target;
     const halted = this.halt();
     const ticket = this.lastMove;
@@ -171,7 +187,7 @@ export class Execution {
       await setImmediate();
       if (ticket !== this.lastMove) return;
       const stop = await this.attempt(replay, go);
-      if (ticket === this.lastMove) this.announce(stop);
+      if (ticket === this.lastMove) this.announce(stop, manner);
     })().catch((error: unknown) => this.client.print('stderr', explain(error)));
   }
 
@@ -185,14 +201,14 @@ export class Execution {
     return { ...this.target.replay.stop, reason: 'pause', hits: [], explanation: undefined };
   }
 
-  private announce(stop: Stop): void {
+  private announce(stop: Stop, manner: Manner): void {
     this.viewed = undefined;
     this.onMove();
     this.target.reportProblems();
     this.target.reportSources();
     this.sendPosition();
     this.shown = { move: this.lastMove, signature: signatureOf(stop.position.moment) };
-    this.client.emit('stopped', stoppedEvent(this.target.program.run, stop, this.client));
+    this.announcer.announce(stoppedEvent(this.target.program.run, stop, this.client), manner);
   }
 
   private sendPosition(): void {

@@ -1,5 +1,6 @@
 /** The short texts at the ends of lines that have run. */
 import { UserError } from '../analyzer/common/errors';
+import { digitsFor } from '../analyzer/common/text';
 import { statementsAbove, type Frame } from '../analyzer/replay/frame';
 import { madeBy } from '../analyzer/replay/values';
 import {
@@ -20,7 +21,9 @@ async function tensorText(tensor: Tensor): Promise<string> {
   const counts = Object.entries({ NaN: nanCount, Inf: (positiveInfCount ?? 0) + (negativeInfCount ?? 0) });
   const faults = counts.filter(([, count]) => count).map(([label, count]) => `${count} ${label}`);
   const rounded = (bound: number) =>
-    Number.isInteger(bound) && Math.abs(bound) < 1e6 ? `${bound}` : formatNumber(Number(bound.toPrecision(3)));
+    Number.isInteger(bound) && Math.abs(bound) < 1e6
+      ? `${bound}`
+      : formatNumber(Number(bound.toPrecision(digitsFor(min ?? 0, max ?? 0, 3))));
   const range = min === undefined || max === undefined || Number.isNaN(min) ? '' : `${rounded(min)} … ${rounded(max)}`;
   const { shape } = knownFacts(tensor);
   const isFinite = [nanCount, positiveInfCount, negativeInfCount].every((count) => count === 0);

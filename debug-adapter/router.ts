@@ -177,7 +177,9 @@ export class Router {
 
   private inspection() {
     return {
-      threads: () => ({ threads: this.live.isStarting ? STARTING_THREADS : this.stack.threads() }),
+      threads: () => ({
+        threads: this.live.isStarting ? STARTING_THREADS : this.execution.announcer.ordered(this.stack.threads()),
+      }),
       stackTrace: (args: Dap.StackTraceArguments) => this.stackTrace(args),
       exceptionInfo: () => exceptionInfo(this.target.replay.stop),
       source: ({ source, sourceReference }: Dap.SourceArguments) =>
@@ -198,6 +200,12 @@ export class Router {
 
   private custom(): CustomHandlers {
     return {
+      'graphstep/dump': () => ({
+        root: this.target.isOpen ? this.target.recorded.root : undefined,
+        runsScript: this.launched.request !== 'attach' && this.live.isRunning,
+      }),
+      'graphstep/repeatQuietly': () => this.execution.announcer.repeatQuietly(),
+      'graphstep/endQuietStop': ({ isShown }) => this.execution.announcer.endQuietStop(isShown),
       'graphstep/steps': () => this.execution.steps(),
       'graphstep/goToStep': ({ step }) => this.execution.goToStep(step),
       'graphstep/setKernelStepping': ({ enabled }) => this.execution.setKernelStepping(enabled),
@@ -228,6 +236,7 @@ export class Router {
       const visit = frame.source && this.stack.frame(frame.id).visit;
       return visit ? { ...frame, ...this.client.place(visit.location) } : frame;
     });
+    this.execution.announcer.noteFrames(args.threadId, moved);
     return { stackFrames: moved, totalFrames };
   }
 
@@ -257,9 +266,15 @@ export class Router {
   }
 
   /** A configuration that names what to open is complete. Anything less only changes the last one. */
-  private restart(latest: LaunchAttributes = {}): Promise<void> {
+  private async restart(latest: LaunchAttributes = {}): Promise<void> {
     const isComplete = (latest.dump ?? latest.program ?? latest.module) !== undefined;
-    return this.launch({ ...(isComplete ? { request: this.launched.request } : this.launched), ...latest });
+    await this.execution.leave();
+    try {
+      await this.launch({ ...(isComplete ? { request: this.launched.request } : this.launched), ...latest });
+    } catch (error) {
+      if (this.target.isOpen && this.configured) this.execution.refresh();
+      throw error;
+    }
   }
 
   private async show(attributes: LaunchAttributes, growing?: Run): Promise<void> {

@@ -3,13 +3,15 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { LaunchAttributes } from '../protocol/adapter';
 import { isWithin } from '../analyzer/common/paths';
+import { showsPage } from './columns';
+import { makeWay } from './make-way';
 import { loadFormats, nearbyDumps } from './nearby-dumps';
 import { DEBUG_TYPE, isRecordingLaunch } from './session';
 
 export const DEFAULT_LAUNCH = { type: DEBUG_TYPE, request: 'launch', name: 'Replay a dump' };
 
 /** The Python file that the user is looking at, even if a walkthrough or the graph has the focus. */
-function visibleScript(): vscode.Uri | undefined {
+export function visibleScript(): vscode.Uri | undefined {
   return [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors]
     .map((editor) => editor?.document)
     .find((document) => document?.languageId === 'python' && document.uri.scheme === 'file')?.uri;
@@ -117,17 +119,21 @@ export async function replayDump(target?: vscode.Uri): Promise<void> {
     dump = await chooseDump(dumps, dump);
     if (!dump) return;
   }
-  await vscode.debug.startDebugging(folder, { ...DEFAULT_LAUNCH, dump });
+  if (await makeWay()) await vscode.debug.startDebugging(folder, { ...DEFAULT_LAUNCH, dump });
 }
 
-export async function openExample(extension: vscode.Uri): Promise<void> {
-  const script = vscode.Uri.joinPath(extension, 'examples', 'nan_log', 'train.py');
+export async function showBesideWalkthrough(script: vscode.Uri, selection?: vscode.Range): Promise<void> {
   // The walkthrough may take the focus back while the file loads, and the file must not cover it. Its tab has no input.
   const { activeTabGroup, all } = vscode.window.tabGroups;
-  const group = [activeTabGroup, ...all].find(({ activeTab }) => !activeTab || activeTab.input !== undefined);
-  await vscode.window.showTextDocument(script, {
-    viewColumn: group?.viewColumn ?? vscode.ViewColumn.Active,
-    preview: false,
-    selection: new vscode.Range(19, 0, 19, 0),
-  });
+  const group = [activeTabGroup, ...all].find(
+    (one) => !one.activeTab || (one.activeTab.input !== undefined && !showsPage(one)),
+  );
+  const viewColumn = group?.viewColumn ?? vscode.ViewColumn.Active;
+  await vscode.window.showTextDocument(script, { viewColumn, preview: false, selection });
 }
+
+export const openExample = (extension: vscode.Uri): Promise<void> =>
+  showBesideWalkthrough(
+    vscode.Uri.joinPath(extension, 'examples', 'nan_log', 'train.py'),
+    new vscode.Range(19, 0, 19, 0),
+  );

@@ -1,5 +1,4 @@
 import * as vscode from 'vscode';
-import { BASELINE_FILTER } from '../protocol/adapter/watch';
 import { registerEdits } from './edits';
 import { registerCommands } from './editor';
 import { openExample, replayDump, resolveLaunch } from './launch';
@@ -9,17 +8,15 @@ import { ReplayControls } from './replay-controls';
 import { registerRuns } from './runs';
 import { registerTrace } from './trace';
 import { registerWatch } from './watch';
+import { checkboxFlags } from './watch/checkboxes';
 import { registerRecord } from './record';
 import { launchForF5 } from './record/launch';
 import { registerWhatIf } from './what-if';
 import { registerLanguage } from './language';
 import { registerTensor } from './tensor';
 import { DEBUG_TYPE } from './session';
+import { registerStops } from './stops';
 import { registerValueProviders } from './value-providers';
-
-/** The Breakpoints view shows nine rows, and one should be left for the user's own breakpoints. */
-const adapterFlags = ({ configuration }: vscode.DebugSession): string[] =>
-  configuration['baseline'] === undefined ? ['--without-filter', BASELINE_FILTER] : [];
 
 export function activate(context: vscode.ExtensionContext): void {
   const controls = new ReplayControls();
@@ -31,6 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   context.subscriptions.push(
     controls,
+    registerStops(),
     registerValueProviders(),
     registerCommands(commands),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
@@ -48,7 +46,7 @@ export function activate(context: vscode.ExtensionContext): void {
         remoteAdapter(session) ??
         new vscode.DebugAdapterExecutable(
           process.execPath,
-          [context.asAbsolutePath('dist/cli.js'), 'dap', ...adapterFlags(session)],
+          [context.asAbsolutePath('dist/cli.js'), 'dap', ...checkboxFlags(session)],
           {
             env: { ELECTRON_RUN_AS_NODE: '1' },
           },

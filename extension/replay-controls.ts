@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { PositionEvent } from '../protocol/adapter';
-import { activeReplay, onEvent, request } from './session';
+import { activeReplay, onEvent, onRestart, request } from './session';
 
 function describe({ rank, step, pass, kernelStepping }: PositionEvent): string {
   const parts = [`Step ${step}`, pass];
@@ -18,6 +18,10 @@ export class ReplayControls implements vscode.Disposable {
     vscode.debug.onDidChangeActiveDebugSession(() => this.refresh()),
     onEvent('graphstep/position', (session, position) => {
       this.positions.set(session, position);
+      this.refresh();
+    }),
+    onRestart((session) => {
+      this.positions.delete(session);
       this.refresh();
     }),
   );

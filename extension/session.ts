@@ -30,3 +30,29 @@ export function onEvent<Name extends keyof CustomEvents>(
     if (session.type === DEBUG_TYPE && event === name) listener(session, body as CustomEvents[Name]);
   });
 }
+
+/** Reports that a replay begins again, so that nothing of its last run holds. */
+export function onRestart(listener: (session: vscode.DebugSession) => void): vscode.Disposable {
+  return vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
+    createDebugAdapterTracker: (session) => ({
+      onWillReceiveMessage: ({ command }: { command?: string }) => command === 'restart' && listener(session),
+    }),
+  });
+}
+
+/** Waits until VS Code shows a frame of the replay, and gives that replay. Undefined if it ends first. */
+export function whenFrameShown(session?: vscode.DebugSession): Promise<vscode.DebugSession | undefined> {
+  const isMeant = (other: vscode.DebugSession) => (session ? other === session : other.type === DEBUG_TYPE);
+  return new Promise((resolve) => {
+    const settle = (shown?: vscode.DebugSession) => {
+      listeners.dispose();
+      resolve(shown);
+    };
+    const listeners = vscode.Disposable.from(
+      vscode.debug.onDidChangeActiveStackItem((item) => {
+        if (item instanceof vscode.DebugStackFrame && isMeant(item.session)) settle(item.session);
+      }),
+      vscode.debug.onDidTerminateDebugSession((ended) => isMeant(ended) && settle()),
+    );
+  });
+}

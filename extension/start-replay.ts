@@ -1,26 +1,34 @@
 import * as vscode from 'vscode';
+import { isWithin } from '../analyzer/common/paths';
 import { DEFAULT_LAUNCH } from './launch';
-import { activeReplay, DEBUG_TYPE, onEvent } from './session';
+import { makeWay } from './make-way';
+import { loadFormats } from './nearby-dumps';
+import { activeReplay, request, whenFrameShown } from './session';
 
-/** Starts a replay and waits for its first stop. Undefined if the user cancels or the launch fails. */
-export async function startReplay(dump?: vscode.Uri): Promise<vscode.DebugSession | undefined> {
-  const listeners: vscode.Disposable[] = [];
-  const stopped = new Promise<vscode.DebugSession | undefined>((resolve) => {
-    listeners.push(
-      onEvent('graphstep/position', resolve),
-      vscode.debug.onDidTerminateDebugSession(({ type }) => type === DEBUG_TYPE && resolve(undefined)),
-    );
-  });
-  try {
-    const folder = dump && vscode.workspace.getWorkspaceFolder(dump);
-    const launch = { ...DEFAULT_LAUNCH, dump: dump?.fsPath, stopOnEntry: true };
-    return (await vscode.debug.startDebugging(folder, launch)) ? await stopped : undefined;
-  } finally {
-    vscode.Disposable.from(...listeners).dispose();
-  }
+/** Starts a replay in place of what runs, and waits for its first stop. Undefined if the user cancels or the launch fails. */
+export async function startReplay(
+  folder: vscode.WorkspaceFolder | undefined,
+  launch: vscode.DebugConfiguration,
+): Promise<vscode.DebugSession | undefined> {
+  if (!(await makeWay())) return undefined;
+  // A move that came sooner would race with VS Code's opening of the first stop, and could lose its explanation.
+  const shown = whenFrameShown();
+  return (await vscode.debug.startDebugging(folder, launch)) ? shown : undefined;
 }
 
-/** The replay that a command works on: a new one of the folder that a menu passed, or else the running one, or a new one. */
+/** Whether the replay is of the dump that the folder would open. */
+async function replays(session: vscode.DebugSession, folder: string): Promise<boolean> {
+  if (session.configuration['adapterCommand']) return false;
+  const { root } = await request(session, 'graphstep/dump', undefined);
+  if (root === undefined) return false;
+  return isWithin(root, folder) || isWithin(root, (await loadFormats()).findDumps(folder)[0] ?? folder);
+}
+
+/** The replay that a command works on: that of the folder which a menu passed, or else the running one, or a new one. */
 export async function replayFor(argument: unknown): Promise<vscode.DebugSession | undefined> {
-  return argument instanceof vscode.Uri ? startReplay(argument) : (activeReplay() ?? startReplay());
+  const dump = argument instanceof vscode.Uri ? argument : undefined;
+  const running = activeReplay();
+  if (running && (!dump || (await replays(running, dump.fsPath)))) return running;
+  const folder = dump && vscode.workspace.getWorkspaceFolder(dump);
+  return startReplay(folder, { ...DEFAULT_LAUNCH, dump: dump?.fsPath, stopOnEntry: true });
 }

@@ -45,6 +45,10 @@ export class Live {
     return this.job !== undefined && !this.session.target.isOpen;
   }
 
+  get isRunning(): boolean {
+    return this.job?.ended === false;
+  }
+
   /** Resolves once the job runs, which is long before its first step. */
   async open(attributes: LaunchAttributes): Promise<void> {
     const { client, target, breakpoints } = this.session;

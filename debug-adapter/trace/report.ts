@@ -37,6 +37,7 @@ export function reportOf({ ranks }: Run, trace: Trace): TraceReport {
   const lines = traceLines(trace, { withOthers: true });
   return {
     headline: origin ? `Origin: ${mention(origin)} (${when(origin)})` : (lines[0] ?? ''),
+    reason: origin && ownLines(origin).join(' '),
     chain: origin ? [explained(origin, 'Origin of a NaN or Inf', lines), ...chain.slice(1).map(shown)] : [],
     others: trace.others.map((other) => explained(other, 'Another origin of a NaN or Inf', ownLines(other))),
     harmless: trace.harmless.map((entry) => explained(entry, 'Harmless NaN or Inf', ownLines(entry))),

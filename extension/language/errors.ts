@@ -23,16 +23,15 @@ async function chooseLog(clicked?: vscode.Uri, selected?: unknown): Promise<LogS
   return uris && { paths: uris.map(({ fsPath }) => fsPath) };
 }
 
-/** The selection, or else all of the text. An extension can get at either only through the clipboard. */
-async function terminalText(): Promise<string> {
+/** The selection or all of the text. An extension can get at either only through the clipboard. */
+async function terminalText(part: 'selection' | 'all'): Promise<string> {
   const { clipboard } = vscode.env;
   const run = (action: string) => vscode.commands.executeCommand(`workbench.action.terminal.${action}`);
   const saved = await clipboard.readText();
   try {
     await clipboard.writeText('');
-    await run('copySelection');
-    if ((await clipboard.readText()) === '')
-      for (const action of ['selectAll', 'copySelection', 'clearSelection']) await run(action);
+    for (const action of part === 'all' ? ['selectAll', 'copySelection', 'clearSelection'] : ['copySelection'])
+      await run(action);
     return await clipboard.readText();
   } finally {
     await clipboard.writeText(saved);
@@ -89,7 +88,10 @@ export function errorCommands(server: Server): Commands {
       const editor = vscode.window.activeTextEditor;
       return explain(editor && { text: editor.document.getText(editor.selection) });
     },
-    'graphstep.explainTerminal': async () => explain({ text: await terminalText() }, { latest: true }),
+    'graphstep.explainTerminal': async () => explain({ text: await terminalText('all') }, { latest: true }),
+    // Only a menu can tell whether there is a selection, and VS Code warns of an attempt to copy none.
+    'graphstep.explainTerminalSelection': async () =>
+      explain({ text: await terminalText('selection') }, { latest: true }),
     'graphstep.clearExplanation': () => server.isStarted && server.request('graphstep/clearExplanation', {}),
     'graphstep.filterLog': async (clicked?: vscode.Uri, selected?: unknown) =>
       filterLog(server, await chooseLog(clicked, selected)),

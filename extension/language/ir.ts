@@ -2,6 +2,7 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { COMPARE_STAGES, type PythonLine } from '../../protocol/language';
+import { pageColumn } from '../columns';
 import type { Commands } from '../editor';
 import { ReportPanel } from './report';
 import type { Server } from './server';
@@ -79,6 +80,6 @@ export function irCommands(server: Server): Commands {
       await vscode.commands.executeCommand('vscode.diff', ...sides, source ? `Line ${source.line}: ${title}` : title);
     },
     'graphstep.showIrGraph': (uri = vscode.window.activeTextEditor?.document.uri) =>
-      uri && vscode.commands.executeCommand('vscode.openWith', uri, 'graphstep.irGraph', vscode.ViewColumn.Beside),
+      uri && vscode.commands.executeCommand('vscode.openWith', uri, 'graphstep.irGraph', pageColumn()),
   };
 }

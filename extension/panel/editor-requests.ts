@@ -4,6 +4,7 @@ import type { SourceRange } from '../../protocol/pages/addresses';
 import type { DataRequests, GraphRequest } from '../../protocol/pages/graph';
 import type { RequestOf } from '../../protocol/pages';
 import { request as send } from '../session';
+import { keepingFocus } from '../stops';
 
 const TENSOR_COMMANDS = {
   open: 'graphstep.viewTensor',
@@ -30,10 +31,11 @@ export async function answerGraphPage(
     case 'debug': {
       const { action, at, ...rest } = request.arguments;
       const { rank, step, run } = at;
-      await vscode.commands.executeCommand({ ...TENSOR_COMMANDS, ...DEBUG_COMMANDS }[action], {
-        at: { rank, step, run },
-        ...rest,
-      });
+      const command = { ...TENSOR_COMMANDS, ...DEBUG_COMMANDS }[action];
+      await keepingFocus(
+        () => panel.reveal(),
+        () => vscode.commands.executeCommand(command, { at: { rank, step, run }, ...rest }),
+      );
       return undefined;
     }
     default:

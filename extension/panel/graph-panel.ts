@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { SourcePoint } from '../../protocol/pages/addresses';
 import type { GraphRequest, GraphState } from '../../protocol/pages/graph';
+import { pageColumn, splitEmptyWindow } from '../columns';
 import { KEEP_HIDDEN } from '../editor';
-import { onEvent } from '../session';
+import { onEvent, onRestart } from '../session';
 import { servePage } from './bridge';
 import { onUserCursor } from './cursor';
 import { answerGraphPage } from './editor-requests';
@@ -37,14 +38,14 @@ export class GraphPanel implements vscode.Disposable {
         this.changed.fire();
       }),
       vscode.debug.onDidTerminateDebugSession(({ id }) => this.traces.delete(id)),
+      onRestart(({ id }) => this.traces.delete(id)),
     );
   }
 
-  show(preserveFocus: boolean): void {
+  async show(preserveFocus: boolean): Promise<void> {
+    await splitEmptyWindow();
     if (this.panel) return this.panel.reveal(undefined, preserveFocus);
-    // In an empty window, the first column is left for the source.
-    const isEmpty = vscode.window.tabGroups.all.every(({ tabs }) => tabs.length === 0);
-    const where = { viewColumn: isEmpty ? vscode.ViewColumn.Two : vscode.ViewColumn.Beside, preserveFocus };
+    const where = { viewColumn: pageColumn(), preserveFocus };
     // A hidden page is kept, because it could not fetch its picture again once the replay has ended.
     this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Graph', where, KEEP_HIDDEN));
   }

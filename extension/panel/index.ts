@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { KEEP_HIDDEN } from '../editor';
+import { whenFrameShown } from '../session';
 import { GRAPH_EDITORS, GraphEditor } from './graph-editor';
 import { GraphPanel, VIEW_TYPE } from './graph-panel';
 import { Replays } from './replays';
@@ -18,8 +19,10 @@ export function registerPanel(context: vscode.ExtensionContext): void {
       }),
     ),
     vscode.commands.registerCommand('graphstep.showGraph', () => panel.show(false)),
-    replays.onDidChange(({ firstStop }) => {
-      if (firstStop && vscode.workspace.getConfiguration('graphstep').get('openGraphOnStart', true)) panel.show(true);
+    replays.onDidChange(async ({ firstStop }) => {
+      if (!firstStop || !vscode.workspace.getConfiguration('graphstep').get('openGraphOnStart', true)) return;
+      // The graph goes beside the source, whose column is known only once it is open.
+      if (await whenFrameShown()) await panel.show(true);
     }),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: (restored) => Promise.resolve(panel.adopt(restored)),

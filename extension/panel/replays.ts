@@ -3,14 +3,15 @@ import type { PositionEvent } from '../../protocol/adapter';
 import type { DataRequests, ReplayState } from '../../protocol/pages/graph';
 import type { RequestOf } from '../../protocol/pages';
 import { onEditsSettled } from '../edits/settled';
-import { onEvent, request } from '../session';
+import { onEvent, onRestart, request } from '../session';
 
 const ENDED = 'The replay has ended. Start it again to open more groups or read values.';
 
-/** Knows where each running replay stands. The panel shows the one that last moved or was made active. */
+/** Knows where each running replay stands. The pages show the active one, or else the one that last moved. */
 export class Replays implements vscode.Disposable {
   /** The replay to show comes last. */
   private readonly stopped = new Map<string, { session: vscode.DebugSession; position: PositionEvent }>();
+  private readonly seen = new WeakSet<vscode.DebugSession>();
   private stops = 0;
   private edits = 0;
   private anyEnded = false;
@@ -28,11 +29,8 @@ export class Replays implements vscode.Disposable {
       const known = session && this.stopped.get(session.id);
       if (known) this.bringForward(known.session, known.position);
     }),
-    vscode.debug.onDidTerminateDebugSession((session) => {
-      if (!this.stopped.delete(session.id)) return;
-      this.anyEnded = true;
-      this.changed.fire({ firstStop: false });
-    }),
+    vscode.debug.onDidTerminateDebugSession((session) => this.drop(session)),
+    onRestart((session) => this.drop(session)),
   );
 
   /** The page reads its lines again whenever this differs, so it also counts the edits. */
@@ -65,11 +63,19 @@ export class Replays implements vscode.Disposable {
   }
 
   private get shown() {
-    return [...this.stopped.values()].at(-1);
+    return this.stopped.get(vscode.debug.activeDebugSession?.id ?? '') ?? [...this.stopped.values()].at(-1);
+  }
+
+  private drop(session: vscode.DebugSession): void {
+    if (!this.stopped.delete(session.id)) return;
+    this.anyEnded = true;
+    this.changed.fire({ firstStop: false });
   }
 
   private bringForward(session: vscode.DebugSession, position: PositionEvent): void {
-    const firstStop = !this.stopped.delete(session.id);
+    const firstStop = !this.seen.has(session);
+    this.seen.add(session);
+    this.stopped.delete(session.id);
     this.stops++;
     this.stopped.set(session.id, { session, position });
     this.changed.fire({ firstStop });

@@ -8,8 +8,7 @@ const FOREIGN = '**/{.*,node_modules,site-packages,dist-packages}/**';
 
 let lastChosen: string | undefined;
 
-async function scriptsAround(file: vscode.Uri): Promise<string[]> {
-  const folder = vscode.workspace.getWorkspaceFolder(file);
+async function scriptsIn(folder?: vscode.WorkspaceFolder): Promise<string[]> {
   if (!folder) return [];
   const found = await vscode.workspace.findFiles(new vscode.RelativePattern(folder, '**/*.py'), FOREIGN, MOST_FILES);
   const scripts: string[] = [];
@@ -23,10 +22,28 @@ async function scriptsAround(file: vscode.Uri): Promise<string[]> {
 /** The document's own file, unless that runs nothing and others do: it asks then. Undefined if the user cancels. */
 export async function chooseScript(document: vscode.TextDocument): Promise<string | undefined> {
   const own = document.uri.fsPath;
-  const others = onlyDefines(document.getText()) ? await scriptsAround(document.uri) : [];
+  const others = onlyDefines(document.getText())
+    ? await scriptsIn(vscode.workspace.getWorkspaceFolder(document.uri))
+    : [];
   if (others.length === 0) return (lastChosen = own);
-  const items = [...new Set([...others, own])].map((file) => ({ file, label: vscode.workspace.asRelativePath(file) }));
   const placeHolder = `${vscode.workspace.asRelativePath(own)} only defines things. Choose the script that trains`;
-  const choice = await vscode.window.showQuickPick(items, { title: 'Record and Debug', placeHolder });
+  return pickScript([...new Set([...others, own])], 'Record and Debug', placeHolder);
+}
+
+/** Asks for one of the workspace's scripts, or for any file where it has none. `first` heads the list. */
+export async function askForScript(
+  title: string,
+  placeHolder: string,
+  first?: vscode.Uri,
+): Promise<string | undefined> {
+  const found = await Promise.all((vscode.workspace.workspaceFolders ?? []).map(scriptsIn));
+  const scripts = [...new Set([first?.fsPath ?? [], found].flat(2))];
+  if (scripts.length > 0) return pickScript(scripts, title, placeHolder);
+  return (await vscode.window.showOpenDialog({ title: placeHolder, filters: { Python: ['py'] } }))?.[0]?.fsPath;
+}
+
+async function pickScript(files: readonly string[], title: string, placeHolder: string): Promise<string | undefined> {
+  const items = files.map((file) => ({ file, label: vscode.workspace.asRelativePath(file) }));
+  const choice = await vscode.window.showQuickPick(items, { title, placeHolder });
   return choice && (lastChosen = choice.file);
 }

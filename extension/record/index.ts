@@ -1,17 +1,31 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { CustomEvents } from '../../protocol/adapter';
-import { DEFAULT_LAUNCH } from '../launch';
+import { DEFAULT_LAUNCH, showBesideWalkthrough } from '../launch';
+import { makeWay } from '../make-way';
 import { DEBUG_TYPE } from '../session';
+import { askForScript } from './choose-script';
 import { debugEagerly } from './eager';
 import { activeScript, recordingLaunch, resolveRecording } from './launch';
+import { showPython } from './which-python';
 
 /** Menus pass a file, or something else, or nothing. */
 const fileIn = (argument: unknown) => (argument instanceof vscode.Uri ? argument : undefined);
 
 async function recordAndDebug(script = activeScript()): Promise<void> {
-  if (!script) return void vscode.window.showErrorMessage('Open the Python script to record.');
-  await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(script), recordingLaunch(script.fsPath));
+  const program = script?.fsPath ?? (await askForScript('Record and Debug', 'Choose the script that trains'));
+  if (program === undefined || !(await makeWay())) return;
+  await vscode.debug.startDebugging(
+    vscode.workspace.getWorkspaceFolder(vscode.Uri.file(program)),
+    recordingLaunch(program),
+  );
+}
+
+/** The walkthrough's way from the example to the user's own code. */
+async function openScript(): Promise<void> {
+  const script = await askForScript('Open Your Script', 'Choose the script that trains');
+  if (script === undefined || !(await makeWay())) return;
+  await showBesideWalkthrough(vscode.Uri.file(script));
 }
 
 /** Puts what the framework wrote besides the dump on the user's lines. */
@@ -29,6 +43,8 @@ export function registerRecord(context: vscode.ExtensionContext): void {
   const recorder = context.asAbsolutePath('recorder');
   context.subscriptions.push(
     vscode.commands.registerCommand('graphstep.recordAndDebug', (file) => recordAndDebug(fileIn(file))),
+    vscode.commands.registerCommand('graphstep.openScript', openScript),
+    vscode.commands.registerCommand('graphstep.showPython', () => showPython(context.extensionPath)),
     vscode.commands.registerCommand('graphstep.debugEagerly', (file) => debugEagerly(recorder, fileIn(file))),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
       resolveDebugConfigurationWithSubstitutedVariables: resolveRecording,

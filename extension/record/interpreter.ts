@@ -1,3 +1,5 @@
+import os from 'node:os';
+import path from 'node:path';
 import * as vscode from 'vscode';
 
 /** The part of the Python extension's API that names the chosen interpreter and its variables. */
@@ -9,7 +11,9 @@ interface PythonApi {
   };
 }
 
-const pythonApi = () => vscode.extensions.getExtension<PythonApi>('ms-python.python')?.activate();
+export const pythonExtension = () => vscode.extensions.getExtension<PythonApi>('ms-python.python');
+
+const pythonApi = () => pythonExtension()?.activate();
 
 /** What the Python extension adds to the editor's own variables, from `.env` or the file that `python.envFile` names. */
 export async function envFileVariables(folder?: vscode.WorkspaceFolder): Promise<object> {
@@ -17,8 +21,18 @@ export async function envFileVariables(folder?: vscode.WorkspaceFolder): Promise
   return Object.fromEntries(Object.entries(variables).filter(([name, value]) => value !== process.env[name]));
 }
 
-/** The interpreter that is chosen in the Python extension, if that is installed. */
+/** The setting `graphstep.python`. A bare name is left for PATH. */
+export function configuredPython(folder?: vscode.WorkspaceFolder): string | undefined {
+  const given = vscode.workspace.getConfiguration('graphstep', folder).get('python', '').trim();
+  if (!given) return undefined;
+  const expanded = given.replace(/^~(?=[\\/])/, () => os.homedir()).replace('${workspaceFolder}', '.');
+  return path.basename(given) === given ? given : path.resolve(folder?.uri.fsPath ?? '', expanded);
+}
+
+/** The interpreter of the setting, or else the one that is chosen in the Python extension, if that is installed. */
 export async function chosenPython(folder?: vscode.WorkspaceFolder): Promise<string | undefined> {
+  const configured = configuredPython(folder);
+  if (configured) return configured;
   const api = await pythonApi();
   if (!api) return undefined;
   // The choice can be an environment's folder, which is not the program to run.

@@ -2,8 +2,8 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { CurvePoint, DumpStep } from '../../protocol/pages/runs';
-import { activeReplay, request } from '../session';
-import { startReplay } from '../start-replay';
+import { request } from '../session';
+import { replayFor } from '../start-replay';
 import type { SummaryReader } from './reader';
 
 const GROUNDS = {
@@ -41,8 +41,7 @@ export class StepReplayer {
     if (!match) return '';
     const { dump, step, evidence } = match;
     this.chosen.set(point.folder, dump);
-    const running = activeReplay();
-    const session = running?.configuration.dump === dump ? running : await startReplay(vscode.Uri.file(dump));
+    const session = await replayFor(vscode.Uri.file(dump));
     if (!session) return '';
     await request(session, 'graphstep/goToStep', { step });
     const counting = step === point.step ? '' : ' A dump counts steps from 0.';

@@ -25,6 +25,10 @@ export class Current implements vscode.Disposable {
     return state.kind === 'stopped' ? { rank: state.position.rank, step: state.position.step } : undefined;
   }
 
+  get sessionId(): string | undefined {
+    return this.replays.session?.id;
+  }
+
   select(subject: Subject): void {
     this.subject = subject;
     this.selected.fire();

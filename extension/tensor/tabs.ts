@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Subject } from '../../protocol/adapter/tensor';
 import type { ViewerState } from '../../protocol/pages/tensor';
+import { pageColumn } from '../columns';
 import { documentOnDisk, KEEP_HIDDEN, onFileTouched } from '../editor';
 import { servePage, type PageSource } from '../panel/bridge';
 import { answerViewer, type Locate, type ViewerRequest } from './answer';
@@ -30,9 +31,7 @@ export class Tabs implements vscode.CustomReadonlyEditorProvider {
     this.current.select(subject);
     const [open] = [...this.panels].find(([, shown]) => JSON.stringify(shown) === text) ?? [];
     if (open) return open.reveal();
-    // From the graph, `Beside` would open a third column.
-    const fallback = vscode.window.activeTextEditor ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
-    const column = [...this.panels.keys()].at(-1)?.viewColumn ?? fallback;
+    const column = [...this.panels.keys()].at(-1)?.viewColumn ?? pageColumn();
     this.adopt(vscode.window.createWebviewPanel(TENSOR_VIEW, subject.title, column, KEEP_HIDDEN), subject);
   }
 

@@ -6,17 +6,12 @@ import type { TimelineRequests, TimelineState } from '../../protocol/pages/timel
 import { KEEP_HIDDEN } from '../editor';
 import { servePage } from '../panel/bridge';
 import { DEBUG_TYPE } from '../session';
+import { focusView, keepingFocus } from '../stops';
 import type { Current } from '../tensor/current';
 
 const VIEW = 'graphstep.timeline';
 
-/** The view stays out of the way of those who never replay a dump. */
-const offerView = () => vscode.commands.executeCommand('setContext', 'graphstep.hasTimeline', true);
-
-export async function showTimeline(): Promise<void> {
-  await offerView();
-  await vscode.commands.executeCommand(`${VIEW}.focus`);
-}
+export const showTimeline = focusView(VIEW);
 
 /** Holding back a request keeps a hidden page from reading the whole run. */
 function whenVisible(view: vscode.WebviewView): Promise<void> {
@@ -39,7 +34,8 @@ export function registerTimeline(
   };
 
   async function answer(view: vscode.WebviewView, request: RequestOf<TimelineRequests>): Promise<unknown> {
-    if (request.kind === 'goToStep') return current.ask('graphstep/goToStep', request.arguments);
+    if (request.kind === 'goToStep')
+      return keepingFocus(showTimeline, () => current.ask('graphstep/goToStep', request.arguments));
     if (request.kind === 'viewTensor') return current.subject && viewTensor(current.subject);
     await whenVisible(view);
     return current.ask('graphstep/timeline', request);
@@ -48,7 +44,12 @@ export function registerTimeline(
   const resolveWebviewView = (view: vscode.WebviewView): void =>
     servePage(view, extensionUri, {
       bundle: 'timeline',
-      state: (): TimelineState => ({ replay: current.place, subject: current.subject, version }),
+      state: (): TimelineState => ({
+        replay: current.place,
+        session: current.sessionId,
+        subject: current.subject,
+        version,
+      }),
       onDidChange: changed.event,
       answer: (request: RequestOf<TimelineRequests>) => answer(view, request),
     });
@@ -56,10 +57,7 @@ export function registerTimeline(
   return vscode.Disposable.from(
     changed,
     current.onDidSelect(refresh),
-    current.onDidMove(({ firstStop }) => {
-      if (firstStop) void offerView();
-      refresh();
-    }),
+    current.onDidMove(refresh),
     // The editor has no event for exception filters and data breakpoints, but the adapter answers when they change.
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
       createDebugAdapterTracker: () => ({

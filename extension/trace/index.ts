@@ -6,8 +6,9 @@ import { onEditsSettled } from '../edits/settled';
 import { registerCommands } from '../editor';
 import { activeReplay, onEvent, request } from '../session';
 import { replayFor } from '../start-replay';
+import { focusView, keepingFocus } from '../stops';
 import { type Pointed, startOf } from './start';
-import { GO_TO_LINK, TraceView } from './view';
+import { GO_TO_LINK, TraceView, VIEW } from './view';
 
 function withProgress(session: vscode.DebugSession, search: Promise<TraceReport | undefined>) {
   const options = { location: vscode.ProgressLocation.Notification, title: 'Tracing NaN and Inf', cancellable: true };
@@ -45,7 +46,8 @@ export function registerTrace(context: vscode.ExtensionContext): void {
     },
     [GO_TO_LINK]: async ({ at, explanation }: TraceLink) => {
       const session = activeReplay();
-      if (session) await request(session, 'graphstep/goToLink', { at, explanation });
+      if (session)
+        await keepingFocus(focusView(VIEW), () => request(session, 'graphstep/goToLink', { at, explanation }));
     },
   };
 

@@ -1,10 +1,11 @@
 /** The NaN Trace view: the last trace of the focused replay, with a click on a link moving the debugger there. */
 import * as vscode from 'vscode';
+import { withoutLinks } from '../../protocol/adapter';
 import type { TraceLink, TraceReport } from '../../protocol/adapter/trace';
 import { icon } from '../editor';
-import { activeReplay } from '../session';
+import { activeReplay, onRestart } from '../session';
 
-const VIEW = 'graphstep.trace';
+export const VIEW = 'graphstep.trace';
 export const GO_TO_LINK = 'graphstep.goToTraceLink';
 
 type Row = vscode.TreeItem & { readonly children?: Row[] };
@@ -33,7 +34,7 @@ const rowsOf = ({ headline, chain, others, harmless, gaps }: TraceReport): Row[]
 ];
 
 export class TraceView implements vscode.Disposable {
-  private readonly rows = new WeakMap<vscode.DebugSession, Row[]>();
+  private readonly traces = new WeakMap<vscode.DebugSession, { rows: Row[]; reason?: string }>();
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly tree = vscode.window.createTreeView<Row>(VIEW, {
     treeDataProvider: {
@@ -41,26 +42,40 @@ export class TraceView implements vscode.Disposable {
       getTreeItem: (row) => row,
       getChildren: (row) => {
         const session = activeReplay();
-        return row ? row.children : session && this.rows.get(session);
+        return row ? row.children : session && this.traces.get(session)?.rows;
       },
       // Only rows of the top level are revealed.
       getParent: () => undefined,
     },
   });
-  private readonly focus = vscode.debug.onDidChangeActiveDebugSession(() => this.changed.fire());
+  private readonly listeners = vscode.Disposable.from(
+    vscode.debug.onDidChangeActiveDebugSession(() => this.draw()),
+    onRestart((session) => {
+      this.traces.delete(session);
+      this.draw();
+    }),
+  );
 
   set(session: vscode.DebugSession, report: TraceReport): void {
-    this.rows.set(session, rowsOf(report));
-    this.changed.fire();
+    this.traces.set(session, { rows: rowsOf(report), reason: report.reason });
+    this.draw();
   }
 
   /** Opens the view, and leaves the keyboard where it is. */
   async reveal(session: vscode.DebugSession): Promise<void> {
-    const [first] = this.rows.get(session) ?? [];
+    const [first] = this.traces.get(session)?.rows ?? [];
     if (first && session === activeReplay()) await this.tree.reveal(first, { select: false });
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.tree, this.changed, this.focus).dispose();
+    vscode.Disposable.from(this.tree, this.changed, this.listeners).dispose();
+  }
+
+  /** A row is cut off at the view's edge, while the message wraps. */
+  private draw(): void {
+    const session = activeReplay();
+    const reason = session && this.traces.get(session)?.reason;
+    this.tree.message = reason && withoutLinks(reason);
+    this.changed.fire();
   }
 }

@@ -2,8 +2,9 @@
 import * as vscode from 'vscode';
 import type { ListedHit } from '../../protocol/adapter/watch';
 import { onEditsSettled } from '../edits/settled';
-import { onEvent, request } from '../session';
+import { onEvent, onRestart, request } from '../session';
 import { replayFor } from '../start-replay';
+import { focusView, keepingFocus } from '../stops';
 import { HitsView, VIEW } from './hits-view';
 
 const setChecking = (value: boolean) => vscode.commands.executeCommand('setContext', 'graphstep.checking', value);
@@ -12,11 +13,10 @@ export class RunChecker implements vscode.Disposable {
   private readonly view = new HitsView();
   private session?: vscode.DebugSession;
   private running = Promise.resolve();
-  private readonly listener = vscode.debug.onDidTerminateDebugSession((session) => {
-    if (session !== this.session) return;
-    this.session = undefined;
-    this.view.clear();
-  });
+  private readonly listener = vscode.Disposable.from(
+    vscode.debug.onDidTerminateDebugSession((session) => this.forget(session)),
+    onRestart((session) => this.forget(session)),
+  );
 
   private readonly edits = onEditsSettled(
     (session) =>
@@ -39,13 +39,20 @@ export class RunChecker implements vscode.Disposable {
   }
 
   async goTo(hit: ListedHit): Promise<void> {
-    if (this.session) await request(this.session, 'graphstep/goToHit', hit);
+    const { session } = this;
+    if (session) await keepingFocus(focusView(VIEW), () => request(session, 'graphstep/goToHit', hit));
   }
 
   dispose(): void {
     this.listener.dispose();
     this.edits.dispose();
     this.view.dispose();
+  }
+
+  private forget(session: vscode.DebugSession): void {
+    if (session !== this.session) return;
+    this.session = undefined;
+    this.view.clear();
   }
 
   private async run(
@@ -64,7 +71,7 @@ export class RunChecker implements vscode.Disposable {
       }),
     );
     void setChecking(true);
-    void vscode.commands.executeCommand(`${VIEW}.focus`);
+    void vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
     try {
       this.view.finish(await request(session, 'graphstep/checkRun', undefined));
     } catch (error) {

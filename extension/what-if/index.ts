@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { LaunchAttributes } from '../../protocol/adapter';
 import { chosenPython } from '../record/interpreter';
-import { activeReplay, DEBUG_TYPE, onEvent, request } from '../session';
+import { activeReplay, DEBUG_TYPE, onEvent, onRestart, request } from '../session';
 import { withWhatIf } from './configuration';
 
 const CLEAR = 'graphstep.clearWhatIf';
@@ -36,13 +36,7 @@ export function registerWhatIf(context: vscode.ExtensionContext): void {
     }),
     vscode.debug.onDidChangeActiveDebugSession(show),
     onEvent('graphstep/whatIf', (session, body) => note(session, body.assignments)),
-    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
-      createDebugAdapterTracker: (session) => ({
-        onWillReceiveMessage(message: { command?: string }) {
-          if (message.command === 'restart') note(session, []);
-        },
-      }),
-    }),
+    onRestart((session) => note(session, [])),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
       resolveDebugConfigurationWithSubstitutedVariables: (
         folder,

@@ -36,7 +36,7 @@ function diagnosticOf({ failure, frames, operator, origin }: Explanation, locati
 
 export function errors(session: Session): Feature {
   const { connection, documents, router } = session;
-  let marked: { file: string; hint?: InlayHint } | undefined;
+  let marked: { file: string; line: number; shapes?: string } | undefined;
 
   function logsOf(source: LogSource): Log[] {
     const problems: Problem[] = [];
@@ -48,9 +48,9 @@ export function errors(session: Session): Feature {
   function mark(explanation: Explanation | undefined): void {
     const { location, operator } = explanation ?? {};
     const isHere = explanation && location && location.state !== 'absent';
-    const position = location && { line: location.line - 1, character: location.endColumn - 1 };
-    const hint = operator && position && { position, label: describeOperator(operator), paddingLeft: true };
-    marked = isHere ? { file: location.file, hint } : undefined;
+    marked = isHere
+      ? { file: location.file, line: location.line - 1, shapes: operator && describeOperator(operator) }
+      : undefined;
     session.diagnostics.publish(
       'errors',
       new Map(isHere ? [[location.file, [diagnosticOf(explanation, location)]]] : []),
@@ -80,11 +80,16 @@ export function errors(session: Session): Feature {
   router.handle('graphstep/rdrFiles', ({ folder }) => rdrFiles(folder));
 
   router.add(
-    connection.languages.inlayHint.on(({ textDocument, range }) =>
-      marked?.hint && marked.file === pathOf(textDocument.uri) && holds(range, marked.hint.position)
-        ? [marked.hint]
-        : [],
-    ),
+    connection.languages.inlayHint.on(({ textDocument: { uri }, range }): InlayHint[] => {
+      if (!marked?.shapes || marked.file !== pathOf(uri)) return [];
+      // The failed expression may end inside a larger one, so the hint goes to the end of the line.
+      const { line, shapes } = marked;
+      const text = documents
+        .get(uri)
+        ?.getText({ start: { line, character: 0 }, end: { line: line + 1, character: 0 } });
+      const position = { line, character: text?.trimEnd().length ?? 0 };
+      return text && holds(range, position) ? [{ position, label: shapes, paddingLeft: true }] : [];
+    }),
   );
   // Opening a document is reported as a change too.
   const versions = new WeakMap<object, number>();

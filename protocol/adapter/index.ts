@@ -28,6 +28,11 @@ export interface TextRange {
 
 /** Each custom request, with its arguments and the body of its response. A feature's `protocol.ts` merges in its own. */
 export interface CustomRequests {
+  /** The root of the dump, once one is open, and whether a script is running that would end with the session. */
+  'graphstep/dump': {
+    arguments: undefined;
+    body: { readonly root?: string; readonly runsScript: boolean };
+  };
   /** The dumped steps of the current rank, in ascending order. A running job can record those that it has `kept` too. */
   'graphstep/steps': {
     arguments: undefined;

@@ -27,6 +27,8 @@ export interface TraceLink {
 export interface TraceReport {
   /** One line on what was found. */
   readonly headline: string;
+  /** Why the origin went bad, and the remedy. */
+  readonly reason?: string;
   /** From the origin to the symptom. Empty when nothing was found. */
   readonly chain: readonly TraceLink[];
   readonly others: readonly TraceLink[];

@@ -11,6 +11,8 @@ export interface TimelineRequests extends AdapterRequests {
 export interface TimelineState {
   /** Absent when no replay is running. */
   readonly replay?: StepAddress;
+  /** Tells one replay from the next. */
+  readonly session?: string;
   /** The tensor that the user last opened or selected. */
   readonly subject?: Subject;
   /** Grows with every stop, and whenever the watchpoints may have changed. */

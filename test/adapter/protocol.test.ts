@@ -101,3 +101,15 @@ test('a restart takes the latest configuration in place of the first', async (t)
   const again = await client.move('restart', { arguments: { dump, sourceRoot: sampleFolder('nan_log') } });
   assert.deepEqual([stop.reason, again.reason], ['entry', 'end']);
 });
+
+test('a restart ends the old stop first, and one that fails stops there again', async (t) => {
+  const { client, stop } = await replay(t, 'nan_log', [19]);
+  const moves = () => client.events.map(({ event }) => event).filter((name) => /^(stopped|continued)$/.test(name));
+  await client.move('restart');
+  assert.deepEqual(moves(), ['stopped', 'continued', 'stopped']);
+  const [{ body }, response] = await Promise.all([
+    client.next('stopped'),
+    client.send('restart', { arguments: { dump: '/no/dump' } }),
+  ]);
+  assert.deepEqual([response.success, (await client.inspect(body)).line], [false, stop.line]);
+});

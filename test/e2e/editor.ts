@@ -45,6 +45,11 @@ export async function startEditor(options: {
     await page.keyboard.press('Enter');
   }
 
+  async function chooseForFolder(folder: string, command: string) {
+    await (await explorerRow(folder)).click({ button: 'right' });
+    await chooseInMenu(command);
+  }
+
   return {
     ...vs,
     chooseInMenu,
@@ -60,10 +65,8 @@ export async function startEditor(options: {
       return parts.join('').replaceAll('\u00a0', ' ');
     },
 
-    async replayFromExplorer(folder: string) {
-      await (await explorerRow(folder)).click({ button: 'right' });
-      await chooseInMenu('Replay Dump');
-    },
+    chooseForFolder,
+    replayFromExplorer: (folder: string) => chooseForFolder(folder, 'Replay Dump'),
 
     /** Rows move while the Explorer opens, so the event goes to the row and not to a point of the screen. */
     async openFromExplorer(file: string) {

@@ -18,7 +18,7 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
   const cursor = () => vs.page.locator('.statusbar-item[id="status.editor.selection"]').innerText();
   const offer = () => vs.page.locator('.notification-toast').getByRole('button', { name: 'Record Again' });
   const recordButton = () => vs.page.locator('.statusbar-item[id$=".edited"]');
-  const row = (text: string) => vs.page.locator('.sidebar .monaco-list-row').filter({ hasText: text }).first();
+  const row = (text: string) => vs.page.locator('.part.panel .monaco-list-row').filter({ hasText: text }).first();
 
   /** Puts the cursor at the end of the line that holds a text. */
   async function endOf(text: RegExp): Promise<void> {
@@ -84,6 +84,11 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
     await vs.waitForStop(21);
   });
 
+  test('a moved breakpoint is drawn solid once its file is saved', async () => {
+    await vs.command('File: Save');
+    await vs.page.locator('.debug-breakpoints .codicon-debug-breakpoint').waitFor();
+  });
+
   test('a changed line is marked and declined, and the offer leaves the keyboard in the editor', async () => {
     await endOf(/logp\s=\sops/);
     await vs.page.keyboard.type('.clip', { delay: 60 });
@@ -128,7 +133,8 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
     await vs.command('Graphstep: Find the First NaN');
     await row('train.py:20').waitFor();
     await vs.command('Graphstep: Check Whole Run');
-    const hits = vs.page.locator('.pane').filter({ has: vs.page.locator('.pane-header', { hasText: /Hits/i }) });
+    const hits = vs.page.locator('.part.panel');
+    await hits.getByText('Checked 4 steps').waitFor();
     await hits.getByText('train.py:20').first().waitFor();
     const graph = await vs.webviewFrame('[data-node-type="Log"]');
     await graph.locator('[data-node-type="Log"]').click();
@@ -137,6 +143,7 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
     await endOf(/#\sunsaved/);
     await vs.page.keyboard.type('\n# more');
     await hits.getByText('train.py:21').first().waitFor();
+    await hits.getByRole('tab', { name: 'NaN Trace' }).click();
     await row('train.py:21 · step 2, forward · 8 -inf').waitFor();
     await graph.locator('.details').getByText('train.py:21').waitFor();
     await vs.page
@@ -156,8 +163,7 @@ describe('edits in VS Code', { skip: needs('vscode').skip || needs('mindspore').
     await vs.page.keyboard.press('End');
     await vs.page.keyboard.type(' * 2');
     await recordButton().waitFor();
-    // Each keystroke redraws the graph, which would lose a click between its press and its release.
-    await graph.locator('.details').getByText('train.py (as it ran):19').dispatchEvent('click');
+    await graph.locator('.details').getByText('train.py (as it ran):19').click();
     await vs.page.locator('.tab').filter({ hasText: 'as it ran' }).waitFor();
     await until(
       'the old text',

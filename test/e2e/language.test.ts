@@ -123,6 +123,11 @@ describe('language features in VS Code', needs('vscode'), () => {
     await shows('.xterm-rows', 'ThrowException');
     await vs.command('Graphstep: Explain Error in Terminal');
     await shows('[id="status.editor.selection"]', 'Ln 67');
+    assert.equal(await vs.page.getByText('no selection to copy').count(), 0);
+    await vs.command('View: Close All Editors');
+    await vs.command('Terminal: Select All');
+    await vs.command('Graphstep: Explain Error in Terminal');
+    await shows('[id="status.editor.selection"]', 'Ln 67');
     await vs.command('Terminal: Kill All Terminals');
   });
 

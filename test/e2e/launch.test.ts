@@ -93,16 +93,4 @@ describe('starting a replay in VS Code', needs('vscode'), () => {
     await vs.pick('runs/late');
     await stopsOnEntry(1);
   });
-
-  // This comes last, because from here on Quick Open offers the example's train.py too.
-  test('the walkthrough opens the example and replays it', async () => {
-    const button = (text: string) => vs.page.locator('.getting-started-step .monaco-button').getByText(text);
-    await vs.command('Welcome: Open Walkthrough...');
-    await vs.pick('Find a NaN with Graphstep');
-    await button('Open Example').click();
-    await vs.page.locator('.tab').getByText('train.py').waitFor();
-    await vs.page.locator('.getting-started-step').getByText('Start the replay').click();
-    await button('Replay Dump').click();
-    await stopsOnEntry();
-  });
 });

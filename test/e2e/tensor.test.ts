@@ -44,6 +44,7 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
       settings: {
         'graphstep.openGraphOnStart': false,
         'files.simpleDialog.enable': true,
+        'graphstep.checkboxes': { weight_change_too_large: true },
         'debug.toolBarLocation': 'commandCenter',
       },
       viewport: { width: 1500, height: 1080 },

@@ -28,7 +28,11 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
   before(async () => {
     const workspace = path.join(temporaryFolder(), 'classifier');
     fs.cpSync('examples/nan_log', workspace, { recursive: true });
-    const settings = { 'debug.internalConsoleOptions': 'neverOpen', 'graphstep.openGraphOnStart': false };
+    const settings = {
+      'debug.internalConsoleOptions': 'neverOpen',
+      'graphstep.openGraphOnStart': false,
+      'graphstep.checkboxes': { tensor_all_zero: true },
+    };
     vs = await startEditor({ workspace, settings, viewport: { width: 1400, height: 1000 } });
     await vs.openFile('train.py');
     await vs.command('Graphstep: Replay Dump');

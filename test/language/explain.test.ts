@@ -250,6 +250,23 @@ test('graphstep explain folds the C++ stack, reads a pipe, lists RDR files and n
   assert.match(outcomes[1].stderr + outcomes[2].stderr, /not UTF-8 text.*larger than 256 MiB/s);
 });
 
+test('the shapes follow the whole line, also where the failed call is only a part of it', async (t) => {
+  const call = 'self.matmul(x, self.weight)';
+  const longer = (text: string) => text.replaceAll(`return ${call}`, `return ${call} * 2`);
+  const root = project({
+    'failures.py': longer(fixture('failures.py')),
+    'run.log': longer(MATMUL),
+    'rank_0/om/analyze_fail.ir': longer(fixture('errors/2.10.0/analyze_fail.ir')),
+  });
+  const client = await startServer(root, { checks: { enabled: false } });
+  t.after(() => client.stop());
+  await client.request('graphstep/explain', { source: { paths: [path.join(root, 'run.log')] } });
+  await client.open('failures.py');
+  const range = { start: { line: 0, character: 0 }, end: { line: 100, character: 0 } };
+  const [{ position }] = await client.ask('inlayHint', 'failures.py', 1, 1, { range });
+  assert.deepEqual(position, { line: 28, character: `        return ${call} * 2`.length });
+});
+
 test('over LSP the line gets a diagnostic and its input shapes, until it is edited', async (t) => {
   const source = fixture('failures.py');
   const root = project({

@@ -26,6 +26,36 @@ describe('the graph panel in a browser', needs('chromium'), () => {
     assert.equal(panel.sent('group').length, 3);
   });
 
+  test('a redraw loses neither a click that has begun nor one that has no answer yet', async () => {
+    let hold: Promise<void> | undefined;
+    await showReuse((reply, { kind }) => (kind === 'node' && hold ? hold.then(() => reply) : reply));
+    await node('Conv2D').first().click();
+    await shows('.details', 'Conv2D');
+    let answer!: () => void;
+    hold = new Promise((resolve) => (answer = resolve));
+    await group('block').first().click();
+    await node('ReLU').first().click();
+    const asked = panel.sent('links').length;
+    await stepTo(1, atLine(31));
+    await shows('.position', 'Step 1');
+    await until('the redraw', async () => panel.sent('links').length > asked);
+    await panel.page.evaluate(() => new Promise(requestAnimationFrame));
+    answer();
+    await shows('.details h2', 'ReLU');
+
+    const link = find('.details')
+      .getByText(/train\.py:\d+/)
+      .first();
+    const [reveals, reads] = [panel.sent('reveal').length, panel.sent('node').length];
+    await link.hover();
+    await panel.page.mouse.down();
+    await stepTo(0, atLine(31));
+    await until('the details to be read again', async () => panel.sent('node').length > reads);
+    await panel.page.evaluate(() => new Promise(requestAnimationFrame));
+    await panel.page.mouse.up();
+    await until('the click', async () => panel.sent('reveal').length > reveals);
+  });
+
   test('opens and closes a group in place', async () => {
     await showReuse();
     const closed = await boxOf(group('block'));

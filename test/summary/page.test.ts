@@ -52,6 +52,31 @@ describe('the page of training runs', needs('chromium'), () => {
   });
   after(() => browser?.stop());
 
+  test('two attempts differ in colour, and a long name wraps only at its separators', async () => {
+    const root = temporaryFolder();
+    const parts = ['learningrate_', 'momentumvalue_', 'weightdecay_', 'batchsize'];
+    const folder = path.join(root, parts.join(''));
+    for (const name of ['1.0.host_MS', '2.0.host_MS'])
+      writeLog([scalarRecord(1, 3), scalarRecord(2, parseInt(name))], { folder, name });
+    const page = await show(root);
+    const swatches = page.locator('.card .swatch');
+    await swatches.nth(1).waitFor();
+    assert.equal(new Set(await swatches.evaluateAll((all) => all.map(({ style }) => style.background))).size, 2);
+    const lines = await page.locator('.run-list .run-name').evaluate(({ childNodes }) =>
+      [...childNodes]
+        .filter((node) => node instanceof Text)
+        .map((text) => {
+          const range = new Range();
+          range.selectNode(text);
+          return [text.data, range.getClientRects().length];
+        }),
+    );
+    assert.deepEqual(
+      lines,
+      parts.map((part) => [part, 1]),
+    );
+  });
+
   test('a million points keep their spike and their NaN, and zoom', async () => {
     const root = temporaryFolder();
     writeMillion(root);

@@ -52,6 +52,10 @@ const PYTEST = {
     [path.join(path.dirname(PYTHON.file ?? ''), 'pytest')].find((file) => fs.existsSync(file)),
   absent: 'needs pytest: install it beside MindSpore 2.10, or set PYTEST',
 };
+const PYTHON_EXTENSION = {
+  file: findProgram('GRAPHSTEP_PYTHON_EXTENSION', []),
+  absent: "needs Microsoft's Python extension: set GRAPHSTEP_PYTHON_EXTENSION to its folder",
+};
 const MPI = { file: findProgram('MPIRUN', ['mpirun']), absent: 'needs Open MPI: put mpirun on PATH or set MPIRUN' };
 const PROGRAMS = {
   mpi: [MPI],
@@ -65,6 +69,7 @@ const PROGRAMS = {
   'tensorflow models': [TF_PYTHON, MODELS],
   chromium: [CHROMIUM],
   vscode: [CODE_SERVER, CHROMIUM],
+  'python extension': [CODE_SERVER, CHROMIUM, PYTHON, PYTHON_EXTENSION],
 };
 
 /**
@@ -106,6 +111,9 @@ export const mpirunPath = (): string => pathOf(MPI);
 
 /** Call it inside a test guarded by `needs('pytest')`. */
 export const pytestPath = (): string => pathOf(PYTEST);
+
+/** Call it inside a test guarded by `needs('python extension')`. */
+export const pythonExtensionPath = (): string => pathOf(PYTHON_EXTENSION);
 
 /** The browser for Playwright. Call it inside a test guarded by `needs('chromium')`. */
 export const chromiumPath = (): string => pathOf(CHROMIUM);

@@ -10,8 +10,7 @@ import { temporaryFolder } from '../support/temporary-folder';
 describe('the origin trace in VS Code', needs('vscode'), () => {
   let vs: Editor;
   const widget = () => vs.page.locator('.exception-widget');
-  const link = (text: RegExp) =>
-    vs.page.locator('.pane', { hasText: 'NaN Trace' }).locator('.monaco-list-row').filter({ hasText: text });
+  const link = (text: RegExp) => vs.page.locator('.part.panel .monaco-list-row').filter({ hasText: text });
 
   async function traceFromMenu() {
     await vs.chooseInMenu('Trace NaN to Its Origin');
@@ -22,7 +21,7 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   async function goToLine20() {
     await link(/Mul.*train\.py:20/).click();
     await vs.waitForStop(20);
-    // The editor may mark the line before it takes the focus and moves the cursor there, which would close a menu.
+    // The editor may mark the line before it moves the cursor there, which would close a menu.
     await vs.page.locator('[id="status.editor.selection"]', { hasText: 'Ln 20' }).waitFor();
     await widget().waitFor({ state: 'hidden' });
   }
@@ -73,6 +72,7 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
     await vs.waitForStop(16);
     await vs.toolbar('Continue');
     await vs.waitForStop(19);
+    await vs.page.getByRole('tab', { name: 'NaN Trace' }).click();
     await link(/Neg.*train\.py:21/).waitFor();
     await vs.shoot('trace-continue');
   });

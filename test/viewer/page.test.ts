@@ -115,9 +115,23 @@ describe('the tensor viewer', needs('chromium'), () => {
     }
     await type('NumPy slice', '2');
     await shows(page.getByRole('alert'), 'Index 2 is out of range for axis 0');
+    assert.equal((await page.locator('body').innerText()).match(/out of range/g)!.length, 1);
     assert.deepEqual(await cells(), []);
     await type('NumPy slice', '0, 3:3');
     await shows(page.locator('.message'), 'The slice has no elements.');
+  });
+
+  test('a low window scrolls to a whole heat map, and tells close values apart', async (t) => {
+    const file = sparseArray([2, 2], { 0: 1000.125, 1: 1000.25, 2: 1000.25, 3: 1000.375 });
+    const { page, click } = await openFile(t, file, { height: 230 });
+    await click('Heatmap');
+    await shows(page.locator('.measures'), /min 1000.1[23].*max 1000.38.*mean 1000.25/);
+    await shows(page.locator('.ticks'), /1000.1[23].*1000.25.*1000.38/);
+    await page.mouse.wheel(0, 1000);
+    await until('the whole map', async () => {
+      const [map, footer] = [await page.locator('canvas').boundingBox(), await page.locator('footer').boundingBox()];
+      return map!.height >= 100 && map!.y >= 0 && map!.y + map!.height <= footer!.y;
+    });
   });
 
   test('shows every kind of array that NumPy saves, or says why not', async (t) => {
@@ -274,9 +288,8 @@ describe('the tensor viewer', needs('chromium'), () => {
     await shows(page.locator('.measures'), `beyond tolerance ${expected.far[1]}`);
     await click('Go to the next difference');
     await reads(/\[0, 1, 2, 3\] = \S+ − \S+ = -0\.(5|49999)/);
-    await choose('Compare with', 'No comparison');
     editor.file = arrayFile('photo');
-    await choose('Compare with', 'Minus a .npy file');
+    await click('Choose another .npy file');
     await shows(page.locator('.message'), 'The shapes differ: (2, 6, 12, 16) here, and (12, 16, 3) in photo.npy.');
   });
 

@@ -1,4 +1,5 @@
 /** Moves about in a graph: opens groups, narrows and widens the picture, and draws it after each change. */
+import { afterPress } from './press';
 import type { ItemPath, NodeLink } from '../../protocol/pages/addresses';
 import { count } from '../dom';
 import type { Canvas } from './drawing/canvas';
@@ -38,6 +39,8 @@ export class Explorer {
     this.events.busy(true);
     try {
       const scene = await view.build(drawing.signal);
+      await afterPress();
+      drawing.signal.throwIfAborted();
       const isSame = view === this.drawn?.view && view.framing === this.drawn.framing;
       canvas.show(scene, anchor);
       if (isSame) canvas.viewport.tidy(scene.bounds);

@@ -4,6 +4,7 @@ import { DetailsPane } from '../details/pane';
 import type { NodeDetails } from '../../protocol/pages/details';
 import type { Explorer } from './explorer';
 import type { Attempt, GraphHost } from './host';
+import { afterPress } from './press';
 import type { RequestArguments } from '../../protocol/pages/graph';
 
 /** The output that stands for a node, if the dump holds it. */
@@ -18,6 +19,8 @@ export class Selection {
   hasSteps = true;
   /** Counts changes of selection, so that a slow reply does not undo a later one. */
   private changes = 0;
+  /** Settles once the node that the user last picked is shown. */
+  private picking: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly host: GraphHost,
@@ -42,7 +45,9 @@ export class Selection {
 
   /** Shows a node's details, its expression in the editor, and its output in the timeline. */
   async select(node: number): Promise<void> {
-    const details = await this.load(node);
+    const loading = this.load(node);
+    this.picking = loading.catch(() => undefined);
+    const details = await loading;
     if (!details) return;
     this.explorer.canvas.reveal([details.path]);
     const tensor = mainTensor(details);
@@ -85,6 +90,8 @@ export class Selection {
 
   /** Reads the details again, for another step or another outline of the same graph. */
   async refresh(): Promise<void> {
+    // Reading the last node again would undo a click that has no answer yet.
+    for (let awaited; awaited !== this.picking;) await (awaited = this.picking);
     if (this.details) await this.load(this.details.node);
   }
 
@@ -126,6 +133,7 @@ export class Selection {
       if (change === this.changes) this.clear();
       throw error;
     });
+    await afterPress();
     if (change !== this.changes || !at) return undefined;
     this.details = details;
     this.pane.show(at, details, this.hasSteps);

@@ -4,7 +4,7 @@ import { messageOf } from '../host';
 import { type Card, Deck } from './deck';
 import { histogramFacts, RIDGES, ridges } from './histograms';
 import { landscapeMap } from './landscape';
-import { slider, swatch } from './parts';
+import { runName, slider, swatch } from './parts';
 import { attemptName, type DataRequests, type ItemData, type ItemKind } from '../../protocol/pages/runs';
 import type { Context, ShownRun, View } from './scene';
 import { tensorLine } from './tensor-line';
@@ -46,12 +46,13 @@ class ItemCard implements Card {
     const { folder, version, colour, name } = run!;
     this.turns.run([index, version, colour], async () => {
       const { data, error, ...place } = await this.context.host.request('item', { folder, kind, tag, index });
-      this.run.replaceChildren(swatch(colour), attemptName(name, place.attempt));
+      const own = this.context.colourOf(folder, place.attempt);
+      this.run.replaceChildren(swatch(own), runName(attemptName(name, place.attempt)));
       // All landscapes are recorded as step 0.
       this.step.value = kind === 'landscape' ? '' : `Step ${place.step}`;
       Object.assign(this.slider, { max: place.count - 1, hidden: place.count < 2, ariaValueText: this.step.value });
       if (index === this.index) this.slider.valueAsNumber = place.index;
-      this.show(data ? await this.paint(data, run!, place.index) : [html('p', { class: 'error' }, error)]);
+      this.show(data ? await this.paint(data, { ...run!, colour: own }, place.index) : [html('p', { class: 'error' }, error)]);
     });
   }
 

@@ -13,7 +13,7 @@ import { type Child, html } from '../dom';
 import { messageOf } from '../host';
 import { Slot } from '../tensor/parts';
 import { parallelCoordinates } from './parallel';
-import { filterField, notice, problemList, runBox, swatch } from './parts';
+import { filterField, notice, problemList, runBox, runName, swatch } from './parts';
 import type { DataRequests } from '../../protocol/pages/runs';
 import type { Context, ListedRun, Scene, Settings, View } from './scene';
 import { Turns } from './turns';
@@ -38,7 +38,7 @@ function differences(table: Table, runs: Runs): Child {
   );
   if (rows.length === 0) return notice('Nothing in the table differs.');
   const heads = selected.rows.map(({ folder }) =>
-    html('th', { scope: 'col' }, swatch(runs.get(folder)!.colour), runs.get(folder)!.name),
+    html('th', { scope: 'col' }, swatch(runs.get(folder)!.colour), runName(runs.get(folder)!.name)),
   );
   return scrolling(html('table', { class: 'differences' }, html('tr', {}, html('td'), ...heads), ...rows));
 }
@@ -142,7 +142,7 @@ export class LineageView implements View {
       return html(
         'tr',
         {},
-        html('th', { scope: 'row' }, html('label', {}, box, swatch(colour), name)),
+        html('th', { scope: 'row' }, html('label', {}, box, swatch(colour), runName(name))),
         ...cells.slice(1).map(cellOf),
       );
     });

@@ -78,6 +78,12 @@ export class RunsPage implements Context {
     this.change({ selected: [...this.selected.filter((other) => other !== folder), ...(isSelected ? [folder] : [])] });
   }
 
+  colourOf(folder: string, attempt = 0): string {
+    const { size } = this.colours;
+    // Past the scheme's end, turning by the golden angle never comes back to a hue.
+    return ensure(this.colours, `${attempt} ${folder}`, () => schemeTableau10[size] ?? `hsl(${size * 137.5} 55% 55%)`);
+  }
+
   report(action: Promise<unknown>): void {
     this.say('');
     action.then(
@@ -118,14 +124,11 @@ export class RunsPage implements Context {
   private draw(): void {
     const { listing, contents, settings, selected } = this;
     if (!listing || this.stage.clientWidth === 0) return;
-    const listed = listing.summaries.map((run) => {
-      const colour = ensure(
-        this.colours,
-        run.folder,
-        () => schemeTableau10[this.colours.size % schemeTableau10.length]!,
-      );
-      return { ...run, colour, isSelected: selected.includes(run.folder) };
-    });
+    const listed = listing.summaries.map((run) => ({
+      ...run,
+      colour: this.colourOf(run.folder),
+      isSelected: selected.includes(run.folder),
+    }));
     const runs = listed.flatMap((run) => {
       const read = run.isSelected && contents?.find(({ folder }) => folder === run.folder);
       return read ? { ...run, ...read } : [];

@@ -8,6 +8,10 @@ export function swatch(colour: string): HTMLElement {
   return element;
 }
 
+/** A run's name, which wraps only after its separators. */
+export const runName = (name: string): HTMLElement =>
+  html('span', { class: 'run-name' }, ...name.split(/(?<=[/\\_,])/).flatMap((part) => [part, html('wbr')]));
+
 export function slider(label: string, range: { max: number; step: number }, onInput: (value: number) => void) {
   const input = html('input', { type: 'range', min: 0, ...range, 'aria-label': label });
   input.addEventListener('input', () => onInput(input.valueAsNumber));

@@ -1,6 +1,6 @@
 /** The list of runs beside the tabs. */
 import { type Child, html, linkButton } from '../dom';
-import { runBox, swatch } from './parts';
+import { runBox, runName, swatch } from './parts';
 import type { Context, Scene } from './scene';
 
 export function runList(context: Context, { listed, runs }: Scene): Child[] {
@@ -11,7 +11,7 @@ export function runList(context: Context, { listed, runs }: Scene): Child[] {
     return html(
       'li',
       {},
-      html('label', { title: folder }, box, swatch(colour), html('span', {}, name)),
+      html('label', { title: folder }, box, swatch(colour), runName(name)),
       graphs > 0 && linkButton('Graph', `Open the graph of ${name}`, open),
     );
   });

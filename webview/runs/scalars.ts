@@ -6,7 +6,7 @@ import { messageOf } from '../host';
 import { brief, Slot } from '../tensor/parts';
 import { type ColouredCurve, CurveChart } from './curve-chart';
 import { type Card, Deck } from './deck';
-import { slider, swatch } from './parts';
+import { runName, slider, swatch } from './parts';
 import { attemptName } from '../../protocol/pages/runs';
 import { type Context, type Scene, type Settings, type ShownRun, type View } from './scene';
 import { Turns } from './turns';
@@ -48,7 +48,8 @@ class ScalarCard implements Card {
     const looks = [log, document.body.className, runs.map(({ version, colour }) => [version, colour])];
     this.turns.run([query, looks], async () => {
       const curves = (await this.context.host.request('curves', query)).map((curve) => {
-        const { name, colour } = runs.find(({ folder }) => folder === curve.folder)!;
+        const colour = this.context.colourOf(curve.folder, curve.attempt);
+        const { name } = runs.find(({ folder }) => folder === curve.folder)!;
         return { ...curve, name: attemptName(name, curve.attempt), colour };
       });
       if (curves.length === 0 || this.isDisposed) return;
@@ -101,7 +102,8 @@ class ScalarCard implements Card {
         'div',
         {},
         swatch(colour),
-        `${name}: `,
+        runName(name),
+        ': ',
         html('strong', {}, value),
         html(
           'span',

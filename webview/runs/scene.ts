@@ -35,6 +35,8 @@ export interface Context {
   readonly host: Host<PageRequests, RunsState, Settings>;
   change(settings: Partial<Settings>): void;
   select(folder: string, isSelected: boolean): void;
+  /** Each attempt in a folder has its own. */
+  colourOf(folder: string, attempt?: number): string;
   /** Shows the outcome of an action: its text if it gives one, or its error. */
   report(action: Promise<unknown>): void;
 }

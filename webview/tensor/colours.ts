@@ -1,7 +1,7 @@
 /** Colours for values. */
 import { scaleLinear, scaleSymlog } from 'd3-scale';
 import { interpolateRdBu, interpolateViridis } from 'd3-scale-chromatic';
-import { brief, clamp, colourBar, upTo } from './parts';
+import { briefWithin, clamp, colourBar, upTo } from './parts';
 
 /** No scale has these colours. */
 export const NAN_COLOUR = '#ff2bd6';
@@ -39,9 +39,6 @@ export function paletteOf(min: number, max: number, log = false) {
       return `rgb(${value < 0 ? '50 130 230' : '235 95 60'} / ${strength.toFixed(3)})`;
     },
     legend: (): HTMLElement =>
-      colourBar(
-        colourAt,
-        [0, 0.5, 1].map((share) => brief(scale.invert(share) * reach, 3)),
-      ),
+      colourBar(colourAt, [0, 0.5, 1].map((share) => scale.invert(share) * reach).map(briefWithin(min, max, 3))),
   };
 }

@@ -1,7 +1,7 @@
 /** The rows above the viewer's tabs: what is shown, of which step, its slice, and what it is compared with. */
 import type { StepAddress } from '../../protocol/adapter/tensor';
 import { checkbox, dropdown, textField } from '../controls';
-import { html } from '../dom';
+import { html, linkButton } from '../dom';
 import { comparisonName, type Located, shapeText } from './contents';
 import { Slot } from './parts';
 import type { ViewerState } from '../../protocol/pages/tensor';
@@ -122,6 +122,8 @@ export class Header {
         );
       return [
         'number' in comparison && other(comparison),
+        comparison.kind === 'file' &&
+          linkButton('Another file…', 'Choose another .npy file', () => void this.compareWithFile()),
         numberField('rtol', 'Relative tolerance', rtol, false, (rtol) => this.change({ rtol })),
         numberField('atol', 'Absolute tolerance', atol, false, (atol) => this.change({ atol })),
       ];

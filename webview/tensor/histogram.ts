@@ -2,7 +2,7 @@
 import { scaleLinear, scaleLog } from 'd3-scale';
 import { checkbox } from '../controls';
 import { count, html, svg } from '../dom';
-import { brief, Slot, upTo } from './parts';
+import { brief, briefWithin, Slot, upTo } from './parts';
 import type { Summary } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import type { Context, Scene, View } from './view';
@@ -49,7 +49,7 @@ function chart(edges: number[], counts: readonly number[], { settings }: Scene, 
     ]);
   const labels = ticksOf(x, Math.max(2, Math.floor(width / 90))).flatMap((tick) => [
     svg('line', { class: 'guide', x1: x(tick), x2: x(tick), y1: MARGIN.top, y2: floor + 4 }),
-    svg('text', { x: x(tick), y: floor + 16, 'text-anchor': 'middle' }, brief(tick, 7)),
+    svg('text', { x: x(tick), y: floor + 16, 'text-anchor': 'middle' }, briefWithin(edges[0]!, edges.at(-1)!, 7)(tick)),
   ]);
   const bars = counts.map((number, i) => {
     const [from, to] = [edges[i]!, edges[i + 1]!];
@@ -58,7 +58,7 @@ function chart(edges: number[], counts: readonly number[], { settings }: Scene, 
     return svg(
       'g',
       { class: 'bin' },
-      svg('title', {}, `${brief(from)} to ${brief(to)}: ${count(number, 'element')}`),
+      svg('title', {}, `${[from, to].map(briefWithin(from, to)).join(' to ')}: ${count(number, 'element')}`),
       svg('rect', { class: 'reach', ...column, y: MARGIN.top, height: floor - MARGIN.top }),
       svg('rect', { class: 'count', ...column, y: floor - tall, height: tall }),
     );

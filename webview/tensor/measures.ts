@@ -2,7 +2,7 @@
 import { fromFigure } from '../../protocol/adapter/tensor';
 import { type Child, html, linkButton } from '../dom';
 import type { Layout } from './layout';
-import { brief, Slot } from './parts';
+import { brief, briefWithin, Slot } from './parts';
 import type { Index, Sought, Summary } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import type { Context } from './view';
@@ -80,14 +80,15 @@ export class Measures {
       );
     };
     const { finite } = summary ?? {};
+    const within = briefWithin(finite?.min.value ?? 0, finite?.max.value ?? 0);
     const extreme = (which: 'min' | 'max'): Child =>
       (finite || !summary) &&
-      button(which, `Go to the ${which}imum`, finite ? `${which} ${brief(finite[which].value)}` : which);
+      button(which, `Go to the ${which}imum`, finite ? `${which} ${within(finite[which].value)}` : which);
     return [
       isCompared && tally('far', summary?.far, 'beyond tolerance'),
       extreme('min'),
       extreme('max'),
-      finite && plain('mean', brief(fromFigure(finite.mean))),
+      finite && plain('mean', within(fromFigure(finite.mean))),
       finite && plain('std', brief(fromFigure(finite.std))),
       summary && plain('zeros', summary.zeros.toLocaleString('en')),
       tally('nan', summary?.nans, 'NaN'),

@@ -1,4 +1,5 @@
 /** Small parts that the tensor viewer and the timeline share. */
+import { digitsFor } from '../../analyzer/common/text';
 import { type Child, fill, html, linkButton } from '../dom';
 
 /** A number in a few digits, for axes and summaries. */
@@ -9,6 +10,12 @@ export function brief(value: number, digits = 4): string {
   if (size >= 1e-3 && size < 1e6) return String(Number(value.toPrecision(digits)));
   return value.toExponential(digits - 1).replace(/\.?0*e\+?/, 'e');
 }
+
+/** `brief` for the numbers of a range, with more digits where its ends lie close together. */
+export const briefWithin =
+  (min: number, max: number, digits = 4) =>
+  (value: number): string =>
+    brief(value, digitsFor(min, max, digits));
 
 export function bytesText(bytes: number): string {
   return bytes < 2 ** 30 ? `${brief(bytes / 2 ** 20, 3)} MB` : `${brief(bytes / 2 ** 30, 3)} GB`;

@@ -4,7 +4,7 @@ import { checkbox } from '../controls';
 import { type Child, html, linkButton } from '../dom';
 import { paletteOf } from './colours';
 import type { Layout, Span } from './layout';
-import { brief, clamp, onDrag, Slot, upTo } from './parts';
+import { briefWithin, clamp, onDrag, Slot, upTo } from './parts';
 import type { Picture } from '../../protocol/pages/tensor';
 import { Query } from './query';
 import { drawTile } from './tile';
@@ -140,6 +140,7 @@ export class Pictures implements View {
     this.tiles.replaceChildren(...figures);
 
     const colours = ['Grey', '', 'RGB', 'RGBA'][channels.size - 1];
+    const brief = briefWithin(black, white);
     const range = `${colours}, from ${brief(black)} (black) to ${brief(white)} (white).`;
     const note = shrinkNote(layout, picture);
     const keys = [values.some(Number.isNaN) && 'nan', values.some((value) => Math.abs(value) === Infinity) && 'inf'];

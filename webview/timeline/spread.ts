@@ -1,7 +1,7 @@
 /** The selected tensor across steps: a box of its percentiles in each column, and a line through its means. */
 import { PERCENTILES, type Spread } from '../../protocol/adapter/timeline';
 import { svg } from '../dom';
-import { brief, bytesText } from '../tensor/parts';
+import { briefWithin, bytesText } from '../tensor/parts';
 import { middle } from './columns';
 import { across, type Band, type Canvas, flag, type Frame } from './plot';
 import { lackOf, line, verticalScale } from './values';
@@ -22,14 +22,17 @@ export function statisticsText(frame: Frame, step: number): string {
   if ('bytes' in data) return `Not read: it has ${bytesText(data.bytes)} in each step.`;
   const { min, mean, max, zeros, nans, infinities } = data;
   const figures = { min, mean, max, zeros, NaN: nans || undefined, Inf: infinities || undefined };
+  const within = briefWithin(min ?? 0, max ?? 0);
   return Object.entries(figures)
-    .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${brief(value)}`))
+    .flatMap(([name, value]) => (value === undefined ? [] : `${name} ${within(value)}`))
     .concat(data.broken && !nans && !infinities ? 'holds NaN or Inf' : [])
     .join(' · ');
 }
 
 function percentilesText({ percentiles, estimated }: Partial<Spread> = {}): string {
-  const parts = percentiles?.map((value, i) => `${PERCENTILES[i]}% ${brief(value, 3)}`);
+  const parts = percentiles?.map(
+    (value, i) => `${PERCENTILES[i]}% ${briefWithin(percentiles[0]!, percentiles.at(-1)!, 3)(value)}`,
+  );
   return parts ? `\n${parts.join(' · ')}${estimated ? ' (from a sample)' : ''}` : '';
 }
 

@@ -72,6 +72,7 @@ export class Store {
   }
 
   setState(state: TimelineState): void {
+    if (state.session !== this.state.session) this.errors.clear();
     this.state = state;
     void this.read();
   }

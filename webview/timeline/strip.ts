@@ -1,7 +1,7 @@
 /** The strip of all steps: the loss and other single numbers, and the hits of each watchpoint. */
 import type { Scalar } from '../../protocol/adapter/timeline';
 import { count, svg } from '../dom';
-import { brief } from '../tensor/parts';
+import { brief, briefWithin } from '../tensor/parts';
 import { type Column, middle } from './columns';
 import { across, type Band, type Canvas, flag, gutterLabel } from './plot';
 import { lackOf, line, measuredText, valueOf, verticalScale } from './values';
@@ -56,7 +56,7 @@ function scalarBand(canvas: Canvas, { key, role, where }: Scalar, height: number
       const step = broken ?? column.steps[0]!;
       const isSeveral = column.steps.length > 1;
       if (isSeveral && summary && broken === undefined)
-        return `${name}: ${brief(summary.min)} to ${brief(summary.max)}`;
+        return `${name}: ${[summary.min, summary.max].map(briefWithin(summary.min, summary.max)).join(' to ')}`;
       const measured = measuredAt(step);
       const text = measured ? measuredText(measured) : (lackOf(canvas, 'scalars', step) ?? 'not computed');
       return `${name}: ${text}${isSeveral ? ` in step ${step}` : ''}`;

@@ -85,6 +85,7 @@ export class Timeline {
     new ResizeObserver(this.redraw).observe(root);
     host.connect((state) => {
       if (state.replay?.step === this.target || !state.replay) this.target = undefined;
+      if (state.session !== this.state?.session) this.failed = undefined;
       this.state = state;
       this.store.setState(state);
       this.redraw();

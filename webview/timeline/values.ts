@@ -3,7 +3,7 @@ import { scaleLinear, scaleLog } from 'd3-scale';
 import { fromFigure } from '../../protocol/adapter/tensor';
 import type { Measured, Track } from '../../protocol/adapter/timeline';
 import { svg } from '../dom';
-import { brief } from '../tensor/parts';
+import { brief, briefWithin } from '../tensor/parts';
 import { type Canvas, type Frame, GUTTER } from './plot';
 
 /** Positive values that spread over this factor get a log scale. */
@@ -30,7 +30,7 @@ export function verticalScale({ x }: Canvas, values: readonly number[], top: num
   const ticks = values.length === 0 ? [] : [...new Set([min, max, ...(hasRoomForZero ? [0] : [])])];
   const guides = ticks.flatMap((tick) => [
     svg('line', { class: 'guide', x1: x(0), x2: x(1), y1: y(tick), y2: y(tick) }),
-    svg('text', { x: GUTTER - 6, y: y(tick) + 3.5, 'text-anchor': 'end' }, brief(tick, 3)),
+    svg('text', { x: GUTTER - 6, y: y(tick) + 3.5, 'text-anchor': 'end' }, briefWithin(min, max, 3)(tick)),
   ]);
   if (isLog) guides.push(svg('text', { x: GUTTER - 6, y: (top + bottom) / 2 + 3.5, 'text-anchor': 'end' }, 'log'));
   return { y: (value: number) => y(value), guides };

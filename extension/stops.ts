@@ -1,0 +1,92 @@
+/** Shows the stops of a replay without taking the keyboard. protocol/adapter/stops.ts has the adapter's part. */
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import * as vscode from 'vscode';
+import type { CustomEvents } from '../protocol/adapter';
+import { leavePage, sourceColumn } from './columns';
+import { DEBUG_TYPE, onEvent, request, whenFrameShown } from './session';
+
+type Refocus = () => unknown;
+
+/** Gives the keyboard back to the place whose request is under way, and to the one that caused the last move. */
+let asking: Refocus | undefined;
+let moved: Refocus | undefined;
+
+export const focusView = (view: string) => () => vscode.commands.executeCommand(`${view}.focus`);
+
+const focusConsole = focusView('workbench.panel.repl.view');
+
+/** Runs what may move the replay. Where VS Code cannot be kept from taking the keyboard then, `refocus` takes it back. */
+export async function keepingFocus<T>(refocus: Refocus, move: () => Thenable<T>): Promise<T> {
+  asking = refocus;
+  try {
+    return await move();
+  } finally {
+    if (asking === refocus) asking = undefined;
+  }
+}
+
+function tracker(session: vscode.DebugSession): vscode.DebugAdapterTracker {
+  let typed: number | undefined;
+  return {
+    onWillReceiveMessage({ command, seq, arguments: args }: DebugProtocol.EvaluateRequest) {
+      if (command === 'evaluate' && args.context === 'repl') typed = seq;
+    },
+    onDidSendMessage(message: Partial<DebugProtocol.StoppedEvent> & { request_seq?: number }) {
+      if (message.request_seq === typed) typed = undefined;
+      if (message.event === 'continued') moved = asking ?? (typed === undefined ? undefined : focusConsole);
+      if (message.event !== 'stopped' || message.body?.preserveFocusHint || isBehind(session)) return;
+      if (vscode.workspace.getConfiguration('debug').get('focusEditorOnBreak')) leavePage();
+      // The session may end before it answers.
+      repeatInNewEditor(session).catch(() => undefined);
+    },
+  };
+}
+
+/** An editor that VS Code makes for a stop misses the explanation and the inline values, and at times the line. */
+async function repeatInNewEditor(session: vscode.DebugSession): Promise<void> {
+  const columns = () => vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn).length;
+  const before = columns();
+  if ((await whenFrameShown(session)) && columns() > before) await request(session, 'graphstep/repeatQuietly', undefined);
+}
+
+const isBehind = (session: vscode.DebugSession): boolean => (vscode.debug.activeDebugSession ?? session) !== session;
+
+async function showSource(session: vscode.DebugSession, source: DebugProtocol.Source): Promise<void> {
+  const uri = vscode.debug.asDebugSourceUri(source, session);
+  await vscode.window.showTextDocument(uri, { viewColumn: sourceColumn(uri), preserveFocus: true });
+}
+
+export function registerStops(): vscode.Disposable {
+  /** Those of every debugger, oldest first. */
+  const sessions = new Set<vscode.DebugSession>();
+  let showing = Promise.resolve();
+
+  async function show(session: vscode.DebugSession, { source, isExplained }: CustomEvents['graphstep/quietStop']) {
+    const refocus = moved;
+    moved = undefined;
+    const end = (isShown: boolean) => request(session, 'graphstep/endQuietStop', { isShown });
+    if (isBehind(session)) return end(true);
+    // The one command that shows a frame and leaves the keyboard alone takes the oldest session that has stopped.
+    const [oldest = session] = sessions;
+    if (oldest !== session) {
+      await Promise.all([whenFrameShown(session), end(false)]);
+      return void (await refocus?.());
+    }
+    // A source that cannot be opened is for VS Code to report.
+    if (source) await showSource(session, source).catch(() => undefined);
+    await vscode.commands.executeCommand('workbench.action.debug.focusProcess');
+    // VS Code has asked for the explanation by now, so that is drawn before this is answered.
+    await end(true);
+    if (isExplained) await refocus?.();
+  }
+
+  return vscode.Disposable.from(
+    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, { createDebugAdapterTracker: tracker }),
+    vscode.debug.onDidStartDebugSession((session) => sessions.add(session)),
+    vscode.debug.onDidTerminateDebugSession((session) => sessions.delete(session)),
+    onEvent('graphstep/quietStop', (session, stop) => {
+      // The session may end before it answers.
+      showing = showing.then(() => show(session, stop)).catch(() => undefined);
+    }),
+  );
+}
