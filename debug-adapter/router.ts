@@ -5,6 +5,7 @@ import { framesAt, type Frame } from '../analyzer/replay/frame';
 import type { Run } from '../analyzer/run/run';
 import { Breakpoints } from './breakpoints';
 import { localPath, type Client } from './client';
+import { compareFeature } from './compare';
 import { consoleFeature } from './console';
 import { Edits } from './edits';
 import { Evaluation } from './evaluation';
@@ -45,7 +46,7 @@ const CAPABILITIES: Dap.Capabilities = {
   completionTriggerCharacters: ['.'],
 };
 
-const FEATURES = [watchFeature, traceFeature, consoleFeature, whatIfFeature, tensorFeature];
+const FEATURES = [watchFeature, traceFeature, compareFeature, consoleFeature, whatIfFeature, tensorFeature];
 
 /** These replace what other requests work on, so later requests wait for them. */
 const EXCLUSIVE = new Set(['launch', 'attach', 'restart', 'setBreakpoints', 'graphstep/hoverRange']);

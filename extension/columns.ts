@@ -1,11 +1,16 @@
 /** Which column of editors a source or a page opens in, so that a source never covers a page that follows the replay. */
 import * as vscode from 'vscode';
 
+export const BASELINE_SCHEME = 'graphstep-baseline';
+
 const FOLLOWING_PAGES = /graphstep\.(graph|tensor)$/;
 const ORDINALS = ['First', 'Second', 'Third', 'Fourth', 'Fifth', 'Sixth', 'Seventh', 'Eighth'];
 
-export const showsPage = ({ activeTab }: vscode.TabGroup): boolean =>
-  activeTab?.input instanceof vscode.TabInputWebview && FOLLOWING_PAGES.test(activeTab.input.viewType);
+export function showsPage({ activeTab }: vscode.TabGroup): boolean {
+  const input = activeTab?.input;
+  if (input instanceof vscode.TabInputText) return input.uri.scheme === BASELINE_SCHEME;
+  return input instanceof vscode.TabInputWebview && FOLLOWING_PAGES.test(input.viewType);
+}
 
 function sourceGroup(): vscode.TabGroup | undefined {
   const { activeTabGroup, all } = vscode.window.tabGroups;

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { registerCompare } from './compare';
 import { registerEdits } from './edits';
 import { registerCommands } from './editor';
 import { openExample, replayDump, resolveLaunch } from './launch';
@@ -62,4 +63,5 @@ export function activate(context: vscode.ExtensionContext): void {
   registerWatch(context);
   registerTrace(context);
   registerRuns(context);
+  registerCompare(context);
 }

@@ -1,6 +1,7 @@
 /** What the user points at in a stopped replay: a frame, a token of the source, or a row of a view. */
 import * as vscode from 'vscode';
 import { hoverExpression } from '../protocol/adapter';
+import { BASELINE_SCHEME } from './columns';
 import { activeReplay, request } from './session';
 
 /** What VS Code passes to a command in the menu of a variable. */
@@ -16,6 +17,7 @@ export function selectedFrame(): number | undefined {
 
 /** The name or attribute chain at a position, if the replay has a value for it. */
 export async function tokenAt({ uri }: vscode.TextDocument, position: vscode.Position) {
+  if (uri.scheme === BASELINE_SCHEME) return undefined;
   const [session, file] = [activeReplay(), uri.fsPath];
   const place = { file, line: position.line + 1, column: position.character };
   const token = session && (await request(session, 'graphstep/hoverRange', place));

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { UserError } from '../../analyzer/common/errors';
-import type { LiveRun } from '../../analyzer/record';
+import { type LiveRun, Recorder, recordFirstSteps } from '../../analyzer/record';
 import type { Stop } from '../../analyzer/replay/replay';
 import type { Run } from '../../analyzer/run/run';
 import { explain } from '../errors';
@@ -57,7 +57,9 @@ export class Live {
     const job = (this.job = await startLiveRun(attributes, client));
     this.stopAtFirstStep = false;
     this.rewinding.follow(job);
-    this.begin(job, attributes).catch(async (error: unknown) => {
+    const { firstSteps } = attributes;
+    const work = firstSteps && job instanceof Recorder ? this.recordOnly(job, firstSteps) : this.begin(job, attributes);
+    work.catch(async (error: unknown) => {
       client.print('important', explain(error));
       await job.close();
       client.emit('terminated', undefined);
@@ -83,6 +85,15 @@ export class Live {
     this.job = undefined;
     this.rewinding.follow(undefined);
     await job?.close();
+  }
+
+  private async recordOnly(job: Recorder, steps: number): Promise<void> {
+    const { client } = this.session;
+    const { empty, diagnosis, killed, exitCode } = await recordFirstSteps(job, steps);
+    if (job !== this.job) return;
+    if (!empty && !diagnosis && (killed || exitCode === 0))
+      client.emit('graphstep/firstSteps', { folder: job.folder.path });
+    client.emit('terminated', undefined);
   }
 
   private async begin(job: LiveRun, attributes: LaunchAttributes): Promise<void> {

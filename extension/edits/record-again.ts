@@ -1,21 +1,13 @@
 /** Ends a replay in a new recording of the code as it is now. */
 import * as vscode from 'vscode';
 import type { BodyOf } from '../../protocol/adapter';
-import { chooseScript } from '../record/choose-script';
+import { chooseScript, confirmCommand } from '../record/choose-script';
 import { activeScript, mayRunScripts, recordingLaunch } from '../record/launch';
 import { activeReplay, isRecordingLaunch, request } from '../session';
 
 export const RECORD_AGAIN = 'graphstep.recordAgain';
 
 type Command = BodyOf<'graphstep/recordedCommand'>;
-
-/** A recording may come from anyone, so its command runs only once the user has seen it. */
-async function confirm(command: NonNullable<Command>): Promise<Command> {
-  const label = command.module ? `-m ${command.module}` : vscode.workspace.asRelativePath(command.program);
-  const item = { label, description: command.args.join(' '), detail: command.cwd && `in ${command.cwd}` };
-  const chosen = await vscode.window.showQuickPick([item], { title: 'Record Again', placeHolder: 'Run this script' });
-  return chosen && command;
-}
 
 /** A dump that was made by hand does not name its script. */
 async function ask(): Promise<Command> {
@@ -42,7 +34,7 @@ export async function recordAgain(): Promise<void> {
   if (adapterCommand)
     return void vscode.window.showInformationMessage('This dump is on another machine. Record it again there.');
   const known = await request(session, 'graphstep/recordedCommand', undefined);
-  const command = await (known?.program ? confirm(known) : ask());
+  const command = await (known?.program ? confirmCommand('Record Again', known) : ask());
   if (!command) return;
   await saveSources();
   await vscode.debug.stopDebugging(session);

@@ -22,7 +22,9 @@ export function registerPanel(context: vscode.ExtensionContext): void {
     replays.onDidChange(async ({ firstStop }) => {
       if (!firstStop || !vscode.workspace.getConfiguration('graphstep').get('openGraphOnStart', true)) return;
       // The graph goes beside the source, whose column is known only once it is open.
-      if (await whenFrameShown()) await panel.show(true);
+      const session = await whenFrameShown();
+      // A comparison needs that room for the baseline's source.
+      if (session && session.configuration['baseline'] === undefined) await panel.show(true);
     }),
     vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: (restored) => Promise.resolve(panel.adopt(restored)),

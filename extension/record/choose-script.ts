@@ -1,7 +1,10 @@
 /** Breakpoints go into a model's file, so that is often the one in front when the user presses F5. */
 import fs from 'node:fs/promises';
 import * as vscode from 'vscode';
+import type { BodyOf } from '../../protocol/adapter';
 import { onlyDefines } from './definitions';
+
+type RecordedCommand = NonNullable<BodyOf<'graphstep/recordedCommand'>>;
 
 const MOST_FILES = 500;
 const FOREIGN = '**/{.*,node_modules,site-packages,dist-packages}/**';
@@ -30,14 +33,10 @@ export async function chooseScript(document: vscode.TextDocument): Promise<strin
   return pickScript([...new Set([...others, own])], 'Record and Debug', placeHolder);
 }
 
-/** Asks for one of the workspace's scripts, or for any file where it has none. `first` heads the list. */
-export async function askForScript(
-  title: string,
-  placeHolder: string,
-  first?: vscode.Uri,
-): Promise<string | undefined> {
+/** Asks for one of the workspace's scripts, or for any file where it has none. */
+export async function askForScript(title: string, placeHolder: string, except?: string): Promise<string | undefined> {
   const found = await Promise.all((vscode.workspace.workspaceFolders ?? []).map(scriptsIn));
-  const scripts = [...new Set([first?.fsPath ?? [], found].flat(2))];
+  const scripts = found.flat().filter((script) => script !== except);
   if (scripts.length > 0) return pickScript(scripts, title, placeHolder);
   return (await vscode.window.showOpenDialog({ title: placeHolder, filters: { Python: ['py'] } }))?.[0]?.fsPath;
 }
@@ -46,4 +45,12 @@ async function pickScript(files: readonly string[], title: string, placeHolder: 
   const items = files.map((file) => ({ file, label: vscode.workspace.asRelativePath(file) }));
   const choice = await vscode.window.showQuickPick(items, { title, placeHolder });
   return choice && (lastChosen = choice.file);
+}
+
+/** A recording may come from anyone, so its command runs only once the user has seen it. */
+export async function confirmCommand(title: string, command: RecordedCommand): Promise<RecordedCommand | undefined> {
+  const label = command.module ? `-m ${command.module}` : vscode.workspace.asRelativePath(command.program);
+  const item = { label, description: command.args.join(' '), detail: command.cwd && `in ${command.cwd}` };
+  const chosen = await vscode.window.showQuickPick([item], { title, placeHolder: 'Run this script' });
+  return chosen && command;
 }

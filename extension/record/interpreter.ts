@@ -21,12 +21,15 @@ export async function envFileVariables(folder?: vscode.WorkspaceFolder): Promise
   return Object.fromEntries(Object.entries(variables).filter(([name, value]) => value !== process.env[name]));
 }
 
-/** The setting `graphstep.python`. A bare name is left for PATH. */
-export function configuredPython(folder?: vscode.WorkspaceFolder): string | undefined {
-  const given = vscode.workspace.getConfiguration('graphstep', folder).get('python', '').trim();
-  if (!given) return undefined;
+/** An interpreter as the user typed it. A bare name is left for PATH. */
+export function interpreterAt(given: string, folder?: vscode.WorkspaceFolder): string {
   const expanded = given.replace(/^~(?=[\\/])/, () => os.homedir()).replace('${workspaceFolder}', '.');
   return path.basename(given) === given ? given : path.resolve(folder?.uri.fsPath ?? '', expanded);
+}
+
+export function configuredPython(folder?: vscode.WorkspaceFolder): string | undefined {
+  const given = vscode.workspace.getConfiguration('graphstep', folder).get('python', '').trim();
+  return given ? interpreterAt(given, folder) : undefined;
 }
 
 /** The interpreter of the setting, or else the one that is chosen in the Python extension, if that is installed. */

@@ -1,9 +1,8 @@
 /** Finds the dumps that were made by hand of a script's own code. */
-import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import * as vscode from 'vscode';
 import { loadFormats, nearbyDumps } from '../nearby-dumps';
+import { runCli } from '../run-cli';
 import { isCodeOf } from './imports';
 
 /** Each takes a process to look at. */
@@ -11,9 +10,7 @@ const MOST_DUMPS = 8;
 
 /** The local files that a dump's stacks name. A dump can be large, so it is opened outside the editor. */
 async function sourcesOf(cli: string, dump: string): Promise<string[]> {
-  const options = { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, maxBuffer: Infinity };
-  const { stdout } = await promisify(execFile)(process.execPath, [cli, 'info', '--json', dump], options);
-  const { sources } = JSON.parse(stdout) as { sources: { localPath?: string }[] };
+  const { sources } = await runCli<{ sources: { localPath?: string }[] }>(cli, ['info', dump]);
   return sources.flatMap(({ localPath }) => localPath ?? []);
 }
 

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Extract, WorkerRequest, WorkerRequests } from '../../protocol/pages/runs';
+import { pageColumn } from '../columns';
 import { Reader } from '../tensor/reader';
 import { NPY_EDITOR } from '../tensor/tabs';
 
@@ -23,7 +24,7 @@ export class SummaryReader extends Reader<WorkerRequest> {
     const scratch = vscode.Uri.joinPath(this.context.globalStorageUri, 'extracts').fsPath;
     const file = vscode.Uri.file(await this.request('extract', { what, scratch }));
     const editor = what.kind === 'graph' ? GRAPH_EDITOR : NPY_EDITOR;
-    await vscode.commands.executeCommand('vscode.openWith', file, editor, vscode.ViewColumn.Beside);
+    await vscode.commands.executeCommand('vscode.openWith', file, editor, pageColumn());
   }
 }
 

@@ -11,9 +11,13 @@ declare module '.' {
     readonly module?: string;
     /** Record without stopping. */
     readonly noDebug?: boolean;
+    /** Record this many steps and end the session, with no replay. The commands that compare scripts set it. */
+    readonly firstSteps?: number;
   }
 
   interface CustomEvents {
+    /** The launch's `firstSteps` are recorded, or all that the script has. A script that fails sends none. */
+    'graphstep/firstSteps': { readonly folder: string };
     /** The script has ended. The replay goes on, unless nothing was recorded. */
     'graphstep/recorded': {
       readonly folder: string;

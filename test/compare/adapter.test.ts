@@ -68,3 +68,19 @@ test('without a baseline each part says what it lacks, and a wrong one fails the
     /No dump in/,
   );
 });
+
+test('a comparison gives its verdict, and the baseline answers hovers only for the stop that it was asked about', async (t) => {
+  const same = await replay(t, 'compare/base', [], { version: '2.10', stopOnEntry: true, ...baseline });
+  assert.equal((await same.client.request('graphstep/compare')).verdict, 'agree');
+
+  const { client } = await replay(t, 'compare/constant', [], { version: '2.10', stopOnEntry: true, ...baseline });
+  assert.equal(await client.request('graphstep/counterpart', { anywhere: false }), undefined);
+  assert.equal((await client.move('graphstep/compare')).line, 25);
+  const { file, text, line } = await client.request('graphstep/counterpart', { anywhere: false });
+  assert.equal(text.split('\n')[line - 1].trim(), 'h = h * 0.5');
+  const hover = (column: number) => client.request('graphstep/baselineHover', { file, line, column });
+  const meanAt = async (column: number) => Number(/mean (\S+)/.exec((await hover(column)).text)![1]);
+  assertClose((await meanAt(8)) / (await meanAt(12)), 0.5);
+  await client.move('next');
+  assert.equal(await hover(8), undefined);
+});

@@ -54,6 +54,8 @@ describe('other kinds of replay in VS Code', needs('vscode'), () => {
   test('a baseline stops the replay, colours the graph and shows in a hover', async () => {
     await launch('after', 25);
     await vs.page.locator('.exception-widget', { hasText: 'Diverges from baseline' }).waitFor();
+    await vs.page.locator('.tab.active').getByText('train.py (baseline)').waitFor();
+    await vs.command('Graphstep: Show Graph');
     const panel = await vs.webviewFrame('[title="Colour by values"]');
     await panel.locator('[title="Colour by values"]').click();
     await panel.locator('.menu button:has-text("Error against baseline")').click();

@@ -27,8 +27,8 @@ describe('the graph panel in a browser', needs('chromium'), () => {
   });
 
   test('a redraw loses neither a click that has begun nor one that has no answer yet', async () => {
-    let hold: Promise<void> | undefined;
-    await showReuse((reply, { kind }) => (kind === 'node' && hold ? hold.then(() => reply) : reply));
+    let hold = Promise.resolve();
+    await showReuse((reply, { kind }) => (kind === 'node' ? hold.then(() => reply) : reply));
     await node('Conv2D').first().click();
     await shows('.details', 'Conv2D');
     let answer!: () => void;
