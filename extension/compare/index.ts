@@ -1,18 +1,27 @@
 /** The commands that compare two runs, and the one that reports on a run. */
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
+import { once } from '../../analyzer/common/collections';
 import { registerCommands } from '../editor';
-import { BaselinePane } from './baseline-pane';
-import { exportReport } from './report';
-import { compareRuns } from './runs';
-import { checkPort, compareWithEager } from './scripts';
+import { DEBUG_TYPE } from '../session';
+
+const load = () => import('../on-demand');
 
 export function registerCompare(context: vscode.ExtensionContext): void {
   const cli = context.asAbsolutePath('dist/cli.js');
   const commands = {
-    'graphstep.compareRuns': compareRuns,
-    'graphstep.compareWithEager': compareWithEager,
-    'graphstep.checkPort': (target: unknown) => checkPort(target, context.workspaceState),
-    'graphstep.exportReport': (target: unknown) => exportReport(cli, target),
+    'graphstep.compareRuns': async (target: unknown, selected: unknown) => (await load()).compareRuns(target, selected),
+    'graphstep.compareWithEager': async (target: unknown) => (await load()).compareWithEager(target),
+    'graphstep.checkPort': async (target: unknown) => (await load()).checkPort(target, context.workspaceState),
+    'graphstep.exportReport': async (target: unknown) => (await load()).exportReport(cli, target),
   };
-  context.subscriptions.push(new BaselinePane(), registerCommands(commands));
+  const addPane = once(async () => context.subscriptions.push(new (await load()).BaselinePane()));
+  context.subscriptions.push(
+    registerCommands(commands),
+    vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
+      async resolveDebugConfiguration(_folder, configuration) {
+        if (configuration['baseline'] !== undefined) await addPane();
+        return configuration;
+      },
+    }),
+  );
 }

@@ -4,8 +4,9 @@ import * as vscode from 'vscode';
 import type { EditedFile } from '../../protocol/adapter/edits';
 import { withoutLinks } from '../../protocol/adapter';
 import { activeReplay, onEvent } from '../session';
-import { RECORD_AGAIN } from './record-again';
 import { onEditsSettled } from './settled';
+
+export const RECORD_AGAIN = 'graphstep.recordAgain';
 
 const HINT = new vscode.MarkdownString(
   `This line has changed since the run, or cannot be told from one that has, so it has no values. [Record Again](command:${RECORD_AGAIN})`,

@@ -5,8 +5,6 @@ import { chooseScript, confirmCommand } from '../record/choose-script';
 import { activeScript, mayRunScripts, recordingLaunch } from '../record/launch';
 import { activeReplay, isRecordingLaunch, request } from '../session';
 
-export const RECORD_AGAIN = 'graphstep.recordAgain';
-
 type Command = BodyOf<'graphstep/recordedCommand'>;
 
 /** A dump that was made by hand does not name its script. */

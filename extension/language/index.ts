@@ -1,15 +1,32 @@
 import * as vscode from 'vscode';
-import { IR_LANGUAGE, OPEN_PLACE } from '../../protocol/language';
+import { once } from '../../analyzer/common/collections';
+import { COMPARE_STAGES, IR_LANGUAGE, OPEN_PLACE } from '../../protocol/language';
 import { registerCommands } from '../editor';
-import { assessmentCommands } from './assessment';
-import { errorCommands } from './errors';
-import { irCommands, registerListings } from './ir';
-import { openPlace } from './report';
+import { registerListings } from './listings';
 import { Server } from './server';
 
 /** An import of MindSpore, or a Cell whose base class comes from another file. */
 const GRAPH_CODE = /^[ \t]*(?:(?:import|from)[ \t][^#\n]{0,200}\bmindspore\b|def construct\(\s*self\s*,)/m;
 const OTHER_FRAMEWORK = /^[ \t]*(?:import|from)[ \t][^#\n]{0,200}\b(?:torch|tensorflow|keras)/m;
+
+/** Those of commands.ts, which is loaded when one is first run. */
+const COMMANDS = [
+  OPEN_PLACE,
+  COMPARE_STAGES,
+  'graphstep.assessMigration',
+  'graphstep.explainLog',
+  'graphstep.explainSelection',
+  'graphstep.explainTerminal',
+  'graphstep.explainTerminalSelection',
+  'graphstep.clearExplanation',
+  'graphstep.filterLog',
+  'graphstep.openRdrFolder',
+  'graphstep.useIrFolder',
+  'graphstep.showIr',
+  'graphstep.showIrGraph',
+  'graphstep.saveAssessment',
+  'graphstep.toggleMigrationHovers',
+];
 
 function needsServer(document: vscode.TextDocument): boolean {
   const settings = vscode.workspace.getConfiguration('graphstep');
@@ -24,12 +41,10 @@ export function registerLanguage(context: vscode.ExtensionContext): void {
   const consider = (documents: readonly vscode.TextDocument[]) => {
     if (!server.isStarted && documents.some(needsServer)) void server.start();
   };
-  const commands = {
-    [OPEN_PLACE]: openPlace,
-    ...assessmentCommands(server),
-    ...errorCommands(server),
-    ...irCommands(server),
-  };
+  const load = once(async () => (await import('../on-demand')).languageCommands(server));
+  const commands = Object.fromEntries(
+    COMMANDS.map((name) => [name, async (...args: never[]) => (await load())[name]!(...args)]),
+  );
   context.subscriptions.push(
     server,
     registerListings(server),

@@ -4,10 +4,10 @@ import * as vscode from 'vscode';
 import { COMPARE_STAGES, type PythonLine } from '../../protocol/language';
 import { pageColumn } from '../columns';
 import type { Commands } from '../editor';
+import { LISTING_SCHEME } from './listings';
 import { ReportPanel } from './report';
 import type { Server } from './server';
 
-const LISTING_SCHEME = 'graphstep-ir';
 const MOST_FILES_SEARCHED = 5000;
 const NO_IR = 'The workspace has no saved IR. Record with "saveGraphs": true, or run with MS_DEV_SAVE_GRAPHS=1.';
 
@@ -33,13 +33,6 @@ async function chooseIrFolder(): Promise<string | undefined> {
   return (items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { title: 'Which saved IR' }))
     ?.folder;
 }
-
-/** Serves the two sides of a comparison. */
-export const registerListings = (server: Server): vscode.Disposable =>
-  vscode.workspace.registerTextDocumentContentProvider(LISTING_SCHEME, {
-    provideTextDocumentContent: ({ query }) =>
-      server.request('graphstep/irListing', JSON.parse(query) as { file: string; source?: PythonLine }),
-  });
 
 export function irCommands(server: Server): Commands {
   const panel = new ReportPanel('IR of Line', [COMPARE_STAGES]);

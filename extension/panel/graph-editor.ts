@@ -8,18 +8,11 @@ import { onUserCursor } from './cursor';
 import { answerGraphPage } from './editor-requests';
 import { GraphFile } from './graph-file';
 
-/** The first opens binary files by default. The second is a choice for text files. */
-export const GRAPH_EDITORS = ['graphstep.graphFile', 'graphstep.irGraph'];
-
 /** A file is read again once it has been left alone for this many milliseconds. */
 const SETTLING = 300;
 
-export class GraphEditor implements vscode.CustomReadonlyEditorProvider {
+export class GraphEditor {
   constructor(private readonly context: vscode.ExtensionContext) {}
-
-  openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
-    return { uri, dispose: () => undefined };
-  }
 
   resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
     const script = this.context.asAbsolutePath('dist/graph-file.worker.js');

@@ -1,19 +1,26 @@
 import * as vscode from 'vscode';
 import { KEEP_HIDDEN } from '../editor';
 import { whenFrameShown } from '../session';
-import { GRAPH_EDITORS, GraphEditor } from './graph-editor';
 import { GraphPanel, VIEW_TYPE } from './graph-panel';
 import { Replays } from './replays';
+
+/** The first opens binary files by default. The second is a choice for text files. */
+const GRAPH_EDITORS = ['graphstep.graphFile', 'graphstep.irGraph'];
 
 /** Adds the graph panel, which opens at a replay's first stop and returns after a reload, and the editor for graph files. */
 export function registerPanel(context: vscode.ExtensionContext): void {
   const replays = new Replays();
   const panel = new GraphPanel(context.extensionUri, replays);
+  const editor: vscode.CustomReadonlyEditorProvider = {
+    openCustomDocument: (uri) => ({ uri, dispose: () => undefined }),
+    resolveCustomEditor: async (document, tab) =>
+      new (await import('../on-demand')).GraphEditor(context).resolveCustomEditor(document, tab),
+  };
   context.subscriptions.push(
     replays,
     panel,
     ...GRAPH_EDITORS.map((viewType) =>
-      vscode.window.registerCustomEditorProvider(viewType, new GraphEditor(context), {
+      vscode.window.registerCustomEditorProvider(viewType, editor, {
         webviewOptions: KEEP_HIDDEN,
         supportsMultipleEditorsPerDocument: true,
       }),

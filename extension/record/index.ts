@@ -5,9 +5,9 @@ import { DEFAULT_LAUNCH, showBesideWalkthrough } from '../launch';
 import { makeWay } from '../make-way';
 import { DEBUG_TYPE } from '../session';
 import { askForScript } from './choose-script';
-import { debugEagerly } from './eager';
 import { activeScript, recordingLaunch, resolveRecording } from './launch';
-import { showPython } from './which-python';
+
+const load = () => import('../on-demand');
 
 /** Menus pass a file, or something else, or nothing. */
 const fileIn = (argument: unknown) => (argument instanceof vscode.Uri ? argument : undefined);
@@ -44,8 +44,12 @@ export function registerRecord(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     vscode.commands.registerCommand('graphstep.recordAndDebug', (file) => recordAndDebug(fileIn(file))),
     vscode.commands.registerCommand('graphstep.openScript', openScript),
-    vscode.commands.registerCommand('graphstep.showPython', () => showPython(context.extensionPath)),
-    vscode.commands.registerCommand('graphstep.debugEagerly', (file) => debugEagerly(recorder, fileIn(file))),
+    vscode.commands.registerCommand('graphstep.showPython', async () =>
+      (await load()).showPython(context.extensionPath),
+    ),
+    vscode.commands.registerCommand('graphstep.debugEagerly', async (file) =>
+      (await load()).debugEagerly(recorder, fileIn(file)),
+    ),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
       resolveDebugConfigurationWithSubstitutedVariables: resolveRecording,
     }),

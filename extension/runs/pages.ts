@@ -4,10 +4,10 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Focus, PageRequest, PrintsState, RunsState, Tab } from '../../protocol/pages/runs';
 import { KEEP_HIDDEN } from '../editor';
+import { once } from '../../analyzer/common/collections';
 import { isWithin } from '../../analyzer/common/paths';
 import { servePage } from '../panel/bridge';
 import { onPoll, type SummaryReader, workspaceRoots } from './reader';
-import { StepReplayer } from './replay-step';
 
 export const RUNS_PAGE = 'graphstep.runsPage';
 
@@ -18,7 +18,7 @@ function rootsFor(folders: readonly string[]): string[] {
 }
 
 export class Pages {
-  private readonly replayer: StepReplayer;
+  private readonly replayer = once(async () => new (await import('../on-demand')).StepReplayer(this.reader));
   private readonly refocused = new vscode.EventEmitter<void>();
   /** The one tab that commands open. A file's tab is another. */
   private shared?: { readonly panel: vscode.WebviewPanel; focus: Focus };
@@ -26,9 +26,7 @@ export class Pages {
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly reader: SummaryReader,
-  ) {
-    this.replayer = new StepReplayer(reader);
-  }
+  ) {}
 
   show(folders: readonly string[], tab?: Tab): void {
     const focus = { id: randomUUID(), folders, tab };
@@ -63,10 +61,10 @@ export class Pages {
       bundle,
       state,
       onDidChange: (listener) => vscode.Disposable.from(onPoll(listener), this.refocused.event(listener)),
-      answer: (request: PageRequest) => {
+      answer: async (request: PageRequest) => {
         if (request.kind === 'open') return this.reader.open(request.arguments);
         if (request.kind !== 'replay') return this.reader.ask(request);
-        return this.replayer.replay(request.arguments, rootsFor([request.arguments.folder]));
+        return (await this.replayer()).replay(request.arguments, rootsFor([request.arguments.folder]));
       },
     });
   }

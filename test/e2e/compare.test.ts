@@ -99,8 +99,9 @@ describe('comparing in VS Code', { skip: needs('vscode').skip || needs('torch').
   test("Compare with Eager runs the script twice, with its launch's arguments", async () => {
     await vs.openFile('counter.py');
     await vs.command('Graphstep: Compare with Eager');
-    await explains(/scaled/);
+    await explains(/Diverges from baseline/);
     await vs.waitForStatus('Step 1 · forward');
+    await vs.waitForStop(14);
     await marksInBaseline('scaled = out');
   });
 
