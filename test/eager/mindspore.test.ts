@@ -42,6 +42,14 @@ describe('eager code around compiled calls', needs('mindspore'), () => {
     assert.match((await graphstep(folder, 'trace', 'out')).stdout, /^Origin: Div at eager_gradient\.py:22 \(step 1, /);
   });
 
+  test('is traced through a compiled optimizer that it hands a tuple of gradients', async () => {
+    const folder = project('test/record/rewind');
+    const { status, stdout } = await record(folder, '--until-nan', '--steps', 'all', 'ms_eager.py');
+    assert.equal(status, 1);
+    assert.match(stdout, /^Origin: Sqrt at ms_eager\.py:18 \(step 12, forward\)/);
+    assert.doesNotMatch(stdout, /Harmless|Other origins/);
+  });
+
   test('is said to be unchecked where only some operators are recorded', async () => {
     const { status, stderr } = await record(scripts(), '--until-nan', '--operators', 'BiasAdd', 'eager_loss.py', '1');
     assert.equal(status, 2);

@@ -14,7 +14,7 @@ import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './values/spots'
 import { hasStep, Survey } from './values/survey';
 import type { Outcome } from './values/outcome';
 import { outcomesOf } from './values/symptoms';
-import type { Start, Trace, TraceOptions, Verdict } from './types';
+import type { Link, Start, Trace, TraceOptions, Verdict } from './types';
 import { Walk } from './search/walk';
 
 /** The steps of one number, in all ranks. */
@@ -134,7 +134,11 @@ export class Tracer {
     const unseen = [...this.unseen(findings), ...unread.gaps, ...blind];
     const gaps = [...findings.gaps, ...unseen];
     const complete = unseen.length + problems.length === 0;
-    return { ...findings, harmless: harmless.entries, gaps, complete };
+    // A value that did no harm in its own step may have done some in a later one.
+    const harmful = [...findings.chain, ...findings.others];
+    const didHarm = ({ node, rank, step }: Link): boolean =>
+      harmful.some((link) => link.node === node && link.rank === rank && link.step === step);
+    return { ...findings, harmless: harmless.entries.filter((entry) => !didHarm(entry)), gaps, complete };
   }
 
   /** Whether `traceFrom` has something to trace. */

@@ -39,6 +39,12 @@ function flatten(meanings: readonly Meaning[]): DumpPort[] {
   return ports;
 }
 
+/** The items of a parameter that was a tuple may all go by its name, so that packing them seems to repeat the whole. */
+const repacksParameter = ({ inputs, outputs }: DumpNode): boolean =>
+  inputs.length > 1 &&
+  inputs.every((input) => input === inputs[0] && input.type === 'Parameter') &&
+  [inputs[0]!.outputs, outputs].every(({ length }) => length === inputs.length);
+
 class GraphBuilder {
   readonly nodes: DumpNode[] = [];
   /** The parameters that a Load reads. */
@@ -143,7 +149,7 @@ class GraphBuilder {
 
   private followThrough(node: DumpNode, taken: readonly Meaning[]): Meaning {
     const [first = NOTHING, second = NOTHING] = taken;
-    if (PACKS_TUPLE.has(node.type)) return taken;
+    if (PACKS_TUPLE.has(node.type)) return repacksParameter(node) ? first : taken;
     if (node.type === 'Load' && 'node' in first) this.loaded.add(first.node);
     if (PASSES_FIRST.has(node.type) || node.mark) return first;
     if (!PICKS_ELEMENT.has(node.type)) return NOTHING;

@@ -54,16 +54,18 @@ async function firstBadUse(survey: Survey, known: Spot): Promise<Spot> {
   return use;
 }
 
-/** The bad values that the last few calls returned, provided that no undumped step lies between. */
+/** The last few calls before one, provided that no undumped step lies between. */
+const recentCalls = (survey: Survey, call: CompiledCall): CompiledCall[] =>
+  [...survey.callsAround(call, -1, 1)].filter(({ step }) => step.number >= call.step.number - 1);
+
+/** The bad values that those returned. */
 async function returnedBefore(survey: Survey, { run }: Spot): Promise<Spot[]> {
-  const calls = [...survey.callsAround(run.call, -1, 1)];
-  const recent = calls.filter(({ step }) => step.number >= run.call.step.number - 1);
   // Python can pass on any result of an eager operator. TensorFlow does not say what a gradient's function returns.
   const mayGiveAny = ({ graph, call }: GraphRun): boolean =>
     graph.isEager ||
     (graph.results.length === 0 && call.runs.length === 1 && graph.nodes.some(({ pass }) => pass === 'backward'));
   const given = (one: GraphRun): Spot[] => (mayGiveAny(one) ? valuesBefore(one) : resultsOf(one));
-  return survey.badAmong(recent.flatMap(({ runs }) => runs.flatMap(given)));
+  return survey.badAmong(recentCalls(survey, run.call).flatMap(({ runs }) => runs.flatMap(given)));
 }
 
 async function causesOfArgument(survey: Survey, input: Spot): Promise<Causes> {
@@ -114,9 +116,9 @@ async function causesOfBrokenWeight(survey: Survey, weight: Spot, before?: Spot)
   return fresh(wasGood, 'Code outside the graph changed the weight, and the origin may lie there.');
 }
 
-/** A call that Python makes to differentiate an earlier one starts from that one's values and an eager gradient. */
+/** A call may start from a tuple of eager values, or, if it differentiates an earlier one, from that one's and an eager gradient. */
 export async function causesOfIncoming(survey: Survey, carried: Spot): Promise<Causes> {
-  const earlier = [...survey.callsAround(carried.run.call, -1, 0)].flatMap(({ runs }) => runs);
+  const earlier = recentCalls(survey, carried.run.call).flatMap(({ runs }) => runs);
   const bad = await survey.badAmong(earlier.flatMap((run) => valuesBefore(run)));
   const same = bad.find((value) => looksSame(value.read(), carried.read()));
   if (same) return inherited([same]);
