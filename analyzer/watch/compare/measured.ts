@@ -4,13 +4,13 @@ import type { CompiledCall, Launch } from '../../run/run';
 import { portValue } from '../../source';
 import type { Op, Wire } from '../../source/match/flow';
 import type { Tolerance } from '../../tensor/difference';
-import type { Reading } from '../../tensor/types';
+import { missing, type Reading } from '../../tensor/types';
 import { readingOf } from '../subjects';
 import { withDrift } from './drift';
 import type { Variable } from './lines/variables';
 import type { Locator } from './locator';
 import { differs } from './onsets';
-import { outcomesOf } from './outcomes';
+import { outcomesOf, type Trial } from './outcomes';
 import { type Pair, type Pairing, wireOf } from './pairing';
 import { both, type Both, type Side } from './sides';
 import type { ComparedValue, OperatorLocation, Outcome } from './types';
@@ -21,6 +21,8 @@ export interface Measuring {
   readonly wasExact: () => Promise<boolean>;
   readonly signal?: AbortSignal;
 }
+
+const POSTPONED: Trial = { readings: both(() => missing('all that came of it is equal')), isShaped: false };
 
 export class MeasuredCall {
   /** These three are in the order of the pairs. */
@@ -43,11 +45,22 @@ export class MeasuredCall {
     const call = new MeasuredCall(calls, pairing, options);
     const { pairs } = pairing;
     const { tolerance, wasExact, signal } = options;
-    const trials = pairs.map((pair) => ({
+    const trialOf = (pair: Pair): Trial => ({
       readings: both((side) => call.read(pair, side)),
       isShaped: pair.shapes !== undefined || pair.wires[0].op.node.kind !== 'kernel',
-    }));
+    });
+    // What a weight held before its update can be costly to establish, and matters only if something differs.
+    const updated = new Set(pairs.map(({ updates }) => updates?.[0]));
+    const postponed = [...pairs.keys()].filter((i) => !pairs[i]!.updates && updated.has(pairs[i]!.wires[0]));
+    const isPostponed = new Set(postponed);
+    const trials = pairs.map((pair, i) => (isPostponed.has(i) ? POSTPONED : trialOf(pair)));
     const measured = await outcomesOf(trials, tolerance, signal);
+    const isEqual = ({ state, difference }: Outcome, i: number): boolean =>
+      state === 'unread' ? !pairs[i]!.updates : state === 'agrees' && difference?.maxAbsError === 0;
+    if (pairing.isRewired || !measured.every(isEqual)) {
+      const late = postponed.map((i) => (trials[i] = trialOf(pairs[i]!)));
+      (await outcomesOf(late, tolerance, signal)).forEach((outcome, k) => (measured[postponed[k]!] = outcome));
+    }
     const weightsDiffer = pairs.some(
       ({ wires }, i) => wires[0].op.node.kind === 'weight' && measured[i]!.difference?.maxAbsError,
     );
