@@ -21,9 +21,7 @@ const runCli = (cwd: string, args: string[], env?: object) => start(cwd, process
 
 export function portOf(name: string) {
   const folder = once(() => {
-    const copy = process.env.GRAPHSTEP_KEEP
-      ? fs.mkdtempSync(path.join(process.env.GRAPHSTEP_KEEP, name))
-      : temporaryFolder();
+    const copy = temporaryFolder();
     fs.cpSync(path.join(__dirname, name), copy, { recursive: true });
     return copy;
   });
