@@ -49,9 +49,11 @@ export class MeasuredCall {
       readings: both((side) => call.read(pair, side)),
       isShaped: pair.shapes !== undefined || pair.wires[0].op.node.kind !== 'kernel',
     });
-    // What a weight held before its update can be costly to establish, and matters only if something differs.
-    const updated = new Set(pairs.map(({ updates }) => updates?.[0]));
-    const postponed = [...pairs.keys()].filter((i) => !pairs[i]!.updates && updated.has(pairs[i]!.wires[0]));
+    // What went into a training step can be costly to establish, and matters only if something that came of it differs.
+    const updated = new Set(pairs.flatMap(({ updates }) => updates?.[0] ?? []));
+    const wentIn = ({ updates, wires: [wire] }: Pair): boolean =>
+      !updates && (updated.has(wire) || (updated.size > 0 && wire.op.node.kind === 'input'));
+    const postponed = [...pairs.keys()].filter((i) => wentIn(pairs[i]!));
     const isPostponed = new Set(postponed);
     const trials = pairs.map((pair, i) => (isPostponed.has(i) ? POSTPONED : trialOf(pair)));
     const measured = await outcomesOf(trials, tolerance, signal);
