@@ -12,7 +12,8 @@ export interface FoundDump {
 
 const MAX_DEPTH = 5;
 const MAX_FOLDERS = 2000;
-const SKIPPED_FOLDER = /^(node_modules|site-packages|dist-packages|__pycache__|\.(git|hg|svn|cache|tox))$/;
+/** In `.pending`, a process writes until it is known to be the one that a recording is of. */
+const SKIPPED_FOLDER = /^(node_modules|site-packages|dist-packages|__pycache__|\.(git|hg|svn|cache|tox|pending))$/;
 const ENVIRONMENT_MARKERS = ['pyvenv.cfg', 'conda-meta'];
 
 /** The folder's entries and real path, or undefined for what is not a readable folder. */

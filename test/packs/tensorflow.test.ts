@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { GrowingRun, openRun } from '../../analyzer/open';
 import { openProgram } from '../../analyzer/source';
 import { tracerOf } from '../../analyzer/watch/trace';
+import { temporaryFolder } from '../support/temporary-folder';
 import { allValues, filesIn, packAll, readingsOf, storedRecording, textOf, valuesOf } from './support';
 
 const recording = () => storedRecording('tensorflow-1');
@@ -65,4 +66,14 @@ test('a file that is cut off is not packed, and a damaged pack is named', async 
   assert.deepEqual(run.problems.map(({ file }) => path.basename(file)).sort(), ['0.pack', '6.tensors', '7.traces']);
   for (const step of [0, 6]) assert(valuesOf(run, step).includes('damaged'));
   assert.equal((await traceOf(folder)).complete, false);
+});
+
+test('one who attaches early follows the recording, and not the folder in which its process began', () => {
+  const [source, folder] = [recording(), temporaryFolder()];
+  fs.cpSync(source, path.join(folder, '.pending/1'), { recursive: true });
+  const follower = new GrowingRun(folder);
+  assert.equal(follower.lastFinished(), -1);
+  fs.cpSync(source, folder, { recursive: true });
+  fs.rmSync(path.join(folder, '.pending'), { recursive: true });
+  assert.equal(follower.reveal(follower.lastFinished()).length, 8);
 });
