@@ -49,6 +49,9 @@ describe('edits of a MindSpore script', needs('mindspore'), () => {
   test('a removed layer is at its line in the baseline', () =>
     assertFound('removed', editOf('cells', 'h = self.fc(h)'), /a line before this one: h = self.fc\(h\)/));
 
+  test('a swapped concatenation is at its line', () =>
+    assertFound('swapped', editOf('cells', '((x, h), 1)', '((h, x), 1)'), /The inputs agree, and both does not/));
+
   test('a stopped gradient is at its line', () =>
     assertFound('stopped', editOf('cells', '(weights, x)', '(weights, ops.stop_gradient(x))'), /gradients part/));
 
@@ -66,9 +69,4 @@ describe('edits of a MindSpore script', needs('mindspore'), () => {
     const edit = editOf('cells', 'h * self.scale', 'h * self.scale / 3.0 * 3.0');
     assert.equal((await tryEdit(edit, 'rounded', folder)).verdict, 'harmless');
   });
-});
-
-describe('edits of a Keras model', needs('tensorflow'), () => {
-  test('a swapped concatenation is at its line', () =>
-    assertFound('swapped', editOf('fit', '([h, g])', '([g, h])'), /The inputs agree, and both does not/));
 });
