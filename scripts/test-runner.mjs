@@ -7,7 +7,7 @@ import { run } from 'node:test';
 import { spec } from 'node:test/reporters';
 
 const BROWSER = /needs\('(vscode|chromium)'\)/;
-const FRAMEWORK = /needs\(.*(mindspore|tensorflow|models)/;
+const FRAMEWORK = /needs\(.*(mindspore|tensorflow|torch|models|framework)/;
 const TOTAL = /^(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$/;
 
 function kindOf(file) {

@@ -153,9 +153,10 @@ export class PortComparer {
       steps.set(number, {
         step: number,
         rank: own.rank.id,
-        values: this.valuesOf(step, number).filter(
-          ({ outcome }) => divergences.length > 0 || outcome.state === 'agrees',
-        ),
+        values: [
+          ...divergences.map(({ value }) => value),
+          ...this.valuesOf(step, number).filter(({ outcome }) => outcome.state === 'agrees'),
+        ],
         divergences,
         unpaired: this.unpaired(pairing),
       });
