@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs whichever of Chromium, Open MPI, code-server, MindSpore, TensorFlow, PyTorch, the model libraries, Ruff and mypy is missing;
+# Installs whichever of Chromium, Open MPI, code-server and its Python extension, MindSpore, TensorFlow, PyTorch, the model libraries, Ruff and mypy is missing;
 # all but the first two go into $GRAPHSTEP_TOOLS.
 # It needs Debian or a relative, micromamba, and a python3 that MindSpore 2.10 supports.
 set -euo pipefail
@@ -54,8 +54,14 @@ pytorch() {
   micromamba create --yes --quiet --prefix "$tools/torch" --channel conda-forge python=3.11 pytorch-cpu=2.13.0 torchvision=0.28.0 'numpy<2'
 }
 
+python_extension() {
+  [ -f "$tools/pyext/share/code-server/extensions/ms-python.python-2023.14.0/package.json" ] && return
+  rm -rf "$tools/pyext"
+  micromamba create --yes --quiet --prefix "$tools/pyext" --channel conda-forge --no-deps vscode-python=2023.14.0
+}
+
 # Two runs of micromamba would wait for each other's lock.
-conda_tools() { code_server; oldest_mindspore; pytorch; }
+conda_tools() { code_server; python_extension; oldest_mindspore; pytorch; }
 
 tensorflow() { imports tf219 tensorflow 2.19.0 || environment tf219 tensorflow-cpu==2.19.0 keras==3.16.0; }
 
