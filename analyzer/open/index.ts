@@ -7,12 +7,18 @@ import { openWithNotes } from './recording';
 import type { Run } from '../run/run';
 
 export { differenceOf, symptomText } from '../formats/recording/rewind';
-export { FORMAT_VERSION, isRecording, type Manifest, readManifest, writeManifest } from '../formats/recording/manifest';
+export type { Manifest } from '../formats/recording/fields';
+export {
+  FORMAT_VERSION,
+  ISOLATED_FOLDER,
+  isRecording,
+  readManifest,
+  writeManifest,
+} from '../formats/recording/manifest';
 export { factsIn, type News } from '../formats/recording/news';
 export { type Batch, noteBatch } from '../formats/recording/batches';
 export { EMPTY_REPLY, IncomingRun, type KnownGraphs } from '../formats/tensorflow/v1/stream';
 export { readShares, type Share, SHARES_FOLDER, writeShare } from '../formats/index/shares';
-export { ISOLATED_FOLDER } from '../formats/recording/manifest';
 export { isCheckpoint, openCheckpoint } from './checkpoint';
 export { GrowingRun } from './growing-run';
 

@@ -1,7 +1,7 @@
 /** Completes the manifest of a job that ran without Graphstep, from what each of its processes wrote down. */
 import path from 'node:path';
 import { namesIn, readWhole } from '../../common/read-file';
-import type { Manifest } from './manifest';
+import type { Manifest } from './fields';
 import { factsIn } from './news';
 
 interface Entry {

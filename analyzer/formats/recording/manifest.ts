@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../../common/read-file';
-import type { RecordingNotes } from '../../run/run';
 import { writeWhole } from '../../common/write-whole';
+import type { Manifest } from './fields';
 import { withJournals } from './journals';
 import { isRewind } from './rewind';
 
@@ -14,24 +14,6 @@ export const ISOLATED_FOLDER = 'isolated';
 
 /** Raised when an older reader would misread the recording. A new field alone does not raise it. */
 export const FORMAT_VERSION = 2;
-
-export interface Manifest extends Omit<RecordingNotes, 'wasStopped' | 'batchOf' | 'resultsOf'> {
-  readonly formatVersion: number;
-  /** Set where the job was started as a module or a command. `program` is then the file of the process that trained. */
-  readonly module?: string;
-  readonly command?: readonly string[];
-  readonly args: readonly string[];
-  readonly cwd: string;
-  /** In ISO 8601. */
-  readonly startedAt: string;
-  readonly framework?: { readonly name: string; readonly version: string; readonly device: string };
-  /** The copy of each source, relative to the recording, by the path that the source had during the run. */
-  readonly sources: Readonly<Record<string, string>>;
-  /** The last whole step of a script that Graphstep ended. What follows it was cut off, and is not read. */
-  readonly stoppedAfter?: number;
-  /** Set for a job that ran without Graphstep. The rest of the manifest is then in the journals of its processes. */
-  readonly hasJournals?: boolean;
-}
 
 export const isRecording = (folder: string): boolean => fs.existsSync(path.join(folder, MANIFEST_FILE));
 

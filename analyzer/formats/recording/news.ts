@@ -1,6 +1,6 @@
 /** What the recorder says that belongs in a recording's manifest. Several ranks may say the same. */
 import type { Rewind, Symptom } from '../../run/run';
-import type { Manifest } from './manifest';
+import type { Manifest } from './fields';
 
 const MOST_NOTED = 100;
 
