@@ -99,6 +99,13 @@ export class Findings {
       words(name, measures),
       ...this.settingSentences(launch, this.own.stockLayerAt(launch), settings),
     ];
+    const layer = this.own.stockLayerAt(launch);
+    const object = this.own.objectOf(launch.run, layer);
+    const owner = object && {
+      className: object.className,
+      path: object.path,
+      madeAt: this.own.madeAt(launch.run, layer),
+    };
     const { number: step, rank } = run.call.step;
     const pass = kind === 'data' || kind === 'weights' ? 'input' : node.pass;
     const reason = sentences.filter(Boolean).join(' ');
@@ -110,6 +117,7 @@ export class Findings {
       place,
       baseline,
       value,
+      settings: settings.map(({ name, value, baselineValue }) => ({ name, value, baselineValue, owner })),
       certain,
       reason,
     });

@@ -188,7 +188,16 @@ export class PortComparer {
     const complete = isSound && (isolated?.isWhole ?? !isRandom);
     return {
       steps,
-      comparison: { shown, paired: values.length, differing, drifting: 0, steps: [...steps.keys()], gaps, complete },
+      comparison: {
+        shown,
+        paired: values.length,
+        differing,
+        drifting: 0,
+        settings: shown.divergences.flatMap((one) => one.settings ?? []),
+        steps: [...steps.keys()],
+        gaps,
+        complete,
+      },
     };
   }
 

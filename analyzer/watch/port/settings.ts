@@ -1,6 +1,7 @@
 /** Compares the settings of two layers, optimizers or operators that different frameworks name and mean differently. */
 import type { GraphNode, Literal } from '../../run/graph';
 import type { TracedObject, TracedValue } from '../../run/trace';
+import type { Setting } from '../compare/types';
 
 /** What was constructed or called, with its settings under their own names. */
 export interface Configured {
@@ -8,7 +9,7 @@ export interface Configured {
   readonly settings: ReadonlyMap<string, Literal>;
 }
 
-export interface SettingDifference {
+export interface SettingDifference extends Setting {
   readonly text: string;
   /** Whether it alone proves the port wrong, however little the numbers show it. */
   readonly isFault: boolean;
@@ -136,13 +137,19 @@ export function settingDifferences(own: Configured, theirs: Configured): Setting
       return name === undefined || value === undefined ? undefined : { name, value, meant: meaning(value, name, of) };
     });
     if (here && !there && isFault && absent !== undefined && !areEqual(here.meant, absent))
-      return { text: `\`${here.name}\` is ${spelled(here.value)} here, and the reference has none`, isFault };
+      return {
+        text: `\`${here.name}\` is ${spelled(here.value)} here, and the reference has none`,
+        isFault,
+        name: here.name,
+        value: spelled(here.value),
+        baselineValue: 'None',
+      };
     if (!here || !there || areEqual(here.meant, there.meant)) return [];
     const isMirrored =
       names === 'momentum' && /Norm/.test(own.className) && countsNewBatch(own) !== countsNewBatch(theirs);
     const advice = isMirrored ? `, which is ${spelled(1 - Number(there.value))} in this framework's terms` : '';
     const text = `\`${here.name}\` is ${spelled(here.value)} here and \`${there.name}\` ${spelled(there.value)} in the reference${advice}`;
-    return { text, isFault };
+    return { text, isFault, name: here.name, value: spelled(here.value), baselineValue: spelled(there.value) };
   });
   const [here, there] = [paddingOf(own), paddingOf(theirs)];
   const padding =
@@ -150,5 +157,15 @@ export function settingDifferences(own: Configured, theirs: Configured): Setting
     here &&
     there &&
     here.replace('pad_mode', 'padding') !== there.replace('pad_mode', 'padding');
-  return padding ? [{ text: `${here} here, and ${there} in the reference`, isFault: false }] : differences;
+  return padding
+    ? [
+        {
+          text: `${here} here, and ${there} in the reference`,
+          isFault: false,
+          name: 'padding',
+          value: here,
+          baselineValue: there,
+        },
+      ]
+    : differences;
 }
