@@ -45,7 +45,9 @@ export function openEagerRun(root: string, log: ProblemLog, lastStep: number): O
 
 export function withEagerCode(root: string, dump: OpenDump, log: ProblemLog, lastStep: number): OpenDump {
   const { dialect } = dump.run;
-  const hasSteps = (last: number) => eagerFolders(root).some(({ folder }) => Number(stepsIn(folder, log)[0]) <= last);
+  const hasSteps = (last: number) =>
+    fs.existsSync(path.join(root, MANIFEST_FILE)) &&
+    eagerFolders(root).some(({ folder }) => Number(stepsIn(folder, log)[0]) <= last);
   if (!hasSteps(lastStep))
     return Object.assign(Object.create(dump) as OpenDump, {
       reveal: (last: number) => !hasSteps(last) && dump.reveal(last),

@@ -3,6 +3,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
+import { openRun } from '../../analyzer/open';
+import { valuesOf } from '../packs/support';
 import { graphstep } from '../record/support';
 import { needs, pythonPath, tensorflowPythonPath } from '../support/requirements';
 import { filesOf } from '../support/synthetic-dump';
@@ -61,7 +63,7 @@ describe('in MindSpore', needs('mindspore'), () => {
     1,
     /skipped for it in step 1 and in every later/,
   );
-  is('eager arithmetic is not called clean', 'eager_loss', 2, /Eager code computed/);
+  is('a NaN of eager arithmetic is traced to its line', 'eager_loss', 1, /the log of a negative number/);
   is('eager code that only moves values is no gap', 'eager_moves', 0);
   is('a run that crashed is not called clean', 'crash', 2, /failed with exit code 1/);
 
@@ -153,13 +155,11 @@ describe('in TensorFlow', needs('tensorflow'), () => {
   test("a large tensor's checksum is tested when it is read", async () => {
     const { run, dump } = await recordCase('tensorflow', 'large');
     assert.equal((await run('trace')).status, 0);
-    const [file] = filesOf(dump, /graph_execution_traces$/);
+    const [file] = filesOf(dump, /0\.tensors$/);
     const bytes = fs.readFileSync(file);
-    bytes[bytes.indexOf(Buffer.from(new Float32Array(1000).fill(1.5).buffer)) + 400] ^= 1;
+    bytes[bytes.length >> 1] ^= 1;
     fs.writeFileSync(file, bytes);
-    const { status, stdout, stderr } = await run('trace');
-    assert.equal(status, 2);
-    assert.match(stdout + stderr, /fails its checksum/);
+    assert.throws(() => valuesOf(openRun(dump), 0), /fails its checksum/);
   });
 
   test('a result that the choice of operators left out is not clean', async () => {
@@ -167,12 +167,11 @@ describe('in TensorFlow', needs('tensorflow'), () => {
     assert.deepEqual([(await run('trace')).status, (await run('check')).status], [2, 2]);
   });
 
-  test("a label that only XLA lets pass is explained at the script's line, and the run is not clean", async () => {
-    const { recorded, run, line, dump } = await recordCase('tensorflow', 'xla_label');
-    assert.match(recorded.stderr, /a label out of range raises an error/);
-    assert.equal((await run('trace')).status, 2);
-    const { stdout } = await graphstep(dump, 'explain', 'error.txt');
-    assert.match(stdout, new RegExp(`label value of 3 .*Where: \\S*cases\\.py:${line},`, 's'));
+  test('a label that only XLA lets pass is named', async () => {
+    const { recorded, run } = await recordCase('tensorflow', 'xla_label');
+    const { status, stdout } = await run('trace');
+    assert.deepEqual([recorded.status, status], [0, 1]);
+    assert.match(stdout, /the label of sample 1 is 3, and there are only the classes 0 to 2/);
   });
 
   test('a function that fails to trace is not taken for eager code', async () => {

@@ -48,7 +48,7 @@ def captured():
 def xla_label():
     model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(3, "softmax")])
     model.compile("sgd", "sparse_categorical_crossentropy", jit_compile=True)
-    model.fit(np.ones((2, 3), "float32"), np.array([0, 3]), verbose=0)  # xla_label
+    model.fit(np.ones((2, 3), "float32"), np.array([0, 3]), verbose=0)
 
 
 def large():
