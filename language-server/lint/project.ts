@@ -2,18 +2,12 @@
  * What the checks must know about the whole project. It is read from the text with patterns, so that a large project
  * need not be parsed. A pattern that matches too much here only makes a check quieter.
  */
-import { ensure, memoised } from '../../analyzer/common/collections';
+import { basename, dirname } from 'node:path';
+import { ensure, groupBy, memoised } from '../../analyzer/common/collections';
 import { joinModule } from '../../analyzer/python/imports';
 import type { SourceFile } from '../../analyzer/python/source-file';
 import type { Workspace } from '../workspace';
 import { type Switch, switchesIn } from './switches';
-
-interface Facts {
-  readonly modules: readonly string[];
-  readonly bases: readonly string[];
-  readonly foreignMembers: readonly string[];
-  readonly switches: readonly Switch[];
-}
 
 // Python's names may hold any letter, which `\w` does not cover.
 const IMPORT = /^[ \t]*(?:from[ \t]+(\S+)[ \t]+import[ \t]*(\([^()]*\)|(?:\\\r?\n|.)*)|import[ \t]+(.*))/gm;
@@ -25,76 +19,117 @@ const BY_NAME = /(?:[gs]etattr|hasattr|_to_cell|register_buffer|add_flags\w*)\((
 const wordsIn = (text: string | undefined): string[] => text?.match(/[\w\x80-\uffff]+/g) ?? [];
 const unique = (items: string[]): string[] => [...new Set(items)];
 
-function readFacts(file: SourceFile): Facts {
-  const matches = (pattern: RegExp) => [...file.text.matchAll(pattern)];
-  const modules = matches(IMPORT).flatMap(([, from, members, plain]) =>
+const matches = (file: SourceFile, pattern: RegExp) => [...file.text.matchAll(pattern)];
+
+const modulesOf = memoised((file: SourceFile): string[] => {
+  const modules = matches(file, IMPORT).flatMap(([, from, members, plain]) =>
     from
       ? [from, ...wordsIn(members).map((member) => joinModule(from, member))]
       : (plain?.match(/[\w\x80-\uffff][\w\x80-\uffff.]*/g) ?? []),
   );
-  return {
-    // Importing `a.b` also runs `a`.
-    modules: unique(modules.flatMap((module) => [module, module.replace(/(?<=[^.])\..*/, '')])),
-    bases: unique(matches(BASES).flatMap(([, list]) => wordsIn(list))),
-    foreignMembers: unique([...matches(FOREIGN_STORE), ...matches(BY_NAME)].flatMap(([, text]) => wordsIn(text))),
-    switches: switchesIn(file),
-  };
-}
+  // Importing `a.b` also runs `a`.
+  return unique(modules.flatMap((module) => [module, module.replace(/(?<=[^.])\..*/, '')]));
+});
+const namesOf = (...patterns: RegExp[]) =>
+  memoised((file: SourceFile) =>
+    unique(patterns.flatMap((pattern) => matches(file, pattern)).flatMap(([, text]) => wordsIn(text))),
+  );
+const basesOf = namesOf(BASES);
+const foreignMembersOf = namesOf(FOREIGN_STORE, BY_NAME);
+const switchesOf = memoised(switchesIn);
 
-const factsOf = memoised(readFacts);
+const factsOf = (file: SourceFile) => [modulesOf, basesOf, foreignMembersOf, switchesOf].map((read) => read(file));
 
 /** Whether an edit leaves a `Project` true. */
 export const sameFacts = (a: SourceFile, b: SourceFile): boolean =>
   a === b || JSON.stringify(factsOf(a)) === JSON.stringify(factsOf(b));
 
-function closure(starts: Iterable<string>, edges: ReadonlyMap<string, readonly string[]>): Set<string> {
+function closure(starts: Iterable<string>, edges: (path: string) => readonly string[]): Set<string> {
   const reached = new Set(starts);
-  for (const file of reached) for (const next of edges.get(file) ?? []) reached.add(next);
+  for (const file of reached) for (const next of edges(file)) reached.add(next);
   return reached;
 }
 
+/** Only import lines are read ahead. Where they lead is worked out for the files that a check comes to. */
 export class Project {
-  /** The names of the classes that have a subclass. */
-  readonly extended = new Set<string>();
-  /** Attributes that are set or tested for other than as `self.name`. */
-  readonly foreignMembers = new Set<string>();
   readonly files = new Map<string, SourceFile>();
+  /** Each import, by the last name of its module. That is empty for one of dots alone. */
+  private readonly mentions = new Map<string, { module: string; importer: string }[]>();
+  /** Those of a name, by the file that they lead to. */
+  private readonly targets = new Map<string, Map<string | undefined, { importer: string }[]>>();
   private readonly imports = new Map<string, string[]>();
   private readonly importers = new Map<string, string[]>();
+  private readonly names = new Map<typeof basesOf, Set<string>>();
 
-  constructor(workspace: Workspace, paths: Iterable<string>) {
-    for (const path of paths) {
-      const file = workspace.file(path);
+  constructor(
+    private readonly workspace: Workspace,
+    paths: Iterable<string>,
+  ) {
+    for (const importer of paths) {
+      const file = workspace.file(importer);
       if (!file) continue;
-      this.files.set(path, file);
-      const { modules, bases, foreignMembers } = factsOf(file);
-      for (const name of bases) this.extended.add(name);
-      for (const name of foreignMembers) this.foreignMembers.add(name);
-      const imported = modules.flatMap((module) => {
-        const location = workspace.locate(module, path);
-        return ('file' in location && location.file) || [];
-      });
-      this.imports.set(path, imported);
-      for (const other of imported) ensure(this.importers, other, () => []).push(path);
+      this.files.set(importer, file);
+      for (const module of modulesOf(file))
+        ensure(this.mentions, module.slice(module.lastIndexOf('.') + 1), () => []).push({ module, importer });
     }
+  }
+
+  /** The names of the classes that have a subclass. */
+  get extended(): ReadonlySet<string> {
+    return this.all(basesOf);
+  }
+
+  /** Attributes that are set or tested for other than as `self.name`. */
+  get foreignMembers(): ReadonlySet<string> {
+    return this.all(foreignMembersOf);
   }
 
   /** The files, and all that import them however indirectly, the nearest first. */
   withImporters(paths: Iterable<string>): Set<string> {
-    return closure(paths, this.importers);
+    return closure(paths, (path) => this.importersOf(path));
   }
 
   /** The switches that hold for a file: its own, or else those of the programs that it is part of. */
   switchesFor(path: string): Switch[] {
     const of = (other: string) => {
       const file = this.files.get(other);
-      return file ? factsOf(file).switches : [];
+      return file ? switchesOf(file) : [];
     };
     const own = of(path);
     const programs = this.withImporters([path]);
-    const others = [...closure(programs, this.imports)].flatMap((other) =>
+    const others = [...closure(programs, (other) => this.importsOf(other))].flatMap((other) =>
       of(other).filter(({ mainOnly }) => !mainOnly || programs.has(other)),
     );
     return [...own, ...others.filter((one) => !own.some(({ name }) => name === one.name))];
+  }
+
+  private all(read: typeof basesOf): Set<string> {
+    return ensure(this.names, read, () => new Set([...this.files.values()].flatMap((file) => read(file))));
+  }
+
+  private fileOf(module: string, importer: string): string | undefined {
+    const location = this.workspace.locate(module, importer);
+    return 'file' in location ? location.file : undefined;
+  }
+
+  private importsOf(path: string): string[] {
+    return ensure(this.imports, path, () => {
+      const file = this.files.get(path);
+      return unique((file ? modulesOf(file) : []).flatMap((module) => this.fileOf(module, path) ?? []));
+    });
+  }
+
+  private importersOf(path: string): string[] {
+    return ensure(this.importers, path, () => {
+      const stem = basename(path, '.py');
+      const names = stem === '__init__' ? [stem, basename(dirname(path)), ''] : [stem];
+      const found = names.flatMap(
+        (name) =>
+          ensure(this.targets, name, () =>
+            groupBy(this.mentions.get(name) ?? [], ({ module, importer }) => this.fileOf(module, importer)),
+          ).get(path) ?? [],
+      );
+      return unique(found.map(({ importer }) => importer)).sort();
+    });
   }
 }

@@ -59,7 +59,7 @@ test("each rule's page shows code that is reported, and code that is not", async
 });
 
 describe('only compiled code is checked', () => {
-  const CELL = 'class Net(nn.Cell):\n    def construct(self, x):\n        del x\n';
+  const CELL = 'class Net(nn.Cell):\n    def construct(self, x):\n';
   const EAGER = (body: string) => CELL.replace('del x', body);
   const BODY = 'def f(x):\n    del x\n';
   const cases: [string, string, string[], LintSettings?][] = [
@@ -124,6 +124,30 @@ describe('the version of a project', () => {
       const { text, origin } = detectVersion([folder]);
       assert.equal(origin.startsWith(folder) ? text : undefined, expected);
     });
+  }
+});
+
+test('importers are found in every spelling, and the imports of unrelated files are not followed', async (t) => {
+  const net = 'class Net(nn.Cell):\n    def construct(self, x):\n        import os\n';
+  const graphMode = 'import mindspore as ms\nms.set_context(mode=ms.GRAPH_MODE)\n';
+  for (const [model, script, line] of [
+    ['lib/net.py', 'train.py', 'from lib import net'],
+    ['lib/net.py', 'train.py', 'import lib.net as model'],
+    ['lib/net.py', 'lib/train.py', 'from .net import Net'],
+    ['lib/__init__.py', 'train.py', 'import lib.other'],
+    ['lib/__init__.py', 'lib/tools/train.py', 'from .. import Net'],
+  ]) {
+    const folder = project({
+      'lib/__init__.py': '',
+      'unrelated/a.py': 'import helpers\nfrom . import b\n',
+      [model]: IMPORTS + net,
+      [script]: `${graphMode}${line}\n`,
+    });
+    const workspace = new Workspace([folder], await loadTreeSitter());
+    const locate = t.mock.method(workspace, 'locate');
+    const { findings } = new Linter(workspace, { version: '2.10' }).check([path.join(folder, model)]);
+    assert.ok(findings.map(({ code }) => code).includes('GS101'), line);
+    assert.ok(!locate.mock.calls.some((call) => call.arguments[0] === 'helpers'), line);
   }
 });
 
