@@ -59,7 +59,7 @@ test("each rule's page shows code that is reported, and code that is not", async
 });
 
 describe('only compiled code is checked', () => {
-  const CELL = 'class Net(nn.Cell):\n    def construct(self, x):\n';
+  const CELL = 'class Net(nn.Cell):\n    def construct(self, x):\n        del x\n';
   const EAGER = (body: string) => CELL.replace('del x', body);
   const BODY = 'def f(x):\n    del x\n';
   const cases: [string, string, string[], LintSettings?][] = [
