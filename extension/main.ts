@@ -24,6 +24,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands = {
     'graphstep.replayDump': replayDump,
     'graphstep.openExample': () => openExample(context.extensionUri),
+    'graphstep.openManual': () =>
+      vscode.commands.executeCommand(
+        'markdown.showPreview',
+        vscode.Uri.joinPath(context.extensionUri, 'docs/index.md'),
+      ),
     'graphstep.goToStep': () => controls.goToStep(),
     'graphstep.toggleKernelStepping': () => controls.toggleKernelStepping(),
   };

@@ -6,6 +6,7 @@ import path from 'node:path';
 import esbuild from 'esbuild';
 import { declarationsOf } from './declarations.mjs';
 import { licenceNotices } from './licence-notices.mjs';
+import { selfContained } from './self-contained.mjs';
 
 process.chdir(path.join(import.meta.dirname, '..'));
 
@@ -139,6 +140,7 @@ const inputs = await Promise.all(
 );
 for (const [name, text] of declarationsOf('library/index')) publish(`types/${name}`, text);
 for (const file of ASSETS) publish(path.basename(file), fs.readFileSync(file));
+for (const page of ['README.md', 'CHANGELOG.md']) publish(page, selfContained(page));
 publish('THIRD-PARTY-NOTICES.txt', licenceNotices([...inputs.flat(), ...ASSETS]));
 
 if (failed.length > 0) {

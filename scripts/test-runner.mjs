@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { run } from 'node:test';
 import { spec } from 'node:test/reporters';
 
-const BROWSER = /needs\('(vscode|chromium)'\)/;
+const BROWSER = /needs\('(vscode|chromium|python extension)'\)/;
 const FRAMEWORK = /needs\(.*(mindspore|tensorflow|torch|models|framework)/;
 const TOTAL = /^(tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) ([\d.]+)$/;
 

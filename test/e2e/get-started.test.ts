@@ -6,6 +6,7 @@ import { after, afterEach, before, describe, test } from 'node:test';
 import { project } from '../record/support';
 import { sampleFolder } from '../support/fixtures';
 import { needs, pythonExtensionPath, pythonPath } from '../support/requirements';
+import { until } from '../tools/vscode-drive.mjs';
 import { type Editor, startEditor } from './editor';
 
 describe('getting started in VS Code', needs('python extension'), () => {
@@ -71,5 +72,18 @@ describe('getting started in VS Code', needs('python extension'), () => {
     await vs.chooseForFolder('older', 'Find the First NaN');
     await vs.page.locator('.monaco-dialog-box').getByRole('button', { name: 'Stop It' }).click();
     await vs.waitForStatus('Step 2 · forward');
+  });
+
+  test("the manual's links and pictures work, and the extension's page has none that cannot", async () => {
+    await vs.command('View: Close All Editors');
+    await vs.command('Graphstep: Open Manual');
+    await (await vs.webviewFrame('h1:has-text("The Graphstep manual")')).getByText('tutorial').first().click();
+    const picture = (await vs.webviewFrame('img[src*="trace.png"]')).locator('img').first();
+    await until('the picture', () => picture.evaluate((image: HTMLImageElement) => image.naturalWidth > 500));
+    await vs.shoot('manual');
+    await vs.command('Extensions: Show Installed Extensions');
+    await vs.page.locator('.extension-list-item').filter({ hasText: 'Graphstep' }).first().click();
+    const readme = await vs.webviewFrame('strong:has-text("Open Manual")');
+    assert.equal(await readme.locator('img, a:not([href^="#"])').count(), 0);
   });
 });
