@@ -69,7 +69,7 @@ export async function buildIndex(
     }
     const lastStep = Math.max(-1, ...work.map(({ rank }) => rank.stepNumbers().at(-1) ?? -1));
     const finished = { ...share, lastStep, isFinished: true, problems: run.problems };
-    writeShare(out, finished);
+    writeShare(out, { ...finished, recording: run.recording });
     return { ...finished, ...counts };
   } catch (error) {
     throw new UserError(`Cannot write the index ${out}: ${causeOf(error)}.`);

@@ -35,10 +35,10 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
   confineTo(fs.statSync(folder, { throwIfNoEntry: false })?.isFile() ? path.dirname(folder) : folder);
   const whole = format.open(folder, log, lastStep);
   const { root } = whole.run;
-  reportShares(root, log);
+  const indexed = reportShares(root, log);
   const manifest = log.attempt(path.join(root, MANIFEST_FILE), () => readManifest(root));
   const isGrowing = lastStep < Infinity;
-  if (!manifest) return { dump: whole, run: { ...whole.run, isGrowing, otherDumps: [] } };
+  if (!manifest) return { dump: whole, run: { ...whole.run, isGrowing, otherDumps: [], recording: indexed } };
 
   const {
     program,

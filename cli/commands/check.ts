@@ -5,7 +5,7 @@ import type { Run } from '../../analyzer/run/run';
 import { startWorkers } from '../../analyzer/tensor/kernels/pool';
 import { type Audit, auditRun } from '../../analyzer/watch/audit';
 import type { Finding } from '../../analyzer/watch/finding';
-import { earlyEnd, unseenIn } from '../../analyzer/watch/unseen';
+import { unseenIn } from '../../analyzer/watch/unseen';
 import { checkReport } from '../check-report';
 import { ExitCode } from '../exit-code';
 import { openLazily } from '../lazy-dump';
@@ -78,11 +78,7 @@ export async function runCheck({ run, program }: ReturnType<typeof openLazily>, 
     ...audit.emptySteps.map(({ rank, step }) => `Step ${step} of rank ${rank} holds nothing that could be checked.`),
     ...idleWatchpoints(audit, named),
     ...(audit.unrecorded ? [`An output was not checked: ${audit.unrecorded}.`] : []),
-    ...(watchpoints.some(({ text }) => text === 'tensor_overflow')
-      ? unseenIn(run, !options.steps)
-      : options.steps
-        ? []
-        : earlyEnd(run)),
+    ...unseenIn(run, !options.steps),
   ];
   return { audit, gaps, complete: audit.unchecked.length + run.problems.length + gaps.length === 0 };
 }

@@ -143,7 +143,7 @@ export async function compare(baselineDump: string, dump: string, options: Compa
   const program = await openForComparison(openRun(dump), sourceOptions(options.sourceRoot));
   const work = async (): Promise<ExitCode> => {
     const comparison = await comparerFor(program, baseline, { rtol, atol }).compare({
-      steps: (number) => step === undefined || number === step,
+      steps: step === undefined ? undefined : (number) => number === step,
       onProgress: (number) => showProgress(`Comparing step ${number}`),
     });
     showProgress('');

@@ -65,7 +65,23 @@ describe('in MindSpore', needs('mindspore'), () => {
   );
   is('a NaN of eager arithmetic is traced to its line', 'eager_loss', 1, /the log of a negative number/);
   is('eager code that only moves values is no gap', 'eager_moves', 0);
-  is('a run that crashed is not called clean', 'crash', 2, /failed with exit code 1/);
+
+  test('a run that crashed is not called clean: nor is its index, nor does it agree with another', async () => {
+    const { run, dump } = await recordCase('mindspore', 'crash');
+    const index = temporaryFolder();
+    assert.equal((await run('index', '--out', index)).status, 0);
+    for (const args of [
+      ['trace', dump],
+      ['check', dump],
+      ['trace', index],
+      ['check', index],
+      ['compare', dump, dump],
+    ]) {
+      const { status, stdout, stderr } = await graphstep('.', ...args);
+      assert.equal(status, 2, args.join(' '));
+      assert.match(stdout + stderr, /failed with exit code 1/);
+    }
+  });
 
   test('one fault is one hit of the recommended set', async () => {
     const { hits } = JSON.parse((await (await recordCase('mindspore', 'dead_weight')).run('check', '--json')).stdout);
@@ -83,7 +99,13 @@ describe('in MindSpore', needs('mindspore'), () => {
 
   test('steps left out are not clean, unless others were asked for', async () => {
     const { recorded, run } = await recordCase('mindspore', 'late', '--until-nan', '--steps', '0-1');
-    const results = [recorded, await run('trace'), await run('check')];
+    const index = temporaryFolder();
+    await run('index', '--out', index);
+    const others = [
+      await run('check', '--watch', 'tensor_too_large(max_gt=1e30)'),
+      await graphstep('.', 'trace', index),
+    ];
+    const results = [recorded, await run('trace'), await run('check'), ...others];
     for (const { status, stdout, stderr } of results) {
       assert.equal(status, 2);
       assert.match(stdout + stderr, /Steps 2-5 are not in the dump/);

@@ -19,7 +19,7 @@ export const isRecording = (folder: string): boolean => fs.existsSync(path.join(
 
 const isText = (value: unknown) => typeof value === 'string';
 
-function isWellFormed(manifest: Partial<Manifest>): boolean {
+export function isWellFormed(manifest: Partial<Manifest>): boolean {
   const { program, os, python, mode, eager, sources, framework, brokenWeights = [], unrecorded = [] } = manifest;
   if (!(sources instanceof Object) || ![brokenWeights, unrecorded].every(Array.isArray)) return false;
   if (manifest.rewind !== undefined && !isRewind(manifest.rewind)) return false;

@@ -9,6 +9,7 @@ import { asItRan } from '../../source/edits/as-it-ran';
 import type { Tolerance } from '../../tensor/difference';
 import { pace } from '../../tensor/pacing';
 import { missing } from '../../tensor/types';
+import { earlyEnd } from '../unseen';
 import type { Value } from '../../tensor/value';
 import { readingOf } from '../subjects';
 import { type CallComparison, compareCalls } from './call';
@@ -132,9 +133,9 @@ export class Comparer {
   }
 
   /** Compares until the first step that diverges. Throws a UserError if the runs have nothing in common. */
-  async compare({ signal, steps = () => true, onProgress }: CompareOptions = {}): Promise<Comparison> {
+  async compare({ signal, steps, onProgress }: CompareOptions = {}): Promise<Comparison> {
     const { ranks } = this.program.run;
-    const common = new Map(ranks.map((rank) => [rank, new Set(this.commonSteps(rank).filter(steps))]));
+    const common = new Map(ranks.map((rank) => [rank, new Set(this.commonSteps(rank).filter(steps ?? (() => true)))]));
     const numbers = [...new Set([...common.values()].flatMap((set) => [...set]))].sort((a, b) => a - b);
     const counts = { paired: 0, differing: 0, drifting: 0, damaged: 0 };
     const done: number[] = [];
@@ -164,15 +165,22 @@ export class Comparer {
     if (counts.paired === 0) throw new UserError('The dumps have nothing in common: no paired value is in both.');
     const { damaged, ...totals } = counts;
     const mayHide = totals.drifting > 0 && shown.divergences.length === 0 && !this.isSameProgram();
+    const failures = steps || shown.divergences.length > 0 ? [] : this.earlyEnds();
     const gaps = [
+      ...failures,
       ...(damaged ? [`${damaged} paired values could not be read.`] : []),
       ...(mayHide ? ['The runs are not known to have the same code and settings, so a change may hide in that.'] : []),
       ...this.unmatched(),
     ];
-    const isWhole = damaged + this.program.run.problems.length + this.baseline.run.problems.length === 0;
+    const isWhole =
+      damaged + failures.length + this.program.run.problems.length + this.baseline.run.problems.length === 0;
     const differing = Math.max(totals.differing, shown.divergences.length);
     const settings = this.settings.all();
     return { shown, ...totals, differing, steps: done, gaps, settings, complete: isWhole && !mayHide };
+  }
+
+  private earlyEnds(): string[] {
+    return [...earlyEnd(this.program.run), ...earlyEnd(this.baseline.run).map((text) => `In the baseline: ${text}`)];
   }
 
   private unmatched(): string[] {
