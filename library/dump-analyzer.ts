@@ -7,7 +7,7 @@ import type { Rank, Run } from '../analyzer/run/run';
 import { TracedStacks } from '../analyzer/source/traced/stacks';
 import { checkWatchpoints } from './check';
 import { CATEGORIES, categoryOf, type GraphView, viewsOf } from './graph-view';
-import { type DebuggerTensor, type Node, nodesOf } from './node';
+import { DebuggerTensor, type Node, nodesOf } from './node';
 import { requireKnown } from './options';
 import { chooseIterations, chooseRanks, iterationsOf, matcher, type Numbers } from './selection';
 import type { SelectNodesOptions, SelectTensorsOptions } from './selection';
@@ -91,9 +91,11 @@ export class DumpAnalyzer {
     requireKnown('selectTensors', options, [...NODE_OPTIONS, 'iterations', 'slots']);
     const { iterations, slots, ...rest } = options;
     const wanted = chooseIterations(chooseRanks(this.#run.ranks, options.ranks), iterations);
-    return this.selectNodes(query, rest).flatMap((node) =>
+    const tensors = this.selectNodes(query, rest).flatMap((node) =>
       node.getOutputTensors({ slots }).filter(({ iteration }) => wanted?.has(iteration) ?? true),
     );
+    DebuggerTensor.findTogether(tensors);
+    return tensors;
   }
 
   /** The node's direct inputs, once for each edge. Bookkeeping, such as `Load`, is not skipped. */

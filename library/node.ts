@@ -1,5 +1,5 @@
 /** Nodes and their tensors, each of which leads to the other. */
-import { memoised } from '../analyzer/common/collections';
+import { groupBy, memoised } from '../analyzer/common/collections';
 import { UserError } from '../analyzer/common/errors';
 import type { GraphNode } from '../analyzer/run/graph';
 import type { GraphRun } from '../analyzer/run/run';
@@ -91,12 +91,17 @@ export const nodesOf = memoised((view: GraphView): readonly Node[] =>
   view.graph.nodes.map((node) => new Node(view, node)),
 );
 
+/** How many tensors of an iteration are found one by one, before the rest of the selection is found at once. */
+const VISITS_ALONE = 2;
+
 /** One output of a node in one iteration. A weight is the value that the iteration left. */
 export class DebuggerTensor {
   readonly node: Node;
   readonly slot: number;
   readonly iteration: number;
   readonly rank: number;
+  #reading?: Reading;
+  #group?: { readonly members: readonly DebuggerTensor[]; visits: number };
 
   /** @internal */
   constructor(node: Node, slot: number, iteration: number) {
@@ -152,8 +157,19 @@ export class DebuggerTensor {
     );
   }
 
+  /** @internal Opening an iteration costs far more than finding a tensor in it, and a selection comes back to each for every node. */
+  static findTogether(tensors: readonly DebuggerTensor[]): void {
+    for (const members of groupBy(tensors, ({ rank, iteration }) => `${rank} ${iteration}`).values()) {
+      const group = { members, visits: 0 };
+      for (const tensor of members) tensor.#group = group;
+    }
+  }
+
   private lastReading(): Reading {
-    return this.readIn(this.node.view.runsIn(this.iteration).at(-1));
+    const find = (tensor: DebuggerTensor): Reading =>
+      (tensor.#reading ??= tensor.readIn(tensor.node.view.runsIn(tensor.iteration).at(-1)));
+    if (!this.#reading && this.#group && ++this.#group.visits > VISITS_ALONE) this.#group.members.forEach(find);
+    return find(this);
   }
 
   private present(): Tensor | undefined {

@@ -145,3 +145,19 @@ test('mistakes are named', () => {
   ];
   for (const [make, message] of mistakes) assert.throws(make, message);
 });
+
+test('reading a selection node by node opens each iteration a few times, and gives the values of one by one', (t) => {
+  const analyzer = new DumpAnalyzer(repeatSteps('reuse', '2.10', 3000).dump);
+  const tensors = analyzer.selectTensors('');
+  const step = t.mock.method(tensors[0].node.view.rank, 'step');
+  const values = tensors.map((tensor) => tensor.value());
+  const asked = step.mock.calls.map((call) => call.arguments[0]);
+  const changes = asked.filter((number, i) => Math.abs(number - asked[i - 1]) > 2 || number > asked[i - 1]).length;
+  assert.ok(changes < tensors.length / 10, `${changes} of ${tensors.length}`);
+  const last = tensors.findLastIndex((_, i) => values[i]);
+  const [alone] = tensors[last].node.getOutputTensors({
+    iterations: tensors[last].iteration,
+    slots: tensors[last].slot,
+  });
+  assert.deepEqual(values[last], alone.value());
+});

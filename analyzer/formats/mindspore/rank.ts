@@ -56,7 +56,7 @@ export class DumpRank implements RankFiles<DumpStep> {
   readonly id: number;
   readonly dialect = mindsporeDialect;
   /** A step stays the same object for as long as anyone holds it, but only the dump's last few are held here. */
-  private readonly steps = new LRUCache<number, { step?: WeakRef<DumpStep> }>({ max: CACHED_STEPS });
+  private readonly steps = new LRUCache<number, { step?: Pick<WeakRef<DumpStep>, 'deref'> }>({ max: CACHED_STEPS });
   private readonly joins = new Map<DumpGraph, Join>();
 
   readonly settings = once((): Settings => {
@@ -119,8 +119,11 @@ export class DumpRank implements RankFiles<DumpStep> {
   step(number: number): DumpStep {
     const known = ensure(this.steps, number, () => ({}));
     const step = known.step?.deref() ?? new DumpStep(this, number);
-    known.step = new WeakRef(step);
-    this.shared.steps.set(step, true);
+    known.step = { deref: () => step };
+    // A weak reference keeps its target until the event loop turns, so a long synchronous loop must not make one for each step.
+    this.shared.steps.set(step, () => {
+      known.step = this.steps.peek(number) === known ? new WeakRef(step) : undefined;
+    });
     return step;
   }
 

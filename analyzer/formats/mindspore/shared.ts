@@ -36,14 +36,15 @@ class GraphContent {
 export class Shared {
   readonly listings: LRUCache<string, Entry[]>;
   readonly measurements = new LRUCache<string, Measurements>({ max: 4 });
-  /** Keeps the steps that were last asked for in memory. */
-  readonly steps: LRUCache<object, true>;
+  /** The steps that were last asked for, each with the means to let go of it. */
+  readonly steps: LRUCache<object, () => void>;
   private readonly parser = new StackParser();
   private readonly contents = new Map<number, GraphContent[]>();
 
   constructor(ranks = 1) {
     const capacity = ranks > 1 ? 8 : 4;
-    [this.listings, this.steps] = [new LRUCache({ max: capacity }), new LRUCache({ max: capacity })];
+    this.listings = new LRUCache({ max: capacity });
+    this.steps = new LRUCache({ max: capacity, dispose: (release) => release(), noDisposeOnSet: true });
   }
 
   /** Throws the cause if the bytes are no graph. */
