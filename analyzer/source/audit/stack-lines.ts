@@ -68,8 +68,15 @@ export class StackLines {
       for (const source of predecessors(ops, i)) next.set(source, Math.min(first, next.get(source) ?? Infinity));
     }
     const latest = new Map<Op, Line | undefined>();
+    const places = new Map(this.lines.map((line, i) => [line, i]));
+    const position = (line: Line | undefined): number => {
+      if (!line) return -1;
+      // Most changes add stops, so a line is nearly always at or just after the place that it had.
+      const near = places.has(line) ? this.lines.indexOf(line, places.get(line)) : -1;
+      places.set(line, near < 0 ? this.lines.lastIndexOf(line) : near);
+      return places.get(line)!;
+    };
     for (const [i, op] of ops.entries()) {
-      const position = (line: Line | undefined): number => (line ? this.lines.lastIndexOf(line) : -1);
       const last = this.lines[Math.max(-1, ...predecessors(ops, i).map((source) => position(latest.get(source))))];
       const line =
         isOpen(op) && context.stacks.namesOwnCode(op.node)

@@ -1,27 +1,41 @@
 /** Of the nodes that fit an operator, the next that Python made is this one, and the rest belong to later expressions. */
+import { countWhile } from '../../../common/search';
 import type { OperatorRule } from '../../../run/dialect';
 import type { Option } from '../../interpret/model';
 import { Evidence } from '../evidence';
-import type { Op } from '../flow';
+import type { Op, Wire } from '../flow';
 import { ofTargetType } from '../options/casts';
 import { matchSingle } from '../options/single';
 import { hasLost, type Search } from '../search';
 import { matchInOrder } from './calls';
 
+const NEAR_READERS = 32;
+
 const idOf = ({ held }: Option): number => held.wire.op.id;
+
+/** A tensor that a loop reads in each turn has a reader for each, and only the next few are worth a first look. */
+function nearReaders(search: Search, { readers }: Wire): readonly Op[] {
+  if (readers.length <= NEAR_READERS) return readers;
+  const near: Op[] = [];
+  for (let i = countWhile(readers, ({ id }) => id < search.reached); readers[i] && near.length < NEAR_READERS; i++) {
+    if (!search.isClaimed(readers[i]!)) near.push(readers[i]!);
+  }
+  return near;
+}
 
 function next(search: Search, rule: OperatorRule, allowLost: boolean): Option[] {
   const evidence = ({ node }: Op): Evidence => search.stacks.evidence(node, search.operation);
-  const { options } = matchSingle(
-    search,
-    rule,
-    allowLost,
-    (op) => evidence(op) >= Evidence.Site && !search.isClaimed(op),
-  );
-  const ahead = options.filter((option) => idOf(option) >= search.reached).sort((a, b) => idOf(a) - idOf(b));
+  const mayTake = (op: Op): boolean => evidence(op) >= Evidence.Site && !search.isClaimed(op);
+  const ahead = (readersOf?: (wire: Wire) => readonly Op[]): Option[] =>
+    matchSingle(search, rule, allowLost, mayTake, readersOf)
+      .options.filter((option) => idOf(option) >= search.reached)
+      .sort((a, b) => idOf(a) - idOf(b));
   // Library code may have run the same line earlier, under other callers.
-  const own = ahead.find(({ held }) => evidence(held.wire.op) === Evidence.Chain);
-  return own ? [own] : ahead.slice(0, 1);
+  const isOwn = ({ held }: Option): boolean => evidence(held.wire.op) === Evidence.Chain;
+  const near = ahead((wire) => nearReaders(search, wire));
+  const options = near.some(isOwn) ? near : ahead();
+  const own = options.find(isOwn);
+  return own ? [own] : options.slice(0, 1);
 }
 
 export function findSingle(search: Search, rule: OperatorRule, allowLost: boolean): Option[] {

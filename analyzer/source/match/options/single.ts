@@ -36,11 +36,12 @@ export function matchSingle(
   rule: OperatorRule,
   allowLost: boolean,
   mayTake: (op: Op) => boolean = () => true,
+  readersOf = ({ readers }: Wire): readonly Op[] => readers,
 ): SingleMatch {
   const mirror = rule.mirror ? search.dialect.operator({ name: rule.mirror }) : undefined;
   const options: Option[] = [];
   let refuted = false;
-  for (const op of candidates(search, allowLost)) {
+  for (const op of candidates(search, allowLost, readersOf)) {
     const hasTypeOf = (one?: OperatorRule): boolean => Boolean(one?.types?.includes(op.node.type));
     const [straight, swapped] = [hasTypeOf(rule), hasTypeOf(mirror)];
     if ((!straight && !swapped) || search.isOwn(op) === false || slicesInstead(search, op) || !mayTake(op)) continue;
@@ -59,7 +60,7 @@ export function matchSingle(
 }
 
 /** The kernels that read an argument, directly or through adapters. */
-function candidates(search: Search, allowLost: boolean): Op[] {
+function candidates(search: Search, allowLost: boolean, readersOf: (wire: Wire) => readonly Op[]): Op[] {
   const anchor = search.tensors.find(
     ({ open, options }) => options.length > 0 && (!open || (open === 'lost' && !allowLost)),
   );
@@ -68,7 +69,7 @@ function candidates(search: Search, allowLost: boolean): Op[] {
     const unanchored = allowLost || search.tensors.every(({ open }) => open !== 'lost');
     return unanchored ? all.filter((op) => !search.isClaimed(op)) : [];
   }
-  const found = new Set(anchor.options.flatMap((option) => search.wiresOf(option)).flatMap((wire) => wire.readers));
+  const found = new Set(anchor.options.flatMap((option) => search.wiresOf(option)).flatMap(readersOf));
   for (const op of found) {
     if (adapts(search, op)) for (const reader of op.outputs[0]?.readers ?? []) found.add(reader);
   }
