@@ -5,7 +5,7 @@
  * full check, so the screen changes no result. A recording's packed steps say as much of themselves, and are not read.
  */
 import { LRUCache } from 'lru-cache';
-import { ensure } from '../common/collections';
+import { ensure, memoised } from '../common/collections';
 import { UserError } from '../common/errors';
 import { withFile } from '../common/read-file';
 import type { Rank, Recording } from '../run/run';
@@ -92,16 +92,47 @@ function fits(recordings: readonly Recording[], pattern: Pattern, signal?: Abort
   return areFinite(screenFiles({ files: small.map(fileOf), layouts }), tensors, signal);
 }
 
-/** For ranks as they were recorded: what-if values are not among a step's recordings. `T` is what a check gives. */
+/** The ranks of a data-parallel job share the nodes of their graphs. */
+function isTwin(rank: Rank, other: Rank): boolean {
+  const [own, theirs] = [rank.graphs(), other.graphs()];
+  const areShared = own.length === theirs.length && own.every(({ nodes }, i) => nodes === theirs[i]!.nodes);
+  return own.length > 0 && areShared && rank.maySaturate === other.maySaturate;
+}
+
+interface ScreenOptions {
+  /** Files say nothing of what-if values, so they count only for ranks as they were recorded. */
+  readonly asRecorded?: boolean;
+  readonly kinds?: number;
+  /** The run's ranks, where what was learnt of one may clear its twins. */
+  readonly ranks?: readonly Rank[];
+}
+
+/** `T` is what a check gives. */
 export class FiniteScreen<T extends object> {
-  private readonly packed = new SpotlessSteps<T>(KINDS_OF_STEP);
-  private readonly kinds = new LRUCache<string, { pattern?: Pattern; outcome?: T }>({ max: KINDS_OF_STEP });
+  private readonly packed: SpotlessSteps<T>;
+  private readonly kinds: LRUCache<string, { pattern?: Pattern; outcome?: T }>;
   /** Whether the last step that was learnt or screened has a pattern, so that the next may well have one too. */
   isEffective = false;
+
+  private readonly asRecorded: boolean;
+  private readonly familyOf: (rank: Rank) => number;
+
+  constructor({ asRecorded = true, kinds = KINDS_OF_STEP, ranks = [] }: ScreenOptions = {}) {
+    this.asRecorded = asRecorded;
+    const families: Rank[] = [];
+    this.familyOf = memoised((rank: Rank) => {
+      const first = ranks.length > 1 ? families.find((other) => isTwin(rank, other)) : undefined;
+      if (!first) families.push(rank);
+      return (first ?? rank).id;
+    });
+    this.packed = new SpotlessSteps(kinds);
+    this.kinds = new LRUCache({ max: kinds });
+  }
 
   /** Takes a step in which a full check found nothing, with the tensors that it read. */
   learn(rank: Rank, step: number, readings: readonly Reading[], outcome: T): void {
     if (this.packed.add(rank, step, outcome)) return void (this.isEffective = true);
+    if (!this.asRecorded) return;
     const recordings = rank.recordings(step);
     const pattern = patternOf(recordings, readings);
     Object.assign(this.kindOf(rank, recordings), { pattern, outcome });
@@ -111,7 +142,7 @@ export class FiniteScreen<T extends object> {
   /** The outcome of a clean step like this one, or undefined if the step needs a full check. */
   async clear(rank: Rank, step: number, signal?: AbortSignal): Promise<T | undefined> {
     const known = this.packed.get(rank, step);
-    if (known) return known;
+    if (known || this.kinds.size === 0) return known;
     const { kind, isClean } = this.begin(rank, step, signal);
     const { pattern, outcome } = kind;
     if (await isClean) return outcome;
@@ -128,7 +159,7 @@ export class FiniteScreen<T extends object> {
     return { kind, isClean: kind.pattern && !isMarked && fits(recordings, kind.pattern, signal) };
   }
 
-  private kindOf({ id }: Rank, { length }: readonly Recording[]) {
-    return ensure(this.kinds, `${id} ${length}`, () => ({}));
+  private kindOf(rank: Rank, { length }: readonly Recording[]) {
+    return ensure(this.kinds, `${this.familyOf(rank)} ${length}`, () => ({}));
   }
 }

@@ -2,9 +2,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Rank } from '../run/run';
 
-/** Control flow and inputs of varying shapes give a run many kinds of step. */
-const KINDS_OF_STEP = 1024;
-
 function kindOf(rank: Rank, step: number): string | undefined {
   const likeness = rank.likeness?.(step);
   return likeness && `${rank.id} ${likeness}`;
@@ -13,7 +10,7 @@ function kindOf(rank: Rank, step: number): string | undefined {
 export class SpotlessSteps<T extends NonNullable<unknown>> {
   private readonly outcomes: LRUCache<string, T>;
 
-  constructor(max = KINDS_OF_STEP) {
+  constructor(max: number) {
     this.outcomes = new LRUCache({ max });
   }
 

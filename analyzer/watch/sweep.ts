@@ -35,7 +35,7 @@ export function checkRun(
     .filter(({ step }) => steps?.(step) ?? true)
     .sort((a, b) => a.step - b.step);
   const wantsFinite = asRecorded && watchpoints.every(({ condition }) => isOverflow(condition));
-  const screen = wantsFinite ? new FiniteScreen<Report>() : undefined;
+  const screen = wantsFinite ? new FiniteScreen<Report>({ ranks: run.ranks }) : undefined;
   const work: StepWork<(typeof places)[number], StepReport> = {
     canScreen: () => screen?.isEffective === true,
     async screened({ rank, step }) {

@@ -54,7 +54,10 @@ async function judge(program: Program, baseline: Program | undefined, options: R
     { run: program.run, program: () => Promise.resolve(program) },
     options,
   );
-  const trace = await tracerOf(program).findFirst({ onProgress: (step) => showProgress(`Searching step ${step}`) });
+  const trace = await tracerOf(program).findFirst({
+    asRecorded: true,
+    onProgress: (step) => showProgress(`Searching step ${step}`),
+  });
   const sections = [traceSection(program, trace), findingsSection(program, audit, gaps, complete)];
   if (!baseline) return sections;
   const onProgress = (step: number): void => showProgress(`Comparing step ${step}`);

@@ -54,7 +54,10 @@ function report(trace: Trace, program: Program, withRank: boolean): string[] {
 export async function trace(dump: string, options: CommonOptions): Promise<ExitCode> {
   const program = await openDump(dump, options);
   return withNotices(program, async () => {
-    const found = await tracerOf(program).findFirst({ onProgress: (step) => showProgress(`Searching step ${step}`) });
+    const found = await tracerOf(program).findFirst({
+      asRecorded: true,
+      onProgress: (step) => showProgress(`Searching step ${step}`),
+    });
     showProgress('');
     if (options.json) {
       printJson(traceJson(found));

@@ -59,7 +59,10 @@ export const traceFeature: Feature = (session) => {
   }
 
   const handlers = {
-    'graphstep/findFirstNaN': () => follow((options) => tracerOf(target.program).findFirst(options)),
+    'graphstep/findFirstNaN': () =>
+      follow((options) =>
+        tracerOf(target.program).findFirst({ ...options, asRecorded: target.program.run === target.recorded }),
+      ),
     'graphstep/traceOrigin': (args) => {
       const start = once(() => startOf(session, args));
       return follow(async (options) => tracerOf(target.program).traceFrom(await start(), options));

@@ -40,6 +40,14 @@ export class HarmlessList {
     }
   }
 
+  /** Takes back what was said of the latest step. */
+  forget(step: number): void {
+    for (const [place, { steps }] of this.places) {
+      if (steps.at(-1) === step) steps.pop();
+      if (steps.length === 0) this.places.delete(place);
+    }
+  }
+
   private async describe(survey: Survey, spot: Spot, outcomes: readonly Outcome[]): Promise<Harmless | undefined> {
     const found = await causesOf(survey, { spot, kinds: ANY }, true);
     if (!found.fresh) return undefined;

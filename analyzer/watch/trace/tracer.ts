@@ -4,14 +4,14 @@ import { isOperator } from '../../run/graph';
 import type { Launch, Step } from '../../run/run';
 import type { Program } from '../../source/program';
 import { pace } from '../../tensor/pacing';
-import { type Findings, findingsOf, NOTHING_FOUND } from './explanation/findings';
+import { type Findings, findingsOf, joined, NOTHING_FOUND } from './explanation/findings';
 import { HarmlessList } from './harmless';
 import { ANY } from './values/health';
-import { SpotlessSteps } from '../spotless';
+import { FiniteScreen } from '../screen';
 import { eagerCode, earlyEnd, otherProcesses, stepsLeftOut } from '../unseen';
 import { shownAt } from './explanation/links';
 import { type Spot, spotAt, valuesIn, valuesOf, writesIn } from './values/spots';
-import { hasStep, Survey } from './values/survey';
+import { hasStep, IMPLIED, Survey } from './values/survey';
 import type { Outcome } from './values/outcome';
 import { outcomesOf } from './values/symptoms';
 import type { Link, Start, Trace, TraceOptions, Verdict } from './types';
@@ -84,6 +84,10 @@ class Unread {
   }
 }
 
+/** Ranks, control flow and inputs of varying shapes give a run many kinds of step. */
+const KINDS_OF_STEP = 256;
+const RANKS_TOGETHER = 4;
+
 export class Tracer {
   private readonly judgements = new WeakMap<Step, Judgement>();
   private readonly quiet = new WeakMap<Step, boolean>();
@@ -91,13 +95,13 @@ export class Tracer {
   constructor(private readonly program: Program) {}
 
   /** Searches the steps in order, and traces the first in which a bad value reaches an output or a weight. */
-  async findFirst({ signal, onProgress }: TraceOptions = {}): Promise<Trace> {
+  async findFirst({ signal, onProgress, asRecorded = false }: TraceOptions = {}): Promise<Trace> {
     const { ranks, problems } = this.program.run;
     const numbers = [...new Set(ranks.flatMap((rank) => rank.stepNumbers()))].sort((a, b) => a - b);
     const [harmless, unread] = [new HarmlessList(), new Unread()];
     let findings: Findings = NOTHING_FOUND;
     let searched = 0;
-    const spotless = new SpotlessSteps<true>();
+    const screen = new FiniteScreen<object>({ asRecorded, kinds: KINDS_OF_STEP, ranks });
     const search = async (steps: readonly Step[]) => {
       const survey = new Survey(this.program, signal, ...steps);
       const values = steps.flatMap(({ calls }) => calls.flatMap(valuesIn));
@@ -109,7 +113,17 @@ export class Tracer {
       unread.add(values, outcomes);
       searched += values.filter(({ health }) => !health?.unread).length;
       if (bad.length + outcomes.length === 0 && !values.some(({ health }) => health?.unread?.damaged))
-        for (const { rank, number } of steps) spotless.add(rank, number, true);
+        for (const step of steps) {
+          const own = values.filter(
+            ({ run, node, health }) => run.call.step === step && node.literal === undefined && health !== IMPLIED,
+          );
+          screen.learn(
+            step.rank,
+            step.number,
+            own.map((spot) => spot.read()),
+            {},
+          );
+        }
       return { survey, outcomes, doesHarm };
     };
     for (const [index, number] of numbers.entries()) {
@@ -119,15 +133,27 @@ export class Tracer {
         await pace(signal);
         continue;
       }
-      // A quiet rank is done with at once, so that the steps of all the ranks are not in memory together.
+      const follow = async (steps: readonly Step[]): Promise<void> => {
+        const { survey, outcomes, doesHarm } = await search(steps);
+        if (doesHarm)
+          findings = joined(this.program, findings, await findingsInStep(survey, outcomes, steps, numbers[index + 1]));
+      };
+      // A quiet rank is done with at once, and the others a few at a time, so that not all their steps are in memory together.
       const loud: Step[] = [];
-      for (const rank of ranks.filter((one) => hasStep(one, number) && !spotless.get(one, number))) {
+      let loudRanks = 0;
+      for (const rank of ranks.filter((one) => hasStep(one, number))) {
+        if (await screen.clear(rank, number, signal)) continue;
         const step = rank.step(number);
-        if (await this.isQuiet(step, signal)) await search([step]);
-        else loud.push(step);
+        if (await this.isQuiet(step, signal)) {
+          await search([step]);
+          continue;
+        }
+        loudRanks++;
+        if (loud.push(step) === RANKS_TOGETHER) await follow(loud.splice(0));
       }
-      const { survey, outcomes, doesHarm } = await search(loud);
-      if (doesHarm) findings = await findingsInStep(survey, outcomes, loud, numbers[index + 1]);
+      await follow(loud);
+      // A value that its own ranks could spare may have done harm in others.
+      if (findings.origin && loudRanks > RANKS_TOGETHER) harmless.forget(number);
       if (findings.origin) break;
     }
     const blind = searched === 0 ? ['The dump holds no value that could be checked.'] : [];

@@ -177,9 +177,10 @@ export function channelStatistics(batch: Paged): Paged[] {
   const [count, inner] = [elementCount(batch.shape) / channels, elementCount(rest)];
   const sums = (term: (value: number, channel: number) => number): Float64Array => {
     const totals = new Float64Array(channels);
-    for (let index = 0; index < count * channels; index++) {
-      const channel = Math.floor(index / inner) % channels;
-      totals[channel]! += term(batch.at(index), channel);
+    for (let start = 0, channel = 0; start < count * channels; start += inner, channel = (channel + 1) % channels) {
+      let total = 0;
+      for (let index = start; index < start + inner; index++) total += term(batch.at(index), channel);
+      totals[channel]! += total;
     }
     return totals;
   };

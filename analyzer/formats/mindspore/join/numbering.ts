@@ -39,6 +39,10 @@ export interface Prediction {
   rivalNames(node: DumpNode): readonly string[];
 }
 
+const savedNames = memoised(
+  (places: ReadonlyMap<DumpNode, unknown>) => new Set(Array.from(places.keys(), ({ name }) => encodeName(name))),
+);
+
 /** Serves the graphs that share one folder. */
 export class Numbering {
   private readonly groups: Map<string, DumpNode[]>;
@@ -49,7 +53,6 @@ export class Numbering {
     const numbers = [...this.places.keys()].flatMap((node) => splitNumber(node.name).number ?? []);
     return new Set(numbers).size === numbers.length;
   });
-  private readonly savedNames = once(() => new Set(Array.from(this.places.keys(), (node) => encodeName(node.name))));
   private readonly shortNames = once(() => groupBy(this.places.keys(), shortName));
 
   constructor(
@@ -88,7 +91,7 @@ export class Numbering {
   /** Whether the names present, by stem, are the saved ones or new ones. Undefined when they could be either. */
   private namingOf(present: ReadonlyMap<string, readonly string[]>): NumberingContext['naming'] {
     const groups = [...present].filter(([stem]) => this.groups.has(stem));
-    if (groups.some(([, names]) => names.some((name) => !this.savedNames().has(name)))) return 'renumbered';
+    if (groups.some(([, names]) => names.some((name) => !savedNames(this.places).has(name)))) return 'renumbered';
     if (this.context.naming) return this.context.naming;
     const couldBeCounted = ([stem, names]: (typeof groups)[number]) => {
       const first = this.firstNumber(stem, names);

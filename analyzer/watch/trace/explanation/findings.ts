@@ -2,6 +2,7 @@
 import { ensure } from '../../../common/collections';
 import { type Graph, type GraphNode, isOperator } from '../../../run/graph';
 import type { Launch } from '../../../run/run';
+import type { Program } from '../../../source/program';
 import { REMEDIES } from './diagnosis';
 import { beforeMetrics, effectsOf } from './effects';
 import { explain } from './explain';
@@ -17,7 +18,10 @@ const isLateEager = ({ run: { graph, call } }: Launch): boolean => Boolean(graph
 /** Explaining an origin reads its tensors, and a broken step can have hundreds. */
 const MOST_OTHERS = 20;
 
-export type Findings = Omit<Trace, 'harmless' | 'complete'>;
+export interface Findings extends Omit<Trace, 'harmless' | 'complete'> {
+  /** Whether the origin's value was swallowed before the user could see it. */
+  readonly isHidden?: boolean;
+}
 
 export const NOTHING_FOUND: Findings = { chain: [], effects: [], others: [], growth: [], gaps: [] };
 
@@ -64,6 +68,21 @@ export async function originOf(
   return { origin: { ...link, reason, remedy: advice } };
 }
 
+const isHidden = ({ hop }: Root): boolean => pathFrom(hop).at(-1)?.outcome?.kind === 'swallowed';
+
+/** Joins the findings in two sets of ranks. The origin is the one that `orderedRoots` would put first. */
+export function joined(program: Program, a: Findings, b: Findings): Findings {
+  if (!a.origin || !b.origin) return a.origin ? a : b;
+  const [earlier] = inReplayOrder(program, [a, b], ({ origin }) => origin!.shownAt);
+  const first = a.isHidden === b.isHidden ? earlier! : a.isHidden ? b : a;
+  const keyOf = ({ rank, run, node }: Link): string => [rank, run.graph.id, node.index].join();
+  const origins = new Map([b.origin, ...b.others, a.origin, ...a.others].map((one) => [keyOf(one), one]));
+  origins.delete(keyOf(first.origin!));
+  const others = inReplayOrder(program, [...origins.values()], (one) => one.shownAt);
+  const more = others.length > MOST_OTHERS ? ['Other ranks have further origins, which are not listed.'] : [];
+  return { ...first, others: others.slice(0, MOST_OTHERS), effects: [...new Set([...first.effects, ...more])] };
+}
+
 /** One root for each node, in replay order. */
 export function orderedRoots(survey: Survey, walk: Walk, lastStep = Infinity): Root[] {
   const { program } = survey;
@@ -71,8 +90,7 @@ export function orderedRoots(survey: Survey, walk: Walk, lastStep = Infinity): R
   const roots = walk.roots.filter(({ hop }) => hop.spot.run.call.step.number <= lastStep);
   const placed = ({ hop: { spot } }: Root): Launch => shownAt(program, spot, walk.readers.get(spot));
   // What the user saw in an output comes before what was swallowed on the way.
-  const isHidden = ({ hop }: Root): number => Number(pathFrom(hop).at(-1)?.outcome?.kind === 'swallowed');
-  const ordered = inReplayOrder(program, roots, placed).map((root) => ({ root, isHidden: isHidden(root) }));
+  const ordered = inReplayOrder(program, roots, placed).map((root) => ({ root, isHidden: Number(isHidden(root)) }));
   return ordered
     .sort((a, b) => a.isHidden - b.isHidden)
     .map(({ root }) => root)
@@ -110,5 +128,13 @@ export async function findingsOf(survey: Survey, walk: Walk, lastStep?: number):
   const reading = first.hop.spot.read();
   if (reading.kind === 'summary' && reading.remedy) effects.push(`The dump holds no elements: ${reading.remedy}.`);
   const growth = overflow ? await growthOf(survey, first.hop.spot) : [];
-  return { origin: { ...origin, remedy }, chain, effects, others, growth, gaps: [...new Set(gaps)] };
+  return {
+    origin: { ...origin, remedy },
+    chain,
+    effects,
+    others,
+    growth,
+    gaps: [...new Set(gaps)],
+    isHidden: isHidden(first),
+  };
 }

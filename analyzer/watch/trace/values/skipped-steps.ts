@@ -21,7 +21,7 @@ const trains = (call: CompiledCall): boolean =>
 export async function skippedGradients(survey: Survey, call: CompiledCall): Promise<Spot[]> {
   const isTested = ({ node }: Spot): boolean =>
     node.pass !== 'forward' && node.consumers.some((user) => survey.arithmetic(user).formula === 'test');
-  const bad = (await survey.badAmong(valuesIn(call))).filter(isTested);
+  const bad = await survey.badAmong(valuesIn(call).filter(isTested));
   return bad.length > 0 && call.step.calls.some(trains) ? [] : bad;
 }
 

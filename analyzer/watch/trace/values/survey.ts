@@ -6,7 +6,10 @@ import type { CompiledCall, Rank, Step } from '../../../run/run';
 import type { Program } from '../../../source/program';
 import { isInexact } from '../../../tensor/dtype';
 import { CLEAN, examine, type Health, kindOf } from './health';
-import { canBeBad, holdsValues, type Spot } from './spots';
+import { canBeBad, holdsValues, type Spot, writtenBy } from './spots';
+
+/** Of state that ends its update finite, and so began it so. The dump has no file of it, and to confirm it takes a pass over the batch. */
+export const IMPLIED: Health = { ...CLEAN };
 
 function knownWithoutReading(spot: Spot): Health | undefined {
   const { literal } = spot.node;
@@ -66,6 +69,11 @@ export class Survey {
 
   /** Gives each spot its health, in one sweep. */
   async examine(spots: readonly Spot[]): Promise<void> {
+    const updates = new Map(
+      spots.flatMap((spot) => (spot.health ? [] : this.updateOfState(spot).map((one) => [spot, one] as const))),
+    );
+    if (updates.size > 0) await this.examine([...updates.values()]);
+    for (const [spot, { health }] of updates) if (!health?.unread && !health?.kinds) spot.health = IMPLIED;
     for (const spot of spots) spot.health ??= knownWithoutReading(spot);
     const unknown = spots.filter(({ health }) => !health);
     const readings = unknown.map((spot) => spot.read());
@@ -82,5 +90,14 @@ export class Survey {
   async badAmong<S extends Spot>(spots: readonly S[]): Promise<S[]> {
     await this.examine(spots);
     return spots.filter(({ health }) => health?.kinds);
+  }
+
+  /** What became of a weight that only its own update reads, such as a momentum or a running mean. */
+  private updateOfState({ run, node, target }: Spot): Spot[] {
+    const [user, other] = node.kind === 'weight' && !target && run.call.runs.length === 1 ? node.consumers : [];
+    if (!user || other || (user.pass !== 'optimizer' && this.arithmetic(user).formula !== 'batch-norm')) return [];
+    const { formula, spread } = this.arithmetic(user);
+    const replaces = spread === 'copies' || formula === 'assign' || formula === 'scatter';
+    return replaces ? [] : writtenBy({ run, node: user }).filter((spot) => spot.target?.node === node);
   }
 }
