@@ -5,20 +5,14 @@ import path from 'node:path';
 import { unpackResNet } from '../test/panel/replay';
 import { CLI, DapClient } from '../test/support/dap-client';
 import { sampleFolder, unpackDump } from '../test/support/fixtures';
-import { repeatSteps } from '../test/support/synthetic-dump';
+import { pythonPath } from '../test/support/requirements';
+import { linkTree, repeatSteps } from '../test/support/synthetic-dump';
 import { temporaryFolder } from '../test/support/temporary-folder';
 import { type Benchmark, type Outcome, ratio } from './measure';
-import { measure, type Usage } from './sweeps/processes';
+import { measure, run, type Usage } from './sweeps/processes';
 
 const RANKS = 64;
 const SOURCE_ROOT = sampleFolder('reuse');
-
-function linkTree(from: string, to: string): void {
-  fs.mkdirSync(to, { recursive: true });
-  for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
-    (entry.isDirectory() ? linkTree : fs.linkSync)(path.join(from, entry.name), path.join(to, entry.name));
-  }
-}
 
 function addRanks(dump: string): string {
   for (let rank = 1; rank < RANKS; rank++) linkTree(path.join(dump, 'rank_0'), path.join(dump, `rank_${rank}`));
@@ -30,17 +24,32 @@ function withRanks(files: number) {
   return { dump: addRanks(dump), files: each * RANKS };
 }
 
+/** A real dump of ResNet-50 whose second batch is NaN. */
+function brokenResNet(): string {
+  const folder = temporaryFolder();
+  const [script, config, dump] = [`${folder}/train.py`, `${folder}/dump.json`, `${folder}/dump`];
+  const healthy = fs.readFileSync('test/panel/resnet50/train.py', 'utf8');
+  fs.writeFileSync(
+    script,
+    healthy.replace('for _ in range(2)', 'for scale in (1, np.nan)').replace('rng.normal(', 'scale * $&'),
+  );
+  fs.writeFileSync(config, run(process.execPath, [CLI, 'config', '--out', dump]));
+  run('env', [`MINDSPORE_DUMP_CONFIG=${config}`, pythonPath(), script]);
+  return dump;
+}
+
 /** A deep network has a large graph and large steps, of which each rank would otherwise keep its own. */
 function deepSweeps(): Outcome[] {
-  const dump = addRanks(path.join(unpackResNet(), 'dump'));
-  const sweeps: [string[], RegExp, number][] = [
-    [['check', '--watch=tensor_overflow'], /^No hits/, 0],
-    [['check'], /^weight_change_too_large/, 1],
-    [['trace'], /^No NaN/, 0],
+  const [dump, broken] = [path.join(unpackResNet(), 'dump'), brokenResNet()].map(addRanks) as [string, string];
+  const sweeps: [string[], string, RegExp, number][] = [
+    [['check', '--watch=tensor_overflow'], dump, /^No hits/, 0],
+    [['check'], dump, /^weight_change_too_large/, 1],
+    [['trace'], dump, /^No NaN/, 0],
+    [['trace'], broken, /^Origin: input/, 1],
   ];
-  return sweeps.map(([args, expected, status]) => {
-    const { megabytes, seconds } = measure([process.execPath, CLI, ...args, dump], expected, status);
-    const name = `${args.join(' ')} on ${RANKS} ranks of ResNet-50, peak memory`;
+  return sweeps.map(([args, folder, expected, status]) => {
+    const { megabytes, seconds } = measure([process.execPath, CLI, ...args, folder], expected, status);
+    const name = `${args.join(' ')} on ${RANKS} ranks of ResNet-50${folder === broken ? ' that all turn NaN' : ''}, peak memory`;
     return { name, value: megabytes, unit: ' MB', atMost: 500, detail: `${seconds.toFixed(1)} s` };
   });
 }

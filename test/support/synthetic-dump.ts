@@ -137,3 +137,11 @@ export function repeatSteps(name: string, version: string, minFiles: number) {
   }
   return { dump, steps, files };
 }
+
+/** Copies a folder as hard links. */
+export function linkTree(from: string, to: string): void {
+  fs.mkdirSync(to, { recursive: true });
+  for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
+    (entry.isDirectory() ? linkTree : fs.linkSync)(path.join(from, entry.name), path.join(to, entry.name));
+  }
+}
