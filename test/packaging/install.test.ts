@@ -1,10 +1,11 @@
 /** Each way of getting Graphstep, tried on a copy of the working tree that has nothing installed or built. */
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { needs, pythonPath } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
 
 const LEFT_OUT = ['.git', 'node_modules', 'dist', 'test', 'test-output', 'graphstep.vsix'];
@@ -25,7 +26,7 @@ function barePath(): string {
   return folder;
 }
 
-/** Installs a package into a new project, and has its command parse the example's source and read a tensor. */
+/** Installs a package into a new project, and has its command read the example's dump and, given MindSpore, record and trace its script. */
 function assertInstalls(spec: string) {
   const project = temporaryFolder();
   fs.writeFileSync(path.join(project, 'package.json'), '{}');
@@ -34,6 +35,13 @@ function assertInstalls(spec: string) {
   assert.deepEqual(installed, ['graphstep']);
   const args = ['eval', path.join(EXAMPLE, 'dump'), '--at', 'train.py:20', '--step', '2', 'logp.min()'];
   assert.equal(run(project, path.join(project, 'node_modules/.bin/graphstep'), args), '-inf\n');
+  if (!needs('mindspore').skip) {
+    const command = path.join(project, 'node_modules/.bin/graphstep');
+    fs.copyFileSync(path.join(EXAMPLE, 'train.py'), path.join(project, 'train.py'));
+    run(project, command, ['record', '--python', pythonPath(), '--out', 'run', 'train.py']);
+    const { stdout } = spawnSync(command, ['trace', 'run'], { cwd: project, encoding: 'utf8' });
+    assert.match(stdout, /^Origin: Log at train\.py:19 \(step 2, forward\)/);
+  }
   const notices = fs.readFileSync(path.join(project, 'node_modules/graphstep/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
   for (const name of ['protobufjs', 'web-tree-sitter', 'tree-sitter-python']) assert.ok(notices.includes(`\n${name} `));
 }
