@@ -7,7 +7,6 @@ import { before, describe, test } from 'node:test';
 import { assertClose } from '../adapter/replay';
 import { graphstep } from '../record/support';
 import { needs, tensorflowPythonPath } from '../support/requirements';
-import { filesOf } from '../support/synthetic-dump';
 import { temporaryFolder } from '../support/temporary-folder';
 
 const SCRIPT = `import tensorflow as tf
@@ -49,7 +48,8 @@ describe('a fresh dump made by hand', needs('tensorflow'), () => {
 
   test('a flipped bit in a large tensor keeps the trace from being clean', async () => {
     assert.equal((await graphstep(folder, 'trace', 'dump')).status, 0);
-    const file = filesOf(path.join(folder, 'dump')).find((name) => name.endsWith('.graph_execution_traces'))!;
+    const name = fs.readdirSync(path.join(folder, 'dump')).find((one) => one.endsWith('.graph_execution_traces'))!;
+    const file = path.join(folder, 'dump', name);
     const bytes = fs.readFileSync(file);
     bytes[bytes.indexOf(Buffer.from(new Float32Array(1000).fill(7).buffer)) + 1_000_000] ^= 1;
     fs.writeFileSync(file, bytes);
