@@ -155,3 +155,17 @@ test('a dump from PyTorch is not labelled MindSpore. It is SYNTHETIC', async () 
   const { stdout } = await graphstep(dump, 'info', '.');
   assert.deepEqual([/PyTorch/.test(stdout), /MindSpore/.test(stdout)], [true, false]);
 });
+
+test("the largest float may be Ascend's overflow, and is not called clean. It is SYNTHETIC", async () => {
+  const dump = unpackDump('msprobe/reuse', 'tensor-mix');
+  assert.equal((await graphstep(dump, 'check', '.', '--watch', 'tensor_overflow')).status, 0);
+  const file = filesOf(dump, /log.*forward\.output\.0\.npy$/i)[0];
+  const bytes = fs.readFileSync(file);
+  bytes.writeFloatLE(3.4028234e38, bytes.length - 4);
+  fs.writeFileSync(file, bytes);
+  for (const command of [['trace'], ['check', '--watch', 'tensor_overflow']]) {
+    const { status, stdout, stderr } = await graphstep(dump, ...command, '.');
+    assert.equal(status, 2);
+    assert.match(stdout + stderr, /largest number of its type/);
+  }
+});

@@ -34,7 +34,11 @@ export class ProbedTensor {
   readonly hasFile: boolean;
   /** Equal for equal values. Absent for a file that no record describes. */
   readonly statisticsKey?: string;
-  readonly read = once(() => (this.hasFile ? this.fromFile() : this.fromStatistics()));
+  /** msprobe does not name the device, which may be one that clamps an overflow. */
+  readonly read = once((): Reading => {
+    const reading = this.hasFile ? this.fromFile() : this.fromStatistics();
+    return reading.kind === 'stored' || reading.kind === 'summary' ? { ...reading, saturates: 'perhaps' } : reading;
+  });
 
   /** Equal for equal values. It tells a rearranged tensor from its source, which the statistics cannot. */
   readonly sample = once(() => {
