@@ -1,7 +1,6 @@
 /** Adds what Graphstep noted while it recorded or indexed a dump. */
 import fs from 'node:fs';
 import path from 'node:path';
-import { reportShares } from '../formats/index/shares';
 import { batchFinder } from '../formats/recording/batches';
 import type { Manifest } from '../formats/recording/fields';
 import { ISOLATED_FOLDER, locateCopy, MANIFEST_FILE, readManifest } from '../formats/recording/manifest';
@@ -13,6 +12,7 @@ import { ProblemLog } from '../formats/common/problem-log';
 import type { Run } from '../run/run';
 import { type FoundDump, searchDumps } from './find';
 import type { OpenDump } from './dump';
+import { notesOfIndex } from './indexed';
 
 function copiesOf(root: string, { sources }: Manifest, log: ProblemLog): Map<string, string> {
   const copies = new Map<string, string>();
@@ -35,7 +35,7 @@ export function openWithNotes({ folder, format }: FoundDump, lastStep: number): 
   confineTo(fs.statSync(folder, { throwIfNoEntry: false })?.isFile() ? path.dirname(folder) : folder);
   const whole = format.open(folder, log, lastStep);
   const { root } = whole.run;
-  const indexed = reportShares(root, log);
+  const indexed = notesOfIndex(root, log);
   const manifest = log.attempt(path.join(root, MANIFEST_FILE), () => readManifest(root));
   const isGrowing = lastStep < Infinity;
   if (!manifest) return { dump: whole, run: { ...whole.run, isGrowing, otherDumps: [], recording: indexed } };

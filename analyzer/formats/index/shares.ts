@@ -3,9 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readWhole } from '../../common/read-file';
 import type { ProblemLog } from '../common/problem-log';
-import type { Problem, RecordingNotes } from '../../run/run';
+import type { Problem } from '../../run/run';
 import { writeWhole } from '../../common/write-whole';
-import { isWellFormed } from '../recording/manifest';
 
 export const SHARES_FOLDER = 'graphstep-index';
 const FORMAT_VERSION = 1;
@@ -24,8 +23,8 @@ export interface Share {
   readonly isFinished: boolean;
   /** What the task could not read. */
   readonly problems: readonly Problem[];
-  /** Where the dump is a recording: how its script ran and ended. */
-  readonly recording?: Omit<RecordingNotes, 'fed' | 'batchOf' | 'resultsOf'>;
+  /** Where the dump is a recording, its notes on how the script ran and ended. */
+  readonly recording?: object;
 }
 
 const fileOf = (index: string, task: number, tasks: number): string =>
@@ -42,9 +41,7 @@ function readShare(file: string): Share {
     text,
   ) as Record<string, unknown>;
   if (formatVersion !== FORMAT_VERSION) throw new Error('its format version needs a newer Graphstep');
-  const notes = recording ? { ...recording, fed: undefined, batchOf: undefined, resultsOf: undefined } : undefined;
-  if (typeof dump !== 'string' || !Array.isArray(problems) || (notes && !isWellFormed({ ...notes, sources: {} })))
-    throw new Error('it is not the record of a share');
+  if (typeof dump !== 'string' || !Array.isArray(problems)) throw new Error('it is not the record of a share');
   return {
     task: Number(task),
     tasks: Number(tasks),
@@ -54,7 +51,7 @@ function readShare(file: string): Share {
     lastStep: typeof lastStep === 'number' ? lastStep : undefined,
     isFinished: isFinished === true,
     problems: problems.map(({ file, cause }: Problem) => ({ file: String(file), cause: String(cause) })),
-    recording: notes as Share['recording'],
+    recording: recording instanceof Object ? recording : undefined,
   };
 }
 
@@ -74,24 +71,11 @@ function whyUnchecked(share: Share | undefined, newest: Share): string | undefin
   return isOutgrown ? `last ran when the dump ended at step ${share.lastStep}` : undefined;
 }
 
-/** Hosts with folders of their own each know of their own processes, so this takes the one that had the most to report. */
-function worstEnding(shares: readonly Share[]): Share['recording'] {
-  const notes = shares.flatMap(({ recording }) => recording ?? []);
-  return (
-    notes.find(({ wasStopped, exitCode }) => !wasStopped && exitCode !== 0) ??
-    notes.find(
-      ({ eager, unrecorded, brokenWeights }) =>
-        Boolean(eager) || [unrecorded, brokenWeights].some((list) => list?.length),
-    ) ??
-    notes.at(-1)
-  );
-}
-
-/** Reports what the latest launch left undone or could not read, so that none of it passes for clean. Gives the recording's notes. */
-export function reportShares(index: string, log: ProblemLog): Share['recording'] {
+/** Reports what the latest launch left undone or could not read, so that none of it passes for clean. Gives that launch's shares. */
+export function reportShares(index: string, log: ProblemLog): Share[] {
   const shares = readShares(index, log).sort((a, b) => a.startedAt.localeCompare(b.startedAt));
   const newest = shares.at(-1);
-  if (!newest) return undefined;
+  if (!newest) return [];
   const { tasks } = newest;
   const latest = new Map(shares.filter((share) => share.tasks === tasks).map((share) => [share.task, share]));
   for (let task = 0; task < tasks; task++) {
@@ -104,5 +88,5 @@ export function reportShares(index: string, log: ProblemLog): Share['recording']
       `task ${task} ${state}, so its share is unchecked; run graphstep index again`,
     );
   }
-  return worstEnding([...latest.values()]);
+  return [...latest.values()];
 }
