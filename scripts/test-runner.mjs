@@ -2,9 +2,12 @@
 // Each file's process inherits this one's Node options.
 import fs from 'node:fs';
 import os from 'node:os';
+import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { run } from 'node:test';
 import { spec } from 'node:test/reporters';
+import { temporaryFolder } from '../test/support/temporary-folder.ts';
+import { writeVsix } from './vsix.mjs';
 
 const BROWSER = /needs\('(vscode|chromium|python extension)'\)/;
 const FRAMEWORK = /needs\(.*(mindspore|tensorflow|torch|models|framework)/;
@@ -20,8 +23,8 @@ function batchesOf(files) {
   const cores = os.availableParallelism();
   const ofKind = (kind) => files.filter((file) => kindOf(file) === kind);
   return [
-    // The long files start first, so that no core is left waiting for one at the end.
-    { files: [...ofKind('framework'), ...ofKind('plain')], concurrency: cores },
+    // The long files start first, so that no core is left waiting for one at the end. Many wait on other processes for a while.
+    { files: [...ofKind('framework'), ...ofKind('plain')], concurrency: cores + 1 },
     // A browser and the editor in it keep two cores busy.
     { files: ofKind('browser'), concurrency: Math.max(1, Math.floor(cores / 2)) },
   ].filter((batch) => batch.files.length > 0);
@@ -44,4 +47,9 @@ async function* eventsOf(batches) {
   }
 }
 
-await pipeline(eventsOf(batchesOf(process.argv.slice(2))), new spec(), process.stdout);
+const files = process.argv.slice(2);
+if (files.some((file) => fs.readFileSync(file, 'utf8').includes('startEditor'))) {
+  process.env.GRAPHSTEP_VSIX = path.join(temporaryFolder(), 'graphstep.vsix');
+  await writeVsix(process.env.GRAPHSTEP_VSIX);
+}
+await pipeline(eventsOf(batchesOf(files)), new spec(), process.stdout);

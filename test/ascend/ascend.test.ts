@@ -88,8 +88,11 @@ test('the whole-graph layout has a rank for each device, and an overflow marker 
     [device, ...ranks.map((rank) => [rank.id, ...rank.stepNumbers()])],
     ['Ascend', [0, 0, 3], [1, 0, 3]],
   );
-  const check = (dump: string) => graphstep(dump, 'check', '.', '--watch', 'operator_overflow');
-  assert.equal((await check(aclDump(files))).status, 0);
+  const check = (dump: string, ...more: string[]) =>
+    graphstep(dump, 'check', '.', '--watch', 'operator_overflow', ...more);
+  const [whole, named] = [await check(aclDump(files)), await check(aclDump(files), '--steps', '0,3')];
+  assert.deepEqual([whole.status, named.status], [2, 0]);
+  assert.match(whole.stderr, /Steps 1-2 are not in the dump/);
   const marked = await check(aclDump({ ...files, [`${inStep(3, 1)}/Opdebug.Node_OpDebug.4.2.1002`]: '' }));
   assert.equal(marked.status, 1);
   assert.match(marked.stdout, /step 3[^]*Exp-op2/i);

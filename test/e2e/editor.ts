@@ -13,8 +13,9 @@ export async function startEditor(options: {
   env?: object;
   viewport?: { width: number; height: number };
 }) {
-  const vsix = path.join(temporaryFolder(), 'graphstep.vsix');
-  await writeVsix(vsix);
+  // The runner packages it once for all its files.
+  const vsix = process.env.GRAPHSTEP_VSIX ?? path.join(temporaryFolder(), 'graphstep.vsix');
+  if (!process.env.GRAPHSTEP_VSIX) await writeVsix(vsix);
   const vs = await startVSCode({
     viewport: { width: 1680, height: 900 },
     ...options,

@@ -6,6 +6,7 @@ import { after, before, describe, test } from 'node:test';
 import { startEditor, type Editor } from '../e2e/editor';
 import { needs } from '../support/requirements';
 import { temporaryFolder } from '../support/temporary-folder';
+import { until } from '../tools/vscode-drive.mjs';
 
 describe('the origin trace in VS Code', needs('vscode'), () => {
   let vs: Editor;
@@ -59,8 +60,9 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
   test('so does a variable in the source', async () => {
     await goToLine20();
     const line = vs.page.locator('.view-line', { hasText: /logp\s=\sops/ });
-    const width = await line.evaluate(
-      (row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length,
+    // A line that is being redrawn has no width.
+    const width = await until('the line', () =>
+      line.evaluate((row: any) => row.firstChild.firstChild.offsetWidth / row.firstChild.firstChild.textContent.length),
     );
     await line.click({ button: 'right', position: { x: 10 * width, y: 8 } });
     await traceFromMenu();
