@@ -4,6 +4,7 @@ import type { AssessmentFormat } from '../../protocol/language';
 import { openPaths } from '../../language-server/workspace';
 import { ExitCode } from '../exit-code';
 import { print, warn } from '../output';
+import { showProgress } from '../progress';
 
 export interface AssessOptions {
   format: AssessmentFormat;
@@ -11,7 +12,10 @@ export interface AssessOptions {
 
 export async function assessPaths(paths: string[], { format }: AssessOptions): Promise<ExitCode> {
   const { workspace, files, problems } = await openPaths(paths);
-  const assessment = assess(workspace, files, problems);
+  const assessment = assess(workspace, files, problems, (fraction) =>
+    showProgress(`Reading: ${Math.floor(100 * fraction)}%`),
+  );
+  showProgress('');
   print(formatAssessment(assessment, format, process.cwd()));
   for (const { file, cause } of assessment.problems) warn(`${file} was not read in full: ${cause}`);
   if (assessment.entries.some(({ status, uncertain }) => status === 'unmapped' && !uncertain)) return ExitCode.findings;

@@ -19,10 +19,16 @@ export interface Assessment {
   readonly problems: readonly Problem[];
 }
 
-export function assess(workspace: Workspace, files: readonly string[], unlisted: readonly Problem[]): Assessment {
+export function assess(
+  workspace: Workspace,
+  files: readonly string[],
+  unlisted: readonly Problem[],
+  onProgress?: (fraction: number) => void,
+): Assessment {
   const finder = new UseFinder(workspace);
   const problems = [...unlisted];
-  const uses = files.flatMap((path) => {
+  const uses = files.flatMap((path, done) => {
+    onProgress?.(done / files.length);
     const file = workspace.file(path);
     const cause = file ? file.syntaxProblem : workspace.unreadable.get(path);
     if (cause) problems.push({ file: path, cause });

@@ -43,13 +43,15 @@ export class Linter {
    * The findings in these files, and those in the code that they compile. Their compilation may start in a file that
    * imports them, of which the nearest `mostImporters` are walked.
    */
-  check(paths: readonly string[], mostImporters = Infinity): LintReport {
+  check(paths: readonly string[], mostImporters = Infinity, onProgress?: (fraction: number) => void): LintReport {
     const project = this.currentProject(paths);
     const wanted = new Set(paths);
     const findings: Finding[] = [];
     const problems: Problem[] = [];
     let uncheckedCells = 0;
-    for (const path of [...project.withImporters(paths)].slice(0, wanted.size + mostImporters)) {
+    const all = [...project.withImporters(paths)].slice(0, wanted.size + mostImporters);
+    for (const [done, path] of all.entries()) {
+      onProgress?.(done / all.length);
       const file = this.workspace.file(path);
       const result = file && MAY_COMPILE.test(file.text) ? this.resultFor(file, project) : undefined;
       for (const found of result?.findings ?? []) if (wanted.has(path) || wanted.has(found.file)) findings.push(found);
