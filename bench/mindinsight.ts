@@ -6,7 +6,7 @@ function against(python: string, workload: string): Outcome[] {
   const [ours, theirs] = race(5, nanSweep(dump), peer('mindinsight', dump, python));
   const detail = `${Math.round(ours.megabytes)} MB against ${Math.round(theirs.megabytes)} MB`;
   return [
-    speedUp(`Speed against MindInsight, ${size}`, 8, ours, theirs),
+    speedUp(`Speed against MindInsight, ${size}`, 10, ours, theirs),
     {
       name: `Peak memory against it, ${size}`,
       value: ours.megabytes / theirs.megabytes,

@@ -11,7 +11,7 @@ export const benchmark: Benchmark = {
     const value = ours.seconds / read.seconds;
     return [
       speedUp(`Speed against a chunked NumPy loop, ${size}`, 2, ours, numpy),
-      { name: 'Time against a bare read', value, unit: 'x', atMost: 2, detail: compared(ours, read) },
+      { name: 'Time against a bare read', value, unit: 'x', atMost: 1.3, detail: compared(ours, read) },
     ];
   },
 };

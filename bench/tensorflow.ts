@@ -23,7 +23,7 @@ export const benchmark: Benchmark = {
     );
     const detail = `${Math.round(ours.megabytes)} MB against ${Math.round(theirs.megabytes)} MB`;
     return [
-      speedUp('Speed against DebugDataReader', 20, ours, theirs),
+      speedUp('Speed against DebugDataReader', 25, ours, theirs),
       { name: 'Peak memory against it', value: ours.megabytes / theirs.megabytes, unit: 'x', atMost: 0.5, detail },
     ];
   },
