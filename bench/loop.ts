@@ -26,6 +26,6 @@ function scaling(script: string, line: number, turns: number): Outcome[] {
 }
 
 export const benchmark: Benchmark = {
-  description: 'a loop of 5,000 turns in a real step, and a trained one of 1,000, against a tenth of the turns',
-  run: () => Promise.resolve([...scaling('train.py', 14, 5000), ...scaling('trained.py', 18, 1000)]),
+  description: 'a loop of 5,000 turns in a real step, against a tenth of the turns',
+  run: () => Promise.resolve(scaling('train.py', 14, 5000)),
 };
