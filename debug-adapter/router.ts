@@ -206,6 +206,7 @@ export class Router {
         runsScript: this.launched.request !== 'attach' && this.live.isRunning,
       }),
       'graphstep/repeatQuietly': () => this.execution.announcer.repeatQuietly(),
+      'graphstep/repeatValues': () => this.client.emit('invalidated', { areas: ['variables'] }),
       'graphstep/endQuietStop': ({ isShown }) => this.execution.announcer.endQuietStop(isShown),
       'graphstep/steps': () => this.execution.steps(),
       'graphstep/goToStep': ({ step }) => this.execution.goToStep(step),

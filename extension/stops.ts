@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { CustomEvents } from '../protocol/adapter';
 import { leavePage, sourceColumn } from './columns';
 import { DEBUG_TYPE, onEvent, request, whenFrameShown } from './session';
+import { type Sight, StopCheck } from './stop-check';
 
 type Refocus = () => unknown;
 
@@ -25,28 +26,47 @@ export async function keepingFocus<T>(refocus: Refocus, move: () => Thenable<T>)
   }
 }
 
-function tracker(session: vscode.DebugSession): vscode.DebugAdapterTracker {
-  let typed: number | undefined;
-  return {
-    onWillReceiveMessage({ command, seq, arguments: args }: DebugProtocol.EvaluateRequest) {
-      if (command === 'evaluate' && args.context === 'repl') typed = seq;
-    },
-    onDidSendMessage(message: Partial<DebugProtocol.StoppedEvent> & { request_seq?: number }) {
-      if (message.request_seq === typed) typed = undefined;
-      if (message.event === 'continued') moved = asking ?? (typed === undefined ? undefined : focusConsole);
-      if (message.event !== 'stopped' || message.body?.preserveFocusHint || isBehind(session)) return;
-      if (vscode.workspace.getConfiguration('debug').get('focusEditorOnBreak')) leavePage();
-      // The session may end before it answers.
-      repeatInNewEditor(session).catch(() => undefined);
-    },
-  };
+function sightOf(session: vscode.DebugSession, { id, source, line }: DebugProtocol.StackFrame): Sight {
+  const item = vscode.debug.activeStackItem;
+  if (isBehind(session)) return 'left';
+  if (!(item instanceof vscode.DebugStackFrame)) return 'unfocused';
+  const uri = vscode.debug.asDebugSourceUri(source!, session).toString();
+  const editor = vscode.window.visibleTextEditors.find(
+    ({ document, selection }) => document.uri.toString() === uri && selection.active.line === line - 1,
+  );
+  if (item.frameId !== id || !editor) return 'left';
+  const setting = vscode.workspace.getConfiguration('debug').get('inlineValues');
+  return editor.document.languageId === 'python' && setting !== 'off' ? 'line and values' : 'line';
 }
 
-/** An editor that VS Code makes for a stop misses the explanation and the inline values, and at times the line. */
-async function repeatInNewEditor(session: vscode.DebugSession): Promise<void> {
-  const columns = () => vscode.window.visibleTextEditors.filter(({ viewColumn }) => viewColumn).length;
-  const before = columns();
-  if ((await whenFrameShown(session)) && columns() > before) await request(session, 'graphstep/repeatQuietly', undefined);
+function tracker(session: vscode.DebugSession): vscode.DebugAdapterTracker {
+  let typed: number | undefined;
+  const check = new StopCheck({
+    sightOf: (frame) => sightOf(session, frame),
+    // The session may end before it answers.
+    send: (remedy) => void request(session, remedy, undefined).catch(() => undefined),
+  });
+  const listener = vscode.debug.onDidChangeActiveStackItem((item) => {
+    if (item instanceof vscode.DebugStackFrame && item.session === session) check.start();
+  });
+  return {
+    onWillReceiveMessage(message: DebugProtocol.EvaluateRequest) {
+      check.request(message);
+      if (message.command === 'evaluate' && message.arguments.context === 'repl') typed = message.seq;
+    },
+    onDidSendMessage(message: Partial<DebugProtocol.StoppedEvent> & { request_seq?: number }) {
+      check.message(message);
+      if (message.request_seq === typed) typed = undefined;
+      if (message.event === 'continued') moved = asking ?? (typed === undefined ? undefined : focusConsole);
+      if (message.event !== 'stopped' || message.body?.preserveFocusHint) return;
+      moved = undefined;
+      if (!isBehind(session) && vscode.workspace.getConfiguration('debug').get('focusEditorOnBreak')) leavePage();
+    },
+    onWillStopSession() {
+      listener.dispose();
+      check.end();
+    },
+  };
 }
 
 const isBehind = (session: vscode.DebugSession): boolean => (vscode.debug.activeDebugSession ?? session) !== session;
@@ -63,7 +83,6 @@ export function registerStops(): vscode.Disposable {
 
   async function show(session: vscode.DebugSession, { source, isExplained }: CustomEvents['graphstep/quietStop']) {
     const refocus = moved;
-    moved = undefined;
     const end = (isShown: boolean) => request(session, 'graphstep/endQuietStop', { isShown });
     if (isBehind(session)) return end(true);
     // The one command that shows a frame and leaves the keyboard alone takes the oldest session that has stopped.

@@ -8,6 +8,8 @@ declare module '.' {
   interface CustomRequests {
     /** Sends the stop that holds again, as a quiet one. Its frames stay valid. */
     'graphstep/repeatQuietly': { arguments: undefined; body: undefined };
+    /** Has the client ask for the values of the stop again, with an `invalidated` event. */
+    'graphstep/repeatValues': { arguments: undefined; body: undefined };
     /** Ends a quiet stop. With `isShown` false, an ordinary `stopped` event follows for it. */
     'graphstep/endQuietStop': { arguments: { readonly isShown: boolean }; body: undefined };
   }
