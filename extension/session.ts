@@ -12,6 +12,10 @@ export function activeReplay(): vscode.DebugSession | undefined {
   return session?.type === DEBUG_TYPE ? session : undefined;
 }
 
+/** Whether another debug session has the focus. */
+export const isBehind = (session: vscode.DebugSession): boolean =>
+  (vscode.debug.activeDebugSession ?? session) !== session;
+
 /** Sends one of the adapter's custom requests. A refusal rejects with the adapter's message. */
 export async function request<Command extends CustomCommand>(
   session: vscode.DebugSession,

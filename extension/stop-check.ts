@@ -8,9 +8,14 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 /** What the editor could draw of a frame: nothing if the user has turned to something else. */
 export type Sight = 'unfocused' | 'left' | 'line' | 'line and values';
 
+export type Remedy = 'graphstep/repeatQuietly' | 'graphstep/repeatValues';
+
 export interface Screen {
+  noteEditors(): void;
+  /** An editor that has opened since `noteEditors` may have had no size yet when it was scrolled to the frame. */
+  revealInNewEditor(frame: Dap.StackFrame): void;
   sightOf(frame: Dap.StackFrame): Sight;
-  send(remedy: 'graphstep/repeatQuietly' | 'graphstep/repeatValues'): void;
+  send(remedy: Remedy): void;
 }
 
 interface Stop {
@@ -61,6 +66,7 @@ export class StopCheck {
     if (event === 'stopped') {
       const { threadId, reason } = body as Dap.StoppedEvent['body'];
       this.stop = { threadId, isExplained: reason === 'exception', asked: new Set() };
+      this.screen.noteEditors();
     }
     if (this.stop && this.stackRequests.delete(answered))
       this.stop.top ??= (body as Partial<Dap.StackTraceResponse['body']> | undefined)?.stackFrames?.[0];
@@ -71,6 +77,7 @@ export class StopCheck {
     const { stop } = this;
     const top = stop?.top;
     if (!top?.source) return;
+    this.screen.revealInNewEditor(top);
     if (this.tried.frame !== top.id) this.tried = { frame: top.id, times: 0 };
     clearTimeout(this.timer);
     if (this.tried.times < TRIES)

@@ -3,8 +3,9 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
 import type { CustomEvents } from '../protocol/adapter';
 import { leavePage, sourceColumn } from './columns';
-import { DEBUG_TYPE, onEvent, request, whenFrameShown } from './session';
-import { type Sight, StopCheck } from './stop-check';
+import { DEBUG_TYPE, isBehind, onEvent, request, whenFrameShown } from './session';
+import { StopCheck } from './stop-check';
+import { StopScreen } from './stop-screen';
 
 type Refocus = () => unknown;
 
@@ -26,26 +27,9 @@ export async function keepingFocus<T>(refocus: Refocus, move: () => Thenable<T>)
   }
 }
 
-function sightOf(session: vscode.DebugSession, { id, source, line }: DebugProtocol.StackFrame): Sight {
-  const item = vscode.debug.activeStackItem;
-  if (isBehind(session)) return 'left';
-  if (!(item instanceof vscode.DebugStackFrame)) return 'unfocused';
-  const uri = vscode.debug.asDebugSourceUri(source!, session).toString();
-  const editor = vscode.window.visibleTextEditors.find(
-    ({ document, selection }) => document.uri.toString() === uri && selection.active.line === line - 1,
-  );
-  if (item.frameId !== id || !editor) return 'left';
-  const setting = vscode.workspace.getConfiguration('debug').get('inlineValues');
-  return editor.document.languageId === 'python' && setting !== 'off' ? 'line and values' : 'line';
-}
-
 function tracker(session: vscode.DebugSession): vscode.DebugAdapterTracker {
   let typed: number | undefined;
-  const check = new StopCheck({
-    sightOf: (frame) => sightOf(session, frame),
-    // The session may end before it answers.
-    send: (remedy) => void request(session, remedy, undefined).catch(() => undefined),
-  });
+  const check = new StopCheck(new StopScreen(session));
   const listener = vscode.debug.onDidChangeActiveStackItem((item) => {
     if (item instanceof vscode.DebugStackFrame && item.session === session) check.start();
   });
@@ -68,8 +52,6 @@ function tracker(session: vscode.DebugSession): vscode.DebugAdapterTracker {
     },
   };
 }
-
-const isBehind = (session: vscode.DebugSession): boolean => (vscode.debug.activeDebugSession ?? session) !== session;
 
 async function showSource(session: vscode.DebugSession, source: DebugProtocol.Source): Promise<void> {
   const uri = vscode.debug.asDebugSourceUri(source, session);

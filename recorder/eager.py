@@ -36,7 +36,7 @@ def run_module(argv: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    sys.meta_path.insert(0, AfterImport({"mindspore": lambda mindspore: make_eager(mindspore, pynative_synchronize=True)}))
+    sys.meta_path.insert(0, AfterImport({"mindspore": lambda mindspore: make_eager(mindspore, is_synchronous=True)}))
     if sys.argv[1] == "-m":
         run_module(sys.argv[2:])
     else:

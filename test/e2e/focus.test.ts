@@ -73,9 +73,30 @@ describe('a working day in VS Code', { skip: needs('vscode').skip || needs('mind
   afterEach((t) => vs.shoot(`focus-${t.name.replace(/\W+/g, '-').slice(0, 40)}`));
   after(() => vs?.stop());
 
-  test('from an empty window, Find the First NaN shows the source, the graph and the reason', async () => {
-    await vs.chooseForFolder('dump', 'Find the First NaN');
+  /** Keeps VS Code from ever being idle, as a busy machine does, until `work` is done. */
+  async function whileBusy(work: () => Promise<void>) {
+    const held = await vs.page.evaluateHandle(() => {
+      const [original, waiting] = [window.requestIdleCallback, [] as IdleRequestCallback[]];
+      window.requestIdleCallback = (run, limit) => (limit ? original(run, limit) : -waiting.push(run));
+      return { original, waiting };
+    });
+    await work().finally(() =>
+      held.evaluate(({ original, waiting }) => {
+        window.requestIdleCallback = original;
+        waiting.forEach((run) => window.requestIdleCallback(run));
+      }),
+    );
+  }
+
+  test('from an empty window on a busy machine, Find the First NaN shows the source, the graph and the reason', async () => {
+    await whileBusy(async () => {
+      await vs.chooseForFolder('dump', 'Find the First NaN');
+      await vs.waitForStop(19);
+      await vs.webviewFrame('[data-node-type="Log"]');
+      assert.equal(await vs.inlineValues(), '');
+    });
     await explains(REASON);
+    await until('the inline values', async () => (await vs.inlineValues()).includes('probs = (5, 3) 0 … 1'));
     await showsTabs('train.py', 'Graph');
     await shown('.part.panel .message').filter({ hasText: REASON }).waitFor();
   });
@@ -165,6 +186,23 @@ describe('a working day in VS Code', { skip: needs('vscode').skip || needs('mind
     }
     await vs.shoot('focus-breakpoints');
     await vs.command('Remove All Breakpoints');
+  });
+
+  test('the heat map has room beside the source and above the panel', async () => {
+    await row('.debug-variables', /^\s*x\b/).click({ button: 'right' });
+    await vs.chooseInMenu('View Tensor');
+    const viewer = await vs.webviewFrame('h1 :text-is("x")');
+    await viewer.getByText('Heatmap').click();
+    await viewer.locator('.ticks').waitFor();
+    await vs.page.mouse.wheel(0, 1000);
+    await until('the whole map', () =>
+      viewer.locator('canvas').evaluate((canvas) => {
+        const { top, bottom, height } = canvas.getBoundingClientRect();
+        return height >= 100 && top >= 0 && bottom <= document.querySelector('footer')!.getBoundingClientRect().top;
+      }),
+    );
+    await vs.shoot('focus-heat-map');
+    await vs.page.locator('.tab.active').filter({ hasNotText: 'train.py' }).click({ button: 'middle' });
   });
 
   test('Check Whole Run on the replayed folder keeps the session, and a hit keeps the keyboard', async () => {

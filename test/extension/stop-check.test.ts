@@ -6,7 +6,12 @@ import { type Sight, StopCheck } from '../../extension/stop-check';
 function editor(t: TestContext, sight: Sight = 'line and values') {
   t.mock.timers.enable({ apis: ['setTimeout'] });
   const sent: string[] = [];
-  const check = new StopCheck({ sightOf: () => sight, send: (remedy) => sent.push(remedy.split('/')[1]!) });
+  const check = new StopCheck({
+    noteEditors() {},
+    revealInNewEditor() {},
+    sightOf: () => sight,
+    send: (remedy) => sent.push(remedy.split('/')[1]!),
+  });
   let seq = 0;
   const ask = (command: string, args?: object) =>
     check.request({ type: 'request', seq: ++seq, command, arguments: args });

@@ -217,7 +217,7 @@ describe('recording', needs('mindspore'), () => {
     test(`Debug Eagerly lets a Python debugger stop inside ${sample}`, async () => {
       const folder = project(sampleFolder(sample));
       const launcher = path.resolve('recorder/eager.py');
-      const report = `print("seen", float(${name}.sum()), ms.get_context("mode"), ms.get_context("pynative_synchronize"))`;
+      const report = `print("seen", float(${name}.sum()), ms.get_context("mode"))`;
       const commands = [
         `break ${path.join(folder, 'train.py')}:${line}`,
         'continue',
@@ -226,8 +226,17 @@ describe('recording', needs('mindspore'), () => {
       ];
       const args = ['-u', '-m', 'pdb', ...commands.flatMap((command) => ['-c', command]), launcher, 'train.py'];
       const { stdout, stderr } = await start(folder, pythonPath(), args).done;
-      const [, sum] = /seen (\S+) 1 True/.exec(stdout) ?? assert.fail(stdout + stderr);
+      const [, sum] = /seen (\S+) 1$/m.exec(stdout) ?? assert.fail(stdout + stderr);
       assertClose(sum!, eager(sample, line, name).sum);
     });
   }
+
+  test('under Debug Eagerly an operator fails on its own line, and no warning is added', async () => {
+    const folder = temporaryFolder();
+    const lines = ['import mindspore as ms', 'y = ms.ops.gather(ms.Tensor([1.0]), ms.Tensor([7]), 0)', 'print(y)'];
+    fs.writeFileSync(path.join(folder, 'late.py'), lines.join('\n'));
+    const { stderr } = await start(folder, pythonPath(), [path.resolve('recorder/eager.py'), 'late.py']).done;
+    assert.match(stderr, /late\.py", line 2/);
+    assert.doesNotMatch(stderr, /deprecated/);
+  });
 });

@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 
-def make_eager(mindspore: Any, **further: Any) -> None:
+def make_eager(mindspore: Any, is_synchronous: bool = False) -> None:
     original = mindspore.set_context
 
     @functools.wraps(original)
@@ -15,5 +15,10 @@ def make_eager(mindspore: Any, **further: Any) -> None:
 
     # This turns `@jit` off.
     os.environ["MS_JIT"] = "0"
-    original(mode=mindspore.PYNATIVE_MODE, **further)
+    original(mode=mindspore.PYNATIVE_MODE)
+    # Versions that have the function warn of the setting.
+    if is_synchronous and hasattr(mindspore, "runtime"):
+        mindspore.runtime.launch_blocking()
+    elif is_synchronous:
+        original(pynative_synchronize=True)
     mindspore.set_context = mindspore.context.set_context = set_context
