@@ -13,6 +13,8 @@ type Refocus = () => unknown;
 let asking: Refocus | undefined;
 let moved: Refocus | undefined;
 
+let stackMessages = 0;
+
 export const focusView = (view: string) => () => vscode.commands.executeCommand(`${view}.focus`);
 
 const focusConsole = focusView('workbench.panel.repl.view');
@@ -36,10 +38,12 @@ function tracker(session: vscode.DebugSession): vscode.DebugAdapterTracker {
   return {
     onWillReceiveMessage(message: DebugProtocol.EvaluateRequest) {
       check.request(message);
+      if (message.command === 'stackTrace') stackMessages++;
       if (message.command === 'evaluate' && message.arguments.context === 'repl') typed = message.seq;
     },
-    onDidSendMessage(message: Partial<DebugProtocol.StoppedEvent> & { request_seq?: number }) {
+    onDidSendMessage(message: Partial<DebugProtocol.StoppedEvent> & { command?: string; request_seq?: number }) {
       check.message(message);
+      if (message.command === 'stackTrace') stackMessages++;
       if (message.request_seq === typed) typed = undefined;
       if (message.event === 'continued') moved = asking ?? (typed === undefined ? undefined : focusConsole);
       if (message.event !== 'stopped' || message.body?.preserveFocusHint) return;
@@ -73,9 +77,13 @@ export function registerStops(): vscode.Disposable {
       await Promise.all([whenFrameShown(session), end(false)]);
       return void (await refocus?.());
     }
-    // A source that cannot be opened is for VS Code to report.
-    if (source) await showSource(session, source).catch(() => undefined);
-    await vscode.commands.executeCommand('workbench.action.debug.focusProcess');
+    // Each reading of the call stack replaces its frames, so one that was chosen meanwhile is no longer among them.
+    for (let seen; seen !== stackMessages;) {
+      seen = stackMessages;
+      // A source that cannot be opened is for VS Code to report.
+      if (source) await showSource(session, source).catch(() => undefined);
+      await vscode.commands.executeCommand('workbench.action.debug.focusProcess');
+    }
     // VS Code has asked for the explanation by now, so that is drawn before this is answered.
     await end(true);
     if (isExplained) await refocus?.();

@@ -76,14 +76,18 @@ describe('a working day in VS Code', { skip: needs('vscode').skip || needs('mind
   /** Keeps VS Code from ever being idle, as a busy machine does, until `work` is done. */
   async function whileBusy(work: () => Promise<void>) {
     const held = await vs.page.evaluateHandle(() => {
-      const [original, waiting] = [window.requestIdleCallback, [] as IdleRequestCallback[]];
-      window.requestIdleCallback = (run, limit) => (limit ? original(run, limit) : -waiting.push(run));
-      return { original, waiting };
+      const { requestIdleCallback, cancelIdleCallback } = window;
+      const waiting = new Map<number, IdleRequestCallback>();
+      let id = 0;
+      window.requestIdleCallback = (run, limit) =>
+        limit ? requestIdleCallback(run, limit) : (waiting.set(--id, run), id);
+      window.cancelIdleCallback = (which) => waiting.delete(which) || cancelIdleCallback(which);
+      return { requestIdleCallback, waiting };
     });
     await work().finally(() =>
-      held.evaluate(({ original, waiting }) => {
-        window.requestIdleCallback = original;
-        waiting.forEach((run) => window.requestIdleCallback(run));
+      held.evaluate(({ requestIdleCallback, waiting }) => {
+        window.requestIdleCallback = requestIdleCallback;
+        for (const [id, run] of waiting) requestIdleCallback((time) => waiting.delete(id) && run(time));
       }),
     );
   }
