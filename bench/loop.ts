@@ -6,26 +6,28 @@ import type { Benchmark, Outcome } from './measure';
 import { compared, measure, run } from './sweeps/processes';
 
 /** Times each command on a recording of `turns` turns, against one of a tenth as many. */
-function scaling(script: string, line: number, turns: number): Outcome[] {
+const TURNS = 5000;
+
+function scaling(): Outcome[] {
   const commands = (dump: string, count: number): [string[], RegExp][] => [
     [['check', dump], /\bhits? in /],
     [['trace', dump], /^No NaN/],
-    [['eval', dump, '--at', `${script}:${line}`, '--visit', `${count}`, 'x.shape'], /^\(2,\)/],
+    [['eval', dump, '--at', 'train.py:14', '--visit', `${count}`, 'x.shape'], /^\(2,\)/],
     [['compare', dump, dump], /./],
   ];
-  const [few, many] = [turns / 10, turns].map((count) => {
+  const [few, many] = [TURNS / 10, TURNS].map((count) => {
     const dump = temporaryFolder();
-    const program = [path.resolve('bench/loop', script), `${count}`];
+    const program = [path.resolve('bench/loop/train.py'), `${count}`];
     run(process.execPath, [CLI, 'record', '--python', pythonPath(), '--out', dump, ...program]);
     return commands(dump, count).map(([args, expected]) => measure([process.execPath, CLI, ...args], expected));
   });
   return commands('', 0).map(([[name]], i): Outcome => {
     const detail = `${compared(many![i]!, few![i]!)}, ${Math.round(many![i]!.megabytes)} MB`;
-    return { name: `${name}, ${script}`, value: many![i]!.seconds / few![i]!.seconds, unit: 'x', atMost: 12, detail };
+    return { name: name!, value: many![i]!.seconds / few![i]!.seconds, unit: 'x', atMost: 12, detail };
   });
 }
 
 export const benchmark: Benchmark = {
   description: 'a loop of 5,000 turns in a real step, against a tenth of the turns',
-  run: () => Promise.resolve(scaling('train.py', 14, 5000)),
+  run: () => Promise.resolve(scaling()),
 };

@@ -22,7 +22,7 @@ export class SelectionScreen {
   learn(selected: readonly Selected[], tested: readonly (Selected & { readonly current: Reading })[]): void {
     const tests = byRank(tested);
     for (const [rank, own] of byRank(selected)) {
-      const readings = (tests.get(rank) ?? []).map(({ current }) => current);
+      const readings = () => (tests.get(rank) ?? []).map(({ current }) => current);
       this.screen.learn(rank, own[0]!.tensor.iteration, readings, own);
     }
   }

@@ -4,6 +4,7 @@ import type { ProblemLog } from '../formats/common/problem-log';
 import { reportShares, SHARES_FOLDER } from '../formats/index/shares';
 import { isWellFormed } from '../formats/recording/manifest';
 import type { RecordingNotes } from '../run/run';
+import { eagerCode, earlyEnd, otherProcesses } from '../watch/unseen';
 
 function checked(stored: object): RecordingNotes {
   const notes = { ...(stored as RecordingNotes), fed: undefined, batchOf: undefined, resultsOf: undefined };
@@ -11,10 +12,10 @@ function checked(stored: object): RecordingNotes {
   return notes;
 }
 
-const hasFailed = ({ wasStopped, exitCode }: RecordingNotes): boolean => !wasStopped && exitCode !== 0;
+const hasFailed = (recording: RecordingNotes): boolean => earlyEnd({ recording }).length > 0;
 
-const hasGaps = ({ eager, unrecorded = [], brokenWeights = [] }: RecordingNotes): boolean =>
-  eager !== undefined || unrecorded.length + brokenWeights.length > 0;
+const hasGaps = (recording: RecordingNotes): boolean =>
+  otherProcesses({ recording }).length + eagerCode({ recording }).length > 0;
 
 /** Reports what the index lacks. Hosts with folders of their own know only their own processes, so the worst notes count. */
 export function notesOfIndex(root: string, log: ProblemLog): RecordingNotes | undefined {

@@ -120,6 +120,8 @@ export interface Rank {
   readonly dialect: Dialect;
   /** Some of its tensors may be marked as coming from a device that `saturates`. */
   readonly maySaturate?: boolean;
+  /** Some of its values are what-if ones, of which its files say nothing. */
+  readonly hasWhatIf?: boolean;
   graphs(): readonly Graph[];
   /** The events of a recording's trace that its graphs hold, whether or not a recorded step reached them. */
   events?(): readonly TraceEvent[];

@@ -100,8 +100,6 @@ function isTwin(rank: Rank, other: Rank): boolean {
 }
 
 interface ScreenOptions {
-  /** Files say nothing of what-if values, so they count only for ranks as they were recorded. */
-  readonly asRecorded?: boolean;
   readonly kinds?: number;
   /** The run's ranks, where what was learnt of one may clear its twins. */
   readonly ranks?: readonly Rank[];
@@ -114,11 +112,9 @@ export class FiniteScreen<T extends object> {
   /** Whether the last step that was learnt or screened has a pattern, so that the next may well have one too. */
   isEffective = false;
 
-  private readonly asRecorded: boolean;
   private readonly familyOf: (rank: Rank) => number;
 
-  constructor({ asRecorded = true, kinds = KINDS_OF_STEP, ranks = [] }: ScreenOptions = {}) {
-    this.asRecorded = asRecorded;
+  constructor({ kinds = KINDS_OF_STEP, ranks = [] }: ScreenOptions = {}) {
     const families: Rank[] = [];
     this.familyOf = memoised((rank: Rank) => {
       const first = ranks.length > 1 ? families.find((other) => isTwin(rank, other)) : undefined;
@@ -130,11 +126,11 @@ export class FiniteScreen<T extends object> {
   }
 
   /** Takes a step in which a full check found nothing, with the tensors that it read. */
-  learn(rank: Rank, step: number, readings: readonly Reading[], outcome: T): void {
+  learn(rank: Rank, step: number, readings: () => readonly Reading[], outcome: T): void {
     if (this.packed.add(rank, step, outcome)) return void (this.isEffective = true);
-    if (!this.asRecorded) return;
+    if (rank.hasWhatIf) return;
     const recordings = rank.recordings(step);
-    const pattern = patternOf(recordings, readings);
+    const pattern = patternOf(recordings, readings());
     Object.assign(this.kindOf(rank, recordings), { pattern, outcome });
     this.isEffective = pattern !== undefined;
   }

@@ -11,8 +11,6 @@ export interface RunOptions extends JudgeOptions {
   /** The steps and ranks to test. The default is all. */
   readonly steps?: (step: number) => boolean;
   readonly ranks?: (rank: number) => boolean;
-  /** Promises that the run has no what-if values, which lets a search for NaN and infinity go by its files. */
-  readonly asRecorded?: boolean;
 }
 
 export interface StepReport extends Report {
@@ -27,14 +25,14 @@ export interface StepReport extends Report {
 export function checkRun(
   run: Run,
   watchpoints: readonly Watchpoint[],
-  { steps, ranks, asRecorded, signal, onProgress }: RunOptions = {},
+  { steps, ranks, signal, onProgress }: RunOptions = {},
 ): AsyncGenerator<StepReport> {
   const places = run.ranks
     .filter(({ id }) => ranks?.(id) ?? true)
     .flatMap((rank) => rank.stepNumbers().map((step) => ({ rank, step })))
     .filter(({ step }) => steps?.(step) ?? true)
     .sort((a, b) => a.step - b.step);
-  const wantsFinite = asRecorded && watchpoints.every(({ condition }) => isOverflow(condition));
+  const wantsFinite = watchpoints.every(({ condition }) => isOverflow(condition));
   const screen = wantsFinite ? new FiniteScreen<Report>({ ranks: run.ranks }) : undefined;
   const work: StepWork<(typeof places)[number], StepReport> = {
     canScreen: () => screen?.isEffective === true,
@@ -44,7 +42,7 @@ export function checkRun(
     },
     async inFull({ rank, step }, options) {
       const report = await checkStep(rank.step(step), watchpoints, options);
-      if (report.hits.length + report.unchecked.length === 0) screen?.learn(rank, step, report.readings, report);
+      if (report.hits.length + report.unchecked.length === 0) screen?.learn(rank, step, () => report.readings, report);
       return { rank, step, ...report };
     },
   };

@@ -23,8 +23,10 @@ export function stepsLeftOut({ ranks, recording }: Run, end?: number): string[] 
   return [...new Set(ranks.flatMap((rank) => undumpedSteps(rank, 0, count, least) ?? []))];
 }
 
+type Noted = Pick<Run, 'recording' | 'isGrowing'>;
+
 /** A sentence for a recorded script that did not come to its end. */
-export function earlyEnd({ recording, isGrowing }: Run): string[] {
+export function earlyEnd({ recording, isGrowing }: Noted): string[] {
   if (!recording || isGrowing || recording.wasStopped || recording.exitCode === 0) return [];
   if (recording.exitCode === undefined)
     return ['The recording was not finished, so the rest of the run was not checked.'];
@@ -32,7 +34,7 @@ export function earlyEnd({ recording, isGrowing }: Run): string[] {
 }
 
 /** A sentence on the processes of the job that ran compiled code and are not in the recording. */
-export function otherProcesses({ recording }: Run): string[] {
+export function otherProcesses({ recording }: Noted): string[] {
   const scripts = recording?.unrecorded ?? [];
   if (scripts.length === 0) return [];
   const names = listed([...new Set(scripts.map((script) => script.replace(/.*\//, '')))]);
@@ -40,7 +42,7 @@ export function otherProcesses({ recording }: Run): string[] {
 }
 
 /** Sentences on the code that ran outside compiled calls and left no values. */
-export function eagerCode({ recording }: Run): string[] {
+export function eagerCode({ recording }: Noted): string[] {
   const { eager, brokenWeights = [] } = recording ?? {};
   const weights = `${counted(brokenWeights.length, 'weight')} held NaN when the script ended: ${listed(brokenWeights)}.`;
   return [

@@ -70,6 +70,7 @@ function overlayRank(base: Rank, changes: readonly ChangedStep[]): Rank {
     objects: () => base.objects?.() ?? [],
     stepNumbers: () => base.stepNumbers(),
     maySaturate: base.maySaturate,
+    hasWhatIf: true,
     recordings(number) {
       const changed = changeOf(number);
       return changed ? [...base.recordings(number), ...newRecordings(changed)] : base.recordings(number);

@@ -4,7 +4,7 @@ import type { AssessmentFormat } from '../../protocol/language';
 import { openPaths } from '../../language-server/workspace';
 import { ExitCode } from '../exit-code';
 import { print, warn } from '../output';
-import { showProgress } from '../progress';
+import { percentProgress, showProgress } from '../progress';
 
 export interface AssessOptions {
   format: AssessmentFormat;
@@ -12,9 +12,7 @@ export interface AssessOptions {
 
 export async function assessPaths(paths: string[], { format }: AssessOptions): Promise<ExitCode> {
   const { workspace, files, problems } = await openPaths(paths);
-  const assessment = assess(workspace, files, problems, (fraction) =>
-    showProgress(`Reading: ${Math.floor(100 * fraction)}%`),
-  );
+  const assessment = assess(workspace, files, problems, percentProgress('Reading'));
   showProgress('');
   print(formatAssessment(assessment, format, process.cwd()));
   for (const { file, cause } of assessment.problems) warn(`${file} was not read in full: ${cause}`);

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { buildIndex } from '../../analyzer/cluster';
 import { ExitCode } from '../exit-code';
 import { print, printJson, warn } from '../output';
-import { showProgress } from '../progress';
+import { percentProgress, showProgress } from '../progress';
 import { watchpointsIn } from '../watchpoints';
 
 export interface IndexFlags {
@@ -14,7 +14,7 @@ export interface IndexFlags {
 }
 
 export async function index(dump: string, { out, local, watch = [], json }: IndexFlags): Promise<ExitCode> {
-  const onProgress = (fraction: number): void => showProgress(`Indexing: ${Math.floor(100 * fraction)}%`);
+  const onProgress = percentProgress('Indexing');
   const built = buildIndex(dump, path.resolve(out), { local, watchpoints: watch.flatMap(watchpointsIn), onProgress });
   const { task, tasks, indexed, resumed, problems } = await built.finally(() => showProgress(''));
   for (const { file, cause } of problems) warn(`${file} cannot be read: ${cause}.`);

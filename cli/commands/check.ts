@@ -11,7 +11,7 @@ import { ExitCode } from '../exit-code';
 import { openLazily } from '../lazy-dump';
 import type { CommonOptions } from '../open';
 import { print, printJson, warn } from '../output';
-import { showProgress } from '../progress';
+import { percentProgress, showProgress } from '../progress';
 import { RECOMMENDED, watchpointsIn } from '../watchpoints';
 
 export interface CheckOptions extends CommonOptions {
@@ -69,10 +69,9 @@ export async function runCheck({ run, program }: ReturnType<typeof openLazily>, 
   const audit = await auditRun(run, watchpoints, {
     program,
     merged: new Set(watchpoints.filter(({ text }) => !named.has(text))),
-    asRecorded: true,
     steps: stepFilter(run, options.steps),
     ranks: rank && ((id) => id === rank.id),
-    onProgress: (fraction) => showProgress(`Checking: ${Math.floor(100 * fraction)}%`),
+    onProgress: percentProgress('Checking'),
   }).finally(() => showProgress(''));
   const gaps = [
     ...audit.emptySteps.map(({ rank, step }) => `Step ${step} of rank ${rank} holds nothing that could be checked.`),

@@ -6,7 +6,7 @@ import { toSarif } from '../../language-server/lint/sarif';
 import { openPaths } from '../../language-server/workspace';
 import { ExitCode } from '../exit-code';
 import { print, printJson, warn } from '../output';
-import { showProgress } from '../progress';
+import { percentProgress, showProgress } from '../progress';
 
 export interface LintOptions {
   mindspore?: string;
@@ -45,7 +45,7 @@ function printText(findings: readonly Finding[], files: number): void {
 export async function lint(paths: string[], options: LintOptions): Promise<ExitCode> {
   const { workspace, files, problems: unlisted } = await openPaths(paths);
   const linter = new Linter(workspace, { version: options.mindspore, mode: options.mode, level: options.syntaxLevel });
-  const report = linter.check(files, Infinity, (fraction) => showProgress(`Checking: ${Math.floor(100 * fraction)}%`));
+  const report = linter.check(files, Infinity, percentProgress('Checking'));
   showProgress('');
   const { findings, uncheckedCells } = report;
   const problems = [...unlisted, ...report.problems];

@@ -55,7 +55,6 @@ async function judge(program: Program, baseline: Program | undefined, options: R
     options,
   );
   const trace = await tracerOf(program).findFirst({
-    asRecorded: true,
     onProgress: (step) => showProgress(`Searching step ${step}`),
   });
   const sections = [traceSection(program, trace), findingsSection(program, audit, gaps, complete)];

@@ -55,7 +55,6 @@ export async function trace(dump: string, options: CommonOptions): Promise<ExitC
   const program = await openDump(dump, options);
   return withNotices(program, async () => {
     const found = await tracerOf(program).findFirst({
-      asRecorded: true,
       onProgress: (step) => showProgress(`Searching step ${step}`),
     });
     showProgress('');

@@ -59,10 +59,7 @@ export const traceFeature: Feature = (session) => {
   }
 
   const handlers = {
-    'graphstep/findFirstNaN': () =>
-      follow((options) =>
-        tracerOf(target.program).findFirst({ ...options, asRecorded: target.program.run === target.recorded }),
-      ),
+    'graphstep/findFirstNaN': () => follow((options) => tracerOf(target.program).findFirst(options)),
     'graphstep/traceOrigin': (args) => {
       const start = once(() => startOf(session, args));
       return follow(async (options) => tracerOf(target.program).traceFrom(await start(), options));

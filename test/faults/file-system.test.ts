@@ -134,7 +134,7 @@ test('files that vanish during a sweep are not clean', async () => {
     const onProgress = () => filesOf(dump, /Net\/0\/2\//).forEach((file) => fs.rmSync(file));
     if (sweep === 'trace') assert.equal((await tracerOf(program).findFirst({ onProgress })).complete, false);
     else {
-      const options = { program: async () => program, asRecorded: true, onProgress };
+      const options = { program: async () => program, onProgress };
       const { unchecked } = await auditRun(program.run, [parseWatchpoint('tensor_overflow')], options);
       assert(unchecked.length > 0 && program.run.problems.length > 0);
     }

@@ -16,7 +16,7 @@ import { allValues, filesIn, packAll, readingsOf, recordingOf, textOf } from './
 async function verdicts(folder: string) {
   const [traced, checked] = [openRun(folder), openRun(folder)];
   const { complete, origin, gaps } = await tracerOf(await openProgram(traced, {})).findFirst();
-  const options = { asRecorded: true, program: () => openProgram(checked, {}) };
+  const options = { program: () => openProgram(checked, {}) };
   const { hits, unchecked, tallies } = await auditRun(checked, [parseWatchpoint('tensor_overflow')], options);
   return {
     traceIsClean: complete && !origin,

@@ -6,12 +6,12 @@ import { openRun } from '../../analyzer/open';
 import { checkRun, parseWatchpoint } from '../../analyzer/watch';
 import { filesOf, repeatSteps, replaceFile } from '../support/synthetic-dump';
 
-async function resultOf(dump: string, asRecorded: boolean) {
+async function resultOf(dump: string, isScreened: boolean) {
   const run = openRun(dump);
+  // The files of such a rank clear no step.
+  for (const rank of run.ranks) Object.assign(rank, { hasWhatIf: !isScreened });
   const [steps, reports] = [[], new Set()];
-  for await (const report of checkRun(run, ['tensor_overflow', 'operator_overflow'].map(parseWatchpoint), {
-    asRecorded,
-  })) {
+  for await (const report of checkRun(run, ['tensor_overflow', 'operator_overflow'].map(parseWatchpoint))) {
     const { step, hits, unchecked, checked, absent } = report;
     steps.push({ step, checked, absent, found: [...hits, ...unchecked].map(({ subject }) => subject.port.node.name) });
     reports.add(report.readings);

@@ -77,8 +77,6 @@ export interface Start extends Launch {
 
 export interface TraceOptions {
   readonly signal?: AbortSignal;
-  /** Promises that the run has no what-if values, which lets the search clear a step by its files. */
-  readonly asRecorded?: boolean;
   /** Called before each step is searched. */
   readonly onProgress?: (step: number, fraction: number) => void;
 }

@@ -13,9 +13,12 @@ const NEAR_READERS = 32;
 
 const idOf = ({ held }: Option): number => held.wire.op.id;
 
+const hasFewReaders = ({ readers }: Wire): boolean => readers.length <= NEAR_READERS;
+
 /** A tensor that a loop reads in each turn has a reader for each, and only the next few are worth a first look. */
-function nearReaders(search: Search, { readers }: Wire): readonly Op[] {
-  if (readers.length <= NEAR_READERS) return readers;
+function nearReaders(search: Search, wire: Wire): readonly Op[] {
+  const { readers } = wire;
+  if (hasFewReaders(wire)) return readers;
   const near: Op[] = [];
   for (let i = countWhile(readers, ({ id }) => id < search.reached); readers[i] && near.length < NEAR_READERS; i++) {
     if (!search.isClaimed(readers[i]!)) near.push(readers[i]!);
@@ -32,8 +35,9 @@ function next(search: Search, rule: OperatorRule, allowLost: boolean): Option[] 
       .sort((a, b) => idOf(a) - idOf(b));
   // Library code may have run the same line earlier, under other callers.
   const isOwn = ({ held }: Option): boolean => evidence(held.wire.op) === Evidence.Chain;
-  const near = ahead((wire) => nearReaders(search, wire));
-  const options = near.some(isOwn) ? near : ahead();
+  const wires: Wire[] = [];
+  const near = ahead((wire) => (wires.push(wire), nearReaders(search, wire)));
+  const options = near.some(isOwn) || wires.every(hasFewReaders) ? near : ahead();
   const own = options.find(isOwn);
   return own ? [own] : options.slice(0, 1);
 }
