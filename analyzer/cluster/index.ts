@@ -40,6 +40,12 @@ function claim(out: string, dump: string): void {
   fs.mkdirSync(path.join(out, SHARES_FOLDER), { recursive: true });
 }
 
+/** Unlike the time of writing, no copy keeps this one. */
+function changeTimeOf(ranks: readonly Rank[], step: number): string | undefined {
+  const file = ranks.find((rank) => rank.stepNumbers().includes(step))?.recordings(step)[0]?.file;
+  return file && fs.statSync(file, { throwIfNoEntry: false })?.ctime.toISOString();
+}
+
 export async function buildIndex(
   folder: string,
   out: string,
@@ -68,7 +74,11 @@ export async function buildIndex(
       }
     }
     const lastStep = Math.max(-1, ...work.map(({ rank }) => rank.stepNumbers().at(-1) ?? -1));
-    const finished = { ...share, lastStep, isFinished: true, problems: run.problems };
+    const grewAt = changeTimeOf(
+      work.map(({ rank }) => rank),
+      lastStep,
+    );
+    const finished = { ...share, lastStep, grewAt, isFinished: true, problems: run.problems };
     writeShare(out, { ...finished, recording: run.recording });
     return { ...finished, ...counts };
   } catch (error) {

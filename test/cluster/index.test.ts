@@ -15,13 +15,15 @@ import { temporaryFolder } from '../support/temporary-folder';
 
 const twoRanks = () => unpackDump('two_ranks', '2.10');
 
-async function index(dump: string, out = temporaryFolder(), task = 0, tasks = 1, launch = 0) {
-  const env = {
+async function index(dump: string, out = temporaryFolder(), task = 0, tasks = 1, launch: number | 'MPICH' = 0) {
+  const mpich = { PMI_RANK: `${task}`, PMI_SIZE: `${tasks}`, MPI_LOCALRANKID: `${task}`, MPI_LOCALNRANKS: `${tasks}` };
+  const slurm = {
     SLURM_PROCID: `${task}`,
     SLURM_STEP_NUM_TASKS: `${tasks}`,
     SLURM_JOB_ID: '7',
     SLURM_STEP_ID: `${launch}`,
   };
+  const env = launch === 'MPICH' ? mpich : slurm;
   const done = await start('.', process.execPath, [CLI, 'index', dump, '--out', out, '--json'], env).done;
   return { out, ...done, ...(done.stdout && JSON.parse(done.stdout)) };
 }
@@ -149,6 +151,20 @@ test('a host that misses a later launch leaves the newer steps unchecked', async
   assert.match(partial.stderr, /task 1 last ran when the dump ended at step 1, so its share is unchecked/);
   await index(dump, out, 1, 2, 2);
   assert.equal((await graphstep('.', 'check', out, '--steps', '0')).status, 0);
+});
+
+test('so it does under MPICH, which names no launch, but not where one rank only ended earlier', async () => {
+  const [dump, out] = [twoRanks(), temporaryFolder()];
+  const check = () => graphstep('.', 'check', out, '--steps', '0');
+  fs.rmSync(path.join(dump, 'rank_1/Net/0/2'), { recursive: true });
+  for (const task of [1, 0]) await index(dump, out, task, 2, 'MPICH');
+  assert.equal((await check()).status, 0);
+  const last = 'rank_0/Net/0/2';
+  fs.cpSync(path.join(dump, last), path.join(dump, 'rank_0/Net/0/3'), { recursive: true, preserveTimestamps: true });
+  await index(dump, out, 0, 2, 'MPICH');
+  assert.match((await check()).stderr, /task 1 last ran when the dump ended at step 1/);
+  await index(dump, out, 1, 2, 'MPICH');
+  assert.equal((await check()).status, 0);
 });
 
 test('a changed step is read again, and its damage stays with the index', async () => {

@@ -20,6 +20,8 @@ export interface Share {
   readonly startedAt: string;
   /** The last step that its ranks had then. */
   readonly lastStep?: number;
+  /** When a file of that step last changed, by which a launch without a name is told from an earlier one. */
+  readonly grewAt?: string;
   readonly isFinished: boolean;
   /** What the task could not read. */
   readonly problems: readonly Problem[];
@@ -37,7 +39,7 @@ export function writeShare(index: string, share: Share): void {
 function readShare(file: string): Share {
   const [, task, tasks] = SHARE_FILE.exec(path.basename(file)) ?? [];
   const text = new TextDecoder().decode(readWhole(file));
-  const { formatVersion, dump, launch, startedAt, lastStep, isFinished, problems, recording } = JSON.parse(
+  const { formatVersion, dump, launch, startedAt, lastStep, grewAt, isFinished, problems, recording } = JSON.parse(
     text,
   ) as Record<string, unknown>;
   if (formatVersion !== FORMAT_VERSION) throw new Error('its format version needs a newer Graphstep');
@@ -49,6 +51,7 @@ function readShare(file: string): Share {
     launch: typeof launch === 'string' ? launch : undefined,
     startedAt: String(startedAt),
     lastStep: typeof lastStep === 'number' ? lastStep : undefined,
+    grewAt: typeof grewAt === 'string' ? grewAt : undefined,
     isFinished: isFinished === true,
     problems: problems.map(({ file, cause }: Problem) => ({ file: String(file), cause: String(cause) })),
     recording: recording instanceof Object ? recording : undefined,
@@ -67,7 +70,8 @@ export function readShares(index: string, log: ProblemLog): Share[] {
 function whyUnchecked(share: Share | undefined, newest: Share): string | undefined {
   if (!share) return 'left nothing';
   if (!share.isFinished) return 'did not finish';
-  const isOutgrown = share.launch !== newest.launch && (share.lastStep ?? Infinity) < (newest.lastStep ?? -1);
+  const isEarlier = share.launch !== newest.launch || (!share.launch && share.startedAt < (newest.grewAt ?? ''));
+  const isOutgrown = isEarlier && (share.lastStep ?? Infinity) < (newest.lastStep ?? -1);
   return isOutgrown ? `last ran when the dump ended at step ${share.lastStep}` : undefined;
 }
 
