@@ -169,3 +169,9 @@ test("the largest float may be Ascend's overflow, and is not called clean. It is
     assert.match(stdout + stderr, /largest number of its type/);
   }
 });
+
+test("an infinity among float64's statistics may be a large number, and is no origin", async () => {
+  const { status, stdout } = await graphstep(unpackDump('msprobe/large_float64', 'statistics-mix'), 'trace', '.');
+  assert.equal(status, 2);
+  assert.match(stdout, /square.*its infinity may be a finite value/);
+});

@@ -79,6 +79,8 @@ export class ProbedTensor {
     const { dtype, shape } = this.type;
     if (!dtype || !shape) return missing(`${this.series} has an element type that is not supported`);
     const [max, min, mean, l2Norm] = ['Max', 'Min', 'Mean', 'Norm'].map((name) => numberIn(this.fields[name]));
+    if (dtype === 'float64' && (max === Infinity || min === -Infinity) && ![max, min].some(Number.isNaN))
+      return missing(`msprobe measures float64 in float32, so its infinity may be a finite value; ${remedy}`);
     // The extremes pass over NaN on some devices, and the mean never does.
     const hasNonFinite = Number.isNaN(mean) || [max, min].some((bound = 0) => !Number.isFinite(bound));
     const known = Object.entries({ max, min, mean, l2Norm }).filter(([, value]) => value !== undefined);
