@@ -2,7 +2,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { readScalars } from '../library/training-runs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type * as Library from '../library';
 import { tensorflowPythonPath } from '../test/support/requirements';
 import { temporaryFolder } from '../test/support/temporary-folder';
 import { type Benchmark, median, ratio, timed } from './measure';
@@ -34,6 +36,8 @@ async function loadInRust(binary: string, folder: string): Promise<number> {
 export const benchmark: Benchmark = {
   description: "reading a million scalars from an event file, against TensorBoard's readers",
   async run() {
+    // The built library is what users run, and its calls between modules are direct.
+    const { readScalars } = createRequire(path.resolve('package.json'))('./dist/library.js') as typeof Library;
     const folder = temporaryFolder();
     python('write', folder, String(STEPS));
     const ours = () => timed(() => assert.equal(readScalars(folder).scalars.at(9)?.steps.length, STEPS));

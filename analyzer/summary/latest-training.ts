@@ -4,7 +4,7 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../common/collections';
-import type { Points } from '../formats/summary/log-index';
+import type { Points } from '../formats/summary/points';
 import type { Lineage } from '../formats/summary/model';
 import type { EventIndex, Session } from '../formats/tensorboard/events';
 
@@ -28,7 +28,7 @@ export function latestTraining(
   sessions: readonly Session[],
 ): Omit<Lineage, 'userDefined'> {
   const byTag = groupBy(
-    files.flatMap(({ scalars }) => [...scalars]),
+    files.flatMap(({ scalars }) => [...scalars].map(([tag, list]) => [tag, list.points()] as const)),
     ([tag]) => tag,
   );
   const curves = new Map([...byTag].map(([tag, parts]) => [tag, parts.map(([, points]) => points)]));

@@ -1,12 +1,8 @@
 /** Turns a tag's points, file by file, into lines that only go forward. */
-import type { Points } from '../formats/summary/log-index';
+import type { Points } from '../formats/summary/points';
 
 /** Ascending steps. A step repeats only where its values differ. */
-export interface Line {
-  readonly steps: Float64Array;
-  readonly values: Float64Array;
-  readonly wallTimes: Float64Array;
-}
+export type Line = Points;
 
 /** Keeps the order within a step. */
 function inOrder(points: Points): Points {
@@ -15,7 +11,7 @@ function inOrder(points: Points): Points {
   while (ascending < steps.length && steps[ascending]! >= steps[ascending - 1]!) ascending++;
   if (ascending >= steps.length) return points;
   const order = [...steps.keys()].sort((a, b) => steps[a]! - steps[b]!);
-  const sorted = (list: number[]) => order.map((i) => list[i]!);
+  const sorted = (list: Float64Array) => Float64Array.from(order, (i) => list[i]!);
   return { steps: sorted(steps), values: sorted(points.values), wallTimes: sorted(points.wallTimes) };
 }
 

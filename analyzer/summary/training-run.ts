@@ -114,7 +114,9 @@ export class TrainingRun {
 
   /** One line for each attempt. */
   scalars(tag: string): Line[] {
-    return ensure(this.lines, tag, () => linesOf(this.indexes.flatMap((contents) => contents.scalars.get(tag) ?? [])));
+    return ensure(this.lines, tag, () =>
+      linesOf(this.indexes.flatMap((contents) => contents.scalars.get(tag)?.points() ?? [])),
+    );
   }
 
   /** One list for each attempt, by ascending step. Of the items that a file has for one step, the last counts. */

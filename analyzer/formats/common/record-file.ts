@@ -52,6 +52,12 @@ function isHeader(view: DataView, at: number): boolean {
   return true;
 }
 
+/** It stays a small integer where it can, and so do the positions that it is added to. */
+function lengthAt(view: DataView, at: number): number {
+  const high = view.getUint32(at + 4, true);
+  return high === 0 ? view.getUint32(at, true) : view.getUint32(at, true) + high * 2 ** 32;
+}
+
 /** Where a record next begins after a broken header, or else the end of the file. */
 function nextHeader(read: RangeReader, from: number, size: number): number {
   for (let start = from; start + HEADER <= size; start += CHUNK) {
@@ -81,7 +87,7 @@ export function scanRecords(file: string, from: number, visitor: RecordVisitor):
         position = nextHeader(read, position + 1, size);
         continue;
       }
-      const length = view.getUint32(position - start, true) + view.getUint32(position - start + 4, true) * 2 ** 32;
+      const length = lengthAt(view, position - start);
       const total = HEADER + length + FOOTER;
       if (position + total > size) break;
       const isWhole = length <= visitor.longest;

@@ -1,6 +1,7 @@
 /** What is kept of a log: its scalars, and for all else only where to read it. */
 import { ensure } from '../../common/collections';
 import type { Contents, RecordPlace } from './log-file';
+import { PointList } from './points';
 
 const MOST_VALUES = 10_000_000;
 const MOST_TAGS = 20_000;
@@ -22,18 +23,9 @@ export interface Item {
   readonly sample?: number;
 }
 
-/** Three lists of one length. Wall times are in seconds since the epoch. */
-export interface Points {
-  readonly steps: number[];
-  readonly values: number[];
-  readonly wallTimes: number[];
-}
-
-const noPoints = (): Points => ({ steps: [], values: [], wallTimes: [] });
-
 /** Everything is by tag, in the order of the file. */
 export abstract class LogIndex implements Contents {
-  readonly scalars = new Map<string, Points>();
+  readonly scalars = new Map<string, PointList>();
   readonly items: Record<ItemKind, Map<string, Item[]>> = {
     histogram: new Map(),
     image: new Map(),
@@ -55,11 +47,9 @@ export abstract class LogIndex implements Contents {
     if (this.isFull) throw new Error(`only the first ${MOST_VALUES} values of a file are read`);
   }
 
-  protected addPoint(tag: string, step: number, value: number, wallTime: number): Points {
-    const points = listFor(this.scalars, tag, noPoints);
-    points.steps.push(step);
-    points.values.push(value);
-    points.wallTimes.push(wallTime);
+  protected addPoint(tag: string, step: number, value: number, wallTime: number): PointList {
+    const points = listFor(this.scalars, tag, () => new PointList());
+    points.add(step, value, wallTime);
     return points;
   }
 

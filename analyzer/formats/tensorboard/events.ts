@@ -1,8 +1,9 @@
 /** An index of one of TensorBoard's event files. */
 import type { RecordPlace } from '../summary/log-file';
-import { LogIndex, type Points } from '../summary/log-index';
+import { LogIndex } from '../summary/log-index';
 import { given, toNumber } from '../summary/messages';
 import type { LineageValues } from '../summary/model';
+import type { PointList } from '../summary/points';
 import { decodeEvent, decodeHyperparameters, type ValueMessage } from './messages';
 import { Stencils } from './stencils';
 import { histogramOf, IMAGE_HEAD, numbersOf } from './values';
@@ -80,7 +81,7 @@ export class EventIndex extends LogIndex {
     return value.tensor || named === 'hparams' ? this.plugins.get(value.tag) : undefined;
   }
 
-  private learn(payload: Buffer, values: readonly ValueMessage[], points: Points): void {
+  private learn(payload: Buffer, values: readonly ValueMessage[], points: PointList): void {
     const at = values.length === 1 ? placeOfFloat(payload, values[0]!) : undefined;
     if (at !== undefined) this.stencils.learn(payload, at, points);
   }

@@ -3,7 +3,7 @@
  * for the four of its value. So a record that was decoded once is a stencil for the rest.
  */
 import { viewOf } from '../common/record-file';
-import type { Points } from '../summary/log-index';
+import type { PointList } from '../summary/points';
 
 /** The tags of the two fields that writers put first. A step of 0 is left out. */
 const [WALL_TIME, STEP] = [0x09, 0x10];
@@ -13,7 +13,7 @@ const LONGEST_STEP = 7;
 const LONGEST_STENCIL = 1024;
 
 interface Stencil {
-  readonly points: Points;
+  readonly points: PointList;
   readonly length: number;
   /** Pairs of a place and the four bytes there. They cover all but the value, and may overlap. */
   readonly words: Int32Array;
@@ -41,7 +41,7 @@ function fits({ length, words }: Stencil, view: DataView, start: number, size: n
 }
 
 export class Stencils {
-  private readonly byPoints = new Map<Points, Stencil>();
+  private readonly byPoints = new Map<PointList, Stencil>();
   private last?: Stencil;
   private step = 0;
 
@@ -54,15 +54,12 @@ export class Stencils {
     const stencil = expected && fits(expected, view, body, size) ? expected : this.search(view, body, size);
     if (!stencil) return false;
     this.follow(stencil);
-    const { steps, values, wallTimes } = stencil.points;
-    steps.push(this.step);
-    values.push(view.getFloat32(body + stencil.valueAt, true));
-    wallTimes.push(view.getFloat64(start + 1, true));
+    stencil.points.add(this.step, view.getFloat32(body + stencil.valueAt, true), view.getFloat64(start + 1, true));
     return true;
   }
 
   /** `valueAt` is where the payload holds its only value, a float32 of the tag that has these points. */
-  learn(payload: Buffer, valueAt: number, points: Points): void {
+  learn(payload: Buffer, valueAt: number, points: PointList): void {
     const body = this.readHead(viewOf(payload), 0, payload.length);
     if (body < 0 || payload.length > LONGEST_STENCIL) return;
     const words = wordsOf(payload.subarray(body), valueAt - body);
