@@ -17,7 +17,7 @@ export async function startEditor(options: {
   const vsix = process.env.GRAPHSTEP_VSIX ?? path.join(temporaryFolder(), 'graphstep.vsix');
   if (!process.env.GRAPHSTEP_VSIX) await writeVsix(vsix);
   const vs = await startVSCode({
-    viewport: { width: 1680, height: 900 },
+    viewport: { width: 1366, height: 700 },
     ...options,
     vsix,
     settings: { 'workbench.colorTheme': 'Default Dark Modern', 'window.title': '${rootName}', ...options.settings },

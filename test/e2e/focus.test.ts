@@ -68,7 +68,7 @@ describe('a working day in VS Code', { skip: needs('vscode').skip || needs('mind
       'explorer.compactFolders': false,
       'explorer.autoReveal': false,
     };
-    vs = await startEditor({ workspace, settings, viewport: { width: 1366, height: 700 } });
+    vs = await startEditor({ workspace, settings });
   });
   afterEach((t) => vs.shoot(`focus-${t.name.replace(/\W+/g, '-').slice(0, 40)}`));
   after(() => vs?.stop());

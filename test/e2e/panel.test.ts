@@ -41,7 +41,6 @@ describe('the graph panel in VS Code', needs('vscode'), () => {
     vs = await startEditor({
       workspace,
       settings: { 'debug.internalConsoleOptions': 'neverOpen' },
-      viewport: { width: 1500, height: 900 },
     });
     await vs.openFile('train.py');
   });

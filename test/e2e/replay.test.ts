@@ -32,7 +32,11 @@ describe('a replay in VS Code', needs('vscode'), () => {
   before(async () => {
     const workspace = path.join(temporaryFolder(), 'my classifier');
     fs.cpSync('examples/nan_log', workspace, { recursive: true });
-    vs = await startEditor({ workspace, settings: { 'debug.internalConsoleOptions': 'neverOpen' } });
+    vs = await startEditor({
+      viewport: { width: 1680, height: 900 },
+      workspace,
+      settings: { 'debug.internalConsoleOptions': 'neverOpen' },
+    });
     await vs.openFile('train.py');
   });
   after(() => vs?.stop());

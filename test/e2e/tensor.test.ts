@@ -47,7 +47,6 @@ describe('the tensor viewer and the timeline in VS Code', needs('vscode'), () =>
         'graphstep.checkboxes': { weight_change_too_large: true },
         'debug.toolBarLocation': 'commandCenter',
       },
-      viewport: { width: 1500, height: 1080 },
     });
     await vs.openFile('train.py');
     await vs.clickGutter(21);

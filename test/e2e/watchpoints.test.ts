@@ -33,7 +33,7 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
       'graphstep.openGraphOnStart': false,
       'graphstep.checkboxes': { tensor_all_zero: true },
     };
-    vs = await startEditor({ workspace, settings, viewport: { width: 1400, height: 1000 } });
+    vs = await startEditor({ workspace, settings });
     await vs.openFile('train.py');
     await vs.command('Graphstep: Replay Dump');
     await vs.waitForStop(16);

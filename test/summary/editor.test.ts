@@ -33,7 +33,7 @@ describe('training runs in VS Code', needs('vscode'), () => {
     fs.mkdirSync(path.join(workspace, '.vscode'));
     configure('Default Dark Modern');
     const settings = { 'graphstep.openGraphOnStart': false, 'workbench.editor.enablePreview': false };
-    vs = await startEditor({ workspace, settings, viewport: { width: 1680, height: 1000 } });
+    vs = await startEditor({ workspace, settings });
   });
   afterEach((t) => vs.shoot(`runs-${t.name.replace(/\W+/g, '-')}`));
   after(() => vs?.stop());
@@ -93,8 +93,8 @@ describe('training runs in VS Code', needs('vscode'), () => {
   test('a click on the loss opens that step in the debugger', async () => {
     const frame = await tab('Scalars');
     await frame.getByTitle('Select no run').click();
+    await frame.getByText('No selected run has recorded').waitFor();
     await frame.getByLabel('Select adam/summary').check();
-    await frame.locator('.legend').getByText('lr_0.1:').waitFor({ state: 'detached' });
     await frame.locator('.legend').getByText('adam/summary:').waitFor();
     const plot = frame.locator('.u-over');
     const { width, height } = (await plot.boundingBox())!;

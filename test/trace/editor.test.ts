@@ -33,7 +33,6 @@ describe('the origin trace in VS Code', needs('vscode'), () => {
     vs = await startEditor({
       workspace,
       settings: { 'debug.internalConsoleOptions': 'neverOpen' },
-      viewport: { width: 1680, height: 1200 },
     });
     await vs.openFile('train.py');
   });
