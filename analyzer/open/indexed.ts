@@ -4,7 +4,7 @@ import type { ProblemLog } from '../formats/common/problem-log';
 import { reportShares, SHARES_FOLDER } from '../formats/index/shares';
 import { isWellFormed } from '../formats/recording/manifest';
 import type { RecordingNotes } from '../run/run';
-import { eagerCode, earlyEnd, otherProcesses } from '../watch/unseen';
+import { eagerCode, earlyEnd, otherProcesses } from '../run/unseen';
 
 function checked(stored: object): RecordingNotes {
   const notes = { ...(stored as RecordingNotes), fed: undefined, batchOf: undefined, resultsOf: undefined };

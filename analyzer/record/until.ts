@@ -6,7 +6,7 @@ import { problemText, type Run, type Step } from '../run/run';
 import { openProgram, type Program } from '../source';
 import type { Watchpoint } from '../watch';
 import { tracerOf } from '../watch/trace';
-import { eagerCode, otherProcesses, stepsLeftOut } from '../watch/unseen';
+import { eagerCode, otherProcesses, stepsLeftOut } from '../run/unseen';
 
 export interface Break {
   readonly step: Step;

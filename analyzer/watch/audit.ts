@@ -5,7 +5,7 @@ import type { Hit, Unchecked } from './check';
 import type { Finding } from './finding';
 import { type WatchedTensor, watchedTensorOf } from './watched-tensor';
 import { checkRun, type RunOptions } from './sweep';
-import { unrecordedResult } from './unseen';
+import { unrecordedResult } from '../run/unseen';
 import type { Watchpoint } from './watchpoint';
 
 export interface Tally {

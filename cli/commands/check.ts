@@ -5,7 +5,7 @@ import type { Run } from '../../analyzer/run/run';
 import { startWorkers } from '../../analyzer/tensor/kernels/pool';
 import { type Audit, auditRun } from '../../analyzer/watch/audit';
 import type { Finding } from '../../analyzer/watch/finding';
-import { unseenIn } from '../../analyzer/watch/unseen';
+import { unseenIn } from '../../analyzer/run/unseen';
 import { checkReport } from '../check-report';
 import { ExitCode } from '../exit-code';
 import { openLazily } from '../lazy-dump';

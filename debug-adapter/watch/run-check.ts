@@ -7,7 +7,7 @@ import type { Hit, StopRule } from '../../analyzer/replay/rules/stop-rule';
 import { Timeline } from '../../analyzer/replay/timeline';
 import { problemText } from '../../analyzer/run/run';
 import { recommendedWatchpoints } from '../../analyzer/watch';
-import { unseenIn } from '../../analyzer/watch/unseen';
+import { unseenIn } from '../../analyzer/run/unseen';
 import type { SessionParts } from '../feature';
 import type { CheckedStep, CheckSummary, ListedHit } from '../../protocol/adapter/watch';
 

@@ -4,7 +4,6 @@ import type { CustomEvents } from '../../protocol/adapter';
 import { DEFAULT_LAUNCH, showBesideWalkthrough } from '../launch';
 import { makeWay } from '../make-way';
 import { DEBUG_TYPE } from '../session';
-import { askForScript } from './choose-script';
 import { activeScript, recordingLaunch, resolveRecording } from './launch';
 
 const load = () => import('../on-demand');
@@ -12,8 +11,11 @@ const load = () => import('../on-demand');
 /** Menus pass a file, or something else, or nothing. */
 const fileIn = (argument: unknown) => (argument instanceof vscode.Uri ? argument : undefined);
 
+const askForScript = async (title: string) =>
+  (await import('./choose-script')).askForScript(title, 'Choose the script that trains');
+
 async function recordAndDebug(script = activeScript()): Promise<void> {
-  const program = script?.fsPath ?? (await askForScript('Record and Debug', 'Choose the script that trains'));
+  const program = script?.fsPath ?? (await askForScript('Record and Debug'));
   if (program === undefined || !(await makeWay())) return;
   await vscode.debug.startDebugging(
     vscode.workspace.getWorkspaceFolder(vscode.Uri.file(program)),
@@ -23,7 +25,7 @@ async function recordAndDebug(script = activeScript()): Promise<void> {
 
 /** The walkthrough's way from the example to the user's own code. */
 async function openScript(): Promise<void> {
-  const script = await askForScript('Open Your Script', 'Choose the script that trains');
+  const script = await askForScript('Open Your Script');
   if (script === undefined || !(await makeWay())) return;
   await showBesideWalkthrough(vscode.Uri.file(script));
 }

@@ -3,7 +3,6 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { chooseDump, DEFAULT_LAUNCH } from '../launch';
 import { DEBUG_TYPE, isRecordingLaunch } from '../session';
-import { chooseScript } from './choose-script';
 import { chosenPython, envFileVariables } from './interpreter';
 
 export const recordingLaunch = (program: string): vscode.DebugConfiguration => ({
@@ -28,7 +27,7 @@ export async function launchForF5(cli: string): Promise<vscode.DebugConfiguratio
     const dump = await chooseDump(dumps, path.dirname(script.fsPath));
     return dump === undefined ? undefined : { ...DEFAULT_LAUNCH, dump };
   }
-  const program = await chooseScript(document);
+  const program = await (await import('./choose-script')).chooseScript(document);
   return program === undefined ? undefined : recordingLaunch(program);
 }
 

@@ -9,7 +9,7 @@ import { asItRan } from '../../source/edits/as-it-ran';
 import type { Tolerance } from '../../tensor/difference';
 import { pace } from '../../tensor/pacing';
 import { missing } from '../../tensor/types';
-import { earlyEnd } from '../unseen';
+import { earlyEnd } from '../../run/unseen';
 import type { Value } from '../../tensor/value';
 import { readingOf } from '../subjects';
 import { type CallComparison, compareCalls } from './call';

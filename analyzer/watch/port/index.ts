@@ -9,7 +9,7 @@ import { missing } from '../../tensor/types';
 import type { Value } from '../../tensor/value';
 import type { CompareOptions } from '../compare/comparer';
 import type { ComparedValue, Comparison, StepComparison, Unpaired } from '../compare/types';
-import { earlyEnd } from '../unseen';
+import { earlyEnd } from '../../run/unseen';
 import { Findings } from './findings';
 import { arranged } from './layouts';
 import { Measurer } from './measure';

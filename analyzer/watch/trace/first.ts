@@ -3,7 +3,7 @@ import type { Step } from '../../run/run';
 import type { Program } from '../../source/program';
 import { pace } from '../../tensor/pacing';
 import { FiniteScreen } from '../screen';
-import { eagerCode, earlyEnd, otherProcesses, stepsLeftOut } from '../unseen';
+import { eagerCode, earlyEnd, otherProcesses, stepsLeftOut } from '../../run/unseen';
 import { type Findings, findingsOf, joined, NOTHING_FOUND } from './explanation/findings';
 import { HarmlessList } from './harmless';
 import { judge, outcomesIn } from './judgement';

@@ -1,6 +1,6 @@
 /** Follows a weight or an argument that was bad when its call began into the calls before. */
 import type { CompiledCall, GraphRun } from '../../../run/run';
-import { undumpedSteps } from '../../unseen';
+import { undumpedSteps } from '../../../run/unseen';
 import { ANY, examine, looksSame } from '../values/health';
 import { holdsValues, mayMatch, resultsOf, type Spot, spotAt, valuesBefore, writesTo } from '../values/spots';
 import type { Survey } from '../values/survey';

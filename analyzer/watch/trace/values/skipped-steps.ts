@@ -1,5 +1,5 @@
 /** A loss scaler skips the steps whose gradients overflow. That does no harm as long as training goes on. */
-import { undumpedSteps } from '../../unseen';
+import { undumpedSteps } from '../../../run/unseen';
 import { typeOf } from '../../../run/graph';
 import type { CompiledCall, Rank, Step } from '../../../run/run';
 import { readElements } from '../../../tensor';

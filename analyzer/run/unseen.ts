@@ -1,8 +1,8 @@
 /** What a dump does not hold of its run. A search for NaN and Inf that finds none has proved nothing about that. */
 import { counted, listed } from '../common/text';
-import type { Rank, Run, Step } from '../run/run';
+import type { Rank, Run, Step } from './run';
 import { isInexact } from '../tensor/dtype';
-import { isOperator, typeOf } from '../run/graph';
+import { isOperator, typeOf } from './graph';
 
 /** Such as `Steps 1 and 4-9 are`, for the steps from `first` to just before `end` that the rank lacks. Those before `least` count as lacking. */
 export function undumpedSteps(rank: Rank, first: number, end: number, least = first): string | undefined {
