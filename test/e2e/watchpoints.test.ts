@@ -90,7 +90,8 @@ describe('watchpoints in VS Code', needs('vscode'), () => {
       .waitFor();
     await row(view, 'Step 2').waitFor();
     await row(view, 'train.py:19').click();
-    await row(view, /Operator overflows\s*Log output/).click();
+    // The list scrolls as that row opens, so the event goes to the next row and not to a point of the screen.
+    await row(view, /Operator overflows\s*Log output/).dispatchEvent('click');
     await vs.waitForStop(19);
     await explains(/Log output: 8 -Inf in 15 elements/);
   });
