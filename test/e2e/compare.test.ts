@@ -73,6 +73,8 @@ describe('comparing in VS Code', { skip: needs('vscode').skip || needs('torch').
     await vs.pick('before/dump');
     await explains(/The inputs agree, and g does not/);
     await marksInBaseline('g = ops.tanh(g)');
+    // They are drawn last. Until then the editor may still scroll, which closes a hover.
+    await until('the inline values', async () => (await vs.inlineValues()).includes('g = (5, 6)'));
     const range = (text: string) => /min (\S+), max (\S+),/.exec(text)!.slice(1).map(Number);
     await vs.command('View: Focus First Editor Group');
     const own = (await vs.hover(27, 'g')).text;
