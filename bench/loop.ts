@@ -5,9 +5,9 @@ import { temporaryFolder } from '../test/support/temporary-folder';
 import type { Benchmark, Outcome } from './measure';
 import { compared, measure, run } from './sweeps/processes';
 
-/** Times each command on a recording of `turns` turns, against one of a tenth as many. */
 const TURNS = 5000;
 
+/** Times each command on a recording of that many turns, against one of a tenth as many. */
 function scaling(): Outcome[] {
   const commands = (dump: string, count: number): [string[], RegExp][] => [
     [['check', dump], /\bhits? in /],

@@ -43,3 +43,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   }
   return groups;
 }
+
+/** The same numbers, with room for as many again. */
+export function doubled(list: Float64Array): Float64Array<ArrayBuffer> {
+  const longer = new Float64Array(2 * list.length);
+  longer.set(list);
+  return longer;
+}

@@ -95,6 +95,7 @@ describe('training runs in VS Code', needs('vscode'), () => {
     await frame.getByTitle('Select no run').click();
     await frame.getByText('No selected run has recorded').waitFor();
     await frame.getByLabel('Select adam/summary').check();
+    await frame.locator('.legend').getByText('lr_0.1:').waitFor({ state: 'detached' });
     await frame.locator('.legend').getByText('adam/summary:').waitFor();
     const plot = frame.locator('.u-over');
     const { width, height } = (await plot.boundingBox())!;

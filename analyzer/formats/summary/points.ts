@@ -1,16 +1,11 @@
 /** The points of one scalar. */
+import { doubled } from '../../common/collections';
 
 /** Three lists of one length. Wall times are in seconds since the epoch. */
 export interface Points {
   readonly steps: Float64Array;
   readonly values: Float64Array;
   readonly wallTimes: Float64Array;
-}
-
-function doubled(list: Float64Array): Float64Array<ArrayBuffer> {
-  const longer = new Float64Array(2 * list.length);
-  longer.set(list);
-  return longer;
 }
 
 export class PointList {

@@ -1,4 +1,5 @@
 /** Searches a run's steps in order, and traces the first in which a bad value reaches an output or a weight. */
+import { counted } from '../../common/text';
 import type { Step } from '../../run/run';
 import type { Program } from '../../source/program';
 import { pace } from '../../tensor/pacing';
@@ -50,7 +51,7 @@ class Unread {
 
   get gaps(): string[] {
     if (this.count === 0) return [];
-    const values = this.count === 1 ? '1 value' : `${this.count} values`;
+    const values = counted(this.count, 'value');
     return [`${values} could not be checked, and an origin may lie in that gap. The first is ${this.first}.`];
   }
 }
@@ -131,7 +132,7 @@ export class FirstSearch {
   private trace(): Trace {
     const { findings } = this;
     const blind = this.hasChecked ? [] : ['The dump holds no value that could be checked.'];
-    const unseen = [...this.unseen(findings), ...this.unread.gaps, ...blind];
+    const unseen = [...this.unseen(), ...this.unread.gaps, ...blind];
     const gaps = [...findings.gaps, ...unseen];
     const complete = unseen.length + this.program.run.problems.length === 0;
     // A value that did no harm in its own step may have done some in a later one.
@@ -142,7 +143,8 @@ export class FirstSearch {
   }
 
   /** With an origin in hand, only what came before it matters. */
-  private unseen({ origin, gaps }: Findings): string[] {
+  private unseen(): string[] {
+    const { origin, gaps } = this.findings;
     const { run } = this.program;
     // The steps before a rewind were seen to leave their results and weights finite, and the last of them is there to see.
     const isAfterSoundStep = origin && run.ranks.every((rank) => hasStep(rank, origin.step - 1));

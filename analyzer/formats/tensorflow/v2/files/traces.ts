@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { withFile } from '../../../../common/read-file';
-import { ensure } from '../../../../common/collections';
+import { doubled, ensure } from '../../../../common/collections';
 import type { TensorType } from '../../../../run/graph';
 import { Pack } from '../../../common/packs';
 import type { ProblemLog } from '../../../common/problem-log';
@@ -285,11 +285,7 @@ export class TraceIndex {
   }
 
   private store(series: Series, time: number, offset: number, isFinite: boolean): void {
-    if (this.table.length < (this.count + 1) * COLUMNS) {
-      const larger = new Float64Array(2 * this.table.length);
-      larger.set(this.table);
-      this.table = larger;
-    }
+    if (this.table.length < (this.count + 1) * COLUMNS) this.table = doubled(this.table);
     const row = this.count * COLUMNS;
     this.table[row] = time;
     this.table[row + 1] = offset;
